@@ -1,0 +1,3 @@
+from shadergen.cli.main import main
+
+main()

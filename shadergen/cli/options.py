@@ -1,0 +1,73 @@
+"""The options that several commands share. Their names match the Python API's."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from shadergen import limits
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+
+def _pairs(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name.strip() and equals):
+            raise click.BadParameter(f"write NAME=VALUE, not '{text}'")
+        pairs[name.strip()] = value
+    return pairs
+
+
+_TARGET_NAMES = "gles300, glsl450, godot or wgsl"
+
+sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+source = click.argument("source")
+targets = click.option(
+    "-t",
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="TARGET",
+    help=f"{_TARGET_NAMES}; repeat for several. Default: all.",
+)
+parameters = click.option(
+    "--set",
+    "parameters",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=VALUE",
+    help="A parameter: 0.3, 0.2,0.4,0.8, #3873d1, or an image file for a sampler.",
+)
+defines = click.option(
+    "-D", "options", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="A template option."
+)
+include = click.option(
+    "-I", "include", multiple=True, metavar="DIR", help="A further folder to include from."
+)
+size = click.option("--size", metavar="N|WxH|WxHxD", help="Default: the source's own.")
+format_ = click.option(
+    "--format", metavar="FORMAT", help="rgba8, rgba16f or rgba32f. Default: the source's own."
+)
+timeout = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=limits.RUN_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time limit for one draw.",
+)
+
+
+def target(default: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "-t",
+        "--target",
+        default=default,
+        show_default=True,
+        metavar="TARGET",
+        help=f"{_TARGET_NAMES}.",
+    )

@@ -1,0 +1,1 @@
+"""From a lowered tree to shader text and its reflection data."""

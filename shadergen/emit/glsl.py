@@ -1,0 +1,98 @@
+"""The GLSL dialects."""
+
+import math
+from typing import ClassVar
+
+from shadergen.emit import reserved
+from shadergen.emit.printer import COMMA, PRIMARY, Printer, Text
+from shadergen.front import nodes, tree
+from shadergen.front.arithmetic import float_bits
+from shadergen.front.types import FLOAT, Type
+
+
+class GlslPrinter(Printer):
+    """GLSL ES 3.00, and the base of the other dialects that look like C."""
+
+    vocabulary = reserved.GLSL
+    uniform_initialisers: ClassVar[bool] = False
+
+    def type_name(self, type_: Type) -> str:
+        if type_.kind == "array":
+            return f"{self.type_name(type_.element)}[{type_.length}]"
+        return self.names[type_]
+
+    def declarator(self, type_: Type, name: str) -> str:
+        size = f"[{type_.length}]" if type_.kind == "array" else ""
+        return f"{self.type_name(type_.base)} {name}{size}"
+
+    def uniforms(self) -> str:
+        for uniform in self.module.uniforms:
+            self.comments(uniform.above)
+            self.uniform(uniform)
+        return self.take()
+
+    def uniform(self, uniform: tree.Uniform) -> None:
+        variable, parameter = uniform.variable, uniform.parameter
+        text = f"uniform {self.declarator(variable.type, self.names[variable])}"
+        if self.uniform_initialisers and any(parameter.default):
+            text += f" = {self.text(nodes.from_value(variable.type, parameter.default))}"
+        self.line(f"{text};", self.describe(parameter, with_default=not self.uniform_initialisers))
+
+    def struct(self, struct: tree.Struct) -> None:
+        self.open(f"struct {self.names[struct.type]} {{")
+        for position, field in enumerate(struct.type.fields):
+            name = self.names.field(struct.type, position)
+            self.line(f"{self.declarator(field.type, name)};", field.comment)
+        self.close("};")
+
+    def global_variable(self, declaration: tree.Global) -> str:
+        return self.local_variable(tree.Declare(declaration.variable, declaration.value))
+
+    def signature(self, function: tree.Function) -> str:
+        parameters = ", ".join(
+            ("" if p.storage == "in" else f"{p.storage} ") + self.declarator(p.type, self.names[p])
+            for p in function.parameters
+        )
+        callee = function.callee
+        return f"{self.type_name(callee.returns)} {self.names[callee]}({parameters})"
+
+    def local_variable(self, statement: tree.Declare) -> str:
+        variable = statement.variable
+        text = self.declarator(variable.type, self.names[variable])
+        value = f" = {self.text(statement.value)}" if statement.value else ""
+        return ("const " if variable.storage == "const" else "") + text + value
+
+    def loop(self, loop: tree.Loop) -> None:
+        condition = self.text(loop.value, COMMA) if loop.value else ""
+        if loop.keyword == "do":
+            self.braced("do", loop.body, f"}} while ({condition});")
+        elif loop.start or loop.step:
+            start = [self.simple(statement) for statement in loop.start]
+            if loop.start and isinstance(loop.start[0], tree.Declare):
+                start[1:] = [text.partition(" ")[2] for text in start[1:]]  # one type for all
+            step = ", ".join(map(self.simple, loop.step))
+            header = f"{', '.join(start)}; {condition}".rstrip() + f"; {step}".rstrip()
+            self.braced(f"for ({header})", loop.body)
+        else:
+            self.braced(f"while ({condition or 'true'})", loop.body)
+
+    def case(self, case: tree.Case, selector: Type) -> None:
+        *labels, last = (
+            "default:" if label is None else f"case {self.label(label, selector)}:"
+            for label in case.labels
+        )
+        for label in labels:
+            self.line(label)
+        self.braced(last, case.body)
+
+    def literal(self, literal: tree.Literal) -> Text:
+        if literal.type is FLOAT and not self.can_spell(literal.value):
+            return f"uintBitsToFloat({float_bits(literal.value):#010x}u)", PRIMARY
+        return super().literal(literal)
+
+    def can_spell(self, number: float) -> bool:
+        return math.isfinite(number)
+
+
+class Glsl450Printer(GlslPrinter):
+    uniform_initialisers = True

@@ -1,0 +1,94 @@
+"""The gdshader dialect."""
+
+from dataclasses import replace
+
+from shadergen.emit import layout, reserved
+from shadergen.emit.glsl import GlslPrinter
+from shadergen.emit.printer import PRIMARY, Text
+from shadergen.front import nodes, tree
+from shadergen.front.arithmetic import narrow
+from shadergen.front.tree import Expr, Parameter, Value
+from shadergen.front.types import FLOAT, INT, Type, matrix
+from shadergen.lower.mutable_globals import ENGINE_ROLES
+
+_FILTERS = {
+    "nearest": "filter_nearest",
+    "linear": "filter_linear",
+    "mipmap": "filter_linear_mipmap",
+}
+
+
+def squared(type_: Type) -> Type:
+    """The square matrix that holds a non-square one, padded with zeroes."""
+    side = max(type_.rows, type_.columns)
+    return matrix(side, side) if type_.kind == "matrix" else type_
+
+
+def padded(type_: Type, value: Value) -> Value:
+    """The scalars of a value, or of an array of them, as `squared` stores them."""
+    base, stored = type_.base, squared(type_.base)
+    cells = [(column, row) for column in range(stored.columns) for row in range(stored.rows)]
+    return tuple(
+        value[start + column * base.rows + row]
+        if column < base.columns and row < base.rows
+        else 0.0
+        for start in range(0, len(value), base.size)
+        for column, row in cells
+    )
+
+
+class GodotPrinter(GlslPrinter):
+    vocabulary = reserved.GODOT
+    indent = "\t"
+    _in_default = False
+
+    def type_name(self, type_: Type) -> str:
+        return super().type_name(squared(type_))
+
+    def uniform(self, uniform: tree.Uniform) -> None:
+        type_, parameter = uniform.variable.type, uniform.parameter
+        text = f"uniform {self.declarator(type_, self.names[uniform.variable])}"
+        if hints := _hints(parameter):
+            text += f" : {hints}"
+        note = self.describe(
+            replace(parameter, range=None, sampling=None, color=False), with_default=False
+        )
+        default = parameter.default
+        if parameter.role in ENGINE_ROLES and not self.module.is_library:
+            default = (-1,) * type_.size
+            note += "; the engine's own while negative"
+        if type_.scalar:
+            self._in_default = True
+            text += f" = {self.text(nodes.from_value(squared(type_), padded(type_, default)))}"
+            self._in_default = False
+        self.line(f"{text};", note)
+
+    def can_spell(self, number: float) -> bool:
+        """Godot rewrites the literals in code with 14 decimal places, but not the defaults."""
+        survives = self._in_default or narrow(round(number, 14), "float") == number
+        return super().can_spell(number) and survives
+
+    def expression(self, node: Expr) -> Text:
+        if isinstance(node, tree.Construct) and squared(node.type) is not node.type:
+            column = squared(node.type).element
+            filler = [nodes.zero(FLOAT)] * (column.rows - node.type.rows)
+            columns = [nodes.construct(column, c, *filler) if filler else c for c in node.operands]
+            columns += [nodes.zero(column)] * (column.rows - len(columns))
+            return self.call(self.type_name(node.type), columns)
+        if isinstance(node, tree.Index) and (whole := node.operands[0].type).kind == "matrix":
+            if whole.rows < whole.columns:
+                return f"{super().expression(node)[0]}.{'xyzw'[: whole.rows]}", PRIMARY
+        return super().expression(node)
+
+
+def _hints(parameter: Parameter) -> str:
+    if sampling := parameter.sampling:
+        wrap = "repeat_enable" if sampling.wrap == "repeat" else "repeat_disable"
+        return f"hint_default_black, {_FILTERS[sampling.filter]}, {wrap}"
+    if parameter.color:
+        return "source_color"
+    if parameter.range and parameter.type in (FLOAT, INT):
+        bounds = (number for number in parameter.range if number is not None)
+        texts = (layout.float_text(n) if parameter.type is FLOAT else str(round(n)) for n in bounds)
+        return f"hint_range({', '.join(texts)})"
+    return ""

@@ -1,0 +1,57 @@
+"""Plain text layout: numbers, comments and long lines."""
+
+import re
+from collections.abc import Iterable
+
+from shadergen.front.arithmetic import narrow
+from shadergen.front.tree import Scalar
+
+LINE_WIDTH = 100
+# Our own directives mean nothing in the output.
+_DIRECTIVE = re.compile(r"\s*@(block|iterations|size|format) \S+")
+
+
+def float_text(number: Scalar) -> str:
+    """The shortest decimal that reads back as the same 32-bit float."""
+    candidates = (float(f"{number:.{digits}g}") for digits in range(1, 10))
+    shortest = next(c for c in candidates if narrow(c, "float") == narrow(number, "float"))
+    if abs(shortest) >= 1e7 and number == int(number) < 1e16:
+        shortest = number  # 4294967296.0 says more than 4294967300.0
+    mantissa, _, exponent = repr(shortest).partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def comment(text: str) -> str:
+    """One line of comment that nothing in `text` can break out of."""
+    printable = "".join(c if c.isprintable() or c == "\t" else " " for c in text)
+    return "//" + printable.rstrip("\\ \t")
+
+
+def comments(lines: Iterable[str]) -> list[str]:
+    return [comment(line) for line in lines if not _DIRECTIVE.fullmatch(line)]
+
+
+def wrap(line: str, margin: str, indent: str) -> list[str]:
+    """Break a line of code after commas or before operators, as far out as will fit."""
+    room = LINE_WIDTH - len(margin.expandtabs(4))
+    if len(line) <= room:
+        return [margin + line]
+    breaks = []
+    depth = 0
+    for match in re.finditer(r"[()\[\]]|[,;] | (?=(?:[-+*/?:|^]|&&|\|\|) )", line):
+        depth += (match[0] in "([") - (match[0] in ")]")
+        if match[0].endswith(" "):
+            binding = 0 if match[0] != " " else 2 if line[match.end()] in "*/" else 1
+            breaks.append((match.end(), 3 * depth + binding))
+    lines: list[str] = []
+    start = first = 0
+    while len(line) - start > room and first < len(breaks):
+        last = first
+        while last + 1 < len(breaks) and breaks[last + 1][0] - start <= room:
+            last += 1
+        fitting = [n for n in range(first, last + 1) if breaks[n][0] - start > room // 3] or [last]
+        best = min(reversed(fitting), key=lambda n: breaks[n][1])
+        lines.append(line[start : breaks[best][0]].rstrip())
+        start, first = breaks[best][0], best + 1
+        room = LINE_WIDTH - len((margin + indent).expandtabs(4))
+    return [margin + indent * bool(n) + text for n, text in enumerate([*lines, line[start:]])]

@@ -1,0 +1,178 @@
+"""Choose the final name of everything. Users' names stay, unless the target cannot take them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from shadergen.emit.reserved import Vocabulary
+from shadergen.front import tree
+from shadergen.front.dependencies import needs, symbol_of
+from shadergen.front.traversal import blocks, statements
+from shadergen.front.tree import Block, Callee, Function, Module, Symbol, Variable
+from shadergen.front.types import Type
+
+
+class Names:
+    def __init__(self, module: Module, vocabulary: Vocabulary, overloaded: set[str]) -> None:
+        """`overloaded` names are spelt with their signature even if one overload is left."""
+        self._vocabulary = vocabulary
+        self._reserved = vocabulary.keywords | vocabulary.predeclared
+        self._names: dict[Symbol, str] = {}
+        self._samplers: dict[Variable, str] = {}
+        self._fields: dict[Type, list[str]] = {}
+        self._next_number: dict[str, int] = {}
+        self._globals = set(vocabulary.frame)
+        self._name_globals(module, overloaded)
+        structs = [symbol for symbol in self._names if isinstance(symbol, Type)]
+        self._types = {self._names[struct] for struct in structs}
+        self._unshadowable = self._types | {
+            name
+            for symbol, name in self._names.items()
+            if isinstance(symbol, Variable) and not vocabulary.shadowing
+        }
+        for struct in structs:
+            self._name_fields(struct)
+        for function in module.functions:
+            self._name_locals(function)
+
+    def __getitem__(self, symbol: Symbol) -> str:
+        return self._names.get(symbol, symbol.name)
+
+    def field(self, struct: Type, position: int) -> str:
+        return self._fields[struct][position]
+
+    def sampler(self, texture: Variable) -> str:
+        """WGSL splits a GLSL sampler into a texture and a sampler."""
+        return self._samplers[texture]
+
+    def _choose(
+        self, wish: str, is_taken: Callable[[str], bool], promised: set[str], *, entitled: bool
+    ) -> str:
+        """`promised` holds users' own names, which only those `entitled` to them may take."""
+
+        def is_free(name: str) -> bool:
+            return name not in self._reserved and not is_taken(name)
+
+        stem = _legal(wish)
+        if is_free(stem) and ((entitled and stem == wish) or stem not in promised):
+            return stem
+        stem = stem.rstrip("_") or "unnamed"
+        if is_free(f"{stem}_") and f"{stem}_" not in promised and wish in self._reserved:
+            return f"{stem}_"
+        stem += "_" * stem[-1].isdigit()
+        # Small numbers are reused between scopes; counting on from there keeps the search short.
+        number = 2
+        while not is_free(f"{stem}{number}") or f"{stem}{number}" in promised:
+            number = max(number + 1, self._next_number.get(stem, 0) if number >= 20 else 0)
+        self._next_number[stem] = number + 1
+        return f"{stem}{number}"
+
+    def _name_globals(self, module: Module, overloaded: set[str]) -> None:
+        symbols = [s for s in map(symbol_of, module.declarations) if s is not None]
+        signatures = {(s.name, s.types) for s in symbols if isinstance(s, Callee)}
+        counts = Counter(name for name, _ in signatures)
+        overloaded = overloaded | {name for name, count in counts.items() if count > 1}
+        promised = {symbol.name for symbol in symbols if not _is_synthetic(symbol)}
+        shared: dict[tuple[str, bool], tuple[str, set[tuple[Type, ...]]]] = {}
+        # Uniforms are the public interface, so they choose first.
+        uniforms = {uniform.variable for uniform in module.uniforms}
+        for symbol in sorted(symbols, key=lambda s: (_is_synthetic(s), s not in uniforms)):
+            wish = symbol.name
+            if isinstance(symbol, Callee) and wish in overloaded:
+                family = shared.get((wish, symbol.synthetic))
+                if family and symbol.types not in family[1]:
+                    self._names[symbol] = family[0]
+                    family[1].add(symbol.types)
+                    continue
+                if not self._vocabulary.overloads:
+                    wish = "_".join(
+                        [wish, *(re.sub(r"\[(\d+)]", r"x\1", t.name) for t in symbol.types)]
+                    )
+            entitled = wish == symbol.name and not _is_synthetic(symbol)
+            name = self._choose(wish, self._globals.__contains__, promised, entitled=entitled)
+            self._names[symbol] = name
+            self._globals.add(name)
+            if isinstance(symbol, Callee) and self._vocabulary.overloads:
+                shared.setdefault((wish, symbol.synthetic), (name, {symbol.types}))
+        for uniform in module.uniforms:
+            self._name_sampler(
+                uniform.variable, self._globals, self._globals.__contains__, promised
+            )
+
+    def _name_sampler(
+        self,
+        texture: Variable,
+        scope: set[str],
+        is_taken: Callable[[str], bool],
+        promised: set[str],
+    ) -> None:
+        if texture.type.kind == "sampler":
+            wish = f"{self._names[texture]}_sampler"
+            self._samplers[texture] = self._choose(wish, is_taken, promised, entitled=False)
+            scope.add(self._samplers[texture])
+
+    def _name_fields(self, struct: Type) -> None:
+        """A field may share the name of a built-in function, but not that of a keyword or type."""
+        written = {field.name for field in struct.fields}
+        chosen: list[str] = []
+        for name in (field.name for field in struct.fields):
+            if name in self._vocabulary.keywords or name in self._types or name != _legal(name):
+                name = self._choose(name, chosen.__contains__, written, entitled=False)
+            chosen.append(name)
+        self._fields[struct] = chosen
+
+    def _name_locals(self, function: Function) -> None:
+        """No local hides another, so a pass may move statements inward without capturing any."""
+        declared = [s.variable for s in statements(function.body) if isinstance(s, tree.Declare)]
+        own = {*function.parameters, *declared}
+        promised = {variable.name for variable in own if not variable.synthetic}
+        used = [symbol for symbol in needs(function) if symbol not in own]
+        visible = {self[symbol] for symbol in used}
+        visible |= {
+            self._samplers[s] for s in used if isinstance(s, Variable) and s in self._samplers
+        }
+
+        def is_taken(name: str) -> bool:
+            return name in visible or name in self._unshadowable
+
+        def declare(variables: Iterable[Variable]) -> list[str]:
+            names = []
+            for variable in variables:
+                name = self._choose(
+                    variable.name, is_taken, promised, entitled=not variable.synthetic
+                )
+                self._names[variable] = name
+                visible.add(name)
+                self._name_sampler(variable, visible, is_taken, promised)
+                names.append(name)
+            return names
+
+        def visit(block: Block) -> list[str]:
+            names = []
+            for statement in block:
+                if isinstance(statement, tree.Declare):
+                    names += declare([statement.variable])
+                # A loop's header is in scope in its body.
+                is_loop = isinstance(statement, tree.Loop)
+                inner: list[str] = []
+                for each in blocks(statement):
+                    inner += visit(each)
+                    if not is_loop:
+                        visible.difference_update(inner)
+                visible.difference_update(inner)
+            return names
+
+        declare(function.parameters)
+        visit(function.body)
+
+
+def _is_synthetic(symbol: Symbol) -> bool:
+    return not isinstance(symbol, Type) and symbol.synthetic
+
+
+def _legal(name: str) -> str:
+    """Avoid the prefixes and the double underscore that GLSL, WebGL and WGSL reserve."""
+    if "_" not in name:
+        return name
+    name = re.sub("__+", "_", name)
+    return re.sub(r"^_?(gl|GL|webgl)_", r"\1", name)

@@ -1,0 +1,271 @@
+"""What printing GLSL, gdshader and WGSL have in common: precedence, statements and comments."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import ClassVar
+
+from shadergen.emit import layout
+from shadergen.emit.namer import Names
+from shadergen.emit.reserved import Vocabulary
+from shadergen.front import nodes, tree
+from shadergen.front.expression_parser import PRECEDENCE
+from shadergen.front.tree import Block, Expr, Module, Parameter, Stmt
+from shadergen.front.types import FLOAT, UINT, Type
+
+# Below the binary operators' own levels, and above them.
+COMMA, ASSIGNMENT, CONDITIONAL = -2, -1, 0
+UNARY = max(PRECEDENCE.values()) + 1
+PRIMARY = UNARY + 1
+Text = tuple[str, int]
+
+_BITWISE = ("&", "|", "^")
+
+
+class Printer(ABC):
+    vocabulary: ClassVar[Vocabulary]
+    indent: ClassVar[str] = "    "
+
+    def __init__(self, module: Module, overloaded: set[str]) -> None:
+        self.module = module
+        self.names = Names(module, self.vocabulary, overloaded)
+        self._lines: list[str] = []
+        self._depth = 0
+
+    @abstractmethod
+    def type_name(self, type_: Type) -> str: ...
+
+    @abstractmethod
+    def uniforms(self) -> str:
+        """The declarations of the uniforms, which the frame puts first."""
+
+    @abstractmethod
+    def struct(self, struct: tree.Struct) -> None: ...
+
+    @abstractmethod
+    def global_variable(self, declaration: tree.Global) -> str: ...
+
+    @abstractmethod
+    def signature(self, function: tree.Function) -> str: ...
+
+    @abstractmethod
+    def local_variable(self, statement: tree.Declare) -> str: ...
+
+    @abstractmethod
+    def loop(self, loop: tree.Loop) -> None: ...
+
+    @abstractmethod
+    def case(self, case: tree.Case, selector: Type) -> None: ...
+
+    def tested(self, condition: Expr) -> str:
+        return f"({self.text(condition, COMMA)})"
+
+    def code(self) -> str:
+        """Every declaration but the uniforms."""
+        others = (item for item in self.module.declarations if not isinstance(item, tree.Uniform))
+        for is_variable, group in groupby(others, lambda item: isinstance(item, tree.Global)):
+            self.blank()
+            for declaration in group:
+                self._declaration(declaration)
+                if not is_variable:
+                    self.blank()
+        return self.take()
+
+    def _declaration(self, declaration: tree.Declaration) -> None:
+        if isinstance(declaration, tree.Comment):
+            self.comments(declaration.lines)
+            return
+        self.comments(declaration.above)
+        match declaration:
+            case tree.Struct():
+                self.struct(declaration)
+            case tree.Global():
+                self.line(f"{self.global_variable(declaration)};", declaration.beside)
+            case tree.Function():
+                self.braced(self.signature(declaration), declaration.body)
+
+    def take(self) -> str:
+        lines, self._lines = self._lines, []
+        return "\n".join(lines).strip("\n")
+
+    def line(self, text: str, beside: str = "") -> None:
+        self._lines += layout.wrap(text, self.indent * self._depth, self.indent)
+        if beside:
+            self._lines[-1] += " " + layout.comment(f" {beside}")
+
+    def blank(self) -> None:
+        if self._lines and self._lines[-1] and not self._lines[-1].endswith("{"):
+            self._lines.append("")
+
+    def comments(self, lines: Iterable[str]) -> None:
+        self._lines += (self.indent * self._depth + line for line in layout.comments(lines))
+
+    def open(self, text: str) -> None:
+        self.line(text)
+        self._depth += 1
+
+    def close(self, text: str = "}") -> None:
+        self._depth -= 1
+        if not self._lines[-1]:
+            self._lines.pop()
+        if text:
+            self.line(text)
+
+    def braced(self, header: str, body: Block, closing: str = "}") -> None:
+        self.open(f"{header} {{".lstrip())
+        self.block(body)
+        self.close(closing)
+
+    def block(self, block: Block) -> None:
+        for statement in block:
+            match statement:
+                case tree.Comment(lines=()):
+                    self.blank()
+                case tree.Comment(lines=(only,), trailing=True) if self._lines[-1]:
+                    self._lines[-1] += " " + layout.comment(only)
+                case tree.Comment():
+                    self.comments(statement.lines)
+                case tree.Scope():
+                    self.braced("", statement.body)
+                case tree.If():
+                    self._if(statement)
+                case tree.Loop():
+                    self.loop(statement)
+                case tree.Switch():
+                    self.open(f"switch {self.tested(statement.value)} {{")
+                    for case in statement.cases:
+                        self.case(case, statement.value.type)
+                    self.close()
+                case _:
+                    self.line(f"{self.simple(statement)};")
+
+    def _if(self, statement: tree.If, keyword: str = "if") -> None:
+        self.braced(f"{keyword} {self.tested(statement.value)}", statement.body, "")
+        match statement.otherwise:
+            case (tree.If() as chained,):
+                self._if(chained, "} else if")
+            case ():
+                self.line("}")
+            case otherwise:
+                self.braced("} else", otherwise)
+
+    def simple(self, statement: Stmt) -> str:
+        """A statement that fits on a line, without its semicolon."""
+        if isinstance(statement, tree.Declare):
+            return self.local_variable(statement)
+        if isinstance(statement, tree.Jump):
+            value = f" {self.text(statement.value, COMMA)}" if statement.value else ""
+            return statement.keyword + value
+        assert isinstance(statement, tree.Evaluate)
+        return self.text(statement.value, COMMA)
+
+    def label(self, number: int, selector: Type) -> str:
+        return self.text(nodes.literal(selector, number))
+
+    def text(self, expression: Expr, at_least: int = ASSIGNMENT) -> str:
+        text, precedence = self.expression(expression)
+        return text if precedence >= at_least else f"({text})"
+
+    def call(self, function: str, arguments: Sequence[Expr]) -> Text:
+        return f"{function}({', '.join([self.text(argument) for argument in arguments])})", PRIMARY
+
+    def expression(self, node: Expr) -> Text:
+        operands = node.operands
+        match node:
+            case tree.Name():
+                return self.names[node.variable], PRIMARY
+            case tree.Literal():
+                return self.literal(node)
+            case tree.Binary():
+                return self.binary(node.operator, *operands)
+            case tree.Call():
+                return self.call(self.names[node.callee], operands)
+            case tree.Builtin():
+                return self.call(node.name, operands)
+            case tree.Construct():
+                return self.call(self.type_name(node.type), operands)
+            case tree.Swizzle():
+                letters = "".join(self.alphabet(node)[component] for component in node.components)
+                return f"{self.text(operands[0], PRIMARY)}.{letters}", PRIMARY
+            case tree.Member():
+                field = self.names.field(operands[0].type, node.position)
+                return f"{self.text(operands[0], PRIMARY)}.{field}", PRIMARY
+            case tree.Index():
+                return f"{self.text(operands[0], PRIMARY)}[{self.text(operands[1])}]", PRIMARY
+            case tree.Unary():
+                return node.operator + self.text(operands[0], PRIMARY), UNARY
+            case tree.Assign():
+                target, value = self.text(operands[0]), self.text(operands[1])
+                return f"{target} {node.operator}= {value}", ASSIGNMENT
+            case tree.Increment(postfix=True):
+                return self.text(operands[0], PRIMARY) + node.operator * 2, UNARY
+            case tree.Increment():
+                return node.operator * 2 + self.text(operands[0], PRIMARY), UNARY
+            case tree.Conditional():
+                condition, yes = (self.text(operand, CONDITIONAL + 1) for operand in operands[:2])
+                return f"{condition} ? {yes} : {self.text(operands[2], CONDITIONAL)}", CONDITIONAL
+        assert isinstance(node, tree.Comma), node
+        return ", ".join([self.text(operand) for operand in operands]), COMMA
+
+    def alphabet(self, swizzle: tree.Swizzle) -> str:
+        return swizzle.alphabet
+
+    def binary(self, operator: str, left: Expr, right: Expr) -> Text:
+        """Bit operators, and mixed `&&` and `||`, get the parentheses that WGSL demands."""
+        level = PRECEDENCE[operator]
+        if operator in _BITWISE or operator in nodes.SHIFTS:
+            needed = UNARY
+        elif operator in nodes.COMPARISONS:
+            needed = PRECEDENCE["+"]
+        else:
+            needed = PRECEDENCE["=="] if operator in nodes.LOGICAL else level + 1
+        first, precedence = self.expression(left)
+        chains = precedence == level and operator not in nodes.SHIFTS | nodes.COMPARISONS
+        if precedence < needed and not chains:
+            first = f"({first})"
+        return f"{first} {operator} {self.text(right, needed)}", level
+
+    def literal(self, literal: tree.Literal) -> Text:
+        number = literal.value
+        if isinstance(number, bool):
+            return str(number).lower(), PRIMARY
+        plain = layout.float_text(abs(number)) if literal.type is FLOAT else str(abs(number))
+        text = (literal.spelling or plain) + "u" * (literal.type is UINT)
+        return (f"-{text}", UNARY) if repr(number).startswith("-") else (text, PRIMARY)
+
+    def describe(self, parameter: Parameter, *, with_default: bool) -> str:
+        """The comment beside a uniform."""
+        facts = [ROLE_NOTES[parameter.role]] if parameter.role else []
+        if parameter.color:
+            facts.append("sRGB")
+        if parameter.sampling:
+            facts.append(f"{parameter.sampling.filter}, {parameter.sampling.host_wrap}")
+        elif with_default and not parameter.role and any(parameter.default):
+            numbers = (
+                layout.float_text(n) if isinstance(n, float) else str(n).lower()
+                for n in parameter.default[:_LONGEST_DEFAULT]
+            )
+            more = " ..." * (len(parameter.default) > _LONGEST_DEFAULT)
+            facts.append(f"default {', '.join(numbers)}{more}")
+        if parameter.range:
+            facts.append(f"{parameter.range.low:g} to {parameter.range.high:g}")
+        details = "; ".join(facts)
+        return (
+            f"{parameter.label} ({details})"
+            if parameter.label and facts
+            else parameter.label or details
+        )
+
+
+_LONGEST_DEFAULT = 16
+ROLE_NOTES = {
+    "resolution": "size in pixels",
+    "time": "seconds",
+    "time_after_epoch": "seconds, counted from the epoch",
+    "epoch": "whole seconds added to the time; may stay 0",
+    "frame": "frame number",
+    "size": "size of the whole texture in texels",
+    "origin": "where this part of the output starts; may stay 0",
+    "tiles": "columns and rows of the atlas",
+    "channel_resolution": "size of each iChannel in texels",
+}

@@ -1,0 +1,139 @@
+"""The words that each language keeps for itself."""
+
+from typing import NamedTuple
+
+from shadergen.front import builtins
+from shadergen.front.types import NAMED
+
+
+class Vocabulary(NamedTuple):
+    keywords: frozenset[str]  # not even a field may have these names
+    predeclared: frozenset[str]
+    frame: frozenset[str]  # the frame's own globals
+    overloads: bool
+    # Whether a local may share its name with a global variable that its function does not use.
+    shadowing: bool = True
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _product(prefixes: str, stems: str) -> frozenset[str]:
+    return frozenset(p.strip("-") + stem for p in prefixes.split() for stem in stems.split())
+
+
+_SHAPES = "1D 2D 3D Cube 2DRect 3DRect 1DArray 2DArray CubeArray Buffer 2DMS 2DMSArray"
+_SAMPLER_TYPES = _product("sampler isampler usampler image iimage uimage", _SHAPES) | _product(
+    "sampler", "1DShadow 2DShadow 2DRectShadow 1DArrayShadow 2DArrayShadow CubeShadow"
+)
+_DESKTOP_FUNCTIONS = _words(
+    """fma frexp ldexp bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB
+    uaddCarry usubBorrow umulExtended imulExtended packUnorm4x8 packSnorm4x8 unpackUnorm4x8
+    unpackSnorm4x8 textureGather textureQueryLod textureQueryLevels dFdxCoarse dFdxFine
+    dFdyCoarse dFdyFine fwidthCoarse fwidthFine"""
+)
+
+GLSL = Vocabulary(
+    keywords=frozenset(NAMED)
+    | _SAMPLER_TYPES
+    | _product("dvec hvec fvec dmat", "2 3 4")
+    | _product("dmat2x dmat3x dmat4x", "2 3 4")
+    | _product("texture itexture utexture", _SHAPES)
+    | _words(
+        """active asm atomic_uint attribute break buffer case cast centroid class coherent common
+        const continue default discard do double else enum extern external false filter fixed flat
+        for goto half highp if in inline inout input interface invariant layout long lowp mediump
+        namespace noinline noperspective out output packed partition patch precise precision public
+        readonly resource restrict return row_major sample sampler samplerCubeArrayShadow
+        samplerExternalOES samplerShadow shared short sizeof smooth static struct subpassInput
+        subroutine superp switch template this true typedef uniform union unsigned using varying
+        volatile while writeonly defined length VULKAN"""
+    ),
+    predeclared=builtins.NAMES
+    | _DESKTOP_FUNCTIONS
+    | _product("atomic imageAtomic", "Add Min Max And Or Xor Exchange CompSwap")
+    | _product("memoryBarrier", "AtomicCounter Buffer Image Shared")
+    | _words(
+        """noise1 noise2 noise3 noise4 barrier memoryBarrier groupMemoryBarrier imageLoad
+        imageStore imageSize imageSamples textureSamples textureGatherOffset textureGatherOffsets
+        atomicCounter atomicCounterIncrement atomicCounterDecrement packDouble2x32
+        unpackDouble2x32 interpolateAtCentroid interpolateAtOffset interpolateAtSample ftransform
+        shadow1D shadow2D EmitVertex EndPrimitive min3 max3 mid3 anyInvocation allInvocations"""
+    ),
+    frame=_words("main fragColor u_output store"),
+    overloads=True,
+)
+
+GODOT = Vocabulary(
+    keywords=frozenset(NAMED)
+    | _SAMPLER_TYPES
+    | _product(
+        "hint_",
+        """range enum normal default_white default_black default_transparent anisotropy
+        roughness_r roughness_g roughness_b roughness_a roughness_normal roughness_gray
+        screen_texture depth_texture normal_roughness_texture""",
+    )
+    | _product("filter_nearest filter_linear", "_mipmap _mipmap_anisotropic")
+    | _words(
+        """break case const continue default discard do else false flat for global group_uniforms
+        highp if in inout instance instance_index lowp mediump out render_mode return shader_type
+        smooth source_color color_conversion_disabled stencil_mode struct switch true uniform
+        varying while filter_nearest filter_linear repeat_enable repeat_disable samplerExternalOES
+        length defined CURRENT_RENDERER RENDERER_COMPATIBILITY RENDERER_MOBILE
+        RENDERER_FORWARD_PLUS"""
+    ),
+    predeclared=builtins.NAMES
+    | _DESKTOP_FUNCTIONS
+    | _words(
+        """vertex fragment light start process sky fog texture_sdf texture_sdf_normal
+        sdf_to_screen_uv screen_uv_to_sdf emit_subparticle PI TAU E TIME UV UV2 COLOR VERTEX
+        NORMAL NORMAL_MAP NORMAL_MAP_DEPTH NORMAL_TEXTURE TEXTURE TEXTURE_PIXEL_SIZE FRAGCOORD
+        SCREEN_UV SCREEN_PIXEL_SIZE SCREEN_TEXTURE DEPTH_TEXTURE NORMAL_ROUGHNESS_TEXTURE
+        POINT_COORD POINT_SIZE AT_LIGHT_PASS REGION_RECT SHADOW_VERTEX SHADOW_MODULATE LIGHT
+        LIGHT_VERTEX LIGHT_COLOR LIGHT_POSITION LIGHT_DIRECTION LIGHT_ENERGY LIGHT_IS_DIRECTIONAL
+        SPECULAR_SHININESS SPECULAR_SHININESS_TEXTURE MODEL_MATRIX CANVAS_MATRIX SCREEN_MATRIX
+        INSTANCE_CUSTOM INSTANCE_ID VERTEX_ID CUSTOM0 CUSTOM1 ALBEDO ALPHA EMISSION ROUGHNESS
+        METALLIC SPECULAR VIEW DEPTH POSITION EYEDIR DENSITY"""
+    ),
+    frame=_words("u_premultiply u_channel isSized sizeOnScreen canvasSize pixelCenter channelBits"),
+    overloads=False,
+    shadowing=False,
+)
+
+WGSL = Vocabulary(
+    keywords=_words(
+        """alias break case const const_assert continue continuing default diagnostic discard else
+        enable false fn for if let loop override requires return struct switch true var while _
+        NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await
+        become binding_array cast catch class co_await co_return co_yield coherent column_major
+        common compile compile_fragment concept const_cast consteval constexpr constinit crate
+        debugger decltype delete demote demote_to_helper do dynamic_cast enum explicit export
+        extends extern external fallthrough filter final finally friend from fxgroup get goto
+        groupshared highp impl implements import inline instanceof interface layout lowp macro
+        macro_rules match mediump meta mod module move mut mutable namespace new nil noexcept
+        noinline nointerpolation non_coherent noncoherent noperspective null nullptr of operator
+        package packoffset partition pass patch pixelfragment precise precision premerge priv
+        protected pub public readonly ref regardless register reinterpret_cast require resource
+        restrict self set shared sizeof smooth snorm static static_assert static_cast std
+        subroutine super target template this thread_local throw trait try type typedef typeid
+        typename typeof union unless unorm unsafe unsized use using varying virtual volatile wgsl
+        where with writeonly yield"""
+    ),
+    predeclared=builtins.NAMES
+    | _product("vec2 vec3 vec4", "f h i u")
+    | frozenset(f"mat{c}x{r}{suffix}" for c in "234" for r in "234" for suffix in ("", "f", "h"))
+    | _product(
+        "texture", "_1d _2d _3d _cube _2d_array _storage_2d _storage_3d Load Store Dimensions"
+    )
+    | _product("textureSample", "Bias Level Grad")
+    | _product("dpdx dpdy", "Fine Coarse")
+    | _product("pack2x16 unpack2x16", "snorm unorm float")
+    | _words(
+        """array atomic bool f16 f32 f64 i16 i32 i64 u16 u32 u64 ptr sampler vec2 vec3 vec4
+        function private uniform storage workgroup read write read_write rgba8unorm rgba16float
+        rgba32float atan2 bitcast select inverseSqrt faceForward dpdx dpdy fwidthFine textureSample params"""
+    ),
+    frame=_words("main vs_main fs_main Params u_output store"),
+    overloads=False,
+)

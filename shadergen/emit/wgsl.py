@@ -1,0 +1,249 @@
+"""The WGSL dialect."""
+
+from collections.abc import Sequence
+
+from shadergen.emit import reserved
+from shadergen.emit.printer import COMMA, PRIMARY, UNARY, Printer, Text
+from shadergen.emit.wgsl_literals import Suffixed, made_concrete
+from shadergen.front import nodes, tree
+from shadergen.front.arithmetic import VECTOR_COMPARISONS
+from shadergen.front.traversal import expressions, subexpressions, written_variables
+from shadergen.front.tree import Expr, Variable
+from shadergen.front.types import FLOAT, INT, VOID, Type
+from shadergen.lower.flow import code, falls_through, jumps_out
+
+UNIFORM_BINDING, OUTPUT_BINDING, FIRST_TEXTURE_BINDING = 0, 1, 2
+
+_SCALARS = {"bool": "bool", "int": "i32", "uint": "u32", "float": "f32"}
+_TEXTURES = {"sampler2D": "texture_2d", "sampler3D": "texture_3d", "samplerCube": "texture_cube"}
+_FUNCTIONS = {
+    "inversesqrt": "inverseSqrt",
+    "roundEven": "round",
+    "faceforward": "faceForward",
+    # The coarse forms would take the other row of a quad, since rows count from the top here.
+    "dFdx": "dpdxFine",
+    "dFdy": "dpdyFine",
+    "fwidth": "fwidthFine",
+    "packSnorm2x16": "pack2x16snorm",
+    "packUnorm2x16": "pack2x16unorm",
+    "unpackSnorm2x16": "unpack2x16snorm",
+    "unpackUnorm2x16": "unpack2x16unorm",
+    "texelFetch": "textureLoad",
+}
+_SAMPLING = {
+    "texture": "textureSample",
+    "textureLod": "textureSampleLevel",
+    "textureGrad": "textureSampleGrad",
+}
+
+
+class WgslPrinter(Printer):
+    vocabulary = reserved.WGSL
+    _written: frozenset[Variable] = frozenset()
+
+    def type_name(self, type_: Type) -> str:
+        scalar = _SCALARS.get(type_.scalar, "")
+        match type_.kind:
+            case "scalar":
+                return scalar
+            case "vector":
+                return f"vec{type_.rows}" + ("<bool>" if scalar == "bool" else scalar[0])
+            case "matrix":
+                return f"mat{type_.columns}x{type_.rows}f"
+            case "array":
+                return f"array<{self.type_name(type_.element)}, {type_.length}>"
+            case "sampler":
+                return f"{_TEXTURES[type_.name]}<f32>"
+        return self.names[type_]
+
+    def uniforms(self) -> str:
+        values = [u for u in self.module.uniforms if not u.parameter.sampling]
+        textures = [u for u in self.module.uniforms if u.parameter.sampling]
+        if values:
+            self.open("struct Params {")
+            for uniform in values:
+                self.comments(uniform.above)
+                note = self.describe(uniform.parameter, with_default=True)
+                self.line(f"{self._typed(uniform.variable)},", note)
+            self.close()
+            self.blank()
+            self.line(f"@group(0) @binding({UNIFORM_BINDING}) var<uniform> params: Params;")
+        for position, uniform in enumerate(textures):
+            binding = FIRST_TEXTURE_BINDING + 2 * position
+            self.comments(uniform.above)
+            note = self.describe(uniform.parameter, with_default=False)
+            self.line(f"@group(0) @binding({binding}) var {self._typed(uniform.variable)};", note)
+            sampler = self.names.sampler(uniform.variable)
+            self.line(f"@group(0) @binding({binding + 1}) var {sampler}: sampler;")
+        return self.take()
+
+    def _typed(self, variable: Variable) -> str:
+        return f"{self.names[variable]}: {self.type_name(variable.type)}"
+
+    def struct(self, struct: tree.Struct) -> None:
+        self.open(f"struct {self.names[struct.type]} {{")
+        for position, field in enumerate(struct.type.fields):
+            name = self.names.field(struct.type, position)
+            self.line(f"{name}: {self.type_name(field.type)},", field.comment)
+        self.close()
+
+    def global_variable(self, declaration: tree.Global) -> str:
+        variable, value = declaration.variable, declaration.value
+        if variable.storage == "const" and value:
+            name = self._typed(variable) if variable.type.kind == "scalar" else self.names[variable]
+            return f"const {name} = {self.text(value)}"
+        initial = f" = {self.text(value)}" if value and not _is_zero(value) else ""
+        return f"var<private> {self._typed(variable)}{initial}"
+
+    def signature(self, function: tree.Function) -> str:
+        self._written = frozenset(written_variables(expressions(function.body)))
+        parameters = []
+        for parameter in function.parameters:
+            if parameter.storage == "in":
+                parameters.append(self._typed(parameter))
+            else:
+                type_name = self.type_name(parameter.type)
+                parameters.append(f"{self.names[parameter]}: ptr<function, {type_name}>")
+            if parameter.type.kind == "sampler":
+                parameters.append(f"{self.names.sampler(parameter)}: sampler")
+        returns = function.callee.returns
+        result = "" if returns is VOID else f" -> {self.type_name(returns)}"
+        return f"fn {self.names[function.callee]}({', '.join(parameters)}){result}"
+
+    def local_variable(self, statement: tree.Declare) -> str:
+        variable = statement.variable
+        if statement.value is None:
+            return f"var {self._typed(variable)}"
+        keyword = "var" if variable in self._written else "let"
+        return f"{keyword} {self.names[variable]} = {self.text(statement.value)}"
+
+    def tested(self, condition: Expr) -> str:
+        return self.text(condition, COMMA)
+
+    def loop(self, loop: tree.Loop) -> None:
+        condition = self.text(loop.value) if loop.value else ""
+        if loop.keyword == "do" and loop.value:
+            self.open("loop {")
+            self.block(loop.body)
+            self.open("continuing {")
+            self.line(f"break if {self.text(nodes.unary('!', loop.value))};")
+            self.close()
+            self.close()
+            return
+        if not condition and not jumps_out(loop.body, "break"):
+            condition = "true"  # WGSL refuses a loop that it can see never ends
+        if loop.start or loop.step:
+            start, step = ("".join(map(self.simple, part)) for part in (loop.start, loop.step))
+            header = f"{start}; {condition}".rstrip() + f"; {step}".rstrip()
+            self.braced(f"for ({header})", loop.body)
+        else:
+            self.braced(f"while {condition}" if condition else "loop", loop.body)
+
+    def case(self, case: tree.Case, selector: Type) -> None:
+        labels = ", ".join(self.label(n, selector) for n in case.labels if n is not None)
+        body, statements = case.body, code(case.body)
+        if statements and not falls_through(body):
+            last = statements[-1]
+            if isinstance(last, tree.Jump) and last.keyword == "break":
+                body = tuple(statement for statement in body if statement is not last)
+        self.braced(f"case {labels}:" if labels else "default:", body)
+
+    def alphabet(self, swizzle: tree.Swizzle) -> str:
+        return "rgba" if swizzle.alphabet == "rgba" else "xyzw"
+
+    def literal(self, literal: tree.Literal) -> Text:
+        if literal.type is INT and literal.value == -(2**31):
+            return "i32(-2147483648)", PRIMARY
+        return super().literal(literal)
+
+    def call(self, function: str, arguments: Sequence[Expr]) -> Text:
+        return self._call(function, [self.text(argument) for argument in arguments])
+
+    def _call(self, function: str, arguments: list[str]) -> Text:
+        # `a < b, c > d` would be read as a list of template arguments.
+        closes_later = False
+        for position in reversed(range(len(arguments))):
+            text = arguments[position]
+            if closes_later and " < " in text:
+                arguments[position] = f"({text})"
+            closes_later |= ">" in text
+        return f"{function}({', '.join(arguments)})", PRIMARY
+
+    def expression(self, node: Expr) -> Text:
+        node = made_concrete(node)
+        operands = node.operands
+        match node:
+            case tree.Name(variable=variable):
+                if variable.storage in ("out", "inout"):
+                    return f"*{self.names[variable]}", UNARY
+                if variable.storage == "uniform" and variable.type.kind != "sampler":
+                    return f"params.{self.names[variable]}", PRIMARY
+            case Suffixed():
+                text, precedence = self.literal(node)
+                return text + {FLOAT: "f", INT: "i"}[node.type] * (text[-1] != ")"), precedence
+            case tree.Binary(operator="==" | "!=") if operands[0].type.kind == "vector":
+                text = self.binary(node.operator, *operands)[0]
+                return f"{'all' if node.operator == '==' else 'any'}({text})", PRIMARY
+            case tree.Increment() if node.type.kind == "scalar" and node.type.is_integer:
+                return self.text(operands[0], PRIMARY) + node.operator * 2, UNARY
+            case tree.Increment():
+                one = nodes.literal(node.type.item or node.type, 1)
+                return self.expression(nodes.assign(operands[0], one, node.operator).value)
+            case tree.Conditional():
+                return self.call("select", operands[::-1])
+            case tree.Construct() if node.type.kind in ("array", "struct", "matrix") and _is_zero(
+                node
+            ):
+                return self.call(self.type_name(node.type), ())
+            case tree.Call():
+                return self._user_call(node)
+            case tree.Builtin():
+                return self._builtin(node)
+        return super().expression(node)
+
+    def _user_call(self, call: tree.Call) -> Text:
+        arguments = []
+        for argument, direction in zip(call.operands, call.callee.directions, strict=True):
+            text = self.text(argument)
+            if direction != "in":
+                text = text[1:] if text.startswith("*") else f"&{text}"
+            arguments.append(text)
+            if argument.type.kind == "sampler":
+                arguments.append(self._sampler(argument))
+        return self._call(self.names[call.callee], arguments)
+
+    def _sampler(self, texture: Expr) -> str:
+        assert isinstance(texture, tree.Name)
+        return self.names.sampler(texture.variable)
+
+    def _builtin(self, call: tree.Builtin) -> Text:
+        name, operands = call.name, call.operands
+        if name in VECTOR_COMPARISONS:
+            return self.binary(VECTOR_COMPARISONS[name], *operands)
+        if name == "not":
+            return f"!{self.text(operands[0], PRIMARY)}", UNARY
+        if "BitsTo" in name:
+            return self.call(f"bitcast<{self.type_name(call.type)}>", operands)
+        if name == "textureSize":
+            return (
+                f"{self.type_name(call.type)}({self.call('textureDimensions', operands)[0]})",
+                PRIMARY,
+            )
+        if function := _SAMPLING.get(name.removesuffix("Offset")):
+            texture, point, *rest = (self.text(operand) for operand in operands)
+            if function == "textureSample" and operands[-1].type is FLOAT:
+                function, rest = "textureSampleBias", rest[::-1]
+            return self._call(function, [texture, self._sampler(operands[0]), point, *rest])
+        if name == "mix" and operands[2].type.scalar == "bool":
+            name = "select"
+        elif name == "atan" and len(operands) == 2:
+            name = "atan2"
+        return self.call(_FUNCTIONS.get(name, name), operands)
+
+
+def _is_zero(value: Expr) -> bool:
+    return all(
+        isinstance(node, tree.Construct)
+        or (isinstance(node, tree.Literal) and str(node.value) in ("0", "0.0", "False"))
+        for node in subexpressions(value)
+    )

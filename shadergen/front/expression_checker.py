@@ -1,0 +1,220 @@
+"""Resolve the names in expressions and give every node its type."""
+
+from dataclasses import replace
+
+from shadergen import limits
+from shadergen.errors import suggestion
+from shadergen.front import builtins, nodes, syntax, tree, type_rules
+from shadergen.front.constants import constant_value
+from shadergen.front.literals import parse_number
+from shadergen.front.scopes import Scopes
+from shadergen.front.spans import Span
+from shadergen.front.tree import Expr, Variable
+from shadergen.front.types import BOOL, INT, VOID, Type, array, vector
+
+# A longer chain of operators is cut into pieces, or it would overflow the stacks of the
+# compilers downstream, and our own.
+_LONGEST_CHAIN = 48
+
+
+class ExpressionChecker:
+    def __init__(self, scopes: Scopes) -> None:
+        self.scopes = scopes
+        self.declarations: list[tree.Declaration] = []
+        self._aliases: dict[tuple[str, str], Variable] = {}
+
+    def expression(self, node: syntax.Expr) -> Expr:
+        match node:
+            case syntax.Name():
+                return self._name(node)
+            case syntax.Number():
+                return self._number(node)
+            case syntax.Chain():
+                return self._chain(node)
+            case syntax.Call():
+                return self._call(node)
+            case syntax.Member():
+                return self._member(node)
+            case syntax.Index():
+                return self._index(node)
+            case syntax.Assign():
+                return self._assign(node)
+            case syntax.Unary():
+                return self._unary(node)
+            case syntax.Conditional():
+                return self._conditional(node)
+            case syntax.Comma():
+                items = tuple(self.expression(item) for item in node.items)
+                return tree.Comma(items[-1].type, node.span, items)
+            case syntax.Braces():
+                raise node.span.error("a list in braces needs a type; use a constructor")
+
+    def condition(self, node: syntax.Expr) -> Expr:
+        return type_rules.coerce(self.expression(node), BOOL, "a condition")
+
+    def constant_integer(self, node: syntax.Expr, purpose: str) -> int:
+        expression = self.expression(node)
+        value = constant_value(expression)
+        if value is None or expression.type.kind != "scalar" or not expression.type.is_integer:
+            raise node.span.error(f"{purpose} must be a constant integer")
+        return int(value[0])
+
+    def array_of(self, element: Type, length: int, span: Span) -> Type:
+        if element.kind == "array":
+            raise span.error("arrays of arrays are not supported; wrap the inner one in a struct")
+        if not element.size:
+            raise span.error(f"arrays of {element} are not supported")
+        if length < 1:
+            raise span.error("an array needs at least one element")
+        if length * element.size > limits.ARRAY_COMPONENTS:
+            raise span.error(f"an array may hold {limits.ARRAY_COMPONENTS:,} numbers at most")
+        return array(element, length)
+
+    def _name(self, node: syntax.Name) -> Expr:
+        if node.text in ("true", "false"):
+            return nodes.literal(BOOL, node.text == "true", node.span)
+        meaning = self.scopes.find(node.text)
+        if isinstance(meaning, Variable):
+            return nodes.name(meaning, node.span)
+        if meaning is None:
+            raise self.scopes.undeclared("variable", node.text, node.span)
+        what = "type" if isinstance(meaning, Type) else "function"
+        raise node.span.error(f"'{node.text}' is a {what}, not a value")
+
+    def _number(self, node: syntax.Number) -> Expr:
+        number = parse_number(node.text, node.span)
+        if not node.alias:
+            return number
+        # `#define STEPS 96` becomes a constant, so that its name reaches the output.
+        key = (node.alias, node.text)
+        if key not in self._aliases:
+            span = node.span.definition or node.span
+            variable = Variable(node.alias, number.type, "const", span, (number.value,), True)
+            self._aliases[key] = variable
+            self.declarations.append(tree.Global(variable, number, known=variable.constant))
+        return nodes.name(self._aliases[key], node.span)
+
+    def _chain(self, node: syntax.Chain) -> Expr:
+        result = self.expression(node.first)
+        variables, values = [], []
+        for count, (operator, right) in enumerate(node.rest, start=1):
+            if count % _LONGEST_CHAIN == 0:
+                variables.append(nodes.temporary("partial", result.type))
+                values.append(result)
+                result = nodes.name(variables[-1], result.span)
+            result = type_rules.binary(operator, result, self.expression(right))
+        if values:
+            return tree.Let(result.type, node.span, (*values, result), tuple(variables))
+        return result
+
+    def _unary(self, node: syntax.Unary) -> Expr:
+        operand = self.expression(node.operand)
+        result = type_rules.unary(node.operator, operand, node.span)
+        if node.operator not in ("++", "--"):
+            return result
+        type_rules.require_writable(operand)
+        return tree.Increment(operand.type, node.span, (operand,), node.operator[0], node.postfix)
+
+    def _assign(self, node: syntax.Assign) -> Expr:
+        target, value = self.expression(node.target), self.expression(node.value)
+        type_rules.require_writable(target)
+        if node.operator:
+            combined = type_rules.binary(node.operator, target, value)
+            if combined.type is not target.type:
+                raise node.span.error(
+                    f"'{node.operator}=' gives {combined.type}, which does not fit {target.type}"
+                )
+            value = combined.operands[1]
+        else:
+            value = type_rules.coerce(value, target.type, "the assigned value")
+        return tree.Assign(target.type, node.span, (target, value), node.operator)
+
+    def _conditional(self, node: syntax.Conditional) -> Expr:
+        condition = self.condition(node.condition)
+        yes, no = type_rules.balance(self.expression(node.yes), self.expression(node.no))
+        if yes.type is not no.type or yes.type.kind == "sampler":
+            raise node.span.error(f"'?:' cannot choose between {yes.type} and {no.type}")
+        return tree.Conditional(yes.type, node.span, (condition, yes, no))
+
+    def _member(self, node: syntax.Member) -> Expr:
+        base, (_, name, span, *_) = self.expression(node.base), node.name
+        if base.type.kind == "struct":
+            names = [field.name for field in base.type.fields]
+            if name not in names:
+                raise span.error(f"{base.type} has no field '{name}'{suggestion(name, names)}")
+            return replace(nodes.part(base, names.index(name)), span=node.span)
+        if base.type.kind in ("scalar", "vector") and len(name) <= 4:
+            for alphabet in ("xyzw", "rgba", "stpq"):
+                if set(name) <= set(alphabet[: base.type.rows]):
+                    components = [alphabet.index(letter) for letter in name]
+                    return replace(nodes.swizzle(base, components, alphabet), span=node.span)
+        raise span.error(f"{base.type} has no component '{name}'")
+
+    def _index(self, node: syntax.Index) -> Expr:
+        base = self.expression(node.base)
+        if base.type.item is None:
+            raise node.span.error(f"{base.type} cannot be indexed")
+        if node.subscript is None:
+            raise node.span.error("expected an index between '[' and ']'")
+        subscript = self.expression(node.subscript)
+        if subscript.type.kind != "scalar" or not subscript.type.is_integer:
+            raise subscript.span.error(f"an index must be int or uint, not {subscript.type}")
+        known = constant_value(subscript)
+        if known and not 0 <= known[0] < base.type.length:
+            raise subscript.span.error(f"index {known[0]} is outside {base.type}")
+        if isinstance(base, tree.Swizzle):
+            # `v.zyx[i]` is `v[ivec3(2, 1, 0)[i]]`, which every target can also write to.
+            order = nodes.from_value(vector("int", base.type.rows), base.components)
+            base, subscript = base.operands[0], nodes.index(order, subscript)
+        return tree.Index(base.type.element, node.span, (base, subscript))
+
+    def _call(self, node: syntax.Call) -> Expr:
+        callee = node.callee
+        if isinstance(callee, syntax.Member) and callee.name.text == "length":
+            return self._length(node, self.expression(callee.base))
+        arguments = [self.expression(argument) for argument in node.arguments]
+        name = callee.base if isinstance(callee, syntax.Index) else callee
+        if not isinstance(name, syntax.Name):
+            raise callee.span.error("only functions and types can be called")
+        meaning = self.scopes.find(name.text)
+        if isinstance(meaning, Type):
+            if not arguments:
+                raise node.span.error(f"{meaning} needs at least one value")
+            if isinstance(callee, syntax.Index):
+                length = len(arguments)
+                if callee.subscript:
+                    length = self.constant_integer(callee.subscript, "an array's size")
+                meaning = self.array_of(meaning, length, callee.span)
+            return type_rules.construct(meaning, arguments, node.span)
+        if isinstance(callee, syntax.Index):
+            raise self.scopes.undeclared("type", name.text, name.span)
+        return self._function_call(name, meaning, arguments, node.span)
+
+    def _function_call(
+        self, name: syntax.Name, meaning: object, arguments: list[Expr], span: Span
+    ) -> Expr:
+        own: list[tree.Callee] = meaning if isinstance(meaning, list) else []
+        candidates = [*own, *builtins.overloads(name.text)]
+        if isinstance(meaning, Variable) and not candidates:
+            raise name.span.error(f"'{name.text}' is a variable here, not a function")
+        if not candidates:
+            raise self.scopes.undeclared("function", name.text, name.span)
+        callee = type_rules.choose_overload(name.text, candidates, arguments, span)
+        operands = []
+        for argument, type_, direction in zip(
+            arguments, callee.types, callee.directions, strict=True
+        ):
+            if direction != "in":
+                type_rules.require_writable(argument)
+            operands.append(type_rules.coerce(argument, type_, "the argument"))
+        if callee in own:
+            return tree.Call(callee.returns, span, tuple(operands), callee)
+        return tree.Builtin(callee.returns, span, tuple(operands), callee.name)
+
+    def _length(self, node: syntax.Call, base: Expr) -> Expr:
+        if node.arguments or base.type is VOID or not base.type.length:
+            raise node.span.error(f"{base.type} has no such length() method")
+        length = nodes.literal(INT, base.type.length, node.span)
+        if nodes.is_trivial(base) or constant_value(base):
+            return length
+        return tree.Comma(INT, node.span, (base, length))

@@ -1,0 +1,169 @@
+"""Define and expand preprocessor macros."""
+
+from typing import NamedTuple
+
+from shadergen import limits
+from shadergen.front.lexer import TRIVIA, Token, tokenize
+from shadergen.front.spans import NOWHERE, SourceFile, Span
+
+
+class Macro(NamedTuple):
+    parameters: tuple[str, ...] | None
+    body: tuple[Token, ...]
+
+
+class Macros:
+    def __init__(self) -> None:
+        self._macros: dict[str, Macro] = {}
+        self._produced = 0
+        # What `#line` adds to a file's real line numbers.
+        self.line_shift: dict[SourceFile, int] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._macros or name == "__LINE__"
+
+    def predefine(self, name: str, value: int) -> None:
+        self._macros[name] = Macro(None, (Token("number", str(value), NOWHERE),))
+
+    def undefine(self, name: str) -> None:
+        self._macros.pop(name, None)
+
+    def define(self, name: Token, rest: list[Token]) -> None:
+        parameters = None
+        if rest and rest[0].text == "(" and rest[0].span.start == name.span.end:
+            parameters, rest = _parameter_list(name, rest)
+        if rest and "##" in (rest[0].text, rest[-1].text):
+            raise name.span.error("'##' needs a token on both sides")
+        if parameters is None and len(rest) == 1 and rest[0].kind == "number":
+            rest = [rest[0]._replace(alias=name.text)]
+        self._macros[name.text] = Macro(parameters, tuple(rest))
+
+    def expand(self, tokens: list[Token], depth: int = 0) -> list[Token]:
+        output: list[Token] = []
+        pending = tokens[::-1]
+        while pending:
+            token = pending.pop()
+            macro = self._macros.get(token.text)
+            if macro is None or token.text in token.expanded_by:
+                output.append(self._line_number(token) if token.text == "__LINE__" else token)
+                continue
+            if macro.parameters is not None and not _opens_arguments(pending):
+                output.append(token)
+                continue
+            if max(depth, len(token.expanded_by)) >= limits.MACRO_DEPTH:
+                raise token.span.error(f"macros nest more than {limits.MACRO_DEPTH} deep")
+            active = token.expanded_by
+            arguments: dict[str, list[Token]] = {}
+            if macro.parameters is not None:
+                arguments, closing = _take_arguments(token, macro.parameters, pending)
+                active &= closing.expanded_by
+                self._charge(token, sum(map(len, arguments.values())))
+            replacement = self._substitute(token, macro, arguments, active | {token.text}, depth)
+            pending.extend(reversed(replacement))
+        return output
+
+    def _substitute(
+        self,
+        use: Token,
+        macro: Macro,
+        arguments: dict[str, list[Token]],
+        active: frozenset[str],
+        depth: int,
+    ) -> list[Token]:
+        result: list[Token] = []
+        expanded: dict[str, list[Token]] = {}
+        body = macro.body
+        left_is_empty = True
+        for index, token in enumerate(body):
+            if token.text == "##":
+                continue
+            pastes_left = index > 0 and body[index - 1].text == "##"
+            pastes_right = index + 1 < len(body) and body[index + 1].text == "##"
+            if token.text not in arguments:
+                definition = None if token.span is NOWHERE else token.span
+                span = Span(use.span.file, use.span.start, use.span.end, definition)
+                piece = [Token(token.kind, token.text, span, False, active, token.alias)]
+            else:
+                piece = arguments[token.text]
+                if not (pastes_left or pastes_right):
+                    if token.text not in expanded:
+                        expanded[token.text] = self.expand(piece, depth + 1)
+                    piece = expanded[token.text]
+                piece = _mark(piece, active)
+            self._charge(use, len(piece))
+            if pastes_left and piece and not left_is_empty:
+                piece = [_paste(result.pop(), piece[0], active), *piece[1:]]
+            left_is_empty = not piece and (left_is_empty or not pastes_left)
+            result += piece
+        return result
+
+    def _charge(self, use: Token, tokens: int) -> None:
+        self._produced += tokens
+        if self._produced > limits.TOKENS:
+            raise use.span.error(f"macros expand to more than {limits.TOKENS:,} tokens")
+
+    def _line_number(self, token: Token) -> Token:
+        file = token.span.file
+        line = file.text.count("\n", 0, token.span.start) + 1 + self.line_shift.get(file, 0)
+        return Token("number", str(line), token.span)
+
+
+def _mark(tokens: list[Token], active: frozenset[str]) -> list[Token]:
+    # Tokens share few distinct sets; sharing the unions too keeps memory flat.
+    unions = {earlier: earlier | active for earlier in {token.expanded_by for token in tokens}}
+    return [Token(t.kind, t.text, t.span, False, unions[t.expanded_by], t.alias) for t in tokens]
+
+
+def _parameter_list(name: Token, tokens: list[Token]) -> tuple[tuple[str, ...], list[Token]]:
+    texts = [token.text for token in tokens]
+    close = texts.index(")") if ")" in texts else 0
+    names, commas = tokens[1:close:2], texts[2:close:2]
+    parameters = tuple(token.text for token in names)
+    if (
+        not close
+        or any(token.kind != "name" for token in names)
+        or commas != [","] * (len(names) - 1)
+        or len(set(parameters)) < len(parameters)
+    ):
+        raise name.span.error(f"the parameters of macro '{name.text}' must be distinct names")
+    return parameters, tokens[close + 1 :]
+
+
+def _opens_arguments(pending: list[Token]) -> bool:
+    following = next((token for token in reversed(pending) if token.kind not in TRIVIA), None)
+    return following is not None and following.text == "("
+
+
+def _take_arguments(
+    use: Token, parameters: tuple[str, ...], pending: list[Token]
+) -> tuple[dict[str, list[Token]], Token]:
+    arguments: list[list[Token]] = [[]]
+    depth = 0
+    while pending:
+        token = pending.pop()
+        if token.kind in TRIVIA:
+            continue
+        depth += (token.text == "(") - (token.text == ")")
+        if depth == 0:
+            if arguments == [[]] and not parameters:
+                return {}, token
+            if len(arguments) != len(parameters):
+                raise use.span.error(
+                    f"macro '{use.text}' takes {len(parameters)} argument(s), not {len(arguments)}"
+                )
+            return dict(zip(parameters, arguments, strict=True)), token
+        if depth == 1 and token.text == ",":
+            arguments.append([])
+        elif depth > 1 or token.text != "(":
+            arguments[-1].append(token)
+    raise use.span.error(f"the arguments of macro '{use.text}' are never closed with ')'")
+
+
+def _paste(left: Token, right: Token, active: frozenset[str]) -> Token:
+    text = left.text + right.text
+    if len(text) > limits.TOKEN_LENGTH:
+        raise left.span.error(f"'##' makes a token of more than {limits.TOKEN_LENGTH} characters")
+    joined = [] if text.startswith(("//", "/*")) else tokenize(SourceFile(NOWHERE.file.path, text))
+    if len(joined) != 1:
+        raise left.span.error(f"'##' makes '{text}', which is not one token")
+    return Token(joined[0].kind, text, left.span, False, active)

@@ -1,0 +1,338 @@
+"""Parse statements and declarations, and attach comments to what they describe."""
+
+import textwrap
+from collections import deque
+
+from shadergen.front import syntax
+from shadergen.front.expression_parser import KEYWORDS, ExpressionParser
+from shadergen.front.lexer import Token
+
+_QUALIFIERS = frozenset("const in out inout uniform highp mediump lowp".split())
+# These are ordinary names in some versions of GLSL, so they qualify only when a name follows.
+_SOFT_QUALIFIERS = frozenset(
+    "varying attribute flat smooth noperspective centroid invariant precise".split()
+)
+
+
+def parse(tokens: list[Token]) -> list[syntax.Declaration]:
+    return _Parser(tokens).translation_unit()
+
+
+def comment_lines(text: str) -> tuple[str, ...]:
+    """A comment's lines, as they would stand after `//`."""
+    if text.startswith("//"):
+        return (text[2:].rstrip(),)
+    first, *rest = (line.rstrip() for line in text[2:-2].strip("*").split("\n"))
+    if all(line.lstrip().startswith("*") for line in rest if line):
+        rest = [line.lstrip()[1:] for line in rest]
+    body = "\n".join([first.strip(), textwrap.dedent("\n".join(rest))]).strip("\n")
+    return tuple(f" {line}".rstrip() for line in body.split("\n"))
+
+
+class _Parser(ExpressionParser):
+    def __init__(self, tokens: list[Token]) -> None:
+        super().__init__(tokens)
+        self._unclaimed = deque(self.trivia)
+
+    def _take_trivia(self, *, trailing_only: bool = False) -> list[syntax.Trivia]:
+        """Claim the comments and blank lines that stand before the current token."""
+        taken = []
+        while self._unclaimed and self._unclaimed[0][0] <= self.position:
+            position, token = self._unclaimed[0]
+            inside = position < self.position
+            if trailing_only and token.starts_line and not inside:
+                break
+            self._unclaimed.popleft()
+            if token.kind == "comment":
+                lines = comment_lines(token.text)
+                if any(lines) or (token.starts_line and token.text.startswith("//")):
+                    taken.append(syntax.Trivia(token.span, lines, inside or not token.starts_line))
+            elif not inside:
+                taken.append(syntax.Trivia(token.span, ()))
+        return taken
+
+    def _comment_beside(self) -> str:
+        comments = self._take_trivia(trailing_only=True)
+        return " ".join(line.strip() for comment in comments for line in comment.lines)
+
+    def _comments_above(self) -> tuple[list[syntax.Trivia], tuple[str, ...]]:
+        """Return the paragraphs that stand alone, and the one that touches the next token."""
+        paragraphs: list[syntax.Trivia] = []
+        lines: list[str] = []
+        for trivia in self._take_trivia():
+            if trivia.lines and not lines:
+                span = trivia.span
+            if lines and not trivia.lines:
+                paragraphs.append(syntax.Trivia(span, tuple(lines)))
+                lines = []
+            lines += trivia.lines
+        return paragraphs, tuple(lines)
+
+    def translation_unit(self) -> list[syntax.Declaration]:
+        """translation-unit: (function | uniform-block | variables | precision | ';')*"""
+        declarations: list[syntax.Declaration] = []
+        while True:
+            paragraphs, above = self._comments_above()
+            declarations += paragraphs
+            if self.token.kind == "end":
+                return declarations
+            first = self.token
+            if self.accept(";") or self._precision():
+                self._comment_beside()
+                declarations += [syntax.Trivia(first.span, above)] if above else []
+                continue
+            qualifiers = self._qualifiers()
+            if qualifiers and self.accept(";"):
+                continue  # defaults such as `layout(std140) uniform;`
+            if qualifiers == {"invariant"} and self.peek(1).text in (";", ","):
+                self.expression()
+            elif "uniform" in qualifiers and self.peek(1).text == "{":
+                declarations += self._uniform_block()
+            else:
+                type_name = self._type()
+                if self.peek(1).text == "(":
+                    declarations.append(self._function(type_name)._replace(above=above))
+                    self._comment_beside()
+                else:
+                    variables = self._variables(qualifiers, type_name)
+                    beside = self._comment_beside()
+                    declarations.append(variables._replace(above=above, beside=beside))
+
+    def _precision(self) -> bool:
+        """precision: 'precision' qualifier type ';'. Everything computes in highp."""
+        if not self.accept("precision"):
+            return False
+        self._qualifiers()
+        self.identifier()
+        self.expect(";")
+        return True
+
+    def _at_qualifier(self) -> bool:
+        text = self.token.text
+        return text in _QUALIFIERS or (text in _SOFT_QUALIFIERS and self.peek(1).kind == "name")
+
+    def _qualifiers(self) -> frozenset[str]:
+        """qualifiers: (qualifier | 'layout' '(' ... ')')*"""
+        found = set()
+        while True:
+            if self._at_qualifier():
+                found.add(self.advance().text)
+            elif self.peek(1).text == "(" and self.accept("layout"):
+                while self.token.kind != "end" and self.token.text != ")":
+                    self.advance()
+                self.expect(")")
+            else:
+                return frozenset(found)
+
+    def _type(self) -> syntax.TypeName:
+        """type: (name | 'struct' name? fields) sizes"""
+        first = self.token
+        if not self.accept("struct"):
+            if first.kind != "name" or first.text in KEYWORDS:
+                raise first.span.error(f"expected a type, not '{first.text or 'the end'}'")
+            return syntax.TypeName(self.advance().span, first.text, self._sizes())
+        name = None if self.token.text == "{" else self.identifier()
+        fields = self._fields()
+        return syntax.TypeName(
+            (name or first).span, name.text if name else "", self._sizes(), fields
+        )
+
+    def _fields(self) -> list[syntax.Variables]:
+        """fields: '{' variables+ '}'"""
+        self.descend()
+        self.expect("{")
+        fields: list[syntax.Variables] = []
+        while not (fields and self.accept("}")):
+            above = self._comments_above()[1]
+            variables = self._variables(self._qualifiers(), self._type())
+            fields.append(variables._replace(above=above, beside=self._comment_beside()))
+        self.depth -= 1
+        return fields
+
+    def _uniform_block(self) -> list[syntax.Variables]:
+        """uniform-block: 'uniform' name fields (name sizes)? ';'
+
+        Read as plain uniforms, or as one struct if the block has an instance name.
+        """
+        name = self.identifier()
+        fields = self._fields()
+        uniform = frozenset({"uniform"})
+        if self.accept(";"):
+            return [field._replace(qualifiers=uniform) for field in fields]
+        return [self._variables(uniform, syntax.TypeName(name.span, name.text, [], fields))]
+
+    def _sizes(self) -> list[syntax.Expr | None]:
+        """sizes: ('[' expression? ']')*"""
+        sizes = []
+        while self.accept("["):
+            sizes.append(None if self.token.text == "]" else self.expression())
+            self.expect("]")
+        return sizes
+
+    def _variables(
+        self, qualifiers: frozenset[str], type_name: syntax.TypeName
+    ) -> syntax.Variables:
+        """variables: qualifiers type (declarator (',' declarator)*)? ';'"""
+        declarators = [] if self.token.text in (";", ",") else [self._declarator()]
+        while self.accept(","):
+            declarators.append(self._declarator())
+        self.expect(";")
+        return syntax.Variables(type_name.span, qualifiers, type_name, declarators)
+
+    def _declarator(self) -> syntax.Declarator:
+        """declarator: name sizes ('=' initialiser)?"""
+        name = self.identifier()
+        sizes = self._sizes()
+        value = self._initialiser() if self.accept("=") else None
+        return syntax.Declarator(name.span, name.text, sizes, value)
+
+    def _initialiser(self) -> syntax.Expr:
+        """initialiser: assignment | '{' initialiser (',' initialiser)* ','? '}'"""
+        opening = self.token
+        if not self.accept("{"):
+            return self.assignment()
+        self.descend()
+        items = [self._initialiser()]
+        while self.accept(",") and self.token.text != "}":
+            items.append(self._initialiser())
+        self.depth -= 1
+        return syntax.Braces(opening.span.through(self.expect("}").span), items)
+
+    def _function(self, returns: syntax.TypeName) -> syntax.Function:
+        """function: type name '(' ('void' | parameter (',' parameter)*)? ')' (block | ';')"""
+        name = self.identifier()
+        self.expect("(")
+        parameters = []
+        if self.token.text != ")" and not (self.peek(1).text == ")" and self.accept("void")):
+            parameters.append(self._parameter())
+            while self.accept(","):
+                parameters.append(self._parameter())
+        self.expect(")")
+        body = None if self.accept(";") else self._block()
+        return syntax.Function(name.span, returns, name.text, parameters, body)
+
+    def _parameter(self) -> syntax.Variables:
+        """parameter: qualifiers type (name sizes)?"""
+        qualifiers, type_name = self._qualifiers(), self._type()
+        declarator = syntax.Declarator(type_name.span, "", [])
+        if self.token.kind == "name":
+            name = self.identifier()
+            declarator = syntax.Declarator(name.span, name.text, self._sizes())
+        return syntax.Variables(type_name.span, qualifiers, type_name, [declarator])
+
+    def _block(self) -> syntax.Block:
+        """block: '{' statement* '}'"""
+        opening = self.expect("{")
+        statements: list[syntax.Stmt] = []
+        while True:
+            statements += self._take_trivia()
+            if self.accept("}"):
+                return syntax.Block(opening.span, statements)
+            if self.token.kind == "end":
+                raise opening.span.error("this '{' is never closed")
+            statements += self._statement()
+
+    def _body(self) -> syntax.Block:
+        """body: block | statement"""
+        if self.token.text == "{":
+            return self._block()
+        span = self.token.span
+        statements = [*self._take_trivia(), *self._statement()]
+        return syntax.Block(span, [*statements, *self._take_trivia(trailing_only=True)])
+
+    def _statement(self) -> list[syntax.Stmt]:
+        """statement: block | if | loop | switch | label | jump | simple | precision"""
+        self.descend()
+        first = self.token
+        statement: syntax.Stmt | None
+        match first.text:
+            case "{":
+                statement = self._block()
+            case "if":
+                statement = self._if()
+            case "for" | "while" | "do":
+                statement = self._loop()
+            case "switch":
+                self.advance()
+                statement = syntax.Switch(first.span, self._parenthesised(), self._block())
+            case "case" | "default":
+                self.advance()
+                value = self.expression() if first.text == "case" else None
+                self.expect(":")
+                statement = syntax.Label(first.span, value)
+            case "return" | "break" | "continue" | "discard":
+                self.advance()
+                has_value = first.text == "return" and self.token.text not in (";", "}")
+                value = self.expression() if has_value else None
+                self.expect(";")
+                statement = syntax.Jump(first.span, first.text, value)
+            case _:
+                statement = None if self._precision() else self._simple()
+        self.depth -= 1
+        return [statement] if statement else []
+
+    def _parenthesised(self) -> syntax.Expr:
+        self.expect("(")
+        expression = self.expression()
+        self.expect(")")
+        return expression
+
+    def _if(self) -> syntax.If:
+        """if: 'if' '(' expression ')' body ('else' body)?"""
+        keyword = self.advance()
+        condition, then = self._parenthesised(), self._body()
+        return syntax.If(
+            keyword.span, condition, then, self._body() if self.accept("else") else None
+        )
+
+    def _loop(self) -> syntax.Loop:
+        """loop: 'for' '(' simple condition? ';' expression? ')' body
+        | 'while' '(' condition ')' body
+        | 'do' body 'while' '(' expression ')' ';'
+        """
+        keyword = self.advance()
+        start = step = None
+        condition: syntax.Variables | syntax.Expr | None
+        if keyword.text == "do":
+            body = self._body()
+            self.expect("while")
+            condition = self._parenthesised()
+            self.expect(";")
+            return syntax.Loop(keyword.span, "do", None, condition, None, body)
+        self.expect("(")
+        if keyword.text == "for":
+            start = self._simple()
+            condition = None if self.token.text == ";" else self._condition()
+            self.expect(";")
+            step = None if self.token.text == ")" else self.expression()
+        else:
+            condition = self._condition()
+        self.expect(")")
+        return syntax.Loop(keyword.span, keyword.text, start, condition, step, self._body())
+
+    def _condition(self) -> syntax.Variables | syntax.Expr:
+        """condition: expression | qualifiers type declarator"""
+        if not self._at_declaration():
+            return self.expression()
+        qualifiers, type_name = self._qualifiers(), self._type()
+        return syntax.Variables(type_name.span, qualifiers, type_name, [self._declarator()])
+
+    def _simple(self) -> syntax.Variables | syntax.Evaluate | None:
+        """simple: variables | expression? ';'"""
+        if self.accept(";"):
+            return None
+        if self._at_declaration():
+            return self._variables(self._qualifiers(), self._type())
+        expression = self.expression()
+        self.expect(";")
+        return syntax.Evaluate(expression.span, expression)
+
+    def _at_declaration(self) -> bool:
+        """A declaration starts with a qualifier, or with two names that only sizes separate."""
+        if self._at_qualifier() or self.token.text == "struct":
+            return True
+        ahead, depth = 1, 0
+        while (token := self.peek(ahead)).kind != "end" and (depth or token.text == "["):
+            depth += (token.text == "[") - (token.text == "]")
+            ahead += 1
+        return self.token.kind == token.kind == "name" and token.text not in KEYWORDS

@@ -1,0 +1,177 @@
+"""Carry out preprocessor directives: conditionals, definitions and includes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from shadergen import limits
+from shadergen.errors import suggestion
+from shadergen.front.conditions import evaluate_condition
+from shadergen.front.lexer import TRIVIA, Token, tokenize
+from shadergen.front.loader import Loader
+from shadergen.front.macros import Macros
+from shadergen.front.spans import SourceFile, Span
+
+_PREDEFINED = {
+    "GL_ES": 1,
+    "__VERSION__": 300,
+    "__FILE__": 0,
+    "GL_FRAGMENT_PRECISION_HIGH": 1,
+    "GL_OES_standard_derivatives": 1,
+    "GL_EXT_shader_texture_lod": 1,
+}
+_CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
+_DIRECTIVES = (*_CONDITIONALS, "define", "undef", "include", "error", "pragma", "version", "line")
+
+
+@dataclass(slots=True)
+class _Conditional:
+    opening: Token
+    active: bool
+    decided: bool
+    had_else: bool = False
+
+
+def preprocess(file: SourceFile, loader: Loader) -> list[Token]:
+    return _Preprocessor(loader).run(file)
+
+
+class _Preprocessor:
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._macros = Macros()
+        for name, value in _PREDEFINED.items():
+            self._macros.predefine(name, value)
+        self._output: list[Token] = []
+        self._unexpanded: list[Token] = []
+        self._lexed: dict[SourceFile, list[Token]] = {}
+        self._included_once: set[Path] = set()
+        self._includes = 0
+        self._tokens_read = 0
+
+    def run(self, file: SourceFile) -> list[Token]:
+        self._file(file, depth=0)
+        self._flush()
+        end = len(file.text.rstrip())
+        return [*self._output, Token("end", "", Span(file, end, end))]
+
+    def _flush(self) -> None:
+        """Expand the text read so far, before the set of macros changes."""
+        self._output += self._macros.expand(self._unexpanded)
+        self._unexpanded = []
+
+    def _file(self, file: SourceFile, depth: int) -> None:
+        if file not in self._lexed:
+            self._lexed[file] = tokenize(file)
+        tokens = self._lexed[file]
+        self._tokens_read += len(tokens)
+        stack: list[_Conditional] = []
+        index = 0
+        while index < len(tokens):
+            token = tokens[index]
+            index += 1
+            active = not stack or stack[-1].active
+            if token.text != "#" or not token.starts_line:
+                if active:
+                    self._unexpanded.append(token)
+                continue
+            line = []
+            while index < len(tokens) and not tokens[index].starts_line:
+                if tokens[index].kind not in TRIVIA:
+                    line.append(tokens[index])
+                index += 1
+            if line and line[0].text in _CONDITIONALS:
+                self._conditional(line[0], line[1:], stack)
+            elif line and active:
+                self._directive(line[0], line[1:], depth)
+        if stack:
+            opening = stack[-1].opening
+            raise opening.span.error(f"this #{opening.text} is never closed with #endif")
+
+    def _conditional(self, directive: Token, rest: list[Token], stack: list[_Conditional]) -> None:
+        if directive.text.startswith("if"):
+            reachable = not stack or stack[-1].active
+            active = reachable and self._holds(directive, rest)
+            stack.append(_Conditional(directive, active, decided=active or not reachable))
+            return
+        if not stack:
+            raise directive.span.error(f"#{directive.text} without #if")
+        group = stack[-1]
+        if directive.text == "endif":
+            stack.pop()
+            return
+        if group.had_else:
+            raise directive.span.error(f"#{directive.text} after #else")
+        group.had_else = directive.text == "else"
+        group.active = not group.decided and (group.had_else or self._holds(directive, rest))
+        group.decided |= group.active
+
+    def _holds(self, directive: Token, rest: list[Token]) -> bool:
+        if directive.text in ("if", "elif"):
+            return evaluate_condition(directive, rest, self._macros) != 0
+        return (_macro_name(directive, rest).text in self._macros) == (directive.text == "ifdef")
+
+    def _directive(self, directive: Token, rest: list[Token], depth: int) -> None:
+        self._flush()
+        match directive.text:
+            case "define":
+                self._macros.define(_macro_name(directive, rest), rest[1:])
+            case "undef":
+                self._macros.undefine(_macro_name(directive, rest).text)
+            case "include":
+                self._include(directive, rest, depth)
+            case "error":
+                raise directive.span.error(f"#error {_as_written(rest)}")
+            case "pragma":
+                if rest and rest[0].text == "once":
+                    self._included_once.add(directive.span.file.path)
+            case "version":
+                self._version(directive, rest)
+            case "line":
+                file = directive.span.file
+                number = evaluate_condition(directive, self._macros.expand(rest)[:1], self._macros)
+                next_line = file.text.count("\n", 0, directive.span.start) + 2
+                self._macros.line_shift[file] = number - next_line
+            case "extension":
+                pass  # what an extension adds is either built in, or reported where it is used
+            case other:
+                hint = suggestion(other, _DIRECTIVES)
+                raise directive.span.error(f"unknown directive '#{other}'{hint}")
+
+    def _version(self, directive: Token, rest: list[Token]) -> None:
+        number = evaluate_condition(directive, rest[:1], self._macros)
+        self._macros.predefine("__VERSION__", number)
+        if number != 100 and rest[-1].text != "es":
+            self._macros.undefine("GL_ES")
+
+    def _include(self, directive: Token, rest: list[Token], depth: int) -> None:
+        written = _as_written(rest)
+        if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
+            raise directive.span.error('expected #include "file" or #include <file>')
+        span = rest[0].span.through(rest[-1].span)
+        self._includes += 1
+        if depth >= limits.INCLUDE_DEPTH:
+            raise span.error(
+                f"includes nest more than {limits.INCLUDE_DEPTH} deep; does a file include itself?"
+            )
+        if self._includes > limits.INCLUDES or self._tokens_read > limits.TOKENS:
+            raise span.error(
+                f"more than {limits.INCLUDES:,} files or {limits.TOKENS:,} tokens are included"
+            )
+        file = self._loader.include(written[1:-1], span, relative=written[0] == '"')
+        if file.path not in self._included_once:
+            # Comments on either side of a file's edge do not belong together.
+            self._unexpanded.append(Token("blank", "", span, True))
+            self._file(file, depth + 1)
+            self._unexpanded.append(Token("blank", "", span, True))
+
+
+def _macro_name(directive: Token, rest: list[Token]) -> Token:
+    if not rest or rest[0].kind != "name":
+        raise directive.span.error(f"#{directive.text} needs a macro name")
+    return rest[0]
+
+
+def _as_written(tokens: list[Token]) -> str:
+    if not tokens:
+        return ""
+    return tokens[0].span.file.text[tokens[0].span.start : tokens[-1].span.end]

@@ -1,0 +1,172 @@
+"""The parser's output: what was written, with no names resolved and no types."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from shadergen.front.lexer import Token
+from shadergen.front.spans import Span
+
+
+class Number(NamedTuple):
+    span: Span
+    text: str
+    alias: str
+
+
+class Name(NamedTuple):
+    span: Span
+    text: str
+
+
+class Unary(NamedTuple):
+    span: Span
+    operator: str
+    operand: Expr
+    postfix: bool = False
+
+
+class Chain(NamedTuple):
+    """Binary operators applied from the left. Kept flat, since sums can be very long."""
+
+    span: Span
+    first: Expr
+    rest: list[tuple[str, Expr]]
+
+
+class Assign(NamedTuple):
+    span: Span
+    operator: str
+    target: Expr
+    value: Expr
+
+
+class Conditional(NamedTuple):
+    span: Span
+    condition: Expr
+    yes: Expr
+    no: Expr
+
+
+class Comma(NamedTuple):
+    span: Span
+    items: list[Expr]
+
+
+class Call(NamedTuple):
+    span: Span
+    callee: Expr
+    arguments: list[Expr]
+
+
+class Member(NamedTuple):
+    span: Span
+    base: Expr
+    name: Token
+
+
+class Index(NamedTuple):
+    span: Span
+    base: Expr
+    subscript: Expr | None
+
+
+class Braces(NamedTuple):
+    """An initialiser list."""
+
+    span: Span
+    items: list[Expr]
+
+
+Expr = Number | Name | Unary | Chain | Assign | Conditional | Comma | Call | Member | Index | Braces
+
+
+class TypeName(NamedTuple):
+    span: Span
+    name: str
+    sizes: list[Expr | None]
+    # Present when this is a struct's definition.
+    fields: list[Variables] | None = None
+
+
+class Declarator(NamedTuple):
+    span: Span
+    name: str
+    sizes: list[Expr | None]
+    value: Expr | None = None
+
+
+class Variables(NamedTuple):
+    span: Span
+    qualifiers: frozenset[str]
+    type: TypeName
+    declarators: list[Declarator]
+    # Filled in for globals and fields; within a function, comments are statements.
+    above: tuple[str, ...] = ()
+    beside: str = ""
+
+
+class Trivia(NamedTuple):
+    """A comment, or a blank line if it has no lines."""
+
+    span: Span
+    lines: tuple[str, ...]
+    trailing: bool = False
+
+
+class Block(NamedTuple):
+    span: Span
+    statements: list[Stmt]
+
+
+class Evaluate(NamedTuple):
+    span: Span
+    expression: Expr
+
+
+class If(NamedTuple):
+    span: Span
+    condition: Expr
+    then: Block
+    otherwise: Block | None
+
+
+class Loop(NamedTuple):
+    span: Span
+    keyword: str
+    start: Variables | Evaluate | None
+    condition: Variables | Expr | None
+    step: Expr | None
+    body: Block
+
+
+class Switch(NamedTuple):
+    span: Span
+    selector: Expr
+    body: Block
+
+
+class Label(NamedTuple):
+    span: Span
+    value: Expr | None
+
+
+class Jump(NamedTuple):
+    span: Span
+    keyword: str
+    value: Expr | None
+
+
+Stmt = Variables | Trivia | Block | Evaluate | If | Loop | Switch | Label | Jump
+
+
+class Function(NamedTuple):
+    span: Span
+    returns: TypeName
+    name: str
+    parameters: list[Variables]
+    body: Block | None
+    above: tuple[str, ...] = ()
+
+
+Declaration = Variables | Function | Trivia

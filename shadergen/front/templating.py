@@ -1,0 +1,168 @@
+"""Render Jinja sources in a sandbox, remembering which template line made each output line."""
+
+import re
+import sys
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import jinja2
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
+from jinja2.sandbox import SandboxedEnvironment
+
+from shadergen import limits
+from shadergen.errors import RunError, ShadergenError, SourceError, UsageError, unknown
+from shadergen.files import TEMPLATES
+from shadergen.front.loader import Option, OptionValue, SearchPath, read_source
+from shadergen.front.spans import Origin, SourceFile, excerpt
+from shadergen.worker import Worker
+
+Rendered = tuple[SourceFile, dict[str, Option]]
+
+# Each line break carries the number of its origin, spelt in exotic white space so that filters
+# such as `trim` and `int` see through it.
+_MARK = re.compile("\x1f([\u2000-\u2009]+)\x1f")
+_TO_SPACES = {ord("0") + digit: 0x2000 + digit for digit in range(10)}
+_TO_DIGITS = {space: digit for digit, space in _TO_SPACES.items()}
+_BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
+_worker = Worker(__name__, "the template")
+
+
+def render_template(path: Path, search: SearchPath, settings: dict[str, OptionValue]) -> Rendered:
+    """Jinja's sandbox bounds neither time nor memory, so others' templates run in a process."""
+    if path.is_relative_to(TEMPLATES):
+        return _Rendering(search, settings).render(path)
+    try:
+        rendered: Rendered = _worker.call(
+            "render_confined", path, search, settings, Path.cwd(), timeout=limits.TEMPLATE_SECONDS
+        )
+    except RunError as error:
+        first_line = Origin(path, 1, read_source(path).partition("\n")[0])
+        raise SourceError(excerpt(first_line, 0, 1, "error", str(error))) from None
+    return rendered
+
+
+def render_confined(
+    path: Path, search: SearchPath, settings: dict[str, OptionValue], folder: Path
+) -> Rendered:
+    """The worker's side. Messages name files relative to `folder`."""
+    import os
+
+    os.chdir(folder)
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError):  # macOS refuses, and a lower limit may be in force already
+            resource.setrlimit(resource.RLIMIT_AS, (limits.TEMPLATE_MEMORY_BYTES,) * 2)
+    return _Rendering(search, settings).render(path)
+
+
+class _MarkLines(Extension):
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        assert isinstance(self.environment, _Rendering)
+        for token in stream:
+            if token.type == "data":
+                *lines, last = token.value.split("\n")
+                marked = (
+                    line + self.environment.mark(str(stream.name), token.lineno + offset) + "\n"
+                    for offset, line in enumerate(lines)
+                )
+                token = Token(token.lineno, "data", "".join(marked) + last)
+            yield token
+
+
+class _Rendering(SandboxedEnvironment):
+    def __init__(self, search: SearchPath, settings: Mapping[str, OptionValue]) -> None:
+        super().__init__(
+            loader=jinja2.FunctionLoader(self._read),
+            undefined=jinja2.StrictUndefined,
+            extensions=[_MarkLines],
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        self.globals["option"] = self._option
+        self._search = search
+        self._settings = settings
+        self._options: dict[str, Option] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._marks: list[Origin] = []
+
+    def render(self, path: Path) -> Rendered:
+        chunks, size = [], 0
+        try:
+            for chunk in self.get_template(str(path)).generate():
+                chunks.append(chunk)
+                size += len(chunk)
+                if size > 2 * limits.SOURCE_BYTES:  # the marks count too
+                    raise OverflowError(f"the template writes more than {size // 2**20} MiB")
+        except ShadergenError:
+            raise
+        except Exception as error:  # a template's expressions can raise anything
+            raise self._located(error, path) from None
+        return self._unmark(path, "".join(chunks)), self._options
+
+    def join_path(self, template: str, parent: str) -> str:
+        return str(self._search.find(template, Path(parent).parent))
+
+    def mark(self, name: str, line: int) -> str:
+        self._marks.append(self._origin(name, line))
+        return f"\x1f{str(len(self._marks) - 1).translate(_TO_SPACES)}\x1f"
+
+    def _origin(self, name: str, line: int) -> Origin:
+        lines = self._lines[name]
+        return Origin(Path(name), line, lines[min(line, len(lines)) - 1])
+
+    def _read(self, name: str) -> tuple[str, str, None]:
+        text = read_source(Path(name)).replace("\x1f", " ")
+        self._lines[name] = text.split("\n")
+        return text, name, None
+
+    def _unmark(self, path: Path, marked: str) -> SourceFile:
+        last_line = self._origin(str(path), len(self._lines[str(path)]))
+        origins = []
+        for line in reversed(marked.split("\n")):
+            marks = _MARK.findall(line)
+            index = int(marks[-1].translate(_TO_DIGITS)[:9]) if marks else len(self._marks)
+            # A line that an expression broke belongs to the template line that ends it.
+            last_line = self._marks[index] if index < len(self._marks) else last_line
+            origins.append(last_line)
+        return SourceFile(path, _MARK.sub("", marked), tuple(reversed(origins)))
+
+    def _located(self, error: Exception, path: Path) -> SourceError:
+        name, line, message = str(path), 1, str(error) or type(error).__name__
+        for frame in traceback.extract_tb(error.__traceback__):
+            if frame.filename in self._lines:
+                name, line = frame.filename, frame.lineno or 1
+        if isinstance(error, jinja2.TemplateSyntaxError):
+            name, line, message = error.filename or name, error.lineno, str(error.message)
+        elif isinstance(error, MemoryError):
+            message = f"the template needs more than {limits.TEMPLATE_MEMORY_BYTES // 2**20} MiB"
+        elif isinstance(error, RecursionError):
+            message = "the template nests too deeply; does a macro or include use itself?"
+        origin = self._origin(name, line)
+        column = max(0, origin.text.find("{"))
+        return SourceError(excerpt(origin, column, len(origin.text), "error", message))
+
+    def _option(
+        self, name: str, default: OptionValue, choices: Sequence[OptionValue] = ()
+    ) -> OptionValue:
+        """`option(name, default, choices)`: declare a compile-time option and return its value."""
+        if not all(isinstance(value, OptionValue) for value in (default, *choices)):
+            raise TypeError("an option holds a number, a string, true or false")
+        name = str(name)
+        self._options[name] = Option(default, tuple(choices))
+        if name not in self._settings:
+            return default
+        text = str(self._settings[name])
+        try:
+            value = _BOOLEANS[text.lower()] if isinstance(default, bool) else type(default)(text)
+        except (KeyError, ValueError):
+            kind = {bool: "true or false", int: "a whole number"}.get(type(default), "a number")
+            raise UsageError(f"option '{name}' takes {kind}, not '{text}'") from None
+        if choices and value not in choices:
+            raise unknown(f"value for option '{name}':", text, map(str, choices))
+        return value

@@ -1,0 +1,1 @@
+"""Regression tests against golden images."""

@@ -1,0 +1,116 @@
+"""The results of a test run, and their forms as a table, as JUnit XML and as images."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from shadergen.files import replacing, write_text
+from shadergen.golden.compare import errors, in_255ths
+from shadergen.textures.texels import Texels, to_atlas, to_floats
+from shadergen.textures.writers import write_png
+
+PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
+_DIFF_GAIN = 16
+_MAGENTA = (1.0, 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Result:
+    """One case on one target."""
+
+    case: str
+    target: str
+    status: str
+    # The largest difference from the golden in any channel, if there was anything to compare.
+    error: float | None = None
+    message: str = ""
+    images: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    results: tuple[Result, ...]
+    # The driver under each target.
+    drivers: Mapping[str, str]
+    updated: tuple[Path, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return all(result.status == PASSED for result in self.results)
+
+    def count(self, status: str) -> int:
+        return sum(result.status == status for result in self.results)
+
+    def table(self) -> str:
+        """Cases by targets, with the largest error in each."""
+        rows: dict[str, list[str]] = {}
+        for result in self.results:
+            rows.setdefault(result.case, [result.case]).append(_cell(result))
+        lines = [["case", *dict.fromkeys(result.target for result in self.results)], *rows.values()]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _cell(result: Result) -> str:
+    if result.status == NOT_RUN:
+        return "NOT RUN"
+    error = (
+        "" if result.error is None else "NaN" if np.isnan(result.error) else in_255ths(result.error)
+    )
+    return f"{'ok' if result.status == PASSED else 'FAIL'} {error}".rstrip()
+
+
+def image_paths(folder: Path, case: str, target: str) -> dict[str, Path]:
+    return {role: folder / f"{case}.{target}.{role}.png" for role in ("expected", "actual", "diff")}
+
+
+def write_images(
+    paths: Mapping[str, Path], expected: Texels | None, actual: Texels, *, is_picture: bool
+) -> tuple[Path, ...]:
+    """The diff shows the worst channel's error, boosted, and NaN in magenta."""
+    images = {"actual": to_floats(actual)}
+    if expected is not None:
+        images["expected"] = to_floats(expected)
+    if expected is not None and expected.shape == actual.shape:
+        worst = errors(expected, actual).max(axis=-1, keepdims=True)
+        glow = np.where(np.isnan(worst), _MAGENTA, worst * _DIFF_GAIN)
+        images["diff"] = np.concatenate([glow, np.ones_like(worst)], axis=-1)
+    for role, image in images.items():
+        atlas = to_atlas(image)
+        if not is_picture:
+            atlas[..., 3] = 1  # a field's fourth channel is data, and would hide the others
+        with replacing(paths[role]) as scratch:
+            write_png(scratch, atlas)
+    return tuple(paths[role] for role in paths if role in images)
+
+
+def write_junit(path: Path, results: Sequence[Result], drivers: Mapping[str, str]) -> None:
+    def text(raw: str) -> str:
+        return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", " ", raw)  # XML cannot hold these
+
+    tags = {FAILED: "failure", NOT_RUN: "error"}
+    counts = {
+        f"{tag}s": str(sum(r.status == status for r in results)) for status, tag in tags.items()
+    }
+    suites = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        suites, "testsuite", counts, name="shadergen", tests=str(len(results))
+    )
+    properties = ElementTree.SubElement(suite, "properties")
+    for target, driver in drivers.items():
+        ElementTree.SubElement(properties, "property", name=target, value=text(driver))
+    for result in results:
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=text(result.case), name=result.target
+        )
+        if result.status in tags:
+            summary = text(result.message.partition("\n")[0])
+            ElementTree.SubElement(case, tags[result.status], message=summary).text = text(
+                result.message
+            )
+    ElementTree.indent(suites)
+    write_text(path, ElementTree.tostring(suites, "unicode", xml_declaration=False) + "\n")

@@ -1,0 +1,26 @@
+"""Goldens on disk: an 8-bit PNG for a picture, and for a field a `.npy` in its format's type."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shadergen.files import replacing
+from shadergen.textures.readers import read_texels
+from shadergen.textures.texels import Texels
+from shadergen.textures.writers import write_png
+
+
+def golden_path(project_folder: Path, case_name: str, *, is_picture: bool) -> Path:
+    return project_folder / "golden" / f"{case_name}{'.png' if is_picture else '.npy'}"
+
+
+def read_golden(path: Path) -> Texels | None:
+    return read_texels(path) if path.exists() else None
+
+
+def write_golden(path: Path, texels: Texels) -> None:
+    with replacing(path) as scratch:
+        if path.suffix == ".png":
+            write_png(scratch, texels)
+        else:
+            np.save(scratch, texels)

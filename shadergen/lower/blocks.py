@@ -1,0 +1,266 @@
+"""Bake a 3D field 4x4x4 texels at a time, through the block twins of the noise that it calls.
+
+A call is hoisted when its position is `uvw`, scaled and shifted, and its other arguments are
+uniform. The functions on the way to it take its result as a parameter, and equal calls merge:
+
+    float fbm(vec3 uvw, int n) { return worley(uvw * float(n), ...) + worley(...) * 0.5; }
+    ->    float fbm(float sample0, float sample1) { return sample0 + sample1 * 0.5; }
+"""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from shadergen.front import nodes, tree
+from shadergen.front.constants import constant_value
+from shadergen.front.program import block_twins
+from shadergen.front.traversal import (
+    clone,
+    expressions,
+    rewrite,
+    subexpressions,
+    substitution,
+    with_blocks,
+    with_expression,
+    written_variables,
+)
+from shadergen.front.tree import Block, Callee, Expr, Function, Module, Stmt, Value, Variable
+from shadergen.front.types import FLOAT, VEC3, vector
+from shadergen.lower import symbolic
+from shadergen.lower.dead_code import without_dead_stores
+from shadergen.lower.effects import GLOBAL_STORAGE
+from shadergen.lower.flow import jumps_out
+from shadergen.lower.iterations import SAFE_ITERATIONS, iteration_bounds
+from shadergen.lower.prune import prune
+from shadergen.lower.symbolic import UVW, Formulas
+
+BLOCK_SIDE = 4
+_TEXEL_ROUNDS = BLOCK_SIDE**3 + 2
+_MOST_ROUNDS = 16
+_MOST_SAMPLES = 32
+_MOST_VISITS = 1000
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One hoisted call."""
+
+    plain: Callee
+    twin: Callee
+    position: Expr
+    arguments: tuple[Expr, ...]
+
+    def plain_call(self, uvw: Expr) -> Expr:
+        position = rewrite(self.position, substitution({UVW: uvw}))
+        return nodes.call(self.plain, position, *self.arguments)
+
+    def block_call(self, *axes: Expr) -> Expr:
+        coordinates = (symbolic.along_axis(self.position, n, axis) for n, axis in enumerate(axes))
+        return nodes.call(self.twin, *coordinates, *self.arguments)
+
+    def cells(self) -> Expr:
+        """How many of its cells lie across the volume, on each axis."""
+        slope = symbolic.slope(self.position)
+        return nodes.splat(nodes.builtin("abs", slope.type, slope), VEC3)
+
+
+@dataclass(frozen=True)
+class BlockPlan:
+    module: Module
+    # Takes `uvw`, then the value of each sample.
+    field: Callee
+    samples: tuple[Sample, ...]
+
+
+def plan_blocks(module: Module, entry: Callee) -> BlockPlan | None:
+    """Return None if nothing can be hoisted, or if a block could not be baked safely."""
+    twins = block_twins(module.declarations)
+    # Mutable globals would carry over from one texel of a block to the next.
+    if not twins or any(g.variable.storage in GLOBAL_STORAGE for g in prune(module).globals):
+        return None
+    hoister = _Hoister(prune(module), twins)
+    copy = hoister.specialise(entry, [nodes.name(UVW)], keep_parameters=True)
+    if copy is None or len(copy.samples) > _MOST_SAMPLES:
+        return None
+    samples = tuple(hoister.samples[key] for key in copy.samples)
+    declarations = [
+        each
+        for item in module.declarations
+        for each in (item, *(hoister.copies_of(item.callee) if isinstance(item, Function) else ()))
+    ]
+    module = replace(module, declarations=tuple(declarations))
+    roots = (copy.callee, *twins, *twins.values())
+    bounds = iteration_bounds(prune(replace(module, roots=roots)))
+    in_blocks = sum(bounds[sample.twin] for sample in samples)
+    one_by_one = sum(bounds[sample.plain] for sample in samples) * _TEXEL_ROUNDS
+    if max(in_blocks, one_by_one) + (bounds[copy.callee] + 2) * _TEXEL_ROUNDS > SAFE_ITERATIONS:
+        return None
+    return BlockPlan(module, copy.callee, samples)
+
+
+def finest_cells(plan: BlockPlan, values: Mapping[str, Value]) -> tuple[int, ...]:
+    """The most cells that any sample puts across the volume, on each axis."""
+    known = {
+        u.variable: values.get(u.parameter.name, u.parameter.default) for u in plan.module.uniforms
+    }
+    counts = (constant_value(sample.cells(), known) for sample in plan.samples)
+    finite = [count for count in counts if count and all(map(math.isfinite, count))]
+    return tuple(round(max(axis)) for axis in zip(*finite, strict=True))
+
+
+@dataclass(frozen=True)
+class _Copy:
+    callee: Callee
+    kept: tuple[int, ...]  # which of the original parameters it still has
+    samples: tuple[Hashable, ...]
+
+
+@dataclass
+class _Visit:
+    """One function, being specialised for one call."""
+
+    parameters: dict[Hashable, Variable] = field(default_factory=dict)
+    # Two visits that decide alike give the same code, and share one copy.
+    decisions: list[Hashable] = field(default_factory=list)
+
+    def parameter(self, key: Hashable) -> Expr:
+        variable = Variable(f"sample{len(self.parameters)}", FLOAT, "in", synthetic=True)
+        self.parameters.setdefault(key, variable)
+        self.decisions.append(list(self.parameters).index(key))
+        return nodes.name(self.parameters[key])
+
+
+class _Hoister:
+    def __init__(self, module: Module, twins: dict[Callee, Callee]) -> None:
+        self._functions = {function.callee: function for function in module.functions}
+        self._twins = twins
+        self._relevant = set(twins)
+        for function in module.functions:
+            if self._mentions_twin(function.body):
+                self._relevant.add(function.callee)
+        self._copies: dict[Callee, dict[Hashable, tuple[Function, tuple[int, ...]]]] = {}
+        self._visits = 0
+        self.samples: dict[Hashable, Sample] = {}
+
+    def copies_of(self, callee: Callee) -> list[Function]:
+        return [function for function, _ in self._copies.get(callee, {}).values()]
+
+    def _mentions_twin(self, block: Block) -> bool:
+        return any(
+            isinstance(e, tree.Call) and e.callee in self._relevant for e in expressions(block)
+        )
+
+    def specialise(
+        self, callee: Callee, arguments: Sequence[Expr | None], *, keep_parameters: bool = False
+    ) -> _Copy | None:
+        self._visits += 1
+        if self._visits > _MOST_VISITS:
+            return None
+        function, visit = self._functions[callee], _Visit()
+        pairs = zip(function.parameters, arguments, strict=True)
+        known = {p: value for p, value in pairs if value and p.storage == "in"}
+        body = self._block(function.body, known, visit)
+        if not visit.parameters:
+            return None
+        copies = self._copies.setdefault(callee, {})
+        decided = (keep_parameters, *visit.decisions)
+        if decided not in copies:
+            body, live = without_dead_stores(body)
+            kept = tuple(
+                position
+                for position, parameter in enumerate(function.parameters)
+                if keep_parameters or parameter in live or parameter.storage != "in"
+            )
+            parameters = (*(function.parameters[n] for n in kept), *visit.parameters.values())
+            signature = replace(
+                callee,
+                types=tuple(parameter.type for parameter in parameters),
+                directions=tuple(parameter.storage for parameter in parameters),
+            )
+            copies[decided] = Function(signature, parameters, body, function.above), kept
+        copy, kept = copies[decided]
+        return _Copy(copy.callee, kept, tuple(visit.parameters))
+
+    def _block(self, block: Block, known: Formulas, visit: _Visit) -> Block:
+        result: list[Stmt] = []
+        for statement in block:
+            rounds = self._rounds(statement, known) if isinstance(statement, tree.Loop) else None
+            visit.decisions.append(rounds)
+            if isinstance(statement, tree.Loop) and rounds is not None:
+                result += self._block(statement.start, known, visit)
+                for _ in range(rounds):
+                    result += self._block(clone(statement.body + statement.step), known, visit)
+                continue
+            learnt = _assigned(statement, known)
+            _forget(known, statement)
+            statement = with_expression(
+                statement, lambda e: rewrite(e, lambda node: self._call(node, known, visit))
+            )
+            result.append(with_blocks(statement, lambda b: self._block(b, dict(known), visit)))
+            known.update(learnt)
+        return tuple(result)
+
+    def _rounds(self, loop: tree.Loop, known: Formulas) -> int | None:
+        """How often a loop with noise in it goes round, if that is known and it can be unrolled."""
+        if loop.keyword == "do" or loop.value is None or not self._mentions_twin(loop.body):
+            return None
+        if jumps_out(loop.body, "break") or jumps_out(loop.body, "continue"):
+            return None
+        known = dict(known)
+        for rounds in range(_MOST_ROUNDS + 1):
+            for statement in loop.body + loop.step if rounds else loop.start:
+                learnt = _assigned(statement, known)
+                _forget(known, statement)
+                known.update(learnt)
+            condition = symbolic.formula(loop.value, known)
+            value = constant_value(condition) if condition else None
+            if value is None or not value[0]:
+                return None if value is None else rounds
+        return None
+
+    def _call(self, call: Expr, known: Formulas, visit: _Visit) -> Expr:
+        if not isinstance(call, tree.Call) or call.callee not in self._relevant:
+            return call
+        visit.decisions.append("call")
+        if written_variables(subexpressions(*call.operands)):
+            return call
+        arguments = [symbolic.formula(operand, known) for operand in call.operands]
+        if call.callee in self._twins:
+            position, rest = (
+                arguments[0],
+                [a for a in arguments[1:] if a and symbolic.is_uniform(a)],
+            )
+            if not position or not symbolic.is_per_axis(position) or len(rest) < len(arguments) - 1:
+                return call
+            key = (call.callee, *map(symbolic.identity, (position, *rest)))
+            sample = Sample(call.callee, self._twins[call.callee], position, tuple(rest))
+            self.samples.setdefault(key, sample)
+            return visit.parameter(key)
+        copy = self.specialise(call.callee, arguments)
+        if copy is None:
+            return call
+        visit.decisions.append(copy.callee)
+        values = [visit.parameter(key) for key in copy.samples]
+        return nodes.call(copy.callee, *(call.operands[n] for n in copy.kept), *values)
+
+
+def _forget(known: Formulas, statement: Stmt) -> None:
+    for variable in written_variables(expressions([statement])):
+        known.pop(variable, None)
+
+
+def _assigned(statement: Stmt, known: Formulas) -> Formulas:
+    """The formula that a plain declaration, assignment or increment gives its variable."""
+    match statement:
+        case tree.Declare(variable=variable, value=Expr() as value):
+            pass
+        case tree.Evaluate(
+            tree.Assign(operands=(tree.Name(variable=variable) as old, value)) as store
+        ):
+            value = nodes.binary(store.operator, old, value) if store.operator else value
+        case tree.Evaluate(tree.Increment(operands=(tree.Name(variable=variable) as old,)) as step):
+            value = nodes.binary(step.operator, old, nodes.literal(vector(old.type.scalar, 1), 1))
+        case _:
+            return {}
+    result = symbolic.formula(value, known)
+    return {variable: result} if result else {}

@@ -1,0 +1,44 @@
+"""Remove assignments whose results nothing reads."""
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import own_expression, rewrite_statements, statements, subexpressions
+from shadergen.front.tree import Block, Expr, Stmt, Variable
+
+
+def without_dead_stores(body: Block) -> tuple[Block, set[Variable]]:
+    """Return the trimmed body, and the variables that it still uses."""
+    live: set[Variable] = set()
+    feeds: dict[Variable, set[Variable]] = {}
+    for statement in statements(body):
+        if expression := own_expression(statement):
+            stored = _plain_store(statement)
+            (feeds.setdefault(stored, set()) if stored else live).update(_variables(expression))
+            if isinstance(statement, tree.Declare) and not stored:
+                live.add(statement.variable)
+    pending = list(live)
+    while pending:
+        fresh = feeds.pop(pending.pop(), set()) - live
+        live |= fresh
+        pending += fresh
+
+    def rule(statement: Stmt) -> Block:
+        stored = _plain_store(statement)
+        return () if stored and stored not in live else (statement,)
+
+    return rewrite_statements(body, rule), live
+
+
+def _variables(expression: Expr) -> set[Variable]:
+    return {e.variable for e in subexpressions(expression) if isinstance(e, tree.Name)}
+
+
+def _plain_store(statement: Stmt) -> Variable | None:
+    """The function's own variable that a statement sets, if it does nothing else."""
+    match statement:
+        case tree.Declare(value=value) if value is None or not nodes.may_write(value):
+            return statement.variable
+        case tree.Evaluate(tree.Assign() | tree.Increment() as store):
+            target = store.operands[0]
+            if isinstance(target, tree.Name) and target.variable.storage in ("local", "in"):
+                return None if nodes.may_write(store.operands[-1]) else target.variable
+    return None

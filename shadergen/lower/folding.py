@@ -1,0 +1,104 @@
+"""Replace with their values the constant expressions that a target would refuse."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from shadergen.front import nodes, tree
+from shadergen.front.arithmetic import float_bits
+from shadergen.front.constants import Evaluator
+from shadergen.front.traversal import (
+    map_declarations,
+    map_statements,
+    map_whole_expressions,
+    rewrite,
+    subexpressions,
+    with_operands,
+)
+from shadergen.front.tree import Block, Declaration, Expr, Module, Stmt
+from shadergen.front.types import FLOAT, UINT
+from shadergen.lower.helpers import Helpers
+
+_PORTABLE_FUNCTIONS = frozenset(
+    "radians degrees sin cos tan asin acos sqrt pow exp exp2 log log2 abs floor ceil".split()
+)
+
+
+def fold_exceptional(module: Module) -> Module:
+    """GLSL lets constants wrap around, divide by zero or leave a function's domain. WGSL does not.
+
+    0xF0u << 28    ->    0u                1.0 / 0.0    ->    uintBitsToFloat(atRunTime(0x7f800000u))
+    """
+    constants, helpers = Evaluator(), Helpers()
+
+    def hide_non_finite(expression: Expr) -> Expr:
+        if isinstance(expression, tree.Literal) and not math.isfinite(expression.value):
+            bits = float_bits(expression.value)
+            pattern = tree.Literal(UINT, expression.span, (), bits, hex(bits))
+            return nodes.builtin("uintBitsToFloat", FLOAT, helpers.call("atRunTime", pattern))
+        return expression
+
+    def visit(expression: Expr) -> Expr:
+        value = constants.value(expression)
+        if value is not None:
+            if expression not in constants.exceptional:
+                return expression
+            return rewrite(nodes.from_value(expression.type, value), hide_non_finite)
+        operands = [visit(operand) for operand in expression.operands]
+        last = constants.value(expression.operands[-1]) if operands else None
+        if last and isinstance(expression, tree.Binary | tree.Assign):
+            if expression.operator in nodes.SHIFTS and not all(0 <= count < 32 for count in last):
+                operands[1] = nodes.from_value(operands[1].type, tuple(int(n) & 31 for n in last))
+            elif expression.operator in ("/", "%") and expression.type.is_integer and 0 in last:
+                operands[1] = helpers.call("atRunTime", operands[1])
+        return with_operands(expression, operands)
+
+    def drop_non_finite(statement: Stmt) -> Block:
+        """Every use of such a constant has been replaced."""
+        constant = statement.variable.constant if isinstance(statement, tree.Declare) else None
+        return () if constant and not all(map(math.isfinite, constant)) else (statement,)
+
+    return helpers.add_to(map_statements(map_whole_expressions(module, visit), drop_non_finite))
+
+
+def is_glsl_constant(expression: Expr) -> bool:
+    if isinstance(expression, tree.Builtin):
+        return expression.name != "inverse"  # glslang 12 does not fold it
+    if isinstance(expression, tree.Conditional):
+        return bool(expression.type.scalar)
+    return not isinstance(expression, tree.Call | tree.Let)
+
+
+def is_portable_constant(expression: Expr) -> bool:
+    """What naga, Tint and Godot can all work out while compiling."""
+    match expression:
+        case tree.Builtin():
+            return expression.name in _PORTABLE_FUNCTIONS
+        case tree.Binary():
+            is_arithmetic = expression.operator in ("+", "-", "*", "/")
+            return is_arithmetic and all(o.type.kind != "matrix" for o in expression.operands)
+    return isinstance(expression, tree.Literal | tree.Name | tree.Unary | tree.Construct)
+
+
+def fold_initialisers(module: Module, is_allowed: Callable[[Expr], bool]) -> Module:
+    """Keep constants constant, although earlier passes may have put calls into their values.
+
+    const float x = floorMod(-0.25, 1.0);    ->    const float x = 0.75;
+    """
+
+    def folded(value: Expr, known: tree.Value | None) -> Expr:
+        if known is None or all(map(is_allowed, subexpressions(value))):
+            return value
+        return nodes.from_value(value.type, known)
+
+    def fold_global(item: Declaration) -> Declaration:
+        if isinstance(item, tree.Global) and item.value:
+            return replace(item, value=folded(item.value, item.known))
+        return item
+
+    def fold_local(statement: Stmt) -> Block:
+        if isinstance(statement, tree.Declare) and statement.variable.constant and statement.value:
+            return (replace(statement, value=folded(statement.value, statement.variable.constant)),)
+        return (statement,)
+
+    return map_statements(map_declarations(module, fold_global), fold_local)

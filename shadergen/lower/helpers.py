@@ -1,0 +1,61 @@
+"""Give passes the functions of templates/support/helpers.glsl."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from shadergen.front import nodes, snippets, syntax, tree
+from shadergen.front.traversal import map_expressions
+from shadergen.front.tree import Callee, Expr, Function, Module
+from shadergen.front.types import Type
+
+
+@cache
+def _instantiate(name: str, widest: Type | None, narrowest: Type | None) -> Function:
+    unit = snippets.parse_snippet("helpers.glsl")
+    generic = [item for item in unit if isinstance(item, syntax.Function) and item.name == name]
+    types = {"T": widest, "S": narrowest} if widest and narrowest else {}
+    (function,) = snippets.check_snippet([*generic], types)
+    assert isinstance(function, Function)
+    return function
+
+
+class Helpers:
+    """Remembers which helpers a pass has called, so that they can join the module."""
+
+    def __init__(self) -> None:
+        self._used: dict[Callee, Function] = {}
+
+    def callee(self, name: str, *types: Type) -> Callee:
+        """T is the widest of `types`, and S the narrowest."""
+        ordered = sorted(types, key=lambda type_: type_.size)
+        function = _instantiate(name, *((ordered[-1], ordered[0]) if types else (None, None)))
+        self._used[function.callee] = function
+        return function.callee
+
+    def call(self, name: str, *arguments: Expr) -> Expr:
+        return nodes.call(self.callee(name, *(argument.type for argument in arguments)), *arguments)
+
+    def to_linear(self, color: Expr) -> Expr:
+        def decode(srgb: Expr) -> Expr:
+            return nodes.call(self.callee("toLinear"), srgb)
+
+        if color.type.rows == 3:
+            return decode(color)
+        return nodes.once(
+            [color],
+            lambda c: nodes.construct(
+                c.type, decode(nodes.swizzle(c, (0, 1, 2), "rgba")), nodes.swizzle(c, [3], "rgba")
+            ),
+            "srgb",
+        )
+
+    def add_to(self, module: Module) -> Module:
+        present = {function.callee for function in module.functions}
+        missing: list[tree.Declaration] = [f for c, f in self._used.items() if c not in present]
+        return replace(module, declarations=(*module.declarations, *missing))
+
+
+def map_with_helpers(module: Module, rule: Callable[[Expr, Helpers], Expr]) -> Module:
+    helpers = Helpers()
+    return helpers.add_to(map_expressions(module, lambda expression: rule(expression, helpers)))

@@ -1,0 +1,92 @@
+"""Replace the built-in functions, and forms of them, that WGSL or Godot lacks.
+
+mod(x, 2.0)       ->    floorMod(x, 2.0)
+max(v, 0.0)       ->    max(v, vec3(0.0))
+normalize(1.5)    ->    sign(1.5)
+"""
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import map_expressions, with_operands
+from shadergen.front.tree import Expr, Module
+from shadergen.front.types import FLOAT, UINT, VEC2
+from shadergen.lower.helpers import Helpers, map_with_helpers
+
+_EXPONENT_BITS = tree.Literal(UINT, nodes.zero(UINT).span, (), 0x7F800000, "0x7f800000")
+_MAGNITUDE_BITS = tree.Literal(UINT, _EXPONENT_BITS.span, (), 0x7FFFFFFF, "0x7fffffff")
+
+
+def lower_rare_builtins(module: Module) -> Module:
+    """Geometry on scalars, which both lack, and half floats, which both get wrong somewhere."""
+    return map_with_helpers(module, _rare)
+
+
+def _rare(expression: Expr, helpers: Helpers) -> Expr:
+    if not isinstance(expression, tree.Builtin):
+        return expression
+    name, operands = expression.name, expression.operands
+    sixteen = nodes.literal(UINT, 16)
+    if name == "packHalf2x16":
+
+        def pack(pair: Expr) -> Expr:
+            low, high = (nodes.call(helpers.callee("toHalf"), part) for part in nodes.parts(pair))
+            return nodes.binary("|", low, nodes.binary("<<", high, sixteen))
+
+        return nodes.once(operands, pack)
+    if name == "unpackHalf2x16":
+
+        def unpack(bits: Expr) -> Expr:
+            halves = (bits, nodes.binary(">>", bits, sixteen))
+            return nodes.construct(
+                VEC2, *(nodes.call(helpers.callee("fromHalf"), h) for h in halves)
+            )
+
+        return nodes.once(operands, unpack, "bits")
+    if operands[0].type is not FLOAT:
+        return expression
+    match name:
+        case "normalize":
+            return nodes.builtin("sign", FLOAT, *operands)
+        case "length":
+            return nodes.builtin("abs", FLOAT, *operands)
+        case "distance":
+            return nodes.builtin("abs", FLOAT, nodes.binary("-", *operands))
+        case "dot":
+            return nodes.binary("*", *operands)
+        case "reflect" | "refract" | "faceforward":
+            return nodes.call(helpers.callee(f"{name}Scalar"), *operands)
+        case "mix" if operands[2].type.scalar == "bool":
+            return nodes.once(operands, lambda a, b, t: tree.Conditional(FLOAT, t.span, (t, b, a)))
+    return expression
+
+
+def lower_for_wgsl(module: Module) -> Module:
+    return map_expressions(map_with_helpers(module, _stand_in), _match_types)
+
+
+def _stand_in(expression: Expr, helpers: Helpers) -> Expr:
+    match expression:
+        case tree.Builtin(name="mod"):
+            return helpers.call("floorMod", *expression.operands)
+        case tree.Builtin(name="inverse"):
+            return nodes.call(
+                helpers.callee(f"inverse{expression.type.rows}"), *expression.operands
+            )
+        case tree.Builtin(name="isnan" | "isinf" as name, operands=(x,)):
+            # By the bits, since WGSL may assume that arithmetic never meets either.
+            bits = nodes.builtin("floatBitsToUint", x.type.with_scalar("uint"), x)
+            magnitude = nodes.binary("&", bits, _MAGNITUDE_BITS)
+            test = "greaterThan" if name == "isnan" else "equal"
+            return nodes.builtin(
+                test, expression.type, magnitude, nodes.splat(_EXPONENT_BITS, x.type)
+            )
+    return expression
+
+
+def _match_types(expression: Expr) -> Expr:
+    match expression:
+        case tree.Builtin(name="min" | "max" | "clamp" | "step" | "smoothstep"):
+            widened = [nodes.splat(operand, expression.type) for operand in expression.operands]
+            return with_operands(expression, widened)
+        case tree.Unary(operator="-") if expression.type.scalar == "uint":
+            return nodes.binary("-", nodes.zero(UINT), *expression.operands)
+    return expression

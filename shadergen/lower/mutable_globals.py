@@ -1,0 +1,95 @@
+"""Turn mutable globals, which Godot lacks, into locals of the entry point that are passed down.
+
+    float seed;  float next() { return seed += 1.0; }
+    ->    float next(inout float seed) { return seed += 1.0; }
+
+The clock and the resolution go the same way, since the frame works them out for each pixel.
+"""
+
+from dataclasses import replace
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import map_expressions, renaming, rewrite_block
+from shadergen.front.tree import Callee, Declaration, Expr, Function, Module, Variable
+from shadergen.lower.effects import GLOBAL_STORAGE, Effects
+
+# The roles whose uniforms fall back on the engine's own values, and the names they travel under.
+ENGINE_ROLES = {
+    "time": "time",
+    "time_after_epoch": "time",
+    "frame": "frame",
+    "resolution": "resolution",
+}
+
+
+def engine_inputs(module: Module) -> list[tree.Uniform]:
+    """The uniforms whose values the frame passes to the entry point, in this order."""
+    return (
+        []
+        if module.is_library
+        else [u for u in module.uniforms if u.parameter.role in ENGINE_ROLES]
+    )
+
+
+def thread_globals(module: Module) -> Module:
+    mutable = [item for item in module.globals if item.variable.storage in GLOBAL_STORAGE]
+    if mutable and module.is_library:
+        variable = mutable[0].variable
+        raise variable.span.error(
+            f"Godot has no mutable globals, so a library cannot hold '{variable.name}'; "
+            "make it const or pass it as an inout parameter"
+        )
+    fed = {
+        u.variable: Variable(
+            ENGINE_ROLES[u.parameter.role], u.variable.type, "global", synthetic=True
+        )
+        for u in engine_inputs(module)
+    }
+    if not mutable and not fed:
+        return module
+    module = map_expressions(module, renaming(fed))
+    effects = Effects(module)
+    order = [*fed.values(), *(item.variable for item in mutable)]
+    entry = module.roots[0]
+
+    passed: dict[Callee, list[Variable]] = {}
+    callees: dict[Callee, Callee] = {}
+    for callee in (function.callee for function in module.functions):
+        reads, writes = effects.of_function(callee)
+        passed[callee] = list(fed.values()) if callee is entry else [v for v in order if v in reads]
+        callees[callee] = replace(
+            callee,
+            types=(*callee.types, *(variable.type for variable in passed[callee])),
+            directions=(
+                *callee.directions,
+                *("inout" if v in writes else "in" for v in passed[callee]),
+            ),
+        )
+
+    def thread(function: Function) -> Function:
+        callee, incoming = callees[function.callee], passed[function.callee]
+        directions = callee.directions[len(function.parameters) :]
+        own = {v: replace(v, storage=d) for v, d in zip(incoming, directions, strict=True)}
+        parameters = (*function.parameters, *own.values())
+        prologue = []
+        if function.callee is entry:
+            own |= {item.variable: replace(item.variable, storage="local") for item in mutable}
+            prologue = [tree.Declare(own[item.variable], item.value) for item in mutable]
+        rename = renaming(own)
+
+        def rule(expression: Expr) -> Expr:
+            if not isinstance(expression, tree.Call):
+                return rename(expression)
+            extra = (nodes.name(own[variable]) for variable in passed[expression.callee])
+            return nodes.call(callees[expression.callee], *expression.operands, *extra)
+
+        body = (*prologue, *rewrite_block(function.body, rule))
+        return replace(function, callee=callee, parameters=parameters, body=body)
+
+    declarations: list[Declaration] = [
+        thread(item) if isinstance(item, Function) else item
+        for item in module.declarations
+        if item not in mutable
+    ]
+    assert isinstance(entry, Callee)
+    return Module(tuple(declarations), (callees[entry], *module.roots[1:], *fed))

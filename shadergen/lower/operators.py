@@ -1,0 +1,51 @@
+"""Give operators the operand types that WGSL and Godot insist on.
+
+a ^^ b           ->    a != b
+bits & 15u       ->    bits & uvec2(15u)
+bits >> 3        ->    bits >> 3u
+key == other     ->    key.cell == other.cell && key.lit == other.lit
+"""
+
+from collections.abc import Sequence
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import map_expressions, with_operands
+from shadergen.front.tree import Expr, Module
+from shadergen.front.types import BOOL
+
+
+def lower_operators(module: Module, *, unsigned_shift_counts: bool) -> Module:
+    """Shift counts become unsigned vectors or, if not, take the type of what is shifted."""
+
+    def rule(expression: Expr) -> Expr:
+        if not isinstance(expression, tree.Binary | tree.Assign):
+            return expression
+        operator, (left, right) = expression.operator, expression.operands
+        if operator == "^^":
+            return nodes.binary("!=", left, right)
+        if operator in ("==", "!=") and left.type.kind not in ("scalar", "vector"):
+            equal = nodes.once([left, right], _equal)
+            return equal if operator == "==" else nodes.unary("!", equal)
+        if operator in nodes.SHIFTS:
+            right = nodes.convert(right, "uint" if unsigned_shift_counts else left.type.scalar)
+            if unsigned_shift_counts:
+                right = nodes.splat(right, left.type)
+        elif operator in ("&", "|", "^", "%"):
+            left, right = nodes.splat(left, right.type), nodes.splat(right, left.type)
+        return with_operands(expression, [left, right])
+
+    return map_expressions(module, rule)
+
+
+def _equal(left: Expr, right: Expr) -> Expr:
+    if left.type.kind in ("scalar", "vector"):
+        return nodes.binary("==", left, right)
+    return _all(list(map(_equal, nodes.parts(left), nodes.parts(right))))
+
+
+def _all(tests: Sequence[Expr]) -> Expr:
+    """Joined by halves, so that a long array does not make a deep tree."""
+    if len(tests) == 1:
+        return tests[0]
+    middle = len(tests) - 1 if len(tests) <= 8 else len(tests) // 2
+    return tree.Binary(BOOL, tests[0].span, (_all(tests[:middle]), _all(tests[middle:])), "&&")

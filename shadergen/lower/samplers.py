@@ -1,0 +1,145 @@
+"""Bring texture calls down to what a target has, and apply each sampler's annotations.
+
+    textureProj(t, p)           ->    texture(t, p.xy / p.z)
+    texture(t, uv)   (@srgb)    ->    toLinear(texture(t, uv))
+    texture(t, uv)              ->    textureLod(t, uv, 0.0)       no mipmaps, and no derivatives
+
+What to do depends on the sampler, so a function is copied for each set of annotations that
+reaches it. Godot demands that anyway.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from shadergen.front import nodes, tree
+from shadergen.front.constants import constant_value
+from shadergen.front.traversal import clone, renaming, rewrite_block
+from shadergen.front.tree import Callee, Declaration, Expr, Function, Module, Sampling, Variable
+from shadergen.front.types import FLOAT, INT, SAMPLER_2D, SAMPLER_CUBE, VEC4, vector
+from shadergen.lower.helpers import Helpers
+
+# None for a library's parameter: only its caller knows.
+_Settings = tuple[Sampling | None, ...]
+
+
+@dataclass(frozen=True)
+class Abilities:
+    offsets: bool = True
+    # Whether a plain `texture` is allowed anywhere: in compute shaders and divergent branches too.
+    implicit_level: bool = True
+
+
+def lower_samplers(module: Module, abilities: Abilities) -> Module:
+    has_samplers = any(u.parameter.sampling for u in module.uniforms) or any(
+        type_.kind == "sampler" for f in module.functions for type_ in f.callee.types
+    )
+    return _Specialiser(module, abilities).run() if has_samplers else module
+
+
+class _Specialiser:
+    def __init__(self, module: Module, abilities: Abilities) -> None:
+        self._module = module
+        self._can = abilities
+        self._helpers = Helpers()
+        self._functions = {function.callee: function for function in module.functions}
+        self._uniforms = {u.variable: u.parameter.sampling for u in module.uniforms}
+        self._copies: dict[Callee, dict[_Settings, Callee]] = {}
+        self._pending: list[tuple[Callee, _Settings]] = []
+
+    def run(self) -> Module:
+        for root in self._module.roots:
+            if isinstance(root, Callee):
+                self._copy_for(root, (None,) * len(root.types))
+        done: dict[Callee, list[Declaration]] = {}
+        for original, settings in self._pending:  # grows as calls are found
+            done.setdefault(original, []).append(self._specialise(original, settings))
+        declarations = (
+            copy
+            for item in self._module.declarations
+            for copy in (done.get(item.callee, []) if isinstance(item, Function) else [item])
+        )
+        return self._helpers.add_to(replace(self._module, declarations=tuple(declarations)))
+
+    def _copy_for(self, callee: Callee, settings: _Settings) -> Callee:
+        copies = self._copies.setdefault(callee, {})
+        if settings not in copies:
+            copies[settings] = replace(callee, synthetic=True) if copies else callee
+            self._pending.append((callee, settings))
+        return copies[settings]
+
+    def _specialise(self, original: Callee, settings: _Settings) -> Function:
+        function = self._functions[original]
+        fresh = {parameter: replace(parameter) for parameter in function.parameters}
+        known = {**self._uniforms, **dict(zip(fresh.values(), settings, strict=True))}
+        body = rewrite_block(clone(function.body), renaming(fresh))
+        return replace(
+            function,
+            callee=self._copies[original][settings],
+            parameters=tuple(fresh.values()),
+            body=rewrite_block(body, lambda expression: self._rule(expression, known)),
+        )
+
+    def _rule(self, expression: Expr, known: Mapping[Variable, Sampling | None]) -> Expr:
+        if not isinstance(expression, tree.Call | tree.Builtin):
+            return expression
+        settings: list[Sampling | None] = []
+        for operand in expression.operands:
+            if operand.type.kind == "sampler" and not isinstance(operand, tree.Name):
+                raise operand.span.error("a sampler can only be named, not computed")
+            settings.append(known.get(operand.variable) if isinstance(operand, tree.Name) else None)
+        if isinstance(expression, tree.Call):
+            if expression.callee not in self._functions:
+                return expression
+            return replace(expression, callee=self._copy_for(expression.callee, tuple(settings)))
+        if expression.operands[0].type.kind != "sampler" or expression.name == "textureSize":
+            return expression
+        color = self._lookup(expression, settings[0])
+        return self._helpers.to_linear(color) if settings[0] and settings[0].srgb else color
+
+    def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
+        name, (sampler, point, *rest) = call.name, call.operands
+        dimensions = 2 if sampler.type is SAMPLER_2D else 3
+        single_level = sampling is not None and sampling.filter != "mipmap"
+        if "Proj" in name:
+            name = name.replace("Proj", "")
+            point = nodes.once([point], lambda p: _project(p, dimensions), "projected")
+        offset = None
+        if name.endswith("Offset"):
+            name = name.removesuffix("Offset")
+            offset = rest.pop({"texture": 0, "textureGrad": 2}.get(name, 1))
+            value = constant_value(offset)
+            if value is None or not all(-8 <= texels <= 7 for texels in value):
+                raise offset.span.error("a texel offset must be a constant from -8 to 7")
+            offset = nodes.from_value(offset.type, value)
+        if name == "texelFetch":
+            point = nodes.binary("+", point, offset) if offset else point
+            return nodes.builtin(name, VEC4, sampler, point, *rest)
+
+        is_mirrored = sampling and sampling.wrap == "mirror" and sampler.type is not SAMPLER_CUBE
+        if offset and (is_mirrored or not self._can.offsets):
+            if not single_level:
+                raise call.span.error(
+                    f"in Godot, or with @wrap(mirror), {call.name} needs a sampler without mipmaps"
+                )
+            size = nodes.builtin("textureSize", vector("int", dimensions), sampler, nodes.zero(INT))
+            shift = nodes.binary("/", nodes.convert(offset, "float"), nodes.convert(size, "float"))
+            point, offset = nodes.binary("+", point, shift), None
+        if is_mirrored:  # Godot has no such mode, so no host needs one: they all clamp
+            point = self._helpers.call("mirrored", point)
+        dropped: list[Expr] = []
+        if single_level and not self._can.implicit_level and name != "textureLod":
+            dropped = [operand for operand in rest if nodes.may_write(operand)]
+            name, rest = "textureLod", [nodes.zero(FLOAT)]
+        if offset:
+            rest.insert(0 if name == "texture" else len(rest), offset)
+            name += "Offset"
+        if not dropped:
+            return nodes.builtin(name, VEC4, sampler, point, *rest)
+        return nodes.once(
+            [point, *dropped], lambda p, *_: nodes.builtin(name, VEC4, sampler, p, *rest)
+        )
+
+
+def _project(point: Expr, dimensions: int) -> Expr:
+    divisor = nodes.part(point, point.type.rows - 1)
+    return nodes.binary("/", nodes.swizzle(point, range(dimensions)), divisor)

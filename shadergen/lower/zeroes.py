@@ -1,0 +1,120 @@
+"""Start variables and `out` parameters at zero wherever they might be read before being written.
+
+float sum; sum += x;    ->    float sum = 0.0; sum += x;
+"""
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import (
+    blocks,
+    map_functions,
+    own_expression,
+    rewrite_statements,
+    statements,
+    subexpressions,
+    with_body,
+)
+from shadergen.front.tree import Block, Expr, Function, Module, Stmt, Variable
+from shadergen.front.types import INT, Type
+
+_LONGEST_CONSTRUCTOR = 16
+
+
+def is_large(type_: Type) -> bool:
+    """Whether a loop clears it more readably than a constructor."""
+    if type_.kind == "array":
+        return type_.length > _LONGEST_CONSTRUCTOR or is_large(type_.element)
+    return any(is_large(field.type) for field in type_.fields)
+
+
+def clear(place: Expr) -> Block:
+    if not is_large(place.type):
+        return (nodes.assign(place, nodes.zero(place.type)),)
+    if place.type.kind == "struct":
+        return tuple(statement for part in nodes.parts(place) for statement in clear(part))
+    counter = nodes.temporary("i", INT)
+    i = nodes.name(counter)
+    loop = tree.Loop(
+        "for",
+        (tree.Declare(counter, nodes.zero(INT)),),
+        nodes.binary("<", i, nodes.literal(INT, place.type.length)),
+        (tree.Evaluate(tree.Increment(INT, i.span, (i,), "+", True)),),
+        clear(nodes.index(place, i)),
+    )
+    return (loop,)
+
+
+def zero_unset_variables(module: Module) -> Module:
+    return map_functions(module, _zero)
+
+
+def _zero(function: Function) -> Function:
+    outputs = [parameter for parameter in function.parameters if parameter.storage == "out"]
+    declared = (s for s in statements(function.body) if isinstance(s, tree.Declare))
+    if not outputs and all(statement.value for statement in declared):
+        return function
+    analysis = _Analysis(set(outputs))
+    exposed = analysis.exposed
+    exposed.update(analysis.block(function.body, set(outputs)) & analysis.outputs)
+
+    def initialise(statement: Stmt) -> Block:
+        if not isinstance(statement, tree.Declare) or statement.variable not in exposed:
+            return (statement,)
+        variable = statement.variable
+        if is_large(variable.type):
+            return (statement, *clear(nodes.name(variable)))
+        return (tree.Declare(variable, nodes.zero(variable.type)),)
+
+    prologue = [s for output in outputs if output in exposed for s in clear(nodes.name(output))]
+    return with_body(function, (*prologue, *rewrite_statements(function.body, initialise)))
+
+
+class _Analysis:
+    """Carries the set of variables that may be unset through a function."""
+
+    def __init__(self, outputs: set[Variable]) -> None:
+        self.outputs = outputs
+        self.exposed: set[Variable] = set()
+
+    def block(self, block: Block, unset: set[Variable]) -> set[Variable]:
+        for statement in block:
+            if isinstance(statement, tree.Loop):
+                unset = self.block(statement.start, unset)
+            if expression := own_expression(statement):
+                # A do-while's condition runs after its body, so what it writes comes too late.
+                late = isinstance(statement, tree.Loop) and statement.keyword == "do"
+                self._expression(expression, set(unset) if late else unset)
+            match statement:
+                case tree.Declare(value=None):
+                    unset.add(statement.variable)
+                case tree.Jump(keyword="return"):
+                    self.exposed |= unset & self.outputs
+                    unset = set()
+                case tree.If() | tree.Scope():
+                    unset = set().union(*(self.block(b, set(unset)) for b in blocks(statement)))
+                case tree.Loop():
+                    self.block(statement.body, set(unset))
+                    self.block(statement.step, set(unset))
+                case tree.Switch():
+                    for case in statement.cases:
+                        self.block(case.body, set(unset))
+        return unset
+
+    def _expression(self, expression: Expr, unset: set[Variable]) -> None:
+        """Only writes that are sure to happen count: those at the top of the expression."""
+        filled: list[Variable] = []
+        read = list(expression.operands) if expression.operands else [expression]
+        if isinstance(expression, tree.Assign) and not expression.operator:
+            if isinstance(read[0], tree.Name):
+                filled.append(read[0].variable)
+                self._expression(read[1], unset)
+                read = []
+        elif isinstance(expression, tree.Call):
+            pairs = zip(expression.operands, expression.callee.directions, strict=True)
+            outputs = [
+                a for a, direction in pairs if direction == "out" and isinstance(a, tree.Name)
+            ]
+            filled += (output.variable for output in outputs)
+            read = [argument for argument in read if argument not in outputs]
+        names = (e.variable for e in subexpressions(*read) if isinstance(e, tree.Name))
+        self.exposed |= unset.intersection(names)
+        unset.difference_update(filled)

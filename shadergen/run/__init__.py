@@ -1,0 +1,1 @@
+"""Validate and execute generated shaders in their real runtimes."""

@@ -1,0 +1,53 @@
+"""What a runtime is asked to do. This is all that crosses into a runtime's process."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Numbers = Sequence[bool | int | float]
+
+
+class Texture(NamedTuple):
+    size: tuple[int, int, int]  # a cube has six layers: +x, -x, +y, -y, +z, -z
+    format: str  # rgba8 or rgba32f
+    levels: tuple[bytes, ...]
+
+
+class Draw(NamedTuple):
+    """One draw call or dispatch.
+
+    A compute shader's texels go to `output` in its own format, a fragment shader's as floats.
+    """
+
+    code: str
+    reflection: dict[str, Any]
+    uniforms: dict[str, Numbers]
+    textures: dict[str, Texture]
+    extent: tuple[int, ...]
+    output: Path
+    offset: int = 0
+    # Rows to leave empty above the picture, and to drop again from the output.
+    margin: int = 0
+
+    @property
+    def workgroups(self) -> list[int]:
+        pairs = zip((*self.extent, 1), self.reflection["texels_per_workgroup"], strict=False)
+        return [-(-side // covered) for side, covered in pairs]
+
+    def save(self, texels: bytes | memoryview) -> None:
+        with self.output.open("r+b") as file:
+            file.seek(self.offset)
+            file.write(texels)
+
+
+def pack(type_name: str, numbers: Numbers) -> bytes:
+    """Scalars of a GLSL type as 32-bit words; a bool takes a word too."""
+    code = {"i": "i", "u": "I", "b": "I"}.get(type_name[0], "f")
+    return struct.pack(f"<{len(numbers)}{code}", *numbers)
+
+
+def level_sizes(texture: Texture, type_name: str) -> Iterator[tuple[int, int, int]]:
+    for level in range(len(texture.levels)):
+        width, height, depth = (max(1, side >> level) for side in texture.size)
+        yield width, height, depth if type_name == "sampler3D" else texture.size[2]

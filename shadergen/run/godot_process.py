@@ -1,0 +1,94 @@
+"""Find Godot 4, and launch it on a script with a virtual screen."""
+
+import os
+import queue
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from shadergen.errors import MissingToolError
+
+# Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
+ReadLine = Callable[[float], str | None]
+
+
+def find() -> str:
+    if named := os.environ.get("GODOT"):
+        program = shutil.which(named)
+        if program is None:
+            raise MissingToolError(f"$GODOT is '{named}', which is not a program")
+        return os.path.abspath(program)  # noqa: PTH100 - a launcher may depend on its link's name
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    program = shutil.which("godot") or shutil.which(Path(data, "shadergen/godot/godot"))
+    if program is None:
+        raise MissingToolError("Godot 4 is not installed")
+    return program
+
+
+@contextmanager
+def _running(command: list[str], **options: object) -> Iterator["subprocess.Popen[str]"]:
+    try:
+        process = subprocess.Popen(  # type: ignore[call-overload]
+            command, stdin=subprocess.DEVNULL, encoding="utf-8", errors="replace", **options
+        )
+    except OSError as error:
+        raise MissingToolError(f"{command[0]} does not start ({error.strerror})") from None
+    try:
+        yield process
+    finally:
+        process.terminate()  # lets Xvfb remove its lock and socket
+        try:
+            process.wait(2)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def _screen() -> Iterator[dict[str, str]]:
+    """The environment for a screen to draw on: a private one wherever Xvfb is at hand."""
+    xvfb = shutil.which("Xvfb") if sys.platform == "linux" else None
+    if xvfb is None:
+        if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+            raise MissingToolError("Godot needs a screen, and Xvfb is not installed")
+        yield {}
+        return
+    command = [xvfb, "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "64x64x24"]
+    with _running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        assert server.stdout
+        with server.stdout:
+            number = server.stdout.readline().strip()
+        if not number:
+            raise MissingToolError("Xvfb does not start")
+        yield {"DISPLAY": f":{number}", "WAYLAND_DISPLAY": ""}
+
+
+@contextmanager
+def launch(project: Path, script: str, *, headless: bool) -> Iterator[ReadLine]:
+    command = [find(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
+    # Godot's logs, settings and caches go with the temporary project.
+    environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
+    with ExitStack() as stack:
+        if headless:
+            command.append("--headless")
+        else:
+            command += ["--rendering-method", "gl_compatibility", "--resolution", "64x64"]
+            environment |= stack.enter_context(_screen())
+        godot = stack.enter_context(
+            _running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        )
+        lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+
+        def pump() -> None:
+            assert godot.stderr
+            with godot.stderr:
+                for line in godot.stderr:
+                    lines.put(line.rstrip())
+            lines.put(None)
+
+        threading.Thread(target=pump, daemon=True).start()
+        yield lambda timeout: lines.get(timeout=max(timeout, 0))

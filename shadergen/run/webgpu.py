@@ -1,0 +1,166 @@
+"""Validate and run WGSL with wgpu, and GLSL compute as SPIR-V. This module lives in a worker."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import Any
+
+from shadergen.errors import MissingToolError, RunError
+from shadergen.front.types import NAMED
+from shadergen.run.draws import Draw, Texture, level_sizes, pack
+from shadergen.textures.formats import FORMATS
+
+_VIEWS = {"sampler2D": "2d", "sampler3D": "3d", "samplerCube": "cube"}
+
+
+@cache
+def _device() -> Any:
+    try:
+        import wgpu
+
+        adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+        features = [name for name in ("float32-filterable",) if name in adapter.features]
+        return adapter.request_device_sync(required_features=features)
+    except Exception as error:
+        raise MissingToolError(f"WebGPU does not start ({' '.join(str(error).split())})") from None
+
+
+def warm_up() -> None:
+    _device()
+
+
+def driver() -> str:
+    import wgpu
+
+    info = _device().adapter.info
+    return (
+        f"wgpu {wgpu.__version__} on {info['device']}, {info['backend_type']} {info['description']}"
+    )
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    _device()
+    import wgpu
+
+    try:
+        yield
+    except wgpu.GPUError as error:
+        raise RunError(f"wgpu rejected the shader: {str(error).strip()}") from None
+
+
+@lru_cache(maxsize=1)
+def _module(code: str | bytes) -> Any:
+    return _device().create_shader_module(code=code)
+
+
+def validate(code: str) -> None:
+    with _reported():
+        _module(code)
+
+
+def run(draw: Draw, spirv: bytes | None = None) -> None:
+    with _reported():
+        _run(draw, _module(spirv or draw.code))
+
+
+def _run(draw: Draw, module: Any) -> None:
+    device, reflection = _device(), draw.reflection
+    is_compute = reflection["stage"] == "compute"
+    format_ = FORMATS[reflection["format"] if is_compute else "rgba32f"]
+    width, height, depth = (*draw.extent, 1)[:3]
+    dimension = f"{len(draw.extent)}d"
+    output = device.create_texture(
+        size=(width, height + draw.margin, depth),
+        dimension=dimension,
+        format=format_.wgsl,
+        usage=f"COPY_SRC|{'STORAGE_BINDING' if is_compute else 'RENDER_ATTACHMENT'}",
+    )
+    bindings = list(_inputs(draw))
+    if is_compute:
+        storage = {"access": "write-only", "format": format_.wgsl, "view_dimension": dimension}
+        binding = reflection["output"]["binding"]
+        bindings.append((binding, {"storage_texture": storage}, output.create_view()))
+    # An explicit layout, since an automatic one leaves out what the shader does not read.
+    visibility = reflection["stage"].upper()
+    group_layout = device.create_bind_group_layout(
+        entries=[{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
+    )
+    group = device.create_bind_group(
+        layout=group_layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
+    )
+    layout = device.create_pipeline_layout(bind_group_layouts=[group_layout])
+    stages = {
+        stage: {"module": module, "entry_point": name}
+        for stage, name in reflection["entry_points"].items()
+    }
+    encoder = device.create_command_encoder()
+    if is_compute:
+        commands = encoder.begin_compute_pass()
+        commands.set_pipeline(device.create_compute_pipeline(layout=layout, **stages))
+        commands.set_bind_group(0, group)
+        commands.dispatch_workgroups(*draw.workgroups)
+    else:
+        stages["fragment"]["targets"] = [{"format": format_.wgsl}]
+        attachment = {"view": output.create_view(), "load_op": "clear", "store_op": "store"}
+        commands = encoder.begin_render_pass(
+            color_attachments=[{**attachment, "clear_value": (0, 0, 0, 0)}]
+        )
+        commands.set_pipeline(device.create_render_pipeline(layout=layout, **stages))
+        commands.set_bind_group(0, group)
+        commands.draw(3)
+    commands.end()
+    device.queue.submit([encoder.finish()])
+    draw.save(
+        device.queue.read_texture(
+            {"texture": output, "origin": (0, draw.margin, 0)},
+            {"bytes_per_row": width * format_.texel_bytes, "rows_per_image": height},
+            (width, height, depth),
+        )
+    )
+    output.destroy()
+
+
+def _inputs(draw: Draw) -> Iterator[tuple[int, dict[str, Any], Any]]:
+    """Each binding's number, layout and resource."""
+    device, reflection = _device(), draw.reflection
+    if block := reflection.get("uniform_buffer"):
+        data = bytearray(block["size"])
+        for entry in reflection["uniforms"]:
+            numbers, rows = draw.uniforms[entry["name"]], NAMED[entry["type"]].rows
+            for column in range(len(numbers) // rows):
+                start = entry["offset"] + 16 * column
+                data[start : start + 4 * rows] = pack(
+                    entry["type"], numbers[column * rows :][:rows]
+                )
+        buffer = device.create_buffer_with_data(data=data, usage="UNIFORM")
+        yield block["binding"], {"buffer": {"type": "uniform"}}, {"buffer": buffer}
+    for entry in reflection["textures"]:
+        view = _upload(draw.textures[entry["name"]], entry["type"])
+        yield entry["binding"], {"texture": {"view_dimension": _VIEWS[entry["type"]]}}, view
+        wrap = "repeat" if entry["wrap"] == "repeat" else "clamp-to-edge"
+        filtering = "nearest" if entry["filter"] == "nearest" else "linear"
+        sampler = device.create_sampler(
+            **{f"address_mode_{axis}": wrap for axis in "uvw"},
+            **{f"{use}_filter": filtering for use in ("min", "mag", "mipmap")},
+        )
+        yield entry["sampler_binding"], {"sampler": {}}, sampler
+
+
+def _upload(texture: Texture, type_name: str) -> Any:
+    device, format_ = _device(), FORMATS[texture.format]
+    uploaded = device.create_texture(
+        size=texture.size,
+        dimension="3d" if type_name == "sampler3D" else "2d",
+        format=format_.wgsl,
+        mip_level_count=len(texture.levels),
+        usage="TEXTURE_BINDING|COPY_DST",
+    )
+    for level, size in enumerate(level_sizes(texture, type_name)):
+        device.queue.write_texture(
+            {"texture": uploaded, "mip_level": level},
+            texture.levels[level],
+            {"bytes_per_row": size[0] * format_.texel_bytes, "rows_per_image": size[1]},
+            size,
+        )
+    return uploaded.create_view(dimension=_VIEWS[type_name])

@@ -1,0 +1,163 @@
+"""The targets. Each is a list of passes, a dialect, a frame and a runtime, named only here."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from shadergen.emit import wgsl
+from shadergen.emit.glsl import Glsl450Printer, GlslPrinter
+from shadergen.emit.godot import GodotPrinter
+from shadergen.emit.printer import Printer
+from shadergen.errors import unknown
+from shadergen.front.tree import Module, Variable
+from shadergen.front.types import vector
+from shadergen.lower import folding, missing_builtins, samplers, sequencing, switches, uniforms
+from shadergen.lower.constructors import simplify_constructors
+from shadergen.lower.entry import host_uniform
+from shadergen.lower.loops import simplify_headers
+from shadergen.lower.matrices import lower_matrices
+from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.operators import lower_operators
+from shadergen.lower.parameters import copy_written_parameters
+from shadergen.lower.prune import prune
+from shadergen.lower.swizzle_stores import split_swizzle_stores
+
+Pass = Callable[[Module], Module]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    # By stage: fragment, compute or library. Each has a frame, targets/NAME/STAGE.jinja.
+    extensions: Mapping[str, str]
+    samplers: samplers.Abilities
+    passes: tuple[Pass, ...]
+    printer: type[Printer]
+    runtime: str
+    validator: str
+    # The smallest shader that could include a library, which is validated inside it.
+    library_host: str
+    # The kinds of output, "picture" and "field", that become compute shaders if they can.
+    computes: tuple[str, ...] = ()
+    top_down: bool = False
+    # If not, its frame has a "float_bits" variant to read 32-bit floats back with.
+    exact_floats: bool = True
+    # Bindings of the uniform buffer and of a compute shader's output.
+    bindings: tuple[int | None, int | None] = (None, None)
+    # Whether hosts have to bring a vertex shader; if so, targets/NAME/vertex.jinja is one.
+    vertex_shader: bool = False
+    entry_points: Mapping[str, Mapping[str, str]] | None = None
+
+
+def _add_viewport_origin(module: Module) -> Module:
+    """WGSL's pixel position counts from the corner of the whole render target."""
+    if module.is_library or any(u.parameter.role in ("origin", "size") for u in module.uniforms):
+        return module
+    origin = Variable("u_origin", vector("int", 2), "uniform", synthetic=True)
+    declarations = (*module.declarations, host_uniform(origin, "origin"))
+    return replace(module, declarations=declarations, roots=(*module.roots, origin))
+
+
+_GLSL_PASSES: tuple[Pass, ...] = (
+    partial(folding.fold_initialisers, is_allowed=folding.is_glsl_constant),
+    partial(sequencing.sequence, abilities=sequencing.Abilities()),
+    partial(simplify_headers, lists=True),
+)
+_GODOT_PASSES: tuple[Pass, ...] = (
+    folding.fold_exceptional,
+    uniforms.split_arrays_with_defaults,
+    missing_builtins.lower_rare_builtins,
+    partial(lower_matrices, non_square=False),
+    partial(lower_operators, unsigned_shift_counts=False),
+    partial(simplify_constructors, matrix_from_scalars=False),
+    partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
+    partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
+    partial(simplify_headers, lists=True, assigning_start=False),
+    switches.remove_fall_through,
+    switches.remove_continues,
+    prune,
+    thread_globals,
+)
+_WGSL_EXPRESSIONS = sequencing.Abilities(side_effects=False, lazy_conditional=False)
+_WGSL_PASSES: tuple[Pass, ...] = (
+    folding.fold_exceptional,
+    _add_viewport_origin,
+    uniforms.store_as_std140,
+    missing_builtins.lower_rare_builtins,
+    missing_builtins.lower_for_wgsl,
+    partial(lower_matrices, non_square=True),
+    partial(lower_operators, unsigned_shift_counts=True),
+    partial(simplify_constructors, matrix_from_scalars=True),
+    partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
+    partial(sequencing.sequence, abilities=_WGSL_EXPRESSIONS),
+    split_swizzle_stores,
+    partial(simplify_headers, lists=False),
+    switches.remove_fall_through,
+    copy_written_parameters,
+)
+
+_ALL = (
+    Target(
+        "gles300",
+        {"fragment": ".frag", "library": ".glsl"},
+        samplers.Abilities(),
+        _GLSL_PASSES,
+        GlslPrinter,
+        runtime="opengl",
+        validator="glslang",
+        library_host="#version 300 es\n{}void main() {{}}\n",
+        vertex_shader=True,
+    ),
+    Target(
+        "glsl450",
+        {"compute": ".comp", "fragment": ".frag", "library": ".glsl"},
+        samplers.Abilities(implicit_level=False),
+        _GLSL_PASSES,
+        Glsl450Printer,
+        runtime="opengl",
+        validator="glslang",
+        library_host="#version 450 core\n{}void main() {{}}\n",
+        vertex_shader=True,
+        computes=("picture", "field"),
+        bindings=(1, 0),
+    ),
+    Target(
+        "godot",
+        {"fragment": ".gdshader", "library": ".gdshaderinc"},
+        samplers.Abilities(offsets=False),
+        _GODOT_PASSES,
+        GodotPrinter,
+        runtime="godot",
+        validator="godot",
+        library_host="shader_type canvas_item;\n{}",
+        exact_floats=False,
+        top_down=True,
+        entry_points={"fragment": {"fragment": "fragment"}},
+    ),
+    Target(
+        "wgsl",
+        {"compute": ".wgsl", "fragment": ".wgsl", "library": ".wgsl"},
+        samplers.Abilities(implicit_level=False),
+        _WGSL_PASSES,
+        wgsl.WgslPrinter,
+        runtime="webgpu",
+        validator="naga",
+        library_host="{}",
+        computes=("field",),
+        top_down=True,
+        bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
+        entry_points={"fragment": {"vertex": "vs_main", "fragment": "fs_main"}},
+    ),
+)
+TARGETS = {target.name: target for target in _ALL}
+
+
+def find_target(name: str) -> Target:
+    if name not in TARGETS:
+        raise unknown("target", name, TARGETS)
+    return TARGETS[name]
+
+
+def target_names(names: Iterable[str]) -> list[str]:
+    """The named targets, each once; all of them if none is named."""
+    return [find_target(name).name for name in dict.fromkeys(names)] or list(TARGETS)

@@ -1,0 +1,1 @@
+"""Sizes, texel formats and the files that hold pictures and volumes."""

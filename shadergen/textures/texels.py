@@ -1,0 +1,72 @@
+"""Convert arrays of texels: between formats, between volumes and atlases, and to mipmaps."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shadergen.textures.formats import FORMATS
+from shadergen.textures.sizes import Size, atlas_tiles
+
+# [y, x, rgba] or [z, y, x, rgba], in a format's own type or as floats.
+Texels = NDArray[Any]
+
+
+def to_floats(texels: Texels) -> NDArray[np.float32]:
+    floats = texels.astype(np.float32)
+    if texels.dtype.kind == "u":
+        floats /= np.iinfo(texels.dtype).max
+    return floats
+
+
+def to_format(texels: Texels, format_: str) -> Texels:
+    """Round as a GPU's store does. In 8 bits NaN becomes 0."""
+    dtype = np.dtype(FORMATS[format_].dtype)
+    if texels.dtype == dtype:
+        return texels
+    floats = to_floats(texels)
+    if dtype.kind == "u":
+        floats = np.rint(np.nan_to_num(floats).clip(0, 1) * 255)
+    with np.errstate(over="ignore"):
+        return floats.astype(dtype)
+
+
+def to_atlas(texels: Texels) -> Texels:
+    """A volume's slices, row by row; a 2D array stays as it is."""
+    if texels.ndim == 3:
+        return texels
+    depth, height, width, channels = texels.shape
+    columns, rows = atlas_tiles((width, height, depth))
+    tiles = np.zeros((rows * columns, height, width, channels), texels.dtype)
+    tiles[:depth] = texels
+    grid = tiles.reshape(rows, columns, height, width, channels).swapaxes(1, 2)
+    return grid.reshape(rows * height, columns * width, channels)
+
+
+def from_atlas(atlas: Texels, size: Size) -> Texels:
+    width, height, depth = size
+    grid = atlas.reshape(-1, height, atlas.shape[1] // width, width, 4).swapaxes(1, 2)
+    return grid.reshape(-1, height, width, 4)[:depth]
+
+
+def mipmaps(texels: Texels, axes: tuple[int, ...]) -> Iterator[Texels]:
+    """The levels after the first, each sampled linearly from the one before, as OpenGL does."""
+    level = to_floats(texels)
+    while any(level.shape[axis] > 1 for axis in axes):
+        for axis in axes:
+            old = level.shape[axis]
+            new = max(1, old // 2)
+            centres = (np.arange(new) + 0.5) * old / new - 0.5
+            below = np.floor(centres).astype(int)
+            weight = (centres - below).reshape(-1, *(1,) * (level.ndim - axis - 1))
+            above = level.take(np.minimum(below + 1, old - 1), axis)
+            level = (level.take(below, axis) * (1 - weight) + above * weight).astype(np.float32)
+        yield level
+
+
+def srgb_to_linear(picture: NDArray[np.float32]) -> NDArray[np.float32]:
+    linear = picture.copy()
+    rgb = picture[..., :3]
+    linear[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb.clip(0) + 0.055) / 1.055) ** 2.4)
+    return linear

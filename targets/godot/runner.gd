@@ -1,0 +1,108 @@
+# Validates or draws the shaders that draws.json lists. Progress goes to standard error, so that
+# it interleaves with Godot's own error messages.
+extends SceneTree
+
+const FORMATS = {"rgba8": Image.FORMAT_RGBA8, "rgba32f": Image.FORMAT_RGBAF}
+
+
+func _initialize():
+	var driver := RenderingServer.get_video_adapter_name()
+	printerr("@driver Godot %s on %s" % [Engine.get_version_info().string, driver])
+	for draw in JSON.parse_string(FileAccess.get_file_as_string("res://draws.json")):
+		printerr("@begin")
+		var shader := Shader.new()
+		shader.code = draw.code
+		shader.get_shader_uniform_list()  # makes Godot compile it, even when headless
+		if draw.has("output"):
+			await render(shader, draw)
+		printerr("@end")
+	quit()
+
+
+func render(shader: Shader, draw: Dictionary):
+	var material := ShaderMaterial.new()
+	material.shader = shader
+	for uniform in draw.uniforms:
+		material.set_shader_parameter(uniform.name, to_variant(uniform))
+	for texture in draw.textures:
+		material.set_shader_parameter(texture.name, to_texture(texture))
+
+	var rect := ColorRect.new()
+	rect.position = Vector2(0, draw.margin)
+	rect.size = Vector2(draw.width, draw.height)
+	rect.material = material
+	var viewport := SubViewport.new()
+	# A viewport is at least 2x2.
+	viewport.size = Vector2i(rect.get_rect().end).max(Vector2i(2, 2))
+	viewport.transparent_bg = true
+	viewport.use_hdr_2d = true
+	viewport.disable_3d = true
+	viewport.render_target_update_mode = SubViewport.UPDATE_ONCE
+	viewport.add_child(rect)
+	root.add_child(viewport)
+	await process_frame
+	await RenderingServer.frame_post_draw
+
+	var image := viewport.get_texture().get_image().get_region(Rect2i(rect.get_rect()))
+	image.convert(Image.FORMAT_RGBAF)
+	var file := FileAccess.open(draw.output, FileAccess.WRITE)
+	if file == null or not file.store_buffer(image.get_data()):
+		printerr("ERROR: cannot write ", draw.output)
+	viewport.free()
+
+
+func to_variant(uniform: Dictionary):
+	var type: String = uniform.type
+	var v: Array = uniform.value
+	if uniform.is_array:
+		if type == "float" or type.begins_with("vec") or type.begins_with("mat"):
+			return PackedFloat32Array(v)
+		return PackedInt32Array(v.map(func(number): return int(number)))
+	match type:
+		"float":
+			return v[0]
+		"bool":
+			return bool(v[0])
+		"int", "uint":
+			return int(v[0])
+		"vec2":
+			return Vector2(v[0], v[1])
+		"vec3":
+			return Vector3(v[0], v[1], v[2])
+		"vec4":
+			return Vector4(v[0], v[1], v[2], v[3])
+		"mat2":
+			return Transform2D(Vector2(v[0], v[1]), Vector2(v[2], v[3]), Vector2.ZERO)
+		"mat3":
+			var columns := [0, 3, 6].map(func(i): return Vector3(v[i], v[i + 1], v[i + 2]))
+			return Basis(columns[0], columns[1], columns[2])
+		"mat4":
+			var columns := [0, 4, 8, 12].map(
+				func(i): return Vector4(v[i], v[i + 1], v[i + 2], v[i + 3])
+			)
+			return Projection(columns[0], columns[1], columns[2], columns[3])
+	if type.begins_with("bvec"):
+		var flags := 0
+		for i in v.size():
+			flags |= int(v[i]) << i
+		return flags
+	return PackedInt32Array(v.map(func(number): return int(number)))
+
+
+func to_texture(texture: Dictionary):
+	var format: Image.Format = FORMATS[texture.format]
+	var data := FileAccess.open(texture.file, FileAccess.READ)
+	var images: Array[Image] = []
+	for image in texture.images:
+		var bytes := data.get_buffer(image.bytes)
+		images.append(Image.create_from_data(image.width, image.height, image.mipmaps, format, bytes))
+	if texture.type == "sampler2D":
+		return ImageTexture.create_from_image(images[0])
+	if texture.type == "samplerCube":
+		var cube := Cubemap.new()
+		cube.create_from_images(images)
+		return cube
+	var size: Array = texture.size
+	var volume := ImageTexture3D.new()
+	volume.create(format, size[0], size[1], size[2], images.size() > size[2], images)
+	return volume

@@ -1,0 +1,114 @@
+// Stand-ins for what some target lacks or leaves undefined. A pass asks for one by name and
+// says what the type names T and S mean.
+
+// Like smoothstep, but also defined when the edges are reversed.
+T hermiteStep(S edge0, S edge1, T x) {
+    T t = clamp((x - edge0) / (edge1 - edge0), 0.0, 1.0);
+    return t * t * (3.0 - 2.0 * t);
+}
+
+// Like %, but also defined for negative operands: the result has the sign of a.
+T remainder(T a, S b) {
+    return a - b * (a / b);
+}
+
+// GLSL's mod: the result has the sign of y.
+T floorMod(T x, S y) {
+    return x - y * floor(x / y);
+}
+
+T splitFraction(T x, out T whole) {
+    whole = trunc(x);
+    return x - whole;
+}
+
+// Hides a constant from the compiler, which would refuse it.
+T atRunTime(T value) {
+    return value;
+}
+
+vec3 toLinear(vec3 srgb) {
+    vec3 curve = pow((srgb + 0.055) / 1.055, vec3(2.4));
+    return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
+}
+
+// Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
+vec4 toDisplay(vec4 color) {
+    vec4 c = clamp(color, 0.0, 1.0);
+    vec3 curve = 1.055 * pow(c.rgb, vec3(1.0 / 2.4)) - 0.055;
+    vec3 srgb = mix(curve, c.rgb * 12.92, lessThanEqual(c.rgb, vec3(0.0031308)));
+    return mix(vec4(srgb, c.a), color, isnan(color));
+}
+
+T mirrored(T coordinate) {
+    return 1.0 - abs(2.0 * fract(0.5 * coordinate) - 1.0);
+}
+
+float reflectScalar(float incident, float normal) {
+    return incident - 2.0 * normal * incident * normal;
+}
+
+float refractScalar(float incident, float normal, float eta) {
+    float cosine = normal * incident;
+    float k = 1.0 - eta * eta * (1.0 - cosine * cosine);
+    return k < 0.0 ? 0.0 : eta * incident - (eta * cosine + sqrt(k)) * normal;
+}
+
+float faceforwardScalar(float normal, float incident, float reference) {
+    return reference * incident < 0.0 ? normal : -normal;
+}
+
+mat2 inverse2(mat2 m) {
+    return mat2(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1.0 / determinant(m));
+}
+
+mat3 inverse3(mat3 m) {
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return transpose(cofactors) * (1.0 / dot(m[0], cofactors[0]));
+}
+
+mat4 inverse4(mat4 m) {
+    vec3 s = cross(m[0].xyz, m[1].xyz);
+    vec3 t = cross(m[2].xyz, m[3].xyz);
+    vec3 u = m[0].xyz * m[1].w - m[1].xyz * m[0].w;
+    vec3 v = m[2].xyz * m[3].w - m[3].xyz * m[2].w;
+    vec4 row0 = vec4(cross(m[1].xyz, v) + t * m[1].w, -dot(m[1].xyz, t));
+    vec4 row1 = vec4(cross(v, m[0].xyz) - t * m[0].w, dot(m[0].xyz, t));
+    vec4 row2 = vec4(cross(m[3].xyz, u) + s * m[3].w, -dot(m[3].xyz, s));
+    vec4 row3 = vec4(cross(u, m[2].xyz) - s * m[2].w, dot(m[2].xyz, s));
+    return transpose(mat4(row0, row1, row2, row3)) * (1.0 / (dot(s, v) + dot(t, u)));
+}
+
+// The bits of the nearest 16-bit float.
+uint toHalf(float x) {
+    uint signBit = (floatBitsToUint(x) >> 16u) & 0x8000u;
+    uint magnitude = floatBitsToUint(x) & 0x7fffffffu;
+    if (magnitude > 0x7f800000u) {
+        return 0x7e00u;
+    }
+    if (magnitude < 0x38800000u) {
+        return signBit | uint(roundEven(abs(x) * 16777216.0));
+    }
+    uint rounded = magnitude - 0x38000000u + 0xfffu + ((magnitude >> 13u) & 1u);
+    return signBit | min(rounded >> 13u, 0x7c00u);
+}
+
+// The value of the 16-bit float in the low bits.
+float fromHalf(uint bits) {
+    uint magnitude = bits & 0x7fffu;
+    uint bias = magnitude >= 0x7c00u ? 0x70000000u : 0x38000000u;
+    float normal = uintBitsToFloat((magnitude << 13u) + bias);
+    float value = magnitude < 0x400u ? float(magnitude) / 16777216.0 : normal;
+    return (bits & 0x8000u) == 0u ? value : -value;
+}
+
+// False once the driver has begun to leave loops early. `size` is any positive uniform: it keeps
+// the compiler from counting the rounds itself.
+bool loopsStillRun(float size) {
+    int rounds = size > 0.0 ? 3 : 4;
+    int trace = 0;
+    for (int i = 0; i < rounds; i++) {
+        trace = trace * 2 + 1;
+    }
+    return trace == 7;
+}

@@ -1,0 +1,48 @@
+// The names that every source can use without declaring them. Only those it uses are emitted.
+
+struct Inputs {
+    vec2 uv; // 0 to 1, from the bottom left
+    vec3 position;
+    vec3 normal;
+    vec3 view;
+    float time;
+    vec2 fragCoord;
+    vec2 resolution;
+    uint seconds; // with subsecond, the exact clock
+    float subsecond;
+};
+
+uniform vec3 iResolution;
+uniform float iTime;
+uniform float iGlobalTime;
+uniform int iFrame;
+uniform float iTimeDelta = 0.016666668;
+uniform float iFrameRate = 60.0;
+uniform float iSampleRate = 44100.0;
+uniform vec4 iMouse;
+uniform vec4 iDate;
+uniform float iChannelTime[4];
+uniform vec3 iChannelResolution[4];
+uniform sampler2D iChannel0;
+uniform sampler2D iChannel1;
+uniform sampler2D iChannel2;
+uniform sampler2D iChannel3;
+
+in vec4 gl_FragCoord;
+out vec4 gl_FragColor;
+out vec4 gl_FragData[1];
+float gl_FragDepth;
+const bool gl_FrontFacing = true;
+
+// The least that GLSL ES 3.00 guarantees.
+const int gl_MaxVertexAttribs = 16;
+const int gl_MaxVertexUniformVectors = 256;
+const int gl_MaxVertexOutputVectors = 16;
+const int gl_MaxFragmentInputVectors = 15;
+const int gl_MaxVertexTextureImageUnits = 16;
+const int gl_MaxCombinedTextureImageUnits = 32;
+const int gl_MaxTextureImageUnits = 16;
+const int gl_MaxFragmentUniformVectors = 224;
+const int gl_MaxDrawBuffers = 4;
+const int gl_MinProgramTexelOffset = -8;
+const int gl_MaxProgramTexelOffset = 7;
