@@ -74,7 +74,7 @@ _GODOT_PASSES: tuple[Pass, ...] = (
     partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
     partial(simplify_headers, lists=True, assigning_start=False),
     switches.remove_fall_through,
-    switches.remove_continues,
+    switches.avoid_inner_jumps,
     prune,
     thread_globals,
 )

@@ -10,7 +10,7 @@ from shadergen.front.arithmetic import VECTOR_COMPARISONS
 from shadergen.front.traversal import expressions, subexpressions, written_variables
 from shadergen.front.tree import Expr, Variable
 from shadergen.front.types import FLOAT, INT, VOID, Type
-from shadergen.lower.flow import code, falls_through, jumps_out
+from shadergen.lower.flow import jumps_out, without_final_break
 
 UNIFORM_BINDING, OUTPUT_BINDING, FIRST_TEXTURE_BINDING = 0, 1, 2
 
@@ -141,11 +141,7 @@ class WgslPrinter(Printer):
 
     def case(self, case: tree.Case, selector: Type) -> None:
         labels = ", ".join(self.label(n, selector) for n in case.labels if n is not None)
-        body, statements = case.body, code(case.body)
-        if statements and not falls_through(body):
-            last = statements[-1]
-            if isinstance(last, tree.Jump) and last.keyword == "break":
-                body = tuple(statement for statement in body if statement is not last)
+        body = without_final_break(case.body)
         self.braced(f"case {labels}:" if labels else "default:", body)
 
     def alphabet(self, swizzle: tree.Swizzle) -> str:

@@ -18,8 +18,13 @@ from shadergen.front.tree import Block, Function, Module, Stmt
 from shadergen.front.types import VOID
 
 
-def code(block: Block) -> list[Stmt]:
-    return [statement for statement in block if not isinstance(statement, tree.Comment)]
+def without_final_break(body: Block) -> Block:
+    """A case's body, less the `break` that ends it."""
+    last = next((s for s in reversed(body) if not isinstance(s, tree.Comment)), None)
+    if isinstance(last, tree.Jump) and last.keyword == "break":
+        position = len(body) - 1 - body[::-1].index(last)
+        return body[:position] + body[position + 1 :]
+    return body
 
 
 def falls_through(block: Block) -> bool:

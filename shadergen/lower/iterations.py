@@ -43,6 +43,8 @@ def _statement(statement: Stmt, bounds: dict[Callee, float]) -> float:
     # Pixels run in lockstep, so both sides of a branch count.
     once = sum(bounds.get(callee, 0) for callee in calls)
     once += sum(_block(inner, bounds) for inner in blocks(statement))
+    if isinstance(statement, tree.Switch):
+        return 2 * (once + 1)  # drivers and our own passes may make it a loop of one round
     # The driver goes round once more, with every pixel masked off, to find that it is done.
     return (_rounds(statement) + 1) * (once + 1) if isinstance(statement, tree.Loop) else once
 

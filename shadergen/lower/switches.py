@@ -1,10 +1,13 @@
 """Rewrite the switches that WGSL and Godot lack."""
 
+from collections.abc import Sequence
+from functools import reduce
+
 from shadergen.front import nodes, tree
-from shadergen.front.traversal import clone, map_statements
-from shadergen.front.tree import Block, Module, Stmt
+from shadergen.front.traversal import clone, map_statements, statements
+from shadergen.front.tree import Block, Expr, Module, Stmt
 from shadergen.front.types import BOOL
-from shadergen.lower.flow import falls_through, jumps_out, replace_continues
+from shadergen.lower.flow import falls_through, jumps_out, replace_continues, without_final_break
 
 
 def remove_fall_through(module: Module) -> Module:
@@ -28,21 +31,43 @@ def remove_fall_through(module: Module) -> Module:
     return map_statements(module, rule)
 
 
-def remove_continues(module: Module) -> Module:
-    """Godot allows no `continue` inside a switch.
+def avoid_inner_jumps(module: Module) -> Module:
+    """Godot refuses `continue` inside a switch, and misparses any `break` but a case's last.
 
-    case 1: continue;    ->    case 1: skip = true; break;  ...  if (skip) continue;
+    Such a switch becomes a chain of `if`s; inside `do { } while (false)` if it needs a `break`.
+    Fall-through must have been removed.
     """
 
     def rule(switch: Stmt) -> Block:
-        if not isinstance(switch, tree.Switch) or not jumps_out((switch,), "continue"):
+        if not isinstance(switch, tree.Switch):
             return (switch,)
-        skip = nodes.temporary("skip", BOOL)
-        leave = (nodes.assign(nodes.name(skip), nodes.literal(BOOL, True)), tree.Jump("break"))
-        return (
-            tree.Declare(skip, nodes.zero(BOOL)),
-            *replace_continues((switch,), lambda: leave),
-            tree.If(nodes.name(skip), (tree.Jump("continue"),)),
-        )
+        bodies = [without_final_break(case.body) for case in switch.cases]
+        inner = (statement for body in bodies for statement in statements(body))
+        if not any(isinstance(s, tree.Jump) and s.keyword in ("break", "continue") for s in inner):
+            return (switch,)
+        selector = nodes.temporary("selector", switch.value.type)
+        chain = bodies[-1]
+        for case, body in zip(switch.cases[-2::-1], bodies[-2::-1], strict=True):
+            chain = (tree.If(_is_any(nodes.name(selector), case.labels), body, chain),)
+        return (tree.Declare(selector, switch.value), *_breakable(chain))
 
     return map_statements(module, rule)
+
+
+def _is_any(selector: Expr, labels: Sequence[int | None]) -> Expr:
+    tests = (nodes.binary("==", selector, nodes.literal(selector.type, n or 0)) for n in labels)
+    return reduce(lambda left, right: nodes.binary("||", left, right), tests)
+
+
+def _breakable(block: Block) -> Block:
+    if not jumps_out(block, "break"):
+        return block
+    if not jumps_out(block, "continue"):
+        return (tree.Loop("do", (), nodes.zero(BOOL), (), block),)
+    skip = nodes.temporary("skip", BOOL)
+    leave = (nodes.assign(nodes.name(skip), nodes.literal(BOOL, True)), tree.Jump("break"))
+    return (
+        tree.Declare(skip, nodes.zero(BOOL)),
+        *_breakable(replace_continues(block, lambda: leave)),
+        tree.If(nodes.name(skip), (tree.Jump("continue"),)),
+    )

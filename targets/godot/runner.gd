@@ -48,6 +48,8 @@ func render(shader: Shader, draw: Dictionary):
 	var file := FileAccess.open(draw.output, FileAccess.WRITE)
 	if file == null or not file.store_buffer(image.get_data()):
 		printerr("ERROR: cannot write ", draw.output)
+	else:
+		file.close()
 	viewport.free()
 
 

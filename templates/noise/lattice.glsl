@@ -1,5 +1,8 @@
 #pragma once
 
+// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
+// that tests at its start once more, with every invocation masked off.
+
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
 struct Block {
     mat4 z0;
@@ -8,10 +11,10 @@ struct Block {
     mat4 z3;
 };
 
-// Where a cell falls within its period. Exact within four million cells of the origin, and faster
+// Where a cell falls within its period. Exact within two million cells of the origin, and faster
 // than an integer remainder.
 ivec3 wrapCell(vec3 cell, ivec3 period) {
-    return ivec3(cell - vec3(period) * floor((cell + 0.5) / vec3(period)));
+    return ivec3(cell - vec3(period) * floor((cell + 0.5) * (1.0 / vec3(period))));
 }
 
 // The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
@@ -30,9 +33,34 @@ Block addLayers(Block block, mat4 plane, vec4 weights) {
         block.z2 + plane * weights.z, block.z3 + plane * weights.w);
 }
 
-// Lowers a layer to the sums of four x terms and four y terms, wherever those are smaller.
-mat4 nearer(mat4 layer, vec4 x, vec4 y) {
+// The column, row and layer of a grid's nth place.
+vec3 gridPlace(float n, vec3 counts) {
+    vec2 passed = floor((n + 0.5) * (1.0 / vec2(counts.x, counts.x * counts.y)));
+    return vec3(vec2(n, passed.x) - passed * counts.xy, passed.y);
+}
+
+// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
+float lowestBit(uint bits) {
+    return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+vec4 least(vec4 a, vec4 b) {
+    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
+mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
     return mat4(
-        min(layer[0], x + y[0]), min(layer[1], x + y[1]),
-        min(layer[2], x + y[2]), min(layer[3], x + y[3]));
+        least(layer[0], x + y[0]), least(layer[1], x + y[1]),
+        least(layer[2], x + y[2]), least(layer[3], x + y[3]));
+}
+
+// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
+Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
+    x *= x;
+    y *= y;
+    z *= z;
+    return Block(
+        leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
+        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
