@@ -135,5 +135,5 @@ def _read(path: Path) -> str | None:
 def _difference(path: Path, old: str | None, new: str) -> str:
     if old is None:
         return f"{display(path)} is missing\n"
-    lines = (text.splitlines(keepends=True) for text in (old, new))
-    return "".join(difflib.unified_diff(*lines, display(path), "generated now"))
+    before, after = (text.splitlines(keepends=True) for text in (old, new))
+    return "".join(difflib.unified_diff(before, after, display(path), "generated now"))

@@ -86,7 +86,7 @@ GODOT = Vocabulary(
     predeclared=builtins.NAMES
     | _DESKTOP_FUNCTIONS
     | _words(
-        """vertex fragment light start process sky fog texture_sdf texture_sdf_normal
+        """texture_sdf texture_sdf_normal
         sdf_to_screen_uv screen_uv_to_sdf emit_subparticle PI TAU E TIME UV UV2 COLOR VERTEX
         NORMAL NORMAL_MAP NORMAL_MAP_DEPTH NORMAL_TEXTURE TEXTURE TEXTURE_PIXEL_SIZE FRAGCOORD
         SCREEN_UV SCREEN_PIXEL_SIZE SCREEN_TEXTURE DEPTH_TEXTURE NORMAL_ROUGHNESS_TEXTURE
@@ -96,7 +96,10 @@ GODOT = Vocabulary(
         INSTANCE_CUSTOM INSTANCE_ID VERTEX_ID CUSTOM0 CUSTOM1 ALBEDO ALPHA EMISSION ROUGHNESS
         METALLIC SPECULAR VIEW DEPTH POSITION EYEDIR DENSITY"""
     ),
-    frame=_words("u_premultiply u_channel isSized sizeOnScreen canvasSize pixelCenter channelBits"),
+    frame=_words(
+        """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
+        canvasSize pixelCenter channelBits"""
+    ),
     overloads=False,
     shadowing=False,
 )
@@ -132,7 +135,8 @@ WGSL = Vocabulary(
     | _words(
         """array atomic bool f16 f32 f64 i16 i32 i64 u16 u32 u64 ptr sampler vec2 vec3 vec4
         function private uniform storage workgroup read write read_write rgba8unorm rgba16float
-        rgba32float atan2 bitcast select inverseSqrt faceForward dpdx dpdy fwidthFine textureSample params"""
+        rgba32float atan2 bitcast select inverseSqrt faceForward dpdx dpdy fwidthFine textureSample
+        params"""
     ),
     frame=_words("main vs_main fs_main Params u_output store"),
     overloads=False,

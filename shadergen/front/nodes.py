@@ -117,7 +117,7 @@ def swizzle(base: Expr, components: Sequence[int], alphabet: str = "xyzw") -> Ex
         return splat(base, type_)
     if isinstance(base, tree.Swizzle):
         components = [base.components[component] for component in components]
-        base, alphabet = base.operands[0], base.alphabet
+        alphabet, base = base.alphabet, base.operands[0]
     return tree.Swizzle(type_, base.span, (base,), tuple(components), alphabet)
 
 

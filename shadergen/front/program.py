@@ -95,7 +95,10 @@ def read_program(
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     roots = (entry,) if entry else _exports(declarations, dependencies, only)
     module = Module(tuple(declarations), roots, is_library=entry is None)
-    kept = [*roots, *(u.variable for u in module.uniforms if not u.variable.synthetic)]
+    kept: list[tree.Symbol] = [
+        *roots,
+        *(u.variable for u in module.uniforms if not u.variable.synthetic),
+    ]
     kept += [g.variable for g in module.globals if g.value and not g.known]
     used = [dependencies.declared[symbol] for symbol in dependencies.closure(kept)]
     _require_definitions(used, dependencies)

@@ -64,7 +64,7 @@ class Scopes:
         kind = {"variable": Variable, "function": list | Type, "type": Type}[what]
         known = [
             key for key, meaning in ChainMap(*self._scopes).items() if isinstance(meaning, kind)
-        ]  # type: ignore[arg-type]
+        ]
         hint = suggestion(name, [*known, *(builtins.NAMES if what == "function" else ())])
         if name in _HLSL_NAMES and what != "variable":
             hint = f"; did you mean '{_HLSL_NAMES[name]}'?"

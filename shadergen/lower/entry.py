@@ -79,7 +79,7 @@ def add_entry(
     names: dict[str, Symbol] = {"entry": entry, **varyings}
     names |= {callee.name: callee for callee in (initialise, store, *hoisted)}
     names |= {name: helpers.callee(name) for name in ("toDisplay", "loopsStillRun")}
-    names |= {"Block": sample.twin.returns for sample in samples}
+    names |= {"Block": samples[0].twin.returns} if samples else {}
     members = _members(entry) if program.kind == "effect" else []
     names |= {"Inputs": entry.types[0]} if members else {}
     output = _output(entry, module, used, names) if program.kind == "main" else ""

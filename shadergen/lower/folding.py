@@ -27,7 +27,8 @@ _PORTABLE_FUNCTIONS = frozenset(
 def fold_exceptional(module: Module) -> Module:
     """GLSL lets constants wrap around, divide by zero or leave a function's domain. WGSL does not.
 
-    0xF0u << 28    ->    0u                1.0 / 0.0    ->    uintBitsToFloat(atRunTime(0x7f800000u))
+    0xF0u << 28    ->    0u
+    1.0 / 0.0      ->    uintBitsToFloat(atRunTime(0x7f800000u))
     """
     constants, helpers = Evaluator(), Helpers()
 

@@ -20,9 +20,10 @@ def formula(expression: Expr, known: Mapping[Variable, Expr]) -> Expr | None:
     for node in subexpressions(expression):
         if isinstance(node, _IMPURE) or node.type.kind == "sampler":
             return None
-        if isinstance(node, tree.Name) and node.variable not in known:
-            if node.variable.storage not in ("uniform", "const"):
-                return None
+        if isinstance(node, tree.Name) and not (
+            node.variable in known or node.variable.storage in ("uniform", "const")
+        ):
+            return None
     result = rewrite(rewrite(expression, substitution(known)), _fold)
     return result if len(subexpressions(result)) <= _LARGEST_FORMULA else None
 
@@ -60,9 +61,9 @@ def is_per_axis(position: Expr) -> bool:
 def along_axis(position: Expr, axis: int, coordinates: Expr) -> Expr:
     """One component of a per-axis position, for several coordinates on that axis."""
     if is_uniform(position):
-        if isinstance(position, tree.Construct) and position.operands[0].type.kind == "scalar":
-            if len(position.operands) == 1:
-                return nodes.convert(position.operands[0], "float")
+        match position:
+            case tree.Construct(operands=(only,)) if only.type.kind == "scalar":
+                return nodes.convert(only, "float")
         return nodes.part(position, axis if position.type is VEC3 else 0)
     operands = [along_axis(operand, axis, coordinates) for operand in position.operands]
     if isinstance(position, tree.Binary):

@@ -129,7 +129,7 @@ def _request(draw: Draw, stem: Path) -> _Request:
 
 
 def _texture(texture: Texture, entry: dict[str, Any], file: Path) -> _Request:
-    """A volume is one image for each slice of each level; others, one with mipmaps for each face."""
+    """A volume has an image for each slice of each level; others, a mipmapped one for each face."""
     sizes = list(level_sizes(texture, entry["type"]))
     layers = [
         [level[n * len(level) // depth : (n + 1) * len(level) // depth] for n in range(depth)]

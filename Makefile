@@ -1,0 +1,32 @@
+BIN := .venv/bin
+
+.PHONY: demo test setup setup-dev lint snapshots benchmark
+
+# Generate, validate, run and diff the built-ins, and leave something to look at in demo/.
+demo: setup
+	$(BIN)/shadergen build --strict -o demo
+	$(BIN)/shadergen test
+	$(BIN)/shadergen render sky-clouds --size 1280x720 --time 12 -o demo/sky-clouds.png
+	$(BIN)/shadergen bake cloud-noise -o demo/cloud-noise.raw
+	$(BIN)/shadergen bake cloud-noise -o demo/cloud-noise.png
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: setup-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# Rewrite golden/shaders after a change to the generated code, then read the diff.
+snapshots: setup
+	$(BIN)/shadergen build --strict
+
+benchmark: setup
+	$(BIN)/python -m benchmarks.run
+
+setup:
+	@bash scripts/setup.sh
+
+setup-dev:
+	@bash scripts/setup.sh --dev

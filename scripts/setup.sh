@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Install what shadergen needs, and only what is missing: Debian's packages, Godot 4 and .venv.
+#
+#   setup.sh [--dev]     with --dev, also what the tests need
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# moderngl has no wheels for Arm, so pip compiles it.
+packages=(python3 python3-venv python3-dev g++ glslang-tools spirv-cross libegl1 libgl1 libegl-mesa0
+          libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers xvfb)
+project=.
+if [ "${1:-}" = --dev ]; then
+  packages+=(chromium)
+  project='.[dev]'
+fi
+
+apt_install() {
+  local sudo=()
+  [ "$(id -u)" -eq 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+if command -v apt-get >/dev/null; then
+  godot=${XDG_DATA_HOME:-$HOME/.local/share}/shadergen/godot
+  missing=()
+  for package in "${packages[@]}"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  needs_godot=false
+  if [ -z "${GODOT:-}" ] && ! command -v godot >/dev/null && [ ! -x "$godot/godot" ]; then
+    needs_godot=true
+    missing+=(debian-archive-keyring)  # Godot comes from sid, which needs the current keys
+  fi
+  [ ${#missing[@]} -eq 0 ] || apt_install "${missing[@]}"
+  if $needs_godot; then bash scripts/install-godot.sh "$godot"; fi
+else
+  echo "This is not Debian: '.venv/bin/shadergen doctor' will say what to install." >&2
+fi
+
+[ -x .venv/bin/pip ] || python3 -m venv .venv
+stamp=".venv/installed${1:-}"
+if [ ! "$stamp" -nt pyproject.toml ]; then
+  .venv/bin/pip install --quiet --disable-pip-version-check --editable "$project"
+  touch "$stamp"
+fi
