@@ -20,6 +20,7 @@ from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.operators import lower_operators
 from shadergen.lower.parameters import copy_written_parameters
 from shadergen.lower.prune import prune
+from shadergen.lower.struct_arrays import name_struct_arrays
 from shadergen.lower.swizzle_stores import split_swizzle_stores
 
 Pass = Callable[[Module], Module]
@@ -59,6 +60,7 @@ def _add_viewport_origin(module: Module) -> Module:
 
 
 _GLSL_PASSES: tuple[Pass, ...] = (
+    folding.fold_non_square_constructors,
     partial(folding.fold_initialisers, is_allowed=folding.is_glsl_constant),
     partial(sequencing.sequence, abilities=sequencing.Abilities()),
     partial(simplify_headers, lists=True),
@@ -71,6 +73,7 @@ _GODOT_PASSES: tuple[Pass, ...] = (
     partial(lower_operators, unsigned_shift_counts=False),
     partial(simplify_constructors, matrix_from_scalars=False),
     partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
+    name_struct_arrays,
     partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
     partial(simplify_headers, lists=True, assigning_start=False),
     switches.remove_fall_through,

@@ -10,6 +10,7 @@ from shadergen.front.arithmetic import narrow
 from shadergen.front.tree import Expr, Parameter, Value
 from shadergen.front.types import FLOAT, INT, Type, matrix
 from shadergen.lower.mutable_globals import ENGINE_ROLES
+from shadergen.lower.struct_arrays import is_struct_array
 
 _FILTERS = {
     "nearest": "filter_nearest",
@@ -68,16 +69,23 @@ class GodotPrinter(GlslPrinter):
         survives = self._in_default or narrow(round(number, 14), "float") == number
         return super().can_spell(number) and survives
 
+    def literal(self, literal: tree.Literal) -> Text:
+        if literal.type is INT and literal.value == -(2**31) and not self._in_default:
+            return "int(0x80000000u)", PRIMARY  # as a number, Godot loses it in constructors
+        return super().literal(literal)
+
     def expression(self, node: Expr) -> Text:
+        if is_struct_array(node):
+            return f"{{{', '.join([self.text(item) for item in node.operands])}}}", PRIMARY
         if isinstance(node, tree.Construct) and squared(node.type) is not node.type:
             column = squared(node.type).element
             filler = [nodes.zero(FLOAT)] * (column.rows - node.type.rows)
             columns = [nodes.construct(column, c, *filler) if filler else c for c in node.operands]
             columns += [nodes.zero(column)] * (column.rows - len(columns))
             return self.call(self.type_name(node.type), columns)
-        if isinstance(node, tree.Index) and (whole := node.operands[0].type).kind == "matrix":
-            if whole.rows < whole.columns:
-                return f"{super().expression(node)[0]}.{'xyzw'[: whole.rows]}", PRIMARY
+        whole = node.operands[0].type if isinstance(node, tree.Index) else FLOAT
+        if whole.rows < whole.columns:
+            return f"{super().expression(node)[0]}.{'xyzw'[: whole.rows]}", PRIMARY
         return super().expression(node)
 
 

@@ -160,7 +160,7 @@ class Printer(ABC):
         return self.text(statement.value, COMMA)
 
     def label(self, number: int, selector: Type) -> str:
-        return self.text(nodes.literal(selector, number))
+        return f"{number}{'u' * (selector is UINT)}"
 
     def text(self, expression: Expr, at_least: int = ASSIGNMENT) -> str:
         text, precedence = self.expression(expression)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from shadergen.front import nodes, tree
 from shadergen.front.arithmetic import float_bits
-from shadergen.front.constants import Evaluator
+from shadergen.front.constants import Evaluator, constant_value
 from shadergen.front.traversal import (
     map_declarations,
+    map_expressions,
     map_statements,
     map_whole_expressions,
     rewrite,
@@ -21,6 +22,10 @@ from shadergen.lower.helpers import Helpers
 
 _PORTABLE_FUNCTIONS = frozenset(
     "radians degrees sin cos tan asin acos sqrt pow exp exp2 log log2 abs floor ceil".split()
+)
+# glslang 12 cannot fold every built-in function, although GLSL says that it must.
+_GLSLANG_FUNCTIONS = _PORTABLE_FUNCTIONS | frozenset(
+    "atan inversesqrt fract mod min max clamp length dot cross normalize".split()
 )
 
 
@@ -41,9 +46,7 @@ def fold_exceptional(module: Module) -> Module:
 
     def visit(expression: Expr) -> Expr:
         value = constants.value(expression)
-        if value is not None:
-            if expression not in constants.exceptional:
-                return expression
+        if value is not None and (expression in constants.exceptional or _is_misfolded(expression)):
             return rewrite(nodes.from_value(expression.type, value), hide_non_finite)
         operands = [visit(operand) for operand in expression.operands]
         last = constants.value(expression.operands[-1]) if operands else None
@@ -62,9 +65,32 @@ def fold_exceptional(module: Module) -> Module:
     return helpers.add_to(map_statements(map_whole_expressions(module, visit), drop_non_finite))
 
 
+def _is_misfolded(constant: Expr) -> bool:
+    """naga gets `select` of constants wrong, and Godot takes `min(1, 2)` for the float overload."""
+    is_builtin = isinstance(constant, tree.Builtin)
+    types = (constant.type, *(operand.type for operand in constant.operands))
+    return isinstance(constant, tree.Conditional) or (
+        is_builtin and any(type_.scalar != "float" for type_ in types)
+    )
+
+
+def fold_non_square_constructors(module: Module) -> Module:
+    """Mesa gets `mat4x2(1.0)` and `mat4(mat3x2(...))` wrong when their arguments are constant."""
+
+    def rule(expression: Expr) -> Expr:
+        if isinstance(expression, tree.Construct) and expression.type.kind == "matrix":
+            types = (expression.type, expression.operands[0].type)
+            non_square = any(t.kind == "matrix" and t.rows != t.columns for t in types)
+            if non_square and len(expression.operands) == 1 and (value := constant_value(expression)):
+                return nodes.from_value(expression.type, value)
+        return expression
+
+    return map_expressions(module, rule)
+
+
 def is_glsl_constant(expression: Expr) -> bool:
     if isinstance(expression, tree.Builtin):
-        return expression.name != "inverse"  # glslang 12 does not fold it
+        return expression.name in _GLSLANG_FUNCTIONS
     if isinstance(expression, tree.Conditional):
         return bool(expression.type.scalar)
     return not isinstance(expression, tree.Call | tree.Let)

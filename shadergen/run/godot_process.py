@@ -57,7 +57,7 @@ def _screen() -> Iterator[dict[str, str]]:
             raise MissingToolError("Godot needs a screen, and Xvfb is not installed")
         yield {}
         return
-    command = [xvfb, "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "64x64x24"]
+    command = [xvfb, "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "64x64x24"]
     with _running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdout
         with server.stdout:
@@ -72,6 +72,11 @@ def launch(project: Path, script: str, *, headless: bool) -> Iterator[ReadLine]:
     command = [find(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
+    # Godot may bring a Mesa of its own. Two versions that share a cache resize its index under
+    # each other, and the one that has it mapped dies of SIGBUS.
+    caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    mesa_cache = Path(os.environ.get("MESA_SHADER_CACHE_DIR") or caches, "shadergen-godot")
+    environment["MESA_SHADER_CACHE_DIR"] = str(mesa_cache)
     with ExitStack() as stack:
         if headless:
             command.append("--headless")
