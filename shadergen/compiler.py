@@ -32,7 +32,6 @@ from shadergen.lower.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.lower.mutable_globals import engine_inputs
 from shadergen.lower.prune import prune
 from shadergen.lower.undefined import define_the_undefined
-from shadergen.lower.zeroes import zero_unset_variables
 from shadergen.targets import Target, find_target
 from shadergen.textures.formats import FORMATS, require_format
 from shadergen.textures.sizes import Size, atlas_tiles
@@ -153,7 +152,7 @@ def _lower_for_stage(program: Program, stage: str, probe: bool) -> tuple[Module,
     module = uniforms.split_structs(prune(module))
     if program.kind == "effect":
         module = uniforms.decode_colors(module)
-    for lowering in (define_the_undefined, tidy_flow, zero_unset_variables, prune):
+    for lowering in (define_the_undefined, tidy_flow, prune):
         module = lowering(module)
     return module, plan is not None
 

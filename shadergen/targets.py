@@ -13,7 +13,9 @@ from shadergen.front.tree import Module, Variable
 from shadergen.front.types import vector
 from shadergen.lower import folding, missing_builtins, samplers, sequencing, switches, uniforms
 from shadergen.lower.constructors import simplify_constructors
+from shadergen.lower.depth import limit_depth
 from shadergen.lower.entry import host_uniform
+from shadergen.lower.hashes import order_hash_sums
 from shadergen.lower.loops import simplify_headers
 from shadergen.lower.matrices import lower_matrices
 from shadergen.lower.mutable_globals import thread_globals
@@ -22,6 +24,7 @@ from shadergen.lower.parameters import copy_written_parameters
 from shadergen.lower.prune import prune
 from shadergen.lower.struct_arrays import name_struct_arrays
 from shadergen.lower.swizzle_stores import split_swizzle_stores
+from shadergen.lower.zeroes import zero_unset_variables
 
 Pass = Callable[[Module], Module]
 
@@ -60,12 +63,14 @@ def _add_viewport_origin(module: Module) -> Module:
 
 
 _GLSL_PASSES: tuple[Pass, ...] = (
+    zero_unset_variables,
     folding.fold_non_square_constructors,
     partial(folding.fold_initialisers, is_allowed=folding.is_glsl_constant),
     partial(sequencing.sequence, abilities=sequencing.Abilities()),
     partial(simplify_headers, lists=True),
 )
 _GODOT_PASSES: tuple[Pass, ...] = (
+    zero_unset_variables,
     folding.fold_exceptional,
     uniforms.split_arrays_with_defaults,
     missing_builtins.lower_rare_builtins,
@@ -83,7 +88,9 @@ _GODOT_PASSES: tuple[Pass, ...] = (
 )
 _WGSL_EXPRESSIONS = sequencing.Abilities(side_effects=False, lazy_conditional=False)
 _WGSL_PASSES: tuple[Pass, ...] = (
+    partial(zero_unset_variables, short_zeroes=True),
     folding.fold_exceptional,
+    order_hash_sums,
     _add_viewport_origin,
     uniforms.store_as_std140,
     missing_builtins.lower_rare_builtins,
@@ -91,6 +98,7 @@ _WGSL_PASSES: tuple[Pass, ...] = (
     partial(lower_matrices, non_square=True),
     partial(lower_operators, unsigned_shift_counts=True),
     partial(simplify_constructors, matrix_from_scalars=True),
+    limit_depth,
     partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
     partial(sequencing.sequence, abilities=_WGSL_EXPRESSIONS),
     split_swizzle_stores,

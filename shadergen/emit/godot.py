@@ -77,7 +77,7 @@ class GodotPrinter(GlslPrinter):
     def expression(self, node: Expr) -> Text:
         if is_struct_array(node):
             return f"{{{', '.join([self.text(item) for item in node.operands])}}}", PRIMARY
-        if isinstance(node, tree.Construct) and squared(node.type) is not node.type:
+        if isinstance(node, tree.Construct) and node.type.is_non_square:
             column = squared(node.type).element
             filler = [nodes.zero(FLOAT)] * (column.rows - node.type.rows)
             columns = [nodes.construct(column, c, *filler) if filler else c for c in node.operands]

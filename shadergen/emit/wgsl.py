@@ -24,9 +24,7 @@ _FUNCTIONS = {
     "dFdx": "dpdxFine",
     "dFdy": "dpdyFine",
     "fwidth": "fwidthFine",
-    "packSnorm2x16": "pack2x16snorm",
     "packUnorm2x16": "pack2x16unorm",
-    "unpackSnorm2x16": "unpack2x16snorm",
     "unpackUnorm2x16": "unpack2x16unorm",
     "texelFetch": "textureLoad",
 }

@@ -203,10 +203,10 @@ class _Checker(ExpressionChecker):
             case syntax.Block():
                 return [tree.Scope(self._block(node))]
             case syntax.If():
-                condition, then = self.condition(node.condition), self._block(node.then)
-                return [
-                    tree.If(condition, then, self._block(node.otherwise) if node.otherwise else ())
-                ]
+                arms = [(self.condition(test), self._block(body)) for test, body in node.arms]
+                return list(
+                    nodes.if_chain(arms, self._block(node.otherwise) if node.otherwise else ())
+                )
             case syntax.Loop():
                 return [self._loop(node)]
             case syntax.Switch():

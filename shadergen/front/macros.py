@@ -30,7 +30,7 @@ class Macros:
 
     def define(self, name: Token, rest: list[Token]) -> None:
         parameters = None
-        if rest and rest[0].text == "(" and rest[0].span.start == name.span.end:
+        if rest and rest[0].text == "(" and _touch(name, rest[0]):
             parameters, rest = _parameter_list(name, rest)
         if rest and "##" in (rest[0].text, rest[-1].text):
             raise name.span.error("'##' needs a token on both sides")
@@ -106,6 +106,10 @@ class Macros:
         file = token.span.file
         line = file.text.count("\n", 0, token.span.start) + 1 + self.line_shift.get(file, 0)
         return Token("number", str(line), token.span)
+
+
+def _touch(left: Token, right: Token) -> bool:
+    return not left.span.file.text[left.span.end : right.span.start].replace("\\\n", "")
 
 
 def _mark(tokens: list[Token], active: frozenset[str]) -> list[Token]:

@@ -13,6 +13,7 @@ from shadergen.front.types import BOOL, INT, Type, matrix, vector
 COMPARISONS = frozenset("< > <= >= == !=".split())
 LOGICAL = frozenset("&& || ^^".split())
 SHIFTS = frozenset("<< >>".split())
+_LONGEST_IF_CHAIN = 40
 
 
 def temporary(name: str, type_: Type) -> Variable:
@@ -109,6 +110,25 @@ def call(callee: tree.Callee, *arguments: Expr) -> Expr:
 
 def assign(target: Expr, value: Expr, operator: str = "") -> tree.Evaluate:
     return tree.Evaluate(tree.Assign(target.type, target.span, (target, value), operator))
+
+
+def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> tree.Block:
+    """`if`, `else if` and `else`. A long chain comes in pieces: Tint and llvmpipe have limits."""
+
+    def chain(some: Sequence[tuple[Expr, tree.Block]], last: tree.Block) -> tree.Block:
+        for condition, body in reversed(some):
+            last = (tree.If(condition, body, last),)
+        return last
+
+    if len(arms) <= _LONGEST_IF_CHAIN:
+        return chain(arms, otherwise)
+    flag = temporary("undecided", BOOL)
+    raised, lowered = (assign(name(flag), literal(BOOL, value)) for value in (True, False))
+    pieces = (
+        tree.If(name(flag), (lowered, *chain(arms[start : start + _LONGEST_IF_CHAIN], (raised,))))
+        for start in range(0, len(arms), _LONGEST_IF_CHAIN)
+    )
+    return (tree.Declare(flag, literal(BOOL, True)), *pieces, tree.If(name(flag), otherwise))
 
 
 def swizzle(base: Expr, components: Sequence[int], alphabet: str = "xyzw") -> Expr:

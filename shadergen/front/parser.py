@@ -278,12 +278,14 @@ class _Parser(ExpressionParser):
         return expression
 
     def _if(self) -> syntax.If:
-        """if: 'if' '(' expression ')' body ('else' body)?"""
+        """if: arm ('else' arm)* ('else' body)?, where arm: 'if' '(' expression ')' body"""
         keyword = self.advance()
-        condition, then = self._parenthesised(), self._body()
-        return syntax.If(
-            keyword.span, condition, then, self._body() if self.accept("else") else None
-        )
+        arms = [(self._parenthesised(), self._body())]
+        while self.accept("else"):
+            if not self.accept("if"):
+                return syntax.If(keyword.span, arms, self._body())
+            arms.append((self._parenthesised(), self._body()))
+        return syntax.If(keyword.span, arms, None)
 
     def _loop(self) -> syntax.Loop:
         """loop: 'for' '(' simple condition? ';' expression? ')' body

@@ -126,8 +126,8 @@ class Evaluate(NamedTuple):
 
 class If(NamedTuple):
     span: Span
-    condition: Expr
-    then: Block
+    # The `if` and each `else if`. Kept flat, since such chains can be very long.
+    arms: list[tuple[Expr, Block]]
     otherwise: Block | None
 
 

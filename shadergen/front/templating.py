@@ -23,7 +23,7 @@ Rendered = tuple[SourceFile, dict[str, Option]]
 
 # Each line break carries the number of its origin, spelt in exotic white space so that filters
 # such as `trim` and `int` see through it.
-_MARK = re.compile("\x1f([\u2000-\u2009]+)\x1f")
+_MARK = re.compile("\u200a([\u2000-\u2009]+)\u200a")
 _TO_SPACES = {ord("0") + digit: 0x2000 + digit for digit in range(10)}
 _TO_DIGITS = {space: digit for digit, space in _TO_SPACES.items()}
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
@@ -110,14 +110,14 @@ class _Rendering(SandboxedEnvironment):
 
     def mark(self, name: str, line: int) -> str:
         self._marks.append(self._origin(name, line))
-        return f"\x1f{str(len(self._marks) - 1).translate(_TO_SPACES)}\x1f"
+        return f"\u200a{str(len(self._marks) - 1).translate(_TO_SPACES)}\u200a"
 
     def _origin(self, name: str, line: int) -> Origin:
         lines = self._lines[name]
         return Origin(Path(name), line, lines[min(line, len(lines)) - 1])
 
     def _read(self, name: str) -> tuple[str, str, None]:
-        text = read_source(Path(name)).replace("\x1f", " ")
+        text = read_source(Path(name)).replace("\u200a", " ")
         self._lines[name] = text.split("\n")
         return text, name, None
 

@@ -47,6 +47,10 @@ class Type:
         return self.kind in ("array", "struct")
 
     @property
+    def is_non_square(self) -> bool:
+        return self.kind == "matrix" and self.rows != self.columns
+
+    @property
     def is_integer(self) -> bool:
         return self.scalar in ("int", "uint")
 

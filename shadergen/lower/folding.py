@@ -66,12 +66,13 @@ def fold_exceptional(module: Module) -> Module:
 
 
 def _is_misfolded(constant: Expr) -> bool:
-    """naga gets `select` of constants wrong, and Godot takes `min(1, 2)` for the float overload."""
-    is_builtin = isinstance(constant, tree.Builtin)
+    """naga gets `select` and non-square products wrong; Godot takes `min(1, 2)` for floats."""
     types = (constant.type, *(operand.type for operand in constant.operands))
-    return isinstance(constant, tree.Conditional) or (
-        is_builtin and any(type_.scalar != "float" for type_ in types)
-    )
+    if isinstance(constant, tree.Builtin):
+        return any(type_.scalar != "float" for type_ in types)
+    if isinstance(constant, tree.Binary):
+        return any(type_.is_non_square for type_ in types)
+    return isinstance(constant, tree.Conditional)
 
 
 def fold_non_square_constructors(module: Module) -> Module:
@@ -80,8 +81,8 @@ def fold_non_square_constructors(module: Module) -> Module:
     def rule(expression: Expr) -> Expr:
         if isinstance(expression, tree.Construct) and expression.type.kind == "matrix":
             types = (expression.type, expression.operands[0].type)
-            non_square = any(t.kind == "matrix" and t.rows != t.columns for t in types)
-            if non_square and len(expression.operands) == 1 and (value := constant_value(expression)):
+            resizes = len(expression.operands) == 1 and any(t.is_non_square for t in types)
+            if resizes and (value := constant_value(expression)):
                 return nodes.from_value(expression.type, value)
         return expression
 

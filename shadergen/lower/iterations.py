@@ -17,6 +17,7 @@ from shadergen.front.traversal import (
     written_variables,
 )
 from shadergen.front.tree import Block, Callee, Expr, Module, Stmt
+from shadergen.lower.zeroes import is_large
 
 DRIVER_CAP = 65_535
 # Leaves room for the loops that drivers and translators add of their own.
@@ -28,8 +29,9 @@ def iteration_bounds(module: Module) -> dict[Callee, float]:
     bounds: dict[Callee, float] = {}
     for function in module.functions:
         stated = (re.fullmatch(r"\s*@iterations (\d{1,9})", line) for line in function.above)
+        cleared = sum(p.type.size + 1 for p in function.parameters if is_large(p.type))
         promise = next((int(match[1]) for match in stated if match), None)
-        bounds[function.callee] = promise or _block(function.body, bounds)
+        bounds[function.callee] = promise or cleared + _block(function.body, bounds)
     return bounds
 
 
@@ -42,6 +44,8 @@ def _statement(statement: Stmt, bounds: dict[Callee, float]) -> float:
     calls = (e.callee for e in subexpressions(*filter(None, [own])) if isinstance(e, tree.Call))
     # Pixels run in lockstep, so both sides of a branch count.
     once = sum(bounds.get(callee, 0) for callee in calls)
+    if isinstance(statement, tree.Declare) and is_large(statement.variable.type):
+        once += statement.variable.type.size + 1  # a later pass may clear it with a loop
     once += sum(_block(inner, bounds) for inner in blocks(statement))
     if isinstance(statement, tree.Switch):
         return 2 * (once + 1)  # drivers and our own passes may make it a loop of one round

@@ -18,7 +18,7 @@ from shadergen.front.types import FLOAT, Type
 
 def lower_matrices(module: Module, *, non_square: bool) -> Module:
     def lacks(*types: Type) -> bool:
-        return not non_square and any(t.kind == "matrix" and t.rows != t.columns for t in types)
+        return not non_square and any(type_.is_non_square for type_ in types)
 
     def is_native(operator: str, left: Type, right: Type) -> bool:
         if "matrix" not in (left.kind, right.kind) or operator in ("", "==", "!="):

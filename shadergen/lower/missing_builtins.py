@@ -11,12 +11,18 @@ from shadergen.front.tree import Expr, Module
 from shadergen.front.types import FLOAT, UINT, VEC2
 from shadergen.lower.helpers import Helpers, map_with_helpers
 
+_PACKING = {
+    "packHalf2x16": "toHalf",
+    "unpackHalf2x16": "fromHalf",
+    "packSnorm2x16": "toSnorm",
+    "unpackSnorm2x16": "fromSnorm",
+}
 _EXPONENT_BITS = tree.Literal(UINT, nodes.zero(UINT).span, (), 0x7F800000, "0x7f800000")
 _MAGNITUDE_BITS = tree.Literal(UINT, _EXPONENT_BITS.span, (), 0x7FFFFFFF, "0x7fffffff")
 
 
 def lower_rare_builtins(module: Module) -> Module:
-    """Geometry on scalars, which both lack, and half floats, which both get wrong somewhere."""
+    """Geometry on scalars, which both lack, and packing, which Godot gets wrong or wgpu refuses."""
     return map_with_helpers(module, _rare)
 
 
@@ -24,23 +30,8 @@ def _rare(expression: Expr, helpers: Helpers) -> Expr:
     if not isinstance(expression, tree.Builtin):
         return expression
     name, operands = expression.name, expression.operands
-    sixteen = nodes.literal(UINT, 16)
-    if name == "packHalf2x16":
-
-        def pack(pair: Expr) -> Expr:
-            low, high = (nodes.call(helpers.callee("toHalf"), part) for part in nodes.parts(pair))
-            return nodes.binary("|", low, nodes.binary("<<", high, sixteen))
-
-        return nodes.once(operands, pack)
-    if name == "unpackHalf2x16":
-
-        def unpack(bits: Expr) -> Expr:
-            halves = (bits, nodes.binary(">>", bits, sixteen))
-            return nodes.construct(
-                VEC2, *(nodes.call(helpers.callee("fromHalf"), h) for h in halves)
-            )
-
-        return nodes.once(operands, unpack, "bits")
+    if name in _PACKING:
+        return _pack(helpers.callee(_PACKING[name]), operands[0])
     if operands[0].type is not FLOAT:
         return expression
     match name:
@@ -57,6 +48,21 @@ def _rare(expression: Expr, helpers: Helpers) -> Expr:
         case "mix" if operands[2].type.scalar == "bool":
             return nodes.once(operands, lambda a, b, t: tree.Conditional(FLOAT, t.span, (t, b, a)))
     return expression
+
+
+def _pack(convert: tree.Callee, operand: Expr) -> Expr:
+    """Pack or unpack, by converting each half."""
+    sixteen = nodes.literal(UINT, 16)
+
+    def pack(pair: Expr) -> Expr:
+        low, high = (nodes.call(convert, part) for part in nodes.parts(pair))
+        return nodes.binary("|", low, nodes.binary("<<", high, sixteen))
+
+    def unpack(bits: Expr) -> Expr:
+        halves = (bits, nodes.binary(">>", bits, sixteen))
+        return nodes.construct(VEC2, *(nodes.call(convert, half) for half in halves))
+
+    return nodes.once([operand], pack if operand.type is VEC2 else unpack)
 
 
 def lower_for_wgsl(module: Module) -> Module:

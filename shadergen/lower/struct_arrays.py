@@ -1,6 +1,6 @@
 """Give a name to every array of structs, which Godot can only spell as a variable's initialiser.
 
-    shade(Lamp[2](a, b));    ->    Lamp items[2] = {a, b}; shade(items);
+shade(Lamp[2](a, b));    ->    Lamp items[2] = {a, b}; shade(items);
 """
 
 from dataclasses import replace
@@ -38,7 +38,9 @@ def name_struct_arrays(module: Module) -> Module:
             return tree.Let(type_, expression.span, operands, (items,))
         # It may be a part of another constant, and so has to stay one.
         table = Variable("items", type_, "const", constant=known, synthetic=True)
-        constants.append(tree.Global(table, initialiser(nodes.from_value(type_, known)), known=known))
+        constants.append(
+            tree.Global(table, initialiser(nodes.from_value(type_, known)), known=known)
+        )
         return nodes.name(table)
 
     def statement(item: Stmt) -> Block:

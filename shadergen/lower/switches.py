@@ -46,9 +46,8 @@ def avoid_inner_jumps(module: Module) -> Module:
         if not any(isinstance(s, tree.Jump) and s.keyword in ("break", "continue") for s in inner):
             return (switch,)
         selector = nodes.temporary("selector", switch.value.type)
-        chain = bodies[-1]
-        for case, body in zip(switch.cases[-2::-1], bodies[-2::-1], strict=True):
-            chain = (tree.If(_is_any(nodes.name(selector), case.labels), body, chain),)
+        tests = (_is_any(nodes.name(selector), case.labels) for case in switch.cases[:-1])
+        chain = nodes.if_chain(list(zip(tests, bodies, strict=False)), bodies[-1])
         return (tree.Declare(selector, switch.value), *_breakable(chain))
 
     return map_statements(module, rule)

@@ -43,28 +43,43 @@ def clear(place: Expr) -> Block:
     return (loop,)
 
 
-def zero_unset_variables(module: Module) -> Module:
-    return map_functions(module, _zero)
+def zero_unset_variables(module: Module, *, short_zeroes: bool = False) -> Module:
+    """`short_zeroes`: the target has a short way to spell any zero, so it needs no loops.
+
+    WGSL zeroes variables by itself, but naga forgets to when a loop comes round again.
+    """
+    return map_functions(module, lambda function: _zero(function, short_zeroes))
 
 
-def _zero(function: Function) -> Function:
-    outputs = [parameter for parameter in function.parameters if parameter.storage == "out"]
+def _exposed(function: Function) -> set[Variable]:
+    outputs = {parameter for parameter in function.parameters if parameter.storage == "out"}
     declared = (s for s in statements(function.body) if isinstance(s, tree.Declare))
     if not outputs and all(statement.value for statement in declared):
+        return set()
+    analysis = _Analysis(outputs)
+    unset_at_the_end = analysis.block(function.body, set(outputs))
+    return analysis.exposed | (unset_at_the_end & outputs)
+
+
+def _zero(function: Function, short_zeroes: bool) -> Function:
+    if not (exposed := _exposed(function)):
         return function
-    analysis = _Analysis(set(outputs))
-    exposed = analysis.exposed
-    exposed.update(analysis.block(function.body, set(outputs)) & analysis.outputs)
+
+    def reset(variable: Variable) -> Block:
+        place = nodes.name(variable)
+        return (nodes.assign(place, nodes.zero(place.type)),) if short_zeroes else clear(place)
 
     def initialise(statement: Stmt) -> Block:
         if not isinstance(statement, tree.Declare) or statement.variable not in exposed:
             return (statement,)
         variable = statement.variable
-        if is_large(variable.type):
-            return (statement, *clear(nodes.name(variable)))
+        if is_large(variable.type) and not short_zeroes:
+            return (statement, *reset(variable))
         return (tree.Declare(variable, nodes.zero(variable.type)),)
 
-    prologue = [s for output in outputs if output in exposed for s in clear(nodes.name(output))]
+    prologue = [
+        s for parameter in function.parameters if parameter in exposed for s in reset(parameter)
+    ]
     return with_body(function, (*prologue, *rewrite_statements(function.body, initialise)))
 
 

@@ -40,6 +40,18 @@ vec4 toDisplay(vec4 color) {
     return mix(vec4(srgb, c.a), color, isnan(color));
 }
 
+// dot, added up in one order on every driver: a hash would magnify any difference.
+float orderedDot3(vec3 a, vec3 b) {
+    vec3 terms = a * b;
+    return terms.z + terms.y + terms.x;
+}
+
+// dot, added up in one order on every driver: a hash would magnify any difference.
+float orderedDot4(vec4 a, vec4 b) {
+    vec4 terms = a * b;
+    return terms.w + terms.z + terms.y + terms.x;
+}
+
 T mirrored(T coordinate) {
     return 1.0 - abs(2.0 * fract(0.5 * coordinate) - 1.0);
 }
@@ -100,6 +112,14 @@ float fromHalf(uint bits) {
     float normal = uintBitsToFloat((magnitude << 13u) + bias);
     float value = magnitude < 0x400u ? float(magnitude) / 16777216.0 : normal;
     return (bits & 0x8000u) == 0u ? value : -value;
+}
+
+uint toSnorm(float x) {
+    return uint(int(roundEven(clamp(x, -1.0, 1.0) * 32767.0))) & 0xffffu;
+}
+
+float fromSnorm(uint bits) {
+    return max(float(int(bits << 16u) >> 16) / 32767.0, -1.0);
 }
 
 // False once the driver has begun to leave loops early. `size` is any positive uniform: it keeps

@@ -125,7 +125,11 @@ class Generator:
             text, found = self.place(*self.pick(access.readable), Access([], may_call=False))
             if found == type_:
                 return text
-            if found in VECTORS and type_ in VECTORS and VECTORS[found][1] in (1, VECTORS[type_][1]):
+            if (
+                found in VECTORS
+                and type_ in VECTORS
+                and VECTORS[found][1] in (1, VECTORS[type_][1])
+            ):
                 return self.converted(type_, text, found)
         return self.literal(type_)
 
@@ -277,7 +281,9 @@ class Generator:
             return f"({operand()} {operators[0]} {operand(other)} {operators[1]} {operand()})"
         operator = self.pick(("+", "-", "*", "&", "|", "^", "<<", ">>", "/", "%"))
         left, right = (other, type_) if len(operator) == 1 and self.chance(0.3) else (type_, other)
-        first = f"({operand(left)} & 0xffff)" if (operator, scalar) == ("%", "int") else operand(left)
+        first = (
+            f"({operand(left)} & 0xffff)" if (operator, scalar) == ("%", "int") else operand(left)
+        )
         return f"({first} {operator} {self.right_operand(operator, right, access, depth)})"
 
     uint_operation = int_operation
@@ -343,11 +349,17 @@ class Generator:
 
         if size > 1:
             test = self.pick(("lessThan", "greaterThanEqual", "equal", "notEqual"))
-            return f"not({operand()})" if self.chance(0.2) else f"{test}({operand(numbers)}, {operand(numbers)})"
+            return (
+                f"not({operand()})"
+                if self.chance(0.2)
+                else f"{test}({operand(numbers)}, {operand(numbers)})"
+            )
         compared = self.any_type()
         return self.pick(
             [
-                lambda: f"({operand(numbers)} {self.pick(('<', '>', '<=', '>='))} {operand(numbers)})",
+                lambda: (
+                    f"({operand(numbers)} {self.pick(('<', '>', '<=', '>='))} {operand(numbers)})"
+                ),
                 lambda: f"({operand(numbers)} < {operand(numbers)})",
                 lambda: f"({operand(compared)} {self.pick(('==', '!='))} {operand(compared)})",
                 lambda: f"({operand()} {self.pick(('&&', '||', '^^'))} {operand()})",
@@ -359,10 +371,16 @@ class Generator:
 
     def access(self):
         variables = list(dict(self.locals).items())
-        writable = self.random.sample(variables, min(len(variables) // 2, self.random.randint(0, 3)))
+        writable = self.random.sample(
+            variables, min(len(variables) // 2, self.random.randint(0, 3))
+        )
         owns_globals = [True] if self.globals and self.chance(0.4) else []
-        readable = [v for v in variables if v not in writable] + self.counters * 2 + self.constants[:2]
-        return Access(readable + ([] if owns_globals else self.globals), writable, True, owns_globals)
+        readable = (
+            [v for v in variables if v not in writable] + self.counters * 2 + self.constants[:2]
+        )
+        return Access(
+            readable + ([] if owns_globals else self.globals), writable, True, owns_globals
+        )
 
     def declaration(self, type_=None, *, shadows=False):
         type_ = type_ or self.any_type()
@@ -457,9 +475,15 @@ class Generator:
         lines.append(self.declaration())
 
         def leave():
-            return "return;" if returns == "void" else f"return {self.value(returns, self.access())};"
+            return (
+                "return;" if returns == "void" else f"return {self.value(returns, self.access())};"
+            )
 
-        lines += [self.statement(1, []), f"if ({self.condition()}) {leave()}", self.statement(1, [])]
+        lines += [
+            self.statement(1, []),
+            f"if ({self.condition()}) {leave()}",
+            self.statement(1, []),
+        ]
         lines.append(leave())
         overloads = [f for f in self.functions if len(f.parameters) != len(parameters)]
         unshared = [f.name for f in overloads if sum(g.name == f.name for g in self.functions) == 1]
@@ -488,7 +512,9 @@ class Generator:
                 group.append((name, type_))
         lines += [self.function() for _ in range(self.random.randint(1, 4))]
         lines.append("void mainImage(out vec4 fragColor, in vec2 fragCoord) {")
-        lines.append("ivec2 pixel = ivec2(fragCoord) - 3; vec3 spot = vec3(pixel, pixel.x - pixel.y);")
+        lines.append(
+            "ivec2 pixel = ivec2(fragCoord) - 3; vec3 spot = vec3(pixel, pixel.x - pixel.y);"
+        )
         self.locals = [("pixel", "ivec2"), ("spot", "vec3")]
         wanted = [t for f in self.functions for way, t in f.parameters if way != "in"]
         lines += [self.declaration(type_) for type_ in (*wanted[:4], None, None)]

@@ -5,7 +5,9 @@ from functools import cache
 import moderngl
 import numpy as np
 
-VERTEX = "void main() { gl_Position = vec4(4 * ivec2(gl_VertexID & 1, gl_VertexID >> 1) - 1, 0, 1); }"
+VERTEX = (
+    "void main() { gl_Position = vec4(4 * ivec2(gl_VertexID & 1, gl_VertexID >> 1) - 1, 0, 1); }"
+)
 PRELUDE = """precision highp float; precision highp int;
 precision highp sampler2D; precision highp sampler3D; precision highp samplerCube;
 uniform vec3 iResolution; uniform float iTime; out vec4 referenceColor;
@@ -23,7 +25,9 @@ def context():
 def render_untranslated(source, size=(64, 64), time=1.5, version="300 es", prepare=None):
     """[y, x, rgba] with the top row first. `prepare(context, program)` sets further uniforms."""
     gl = context()
-    program = gl.program(f"#version {version}\n{VERTEX}", f"#version {version}\n{PRELUDE}{source}\n")
+    program = gl.program(
+        f"#version {version}\n{VERTEX}", f"#version {version}\n{PRELUDE}{source}\n"
+    )
     for name, value in (("iResolution", (*size, 1)), ("iTime", time)):
         if program.get(name, None) is not None:
             program[name].value = value

@@ -30,6 +30,7 @@ class Trial:
     format: str | None = None
     parameters: dict = field(default_factory=dict)
     options: dict = field(default_factory=dict)
+    include: tuple = ()
     tolerance: float = TOLERANCE
 
 
@@ -44,7 +45,7 @@ def draw_everywhere(trials, targets=TARGETS):
                 path = Path(folder, f"trial{number}.glsl")
                 path.write_text(trial.source, encoding="utf-8")
             try:
-                program = load_program(path, trial.options)
+                program = load_program(path, trial.options, trial.include)
                 settings = (trial.size, trial.format or program.format, trial.time)
                 bound = bind(program, trial.parameters)
                 for target in targets:
@@ -73,7 +74,9 @@ def faults_by_name(trials, targets=TARGETS):
     for (name, trial), row in zip(trials.items(), rows, strict=True):
         expected = trial.expected
         if expected is None:
-            text = trial.source if isinstance(trial.source, str) else trial.source.read_text("utf-8")
+            text = (
+                trial.source if isinstance(trial.source, str) else trial.source.read_text("utf-8")
+            )
             expected = render_untranslated(text, trial.size, trial.time, trial.version)
         found = {target: _fault(row[target], expected, trial.tolerance) for target in targets}
         faults[name] = {target: fault for target, fault in found.items() if fault}

@@ -1,0 +1,25 @@
+"""Cut expressions that nest deeper than Tint's parser goes.
+
+f(f(f(...)))    ->    float inner = f(f(...)); f(inner)
+"""
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import map_whole_expressions, with_operands
+from shadergen.front.tree import Expr, Module
+
+_DEEPEST = 56
+
+
+def limit_depth(module: Module) -> Module:
+    return map_whole_expressions(module, lambda expression: _cut(expression)[0])
+
+
+def _cut(expression: Expr) -> tuple[Expr, int]:
+    if not expression.operands:
+        return expression, 0
+    operands, depths = zip(*[_cut(operand) for operand in expression.operands], strict=True)
+    expression, depth = with_operands(expression, operands), max(depths) + 1
+    if depth < _DEEPEST or not expression.type.size or nodes.root_variable(expression):
+        return expression, depth
+    inner = nodes.temporary("inner", expression.type)
+    return tree.Let(inner.type, expression.span, (expression, nodes.name(inner)), (inner,)), 0

@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty current folder, outside any project."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def write(folder):
+    def write(name, text):
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def command(folder):
+    """Run `shadergen ARGUMENTS` as a user would. No command may end in a traceback."""
+
+    def command(*arguments, **options):
+        line = [sys.executable, "-m", "shadergen", *map(str, arguments)]
+        result = subprocess.run(line, capture_output=True, text=True, timeout=300, **options)
+        assert "Traceback" not in result.stderr
+        return result
+
+    return command

@@ -1,0 +1,47 @@
+"""Generated programs on every target, against their untranslated draw.
+
+For a long run: DIFFERENTIAL_BATCHES=100 DIFFERENTIAL_SEED=7 pytest tests/language/test_differential.py
+"""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, Phase, assume, given, seed, settings
+
+from tests.support.programs import programs
+from tests.support.reference import render_untranslated
+from tests.support.targets import Trial, faults_by_name
+
+BATCHES = int(os.environ.get("DIFFERENTIAL_BATCHES", "1"))
+SEED = int(os.environ.get("DIFFERENTIAL_SEED", "0"))
+SIZE = (8, 8)
+
+
+@pytest.mark.parametrize("batch", range(BATCHES))
+def test_generated_programs(batch, tmp_path):
+    trials = {}
+
+    # Godot and Chromium take seconds to start, so the examples are collected and run together.
+    @seed(f"{SEED}/{batch}")
+    @settings(
+        max_examples=40,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(programs())
+    def collect(source):
+        try:
+            expected = render_untranslated(source, SIZE)
+        except Exception as error:
+            # Mesa refuses a few constant expressions that the specification allows.
+            assume("must be a constant expression" not in str(error))
+            raise
+        path = tmp_path / f"program{len(trials)}.glsl"
+        path.write_text(source)
+        trials[str(path)] = Trial(path, expected, SIZE, tolerance=0.4 / 255)
+
+    collect()
+    assert len(trials) >= 30
+    assert {name: faults for name, faults in faults_by_name(trials).items() if faults} == {}

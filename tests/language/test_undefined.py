@@ -1,0 +1,55 @@
+"""What GLSL leaves undefined, or drivers get wrong, has one documented meaning on every target."""
+
+import pytest
+
+from tests.support.sources import shadertoy
+from tests.support.targets import Trial, faults_by_name
+
+# `one` is 1.0, but no compiler knows it.
+CASES = {
+    "reversed smoothstep": ("c = vec4(smoothstep(one, 0.0, 0.25), smoothstep(1.0, 0.0, vec3(0.25, -1, 2)));", (0.84375, 0.84375, 1, 0)),
+    "negative remainders": (
+        "int n = -7 * int(one), m = n; m %= 4; c = vec4(n % 4, m, 7 % (n + 3), -7 % 4) / 8.0 + 0.5;",
+        (0.125, 0.125, 0.875, 0.125),
+    ),
+    "reversed clamp": ("c = vec4(clamp(one * 0.5, 0.75, 0.25));", 0.25),
+    "halves round to even": ("c = round(vec4(0.5, 1.5, 2.5, 3.5) * one) / 4.0;", (0, 0.5, 0.5, 1)),
+    "variables start at zero, every time round": (
+        "float many[40]; for (int i = 0; i < 3; i++) { float x; vec2 v; x += 0.25; v.x += x; c.xy += v; } c.z = many[39] + unset + 0.5;",
+        (0.75, 0, 0.5, 0),
+    ),
+    "out parameters start at zero": ("c = vec4(0.5); maybe(c.x, one < 0.0); maybe(c.y, one > 0.0);", (0, 1, 0.5, 0.5)),
+    "running off the end returns zero": ("c = vec4(partial(one), partial(-one), 0, 0) + 0.25;", (0.75, 0.25, 0.25, 0.25)),
+    "operands go left to right": (
+        "state = 0.25 * one; float x = state; c = vec4(first(state, bump()), x + (x = 0.5), state - bump() + 1.0, 0);",
+        (0.25, 0.75, 0.75, 0),
+    ),
+    "a compound assignment reads its target last": ("state = 0.25 * one; state += bump(); c = vec4(state / 2.0);", 0.5),
+    "infinite constants": (
+        "const float far = 1.0 / 0.0; c = vec4(min(far, one), isinf(far * one), step(-far, one), one / 1e39);",
+        (1, 1, 1, 0),
+    ),
+    "tiny constants": ("c = vec4(one * 1e-20 * 0.5e20, 2.3283064e-10 * one * 2147483648.0, 0, 0);", (0.5, 0.5, 0, 0)),
+    "constant shifts count modulo 32": ("c = vec4(uint(one) << 33) / 4.0;", 0.5),
+    "a division by constant zero that never runs": ("int n = int(one); if (one < 0.0) n /= 0; c = vec4(n);", 1),
+}  # fmt: skip
+SHARED = """float unset, state;
+void maybe(out float x, bool now) { if (now) x = 1.0; }
+float partial(float x) { if (x > 0.0) return 0.5; }
+float bump() { return state += 0.25; }
+float first(float a, float b) { return a; }"""
+
+
+@pytest.fixture(scope="module")
+def faults():
+    return faults_by_name(
+        {
+            name: Trial(shadertoy(f"float one = iResolution.z;\n{body}", SHARED), expected, (2, 2))
+            for name, (body, expected) in CASES.items()
+        }
+    )
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_has_its_documented_meaning(faults, name):
+    assert faults[name] == {}

@@ -1,0 +1,110 @@
+"""The block kernel against the plain functions that it stands in for."""
+
+import warnings
+
+import numpy as np
+import pytest
+
+import shadergen
+from tests.support import recipes
+
+LIBRARY = "#include <shadergen/noise/worley.glsl>\n#include <shadergen/noise/perlin.glsl>\n"
+OWN_RECIPE = f"""{LIBRARY}
+uniform int cells = 2;
+uniform vec3 stretch = vec3(1.0, -2.5, 0.3);
+float ridges(vec3 p, int octaves, out float first) {{
+    float sum = 0.0, weight = 0.5;
+    ivec3 period = ivec3(cells);
+    for (int i = 0; i < octaves; i++) {{
+        float value = abs(perlin(p, period, uint(i)));
+        if (i == 0) first = value;
+        sum += weight * value;
+        p *= 2.0; period *= 2; weight *= 0.5;
+    }}
+    return sum;
+}}
+vec4 field(vec3 uvw) {{
+    float first, r = ridges(uvw * float(cells), 3, first);
+    if (uvw.x > 0.8) return vec4(first);
+    vec3 warped = uvw + 0.1 * r;
+    float shifted = worley(7.3 - (uvw * stretch + 0.4) / 0.25, ivec3(5, 6, 7), 3u);
+    return vec4(r, worley(warped * 3.0, ivec3(3), 0u), shifted, worleyFbm(uvw, cells, 9u));
+}}
+"""
+
+
+def block_calls(source):
+    code = shadergen.generate(source, "glsl450").code
+    return code.count("\n    Block block")
+
+
+def largest_gap(source, target, size, **settings):
+    """Fragment targets always run the plain functions."""
+    with warnings.catch_warnings(action="ignore"):
+        fast, plain = (
+            shadergen.bake(source, target=name, size=size, format="rgba32f", **settings)
+            for name in (target, "gles300")
+        )
+    return np.abs(fast - plain).max()
+
+
+@pytest.mark.parametrize("target", ["glsl450", "wgsl"])
+@pytest.mark.parametrize(
+    ("size", "frequency"),
+    [(64, 4), (61, 3), ((101, 90, 83), 5), (50, 4), ((17, 40, 23), 1), (40, 41), (5, 2), (1, 1)],
+)
+def test_cloud_noise_at_odd_sizes_and_with_more_cells_than_texels(target, size, frequency):
+    assert largest_gap("cloud-noise", target, size, parameters={"frequency": frequency}) < 1e-4
+
+
+@pytest.mark.parametrize("size", [50, 67, 7])
+def test_qt_noise_whose_cells_straddle_blocks(size):
+    assert largest_gap("cloud-noise-qt", "glsl450", size) < 1e-4
+
+
+def test_equal_octaves_are_computed_once():
+    assert block_calls("cloud-noise") == 6  # five Worley octaves for nine calls, and one Perlin
+    assert "worleySquaredBlock" in shadergen.generate("cloud-noise", "wgsl").code
+
+
+@pytest.mark.parametrize("target", ["glsl450", "wgsl"])
+def test_a_users_own_recipe_gets_blocks(write, target):
+    source = write("own.glsl", OWN_RECIPE)
+    assert block_calls(source) == 7  # all but the warped call
+    assert largest_gap(source, target, (33, 21, 18)) < 1e-4
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "vec3 p = uvw * 3.0; if (uvw.x > 0.5) p = p.yzx; return vec4(worley(p, ivec3(3), 0u));",
+        "vec3 p = uvw; p.x += p.y; return vec4(worley(p, ivec3(3), 0u));",
+        "return vec4(worley(uvw * uvw, ivec3(3), 0u));",
+        "return vec4(worley(uvw, ivec3(3), uint(uvw.x * 4.0)));",
+        "counter += 1.0; return vec4(counter * worley(uvw, ivec3(1), 0u));",
+        "float s = 0.0; for (int i = 0; i < 2000; i++) s += 1e-4; return vec4(s * worley(uvw, ivec3(1), 0u));",
+    ],
+)
+def test_what_cannot_be_shared_runs_texel_by_texel(write, body):
+    source = write(
+        "plain.glsl", f"{LIBRARY}float counter = 0.0;\nvec4 field(vec3 uvw) {{ {body} }}"
+    )
+    assert block_calls(source) == 0
+    assert largest_gap(source, "glsl450", 9) < 1e-4
+
+
+def test_slabs_join_up(monkeypatch):
+    monkeypatch.setattr("shadergen.run.jobs._SLAB_TEXELS", 20 * 20 * 8)
+    expected = recipes.cloud_noise(recipes.coordinates((20, 20, 21)), 1)
+    for target in ("glsl450", "gles300"):
+        volume = shadergen.bake(
+            "cloud-noise", target=target, size=(20, 20, 21), parameters={"frequency": 1}
+        )
+        assert np.abs(volume - expected).max() <= 1 / 255
+
+
+def test_baking_says_when_an_octave_aliases():
+    with pytest.warns(shadergen.ShaderWarning, match="64x64x64 cells.*32x32x32 texels"):
+        shadergen.bake("cloud-noise", size=32)
+    with warnings.catch_warnings(action="error"):
+        shadergen.bake("cloud-noise", size=64)
