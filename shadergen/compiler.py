@@ -31,12 +31,22 @@ from shadergen.lower.globals import promote_unwritten
 from shadergen.lower.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.lower.mutable_globals import engine_inputs
 from shadergen.lower.prune import prune
+from shadergen.lower.returns import merge_many_returns
+from shadergen.lower.switches import avoid_mesa_faults
 from shadergen.lower.undefined import define_the_undefined
 from shadergen.targets import Target, find_target
 from shadergen.textures.formats import FORMATS, require_format
 from shadergen.textures.sizes import Size, atlas_tiles
 
 _RECURSION_LIMIT = 6000
+_SHARED_PASSES = (
+    define_the_undefined,
+    tidy_flow,
+    avoid_mesa_faults,
+    merge_many_returns,
+    tidy_flow,
+    prune,
+)
 _WORKGROUPS = {"block": (4, 4, 2), "volume": (4, 4, 4), "plane": (8, 8, 1)}
 
 
@@ -152,7 +162,7 @@ def _lower_for_stage(program: Program, stage: str, probe: bool) -> tuple[Module,
     module = uniforms.split_structs(prune(module))
     if program.kind == "effect":
         module = uniforms.decode_colors(module)
-    for lowering in (define_the_undefined, tidy_flow, prune):
+    for lowering in _SHARED_PASSES:
         module = lowering(module)
     return module, plan is not None
 

@@ -8,7 +8,7 @@ from shadergen.front.constants import constant_value
 from shadergen.front.expression_checker import ExpressionChecker
 from shadergen.front.scopes import VERTEX_REFUSAL, Meaning, Scopes
 from shadergen.front.tree import Block, Callee, Expr, Stmt, Variable
-from shadergen.front.types import BOOL, VOID, Field, Type, struct
+from shadergen.front.types import BOOL, NAMED, VOID, Field, Type, struct
 
 _GLOBAL_STORAGE = {"uniform": "uniform", "in": "input", "varying": "input", "out": "output"}
 
@@ -192,6 +192,8 @@ class _Checker(ExpressionChecker):
 
     def _statement(self, node: syntax.Stmt) -> list[Stmt]:
         match node:
+            case syntax.Evaluate(expression=syntax.Name(text=text)) if text in NAMED:
+                return []  # `float;` declares nothing
             case syntax.Evaluate():
                 return list(_separate(self.expression(node.expression)))
             case syntax.Variables():

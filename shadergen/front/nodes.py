@@ -13,7 +13,7 @@ from shadergen.front.types import BOOL, INT, Type, matrix, vector
 COMPARISONS = frozenset("< > <= >= == !=".split())
 LOGICAL = frozenset("&& || ^^".split())
 SHIFTS = frozenset("<< >>".split())
-_LONGEST_IF_CHAIN = 40
+LONGEST_IF_CHAIN = 40
 
 
 def temporary(name: str, type_: Type) -> Variable:
@@ -120,13 +120,13 @@ def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> 
             last = (tree.If(condition, body, last),)
         return last
 
-    if len(arms) <= _LONGEST_IF_CHAIN:
+    if len(arms) <= LONGEST_IF_CHAIN:
         return chain(arms, otherwise)
     flag = temporary("undecided", BOOL)
     raised, lowered = (assign(name(flag), literal(BOOL, value)) for value in (True, False))
     pieces = (
-        tree.If(name(flag), (lowered, *chain(arms[start : start + _LONGEST_IF_CHAIN], (raised,))))
-        for start in range(0, len(arms), _LONGEST_IF_CHAIN)
+        tree.If(name(flag), (lowered, *chain(arms[start : start + LONGEST_IF_CHAIN], (raised,))))
+        for start in range(0, len(arms), LONGEST_IF_CHAIN)
     )
     return (tree.Declare(flag, literal(BOOL, True)), *pieces, tree.If(name(flag), otherwise))
 

@@ -19,6 +19,8 @@ def _cut(expression: Expr) -> tuple[Expr, int]:
         return expression, 0
     operands, depths = zip(*[_cut(operand) for operand in expression.operands], strict=True)
     expression, depth = with_operands(expression, operands), max(depths) + 1
+    if isinstance(expression, tree.Conditional):
+        depth = max(*depths[:2], depths[2] - 1) + 1  # a long chain of these becomes `if`s
     if depth < _DEEPEST or not expression.type.size or nodes.root_variable(expression):
         return expression, depth
     inner = nodes.temporary("inner", expression.type)

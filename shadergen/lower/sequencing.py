@@ -18,7 +18,7 @@ from shadergen.front.traversal import (
     with_operands,
     written_places,
 )
-from shadergen.front.tree import Expr, Module, Stmt
+from shadergen.front.tree import Block, Expr, Module, Stmt
 from shadergen.front.types import BOOL, VOID
 from shadergen.lower.effects import Effect, Effects
 from shadergen.lower.flow import end_each_round_with
@@ -60,7 +60,7 @@ class _Sequencer:
             case tree.Declare(variable=variable) if self._branches(expression):
                 out.append(tree.Declare(variable, None))
                 self._store(nodes.name(variable), expression, out)
-            case tree.Jump() if self._branches(expression):
+            case tree.Jump() if self._branches(expression) and not _is_long_chain(expression):
                 condition, *arms = expression.operands
                 yes, no = (self.statement(replace(statement, value=arm)) for arm in arms)
                 out += (tree.If(self._value(condition, out), tuple(yes)), *no)
@@ -109,7 +109,7 @@ class _Sequencer:
         """Whether a `?:` has to become an `if`. WebGL has none for structs and arrays."""
         if not isinstance(node, tree.Conditional):
             return False
-        if not node.type.scalar:
+        if not node.type.scalar or _is_long_chain(node):
             return True
         if self._can.lazy_conditional:
             return False
@@ -238,9 +238,15 @@ class _Sequencer:
         return place
 
     def _store(self, place: Expr, conditional: Expr, out: list[Stmt]) -> None:
-        condition = self._value(conditional.operands[0], out)
-        yes, no = (self.statement(nodes.assign(place, arm)) for arm in conditional.operands[1:])
-        out.append(tree.If(condition, tuple(yes), tuple(no)))
+        def store(value: Expr) -> Block:
+            return tuple(self.statement(nodes.assign(place, value)))
+
+        test, value, rest = conditional.operands
+        arms = [(self._value(test, out), store(value))]
+        while isinstance(rest, tree.Conditional) and not self._needs_statements(rest.operands[0]):
+            test, value, rest = rest.operands
+            arms.append((test, store(value)))
+        out += nodes.if_chain(arms, store(rest))
 
     def _conditional(self, node: Expr, out: list[Stmt]) -> Expr:
         arms = node.operands[1:]
@@ -294,6 +300,15 @@ class _Sequencer:
 
 def _is_lazy(node: Expr) -> bool:
     return isinstance(node, tree.Binary) and node.operator in ("&&", "||")
+
+
+def _is_long_chain(conditional: Expr) -> bool:
+    """`a ? x : b ? y : ...` nests in the driver, just as `else if` does."""
+    for _ in range(nodes.LONGEST_IF_CHAIN // 2):
+        conditional = conditional.operands[2]
+        if not isinstance(conditional, tree.Conditional):
+            return False
+    return True
 
 
 def _spill(value: Expr, hint: str, out: list[Stmt]) -> Expr:

@@ -66,6 +66,27 @@ def test_long_and_deep_code_runs_everywhere():
     assert faults_by_name(trials) == {name: {} for name in trials}
 
 
+def test_long_tables_are_right_although_llvmpipe_cannot_nest_that_deep():
+    value = "sqrt({n}.0 / 200.0 * iResolution.z)"
+    forms = {
+        "returns": ("", f"if (n == {{n}}) return {value};", "return 1.0;"),
+        "switch": ("switch (n) {", f"case {{n}}: return {value};", "} return 1.0;"),
+        "stretches": (
+            "for (int k = 0; k < 2; k++) {",
+            f"float v{{n}} = {value}; if (n + k == {{n}} + 1000 * k) return v{{n}};",
+            "} return 1.0;",
+        ),
+        "conditionals": ("return", f"n == {{n}} ? {value} :", "1.0;"),
+    }
+    expected = [[[(n / 200) ** 0.5 if n < 150 else 1] for n in range(152)]]
+    trials = {}
+    for name, (start, row, end) in forms.items():
+        table = "\n".join([start, *(row.format(n=n) for n in range(150)), end])
+        source = shadertoy("c = vec4(f(int(p.x)));", f"float f(int n) {{ {table} }}")
+        trials[name] = Trial(source, expected, (152, 1))
+    assert faults_by_name(trials) == {name: {} for name in trials}
+
+
 def test_twenty_thousand_lines_compile(write):
     chain = "".join(
         f"float f{n + 1}(float x) {{\n    x *= 0.5;\n    return f{n}(x) + 1.0;\n}}\n"

@@ -101,6 +101,15 @@ TRIALS = {
         picture(U, V, 1.5 / HEIGHT, 1),
         SIZE,
     ),
+    "built-in functions overloaded and replaced, as WebGL 1 code does": Trial(
+        shadertoy(
+            "c = vec4(inverse(0.75), inverse(mat2(2.0))[0].x, round(0.3), mix(vec2(0.0), vec2(0.5)));",
+            "float inverse(float x) { return 1.0 - x; } float round(float x) { return ceil(x); }\n"
+            "float mix(vec2 a, vec2 b) { return mix(a, b, 0.5).x; }",
+        ),
+        (0.25, 0.5, 1, 0.25),
+        SIZE,
+    ),
     "gl_FragData": Trial("void main() { gl_FragData[0] = vec4(0.25); }", 0.25, SIZE),
     "discard": Trial(
         shadertoy(

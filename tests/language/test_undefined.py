@@ -25,6 +25,10 @@ CASES = {
         (0.25, 0.75, 0.75, 0),
     ),
     "a compound assignment reads its target last": ("state = 0.25 * one; state += bump(); c = vec4(state / 2.0);", 0.5),
+    "continue inside nested switches": (
+        "for (int i = 0; i < 4; i++) { switch (i / 2) { case 1: switch (i + int(one)) { case 3: continue; } c.y += 0.5; } c.x += 0.25; }",
+        (0.75, 0.5, 0, 0),
+    ),
     "infinite constants": (
         "const float far = 1.0 / 0.0; c = vec4(min(far, one), isinf(far * one), step(-far, one), one / 1e39);",
         (1, 1, 1, 0),

@@ -451,12 +451,14 @@ class Generator:
         )
 
     def switch(self, depth, jumps):
+        if "break; // switch" in jumps:  # the reference driver hangs on this `continue`
+            jumps = [jump for jump in jumps if jump != "continue;"]
         labels = [f"case {n}:" for n in range(-1, 3)] + ["default:"]
         lines = [f"switch (({self.expression('int', self.access(), 2)} & 3) - 1) {{"]
         for label in self.random.sample(labels, self.random.randint(1, 5)):
             lines.append(label)
             if self.chance(0.8):
-                lines.append(self.block(depth - 1, [*jumps, "break;"]))
+                lines.append(self.block(depth - 1, [*jumps, "break; // switch"]))
                 lines += [self.pick([*jumps, "break;", "break;"])] if self.chance(0.6) else []
         return "\n".join([*lines, f"{self.assignment()};", "}"])
 
@@ -518,7 +520,7 @@ class Generator:
         self.locals = [("pixel", "ivec2"), ("spot", "vec3")]
         wanted = [t for f in self.functions for way, t in f.parameters if way != "in"]
         lines += [self.declaration(type_) for type_ in (*wanted[:4], None, None)]
-        lines += [self.statement(2, []) for _ in range(4)]
+        lines += [self.statement(depth, []) for depth in (2, 3, 1, 2)]
         for function in self.functions:
             call = self.call_to(function, self.access(), 1)
             if call and function.returns != "void":
