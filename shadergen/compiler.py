@@ -109,7 +109,7 @@ def compile_program(
         stage = _stage(program, target)
         module, blocks = _lower_for_stage(program, stage, variant == "loop_probe")
         bounds = iteration_bounds(module)
-        entry = module.roots[0] if module.roots else None
+        entry = module.roots[0]
         # A plan for blocks is made only where it stays under the cap.
         is_long = isinstance(entry, Callee) and not blocks and bounds[entry] > SAFE_ITERATIONS
         module = samplers.lower_samplers(
@@ -254,7 +254,7 @@ def _frame(
         header="\n".join(layout.comments([*program.header, notice])),
         uniforms=printer.uniforms(),
         code=printer.code(),
-        entry=names[module.roots[0]] if module.roots else "",
+        entry=names[module.roots[0]],
         reflection=reflection,
         is_picture=program.is_picture,
         dimensions=program.dimensions,

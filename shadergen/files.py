@@ -25,7 +25,7 @@ def display(path: Path) -> str:
 
 
 def source_name(path: Path) -> str:
-    return Path(path.name.removesuffix(".jinja")).stem
+    return Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The `shadergen` command: a thin layer over the Python API."""
 
+import gc
 import sys
 import warnings
 from typing import Any
@@ -111,6 +112,8 @@ def doctor() -> None:
 
 
 def main() -> None:
+    # Compiling makes many objects and almost no cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000)
     warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
     try:
         commands(prog_name="shadergen")

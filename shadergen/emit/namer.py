@@ -57,7 +57,8 @@ class Names:
         if is_free(stem) and ((entitled and stem == wish) or stem not in promised):
             return stem
         stem = stem.rstrip("_") or "unnamed"
-        if is_free(f"{stem}_") and f"{stem}_" not in promised and wish in self._reserved:
+        is_ours = wish in self._reserved or wish in self._vocabulary.frame
+        if is_ours and is_free(f"{stem}_") and f"{stem}_" not in promised:
             return f"{stem}_"
         stem += "_" * stem[-1].isdigit()
         # Small numbers are reused between scopes; counting on from there keeps the search short.

@@ -90,7 +90,7 @@ class Loader:
 
     def load(self, path: Path) -> SourceFile:
         if path not in self._files:
-            if path.suffix == TEMPLATE_SUFFIX:
+            if path.suffix.lower() == TEMPLATE_SUFFIX:
                 from shadergen.front.templating import render_template
 
                 self._files[path], options = render_template(path, self._search, self._settings)

@@ -94,6 +94,8 @@ def read_program(
     dependencies = Dependencies(declarations)
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     roots = (entry,) if entry else _exports(declarations, dependencies, only)
+    if not roots:
+        raise tokens[-1].span.error("the source defines no function")
     module = Module(tuple(declarations), roots, is_library=entry is None)
     kept: list[tree.Symbol] = [
         *roots,

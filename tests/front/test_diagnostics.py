@@ -96,6 +96,7 @@ def test_a_fault_in_a_statement(error, body, complaint):
         ),
         ("out vec4 a, b; void main() { a = b = vec4(1); }", "only one colour output"),
         ("void main() {}", "writes neither"),
+        ("", "defines no function"),
         (
             "struct Inputs { float size; }; vec4 effect(Inputs i) { return vec4(1); }",
             "nothing fills 'size'",
@@ -123,4 +124,6 @@ def test_a_sine_hash_gets_a_warning_but_a_wave_does_not(write):
 
 def test_a_misspelt_annotation_gets_a_warning(write):
     with pytest.warns(shadergen.ShaderWarning, match="did you mean 'range'"):
-        shadergen.generate(write("a.glsl", "uniform float x; // @rnage(0, 1)"), "wgsl")
+        shadergen.generate(
+            write("a.glsl", shadertoy("", "uniform float x; // @rnage(0, 1)")), "wgsl"
+        )

@@ -97,7 +97,7 @@ def test_a_project_or_an_include_path_widens_that(write):
     assert "gain" in shadergen.generate(source, "wgsl").code
 
 
-@pytest.mark.parametrize("suffix", [".glsl", ".glsl.jinja"])
+@pytest.mark.parametrize("suffix", [".glsl", ".glsl.jinja", ".GLSL.JINJA"])
 @pytest.mark.parametrize(
     "save",
     [
