@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test setup setup-dev lint snapshots benchmark
+.PHONY: demo test setup setup-dev lint snapshots docs benchmark
 
 # Generate, validate, run and diff the built-ins, and leave something to look at in demo/.
 demo: setup
@@ -21,6 +21,10 @@ lint: setup-dev
 # Rewrite golden/shaders after a change to the generated code, then read the diff.
 snapshots: setup
 	$(BIN)/shadergen build --strict
+
+docs: setup
+	$(BIN)/python -m scripts.noise_reference
+	$(BIN)/shadergen render volumetric-clouds -D steps=256 --size 1200x560 --time 400 -o docs/images/clouds.png
 
 benchmark: setup
 	$(BIN)/python -m benchmarks.run

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from shadergen.doctor import Finding, diagnose
     from shadergen.golden.results import Report, Result
     from shadergen.golden.suite import run_tests
-    from shadergen.rendering import bake, bake_to_file, render, render_to_file
+    from shadergen.rendering import bake, bake_project, bake_to_file, render, render_to_file
 
 __all__ = [
     "BuiltShader",
@@ -34,6 +34,7 @@ __all__ = [
     "SourceError",
     "UsageError",
     "bake",
+    "bake_project",
     "bake_to_file",
     "build",
     "describe",
@@ -52,7 +53,7 @@ _MODULES = {
     "doctor": ("Finding", "diagnose"),
     "golden.results": ("Report", "Result"),
     "golden.suite": ("run_tests",),
-    "rendering": ("bake", "bake_to_file", "render", "render_to_file"),
+    "rendering": ("bake", "bake_project", "bake_to_file", "render", "render_to_file"),
 }
 
 if not TYPE_CHECKING:

@@ -66,7 +66,7 @@ def build(
     """
     project = find_project()
     names = target_names(targets or project.targets)
-    folder = Path(output) if output is not None else project.folder / project.output
+    folder = Path(output) if output is not None else project.output or project.folder / "generated"
     if any(TARGETS[name].validator == "naga" for name in names):
         runtime("webgpu").start()
     arguments = (parameters or {}, options or {}, include, size, format, only)
@@ -107,8 +107,8 @@ def _generate(
     require_parameters(parameters, programs)
     generated = []
     for program in programs:
-        defaults, textures = bind(program, parameters)
-        for name in textures:
+        defaults, textures, fields = bind(program, parameters)
+        for name in (*textures, *fields):
             raise UsageError(f"'{name}' is a sampler, and a shader cannot carry a default image")
         sides = None if size is None else parse_size(size, program.dimensions)
         for target in targets:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from shadergen.files import PathLike
+from shadergen.files import PathLike, builtin_sources
 from shadergen.front.program import Program
-from shadergen.project import builtin_sources, find_project
+from shadergen.project import find_project
 from shadergen.sources import Options, load, load_all
 
 

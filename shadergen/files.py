@@ -28,6 +28,10 @@ def source_name(path: Path) -> str:
     return Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
 
 
+def builtin_sources() -> dict[str, Path]:
+    return {source_name(path): path for path in sorted(TEMPLATES.glob("effects/*.glsl*"))}
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an empty scratch file that takes the place of `path` once the block has succeeded."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from shadergen.errors import UsageError, suggestion
-from shadergen.files import TEMPLATES, PathLike, display, source_name
+from shadergen.files import PathLike, builtin_sources, display, source_name
 
 FILE_NAME = "shadergen.toml"
 DEFAULT_TOLERANCE = 2 / 255
@@ -21,6 +21,7 @@ _KEYS: dict[str, Any] = {
     "targets": [str],
     "output": str,
     "case": [dict],
+    "bake": [dict],
 }
 _CASE_KEYS: dict[str, Any] = {
     "source": str,
@@ -33,6 +34,8 @@ _CASE_KEYS: dict[str, Any] = {
     "tolerance": _NUMBER,
     "outliers": _NUMBER,
 }
+_BAKE_KEYS = {key: _CASE_KEYS[key] for key in ("source", "size", "format", "parameters", "options")}
+_BAKE_KEYS["output"] = str
 _TYPE_NAMES = {int: "a whole number", float: "a number", str: "a string", dict: "a table"}
 
 
@@ -53,14 +56,27 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Bake:
+    """One texture that `shadergen bake` makes when it is given no source."""
+
+    source: Path
+    output: Path
+    size: str | int | None = None
+    format: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Project:
     # The folder of shadergen.toml; None if there is no such file.
     root: Path | None = None
     sources: tuple[Path, ...] = ()
     include: tuple[Path, ...] = ()
     targets: tuple[str, ...] = ()
-    output: str = "generated"
+    output: Path | None = None
     cases: tuple[Case, ...] = ()
+    bakes: tuple[Bake, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -82,10 +98,6 @@ class Project:
                     "so their outputs would overwrite each other"
                 )
         return list(by_name.values())
-
-
-def builtin_sources() -> dict[str, Path]:
-    return {source_name(path): path for path in sorted(TEMPLATES.glob("effects/*.glsl*"))}
 
 
 def find_source(name: PathLike, folder: Path) -> Path:
@@ -133,8 +145,9 @@ def _project(table: dict[str, Any], root: Path) -> Project:
         tuple(dict.fromkeys([*listed, *(case.source for case in cases)])),
         tuple(root / folder for folder in table.get("include", ())),
         tuple(table.get("targets", ())),
-        table.get("output", Project.output),
+        _inside(root, table["output"]) if "output" in table else None,
         cases,
+        tuple(_bake(bake, root) for bake in table.get("bake", ())),
     )
 
 
@@ -160,6 +173,22 @@ def _case(table: dict[str, Any], root: Path) -> Case:
     if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
     return case
+
+
+def _bake(table: dict[str, Any], root: Path) -> Bake:
+    _require_keys(table, _BAKE_KEYS)
+    if not {"source", "output"} <= table.keys():
+        raise UsageError("a [[bake]] needs a 'source' and an 'output'")
+    paths = {"source": find_source(table["source"], root), "output": _inside(root, table["output"])}
+    return Bake(**{**table, **paths})
+
+
+def _inside(root: Path, output: str) -> Path:
+    """A downloaded project must not be able to overwrite files elsewhere."""
+    path = root / output
+    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
+        raise UsageError(f"the output '{output}' is outside the project")
+    return path
 
 
 def _require_keys(table: Mapping[str, Any], types: Mapping[str, Any]) -> None:

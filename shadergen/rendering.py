@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen import limits
+from shadergen.baked_textures import with_baked_textures
 from shadergen.compiler import block_plan
 from shadergen.errors import ShaderWarning, UsageError
 from shadergen.files import PathLike, display, replacing
@@ -43,7 +44,7 @@ def render(
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
     """A picture as [y, x, rgba], top row first, with the values as displayed. A field is baked."""
-    job = _job(source, target, size, None, time, parameters, options, include)
+    job = _job(source, target, size, None, time, parameters, options, include, timeout)
     return _to_array(job, timeout)
 
 
@@ -60,7 +61,7 @@ def render_to_file(
     timeout: float = limits.RUN_SECONDS,
 ) -> None:
     """Write `.png`, `.npy`, or `.exr` in linear light."""
-    job = _job(source, target, size, None, time, parameters, options, include)
+    job = _job(source, target, size, None, time, parameters, options, include, timeout)
     _to_file(job, Path(output), timeout)
 
 
@@ -76,7 +77,7 @@ def bake(
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
     """A field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`."""
-    job = _job(source, target, size, format, 0.0, parameters, options, include)
+    job = _job(source, target, size, format, 0.0, parameters, options, include, timeout)
     return _to_array(_require_field(job), timeout)
 
 
@@ -93,8 +94,33 @@ def bake_to_file(
     timeout: float = limits.RUN_SECONDS,
 ) -> None:
     """Write `.npy`, `.raw`, or a `.png` or `.exr` in which a volume is an atlas of slices."""
-    job = _job(source, target, size, format, 0.0, parameters, options, include)
+    job = _job(source, target, size, format, 0.0, parameters, options, include, timeout)
     _to_file(_require_field(job), Path(output), timeout, chosen_format=format is not None)
+
+
+def bake_project(*, target: str = BAKE_TARGET, timeout: float = limits.RUN_SECONDS) -> list[Path]:
+    """Write every `[[bake]]` of the nearest shadergen.toml, and return the files."""
+    project = find_project()
+    if not project.bakes:
+        raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
+    planned = [
+        _job(
+            b.source,
+            target,
+            b.size,
+            b.format,
+            0.0,
+            b.parameters,
+            b.options,
+            (),
+            timeout,
+            project.folder,
+        )
+        for b in project.bakes
+    ]
+    for entry, job in zip(project.bakes, planned, strict=True):
+        _to_file(_require_field(job), entry.output, timeout, chosen_format=entry.format is not None)
+    return [entry.output for entry in project.bakes]
 
 
 def _job(
@@ -106,14 +132,19 @@ def _job(
     parameters: Settings | None,
     options: Options | None,
     include: Sequence[PathLike],
+    timeout: float,
+    folder: Path = Path(),
 ) -> Job:
     runtime(find_target(target).runtime).start()
-    (program,) = load_all([source], find_project(), options or {}, include)
+    project = find_project()
+    (program,) = load_all([source], project, options or {}, include)
     require_entry(program)
     require_parameters(parameters or {}, [program])
     sides = program.size if size is None else parse_size(size, program.dimensions)
     format_ = require_format(program.format if format_ is None else format_)
-    job = Job(program, target, sides, format_, require_time(time), *bind(program, parameters or {}))
+    time, bound = require_time(time), bind(program, parameters or {}, folder)
+    textures = with_baked_textures(program, bound, project, timeout)
+    job = Job(program, target, sides, format_, time, bound.values, textures)
     _warn_of_aliasing(job)
     return job
 
@@ -138,7 +169,7 @@ def _warn_of_aliasing(job: Job) -> None:
 def _to_array(job: Job, timeout: float) -> NDArray[np.float32]:
     from shadergen.textures.texels import to_floats
 
-    return to_floats(job.finish(jobs.join(job, list(jobs.stream(job, timeout)))))
+    return to_floats(jobs.collect(job, timeout))
 
 
 def _to_file(job: Job, output: Path, timeout: float, *, chosen_format: bool = False) -> None:

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shadergen.errors import ShaderWarning, UsageError, unknown
+from shadergen.files import builtin_sources
 from shadergen.front.arithmetic import narrow
 from shadergen.front.program import Program
 from shadergen.front.tree import Parameter, Scalar, Value
+from shadergen.project import find_source
 from shadergen.run.draws import Texture
 
-# A number, a bool, a sequence of them, the text of --set, or a path or array for a sampler.
+# A number, a bool, a sequence of them or the text of --set; for a sampler, a path, field or array.
 Settings = Mapping[str, Any]
 
 _HEX_COLOR = re.compile(r"#((?:[0-9a-fA-F]{2}){3,4}|[0-9a-fA-F]{3,4})")
@@ -25,6 +27,8 @@ _WORDS = {"true": 1, "on": 1, "false": 0, "off": 0}
 class Bound(NamedTuple):
     values: dict[str, Value]
     textures: dict[str, Texture]
+    # Samplers that are set to a field, which has yet to be baked.
+    fields: dict[str, Path]
 
 
 def require_parameters(settings: Iterable[str], programs: Sequence[Program]) -> None:
@@ -40,10 +44,12 @@ def require_parameters(settings: Iterable[str], programs: Sequence[Program]) -> 
 
 def bind(program: Program, settings: Settings, folder: Path = Path()) -> Bound:
     """Relative paths start from `folder`."""
-    bound = Bound({}, {})
+    bound = Bound({}, {}, {})
     for name, setting in settings.items():
         parameter = program.parameters.get(name)
-        if parameter and parameter.sampling:
+        if parameter and parameter.sampling and _names_a_source(setting):
+            bound.fields[name] = find_source(setting, folder)
+        elif parameter and parameter.sampling:
             from shadergen.textures.readers import load_texture
 
             is_path = isinstance(setting, str | os.PathLike)
@@ -51,6 +57,12 @@ def bind(program: Program, settings: Settings, folder: Path = Path()) -> Bound:
         elif parameter and not parameter.role:
             bound.values[name] = _value(parameter, setting)
     return bound
+
+
+def _names_a_source(setting: object) -> bool:
+    return isinstance(setting, str | os.PathLike) and (
+        setting in builtin_sources() or Path(setting).suffix.lower() in (".glsl", ".jinja")
+    )
 
 
 def require_time(time: float) -> float:

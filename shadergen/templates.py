@@ -1,10 +1,26 @@
 """Render our own Jinja files: the targets' frames and the code that joins an entry point."""
 
+import zlib
 from functools import cache
+from pathlib import Path
 
 import jinja2
 
 from shadergen.files import TARGETS, TEMPLATES
+
+
+@cache
+def bytecode_cache() -> jinja2.BytecodeCache | None:
+    """Keeps our own templates compiled between runs, in a private temporary folder.
+
+    Jinja checks each entry against its source; the name covers what else shapes the code.
+    """
+    makers = (Path(__file__), Path(__file__).parent / "front/templating.py")
+    stamp = zlib.crc32(b"".join(path.read_bytes() for path in makers))
+    try:
+        return jinja2.FileSystemBytecodeCache(pattern=f"shadergen-{jinja2.__version__}-{stamp}-%s")
+    except (OSError, RuntimeError):  # no folder that is ours alone
+        return None
 
 
 @cache
@@ -16,6 +32,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=bytecode_cache(),
     )
 
 

@@ -10,6 +10,7 @@ import click
 import shadergen
 from shadergen.cli import options, printing
 from shadergen.errors import MissingToolError, ShadergenError, SourceError
+from shadergen.files import display
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -43,7 +44,7 @@ def build(only: tuple[str, ...], **arguments: Any) -> None:
 
 
 @commands.command()
-@options.source
+@click.argument("source")
 @click.option("-o", "--output", required=True, metavar="FILE", help=".png, .exr or .npy.")
 @options.target("gles300")
 @options.size
@@ -59,8 +60,8 @@ def render(**arguments: Any) -> None:
 
 
 @commands.command()
-@options.source
-@click.option("-o", "--output", required=True, metavar="FILE", help=".npy, .raw, .png or .exr.")
+@click.argument("source", required=False)
+@click.option("-o", "--output", metavar="FILE", help=".npy, .raw, .png or .exr.")
 @options.target("glsl450")
 @options.size
 @options.format_
@@ -69,9 +70,19 @@ def render(**arguments: Any) -> None:
 @options.include
 @options.timeout
 def bake(**arguments: Any) -> None:
-    """Compute a 2D or 3D data texture."""
-    shadergen.bake_to_file(**arguments)
-    click.echo(f"wrote {arguments['output']}")
+    """Compute a 2D or 3D data texture; without SOURCE, each [[bake]] of shadergen.toml."""
+    if arguments["source"] is None:
+        general = {name: arguments.pop(name) for name in ("target", "timeout")}
+        if any(arguments.values()):
+            raise click.UsageError("Missing argument 'SOURCE'.")
+        written = list(map(display, shadergen.bake_project(**general)))
+    elif arguments["output"] is None:
+        raise click.UsageError("Missing option '-o' / '--output'.")
+    else:
+        shadergen.bake_to_file(**arguments)
+        written = [arguments["output"]]
+    for path in written:
+        click.echo(f"wrote {path}")
 
 
 @commands.command()

@@ -25,7 +25,6 @@ def _pairs(
 _TARGET_NAMES = "gles300, glsl450, godot or wgsl"
 
 sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-source = click.argument("source")
 targets = click.option(
     "-t",
     "--target",

@@ -55,14 +55,17 @@ def programs(programs: Sequence[Program]) -> None:
             if not parameter.role:
                 echo(f"    --set {_setting(parameter):<28} {_meaning(parameter)}".rstrip())
         for name, option in program.options.items():
-            choices = " or ".join(map(str, option.choices))
-            echo(f"    -D {f'{name}={option.default}':<31} {choices}".rstrip())
+            choices = "|".join(map(str, option.choices))
+            default = (
+                str(option.default).lower() if isinstance(option.default, bool) else option.default
+            )
+            echo(f"    -D {f'{name}={default}':<31} {choices}".rstrip())
         echo()
 
 
 def _setting(parameter: Parameter) -> str:
     numbers = (f"{n:g}" if isinstance(n, float) else str(n).lower() for n in parameter.default)
-    return f"{parameter.name}={','.join(numbers) or 'FILE'}"
+    return f"{parameter.name}={','.join(numbers) or parameter.bake or 'FILE'}"
 
 
 def _meaning(parameter: Parameter) -> str:

@@ -54,6 +54,7 @@ class GodotPrinter(GlslPrinter):
         note = self.describe(
             replace(parameter, range=None, sampling=None, color=False), with_default=False
         )
+        note += f" (bake {parameter.bake} for it)" if parameter.bake else ""
         default = parameter.default
         if parameter.role in ENGINE_ROLES and not self.module.is_library:
             default = (-1,) * type_.size

@@ -240,6 +240,7 @@ class Printer(ABC):
             facts.append("sRGB")
         if parameter.sampling:
             facts.append(f"{parameter.sampling.filter}, {parameter.sampling.host_wrap}")
+            facts += [f"bake {parameter.bake} for it"] if parameter.bake else []
         elif with_default and not parameter.role and any(parameter.default):
             numbers = (
                 layout.float_text(n) if isinstance(n, float) else str(n).lower()

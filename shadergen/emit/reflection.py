@@ -62,6 +62,7 @@ def _describe(parameter: Parameter) -> Reflection:
         "default": [_tidy(number) for number in parameter.default] or None,
         "range": [bound for bound in parameter.range or () if bound is not None] or None,
         "limit": list(parameter.limit[:2]) if parameter.limit else None,
+        "bake": parameter.bake or None,
         "color": parameter.color or None,
         "label": parameter.label or None,
     }

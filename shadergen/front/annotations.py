@@ -12,7 +12,7 @@ from shadergen.front.tree import Parameter, Range, Sampling
 from shadergen.front.types import VEC3, VEC4, Type
 
 _ANNOTATION = re.compile(r"(?<!\S)@(\w+)(?:\(([^()]*)(\)?))?")
-_KNOWN = ("range", "limit", "color", "filter", "wrap", "srgb")
+_KNOWN = ("range", "limit", "color", "filter", "wrap", "srgb", "bake")
 _SAMPLING_CHOICES = {
     "filter": ("linear", "nearest", "mipmap"),
     "wrap": ("repeat", "clamp", "mirror"),
@@ -60,6 +60,8 @@ def _annotate(parameter: Parameter, match: re.Match[str], span: Span) -> Paramet
         )
     if name == "color" and (type_.base in (VEC3, VEC4) or parameter.sampling):
         return replace(parameter, color=True)
+    if name == "bake" and parameter.sampling and argument:
+        return replace(parameter, bake=argument)
     if name == "srgb" and parameter.sampling:
         return replace(parameter, sampling=parameter.sampling._replace(srgb=True))
     if name in _SAMPLING_CHOICES and parameter.sampling:

@@ -215,6 +215,6 @@ class ExpressionChecker:
         if node.arguments or base.type is VOID or not base.type.length:
             raise node.span.error(f"{base.type} has no such length() method")
         length = nodes.literal(INT, base.type.length, node.span)
-        if nodes.is_trivial(base) or constant_value(base):
+        if not nodes.may_write(base):
             return length
         return tree.Comma(INT, node.span, (base, length))

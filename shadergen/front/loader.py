@@ -99,9 +99,8 @@ class Loader:
                 self._files[path] = SourceFile(path, read_source(path))
         return self._files[path]
 
-    def include(self, name: str, span: Span, *, relative: bool) -> SourceFile:
+    def find(self, name: str, span: Span, *, relative: bool) -> Path:
         try:
-            path = self._search.find(name, span.file.path.parent if relative else None)
+            return self._search.find(name, span.file.path.parent if relative else None)
         except LookupError as reason:
             raise span.error(str(reason)) from None
-        return self.load(path)

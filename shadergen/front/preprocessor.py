@@ -157,11 +157,11 @@ class _Preprocessor:
             raise span.error(
                 f"more than {limits.INCLUDES:,} files or {limits.TOKENS:,} tokens are included"
             )
-        file = self._loader.include(written[1:-1], span, relative=written[0] == '"')
-        if file.path not in self._included_once:
+        path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
+        if path not in self._included_once:
             # Comments on either side of a file's edge do not belong together.
             self._unexpanded.append(Token("blank", "", span, True))
-            self._file(file, depth + 1)
+            self._file(self._loader.load(path), depth + 1)
             self._unexpanded.append(Token("blank", "", span, True))
 
 

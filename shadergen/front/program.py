@@ -1,12 +1,13 @@
 """Run the front end on one source, and work out what kind of source it is."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shadergen.errors import UsageError, unknown
-from shadergen.files import source_name
+from shadergen.files import builtin_sources, source_name
 from shadergen.front import snippets, tree
 from shadergen.front.annotations import leaves, to_uniform
 from shadergen.front.checker import check
@@ -86,14 +87,14 @@ def read_program(
 
     warnings: list[str] = []
     declarations = [
-        to_uniform(item, _role(item, kind), warnings)
+        _with_bake_source(to_uniform(item, _role(item, kind), warnings), loader)
         if isinstance(item, tree.Global) and item.variable.storage == "uniform"
         else item
         for item in (*predeclared, *own)
     ]
     dependencies = Dependencies(declarations)
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
-    roots = (entry,) if entry else _exports(declarations, dependencies, only)
+    roots = (entry,) if entry else _exports(declarations, only)
     if not roots:
         raise tokens[-1].span.error("the source defines no function")
     module = Module(tuple(declarations), roots, is_library=entry is None)
@@ -162,6 +163,15 @@ def _fits(callee: Callee) -> bool:
     return callee.types[0] in (VEC2, VEC3)
 
 
+def _with_bake_source(uniform: tree.Uniform, loader: Loader) -> tree.Uniform:
+    """`@bake` names a built-in, or a file that the source could also include."""
+    parameter = uniform.parameter
+    if not parameter.bake or parameter.bake in builtin_sources():
+        return uniform
+    path = loader.find(parameter.bake, uniform.variable.span, relative=True)
+    return replace(uniform, parameter=replace(parameter, bake_path=path))
+
+
 def _role(declaration: tree.Global, kind: str) -> str:
     variable = declaration.variable
     is_shadertoy_name = re.match(r"i[A-Z]", variable.name)
@@ -196,18 +206,30 @@ def block_twins(declarations: Sequence[Declaration]) -> dict[Callee, Callee]:
     return twins
 
 
-def _exports(
-    declarations: list[Declaration], dependencies: Dependencies, only: Sequence[str]
-) -> tuple[Callee, ...]:
-    functions = [item.callee for item in declarations if isinstance(item, Function)]
+def _exports(declarations: list[Declaration], only: Sequence[str]) -> tuple[tree.Symbol, ...]:
+    """A library's functions, and then the constants that stand in the same files."""
+    twins = set(block_twins(declarations).values())
+    public = [
+        item.callee
+        for item in declarations
+        if isinstance(item, Function)
+        and item.callee not in twins
+        and not any(line.strip() == "@internal" for line in item.above)
+    ]
     for name in only:
-        if not any(callee.name == name for callee in functions):
-            raise unknown("function", name, dict.fromkeys(callee.name for callee in functions))
-    if only:
-        return tuple(callee for callee in functions if callee.name in only)
-    # Block twins, and what only they use, serve the compiler and not the library's users.
-    internal = set(dependencies.closure(block_twins(declarations).values()))
-    return tuple(callee for callee in functions if callee not in internal)
+        if not any(callee.name == name for callee in public):
+            raise unknown("function", name, dict.fromkeys(callee.name for callee in public))
+    functions = [callee for callee in public if not only or callee.name in only]
+    files = {callee.span.file for callee in functions}
+    constants = (
+        item.variable
+        for item in declarations
+        if isinstance(item, tree.Global)
+        and item.variable.span.file in files
+        and item.variable.constant
+        and all(map(math.isfinite, item.variable.constant))
+    )
+    return (*functions, *constants)
 
 
 def _require_definitions(used: list[Declaration], dependencies: Dependencies) -> None:

@@ -1,8 +1,10 @@
 """Render Jinja sources in a sandbox, remembering which template line made each output line."""
 
+import os
 import re
 import sys
 import traceback
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,13 +19,15 @@ from shadergen.errors import RunError, ShadergenError, SourceError, UsageError, 
 from shadergen.files import TEMPLATES
 from shadergen.front.loader import Option, OptionValue, SearchPath, read_source
 from shadergen.front.spans import Origin, SourceFile, excerpt
+from shadergen.templates import bytecode_cache
 from shadergen.worker import Worker
 
 Rendered = tuple[SourceFile, dict[str, Option]]
 
 # Each line break carries the number of its origin, spelt in exotic white space so that filters
 # such as `trim` and `int` see through it.
-_MARK = re.compile("\u200a([\u2000-\u2009]+)\u200a")
+_MARK = re.compile("\u200a([\u2000-\u2009]{1,20})\u200a")
+_LINES_PER_FILE = 10**7
 _TO_SPACES = {ord("0") + digit: 0x2000 + digit for digit in range(10)}
 _TO_DIGITS = {space: digit for digit, space in _TO_SPACES.items()}
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
@@ -34,7 +38,7 @@ _worker = Worker(__name__, "the template")
 def render_template(path: Path, search: SearchPath, settings: dict[str, OptionValue]) -> Rendered:
     """Jinja's sandbox bounds neither time nor memory, so others' templates run in a process."""
     if path.is_relative_to(TEMPLATES):
-        return _Rendering(search, settings).render(path)
+        return _Rendering(search, settings, bytecode_cache()).render(path)
     try:
         rendered: Rendered = _worker.call(
             "render_confined", path, search, settings, Path.cwd(), timeout=limits.TEMPLATE_SECONDS
@@ -49,37 +53,45 @@ def render_confined(
     path: Path, search: SearchPath, settings: dict[str, OptionValue], folder: Path
 ) -> Rendered:
     """The worker's side. Messages name files relative to `folder`."""
-    import os
-
     os.chdir(folder)
     if sys.platform != "win32":
         import resource
 
         with suppress(ValueError):  # macOS refuses, and a lower limit may be in force already
             resource.setrlimit(resource.RLIMIT_AS, (limits.TEMPLATE_MEMORY_BYTES,) * 2)
-    return _Rendering(search, settings).render(path)
+    return _Rendering(search, settings, None).render(path)
 
 
 class _MarkLines(Extension):
     def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
-        assert isinstance(self.environment, _Rendering)
         for token in stream:
             if token.type == "data":
                 *lines, last = token.value.split("\n")
+                first = _file_number(str(stream.name)) * _LINES_PER_FILE + token.lineno
                 marked = (
-                    line + self.environment.mark(str(stream.name), token.lineno + offset) + "\n"
-                    for offset, line in enumerate(lines)
+                    f"{line}\u200a{str(number).translate(_TO_SPACES)}\u200a\n"
+                    for number, line in enumerate(lines, start=first)
                 )
                 token = Token(token.lineno, "data", "".join(marked) + last)
             yield token
 
 
+def _file_number(name: str) -> int:
+    return zlib.crc32(os.fsencode(name))
+
+
 class _Rendering(SandboxedEnvironment):
-    def __init__(self, search: SearchPath, settings: Mapping[str, OptionValue]) -> None:
+    def __init__(
+        self,
+        search: SearchPath,
+        settings: Mapping[str, OptionValue],
+        cache: jinja2.BytecodeCache | None,
+    ) -> None:
         super().__init__(
             loader=jinja2.FunctionLoader(self._read),
             undefined=jinja2.StrictUndefined,
             extensions=[_MarkLines],
+            bytecode_cache=cache,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
@@ -89,16 +101,17 @@ class _Rendering(SandboxedEnvironment):
         self._settings = settings
         self._options: dict[str, Option] = {}
         self._lines: dict[str, list[str]] = {}
-        self._marks: list[Origin] = []
 
     def render(self, path: Path) -> Rendered:
         chunks, size = [], 0
         try:
             for chunk in self.get_template(str(path)).generate():
                 chunks.append(chunk)
-                size += len(chunk)
-                if size > 2 * limits.SOURCE_BYTES:  # the marks count too
-                    raise OverflowError(f"the template writes more than {size // 2**20} MiB")
+                size += len(_MARK.sub("", chunk))
+                if size > limits.SOURCE_BYTES:
+                    raise OverflowError(
+                        f"the template writes more than {limits.SOURCE_BYTES // 2**20} MiB"
+                    )
         except ShadergenError:
             raise
         except Exception as error:  # a template's expressions can raise anything
@@ -107,10 +120,6 @@ class _Rendering(SandboxedEnvironment):
 
     def join_path(self, template: str, parent: str) -> str:
         return str(self._search.find(template, Path(parent).parent))
-
-    def mark(self, name: str, line: int) -> str:
-        self._marks.append(self._origin(name, line))
-        return f"\u200a{str(len(self._marks) - 1).translate(_TO_SPACES)}\u200a"
 
     def _origin(self, name: str, line: int) -> Origin:
         lines = self._lines[name]
@@ -123,12 +132,13 @@ class _Rendering(SandboxedEnvironment):
 
     def _unmark(self, path: Path, marked: str) -> SourceFile:
         last_line = self._origin(str(path), len(self._lines[str(path)]))
+        names = {_file_number(name): name for name in self._lines}
         origins = []
         for line in reversed(marked.split("\n")):
-            marks = _MARK.findall(line)
-            index = int(marks[-1].translate(_TO_DIGITS)[:9]) if marks else len(self._marks)
             # A line that an expression broke belongs to the template line that ends it.
-            last_line = self._marks[index] if index < len(self._marks) else last_line
+            for mark in _MARK.findall(line)[-1:]:
+                file, number = divmod(int(mark.translate(_TO_DIGITS)), _LINES_PER_FILE)
+                last_line = self._origin(names[file], number) if file in names else last_line
             origins.append(last_line)
         return SourceFile(path, _MARK.sub("", marked), tuple(reversed(origins)))
 

@@ -7,6 +7,7 @@ can move code without fear of capture; the final names are chosen just before pr
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.front.spans import NOWHERE, Span
@@ -220,6 +221,10 @@ class Parameter:
     limit: Range | None = None
     color: bool = False
     sampling: Sampling | None = None
+    # The field that a sampler reads unless it is set: as `@bake` names it, and its file if it is
+    # not a built-in.
+    bake: str = ""
+    bake_path: Path | None = None
     # Set when the host feeds it from the size or the clock; see docs/targets.md.
     role: str = ""
     # Set when a target splits an array parameter, and this uniform is one element of it.

@@ -16,7 +16,7 @@ from shadergen.front.traversal import (
     renaming,
     written_variables,
 )
-from shadergen.front.tree import Block, Declaration, Module, Stmt, Value, Variable
+from shadergen.front.tree import Block, Declaration, Expr, Module, Stmt, Value, Variable
 from shadergen.lower.zeroes import clear, is_large
 
 
@@ -38,7 +38,18 @@ def promote_unwritten(module: Module) -> Module:
             return replace(item, variable=constants[item.variable], known=known[item.variable])
         return item
 
-    return map_expressions(map_declarations(module, promote), renaming(constants))
+    rename = renaming(constants)
+
+    def rule(expression: Expr) -> Expr:
+        """An index that has just become constant may be out of range, in code that never runs."""
+        if isinstance(expression, tree.Index):
+            base, subscript = expression.operands
+            position = constant_value(subscript)
+            if position and not 0 <= position[0] < base.type.length:
+                return nodes.index(base, nodes.zero(subscript.type))
+        return rename(expression)
+
+    return map_expressions(map_declarations(module, promote), rule)
 
 
 def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, Block]:

@@ -6,6 +6,7 @@ Below that bound a shader is safe; above it, or with no bound, the runners test 
 
 import math
 import re
+from dataclasses import replace
 
 from shadergen.front import tree
 from shadergen.front.constants import constant_value
@@ -56,6 +57,9 @@ def _statement(statement: Stmt, bounds: dict[Callee, float]) -> float:
 def _rounds(loop: tree.Loop) -> float:
     """The count of `for (T i = a; i < b; i += c)` and its like, with constant a, b and c."""
     match loop:
+        case tree.Loop(value=tree.Binary(operator="&&", operands=tests)):
+            if not written_variables(subexpressions(*tests)):
+                return min(_rounds(replace(loop, value=test)) for test in tests)
         case tree.Loop(
             start=(tree.Declare(variable=counter, value=Expr() as start),),
             value=tree.Binary(operator=test, operands=(tree.Name(variable=tested), end)),

@@ -10,7 +10,7 @@ Numbers = Sequence[bool | int | float]
 
 class Texture(NamedTuple):
     size: tuple[int, int, int]  # a cube has six layers: +x, -x, +y, -y, +z, -z
-    format: str  # rgba8 or rgba32f
+    # Four floats a texel, whatever the source held: drivers differ in how they filter 8 bits.
     levels: tuple[bytes, ...]
 
 

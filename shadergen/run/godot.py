@@ -149,7 +149,6 @@ def _texture(texture: Texture, entry: dict[str, Any], file: Path) -> _Request:
     ]
     return entry | {
         "file": str(file),
-        "format": texture.format,
         "size": texture.size,
         "images": images,
     }

@@ -18,7 +18,7 @@ from shadergen.front.tree import Value
 from shadergen.front.types import NAMED
 from shadergen.lower.blocks import BLOCK_SIDE
 from shadergen.lower.iterations import DRIVER_CAP
-from shadergen.run.draws import Draw, Numbers, Texture
+from shadergen.run.draws import Draw, Numbers, Texture, pack
 from shadergen.run.runtimes import in_parallel_groups, runtime
 from shadergen.targets import TARGETS
 from shadergen.textures.formats import FORMATS
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # Small enough to keep memory flat and to stay under a GPU's watchdog.
 _SLAB_TEXELS = 2**22
 _FRAMES_PER_SECOND = 60
-_BLACK = b"\0\0\0\xff"
+_BLACK = pack("vec4", (0, 0, 0, 1))
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Job:
 def _black(type_name: str) -> Texture:
     """What an unbound sampler reads in OpenGL."""
     layers = 6 if type_name == "samplerCube" else 1
-    return Texture((1, 1, layers), "rgba8", (_BLACK * layers,))
+    return Texture((1, 1, layers), (_BLACK * layers,))
 
 
 def _require_whole_loops(probe: Texels) -> None:
@@ -198,6 +198,11 @@ def join(job: Job, slabs: Sequence[Texels]) -> Texels:
 
     whole = np.concatenate(slabs)
     return whole[::-1] if job.shader.reflection.get("first_row") == "bottom" else whole
+
+
+def collect(job: Job, timeout: float) -> Texels:
+    """Run one job and return its finished output."""
+    return job.finish(join(job, list(stream(job, timeout))))
 
 
 def run_all(jobs: Sequence[Job], timeout: float) -> list[Texels | ShadergenError]:

@@ -107,7 +107,7 @@ def _upload(texture: Texture, entry: dict[str, Any]) -> Any:
         "sampler3D": (context.texture3d, texture.size),
         "samplerCube": (context.texture_cube, texture.size[:2]),
     }[entry["type"]]
-    uploaded = create(size, 4, texture.levels[0], dtype=_DTYPES[texture.format])
+    uploaded = create(size, 4, texture.levels[0], dtype="f4")
     if len(texture.levels) > 1:
         uploaded.build_mipmaps()  # moderngl cannot upload the levels of volumes and cubes
     return uploaded

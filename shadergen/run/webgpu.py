@@ -148,7 +148,9 @@ def _inputs(draw: Draw) -> Iterator[tuple[int, dict[str, Any], Any]]:
 
 
 def _upload(texture: Texture, type_name: str) -> Any:
-    device, format_ = _device(), FORMATS[texture.format]
+    device, format_ = _device(), FORMATS["rgba32f"]
+    if "float32-filterable" not in device.features:
+        raise MissingToolError(f"{driver()} cannot filter float textures")
     uploaded = device.create_texture(
         size=texture.size,
         dimension="3d" if type_name == "sampler3D" else "2d",

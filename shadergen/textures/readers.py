@@ -12,7 +12,7 @@ from shadergen.front.tree import Parameter
 from shadergen.front.types import SAMPLER_2D, SAMPLER_CUBE
 from shadergen.run.draws import Texture
 from shadergen.textures.sizes import atlas_tiles, parse_size
-from shadergen.textures.texels import Texels, from_atlas, mipmaps, to_floats, to_format
+from shadergen.textures.texels import Texels, from_atlas, mipmaps, to_floats
 
 
 def read_texels(path: Path) -> Texels:
@@ -51,7 +51,7 @@ def _to_rgba(texels: Texels) -> Texels:
     """One channel is grey. What else is missing reads as it does from a GPU: 0, and 1 for alpha."""
     channels = texels.shape[-1]
     rgba = np.zeros((*texels.shape[:-1], 4), texels.dtype)
-    rgba[..., 3] = 255 if texels.dtype == np.uint8 else 1
+    rgba[..., 3] = 1
     rgba[..., : 3 if channels == 1 else channels] = texels
     return rgba
 
@@ -72,20 +72,17 @@ def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
     ):
         form = "[layer, y, x, channel]" if layered else "[y, x, channel]"
         raise UsageError(f"{what} takes a float or unsigned {form} array, not {texels.shape}")
-    texels = _to_rgba(texels if texels.dtype == np.uint8 else to_floats(texels))
+    texels = _to_rgba(to_floats(texels))
     texels = texels if layered else texels[None]
     depth, height, width, _ = texels.shape
     if parameter.type is SAMPLER_CUBE and (depth != 6 or width != height):
         raise UsageError(f"{what} takes six square faces")
     is_volume = layered and parameter.type is not SAMPLER_CUBE
     parse_size((width, height, depth)[: 2 + is_volume], 2 + is_volume)
-    format_ = "rgba8" if texels.dtype == np.uint8 else "rgba32f"
     levels = [texels]
     if parameter.sampling and parameter.sampling.filter == "mipmap":
         levels += mipmaps(texels, (0, 1, 2) if is_volume else (1, 2))
-    return Texture(
-        (width, height, depth), format_, tuple(to_format(t, format_).tobytes() for t in levels)
-    )
+    return Texture((width, height, depth), tuple(level.tobytes() for level in levels))
 
 
 def _layers(image: Texels, parameter: Parameter, what: str) -> Texels:

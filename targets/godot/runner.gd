@@ -2,8 +2,6 @@
 # it interleaves with Godot's own error messages.
 extends SceneTree
 
-const FORMATS = {"rgba8": Image.FORMAT_RGBA8, "rgba32f": Image.FORMAT_RGBAF}
-
 
 func _initialize():
 	var driver := RenderingServer.get_video_adapter_name()
@@ -92,7 +90,7 @@ func to_variant(uniform: Dictionary):
 
 
 func to_texture(texture: Dictionary):
-	var format: Image.Format = FORMATS[texture.format]
+	var format := Image.FORMAT_RGBAF
 	var data := FileAccess.open(texture.file, FileAccess.READ)
 	var images: Array[Image] = []
 	for image in texture.images:

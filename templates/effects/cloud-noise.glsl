@@ -2,19 +2,16 @@
 // @size 128
 // @format rgba8
 
-#include <shadergen/noise/perlin.glsl>
-#include <shadergen/noise/remap.glsl>
-#include <shadergen/noise/worley.glsl>
+#include <shadergen/noise/clouds.glsl>
 
 // A whole number, since a part of a cell would leave a seam.
 uniform int frequency = 4; // @range(1, 32, 1) @limit(1, 65536) Cells across the volume
 
 vec4 field(vec3 uvw) {
-    float coarse = worleyFbm(uvw, frequency, 0u);
-    float medium = worleyFbm(uvw, 2 * frequency, 0u);
-    float fine = worleyFbm(uvw, 4 * frequency, 0u);
-
-    // The puffs set a floor under the Perlin noise.
-    float billows = clamp(0.5 + 0.5 * perlin(uvw * float(frequency), ivec3(frequency), 0u), 0.0, 1.0);
-    return vec4(remap(billows, 0.0, 1.0, coarse, 1.0), coarse, medium, fine);
+    vec3 p = uvw * float(frequency);
+    ivec3 period = ivec3(frequency);
+    float coarse = worleyPuffs(p, period, 0u);
+    float medium = worleyPuffs(p * 2.0, period * 2, 0u);
+    float fine = worleyPuffs(p * 4.0, period * 4, 0u);
+    return vec4(perlinWorley(p, period, 0u), coarse, medium, fine);
 }

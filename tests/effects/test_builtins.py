@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import shadergen
-from shadergen.project import builtin_sources
+from shadergen.files import builtin_sources
 from shadergen.textures.texels import to_floats
 from tests.support import recipes
 from tests.support.sources import ROOT

@@ -198,6 +198,6 @@ def test_a_library_has_all_its_functions_named_by_signature(write):
 def test_only_keeps_the_chosen_functions_under_the_same_names(write):
     source = write("some.glsl", "#include <shadergen/noise/value.glsl>\n" + LIBRARY)
     code = shadergen.generate(source, "wgsl", only=["valueNoise"]).code
-    assert "fn valueNoise(" in code
-    assert "fn hash_uint(" in code
+    assert "fn valueNoise_vec2(" in code
+    assert "fn hash1_uvec2_uint(" in code
     assert "wave" not in code

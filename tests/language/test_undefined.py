@@ -29,6 +29,7 @@ CASES = {
         "for (int i = 0; i < 4; i++) { switch (i / 2) { case 1: switch (i + int(one)) { case 3: continue; } c.y += 0.5; } c.x += 0.25; }",
         (0.75, 0.5, 0, 0),
     ),
+    "an index out of range that is never used": ("if (unwritten < 4) c[unwritten] = 1.0; c.x = 0.5;", (0.5, 0, 0, 0)),
     "infinite constants": (
         "const float far = 1.0 / 0.0; c = vec4(min(far, one), isinf(far * one), step(-far, one), one / 1e39);",
         (1, 1, 1, 0),
@@ -37,7 +38,7 @@ CASES = {
     "constant shifts count modulo 32": ("c = vec4(uint(one) << 33) / 4.0;", 0.5),
     "a division by constant zero that never runs": ("int n = int(one); if (one < 0.0) n /= 0; c = vec4(n);", 1),
 }  # fmt: skip
-SHARED = """float unset, state;
+SHARED = """float unset, state; int unwritten = 7;
 void maybe(out float x, bool now) { if (now) x = 1.0; }
 float partial(float x) { if (x > 0.0) return 0.5; }
 float bump() { return state += 0.25; }

@@ -8,7 +8,7 @@ import pytest
 import shadergen
 from tests.support import recipes
 
-LIBRARY = "#include <shadergen/noise/worley.glsl>\n#include <shadergen/noise/perlin.glsl>\n"
+LIBRARY = "#include <shadergen/noise/clouds.glsl>\n"
 OWN_RECIPE = f"""{LIBRARY}
 uniform int cells = 2;
 uniform vec3 stretch = vec3(1.0, -2.5, 0.3);
@@ -28,7 +28,7 @@ vec4 field(vec3 uvw) {{
     if (uvw.x > 0.8) return vec4(first);
     vec3 warped = uvw + 0.1 * r;
     float shifted = worley(7.3 - (uvw * stretch + 0.4) / 0.25, ivec3(5, 6, 7), 3u);
-    return vec4(r, worley(warped * 3.0, ivec3(3), 0u), shifted, worleyFbm(uvw, cells, 9u));
+    return vec4(r, worley(warped * 3.0, ivec3(3), 0u), shifted, worleyPuffs(uvw * float(cells), ivec3(cells), 9u));
 }}
 """
 

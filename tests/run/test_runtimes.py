@@ -6,7 +6,7 @@ import pytest
 
 import shadergen
 from shadergen.compiler import load_program
-from shadergen.project import builtin_sources
+from shadergen.files import builtin_sources
 from shadergen.run import jobs, runtimes
 from shadergen.worker import Worker
 from tests.support.reference import context

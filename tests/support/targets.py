@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from shadergen import ShadergenError
+from shadergen.baked_textures import with_baked_textures
 from shadergen.compiler import load_program
+from shadergen.project import Project
 from shadergen.run.jobs import Job, run_all
 from shadergen.run.validation import validate
 from shadergen.settings import bind
@@ -47,7 +49,8 @@ def draw_everywhere(trials, targets=TARGETS):
             try:
                 program = load_program(path, trial.options, trial.include)
                 settings = (trial.size, trial.format or program.format, trial.time)
-                bound = bind(program, trial.parameters)
+                given = bind(program, trial.parameters)
+                bound = (given.values, with_baked_textures(program, given, Project(), 120))
                 for target in targets:
                     job = Job(program, target, *settings, *bound)
                     jobs.append((drawn[number], job, job.shader))

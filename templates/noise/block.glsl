@@ -1,8 +1,5 @@
 #pragma once
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
-
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
 struct Block {
     mat4 z0;
@@ -11,22 +8,19 @@ struct Block {
     mat4 z3;
 };
 
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    return ivec3(cell - vec3(period) * floor((cell + 0.5) * (1.0 / vec3(period))));
-}
-
 // The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
+// @internal
 vec3 blockLow(vec4 x, vec4 y, vec4 z) {
     return min(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
 }
 
+// @internal
 vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
     return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
+// @internal
 Block addLayers(Block block, mat4 plane, vec4 weights) {
     return Block(
         block.z0 + plane * weights.x, block.z1 + plane * weights.y,
@@ -34,21 +28,25 @@ Block addLayers(Block block, mat4 plane, vec4 weights) {
 }
 
 // The column, row and layer of a grid's nth place.
+// @internal
 vec3 gridPlace(float n, vec3 counts) {
     vec2 passed = floor((n + 0.5) * (1.0 / vec2(counts.x, counts.x * counts.y)));
     return vec3(vec2(n, passed.x) - passed * counts.xy, passed.y);
 }
 
 // The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
+// @internal
 float lowestBit(uint bits) {
     return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
 }
 
 // For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+// @internal
 vec4 least(vec4 a, vec4 b) {
     return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
 }
 
+// @internal
 mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
     return mat4(
         least(layer[0], x + y[0]), least(layer[1], x + y[1]),
@@ -56,6 +54,7 @@ mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
 }
 
 // Lowers squared distances to those from a point with these offsets, wherever that is nearer.
+// @internal
 Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
     x *= x;
     y *= y;
