@@ -7,6 +7,7 @@ demo: setup
 	$(BIN)/shadergen build --strict -o demo
 	$(BIN)/shadergen test
 	$(BIN)/shadergen render sky-clouds --size 1280x720 --time 12 -o demo/sky-clouds.png
+	$(BIN)/shadergen render volumetric-clouds --size 1280x720 -o demo/volumetric-clouds.png
 	$(BIN)/shadergen bake cloud-noise -o demo/cloud-noise.raw
 	$(BIN)/shadergen bake cloud-noise -o demo/cloud-noise.png
 

@@ -63,7 +63,7 @@ def _generic(entry: Entry, has_sizes: bool) -> str:
 
 
 def picture(group: list[Entry]) -> Image.Image:
-    entry = next((e for e in group if e.dimensions == 2), group[0])
+    entry = next((e for e in group if e.dimensions == 2 and "period" not in e.parameters), group[0])
     call, returns = entry.call(**LOOKS), entry.returns
     low, high = stated_range(entry.name) or (0, 1)
     if "gradient" in entry.parameters:

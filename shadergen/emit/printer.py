@@ -193,6 +193,10 @@ class Printer(ABC):
             case tree.Index():
                 return f"{self.text(operands[0], PRIMARY)}[{self.text(operands[1])}]", PRIMARY
             case tree.Unary():
+                # Passes may have brought two signs together, and Godot miscompiles `-(-x)`.
+                simplified = nodes.unary(node.operator, operands[0])
+                if simplified.operands != operands:
+                    return self.expression(simplified)
                 return node.operator + self.text(operands[0], PRIMARY), UNARY
             case tree.Assign():
                 target, value = self.text(operands[0]), self.text(operands[1])

@@ -74,7 +74,7 @@ def splat(expression: Expr, like: Type) -> Expr:
 
 
 def unary(operator: str, operand: Expr, span: Span = NOWHERE) -> Expr:
-    """Apply - ! or ~. Doubled operators cancel here, since Godot miscompiles `-(-x)`."""
+    """Apply - ! or ~. Doubled operators cancel, and a literal takes its sign in."""
     match operand:
         case tree.Unary() if operand.operator == operator:
             return operand.operands[0]

@@ -12,15 +12,9 @@ from shadergen.front.tree import Expr, Module
 def flip_derivatives(module: Module) -> Module:
     def rule(expression: Expr) -> Expr:
         is_dy = isinstance(expression, tree.Builtin) and expression.name == "dFdy"
-        return nodes.unary("-", expression) if is_dy else _cancel(expression)
+        return nodes.unary("-", expression) if is_dy else expression
 
     return map_expressions(module, rule)
-
-
-def _cancel(expression: Expr) -> Expr:
-    if isinstance(expression, tree.Unary):
-        return nodes.unary(expression.operator, expression.operands[0], expression.span)
-    return expression
 
 
 def uses_derivatives(module: Module) -> bool:

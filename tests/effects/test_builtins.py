@@ -69,7 +69,7 @@ def test_cloud_noise_matches_its_recipe_in_every_channel():
     assert faults_by_name(trials) == {name: {} for name in trials}
 
 
-@pytest.mark.parametrize("name", ["cloud-noise", "cloud-noise-qt"])
+@pytest.mark.parametrize("name", ["cloud-noise", "cloud-noise-qt", "cloud-detail"])
 def test_tiles_exactly(name, write):
     """A volume that starts whole periods away is the same volume."""
     text = SOURCES[name].read_text().replace("vec4 field(vec3 uvw)", "vec4 recipe(vec3 uvw)")

@@ -19,7 +19,8 @@ from tests.support.targets import TARGETS, TOLERANCE, Trial, draw_everywhere
 ENTRIES = {entry.signature: entry for entry in entries()}
 NOISES = [signature for signature, entry in ENTRIES.items() if "p" in entry.parameters]
 GOLDEN = ROOT / "golden/library.npz"
-PER_PROGRAM = 20
+# LLVM takes exponential time over a long row of loops.
+PER_PROGRAM = 8
 
 RANDOM = np.random.default_rng(5)
 # On a grid of 2^-12 (2^-7 far out), so that shifts by whole cells are exact.

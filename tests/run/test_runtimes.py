@@ -87,6 +87,17 @@ def test_a_gdshader_draws_with_nothing_set(folder):
     )
 
 
+def test_a_gdshader_follows_time_until_its_clock_is_set(write, folder):
+    program = load_program(
+        write("a.glsl", shadertoy("c = vec4(iTime > 0.0, iTime == 0.0, 0, 0);")), {}
+    )
+    job = jobs.Job(program, "godot", (2, 2), program.format)
+    (slab,) = job.slabs()
+    set_, bare = (job.draws(slab, folder / name)[0] for name in "ab")
+    assert runtimes.godot().run([set_, bare._replace(uniforms={})], 60) == [None, None]
+    assert [job.read(slab, [draw])[0, 0, :2].tolist() for draw in (set_, bare)] == [[0, 1], [1, 0]]
+
+
 def test_a_host_needs_only_the_built_files(write, folder):
     shadergen.build([write("ramp.glsl", RAMP)], ["glsl450"], "out", size="5x6x7", format="rgba32f")
     reflection = json.loads((folder / "out/glsl450/ramp.json").read_text())

@@ -14,6 +14,7 @@ void store(ivec3 texel, vec4 value) {
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
+// Range: that of the target. Cost: one division.
 float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
@@ -26,26 +27,51 @@ vec3 saltedRandom(ivec3 cell, uvec3 salts) {
     return vec3(ivec3((bits ^ (bits >> 15u)) & 0xffffffu)) * (1.0 / 16777215.0);
 }
 
-float cornerValue(ivec3 cell) {
-    return saltedRandom(cell, uvec3(0u)).x;
+float cornerValue(ivec3 cell, uint salt) {
+    return 2.0 * saltedRandom(cell, uvec3(salt)).x - 1.0;
 }
 
-vec3 featureOffset(ivec3 cell, uint salt) {
+vec3 featurePlace(ivec3 cell, uint salt) {
     return saltedRandom(cell, salt + uvec3(0xa1u, 0xb2u, 0xc3u));
 }
 
-// Rises from 0 to 1 with no slope at either end.
-vec3 cubicFade(vec3 t) {
+vec3 hermiteWeight(vec3 away) {
+    vec3 t = max(1.0 - abs(away), 0.0);
     return t * t * (3.0 - 2.0 * t);
 }
 
-// Rises from 0 to 1 with no slope at either end.
-vec4 cubicFade(vec4 t) {
+vec3 hermiteSlope(vec3 away) {
+    return -6.0 * away * max(1.0 - abs(away), 0.0);
+}
+
+vec4 hermiteWeight(vec4 away) {
+    vec4 t = max(1.0 - abs(away), 0.0);
     return t * t * (3.0 - 2.0 * t);
 }
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
+// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
+// cells of the origin, and faster than an integer remainder.
+ivec3 wrapCell(vec3 cell, ivec3 period) {
+    vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
+    return ivec3(cell - laps * vec3(period));
+}
+
+// qtValue and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float qtValueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
+    float sum = 0.0;
+    gradient = vec3(0.0);
+    for (int i = 0; i < 8; i++) {
+        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
+        vec3 away = fract(p) - corner;
+        vec3 w = hermiteWeight(away);
+        float weight = w.x * w.y * w.z;
+        float height = cornerValue(wrapCell(floor(p) + corner, period), seed);
+        gradient += height * hermiteSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    return sum;
+}
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
 struct Block {
@@ -54,12 +80,6 @@ struct Block {
     mat4 z2;
     mat4 z3;
 };
-
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    return ivec3(cell - vec3(period) * floor((cell + 0.5) * (1.0 / vec3(period))));
-}
 
 // The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
 vec3 blockLow(vec4 x, vec4 y, vec4 z) {
@@ -106,12 +126,12 @@ Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
-Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period) {
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z.
+Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     vec3 first = floor(blockLow(x, y, z));
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
     Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
-    // The weights factor by axis, so a row of corners is summed before it meets y, and a plane
-    // before it meets z.
     float k = first.z;
     do {
         mat4 plane = mat4(0.0);
@@ -120,36 +140,47 @@ Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period) {
             vec4 row = vec4(0.0);
             float i = first.x;
             do {
-                float value = cornerValue(wrapCell(vec3(i, j, k), period));
-                row += value * cubicFade(max(1.0 - abs(x - i), 0.0));
+                vec4 weight = hermiteWeight(x - i);
+                row += weight * cornerValue(wrapCell(vec3(i, j, k), period), seed);
                 i++;
             } while (i <= last.x);
-            plane += outerProduct(row, cubicFade(max(1.0 - abs(y - j), 0.0)));
+            vec4 weight = hermiteWeight(y - j);
+            plane += outerProduct(row, weight);
             j++;
         } while (j <= last.y);
-        sum = addLayers(sum, plane, cubicFade(max(1.0 - abs(z - k), 0.0)));
+        vec4 weight = hermiteWeight(z - k);
+        sum = addLayers(sum, plane, weight);
         k++;
     } while (k <= last.z);
     return sum;
 }
 
-// Value noise in [0, 1] that repeats every `period` cells. Eight hashes.
-float qtValue(vec3 p, ivec3 period) {
-    ivec3 a = wrapCell(floor(p), period);
-    ivec3 b = wrapCell(floor(p) + 1.0, period);
-    vec3 blend = cubicFade(fract(p));
-    vec4 near = vec4(cornerValue(ivec3(a.x, a.y, a.z)), cornerValue(ivec3(b.x, a.y, a.z)),
-        cornerValue(ivec3(a.x, b.y, a.z)), cornerValue(ivec3(b.x, b.y, a.z)));
-    vec4 far = vec4(cornerValue(ivec3(a.x, a.y, b.z)), cornerValue(ivec3(b.x, a.y, b.z)),
-        cornerValue(ivec3(a.x, b.y, b.z)), cornerValue(ivec3(b.x, b.y, b.z)));
-    vec4 face = mix(near, far, blend.z);
-    vec2 edge = mix(face.xy, face.zw, blend.y);
-    return mix(edge.x, edge.y, blend.x);
+// Value noise with Qt's hash.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float qtValue(vec3 p, ivec3 period, uint seed) {
+    vec3 gradient;
+    return qtValueGrad(p, period, seed, gradient);
 }
 
-// Where a cell's one feature point lies inside it.
-vec3 qtWorleyPoint(vec3 cell, ivec3 period, uint seed) {
-    return featureOffset(wrapCell(cell, period), seed);
+// The way to the nearest feature point, if that is closer than 1; else some longer way.
+vec3 qtWorleyOffset(vec3 p, ivec3 period, uint seed) {
+    vec3 nearest = vec3(1.0);
+    vec3 cell;
+    vec3 offset;
+    for (int k = -1; k <= 1; k++) {
+        for (int j = -1; j <= 1; j++) {
+            cell = vec3(-1.0, j, k);
+            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+            cell = vec3(0.0, j, k);
+            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+            cell = vec3(1.0, j, k);
+            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+        }
+    }
+    return nearest;
 }
 
 // Sifts the cells around a block for the few points that can be nearest to one of its texels, and
@@ -165,7 +196,7 @@ Block qtWorleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     z = z - home.z - centre.z;
 
     // No texel is further from its nearest point than from the home cell's.
-    vec3 best = qtWorleyPoint(home, period, seed) - centre;
+    vec3 best = featurePlace(wrapCell(home, period), seed) - centre;
     float radius = min(length(abs(best) + reach), 1.0);
     vec3 first = floor(centre - reach - radius);
     vec3 counts = floor(centre + reach + radius) - first + 1.0;
@@ -185,7 +216,7 @@ Block qtWorleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec3 rowStart = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
             for (int i = 0; i < 3; i++) {
                 vec3 cell = rowStart + vec3(i, 0.0, 0.0);
-                vec3 point = cell + qtWorleyPoint(home + cell, period, seed) - centre;
+                vec3 point = cell + featurePlace(wrapCell(home + cell, period), seed) - centre;
                 // Within the block, the lead of one point over another changes by this at most.
                 float swing = 2.0 * dot(reach, abs(point - best));
                 float lead = dot(best, best) - dot(point, point);
@@ -203,30 +234,20 @@ Block qtWorleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             candidates &= candidates - 1u;
             vec3 cell = first + gridPlace(firstRow + place.y, counts) * vec3(3.0, 1.0, 1.0);
             cell.x += place.x;
-            vec3 point = cell + qtWorleyPoint(home + cell, period, seed) - centre;
+            vec3 point = cell + featurePlace(wrapCell(home + cell, period), seed) - centre;
             nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
         } while (candidates != 0u);
     } while (row < rows);
     return nearest;
 }
 
-// The squared distance to the nearest feature point, capped at 1.
 float qtWorleySquared(vec3 p, ivec3 period, uint seed) {
-    float nearest = 1.0;
-    for (int k = -1; k <= 1; k++) {
-        for (int j = -1; j <= 1; j++) {
-            for (int i = -1; i <= 1; i++) {
-                vec3 cell = vec3(i, j, k);
-                vec3 away = cell + qtWorleyPoint(floor(p) + cell, period, seed) - fract(p);
-                nearest = min(nearest, dot(away, away));
-            }
-        }
-    }
-    return nearest;
+    vec3 offset = qtWorleyOffset(p, period, seed);
+    return min(dot(offset, offset), 1.0);
 }
 
-// Cellular noise in [0, 1] that repeats every `period` cells: the distance to the nearest feature
-// point. Twenty-seven hashes.
+// Worley noise: the distance to the nearest feature point (F1), capped at 1.
+// Range: [0, 1]. Period: any. Cost: 27 hashes.
 float qtWorley(float sample0) {
     return sqrt(sample0);
 }
@@ -252,7 +273,7 @@ float foldedNoise(float sample0, float sample1, float sample2, float sample3) {
     cells *= 2;
     total += sample3 * (2.0 / float(cells));
     cells *= 2;
-    return abs(2.0 * total / 0.9375 - 1.0);
+    return abs(total / 0.9375);
 }
 
 vec4 field(vec3 uvw, float sample0, float sample1, float sample2, float sample3, float sample4,
@@ -288,10 +309,10 @@ void bakeBlock(ivec3 corner) {
     vec4 x = (first.x + steps) / float(u_size.x);
     vec4 y = (first.y + steps) / float(u_size.y);
     vec4 z = (first.z + steps) / float(u_size.z);
-    Block block0 = qtValueBlock(x * 4.0, y * 4.0, z * 4.0, ivec3(4));
-    Block block1 = qtValueBlock(x * 8.0, y * 8.0, z * 8.0, ivec3(8));
-    Block block2 = qtValueBlock(x * 16.0, y * 16.0, z * 16.0, ivec3(16));
-    Block block3 = qtValueBlock(x * 32.0, y * 32.0, z * 32.0, ivec3(32));
+    Block block0 = qtValueBlock(x * 4.0, y * 4.0, z * 4.0, ivec3(4), 0u);
+    Block block1 = qtValueBlock(x * 8.0, y * 8.0, z * 8.0, ivec3(8), 0u);
+    Block block2 = qtValueBlock(x * 16.0, y * 16.0, z * 16.0, ivec3(16), 0u);
+    Block block3 = qtValueBlock(x * 32.0, y * 32.0, z * 32.0, ivec3(32), 0u);
     Block block4 = qtWorleySquaredBlock(x * 6.0, y * 6.0, z * 6.0, ivec3(6), 272u);
     Block block5 = qtWorleySquaredBlock(x * 12.0, y * 12.0, z * 12.0, ivec3(12), 288u);
     Block block6 = qtWorleySquaredBlock(x * 24.0, y * 24.0, z * 24.0, ivec3(24), 304u);
@@ -322,10 +343,10 @@ void bakeOneByOne(ivec3 corner) {
     for (int i = 0; i < 64; i++) {
         ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
         vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = qtValue(uvw * 4.0, ivec3(4));
-        float sample1 = qtValue(uvw * 8.0, ivec3(8));
-        float sample2 = qtValue(uvw * 16.0, ivec3(16));
-        float sample3 = qtValue(uvw * 32.0, ivec3(32));
+        float sample0 = qtValue(uvw * 4.0, ivec3(4), 0u);
+        float sample1 = qtValue(uvw * 8.0, ivec3(8), 0u);
+        float sample2 = qtValue(uvw * 16.0, ivec3(16), 0u);
+        float sample3 = qtValue(uvw * 32.0, ivec3(32), 0u);
         float sample4 = qtWorleySquared(uvw * 6.0, ivec3(6), 272u);
         float sample5 = qtWorleySquared(uvw * 12.0, ivec3(12), 288u);
         float sample6 = qtWorleySquared(uvw * 24.0, ivec3(24), 304u);

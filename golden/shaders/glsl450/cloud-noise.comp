@@ -15,18 +15,81 @@ void store(ivec3 texel, vec4 value) {
     imageStore(u_output, texel, value);
 }
 
-// Rises from 0 to 1 with neither slope nor curvature at either end.
-vec3 quinticFade(vec3 t) {
+// Scrambles 32 bits, one to one. MurmurHash3's finaliser.
+// Range: all of uint. Cost: 2 multiplications.
+uint mixBits(uint bits) {
+    bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
+    bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+    return bits ^ (bits >> 16u);
+}
+
+// A hash of one to four integers and a seed. It has the same bits on every GPU.
+// Range: all of uint. Cost: one mixBits for each input.
+uint hash1(uint v, uint seed) {
+    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+}
+
+uint hash1(uvec2 v, uint seed) {
+    return mixBits(v.x + hash1(v.y, seed));
+}
+
+uint hash1(uvec3 v, uint seed) {
+    return mixBits(v.x + hash1(v.yz, seed));
+}
+
+// A place inside a cell, cut from the bits of one hash. It is never the very centre.
+vec3 scatter(ivec3 cell, uint seed) {
+    ivec3 bits = ivec3(hash1(uvec3(cell), seed));
+    bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
+    return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
+}
+
+vec3 randomDirection(ivec3 cell, uint seed) {
+    vec3 direction = scatter(cell, seed) - 0.5;
+    return direction * inversesqrt(dot(direction, direction) + 1e-12);
+}
+
+vec3 quinticWeight(vec3 away) {
+    vec3 t = max(1.0 - abs(away), 0.0);
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-// Rises from 0 to 1 with neither slope nor curvature at either end.
-vec4 quinticFade(vec4 t) {
+vec3 quinticSlope(vec3 away) {
+    vec3 t = max(1.0 - abs(away), 0.0);
+    return -30.0 * away * abs(away) * t * t;
+}
+
+vec4 quinticWeight(vec4 away) {
+    vec4 t = max(1.0 - abs(away), 0.0);
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
+// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
+// cells of the origin, and faster than an integer remainder.
+ivec3 wrapCell(vec3 cell, ivec3 period) {
+    vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
+    return ivec3(cell - laps * vec3(period));
+}
+
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
+    float sum = 0.0;
+    gradient = vec3(0.0);
+    for (int i = 0; i < 8; i++) {
+        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
+        vec3 away = fract(p) - corner;
+        vec3 w = quinticWeight(away);
+        float weight = w.x * w.y * w.z;
+        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+        float height = dot(tilt, away);
+        gradient += weight * tilt;
+        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    gradient *= 1.1547;
+    return sum * 1.1547;
+}
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
 struct Block {
@@ -35,12 +98,6 @@ struct Block {
     mat4 z2;
     mat4 z3;
 };
-
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    return ivec3(cell - vec3(period) * floor((cell + 0.5) * (1.0 / vec3(period))));
-}
 
 // The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
 vec3 blockLow(vec4 x, vec4 y, vec4 z) {
@@ -87,37 +144,12 @@ Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
-// Integer hashes. They give the same bits on every GPU, which sine and float hashes do not.
-
-// PCG3D, after Jarzynski and Olano.
-uvec3 hash(uvec3 bits) {
-    bits = bits * 1664525u + 1013904223u;
-    bits.x += bits.y * bits.z;
-    bits.y += bits.z * bits.x;
-    bits.z += bits.x * bits.y;
-    bits ^= bits >> 16u;
-    bits.x += bits.y * bits.z;
-    bits.y += bits.z * bits.x;
-    bits.z += bits.x * bits.y;
-    return bits;
-}
-
-// Three numbers in [0, 1) for each cell and seed.
-vec3 random3(ivec3 cell, uint seed) {
-    uvec3 bits = hash(uvec3(cell) + seed * uvec3(0x9e3779b9u, 0x7f4a7c15u, 0x2545f491u));
-    return vec3(ivec3(bits >> 8u)) * (1.0 / 16777216.0);
-}
-
-vec3 perlinGradient(ivec3 cell, uint seed) {
-    return random3(cell, seed) * 2.0 - 1.0;
-}
-
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z. Until then, each carries its slopes along the axes still to come.
 Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     vec3 first = floor(blockLow(x, y, z));
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
     Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
-    // The weights factor by axis, so a row of corners is summed before it meets y, and a plane
-    // before it meets z. Until then, each carries its slopes along the axes still to come.
     float k = first.z;
     do {
         mat4 plane = mat4(0.0);
@@ -129,53 +161,59 @@ Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec4 rowSlopeZ = vec4(0.0);
             float i = first.x;
             do {
-                vec3 gradient = perlinGradient(wrapCell(vec3(i, j, k), period), seed);
-                vec4 weight = quinticFade(max(1.0 - abs(x - i), 0.0));
-                row += weight * gradient.x * (x - i);
-                rowSlopeY += weight * gradient.y;
-                rowSlopeZ += weight * gradient.z;
+                vec4 weight = quinticWeight(x - i);
+                vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
                 i++;
             } while (i <= last.x);
-            vec4 weight = quinticFade(max(1.0 - abs(y - j), 0.0));
-            plane += outerProduct(row, weight) + outerProduct(rowSlopeY, weight * (y - j));
+            vec4 weight = quinticWeight(y - j);
+            plane += outerProduct(row, weight);
+            plane += outerProduct(rowSlopeY, weight * (y - j));
             planeSlope += outerProduct(rowSlopeZ, weight);
             j++;
         } while (j <= last.y);
-        vec4 weight = quinticFade(max(1.0 - abs(z - k), 0.0));
-        sum = addLayers(addLayers(sum, plane, weight), planeSlope, weight * (z - k));
+        vec4 weight = quinticWeight(z - k) * 1.1547;
+        sum = addLayers(sum, plane, weight);
+        sum = addLayers(sum, planeSlope, weight * (z - k));
         k++;
     } while (k <= last.z);
     return sum;
 }
 
-// Gradient noise around 0 that repeats every `period` cells. It is always within 1.5 of 0, and
-// very nearly always within 1. Eight hashes.
+// Perlin noise: a random slope at each lattice point, blended smoothly.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float perlin(vec3 p, ivec3 period, uint seed) {
-    ivec3 a = wrapCell(floor(p), period);
-    ivec3 b = wrapCell(floor(p) + 1.0, period);
-    vec3 offset = fract(p);
-    vec4 near = vec4(dot(perlinGradient(ivec3(a.x, a.y, a.z), seed), offset - vec3(0.0, 0.0, 0.0)),
-        dot(perlinGradient(ivec3(b.x, a.y, a.z), seed), offset - vec3(1.0, 0.0, 0.0)),
-        dot(perlinGradient(ivec3(a.x, b.y, a.z), seed), offset - vec3(0.0, 1.0, 0.0)),
-        dot(perlinGradient(ivec3(b.x, b.y, a.z), seed), offset - vec3(1.0, 1.0, 0.0)));
-    vec4 far = vec4(dot(perlinGradient(ivec3(a.x, a.y, b.z), seed), offset - vec3(0.0, 0.0, 1.0)),
-        dot(perlinGradient(ivec3(b.x, a.y, b.z), seed), offset - vec3(1.0, 0.0, 1.0)),
-        dot(perlinGradient(ivec3(a.x, b.y, b.z), seed), offset - vec3(0.0, 1.0, 1.0)),
-        dot(perlinGradient(ivec3(b.x, b.y, b.z), seed), offset - vec3(1.0, 1.0, 1.0)));
-    vec3 blend = quinticFade(offset);
-    vec4 face = mix(near, far, blend.z);
-    vec2 edge = mix(face.xy, face.zw, blend.y);
-    return mix(edge.x, edge.y, blend.x);
+    vec3 gradient;
+    return perlinGrad(p, period, seed, gradient);
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
+// Range: that of the target. Cost: one division.
 float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
-// Where a cell's one feature point lies inside it.
-vec3 worleyPoint(vec3 cell, ivec3 period, uint seed) {
-    return random3(wrapCell(cell, period), seed);
+// The way to the nearest feature point, if that is closer than 1; else some longer way.
+vec3 worleyOffset(vec3 p, ivec3 period, uint seed) {
+    vec3 nearest = vec3(1.0);
+    vec3 cell;
+    vec3 offset;
+    for (int k = -1; k <= 1; k++) {
+        for (int j = -1; j <= 1; j++) {
+            cell = vec3(-1.0, j, k);
+            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+            cell = vec3(0.0, j, k);
+            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+            cell = vec3(1.0, j, k);
+            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+        }
+    }
+    return nearest;
 }
 
 // Sifts the cells around a block for the few points that can be nearest to one of its texels, and
@@ -191,7 +229,7 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     z = z - home.z - centre.z;
 
     // No texel is further from its nearest point than from the home cell's.
-    vec3 best = worleyPoint(home, period, seed) - centre;
+    vec3 best = scatter(wrapCell(home, period), seed) - centre;
     float radius = min(length(abs(best) + reach), 1.0);
     vec3 first = floor(centre - reach - radius);
     vec3 counts = floor(centre + reach + radius) - first + 1.0;
@@ -211,7 +249,7 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec3 rowStart = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
             for (int i = 0; i < 3; i++) {
                 vec3 cell = rowStart + vec3(i, 0.0, 0.0);
-                vec3 point = cell + worleyPoint(home + cell, period, seed) - centre;
+                vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
                 // Within the block, the lead of one point over another changes by this at most.
                 float swing = 2.0 * dot(reach, abs(point - best));
                 float lead = dot(best, best) - dot(point, point);
@@ -229,51 +267,46 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             candidates &= candidates - 1u;
             vec3 cell = first + gridPlace(firstRow + place.y, counts) * vec3(3.0, 1.0, 1.0);
             cell.x += place.x;
-            vec3 point = cell + worleyPoint(home + cell, period, seed) - centre;
+            vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
             nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
         } while (candidates != 0u);
     } while (row < rows);
     return nearest;
 }
 
-// The squared distance to the nearest feature point, capped at 1.
 float worleySquared(vec3 p, ivec3 period, uint seed) {
-    float nearest = 1.0;
-    for (int k = -1; k <= 1; k++) {
-        for (int j = -1; j <= 1; j++) {
-            for (int i = -1; i <= 1; i++) {
-                vec3 cell = vec3(i, j, k);
-                vec3 away = cell + worleyPoint(floor(p) + cell, period, seed) - fract(p);
-                nearest = min(nearest, dot(away, away));
-            }
-        }
-    }
-    return nearest;
+    vec3 offset = worleyOffset(p, period, seed);
+    return min(dot(offset, offset), 1.0);
 }
 
-// Cellular noise in [0, 1] that repeats every `period` cells: the distance to the nearest feature
-// point. Twenty-seven hashes.
+// Worley noise: the distance to the nearest feature point (F1), capped at 1.
+// Range: [0, 1]. Period: any. Cost: 27 hashes.
 float worley(float sample0) {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise in [0, 1]: round puffs. It repeats as `uvw` passes 1,
-// and has `frequency` cells on that way in its first octave.
-float worleyFbm(float sample0, float sample1, float sample2) {
-    float puffs = 0.625 * (1.0 - worley(sample0));
-    puffs += 0.25 * (1.0 - worley(sample1));
-    return puffs + 0.125 * (1.0 - worley(sample2));
+// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
+// reuse them between calls whose frequencies are an octave apart.
+// Range: [0, 1]. Period: any. Cost: three worley.
+float worleyPuffs(float sample0, float sample1, float sample2) {
+    float coarse = worley(sample0);
+    float medium = worley(sample1);
+    float fine = worley(sample2);
+    return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
+}
+
+// Perlin-Worley noise, the shape of cumulus: Perlin noise over a floor of puffs.
+// Range: [0, 1]. Period: any. Cost: perlin and worleyPuffs.
+float perlinWorley(float sample0, float sample1, float sample2, float sample3) {
+    return remap(sample0, -1.0, 1.0, worleyPuffs(sample1, sample2, sample3), 1.0);
 }
 
 vec4 field(vec3 uvw, float sample0, float sample1, float sample2, float sample3, float sample4,
     float sample5) {
-    float coarse = worleyFbm(sample0, sample1, sample2);
-    float medium = worleyFbm(sample1, sample2, sample3);
-    float fine = worleyFbm(sample2, sample3, sample4);
-
-    // The puffs set a floor under the Perlin noise.
-    float billows = clamp(0.5 + 0.5 * sample5, 0.0, 1.0);
-    return vec4(remap(billows, 0.0, 1.0, coarse, 1.0), coarse, medium, fine);
+    float coarse = worleyPuffs(sample0, sample1, sample2);
+    float medium = worleyPuffs(sample1, sample2, sample3);
+    float fine = worleyPuffs(sample2, sample3, sample4);
+    return vec4(perlinWorley(sample5, sample0, sample1, sample2), coarse, medium, fine);
 }
 
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
@@ -297,16 +330,16 @@ void bakeBlock(ivec3 corner) {
     vec4 z = (first.z + steps) / float(u_size.z);
     Block block0 = worleySquaredBlock(x * float(frequency), y * float(frequency),
         z * float(frequency), ivec3(frequency), 0u);
-    Block block1 = worleySquaredBlock(x * float(2 * frequency), y * float(2 * frequency),
-        z * float(2 * frequency), ivec3(2 * frequency), 0u);
-    Block block2 = worleySquaredBlock(x * float(4 * frequency), y * float(4 * frequency),
-        z * float(4 * frequency), ivec3(4 * frequency), 0u);
-    Block block3 = worleySquaredBlock(x * float(4 * (2 * frequency)),
-        y * float(4 * (2 * frequency)), z * float(4 * (2 * frequency)), ivec3(4 * (2 * frequency)),
-        0u);
-    Block block4 = worleySquaredBlock(x * float(4 * (4 * frequency)),
-        y * float(4 * (4 * frequency)), z * float(4 * (4 * frequency)), ivec3(4 * (4 * frequency)),
-        0u);
+    Block block1 = worleySquaredBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
+        z * float(frequency) * 2.0, ivec3(frequency) * 2, 0u);
+    Block block2 = worleySquaredBlock(x * float(frequency) * 4.0, y * float(frequency) * 4.0,
+        z * float(frequency) * 4.0, ivec3(frequency) * 4, 0u);
+    Block block3 = worleySquaredBlock(x * float(frequency) * 2.0 * 4.0,
+        y * float(frequency) * 2.0 * 4.0, z * float(frequency) * 2.0 * 4.0,
+        ivec3(frequency) * 2 * 4, 0u);
+    Block block4 = worleySquaredBlock(x * float(frequency) * 4.0 * 4.0,
+        y * float(frequency) * 4.0 * 4.0, z * float(frequency) * 4.0 * 4.0,
+        ivec3(frequency) * 4 * 4, 0u);
     Block block5 = perlinBlock(x * float(frequency), y * float(frequency), z * float(frequency),
         ivec3(frequency), 0u);
     bakeSlice(corner + ivec3(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
@@ -324,11 +357,11 @@ void bakeOneByOne(ivec3 corner) {
         ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
         vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
         float sample0 = worleySquared(uvw * float(frequency), ivec3(frequency), 0u);
-        float sample1 = worleySquared(uvw * float(2 * frequency), ivec3(2 * frequency), 0u);
-        float sample2 = worleySquared(uvw * float(4 * frequency), ivec3(4 * frequency), 0u);
-        float sample3 = worleySquared(uvw * float(4 * (2 * frequency)), ivec3(4 * (2 * frequency)),
+        float sample1 = worleySquared(uvw * float(frequency) * 2.0, ivec3(frequency) * 2, 0u);
+        float sample2 = worleySquared(uvw * float(frequency) * 4.0, ivec3(frequency) * 4, 0u);
+        float sample3 = worleySquared(uvw * float(frequency) * 2.0 * 4.0, ivec3(frequency) * 2 * 4,
             0u);
-        float sample4 = worleySquared(uvw * float(4 * (4 * frequency)), ivec3(4 * (4 * frequency)),
+        float sample4 = worleySquared(uvw * float(frequency) * 4.0 * 4.0, ivec3(frequency) * 4 * 4,
             0u);
         float sample5 = perlin(uvw * float(frequency), ivec3(frequency), 0u);
         store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5));
@@ -337,10 +370,10 @@ void bakeOneByOne(ivec3 corner) {
 
 void bake(ivec3 id) {
     vec3 cells = vec3(abs(float(frequency)));
-    cells = max(cells, vec3(abs(float(2 * frequency))));
-    cells = max(cells, vec3(abs(float(4 * frequency))));
-    cells = max(cells, vec3(abs(float(4 * (2 * frequency)))));
-    cells = max(cells, vec3(abs(float(4 * (4 * frequency)))));
+    cells = max(cells, vec3(abs(float(frequency) * 2.0)));
+    cells = max(cells, vec3(abs(float(frequency) * 4.0)));
+    cells = max(cells, vec3(abs(float(frequency) * 2.0 * 4.0)));
+    cells = max(cells, vec3(abs(float(frequency) * 4.0 * 4.0)));
     cells = max(cells, vec3(abs(float(frequency))));
     // Texels that lie much more than a cell apart have nothing to share.
     if (all(lessThan(cells, 1.3 * vec3(u_size)))) {

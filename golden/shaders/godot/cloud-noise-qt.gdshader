@@ -8,6 +8,7 @@ uniform ivec2 u_tiles = ivec2(8); // columns and rows of the atlas
 uniform ivec3 u_origin = ivec3(0); // where this part of the output starts; may stay 0
 
 // Moves a value from one range to the same place in another, without clamping it.
+// Range: that of the target. Cost: one division.
 float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
 	return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
@@ -20,64 +21,82 @@ vec3 saltedRandom(ivec3 cell, uvec3 salts) {
 	return vec3(ivec3((bits ^ (bits >> 15u)) & uvec3(0xffffffu))) * (1.0 / 16777215.0);
 }
 
-float cornerValue(ivec3 cell) {
-	return saltedRandom(cell, uvec3(0u)).x;
+float cornerValue(ivec3 cell, uint salt) {
+	return 2.0 * saltedRandom(cell, uvec3(salt)).x - 1.0;
 }
 
-vec3 featureOffset(ivec3 cell, uint salt) {
+vec3 featurePlace(ivec3 cell, uint salt) {
 	return saltedRandom(cell, salt + uvec3(0xa1u, 0xb2u, 0xc3u));
 }
 
-// Rises from 0 to 1 with no slope at either end.
-vec3 cubicFade(vec3 t) {
+vec3 hermiteWeight(vec3 away) {
+	vec3 t = max(1.0 - abs(away), 0.0);
 	return t * t * (3.0 - 2.0 * t);
 }
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
+vec3 hermiteSlope(vec3 away) {
+	return -6.0 * away * max(1.0 - abs(away), 0.0);
+}
 
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
+// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
+// cells of the origin, and faster than an integer remainder.
 ivec3 wrapCell(vec3 cell, ivec3 period) {
-	return ivec3(cell - vec3(period) * floor((cell + 0.5) * (1.0 / vec3(period))));
+	vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
+	return ivec3(cell - laps * vec3(period));
 }
 
-// Value noise in [0, 1] that repeats every `period` cells. Eight hashes.
-float qtValue(vec3 p, ivec3 period) {
-	ivec3 a = wrapCell(floor(p), period);
-	ivec3 b = wrapCell(floor(p) + 1.0, period);
-	vec3 blend = cubicFade(fract(p));
-	vec4 near = vec4(cornerValue(ivec3(a.x, a.y, a.z)), cornerValue(ivec3(b.x, a.y, a.z)),
-		cornerValue(ivec3(a.x, b.y, a.z)), cornerValue(ivec3(b.x, b.y, a.z)));
-	vec4 far = vec4(cornerValue(ivec3(a.x, a.y, b.z)), cornerValue(ivec3(b.x, a.y, b.z)),
-		cornerValue(ivec3(a.x, b.y, b.z)), cornerValue(ivec3(b.x, b.y, b.z)));
-	vec4 face = mix(near, far, blend.z);
-	vec2 edge = mix(face.xy, face.zw, blend.y);
-	return mix(edge.x, edge.y, blend.x);
+// qtValue and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float qtValueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
+	float sum = 0.0;
+	gradient = vec3(0.0);
+	for (int i = 0; i < 8; i++) {
+		vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & ivec3(1));
+		vec3 away = fract(p) - corner;
+		vec3 w = hermiteWeight(away);
+		float weight = w.x * w.y * w.z;
+		float height = cornerValue(wrapCell(floor(p) + corner, period), seed);
+		gradient += height * hermiteSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
+		sum += weight * height;
+	}
+	return sum;
 }
 
-// Where a cell's one feature point lies inside it.
-vec3 qtWorleyPoint(vec3 cell, ivec3 period, uint seed) {
-	return featureOffset(wrapCell(cell, period), seed);
+// Value noise with Qt's hash.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float qtValue(vec3 p, ivec3 period, uint seed) {
+	vec3 gradient;
+	return qtValueGrad(p, period, seed, gradient);
 }
 
-// The squared distance to the nearest feature point, capped at 1.
-float qtWorleySquared(vec3 p, ivec3 period, uint seed) {
-	float nearest = 1.0;
+// The way to the nearest feature point, if that is closer than 1; else some longer way.
+vec3 qtWorleyOffset(vec3 p, ivec3 period, uint seed) {
+	vec3 nearest = vec3(1.0);
+	vec3 cell;
+	vec3 offset;
 	for (int k = -1; k <= 1; k++) {
 		for (int j = -1; j <= 1; j++) {
-			for (int i = -1; i <= 1; i++) {
-				vec3 cell = vec3(float(i), float(j), float(k));
-				vec3 away = cell + qtWorleyPoint(floor(p) + cell, period, seed) - fract(p);
-				nearest = min(nearest, dot(away, away));
-			}
+			cell = vec3(-1.0, float(j), float(k));
+			offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+			cell = vec3(0.0, float(j), float(k));
+			offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+			cell = vec3(1.0, float(j), float(k));
+			offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		}
 	}
 	return nearest;
 }
 
-// Cellular noise in [0, 1] that repeats every `period` cells: the distance to the nearest feature
-// point. Twenty-seven hashes.
+float qtWorleySquared(vec3 p, ivec3 period, uint seed) {
+	vec3 offset = qtWorleyOffset(p, period, seed);
+	return min(dot(offset, offset), 1.0);
+}
+
+// Worley noise: the distance to the nearest feature point (F1), capped at 1.
+// Range: [0, 1]. Period: any. Cost: 27 hashes.
 float qtWorley(vec3 p, ivec3 period, uint seed) {
 	return sqrt(qtWorleySquared(p, period, seed));
 }
@@ -96,9 +115,9 @@ float puffs(vec3 uvw, int cells, uint salt) {
 float foldedNoise(vec3 uvw) {
 	float total = 0.0;
 	for (int cells = 4; cells <= 32; cells *= 2) {
-		total += qtValue(uvw * float(cells), ivec3(cells)) * (2.0 / float(cells));
+		total += qtValue(uvw * float(cells), ivec3(cells), 0u) * (2.0 / float(cells));
 	}
-	return abs(2.0 * total / 0.9375 - 1.0);
+	return abs(total / 0.9375);
 }
 
 vec4 field(vec3 uvw) {

@@ -9,113 +9,145 @@ uniform ivec3 u_size = ivec3(128); // size of the whole texture in texels
 uniform ivec2 u_tiles = ivec2(12, 11); // columns and rows of the atlas
 uniform ivec3 u_origin = ivec3(0); // where this part of the output starts; may stay 0
 
-// Rises from 0 to 1 with neither slope nor curvature at either end.
-vec3 quinticFade(vec3 t) {
+// Scrambles 32 bits, one to one. MurmurHash3's finaliser.
+// Range: all of uint. Cost: 2 multiplications.
+uint mixBits(uint bits) {
+	bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
+	bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+	return bits ^ (bits >> 16u);
+}
+
+// A hash of one to four integers and a seed. It has the same bits on every GPU.
+// Range: all of uint. Cost: one mixBits for each input.
+uint hash1_uint_uint(uint v, uint seed) {
+	return mixBits(v + mixBits(seed + 0x9e3779b9u));
+}
+
+uint hash1_uvec2_uint(uvec2 v, uint seed) {
+	return mixBits(v.x + hash1_uint_uint(v.y, seed));
+}
+
+uint hash1_uvec3_uint(uvec3 v, uint seed) {
+	return mixBits(v.x + hash1_uvec2_uint(v.yz, seed));
+}
+
+// A place inside a cell, cut from the bits of one hash. It is never the very centre.
+vec3 scatter(ivec3 cell, uint seed) {
+	ivec3 bits = ivec3(int(hash1_uvec3_uint(uvec3(cell), seed)));
+	bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
+	return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
+}
+
+vec3 randomDirection(ivec3 cell, uint seed) {
+	vec3 direction = scatter(cell, seed) - 0.5;
+	return direction * inversesqrt(dot(direction, direction) + 1e-12);
+}
+
+vec3 quinticWeight(vec3 away) {
+	vec3 t = max(1.0 - abs(away), 0.0);
 	return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
+vec3 quinticSlope(vec3 away) {
+	vec3 t = max(1.0 - abs(away), 0.0);
+	return -30.0 * away * abs(away) * t * t;
+}
 
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
+// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
+// cells of the origin, and faster than an integer remainder.
 ivec3 wrapCell(vec3 cell, ivec3 period) {
-	return ivec3(cell - vec3(period) * floor((cell + 0.5) * (1.0 / vec3(period))));
+	vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
+	return ivec3(cell - laps * vec3(period));
 }
 
-// Integer hashes. They give the same bits on every GPU, which sine and float hashes do not.
-
-// PCG3D, after Jarzynski and Olano.
-uvec3 hash(uvec3 bits) {
-	bits = bits * 1664525u + 1013904223u;
-	bits.x += bits.y * bits.z;
-	bits.y += bits.z * bits.x;
-	bits.z += bits.x * bits.y;
-	bits ^= bits >> 16u;
-	bits.x += bits.y * bits.z;
-	bits.y += bits.z * bits.x;
-	bits.z += bits.x * bits.y;
-	return bits;
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
+	float sum = 0.0;
+	gradient = vec3(0.0);
+	for (int i = 0; i < 8; i++) {
+		vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & ivec3(1));
+		vec3 away = fract(p) - corner;
+		vec3 w = quinticWeight(away);
+		float weight = w.x * w.y * w.z;
+		vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+		float height = dot(tilt, away);
+		gradient += weight * tilt;
+		gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
+		sum += weight * height;
+	}
+	gradient *= 1.1547;
+	return sum * 1.1547;
 }
 
-// Three numbers in [0, 1) for each cell and seed.
-vec3 random3(ivec3 cell, uint seed) {
-	uvec3 bits = hash(uvec3(cell) + seed * uvec3(0x9e3779b9u, 0x7f4a7c15u, 0x2545f491u));
-	return vec3(ivec3(bits >> 8u)) * (1.0 / 16777216.0);
-}
-
-vec3 perlinGradient(ivec3 cell, uint seed) {
-	return random3(cell, seed) * 2.0 - 1.0;
-}
-
-// Gradient noise around 0 that repeats every `period` cells. It is always within 1.5 of 0, and
-// very nearly always within 1. Eight hashes.
+// Perlin noise: a random slope at each lattice point, blended smoothly.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float perlin(vec3 p, ivec3 period, uint seed) {
-	ivec3 a = wrapCell(floor(p), period);
-	ivec3 b = wrapCell(floor(p) + 1.0, period);
-	vec3 offset = fract(p);
-	vec4 near = vec4(dot(perlinGradient(ivec3(a.x, a.y, a.z), seed), offset - vec3(0.0, 0.0, 0.0)),
-		dot(perlinGradient(ivec3(b.x, a.y, a.z), seed), offset - vec3(1.0, 0.0, 0.0)),
-		dot(perlinGradient(ivec3(a.x, b.y, a.z), seed), offset - vec3(0.0, 1.0, 0.0)),
-		dot(perlinGradient(ivec3(b.x, b.y, a.z), seed), offset - vec3(1.0, 1.0, 0.0)));
-	vec4 far = vec4(dot(perlinGradient(ivec3(a.x, a.y, b.z), seed), offset - vec3(0.0, 0.0, 1.0)),
-		dot(perlinGradient(ivec3(b.x, a.y, b.z), seed), offset - vec3(1.0, 0.0, 1.0)),
-		dot(perlinGradient(ivec3(a.x, b.y, b.z), seed), offset - vec3(0.0, 1.0, 1.0)),
-		dot(perlinGradient(ivec3(b.x, b.y, b.z), seed), offset - vec3(1.0, 1.0, 1.0)));
-	vec3 blend = quinticFade(offset);
-	vec4 face = mix(near, far, blend.z);
-	vec2 edge = mix(face.xy, face.zw, blend.y);
-	return mix(edge.x, edge.y, blend.x);
+	vec3 gradient;
+	return perlinGrad(p, period, seed, gradient);
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
+// Range: that of the target. Cost: one division.
 float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
 	return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
-// Where a cell's one feature point lies inside it.
-vec3 worleyPoint(vec3 cell, ivec3 period, uint seed) {
-	return random3(wrapCell(cell, period), seed);
-}
-
-// The squared distance to the nearest feature point, capped at 1.
-float worleySquared(vec3 p, ivec3 period, uint seed) {
-	float nearest = 1.0;
+// The way to the nearest feature point, if that is closer than 1; else some longer way.
+vec3 worleyOffset(vec3 p, ivec3 period, uint seed) {
+	vec3 nearest = vec3(1.0);
+	vec3 cell;
+	vec3 offset;
 	for (int k = -1; k <= 1; k++) {
 		for (int j = -1; j <= 1; j++) {
-			for (int i = -1; i <= 1; i++) {
-				vec3 cell = vec3(float(i), float(j), float(k));
-				vec3 away = cell + worleyPoint(floor(p) + cell, period, seed) - fract(p);
-				nearest = min(nearest, dot(away, away));
-			}
+			cell = vec3(-1.0, float(j), float(k));
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+			cell = vec3(0.0, float(j), float(k));
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
+			cell = vec3(1.0, float(j), float(k));
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		}
 	}
 	return nearest;
 }
 
-// Cellular noise in [0, 1] that repeats every `period` cells: the distance to the nearest feature
-// point. Twenty-seven hashes.
+float worleySquared(vec3 p, ivec3 period, uint seed) {
+	vec3 offset = worleyOffset(p, period, seed);
+	return min(dot(offset, offset), 1.0);
+}
+
+// Worley noise: the distance to the nearest feature point (F1), capped at 1.
+// Range: [0, 1]. Period: any. Cost: 27 hashes.
 float worley(vec3 p, ivec3 period, uint seed) {
 	return sqrt(worleySquared(p, period, seed));
 }
 
-// Three octaves of inverted Worley noise in [0, 1]: round puffs. It repeats as `uvw` passes 1,
-// and has `frequency` cells on that way in its first octave.
-float worleyFbm(vec3 uvw, int frequency2, uint seed) {
-	float puffs = 0.625 * (1.0 - worley(uvw * float(frequency2), ivec3(frequency2), seed));
-	puffs += 0.25 * (1.0 - worley(uvw * float(2 * frequency2), ivec3(2 * frequency2), seed));
-	return puffs + 0.125 * (1.0 - worley(uvw * float(4 * frequency2), ivec3(4 * frequency2), seed));
+// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
+// reuse them between calls whose frequencies are an octave apart.
+// Range: [0, 1]. Period: any. Cost: three worley.
+float worleyPuffs(vec3 p, ivec3 period, uint seed) {
+	float coarse = worley(p, period, seed);
+	float medium = worley(p * 2.0, period * 2, seed);
+	float fine = worley(p * 4.0, period * 4, seed);
+	return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
+}
+
+// Perlin-Worley noise, the shape of cumulus: Perlin noise over a floor of puffs.
+// Range: [0, 1]. Period: any. Cost: perlin and worleyPuffs.
+float perlinWorley(vec3 p, ivec3 period, uint seed) {
+	return remap(perlin(p, period, seed), -1.0, 1.0, worleyPuffs(p, period, seed), 1.0);
 }
 
 vec4 field(vec3 uvw) {
-	float coarse = worleyFbm(uvw, frequency, 0u);
-	float medium = worleyFbm(uvw, 2 * frequency, 0u);
-	float fine = worleyFbm(uvw, 4 * frequency, 0u);
-
-	// The puffs set a floor under the Perlin noise.
-	float billows = clamp(0.5 + 0.5 * perlin(uvw * float(frequency), ivec3(frequency), 0u), 0.0,
-		1.0);
-	return vec4(remap(billows, 0.0, 1.0, coarse, 1.0), coarse, medium, fine);
+	vec3 p = uvw * float(frequency);
+	ivec3 period = ivec3(frequency);
+	float coarse = worleyPuffs(p, period, 0u);
+	float medium = worleyPuffs(p * 2.0, period * 2, 0u);
+	float fine = worleyPuffs(p * 4.0, period * 4, 0u);
+	return vec4(perlinWorley(p, period, 0u), coarse, medium, fine);
 }
 
 // Draws the volume as an atlas of slices, row by row.

@@ -16,6 +16,7 @@ fn store(texel: vec3i, value: vec4f) {
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
+// Range: that of the target. Cost: one division.
 fn remap(value: f32, fromLow: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f32 {
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
@@ -28,26 +29,51 @@ fn saltedRandom(cell: vec3i, salts: vec3u) -> vec3f {
     return vec3f(vec3i((bits ^ (bits >> vec3u(15u))) & vec3u(0xffffffu))) * (1.0 / 16777215.0);
 }
 
-fn cornerValue(cell: vec3i) -> f32 {
-    return saltedRandom(cell, vec3u(0u)).x;
+fn cornerValue(cell: vec3i, salt: u32) -> f32 {
+    return 2.0 * saltedRandom(cell, vec3u(salt)).x - 1.0;
 }
 
-fn featureOffset(cell: vec3i, salt: u32) -> vec3f {
+fn featurePlace(cell: vec3i, salt: u32) -> vec3f {
     return saltedRandom(cell, salt + vec3u(0xa1u, 0xb2u, 0xc3u));
 }
 
-// Rises from 0 to 1 with no slope at either end.
-fn cubicFade_vec3(t: vec3f) -> vec3f {
+fn hermiteWeight_vec3(away: vec3f) -> vec3f {
+    let t = max(1.0 - abs(away), vec3f(0.0));
     return t * t * (3.0 - 2.0 * t);
 }
 
-// Rises from 0 to 1 with no slope at either end.
-fn cubicFade_vec4(t: vec4f) -> vec4f {
+fn hermiteSlope(away: vec3f) -> vec3f {
+    return -6.0 * away * max(1.0 - abs(away), vec3f(0.0));
+}
+
+fn hermiteWeight_vec4(away: vec4f) -> vec4f {
+    let t = max(1.0 - abs(away), vec4f(0.0));
     return t * t * (3.0 - 2.0 * t);
 }
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
+// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
+// cells of the origin, and faster than an integer remainder.
+fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
+    let laps = floor((cell + 0.5) * (1.0 / vec3f(max(period, vec3i(1)))));
+    return vec3i(cell - laps * vec3f(period));
+}
+
+// qtValue and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+fn qtValueGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
+    var sum = 0.0;
+    *gradient = vec3f(0.0);
+    for (var i = 0; i < 8; i++) {
+        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
+        let away = fract(p) - corner;
+        let w = hermiteWeight_vec3(away);
+        let weight = w.x * w.y * w.z;
+        let height = cornerValue(wrapCell(floor(p) + corner, period), seed);
+        *gradient += height * hermiteSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    return sum;
+}
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
 struct Block {
@@ -55,12 +81,6 @@ struct Block {
     z1: mat4x4f,
     z2: mat4x4f,
     z3: mat4x4f,
-}
-
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
-    return vec3i(cell - vec3f(period) * floor((cell + 0.5) * (1.0 / vec3f(period))));
 }
 
 // The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
@@ -111,12 +131,12 @@ fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
-fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i) -> Block {
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z.
+fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
     let first = floor(blockLow(x, y, z));
     let last = floor(blockHigh(x, y, z)) + 1.0;
     var sum = Block();
-    // The weights factor by axis, so a row of corners is summed before it meets y, and a plane
-    // before it meets z.
     var k = first.z;
     loop {
         var plane = mat4x4f();
@@ -125,23 +145,22 @@ fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i) -> Block {
             var row = vec4f(0.0);
             var i = first.x;
             loop {
-                let value = cornerValue(wrapCell(vec3f(i, j, k), period));
-                row += value * cubicFade_vec4(max(1.0 - abs(x - i), vec4f(0.0)));
+                let weight = hermiteWeight_vec4(x - i);
+                row += weight * cornerValue(wrapCell(vec3f(i, j, k), period), seed);
                 i += 1.0;
                 continuing {
                     break if !(i <= last.x);
                 }
             }
-            let value2 = row;
-            let value3 = cubicFade_vec4(max(1.0 - abs(y - j), vec4f(0.0)));
-            plane += mat4x4f(value2 * value3.x, value2 * value3.y, value2 * value3.z,
-                value2 * value3.w);
+            let weight = hermiteWeight_vec4(y - j);
+            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
             j += 1.0;
             continuing {
                 break if !(j <= last.y);
             }
         }
-        sum = addLayers(sum, plane, cubicFade_vec4(max(1.0 - abs(z - k), vec4f(0.0))));
+        let weight = hermiteWeight_vec4(z - k);
+        sum = addLayers(sum, plane, weight);
         k += 1.0;
         continuing {
             break if !(k <= last.z);
@@ -150,23 +169,32 @@ fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i) -> Block {
     return sum;
 }
 
-// Value noise in [0, 1] that repeats every `period` cells. Eight hashes.
-fn qtValue(p: vec3f, period: vec3i) -> f32 {
-    let a = wrapCell(floor(p), period);
-    let b = wrapCell(floor(p) + 1.0, period);
-    let blend = cubicFade_vec3(fract(p));
-    let near = vec4f(cornerValue(vec3i(a.x, a.y, a.z)), cornerValue(vec3i(b.x, a.y, a.z)),
-        cornerValue(vec3i(a.x, b.y, a.z)), cornerValue(vec3i(b.x, b.y, a.z)));
-    let far = vec4f(cornerValue(vec3i(a.x, a.y, b.z)), cornerValue(vec3i(b.x, a.y, b.z)),
-        cornerValue(vec3i(a.x, b.y, b.z)), cornerValue(vec3i(b.x, b.y, b.z)));
-    let face = mix(near, far, blend.z);
-    let edge = mix(face.xy, face.zw, blend.y);
-    return mix(edge.x, edge.y, blend.x);
+// Value noise with Qt's hash.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+fn qtValue(p: vec3f, period: vec3i, seed: u32) -> f32 {
+    var gradient: vec3f;
+    return qtValueGrad(p, period, seed, &gradient);
 }
 
-// Where a cell's one feature point lies inside it.
-fn qtWorleyPoint(cell: vec3f, period: vec3i, seed: u32) -> vec3f {
-    return featureOffset(wrapCell(cell, period), seed);
+// The way to the nearest feature point, if that is closer than 1; else some longer way.
+fn qtWorleyOffset(p: vec3f, period: vec3i, seed: u32) -> vec3f {
+    var nearest = vec3f(1.0);
+    var cell: vec3f;
+    var offset: vec3f;
+    for (var k = -1; k <= 1; k++) {
+        for (var j = -1; j <= 1; j++) {
+            cell = vec3f(-1.0, f32(j), f32(k));
+            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
+            cell = vec3f(0.0, f32(j), f32(k));
+            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
+            cell = vec3f(1.0, f32(j), f32(k));
+            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
+        }
+    }
+    return nearest;
 }
 
 // Sifts the cells around a block for the few points that can be nearest to one of its texels, and
@@ -185,7 +213,7 @@ fn qtWorleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, se
     z = z - home.z - centre.z;
 
     // No texel is further from its nearest point than from the home cell's.
-    var best = qtWorleyPoint(home, period, seed) - centre;
+    var best = featurePlace(wrapCell(home, period), seed) - centre;
     let radius = min(length(abs(best) + reach), 1.0);
     let first = floor(centre - reach - radius);
     var counts = floor(centre + reach + radius) - first + 1.0;
@@ -205,7 +233,7 @@ fn qtWorleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, se
             let rowStart = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
             for (var i = 0; i < 3; i++) {
                 let cell = rowStart + vec3f(f32(i), 0.0, 0.0);
-                let point = cell + qtWorleyPoint(home + cell, period, seed) - centre;
+                let point = cell + featurePlace(wrapCell(home + cell, period), seed) - centre;
                 // Within the block, the lead of one point over another changes by this at most.
                 let swing = 2.0 * dot(reach, abs(point - best));
                 let lead = dot(best, best) - dot(point, point);
@@ -223,7 +251,7 @@ fn qtWorleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, se
             candidates &= candidates - 1u;
             var cell = first + gridPlace(firstRow + place.y, counts) * vec3f(3.0, 1.0, 1.0);
             cell.x += place.x;
-            let point = cell + qtWorleyPoint(home + cell, period, seed) - centre;
+            let point = cell + featurePlace(wrapCell(home + cell, period), seed) - centre;
             nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
             continuing {
                 break if !(candidates != 0u);
@@ -236,23 +264,13 @@ fn qtWorleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, se
     return nearest;
 }
 
-// The squared distance to the nearest feature point, capped at 1.
 fn qtWorleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var nearest = 1.0;
-    for (var k = -1; k <= 1; k++) {
-        for (var j = -1; j <= 1; j++) {
-            for (var i = -1; i <= 1; i++) {
-                let cell = vec3f(f32(i), f32(j), f32(k));
-                let away = cell + qtWorleyPoint(floor(p) + cell, period, seed) - fract(p);
-                nearest = min(nearest, dot(away, away));
-            }
-        }
-    }
-    return nearest;
+    let offset = qtWorleyOffset(p, period, seed);
+    return min(dot(offset, offset), 1.0);
 }
 
-// Cellular noise in [0, 1] that repeats every `period` cells: the distance to the nearest feature
-// point. Twenty-seven hashes.
+// Worley noise: the distance to the nearest feature point (F1), capped at 1.
+// Range: [0, 1]. Period: any. Cost: 27 hashes.
 fn qtWorley(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
@@ -278,7 +296,7 @@ fn foldedNoise(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
     cells *= 2;
     total += sample3 * (2.0 / f32(cells));
     cells *= 2;
-    return abs(2.0 * total / 0.9375 - 1.0);
+    return abs(total / 0.9375);
 }
 
 fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
@@ -315,10 +333,10 @@ fn bakeBlock(corner: vec3i) {
     let x = (first.x + steps) / f32(params.u_size.x);
     let y = (first.y + steps) / f32(params.u_size.y);
     let z = (first.z + steps) / f32(params.u_size.z);
-    let block0 = qtValueBlock(x * 4.0, y * 4.0, z * 4.0, vec3i(4));
-    let block1 = qtValueBlock(x * 8.0, y * 8.0, z * 8.0, vec3i(8));
-    let block2 = qtValueBlock(x * 16.0, y * 16.0, z * 16.0, vec3i(16));
-    let block3 = qtValueBlock(x * 32.0, y * 32.0, z * 32.0, vec3i(32));
+    let block0 = qtValueBlock(x * 4.0, y * 4.0, z * 4.0, vec3i(4), 0u);
+    let block1 = qtValueBlock(x * 8.0, y * 8.0, z * 8.0, vec3i(8), 0u);
+    let block2 = qtValueBlock(x * 16.0, y * 16.0, z * 16.0, vec3i(16), 0u);
+    let block3 = qtValueBlock(x * 32.0, y * 32.0, z * 32.0, vec3i(32), 0u);
     let block4 = qtWorleySquaredBlock(x * 6.0, y * 6.0, z * 6.0, vec3i(6), 272u);
     let block5 = qtWorleySquaredBlock(x * 12.0, y * 12.0, z * 12.0, vec3i(12), 288u);
     let block6 = qtWorleySquaredBlock(x * 24.0, y * 24.0, z * 24.0, vec3i(24), 304u);
@@ -349,10 +367,10 @@ fn bakeOneByOne(corner: vec3i) {
     for (var i = 0; i < 64; i++) {
         let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
         let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = qtValue(uvw * 4.0, vec3i(4));
-        let sample1 = qtValue(uvw * 8.0, vec3i(8));
-        let sample2 = qtValue(uvw * 16.0, vec3i(16));
-        let sample3 = qtValue(uvw * 32.0, vec3i(32));
+        let sample0 = qtValue(uvw * 4.0, vec3i(4), 0u);
+        let sample1 = qtValue(uvw * 8.0, vec3i(8), 0u);
+        let sample2 = qtValue(uvw * 16.0, vec3i(16), 0u);
+        let sample3 = qtValue(uvw * 32.0, vec3i(32), 0u);
         let sample4 = qtWorleySquared(uvw * 6.0, vec3i(6), 272u);
         let sample5 = qtWorleySquared(uvw * 12.0, vec3i(12), 288u);
         let sample6 = qtWorleySquared(uvw * 24.0, vec3i(24), 304u);

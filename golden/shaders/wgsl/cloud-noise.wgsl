@@ -17,18 +17,82 @@ fn store(texel: vec3i, value: vec4f) {
     }
 }
 
-// Rises from 0 to 1 with neither slope nor curvature at either end.
-fn quinticFade_vec3(t: vec3f) -> vec3f {
+// Scrambles 32 bits, one to one. MurmurHash3's finaliser.
+// Range: all of uint. Cost: 2 multiplications.
+fn mixBits(bits_in: u32) -> u32 {
+    var bits = bits_in;
+    bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
+    bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+    return bits ^ (bits >> 16u);
+}
+
+// A hash of one to four integers and a seed. It has the same bits on every GPU.
+// Range: all of uint. Cost: one mixBits for each input.
+fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+}
+
+fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+}
+
+fn hash1_uvec3_uint(v: vec3u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uvec2_uint(v.yz, seed));
+}
+
+// A place inside a cell, cut from the bits of one hash. It is never the very centre.
+fn scatter(cell: vec3i, seed: u32) -> vec3f {
+    var bits = vec3i(i32(hash1_uvec3_uint(vec3u(cell), seed)));
+    bits = (bits >> vec3u(vec3i(0, 11, 22))) & vec3i(0x7ff, 0x7ff, 0x3ff);
+    return (vec3f(bits) + 0.5) / vec3f(2048.0, 2048.0, 1024.0);
+}
+
+fn randomDirection(cell: vec3i, seed: u32) -> vec3f {
+    let direction = scatter(cell, seed) - 0.5;
+    return direction * inverseSqrt(dot(direction, direction) + 1e-12);
+}
+
+fn quinticWeight_vec3(away: vec3f) -> vec3f {
+    let t = max(1.0 - abs(away), vec3f(0.0));
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-// Rises from 0 to 1 with neither slope nor curvature at either end.
-fn quinticFade_vec4(t: vec4f) -> vec4f {
+fn quinticSlope(away: vec3f) -> vec3f {
+    let t = max(1.0 - abs(away), vec3f(0.0));
+    return -30.0 * away * abs(away) * t * t;
+}
+
+fn quinticWeight_vec4(away: vec4f) -> vec4f {
+    let t = max(1.0 - abs(away), vec4f(0.0));
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-// Block twins test at the end of their loops where they can: Mesa's software driver runs a loop
-// that tests at its start once more, with every invocation masked off.
+// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
+// cells of the origin, and faster than an integer remainder.
+fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
+    let laps = floor((cell + 0.5) * (1.0 / vec3f(max(period, vec3i(1)))));
+    return vec3i(cell - laps * vec3f(period));
+}
+
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
+    var sum = 0.0;
+    *gradient = vec3f(0.0);
+    for (var i = 0; i < 8; i++) {
+        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
+        let away = fract(p) - corner;
+        let w = quinticWeight_vec3(away);
+        let weight = w.x * w.y * w.z;
+        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+        let height = dot(tilt, away);
+        *gradient += weight * tilt;
+        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    *gradient *= 1.1547;
+    return sum * 1.1547;
+}
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
 struct Block {
@@ -36,12 +100,6 @@ struct Block {
     z1: mat4x4f,
     z2: mat4x4f,
     z3: mat4x4f,
-}
-
-// Where a cell falls within its period. Exact within two million cells of the origin, and faster
-// than an integer remainder.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
-    return vec3i(cell - vec3f(period) * floor((cell + 0.5) * (1.0 / vec3f(period))));
 }
 
 // The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
@@ -92,38 +150,12 @@ fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
-// Integer hashes. They give the same bits on every GPU, which sine and float hashes do not.
-
-// PCG3D, after Jarzynski and Olano.
-fn hash(bits_in: vec3u) -> vec3u {
-    var bits = bits_in;
-    bits = bits * 1664525u + 1013904223u;
-    bits.x += bits.y * bits.z;
-    bits.y += bits.z * bits.x;
-    bits.z += bits.x * bits.y;
-    bits ^= bits >> vec3u(16u);
-    bits.x += bits.y * bits.z;
-    bits.y += bits.z * bits.x;
-    bits.z += bits.x * bits.y;
-    return bits;
-}
-
-// Three numbers in [0, 1) for each cell and seed.
-fn random3(cell: vec3i, seed: u32) -> vec3f {
-    let bits = hash(vec3u(cell) + seed * vec3u(0x9e3779b9u, 0x7f4a7c15u, 0x2545f491u));
-    return vec3f(vec3i(bits >> vec3u(8u))) * (1.0 / 16777216.0);
-}
-
-fn perlinGradient(cell: vec3i, seed: u32) -> vec3f {
-    return random3(cell, seed) * 2.0 - 1.0;
-}
-
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z. Until then, each carries its slopes along the axes still to come.
 fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
     let first = floor(blockLow(x, y, z));
     let last = floor(blockHigh(x, y, z)) + 1.0;
     var sum = Block();
-    // The weights factor by axis, so a row of corners is summed before it meets y, and a plane
-    // before it meets z. Until then, each carries its slopes along the axes still to come.
     var k = first.z;
     loop {
         var plane = mat4x4f();
@@ -135,20 +167,20 @@ fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block 
             var rowSlopeZ = vec4f(0.0);
             var i = first.x;
             loop {
-                let gradient = perlinGradient(wrapCell(vec3f(i, j, k), period), seed);
-                let weight = quinticFade_vec4(max(1.0 - abs(x - i), vec4f(0.0)));
-                row += weight * gradient.x * (x - i);
-                rowSlopeY += weight * gradient.y;
-                rowSlopeZ += weight * gradient.z;
+                let weight = quinticWeight_vec4(x - i);
+                let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
                 i += 1.0;
                 continuing {
                     break if !(i <= last.x);
                 }
             }
-            let weight = quinticFade_vec4(max(1.0 - abs(y - j), vec4f(0.0)));
+            let weight = quinticWeight_vec4(y - j);
+            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
             let value = weight * (y - j);
-            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w)
-                + mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
+            plane += mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
                 rowSlopeY * value.w);
             planeSlope += mat4x4f(rowSlopeZ * weight.x, rowSlopeZ * weight.y, rowSlopeZ * weight.z,
                 rowSlopeZ * weight.w);
@@ -157,8 +189,9 @@ fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block 
                 break if !(j <= last.y);
             }
         }
-        let weight = quinticFade_vec4(max(1.0 - abs(z - k), vec4f(0.0)));
-        sum = addLayers(addLayers(sum, plane, weight), planeSlope, weight * (z - k));
+        let weight = quinticWeight_vec4(z - k) * 1.1547;
+        sum = addLayers(sum, plane, weight);
+        sum = addLayers(sum, planeSlope, weight * (z - k));
         k += 1.0;
         continuing {
             break if !(k <= last.z);
@@ -167,35 +200,38 @@ fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block 
     return sum;
 }
 
-// Gradient noise around 0 that repeats every `period` cells. It is always within 1.5 of 0, and
-// very nearly always within 1. Eight hashes.
+// Perlin noise: a random slope at each lattice point, blended smoothly.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
 fn perlin(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    let a = wrapCell(floor(p), period);
-    let b = wrapCell(floor(p) + 1.0, period);
-    let offset = fract(p);
-    let near = vec4f(dot(perlinGradient(vec3i(a.x, a.y, a.z), seed),
-        offset - vec3f(0.0, 0.0, 0.0)),
-        dot(perlinGradient(vec3i(b.x, a.y, a.z), seed), offset - vec3f(1.0, 0.0, 0.0)),
-        dot(perlinGradient(vec3i(a.x, b.y, a.z), seed), offset - vec3f(0.0, 1.0, 0.0)),
-        dot(perlinGradient(vec3i(b.x, b.y, a.z), seed), offset - vec3f(1.0, 1.0, 0.0)));
-    let far = vec4f(dot(perlinGradient(vec3i(a.x, a.y, b.z), seed), offset - vec3f(0.0, 0.0, 1.0)),
-        dot(perlinGradient(vec3i(b.x, a.y, b.z), seed), offset - vec3f(1.0, 0.0, 1.0)),
-        dot(perlinGradient(vec3i(a.x, b.y, b.z), seed), offset - vec3f(0.0, 1.0, 1.0)),
-        dot(perlinGradient(vec3i(b.x, b.y, b.z), seed), offset - vec3f(1.0, 1.0, 1.0)));
-    let blend = quinticFade_vec3(offset);
-    let face = mix(near, far, blend.z);
-    let edge = mix(face.xy, face.zw, blend.y);
-    return mix(edge.x, edge.y, blend.x);
+    var gradient: vec3f;
+    return perlinGrad(p, period, seed, &gradient);
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
+// Range: that of the target. Cost: one division.
 fn remap(value: f32, fromLow: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f32 {
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
-// Where a cell's one feature point lies inside it.
-fn worleyPoint(cell: vec3f, period: vec3i, seed: u32) -> vec3f {
-    return random3(wrapCell(cell, period), seed);
+// The way to the nearest feature point, if that is closer than 1; else some longer way.
+fn worleyOffset(p: vec3f, period: vec3i, seed: u32) -> vec3f {
+    var nearest = vec3f(1.0);
+    var cell: vec3f;
+    var offset: vec3f;
+    for (var k = -1; k <= 1; k++) {
+        for (var j = -1; j <= 1; j++) {
+            cell = vec3f(-1.0, f32(j), f32(k));
+            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
+            cell = vec3f(0.0, f32(j), f32(k));
+            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
+            cell = vec3f(1.0, f32(j), f32(k));
+            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
+            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
+        }
+    }
+    return nearest;
 }
 
 // Sifts the cells around a block for the few points that can be nearest to one of its texels, and
@@ -214,7 +250,7 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
     z = z - home.z - centre.z;
 
     // No texel is further from its nearest point than from the home cell's.
-    var best = worleyPoint(home, period, seed) - centre;
+    var best = scatter(wrapCell(home, period), seed) - centre;
     let radius = min(length(abs(best) + reach), 1.0);
     let first = floor(centre - reach - radius);
     var counts = floor(centre + reach + radius) - first + 1.0;
@@ -234,7 +270,7 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
             let rowStart = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
             for (var i = 0; i < 3; i++) {
                 let cell = rowStart + vec3f(f32(i), 0.0, 0.0);
-                let point = cell + worleyPoint(home + cell, period, seed) - centre;
+                let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
                 // Within the block, the lead of one point over another changes by this at most.
                 let swing = 2.0 * dot(reach, abs(point - best));
                 let lead = dot(best, best) - dot(point, point);
@@ -252,7 +288,7 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
             candidates &= candidates - 1u;
             var cell = first + gridPlace(firstRow + place.y, counts) * vec3f(3.0, 1.0, 1.0);
             cell.x += place.x;
-            let point = cell + worleyPoint(home + cell, period, seed) - centre;
+            let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
             nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
             continuing {
                 break if !(candidates != 0u);
@@ -265,44 +301,39 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
     return nearest;
 }
 
-// The squared distance to the nearest feature point, capped at 1.
 fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var nearest = 1.0;
-    for (var k = -1; k <= 1; k++) {
-        for (var j = -1; j <= 1; j++) {
-            for (var i = -1; i <= 1; i++) {
-                let cell = vec3f(f32(i), f32(j), f32(k));
-                let away = cell + worleyPoint(floor(p) + cell, period, seed) - fract(p);
-                nearest = min(nearest, dot(away, away));
-            }
-        }
-    }
-    return nearest;
+    let offset = worleyOffset(p, period, seed);
+    return min(dot(offset, offset), 1.0);
 }
 
-// Cellular noise in [0, 1] that repeats every `period` cells: the distance to the nearest feature
-// point. Twenty-seven hashes.
+// Worley noise: the distance to the nearest feature point (F1), capped at 1.
+// Range: [0, 1]. Period: any. Cost: 27 hashes.
 fn worley(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise in [0, 1]: round puffs. It repeats as `uvw` passes 1,
-// and has `frequency` cells on that way in its first octave.
-fn worleyFbm(sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    var puffs = 0.625 * (1.0 - worley(sample0));
-    puffs += 0.25 * (1.0 - worley(sample1));
-    return puffs + 0.125 * (1.0 - worley(sample2));
+// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
+// reuse them between calls whose frequencies are an octave apart.
+// Range: [0, 1]. Period: any. Cost: three worley.
+fn worleyPuffs(sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    let coarse = worley(sample0);
+    let medium = worley(sample1);
+    let fine = worley(sample2);
+    return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
+}
+
+// Perlin-Worley noise, the shape of cumulus: Perlin noise over a floor of puffs.
+// Range: [0, 1]. Period: any. Cost: perlin and worleyPuffs.
+fn perlinWorley(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
+    return remap(sample0, -1.0, 1.0, worleyPuffs(sample1, sample2, sample3), 1.0);
 }
 
 fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
     sample5: f32) -> vec4f {
-    let coarse = worleyFbm(sample0, sample1, sample2);
-    let medium = worleyFbm(sample1, sample2, sample3);
-    let fine = worleyFbm(sample2, sample3, sample4);
-
-    // The puffs set a floor under the Perlin noise.
-    let billows = clamp(0.5 + 0.5 * sample5, 0.0, 1.0);
-    return vec4f(remap(billows, 0.0, 1.0, coarse, 1.0), coarse, medium, fine);
+    let coarse = worleyPuffs(sample0, sample1, sample2);
+    let medium = worleyPuffs(sample1, sample2, sample3);
+    let fine = worleyPuffs(sample2, sample3, sample4);
+    return vec4f(perlinWorley(sample5, sample0, sample1, sample2), coarse, medium, fine);
 }
 
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
@@ -326,16 +357,18 @@ fn bakeBlock(corner: vec3i) {
     let z = (first.z + steps) / f32(params.u_size.z);
     let block0 = worleySquaredBlock(x * f32(params.frequency), y * f32(params.frequency),
         z * f32(params.frequency), vec3i(params.frequency), 0u);
-    let block1 = worleySquaredBlock(x * f32(2 * params.frequency), y * f32(2 * params.frequency),
-        z * f32(2 * params.frequency), vec3i(2 * params.frequency), 0u);
-    let block2 = worleySquaredBlock(x * f32(4 * params.frequency), y * f32(4 * params.frequency),
-        z * f32(4 * params.frequency), vec3i(4 * params.frequency), 0u);
-    let block3 = worleySquaredBlock(x * f32(4 * (2 * params.frequency)),
-        y * f32(4 * (2 * params.frequency)), z * f32(4 * (2 * params.frequency)),
-        vec3i(4 * (2 * params.frequency)), 0u);
-    let block4 = worleySquaredBlock(x * f32(4 * (4 * params.frequency)),
-        y * f32(4 * (4 * params.frequency)), z * f32(4 * (4 * params.frequency)),
-        vec3i(4 * (4 * params.frequency)), 0u);
+    let block1 = worleySquaredBlock(x * f32(params.frequency) * 2.0,
+        y * f32(params.frequency) * 2.0, z * f32(params.frequency) * 2.0,
+        vec3i(params.frequency) * 2, 0u);
+    let block2 = worleySquaredBlock(x * f32(params.frequency) * 4.0,
+        y * f32(params.frequency) * 4.0, z * f32(params.frequency) * 4.0,
+        vec3i(params.frequency) * 4, 0u);
+    let block3 = worleySquaredBlock(x * f32(params.frequency) * 2.0 * 4.0,
+        y * f32(params.frequency) * 2.0 * 4.0, z * f32(params.frequency) * 2.0 * 4.0,
+        vec3i(params.frequency) * 2 * 4, 0u);
+    let block4 = worleySquaredBlock(x * f32(params.frequency) * 4.0 * 4.0,
+        y * f32(params.frequency) * 4.0 * 4.0, z * f32(params.frequency) * 4.0 * 4.0,
+        vec3i(params.frequency) * 4 * 4, 0u);
     let block5 = perlinBlock(x * f32(params.frequency), y * f32(params.frequency),
         z * f32(params.frequency), vec3i(params.frequency), 0u);
     bakeSlice(corner + vec3i(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
@@ -353,14 +386,14 @@ fn bakeOneByOne(corner: vec3i) {
         let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
         let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
         let sample0 = worleySquared(uvw * f32(params.frequency), vec3i(params.frequency), 0u);
-        let sample1 = worleySquared(uvw * f32(2 * params.frequency), vec3i(2 * params.frequency),
+        let sample1 = worleySquared(uvw * f32(params.frequency) * 2.0, vec3i(params.frequency) * 2,
             0u);
-        let sample2 = worleySquared(uvw * f32(4 * params.frequency), vec3i(4 * params.frequency),
+        let sample2 = worleySquared(uvw * f32(params.frequency) * 4.0, vec3i(params.frequency) * 4,
             0u);
-        let sample3 = worleySquared(uvw * f32(4 * (2 * params.frequency)),
-            vec3i(4 * (2 * params.frequency)), 0u);
-        let sample4 = worleySquared(uvw * f32(4 * (4 * params.frequency)),
-            vec3i(4 * (4 * params.frequency)), 0u);
+        let sample3 = worleySquared(uvw * f32(params.frequency) * 2.0 * 4.0,
+            vec3i(params.frequency) * 2 * 4, 0u);
+        let sample4 = worleySquared(uvw * f32(params.frequency) * 4.0 * 4.0,
+            vec3i(params.frequency) * 4 * 4, 0u);
         let sample5 = perlin(uvw * f32(params.frequency), vec3i(params.frequency), 0u);
         store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5));
     }
@@ -368,10 +401,10 @@ fn bakeOneByOne(corner: vec3i) {
 
 fn bake(id: vec3i) {
     var cells = vec3f(abs(f32(params.frequency)));
-    cells = max(cells, vec3f(abs(f32(2 * params.frequency))));
-    cells = max(cells, vec3f(abs(f32(4 * params.frequency))));
-    cells = max(cells, vec3f(abs(f32(4 * (2 * params.frequency)))));
-    cells = max(cells, vec3f(abs(f32(4 * (4 * params.frequency)))));
+    cells = max(cells, vec3f(abs(f32(params.frequency) * 2.0)));
+    cells = max(cells, vec3f(abs(f32(params.frequency) * 4.0)));
+    cells = max(cells, vec3f(abs(f32(params.frequency) * 2.0 * 4.0)));
+    cells = max(cells, vec3f(abs(f32(params.frequency) * 4.0 * 4.0)));
     cells = max(cells, vec3f(abs(f32(params.frequency))));
     // Texels that lie much more than a cell apart have nothing to share.
     if all(cells < 1.3 * vec3f(params.u_size)) {

@@ -16,6 +16,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     uv.x + 1.0;
     sin(total += 0.05);
     float;
+    add(-(n, -0.1 * uv.x) - -(n, -uv.y) * 0.1);
     do { if (uv.y > 0.75) break; add(0.1); } while (false);
     fragColor = vec4(total, float(n) / 4.0, forever(uv.y) + early(0.1), 1.0);
 }
