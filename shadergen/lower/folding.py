@@ -66,12 +66,12 @@ def fold_exceptional(module: Module) -> Module:
 
 
 def _is_misfolded(constant: Expr) -> bool:
-    """naga gets `select` and non-square products wrong; Godot takes `min(1, 2)` for floats."""
+    """naga gets `select` and matrix arithmetic wrong; Godot takes `min(1, 2)` for floats."""
     types = (constant.type, *(operand.type for operand in constant.operands))
     if isinstance(constant, tree.Builtin):
         return any(type_.scalar != "float" for type_ in types)
     if isinstance(constant, tree.Binary):
-        return any(type_.is_non_square for type_ in types)
+        return any(type_.kind == "matrix" for type_ in types)
     return isinstance(constant, tree.Conditional)
 
 

@@ -84,7 +84,7 @@ def test_build_never_overwrites_a_source(command, write):
     ],
 )
 def test_wrong_usage_gets_a_message_and_status_2(command, write, folder, line, complaint):
-    write("file", "")
+    write("file", "float f() { return 1.0; }")
     result = command(*line.split())
     assert complaint in result.stderr
     assert (result.returncode, files(folder)) == (2, ["file"])

@@ -116,7 +116,7 @@ def program(forms, constant):
     """Each form gets two columns; the rows show its components."""
     lines = [
         "void mainImage(out vec4 fragColor, in vec2 fragCoord) {",
-        "float zero = iResolution.z - 1.0, whole1; vec2 whole2; vec3 whole3; vec4 whole4;",
+        "float zero = floor(iResolution.z * 0.5), whole1; vec2 whole2; vec3 whole3; vec4 whole4;",
         "vec2 slope = fragCoord / 8.0; int column = int(fragCoord.x) / 2, row = int(fragCoord.y);",
         "vec4 shown = vec4(0.0);",
     ]
