@@ -176,7 +176,7 @@ def _with_defaults(module: Module, defaults: Mapping[str, Value], size: Size) ->
             return item
         parameter, type_ = item.parameter, item.parameter.type
         default = by_role.get(parameter.role, parameter.default)
-        if parameter.name in defaults and not (parameter.role and item.variable.synthetic):
+        if parameter.name in defaults and not parameter.role:
             default = defaults[parameter.name]
         default = tuple(narrow(number, type_.base.scalar) for number in default[: type_.size])
         return replace(item, parameter=replace(parameter, default=default))

@@ -1,6 +1,7 @@
 """The `shadergen` command: a thin layer over the Python API."""
 
 import gc
+import signal
 import sys
 import warnings
 from typing import Any
@@ -125,6 +126,8 @@ def doctor() -> None:
 def main() -> None:
     # Compiling makes many objects and almost no cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
+    # Unwind on `kill` too, so that no scratch file or child process is left behind.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
     try:
         commands(prog_name="shadergen")

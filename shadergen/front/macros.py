@@ -1,5 +1,7 @@
 """Define and expand preprocessor macros."""
 
+import re
+from bisect import bisect
 from typing import NamedTuple
 
 from shadergen import limits
@@ -16,6 +18,7 @@ class Macros:
     def __init__(self) -> None:
         self._macros: dict[str, Macro] = {}
         self._produced = 0
+        self._line_breaks: dict[SourceFile, list[int]] = {}
         # What `#line` adds to a file's real line numbers.
         self.line_shift: dict[SourceFile, int] = {}
 
@@ -104,7 +107,9 @@ class Macros:
 
     def _line_number(self, token: Token) -> Token:
         file = token.span.file
-        line = file.text.count("\n", 0, token.span.start) + 1 + self.line_shift.get(file, 0)
+        if file not in self._line_breaks:
+            self._line_breaks[file] = [match.start() for match in re.finditer("\n", file.text)]
+        line = bisect(self._line_breaks[file], token.span.start) + 1 + self.line_shift.get(file, 0)
         return Token("number", str(line), token.span)
 
 

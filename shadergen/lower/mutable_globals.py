@@ -49,14 +49,16 @@ def thread_globals(module: Module) -> Module:
         return module
     module = map_expressions(module, renaming(fed))
     effects = Effects(module)
-    order = [*fed.values(), *(item.variable for item in mutable)]
+    order = {v: n for n, v in enumerate([*fed.values(), *(item.variable for item in mutable)])}
     entry = module.roots[0]
 
     passed: dict[Callee, list[Variable]] = {}
     callees: dict[Callee, Callee] = {}
     for callee in (function.callee for function in module.functions):
         reads, writes = effects.of_function(callee)
-        passed[callee] = list(fed.values()) if callee is entry else [v for v in order if v in reads]
+        passed[callee] = (
+            list(fed.values()) if callee is entry else sorted(reads, key=order.__getitem__)
+        )
         callees[callee] = replace(
             callee,
             types=(*callee.types, *(variable.type for variable in passed[callee])),
@@ -89,7 +91,7 @@ def thread_globals(module: Module) -> Module:
     declarations: list[Declaration] = [
         thread(item) if isinstance(item, Function) else item
         for item in module.declarations
-        if item not in mutable
+        if not (isinstance(item, tree.Global) and item.variable in order)
     ]
     assert isinstance(entry, Callee)
     return Module(tuple(declarations), (callees[entry], *module.roots[1:], *fed))

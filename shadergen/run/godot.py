@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from shadergen.emit.godot import padded, squared
-from shadergen.errors import MissingToolError, RunError, ShadergenError
+from shadergen.errors import MissingToolError, RunError
 from shadergen.files import TARGETS
 from shadergen.front.types import NAMED
+from shadergen.run.batches import Outcomes, stop_if_abandoned
 from shadergen.run.draws import Draw, Texture, level_sizes
 from shadergen.run.godot_process import ReadLine, launch
 
-Outcomes = list[ShadergenError | None]
 _Request = dict[str, Any]
 _START_SECONDS = 60
 
@@ -50,6 +50,7 @@ class Godot:
         """A crash or a hang fails one request; a new launch takes the rest."""
         outcomes: Outcomes = []
         while remaining := requests[len(outcomes) :]:
+            stop_if_abandoned()
             try:
                 outcomes += self._launch(project, remaining, timeout, headless=headless)
             except MissingToolError as error:
@@ -70,6 +71,7 @@ class Godot:
                 raise MissingToolError(f"Godot 4 does not start ({error})") from None
             self._driver = self._driver if headless else driver.removeprefix("@driver ")
             for _ in requests:
+                stop_if_abandoned()
                 try:
                     _read_until("@begin", read_line, _START_SECONDS)
                     lines = _read_until("@end", read_line, timeout)

@@ -18,8 +18,9 @@ from shadergen.front.tree import Value
 from shadergen.front.types import NAMED
 from shadergen.lower.blocks import BLOCK_SIDE
 from shadergen.lower.iterations import DRIVER_CAP
+from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Draw, Numbers, Texture, pack
-from shadergen.run.runtimes import in_parallel_groups, runtime
+from shadergen.run.runtimes import runtime
 from shadergen.targets import TARGETS
 from shadergen.textures.formats import FORMATS
 from shadergen.textures.sizes import Size, atlas_tiles

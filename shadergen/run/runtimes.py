@@ -1,19 +1,17 @@
 """One interface to OpenGL, WebGPU and Godot."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from shadergen import limits
-from shadergen.errors import MissingToolError, RunError, ShadergenError
+from shadergen.errors import MissingToolError
+from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw
 from shadergen.worker import Worker
 
 if TYPE_CHECKING:
     from shadergen.run.godot import Godot
-
-Outcomes = list[ShadergenError | None]
-_Item = TypeVar("_Item")
 
 
 class Runtime(Protocol):
@@ -23,35 +21,6 @@ class Runtime(Protocol):
     def driver(self) -> str: ...
 
     def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes: ...
-
-
-def attempt_each(action: Callable[[_Item], object], items: Iterable[_Item]) -> Outcomes:
-    outcomes: Outcomes = []
-    for item in items:
-        try:
-            action(item)
-            outcomes.append(None)
-        except (RunError, MissingToolError) as error:
-            outcomes.append(error)
-    return outcomes
-
-
-def in_parallel_groups(
-    items: Sequence[_Item],
-    group_of: Callable[[_Item], str],
-    work: Callable[[str, list[_Item]], Outcomes],
-) -> Outcomes:
-    """Give each group to a thread of its own, and return the outcomes in the items' order."""
-    groups: dict[str, list[_Item]] = {}
-    for item in items:
-        groups.setdefault(group_of(item), []).append(item)
-    if len(groups) == 1:
-        return work(*groups.popitem())  # in this thread, where Ctrl-C arrives
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor() as pool:
-        results = dict(zip(groups, map(iter, pool.map(work, groups, groups.values())), strict=True))
-    return [next(results[group_of(item)]) for item in items]
 
 
 class _InWorker:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from shadergen.compiler import Shader
 from shadergen.run import glslang, runtimes
-from shadergen.run.runtimes import Outcomes, attempt_each, in_parallel_groups
+from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
 from shadergen.targets import TARGETS
 
 

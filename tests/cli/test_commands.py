@@ -1,7 +1,9 @@
 import os
 import resource
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -98,6 +100,29 @@ def test_a_full_disk_leaves_the_earlier_file(command, write, folder):
     )  # fmt: skip
     assert (result.returncode, result.stderr) == (2, "error: cannot write v.raw: File too large\n")
     assert (files(folder), (folder / "v.raw").read_text()) == (["a.glsl", "v.raw"], "earlier")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_bake_leaves_the_earlier_file(write, folder, number):
+    write("v.raw", "earlier")
+    line = [
+        sys.executable,
+        "-m",
+        "shadergen",
+        "bake",
+        "cloud-noise",
+        "--size",
+        "1024",
+        "-o",
+        "v.raw",
+    ]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+        while len(files(folder)) < 2 and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode > 0
+    assert (files(folder), (folder / "v.raw").read_text()) == (["v.raw"], "earlier")
 
 
 def test_a_missing_tool_is_never_a_pass(command, write, folder):

@@ -1,0 +1,54 @@
+"""Work through many items, side by side, where each may fail on its own."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from shadergen.errors import MissingToolError, RunError, ShadergenError
+
+Outcomes = list[ShadergenError | None]
+_Item = TypeVar("_Item")
+_thread = threading.local()
+
+
+def stop_if_abandoned() -> None:
+    """Ctrl-C reaches only the main thread, which then tells its helpers to stop here."""
+    if hasattr(_thread, "abandoned") and _thread.abandoned.is_set():
+        raise KeyboardInterrupt
+
+
+def attempt_each(action: Callable[[_Item], object], items: Iterable[_Item]) -> Outcomes:
+    outcomes: Outcomes = []
+    for item in items:
+        stop_if_abandoned()
+        try:
+            action(item)
+            outcomes.append(None)
+        except (RunError, MissingToolError) as error:
+            outcomes.append(error)
+    return outcomes
+
+
+def in_parallel_groups(
+    items: Sequence[_Item],
+    group_of: Callable[[_Item], str],
+    work: Callable[[str, list[_Item]], Outcomes],
+) -> Outcomes:
+    """Give each group to a thread of its own, and return the outcomes in the items' order."""
+    groups: dict[str, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(group_of(item), []).append(item)
+    if len(groups) == 1:
+        return work(*groups.popitem())  # in this thread, where Ctrl-C arrives
+    from concurrent.futures import ThreadPoolExecutor
+
+    abandoned = threading.Event()
+    with ThreadPoolExecutor(
+        initializer=setattr, initargs=(_thread, "abandoned", abandoned)
+    ) as pool:
+        try:
+            outcomes = list(pool.map(work, groups, groups.values()))
+        finally:
+            abandoned.set()
+    results = dict(zip(groups, map(iter, outcomes), strict=True))
+    return [next(results[group_of(item)]) for item in items]
