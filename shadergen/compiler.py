@@ -47,7 +47,8 @@ _SHARED_PASSES = (
     tidy_flow,
     prune,
 )
-_WORKGROUPS = {"block": (4, 4, 2), "volume": (4, 4, 4), "plane": (8, 8, 1)}
+# llvmpipe fills its vectors along x alone, and they are 8 wide with AVX2.
+_WORKGROUPS = {"block": (8, 4, 2), "volume": (8, 4, 2), "plane": (8, 8, 1)}
 
 
 @dataclass(frozen=True)

@@ -105,9 +105,10 @@ def prepare(path, root):
     empty = "\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(0.0); }"
     if untranslated(text + empty, (1, 1)) is None:
         return None
-    functions = load_program(path, {}, [root]).module.functions
-    callees = [f.callee for f in functions if f.callee.span.file.path == path]
     source = path.with_name(f"{path.stem}-caller.frag")
+    source.write_text(f'#include "{path.name}"{empty}')
+    functions = load_program(source, {}, [root]).module.functions
+    callees = [f.callee for f in functions if f.callee.span.file.path == path]
     source.write_text(f'#include "{path.name}"\n{caller(callees)}')
     size = (BAND * max(1, len(callees)), HEIGHT)
     expected = untranslated(f"{text}\n{caller(callees)}", size)

@@ -4,7 +4,7 @@ vec4 effect(Inputs i)    ->    vec4 shade(vec2 fragCoord) { ... return toDisplay
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from shadergen import templates
@@ -17,6 +17,7 @@ from shadergen.front.types import FLOAT, VEC3, VEC4, VOID, vector
 from shadergen.lower.blocks import BlockPlan
 from shadergen.lower.globals import split_initialisers
 from shadergen.lower.helpers import Helpers
+from shadergen.lower.probe import instrument
 from shadergen.lower.prune import prune
 
 # The frame of a compute shader defines this function.
@@ -127,11 +128,13 @@ def add_entry(
     module = Module(
         (*module.declarations, *shell.declarations), (shell.functions[-1].callee, *frame_reads)
     )
-    return helpers.add_to(_guard_discards(module, helpers) if probe else module)
+    if probe:
+        module = instrument(module, shell.globals[0].variable, helpers)
+    return helpers.add_to(module)
 
 
 def _host_uniform(declaration: Declaration) -> Declaration:
-    if not isinstance(declaration, tree.Global):
+    if not isinstance(declaration, tree.Global) or declaration.variable.storage != "uniform":
         return declaration
     return host_uniform(declaration.variable, _ROLES[declaration.variable.name])
 
@@ -180,20 +183,6 @@ def _output(entry: Callee, module: Module, used: set[Symbol], names: dict[str, S
     names["output"] = outputs[0]
     color = "output[0]" if type_.kind == "array" else "output"
     return f"vec4({', '.join([color, *('0.0', '0.0', '1.0')[type_.base.rows - 1 :]])})"
-
-
-def _guard_discards(module: Module, helpers: Helpers) -> Module:
-    """A pixel whose loops were cut must live to report it."""
-    sizes = (u for u in module.uniforms if u.parameter.role in ("resolution", "size"))
-    uniform = next(u for u in sizes if u.variable in module.roots)
-    width = nodes.convert(nodes.part(nodes.name(uniform.variable), 0), "float")
-    intact = nodes.call(helpers.callee("loopsStillRun"), width)
-
-    def guard(statement: Stmt) -> Sequence[Stmt]:
-        discards = isinstance(statement, tree.Jump) and statement.keyword == "discard"
-        return (tree.If(intact, (statement,)) if discards else statement,)
-
-    return map_statements(module, guard)
 
 
 def prepare_library(module: Module) -> Module:

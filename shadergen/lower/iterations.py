@@ -51,15 +51,15 @@ def _statement(statement: Stmt, bounds: dict[Callee, float]) -> float:
     if isinstance(statement, tree.Switch):
         return 2 * (once + 1)  # drivers and our own passes may make it a loop of one round
     # The driver goes round once more, with every pixel masked off, to find that it is done.
-    return (_rounds(statement) + 1) * (once + 1) if isinstance(statement, tree.Loop) else once
+    return (rounds_of(statement) + 1) * (once + 1) if isinstance(statement, tree.Loop) else once
 
 
-def _rounds(loop: tree.Loop) -> float:
+def rounds_of(loop: tree.Loop) -> float:
     """The count of `for (T i = a; i < b; i += c)` and its like, with constant a, b and c."""
     match loop:
         case tree.Loop(value=tree.Binary(operator="&&", operands=tests)):
             if not written_variables(subexpressions(*tests)):
-                return min(_rounds(replace(loop, value=test)) for test in tests)
+                return min(rounds_of(replace(loop, value=test)) for test in tests)
         case tree.Loop(
             start=(tree.Declare(variable=counter, value=Expr() as start),),
             value=tree.Binary(operator=test, operands=(tree.Name(variable=tested), end)),

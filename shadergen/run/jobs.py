@@ -155,9 +155,8 @@ def _black(type_name: str) -> Texture:
 def _require_whole_loops(probe: Texels) -> None:
     if probe[..., 0].any():
         raise RunError(
-            f"the software driver (llvmpipe) stopped the shader's loops after {DRIVER_CAP:,} "
-            "iterations for one pixel, so the result would be wrong; is a loop endless? "
-            "If not, use fewer iterations or a GPU"
+            "is a loop endless? The driver cut it short, so the result would be wrong. Mesa's "
+            f"software driver allows one pixel {DRIVER_CAP:,} iterations in all; a GPU allows more"
         )
 
 

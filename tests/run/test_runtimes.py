@@ -41,6 +41,13 @@ def test_loops_that_the_driver_cuts_short_are_reported():
 
 
 @pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("body", ["for (;;) {}", "while (true) c.r++;", "do {} while (p.x > 0.0);"])
+def test_an_endless_loop_fails_even_where_the_driver_would_delete_it(write, body, target):
+    with pytest.raises(shadergen.RunError, match=r"is a loop endless|did not finish"):
+        shadergen.render(write("a.glsl", shadertoy(body)), target=target, size=2, timeout=4)
+
+
+@pytest.mark.parametrize("target", TARGETS)
 def test_an_endless_loop_times_out_and_the_next_shader_runs(write, target):
     with pytest.raises(shadergen.RunError, match="did not finish within 1 s"):
         shadergen.render(write("a.glsl", shadertoy(ENDLESS)), target=target, size=2048, timeout=1)

@@ -413,7 +413,7 @@ fn bake(id: vec3i) {
     }
 }
 
-@compute @workgroup_size(4, 4, 2)
+@compute @workgroup_size(8, 4, 2)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     bake(vec3i(id));
 }

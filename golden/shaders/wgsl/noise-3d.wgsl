@@ -333,7 +333,7 @@ fn bake(id: vec3i) {
     store(id, field(vec3f(texel) / vec3f(params.u_size)));
 }
 
-@compute @workgroup_size(4, 4, 4)
+@compute @workgroup_size(8, 4, 2)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     bake(vec3i(id));
 }

@@ -1,0 +1,33 @@
+"""Make sure that the loop probe, which the entry's template adds, gets to see every long loop."""
+
+import math
+from dataclasses import replace
+
+from shadergen.front import nodes, tree
+from shadergen.front.traversal import map_statements
+from shadergen.front.tree import Block, Module, Stmt, Variable
+from shadergen.front.types import INT
+from shadergen.lower.helpers import Helpers
+from shadergen.lower.iterations import rounds_of
+
+
+def instrument(module: Module, counter: Variable, helpers: Helpers) -> Module:
+    sizes = (u for u in module.uniforms if u.parameter.role in ("resolution", "size"))
+    size = next(u.variable for u in sizes if u.variable in module.roots)
+    width = nodes.convert(nodes.part(nodes.name(size), 0), "float")
+    intact = nodes.call(helpers.callee("loopsStillRun"), width)
+    count = nodes.name(counter)
+    # An optimiser deletes a loop that has no effect, and all that follows one that has no exit.
+    keep_alive = (
+        nodes.assign(count, nodes.literal(INT, 1), "+"),
+        tree.If(nodes.binary("<", count, nodes.zero(INT)), (tree.Jump("break"),)),
+    )
+
+    def rule(statement: Stmt) -> Block:
+        if isinstance(statement, tree.Loop) and rounds_of(statement) == math.inf:
+            return (replace(statement, body=(*keep_alive, *statement.body)),)
+        if isinstance(statement, tree.Jump) and statement.keyword == "discard":
+            return (tree.If(intact, (statement,)),)  # a pixel whose loops were cut must report it
+        return (statement,)
+
+    return map_statements(module, rule)
