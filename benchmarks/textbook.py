@@ -41,10 +41,10 @@ float gradients(vec3 p) {
     for (int n = 0; n < 8; n++) {
         vec3 corner = floor(p) + vec3(n & 1, n >> 1 & 1, n >> 2), t = 1.0 - abs(p - corner);
         vec3 weight = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-        float height = dot(2.0 * scatter(corner, frequency) - 1.0, p - corner);
+        float height = dot(normalize(scatter(corner, frequency) - 0.5), p - corner);
         sum += weight.x * weight.y * weight.z * height;
     }
-    return sum;
+    return sum * 1.1547;
 }
 
 void main() {

@@ -6,6 +6,7 @@ Below that bound a shader is safe; above it, or with no bound, the runners test 
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from shadergen.front import tree
@@ -17,57 +18,88 @@ from shadergen.front.traversal import (
     subexpressions,
     written_variables,
 )
-from shadergen.front.tree import Block, Callee, Expr, Module, Stmt
+from shadergen.front.tree import Block, Callee, Expr, Function, Module, Stmt, Value, Variable
 from shadergen.lower.zeroes import is_large
 
 DRIVER_CAP = 65_535
 # Leaves room for the loops that drivers and translators add of their own.
 SAFE_ITERATIONS = 60_000
+_DEEPEST_CALL = 4
+
+Known = Mapping[Variable, Value]
 
 
 def iteration_bounds(module: Module) -> dict[Callee, float]:
     """For a pruned module. `// @iterations N` above a function states what cannot be derived."""
-    bounds: dict[Callee, float] = {}
+    counter = _Counter(module)
     for function in module.functions:
+        counter.bounds[function.callee] = counter.function(function, {}, depth=0)
+    return counter.bounds
+
+
+class _Counter:
+    def __init__(self, module: Module) -> None:
+        self._functions = {function.callee: function for function in module.functions}
+        self._for_arguments: dict[tuple[Callee, tuple[Value | None, ...]], float] = {}
+        self.bounds: dict[Callee, float] = {}
+
+    def function(self, function: Function, known: Known, depth: int) -> float:
         stated = (re.fullmatch(r"\s*@iterations (\d{1,9})", line) for line in function.above)
-        cleared = sum(p.type.size + 1 for p in function.parameters if is_large(p.type))
         promise = next((int(match[1]) for match in stated if match), None)
-        bounds[function.callee] = promise or cleared + _block(function.body, bounds)
-    return bounds
+        cleared = sum(p.type.size + 1 for p in function.parameters if is_large(p.type))
+        return promise or cleared + self._block(function.body, known, depth)
+
+    def _block(self, block: Block, known: Known, depth: int) -> float:
+        return sum(self._statement(statement, known, depth) for statement in block)
+
+    def _statement(self, statement: Stmt, known: Known, depth: int) -> float:
+        own = subexpressions(*filter(None, [own_expression(statement)]))
+        once = sum(self._call(e, known, depth) for e in own if isinstance(e, tree.Call))
+        if isinstance(statement, tree.Declare) and is_large(statement.variable.type):
+            once += statement.variable.type.size + 1  # a later pass may clear it with a loop
+        # Pixels run in lockstep, so both sides of a branch count.
+        once += sum(self._block(inner, known, depth) for inner in blocks(statement))
+        if isinstance(statement, tree.Switch):
+            return 2 * (once + 1)  # drivers and our own passes may make it a loop of one round
+        if isinstance(statement, tree.Loop):
+            # The driver goes round once more, with every pixel masked off, to find that it is done.
+            return (rounds_of(statement, known) + 1) * (once + 1)
+        return once
+
+    def _call(self, call: tree.Call, known: Known, depth: int) -> float:
+        """A constant argument, such as a count of octaves, may bound an unbounded function."""
+        bound = self.bounds.get(call.callee, 0)
+        if bound < math.inf or depth == _DEEPEST_CALL:
+            return bound
+        arguments = tuple(
+            constant_value(operand, known) if operand.type.kind == "scalar" else None
+            for operand in call.operands
+        )
+        key, function = (call.callee, arguments), self._functions[call.callee]
+        if key not in self._for_arguments and any(arguments):
+            written = written_variables(expressions(function.body))
+            pairs = zip(function.parameters, arguments, strict=True)
+            fixed = {p: value for p, value in pairs if value and p not in written}
+            self._for_arguments[key] = self.function(function, fixed, depth + 1)
+        return self._for_arguments.get(key, bound)
 
 
-def _block(block: Block, bounds: dict[Callee, float]) -> float:
-    return sum(_statement(statement, bounds) for statement in block)
-
-
-def _statement(statement: Stmt, bounds: dict[Callee, float]) -> float:
-    own = own_expression(statement)
-    calls = (e.callee for e in subexpressions(*filter(None, [own])) if isinstance(e, tree.Call))
-    # Pixels run in lockstep, so both sides of a branch count.
-    once = sum(bounds.get(callee, 0) for callee in calls)
-    if isinstance(statement, tree.Declare) and is_large(statement.variable.type):
-        once += statement.variable.type.size + 1  # a later pass may clear it with a loop
-    once += sum(_block(inner, bounds) for inner in blocks(statement))
-    if isinstance(statement, tree.Switch):
-        return 2 * (once + 1)  # drivers and our own passes may make it a loop of one round
-    # The driver goes round once more, with every pixel masked off, to find that it is done.
-    return (rounds_of(statement) + 1) * (once + 1) if isinstance(statement, tree.Loop) else once
-
-
-def rounds_of(loop: tree.Loop) -> float:
+def rounds_of(loop: tree.Loop, known: Known) -> float:
     """The count of `for (T i = a; i < b; i += c)` and its like, with constant a, b and c."""
     match loop:
         case tree.Loop(value=tree.Binary(operator="&&", operands=tests)):
             if not written_variables(subexpressions(*tests)):
-                return min(rounds_of(replace(loop, value=test)) for test in tests)
+                return min(rounds_of(replace(loop, value=test), known) for test in tests)
         case tree.Loop(
             start=(tree.Declare(variable=counter, value=Expr() as start),),
             value=tree.Binary(operator=test, operands=(tree.Name(variable=tested), end)),
             step=(tree.Evaluate(tree.Increment() | tree.Assign() as step),),
         ) if tested is counter and counter not in written_variables(expressions(loop.body)):
             stepped = step.operands[0]
-            first, last = constant_value(start), constant_value(end)
-            stride = constant_value(step.operands[1]) if isinstance(step, tree.Assign) else (1,)
+            first, last = constant_value(start, known), constant_value(end, known)
+            stride = (
+                constant_value(step.operands[1], known) if isinstance(step, tree.Assign) else (1,)
+            )
             if not (first and last and stride and isinstance(stepped, tree.Name)):
                 return math.inf
             direction = {"<": 1, "<=": 1, ">": -1, ">=": -1}.get(test, 0)

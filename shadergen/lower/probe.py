@@ -24,7 +24,7 @@ def instrument(module: Module, counter: Variable, helpers: Helpers) -> Module:
     )
 
     def rule(statement: Stmt) -> Block:
-        if isinstance(statement, tree.Loop) and rounds_of(statement) == math.inf:
+        if isinstance(statement, tree.Loop) and rounds_of(statement, {}) == math.inf:
             return (replace(statement, body=(*keep_alive, *statement.body)),)
         if isinstance(statement, tree.Jump) and statement.keyword == "discard":
             return (tree.If(intact, (statement,)),)  # a pixel whose loops were cut must report it

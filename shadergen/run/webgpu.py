@@ -1,5 +1,6 @@
 """Validate and run WGSL with wgpu, and GLSL compute as SPIR-V. This module lives in a worker."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -61,10 +62,25 @@ def validate(code: str) -> None:
 
 def run(draw: Draw, spirv: bytes | None = None) -> None:
     with _reported():
-        _run(draw, _module(spirv or draw.code))
+        _run(draw, spirv or draw.code)
 
 
-def _run(draw: Draw, module: Any) -> None:
+@lru_cache(maxsize=1)  # the slabs of a bake share one pipeline, which takes long to compile
+def _pipeline(code: str | bytes, interface: str) -> tuple[Any, Any]:
+    """The pipeline and its bind group's layout. `interface` is JSON, so that it can be a key."""
+    device, module = _device(), _module(code)
+    entry_points, entries = json.loads(interface)
+    # An explicit layout, since an automatic one leaves out what the shader does not read.
+    group_layout = device.create_bind_group_layout(entries=entries)
+    layout = device.create_pipeline_layout(bind_group_layouts=[group_layout])
+    stages = {s: {"module": module, "entry_point": name} for s, name in entry_points.items()}
+    if "compute" in stages:
+        return device.create_compute_pipeline(layout=layout, **stages), group_layout
+    stages["fragment"]["targets"] = [{"format": FORMATS["rgba32f"].wgsl}]
+    return device.create_render_pipeline(layout=layout, **stages), group_layout
+
+
+def _run(draw: Draw, code: str | bytes) -> None:
     device, reflection = _device(), draw.reflection
     is_compute = reflection["stage"] == "compute"
     format_ = FORMATS[reflection["format"] if is_compute else "rgba32f"]
@@ -81,33 +97,25 @@ def _run(draw: Draw, module: Any) -> None:
         storage = {"access": "write-only", "format": format_.wgsl, "view_dimension": dimension}
         binding = reflection["output"]["binding"]
         bindings.append((binding, {"storage_texture": storage}, output.create_view()))
-    # An explicit layout, since an automatic one leaves out what the shader does not read.
     visibility = reflection["stage"].upper()
-    group_layout = device.create_bind_group_layout(
-        entries=[{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
-    )
+    entries = [{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
+    pipeline, layout = _pipeline(code, json.dumps([reflection["entry_points"], entries]))
     group = device.create_bind_group(
-        layout=group_layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
+        layout=layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
     )
-    layout = device.create_pipeline_layout(bind_group_layouts=[group_layout])
-    stages = {
-        stage: {"module": module, "entry_point": name}
-        for stage, name in reflection["entry_points"].items()
-    }
     encoder = device.create_command_encoder()
     if is_compute:
         commands = encoder.begin_compute_pass()
-        commands.set_pipeline(device.create_compute_pipeline(layout=layout, **stages))
-        commands.set_bind_group(0, group)
-        commands.dispatch_workgroups(*draw.workgroups)
     else:
-        stages["fragment"]["targets"] = [{"format": format_.wgsl}]
         attachment = {"view": output.create_view(), "load_op": "clear", "store_op": "store"}
         commands = encoder.begin_render_pass(
             color_attachments=[{**attachment, "clear_value": (0, 0, 0, 0)}]
         )
-        commands.set_pipeline(device.create_render_pipeline(layout=layout, **stages))
-        commands.set_bind_group(0, group)
+    commands.set_pipeline(pipeline)
+    commands.set_bind_group(0, group)
+    if is_compute:
+        commands.dispatch_workgroups(*draw.workgroups)
+    else:
         commands.draw(3)
     commands.end()
     device.queue.submit([encoder.finish()])

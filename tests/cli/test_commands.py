@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -116,7 +117,9 @@ def test_an_interrupted_bake_leaves_the_earlier_file(write, folder, number):
         "-o",
         "v.raw",
     ]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+    # A test run in the background would pass on its habit of ignoring Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
         while len(files(folder)) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(number)

@@ -67,6 +67,11 @@ vec3 quinticSlope(vec3 away) {
     return -30.0 * away * abs(away) * t * t;
 }
 
+vec4 quinticWeight(vec4 away) {
+    vec4 t = max(1.0 - abs(away), 0.0);
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+}
+
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
 // cells of the origin, and faster than an integer remainder.
 ivec3 wrapCell(vec3 cell, ivec3 period) {
@@ -92,6 +97,97 @@ float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
     }
     gradient *= 1.1547;
     return sum * 1.1547;
+}
+
+// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+struct Block {
+    mat4 z0;
+    mat4 z1;
+    mat4 z2;
+    mat4 z3;
+};
+
+// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
+vec3 blockLow(vec4 x, vec4 y, vec4 z) {
+    return min(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
+    return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+// Adds a plane of values to each of a block's four layers, with a weight for each.
+Block addLayers(Block block, mat4 plane, vec4 weights) {
+    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
+        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
+}
+
+// The column, row and layer of a grid's nth place.
+vec3 gridPlace(float n, vec3 counts) {
+    vec2 passed = floor((n + 0.5) * (1.0 / vec2(counts.x, counts.x * counts.y)));
+    return vec3(vec2(n, passed.x) - passed * counts.xy, passed.y);
+}
+
+// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
+float lowestBit(uint bits) {
+    return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+vec4 least(vec4 a, vec4 b) {
+    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
+mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
+    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
+        least(layer[3], x + y[3]));
+}
+
+// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
+Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
+    x *= x;
+    y *= y;
+    z *= z;
+    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
+        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z. Until then, each carries its slopes along the axes still to come.
+Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
+    vec3 first = floor(blockLow(x, y, z));
+    vec3 last = floor(blockHigh(x, y, z)) + 1.0;
+    Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
+    float k = first.z;
+    do {
+        mat4 plane = mat4(0.0);
+        mat4 planeSlope = mat4(0.0);
+        float j = first.y;
+        do {
+            vec4 row = vec4(0.0);
+            vec4 rowSlopeY = vec4(0.0);
+            vec4 rowSlopeZ = vec4(0.0);
+            float i = first.x;
+            do {
+                vec4 weight = quinticWeight(x - i);
+                vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
+                i++;
+            } while (i <= last.x);
+            vec4 weight = quinticWeight(y - j);
+            plane += outerProduct(row, weight);
+            plane += outerProduct(rowSlopeY, weight * (y - j));
+            planeSlope += outerProduct(rowSlopeZ, weight);
+            j++;
+        } while (j <= last.y);
+        vec4 weight = quinticWeight(z - k) * 1.1547;
+        sum = addLayers(sum, plane, weight);
+        sum = addLayers(sum, planeSlope, weight * (z - k));
+        k++;
+    } while (k <= last.z);
+    return sum;
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
@@ -167,6 +263,64 @@ vec3 worleyOffset(vec3 p, ivec3 period, uint seed) {
     return nearest;
 }
 
+// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
+// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
+Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
+    // Cells count from the block's own, and points from its centre: that keeps their precision.
+    vec3 low = blockLow(x, y, z);
+    vec3 reach = 0.5 * (blockHigh(x, y, z) - low);
+    vec3 home = floor(low + reach);
+    vec3 centre = low - home + reach;
+    x = x - home.x - centre.x;
+    y = y - home.y - centre.y;
+    z = z - home.z - centre.z;
+
+    // No texel is further from its nearest point than from the home cell's.
+    vec3 best = scatter(wrapCell(home, period), seed) - centre;
+    float radius = min(length(abs(best) + reach), 1.0);
+    vec3 first = floor(centre - reach - radius);
+    vec3 counts = floor(centre + reach + radius) - first + 1.0;
+    counts.x = ceil(counts.x * 0.333);
+    float rows = counts.x * counts.y * counts.z;
+
+    mat4 ones = mat4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
+    Block nearest = Block(ones, ones, ones, ones);
+    float row = 0.0;
+    do {
+        // One bit for each cell of up to ten rows.
+        float firstRow = row;
+        uint candidates = 0u;
+        uint bestBit = 0u;
+        uint bit = 1u;
+        for (; row < min(rows, firstRow + 10.0); row++) {
+            vec3 rowStart = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
+            for (int i = 0; i < 3; i++) {
+                vec3 cell = rowStart + vec3(i, 0.0, 0.0);
+                vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
+                // Within the block, the lead of one point over another changes by this at most.
+                float swing = 2.0 * dot(reach, abs(point - best));
+                float lead = dot(best, best) - dot(point, point);
+                vec3 gap = max(abs(point) - reach, 0.0);
+                candidates &= lead > swing ? ~bestBit : ~0u;
+                candidates |= lead >= -swing && dot(gap, gap) < 1.0 ? bit : 0u;
+                bestBit = lead >= 0.0 ? bit : bestBit;
+                best = lead >= 0.0 ? point : best;
+                bit <<= 1u;
+            }
+        }
+        // With no candidate, this measures the first cell's point, which does no harm.
+        do {
+            vec3 place = gridPlace(lowestBit(candidates), vec3(3.0, 10.0, 1.0));
+            candidates &= candidates - 1u;
+            vec3 cell = first + gridPlace(firstRow + place.y, counts) * vec3(3.0, 1.0, 1.0);
+            cell.x += place.x;
+            vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
+            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
+        } while (candidates != 0u);
+    } while (row < rows);
+    return nearest;
+}
+
 float worleySquared(vec3 p, ivec3 period, uint seed) {
     vec3 offset = worleyOffset(p, period, seed);
     return min(dot(offset, offset), 1.0);
@@ -174,8 +328,8 @@ float worleySquared(vec3 p, ivec3 period, uint seed) {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 27 hashes.
-float worley(vec3 p, ivec3 period, uint seed) {
-    return sqrt(worleySquared(p, period, seed));
+float worley(float sample0) {
+    return sqrt(sample0);
 }
 
 float randomHeight(ivec3 cell, uint seed) {
@@ -199,6 +353,35 @@ float valueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
     return sum;
 }
 
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z.
+Block valueNoiseBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
+    vec3 first = floor(blockLow(x, y, z));
+    vec3 last = floor(blockHigh(x, y, z)) + 1.0;
+    Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
+    float k = first.z;
+    do {
+        mat4 plane = mat4(0.0);
+        float j = first.y;
+        do {
+            vec4 row = vec4(0.0);
+            float i = first.x;
+            do {
+                vec4 weight = quinticWeight(x - i);
+                row += weight * randomHeight(wrapCell(vec3(i, j, k), period), seed);
+                i++;
+            } while (i <= last.x);
+            vec4 weight = quinticWeight(y - j);
+            plane += outerProduct(row, weight);
+            j++;
+        } while (j <= last.y);
+        vec4 weight = quinticWeight(z - k);
+        sum = addLayers(sum, plane, weight);
+        k++;
+    } while (k <= last.z);
+    return sum;
+}
+
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float valueNoise(vec3 p, ivec3 period, uint seed) {
@@ -219,25 +402,26 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float perlinOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(perlin(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain) {
-    return perlinOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float perlinFbm(float gain, float sample0, float sample1, float sample2) {
+    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
 float simplexOctaves(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
@@ -261,64 +445,162 @@ float simplexFbm(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, f
     return simplexOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
-float worleyOctaves(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float worleyOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(2.0 * worley(p, period, seed + uint(i)) - 1.0, shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(2.0 * worley(sample0) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample1) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample2) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-float worleyFbm(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain) {
-    return worleyOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float worleyFbm(float gain, float sample0, float sample1, float sample2) {
+    return worleyOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float valueNoiseOctaves(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float valueNoiseOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueNoiseFbm(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain) {
-    return valueNoiseOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float valueNoiseFbm(float gain, float sample0, float sample1, float sample2) {
+    return valueNoiseOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-vec4 field(vec3 uv) {
+vec4 field(vec3 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
+    float sample5, float sample6, float sample7, float sample8) {
     vec4 noise = vec4(0.0);
-    noise.r = perlinFbm(uv * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u, 3,
-        lacunarity.r, gain.r);
+    noise.r = perlinFbm(gain.r, sample0, sample1, sample2);
     noise.g = simplexFbm(uv * float(frequency.g), ivec3(frequency.g), 64u * seed + 16u, 3,
         lacunarity.g, gain.g);
-    noise.b = worleyFbm(uv * float(frequency.b), ivec3(frequency.b), 64u * seed + 32u, 3,
-        lacunarity.b, gain.b);
-    noise.a = valueNoiseFbm(uv * float(frequency.a), ivec3(frequency.a), 64u * seed + 48u, 3,
-        lacunarity.a, gain.a);
+    noise.b = worleyFbm(gain.b, sample3, sample4, sample5);
+    noise.a = valueNoiseFbm(gain.a, sample6, sample7, sample8);
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
+void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
+    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8) {
+    for (int j = 0; j < 4; j++) {
+        for (int i = 0; i < 4; i++) {
+            vec3 uvw = vec3(x[i], y[j], z);
+            store(corner + ivec3(i, j, 0),
+                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
+void bakeBlock(ivec3 corner) {
+    vec3 first = vec3(corner + u_origin);
+    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
+    vec4 x = (first.x + steps) / float(u_size.x);
+    vec4 y = (first.y + steps) / float(u_size.y);
+    vec4 z = (first.z + steps) / float(u_size.z);
+    Block block0 = perlinBlock(x * float(frequency.r), y * float(frequency.r),
+        z * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
+    Block block1 = perlinBlock(x * float(frequency.r) * float(lacunarity.r),
+        y * float(frequency.r) * float(lacunarity.r), z * float(frequency.r) * float(lacunarity.r),
+        ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
+    Block block2 = perlinBlock(x * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        y * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        z * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        ivec3(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
+    Block block3 = worleySquaredBlock(x * float(frequency.b), y * float(frequency.b),
+        z * float(frequency.b), ivec3(frequency.b), 64u * seed + 32u + 0u);
+    Block block4 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b),
+        y * float(frequency.b) * float(lacunarity.b), z * float(frequency.b) * float(lacunarity.b),
+        ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
+    Block block5 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b)
+        * float(lacunarity.b), y * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
+        z * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
+        ivec3(frequency.b) * lacunarity.b * lacunarity.b, 64u * seed + 32u + 2u);
+    Block block6 = valueNoiseBlock(x * float(frequency.a), y * float(frequency.a),
+        z * float(frequency.a), ivec3(frequency.a), 64u * seed + 48u + 0u);
+    Block block7 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a),
+        y * float(frequency.a) * float(lacunarity.a), z * float(frequency.a) * float(lacunarity.a),
+        ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
+    Block block8 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a)
+        * float(lacunarity.a), y * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
+        z * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
+        ivec3(frequency.a) * lacunarity.a * lacunarity.a, 64u * seed + 48u + 2u);
+    bakeSlice(corner + ivec3(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
+        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0);
+    bakeSlice(corner + ivec3(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
+        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1);
+    bakeSlice(corner + ivec3(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
+        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2);
+    bakeSlice(corner + ivec3(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
+        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3);
+}
+
+void bakeOneByOne(ivec3 corner) {
+    for (int i = 0; i < 64; i++) {
+        ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
+        vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
+        float sample0 = perlin(uvw * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
+        float sample1 = perlin(uvw * float(frequency.r) * float(lacunarity.r),
+            ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
+        float sample2 = perlin(uvw * float(frequency.r) * float(lacunarity.r)
+            * float(lacunarity.r), ivec3(frequency.r) * lacunarity.r * lacunarity.r,
+            64u * seed + 0u + 2u);
+        float sample3 = worleySquared(uvw * float(frequency.b), ivec3(frequency.b),
+            64u * seed + 32u + 0u);
+        float sample4 = worleySquared(uvw * float(frequency.b) * float(lacunarity.b),
+            ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
+        float sample5 = worleySquared(uvw * float(frequency.b) * float(lacunarity.b)
+            * float(lacunarity.b), ivec3(frequency.b) * lacunarity.b * lacunarity.b,
+            64u * seed + 32u + 2u);
+        float sample6 = valueNoise(uvw * float(frequency.a), ivec3(frequency.a),
+            64u * seed + 48u + 0u);
+        float sample7 = valueNoise(uvw * float(frequency.a) * float(lacunarity.a),
+            ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
+        float sample8 = valueNoise(uvw * float(frequency.a) * float(lacunarity.a)
+            * float(lacunarity.a), ivec3(frequency.a) * lacunarity.a * lacunarity.a,
+            64u * seed + 48u + 2u);
+        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8));
+    }
+}
+
 void bake(ivec3 id) {
-    ivec3 texel = id + u_origin;
-    store(id, field(vec3(texel) / vec3(u_size)));
+    vec3 cells = vec3(abs(float(frequency.r)));
+    cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r))));
+    cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r) * float(lacunarity.r))));
+    cells = max(cells, vec3(abs(float(frequency.b))));
+    cells = max(cells, vec3(abs(float(frequency.b) * float(lacunarity.b))));
+    cells = max(cells, vec3(abs(float(frequency.b) * float(lacunarity.b) * float(lacunarity.b))));
+    cells = max(cells, vec3(abs(float(frequency.a))));
+    cells = max(cells, vec3(abs(float(frequency.a) * float(lacunarity.a))));
+    cells = max(cells, vec3(abs(float(frequency.a) * float(lacunarity.a) * float(lacunarity.a))));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 void main() {

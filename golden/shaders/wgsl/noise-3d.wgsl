@@ -60,7 +60,7 @@ fn randomDirection(cell: vec3i, seed: u32) -> vec3f {
     return direction * inverseSqrt(dot(direction, direction) + 1e-12);
 }
 
-fn quinticWeight(away: vec3f) -> vec3f {
+fn quinticWeight_vec3(away: vec3f) -> vec3f {
     let t = max(1.0 - abs(away), vec3f(0.0));
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
@@ -68,6 +68,11 @@ fn quinticWeight(away: vec3f) -> vec3f {
 fn quinticSlope(away: vec3f) -> vec3f {
     let t = max(1.0 - abs(away), vec3f(0.0));
     return -30.0 * away * abs(away) * t * t;
+}
+
+fn quinticWeight_vec4(away: vec4f) -> vec4f {
+    let t = max(1.0 - abs(away), vec4f(0.0));
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
@@ -85,7 +90,7 @@ fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>
     for (var i = 0; i < 8; i++) {
         let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
         let away = fract(p) - corner;
-        let w = quinticWeight(away);
+        let w = quinticWeight_vec3(away);
         let weight = w.x * w.y * w.z;
         let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
         let height = dot(tilt, away);
@@ -95,6 +100,112 @@ fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>
     }
     *gradient *= 1.1547;
     return sum * 1.1547;
+}
+
+// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+struct Block {
+    z0: mat4x4f,
+    z1: mat4x4f,
+    z2: mat4x4f,
+    z3: mat4x4f,
+}
+
+// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
+fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
+    return min(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+}
+
+fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
+    return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+}
+
+// Adds a plane of values to each of a block's four layers, with a weight for each.
+fn addLayers(block: Block, plane: mat4x4f, weights: vec4f) -> Block {
+    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
+        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
+}
+
+// The column, row and layer of a grid's nth place.
+fn gridPlace(n: f32, counts: vec3f) -> vec3f {
+    let passed = floor((n + 0.5) * (1.0 / vec2f(counts.x, counts.x * counts.y)));
+    return vec3f(vec2f(n, passed.x) - passed * counts.xy, passed.y);
+}
+
+// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
+fn lowestBit(bits: u32) -> f32 {
+    return f32(max((bitcast<i32>(f32(bits & (~bits + 1u))) >> 23u) - 127, 0));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+fn least(a: vec4f, b: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
+}
+
+fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
+    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
+        least(layer[3], x + y[3]));
+}
+
+// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
+fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
+    var x = x_in;
+    var y = y_in;
+    var z = z_in;
+    x *= x;
+    y *= y;
+    z *= z;
+    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
+        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z. Until then, each carries its slopes along the axes still to come.
+fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
+    let first = floor(blockLow(x, y, z));
+    let last = floor(blockHigh(x, y, z)) + 1.0;
+    var sum = Block();
+    var k = first.z;
+    loop {
+        var plane = mat4x4f();
+        var planeSlope = mat4x4f();
+        var j = first.y;
+        loop {
+            var row = vec4f(0.0);
+            var rowSlopeY = vec4f(0.0);
+            var rowSlopeZ = vec4f(0.0);
+            var i = first.x;
+            loop {
+                let weight = quinticWeight_vec4(x - i);
+                let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
+                i += 1.0;
+                continuing {
+                    break if !(i <= last.x);
+                }
+            }
+            let weight = quinticWeight_vec4(y - j);
+            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
+            let value = weight * (y - j);
+            plane += mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
+                rowSlopeY * value.w);
+            planeSlope += mat4x4f(rowSlopeZ * weight.x, rowSlopeZ * weight.y, rowSlopeZ * weight.z,
+                rowSlopeZ * weight.w);
+            j += 1.0;
+            continuing {
+                break if !(j <= last.y);
+            }
+        }
+        let weight = quinticWeight_vec4(z - k) * 1.1547;
+        sum = addLayers(sum, plane, weight);
+        sum = addLayers(sum, planeSlope, weight * (z - k));
+        k += 1.0;
+        continuing {
+            break if !(k <= last.z);
+        }
+    }
+    return sum;
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
@@ -170,6 +281,73 @@ fn worleyOffset(p: vec3f, period: vec3i, seed: u32) -> vec3f {
     return nearest;
 }
 
+// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
+// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
+fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
+    var x = x_in;
+    var y = y_in;
+    var z = z_in;
+    // Cells count from the block's own, and points from its centre: that keeps their precision.
+    let low = blockLow(x, y, z);
+    let reach = 0.5 * (blockHigh(x, y, z) - low);
+    let home = floor(low + reach);
+    let centre = low - home + reach;
+    x = x - home.x - centre.x;
+    y = y - home.y - centre.y;
+    z = z - home.z - centre.z;
+
+    // No texel is further from its nearest point than from the home cell's.
+    var best = scatter(wrapCell(home, period), seed) - centre;
+    let radius = min(length(abs(best) + reach), 1.0);
+    let first = floor(centre - reach - radius);
+    var counts = floor(centre + reach + radius) - first + 1.0;
+    counts.x = ceil(counts.x * 0.333);
+    let rows = counts.x * counts.y * counts.z;
+
+    let ones = mat4x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
+    var nearest = Block(ones, ones, ones, ones);
+    var row = 0.0;
+    loop {
+        // One bit for each cell of up to ten rows.
+        let firstRow = row;
+        var candidates = 0u;
+        var bestBit = 0u;
+        var bit = 1u;
+        for (; row < min(rows, firstRow + 10.0); row += 1.0) {
+            let rowStart = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
+            for (var i = 0; i < 3; i++) {
+                let cell = rowStart + vec3f(f32(i), 0.0, 0.0);
+                let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
+                // Within the block, the lead of one point over another changes by this at most.
+                let swing = 2.0 * dot(reach, abs(point - best));
+                let lead = dot(best, best) - dot(point, point);
+                let gap = max(abs(point) - reach, vec3f(0.0));
+                candidates &= select(~0u, ~bestBit, lead > swing);
+                candidates |= select(0u, bit, lead >= -swing && dot(gap, gap) < 1.0);
+                bestBit = select(bestBit, bit, lead >= 0.0);
+                best = select(best, point, lead >= 0.0);
+                bit <<= 1u;
+            }
+        }
+        // With no candidate, this measures the first cell's point, which does no harm.
+        loop {
+            let place = gridPlace(lowestBit(candidates), vec3f(3.0, 10.0, 1.0));
+            candidates &= candidates - 1u;
+            var cell = first + gridPlace(firstRow + place.y, counts) * vec3f(3.0, 1.0, 1.0);
+            cell.x += place.x;
+            let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
+            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
+            continuing {
+                break if !(candidates != 0u);
+            }
+        }
+        continuing {
+            break if !(row < rows);
+        }
+    }
+    return nearest;
+}
+
 fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
     let offset = worleyOffset(p, period, seed);
     return min(dot(offset, offset), 1.0);
@@ -177,8 +355,8 @@ fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 27 hashes.
-fn worley(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    return sqrt(worleySquared(p, period, seed));
+fn worley(sample0: f32) -> f32 {
+    return sqrt(sample0);
 }
 
 fn randomHeight(cell: vec3i, seed: u32) -> f32 {
@@ -193,11 +371,49 @@ fn valueGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>)
     for (var i = 0; i < 8; i++) {
         let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
         let away = fract(p) - corner;
-        let w = quinticWeight(away);
+        let w = quinticWeight_vec3(away);
         let weight = w.x * w.y * w.z;
         let height = randomHeight(wrapCell(floor(p) + corner, period), seed);
         *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
         sum += weight * height;
+    }
+    return sum;
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
+// it meets z.
+fn valueNoiseBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
+    let first = floor(blockLow(x, y, z));
+    let last = floor(blockHigh(x, y, z)) + 1.0;
+    var sum = Block();
+    var k = first.z;
+    loop {
+        var plane = mat4x4f();
+        var j = first.y;
+        loop {
+            var row = vec4f(0.0);
+            var i = first.x;
+            loop {
+                let weight = quinticWeight_vec4(x - i);
+                row += weight * randomHeight(wrapCell(vec3f(i, j, k), period), seed);
+                i += 1.0;
+                continuing {
+                    break if !(i <= last.x);
+                }
+            }
+            let weight = quinticWeight_vec4(y - j);
+            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
+            j += 1.0;
+            continuing {
+                break if !(j <= last.y);
+            }
+        }
+        let weight = quinticWeight_vec4(z - k);
+        sum = addLayers(sum, plane, weight);
+        k += 1.0;
+        continuing {
+            break if !(k <= last.z);
+        }
     }
     return sum;
 }
@@ -222,27 +438,26 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn perlinOctaves(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn perlinOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(perlin(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-fn perlinFbm(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return perlinOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn perlinFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
 fn simplexOctaves(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
@@ -268,69 +483,173 @@ fn simplexFbm(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32,
     return simplexOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
-fn worleyOctaves(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn worleyOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(2.0 * worley(p, period, seed + u32(i)) - 1.0, shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(2.0 * worley(sample0) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample1) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample2) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-fn worleyFbm(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return worleyOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn worleyFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return worleyOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn valueNoiseOctaves(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn valueNoiseOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueNoiseFbm(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32) -> f32 {
-    return valueNoiseOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn valueNoiseFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return valueNoiseOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn field(uv: vec3f) -> vec4f {
+fn field(uv: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
+    sample5: f32, sample6: f32, sample7: f32, sample8: f32) -> vec4f {
     var noise = vec4f(0.0);
-    noise.r = perlinFbm(uv * f32(params.frequency.r), vec3i(params.frequency.r),
-        64u * params.seed + 0u, 3, params.lacunarity.r, params.gain.r);
+    noise.r = perlinFbm(params.gain.r, sample0, sample1, sample2);
     noise.g = simplexFbm(uv * f32(params.frequency.g), vec3i(params.frequency.g),
         64u * params.seed + 16u, 3, params.lacunarity.g, params.gain.g);
-    noise.b = worleyFbm(uv * f32(params.frequency.b), vec3i(params.frequency.b),
-        64u * params.seed + 32u, 3, params.lacunarity.b, params.gain.b);
-    noise.a = valueNoiseFbm(uv * f32(params.frequency.a), vec3i(params.frequency.a),
-        64u * params.seed + 48u, 3, params.lacunarity.a, params.gain.a);
+    noise.b = worleyFbm(params.gain.b, sample3, sample4, sample5);
+    noise.a = valueNoiseFbm(params.gain.a, sample6, sample7, sample8);
     return 0.5 + 0.5 * select(noise, -noise, vec4<bool>(params.invert));
 }
 
+fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
+    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
+    samples7: mat4x4f, samples8: mat4x4f) {
+    for (var j = 0; j < 4; j++) {
+        for (var i = 0; i < 4; i++) {
+            let uvw = vec3f(x[i], y[j], z);
+            store(corner + vec3i(i, j, 0),
+                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
+fn bakeBlock(corner: vec3i) {
+    let first = vec3f(corner + params.u_origin);
+    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
+    let x = (first.x + steps) / f32(params.u_size.x);
+    let y = (first.y + steps) / f32(params.u_size.y);
+    let z = (first.z + steps) / f32(params.u_size.z);
+    let block0 = perlinBlock(x * f32(params.frequency.r), y * f32(params.frequency.r),
+        z * f32(params.frequency.r), vec3i(params.frequency.r), 64u * params.seed + 0u + 0u);
+    let block1 = perlinBlock(x * f32(params.frequency.r) * f32(params.lacunarity.r),
+        y * f32(params.frequency.r) * f32(params.lacunarity.r),
+        z * f32(params.frequency.r) * f32(params.lacunarity.r),
+        vec3i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
+    let block2 = perlinBlock(x * f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r), y * f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r), z * f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r), vec3i(params.frequency.r) * params.lacunarity.r
+        * params.lacunarity.r, 64u * params.seed + 0u + 2u);
+    let block3 = worleySquaredBlock(x * f32(params.frequency.b), y * f32(params.frequency.b),
+        z * f32(params.frequency.b), vec3i(params.frequency.b), 64u * params.seed + 32u + 0u);
+    let block4 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b),
+        y * f32(params.frequency.b) * f32(params.lacunarity.b),
+        z * f32(params.frequency.b) * f32(params.lacunarity.b),
+        vec3i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
+    let block5 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b), y * f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b), z * f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b), vec3i(params.frequency.b) * params.lacunarity.b
+        * params.lacunarity.b, 64u * params.seed + 32u + 2u);
+    let block6 = valueNoiseBlock(x * f32(params.frequency.a), y * f32(params.frequency.a),
+        z * f32(params.frequency.a), vec3i(params.frequency.a), 64u * params.seed + 48u + 0u);
+    let block7 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a),
+        y * f32(params.frequency.a) * f32(params.lacunarity.a),
+        z * f32(params.frequency.a) * f32(params.lacunarity.a),
+        vec3i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
+    let block8 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a), y * f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a), z * f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a), vec3i(params.frequency.a) * params.lacunarity.a
+        * params.lacunarity.a, 64u * params.seed + 48u + 2u);
+    bakeSlice(corner + vec3i(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
+        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0);
+    bakeSlice(corner + vec3i(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
+        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1);
+    bakeSlice(corner + vec3i(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
+        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2);
+    bakeSlice(corner + vec3i(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
+        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3);
+}
+
+fn bakeOneByOne(corner: vec3i) {
+    for (var i = 0; i < 64; i++) {
+        let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
+        let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+        let sample0 = perlin(uvw * f32(params.frequency.r), vec3i(params.frequency.r),
+            64u * params.seed + 0u + 0u);
+        let sample1 = perlin(uvw * f32(params.frequency.r) * f32(params.lacunarity.r),
+            vec3i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
+        let sample2 = perlin(uvw * f32(params.frequency.r) * f32(params.lacunarity.r)
+            * f32(params.lacunarity.r), vec3i(params.frequency.r) * params.lacunarity.r
+            * params.lacunarity.r, 64u * params.seed + 0u + 2u);
+        let sample3 = worleySquared(uvw * f32(params.frequency.b), vec3i(params.frequency.b),
+            64u * params.seed + 32u + 0u);
+        let sample4 = worleySquared(uvw * f32(params.frequency.b) * f32(params.lacunarity.b),
+            vec3i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
+        let sample5 = worleySquared(uvw * f32(params.frequency.b) * f32(params.lacunarity.b)
+            * f32(params.lacunarity.b), vec3i(params.frequency.b) * params.lacunarity.b
+            * params.lacunarity.b, 64u * params.seed + 32u + 2u);
+        let sample6 = valueNoise(uvw * f32(params.frequency.a), vec3i(params.frequency.a),
+            64u * params.seed + 48u + 0u);
+        let sample7 = valueNoise(uvw * f32(params.frequency.a) * f32(params.lacunarity.a),
+            vec3i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
+        let sample8 = valueNoise(uvw * f32(params.frequency.a) * f32(params.lacunarity.a)
+            * f32(params.lacunarity.a), vec3i(params.frequency.a) * params.lacunarity.a
+            * params.lacunarity.a, 64u * params.seed + 48u + 2u);
+        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8));
+    }
+}
+
 fn bake(id: vec3i) {
-    let texel = id + params.u_origin;
-    store(id, field(vec3f(texel) / vec3f(params.u_size)));
+    var cells = vec3f(abs(f32(params.frequency.r)));
+    cells = max(cells, vec3f(abs(f32(params.frequency.r) * f32(params.lacunarity.r))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.b))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.b) * f32(params.lacunarity.b))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.a))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.a) * f32(params.lacunarity.a))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a))));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if all(cells < 1.3 * vec3f(params.u_size)) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 @compute @workgroup_size(8, 4, 2)
