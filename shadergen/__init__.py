@@ -15,11 +15,11 @@ from shadergen.errors import (
 if TYPE_CHECKING:
     from shadergen.building import BuiltShader, build, generate
     from shadergen.catalog import describe
-    from shadergen.compiler import Shader
     from shadergen.doctor import Finding, diagnose
     from shadergen.golden.results import Report, Result
     from shadergen.golden.suite import run_tests
     from shadergen.rendering import bake, bake_project, bake_to_file, render, render_to_file
+    from shadergen.shader import Shader
 
 __all__ = [
     "BuiltShader",
@@ -49,7 +49,7 @@ __all__ = [
 _MODULES = {
     "building": ("BuiltShader", "build", "generate"),
     "catalog": ("describe",),
-    "compiler": ("Shader",),
+    "shader": ("Shader",),
     "doctor": ("Finding", "diagnose"),
     "golden.results": ("Report", "Result"),
     "golden.suite": ("run_tests",),

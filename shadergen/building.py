@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shadergen import limits
-from shadergen.compiler import Shader, compile_program
+from shadergen.compiler import compile_program
 from shadergen.emit.reflection import to_json
 from shadergen.errors import MissingToolError, RunError, UsageError
 from shadergen.files import PathLike, display, write_text
@@ -14,6 +14,7 @@ from shadergen.project import Project, find_project
 from shadergen.run.runtimes import runtime
 from shadergen.run.validation import validate
 from shadergen.settings import Settings, bind, require_parameters
+from shadergen.shader import Shader
 from shadergen.sources import Options, load_all
 from shadergen.targets import TARGETS, target_names
 from shadergen.textures.sizes import SizeLike, parse_size

@@ -1,21 +1,20 @@
 """Drive the compiler: a source to a checked program, and a program to one target's shader."""
 
 import math
-import re
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from shadergen import templates
-from shadergen.emit import layout
 from shadergen.emit.printer import Printer
-from shadergen.emit.reflection import VERSION, Reflection, describe_uniforms
-from shadergen.errors import ShaderWarning, SourceError
+from shadergen.emit.reflection import VERSION, describe_uniforms
+from shadergen.errors import ShaderWarning, SourceError, UsageError
 from shadergen.files import display
+from shadergen.framing import frame
 from shadergen.front import tree
 from shadergen.front.arithmetic import narrow
 from shadergen.front.loader import OptionValue
@@ -25,15 +24,16 @@ from shadergen.front.tree import Callee, Declaration, Module, Value
 from shadergen.lower import samplers, uniforms
 from shadergen.lower.blocks import BLOCK_SIDE, BlockPlan, plan_blocks
 from shadergen.lower.derivatives import flip_derivatives, uses_derivatives, uses_discard
+from shadergen.lower.engine_colors import follow_engine_colors
 from shadergen.lower.entry import add_entry, prepare_library
 from shadergen.lower.flow import tidy_flow
 from shadergen.lower.globals import promote_unwritten
 from shadergen.lower.iterations import SAFE_ITERATIONS, iteration_bounds
-from shadergen.lower.mutable_globals import engine_inputs
 from shadergen.lower.prune import prune
 from shadergen.lower.returns import merge_many_returns
 from shadergen.lower.switches import avoid_mesa_faults
 from shadergen.lower.undefined import define_the_undefined
+from shadergen.shader import Reflection, Shader
 from shadergen.targets import Target, find_target
 from shadergen.textures.formats import FORMATS, require_format
 from shadergen.textures.sizes import Size, atlas_tiles
@@ -49,21 +49,6 @@ _SHARED_PASSES = (
 )
 # llvmpipe fills its vectors along x alone, and they are 8 wide with AVX2.
 _WORKGROUPS = {"block": (8, 4, 2), "volume": (8, 4, 2), "plane": (8, 8, 1)}
-
-
-@dataclass(frozen=True)
-class Shader:
-    """One target's generated code, and the reflection data that describes its interface."""
-
-    target: str
-    code: str
-    reflection: Reflection
-    # Whether it may loop for longer than Mesa's software driver allows.
-    may_exceed_loop_cap: bool = False
-
-    @property
-    def file_name(self) -> str:
-        return str(self.reflection["file"])
 
 
 @contextmanager
@@ -92,7 +77,7 @@ def load_program(
 
 def compile_program(
     program: Program,
-    target_name: str,
+    target: str | Target,
     *,
     format: str | None = None,
     size: Size | None = None,
@@ -104,8 +89,9 @@ def compile_program(
     The runners ask for two variants: "loop_probe" shows where the driver cut a loop short, and
     "float_bits" draws the bytes of one channel.
     """
-    target = find_target(target_name)
-    format_, size = require_format(format or program.format), size or program.size
+    target = find_target(target) if isinstance(target, str) else target
+    format_ = FORMATS[require_format(format or program.format)].carrier
+    size = size or program.size
     with _deep_recursion(program.path):
         stage = _stage(program, target)
         module, blocks = _lower_for_stage(program, stage, variant == "loop_probe")
@@ -118,12 +104,16 @@ def compile_program(
         )
         if target.top_down and program.kind != "field":
             module = flip_derivatives(module)
+        if target.converts_colors:
+            is_flat = program.is_picture and stage == "fragment"
+            module = follow_engine_colors(module, converts_result=is_flat)
         for lowering in (*target.passes, prune):
             module = lowering(module)
         printer = target.printer(module, _overloaded_exports(program))
         reflection = _reflect(program, target, printer, stage, format_, size, blocks=blocks)
-        code = _frame(program, target, printer, reflection, variant)
-    return Shader(target.name, code, reflection, is_long)
+        code = frame(program, target, printer, reflection, variant)
+    binary = target.assemble(code, stage) if target.assemble else None
+    return Shader(target.name, code, reflection, is_long, binary)
 
 
 @lru_cache(maxsize=16)
@@ -140,7 +130,11 @@ def _needs_fragment_stage(program: Program) -> bool:
 
 def _stage(program: Program, target: Target) -> str:
     if program.kind == "library":
+        if "library" not in target.extensions:
+            raise UsageError(f"{display(program.path)} is a library, which {target.name} cannot be")
         return "library"
+    if "surface" in target.extensions:
+        return "surface"
     wants_compute = ("picture" if program.is_picture else "field") in target.computes
     return "compute" if wants_compute and not _needs_fragment_stage(program) else "fragment"
 
@@ -241,35 +235,5 @@ def _reflect(
             "dispatch": [math.ceil(n / m) for n, m in zip((*size, 1), covered, strict=False)],
         }
     elif stage == "fragment" and target.vertex_shader:
-        reflection["vertex_shader"] = templates.render(f"{target.name}/vertex.jinja")
+        reflection["vertex_shader"] = templates.render(f"{target.frames}/vertex.jinja")
     return reflection | describe_uniforms(module, printer.names, target.bindings[0])
-
-
-def _frame(
-    program: Program, target: Target, printer: Printer, reflection: Reflection, variant: str
-) -> str:
-    module, names = printer.module, printer.names
-    notice = f" Generated by shadergen from {program.path.name}. Edit that file, not this one."
-    text = templates.render(
-        f"{target.name}/{reflection['stage']}.jinja",
-        header="\n".join(layout.comments([*program.header, notice])),
-        uniforms=printer.uniforms(),
-        code=printer.code(),
-        entry=names[module.roots[0]],
-        reflection=reflection,
-        is_picture=program.is_picture,
-        dimensions=program.dimensions,
-        wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
-        roles={
-            u.parameter.role: names[u.variable]
-            for u in module.uniforms
-            if u.variable in module.roots
-        },
-        engine_inputs=[
-            (u.parameter.role, u.variable.type.name, names[u.variable])
-            for u in engine_inputs(module)
-        ],
-        derivatives=uses_derivatives(module),
-        variant=variant,
-    )
-    return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from shadergen.errors import ShadergenError
-from shadergen.run import glslang, runtimes
+from shadergen.run import runtimes
+from shadergen.tools import GLSLANG, QSB, SPIRV_CROSS, SPIRV_VAL
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Finding:
     # Its version, or what is wrong.
     detail: str
     remedy: str
+    # Whether the four default targets can do without it.
+    optional: bool = False
 
 
 _GLSLANG = {
@@ -37,10 +40,14 @@ _GODOT = "get Godot 4 from https://godotengine.org/download, and put it on PATH 
 _GODOT_LINUX = "; apt install xvfb. On Debian, `make setup` in a checkout does both"
 
 
+def _glslang_version() -> str:
+    return GLSLANG.run("--version").partition("\n")[0].replace("Glslang Version:", "glslang")
+
+
 def diagnose() -> list[Finding]:
     system = sys.platform if sys.platform in _GLSLANG else "linux"
     checks: list[tuple[str, str, Callable[[], str], str]] = [
-        ("glslang", "validates gles300 and glsl450", glslang.version, _GLSLANG[system]),
+        ("glslang", "validates gles300 and glsl450", _glslang_version, _GLSLANG[system]),
         ("OpenGL", "runs gles300 and glsl450", runtimes.opengl().driver, _OPENGL[system]),
         ("WebGPU", "validates and runs wgsl", runtimes.webgpu().driver, _WEBGPU[system]),
         (
@@ -50,12 +57,24 @@ def diagnose() -> list[Finding]:
             _GODOT + _GODOT_LINUX * (system == "linux"),
         ),
     ]
+    sdk = "install the Vulkan SDK, or on Debian: apt install"
+    extras: list[tuple[str, str, Callable[[], str], str]] = [
+        ("spirv-cross", "makes hlsl and msl", SPIRV_CROSS.find, f"{sdk} spirv-cross"),
+        ("spirv-val", "validates spirv", SPIRV_VAL.find, f"{sdk} spirv-tools"),
+        (
+            "qsb",
+            "bakes Qt's shaders",
+            QSB.find,
+            "apt install qt6-shader-baker, or pip install PySide6",
+        ),
+    ]
     runtimes.opengl().start()
     runtimes.webgpu().start()
     findings = []
-    for tool, purpose, probe, remedy in checks:
+    for number, (tool, purpose, probe, remedy) in enumerate(checks + extras):
+        optional = number >= len(checks)
         try:
-            findings.append(Finding(tool, purpose, True, probe(), ""))
+            findings.append(Finding(tool, purpose, True, probe(), "", optional))
         except ShadergenError as error:
-            findings.append(Finding(tool, purpose, False, str(error), remedy))
+            findings.append(Finding(tool, purpose, False, str(error), remedy, optional))
     return findings

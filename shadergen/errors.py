@@ -29,6 +29,10 @@ class MissingToolError(ShadergenError):
     exit_status = 2
 
 
+class NotExecutedError(MissingToolError):
+    """A target has no runtime at all, so there is nothing to install."""
+
+
 class ShaderWarning(UserWarning):
     """Something that works, but probably not as its author hopes."""
 

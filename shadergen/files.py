@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -32,6 +32,14 @@ def builtin_sources() -> dict[str, Path]:
     return {source_name(path): path for path in sorted(TEMPLATES.glob("effects/*.glsl*"))}
 
 
+def require_suffix(path: Path, suffixes: Sequence[str]) -> str:
+    if path.suffix.lower() not in suffixes:
+        raise UsageError(
+            f"cannot write {display(path)}: its name must end in {', '.join(suffixes)}"
+        )
+    return path.suffix.lower()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an empty scratch file that takes the place of `path` once the block has succeeded."""
@@ -55,5 +63,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+        scratch.write_bytes(content)

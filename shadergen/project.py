@@ -63,6 +63,7 @@ class Bake:
     output: Path
     size: str | int | None = None
     format: str | None = None
+    mipmaps: bool = False
     parameters: Mapping[str, Any] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
 

@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen import limits
-from shadergen.baked_textures import with_baked_textures
-from shadergen.compiler import block_plan
-from shadergen.errors import ShaderWarning, UsageError
-from shadergen.files import PathLike, display, replacing
-from shadergen.lower.blocks import finest_cells
-from shadergen.project import find_project
+from shadergen.errors import UsageError
+from shadergen.files import PathLike, replacing, require_suffix
+from shadergen.planning import Request, plan_job
+from shadergen.project import Project, find_project
 from shadergen.run import jobs
 from shadergen.run.jobs import Job
 from shadergen.run.runtimes import runtime
-from shadergen.settings import Settings, bind, require_parameters, require_time
-from shadergen.sources import Options, load_all, require_entry
+from shadergen.settings import Settings
+from shadergen.sources import Options, load_all
 from shadergen.targets import find_target
-from shadergen.textures.formats import require_format
-from shadergen.textures.sizes import SizeLike, format_size, parse_size
+from shadergen.texture_files import Progress, plan_file, write_field
+from shadergen.textures.containers import Layout
+from shadergen.textures.sizes import SizeLike
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 RENDER_TARGET, BAKE_TARGET = "gles300", "glsl450"
-_PICTURE_SUFFIXES = (".png", ".exr", ".npy")
-_FIELD_SUFFIXES = (".npy", ".raw", ".png", ".exr")
 
 
 def render(
@@ -38,14 +34,18 @@ def render(
     target: str = RENDER_TARGET,
     size: SizeLike | None = None,
     time: float = 0.0,
+    stage: str | None = None,
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
-    """A picture as [y, x, rgba], top row first, with the values as displayed. A field is baked."""
-    job = _job(source, target, size, None, time, parameters, options, include, timeout)
-    return _to_array(job, timeout)
+    """A picture as [y, x, rgba], top row first, with the values as displayed. A field is baked.
+
+    `stage` names or numbers a `// @stage` variable, to draw in place of the result.
+    """
+    request = Request(target, size, None, time, parameters or {}, stage)
+    return _to_array(_job(source, request, options, include, timeout), timeout)
 
 
 def render_to_file(
@@ -55,14 +55,26 @@ def render_to_file(
     target: str = RENDER_TARGET,
     size: SizeLike | None = None,
     time: float = 0.0,
+    stage: str | None = None,
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
 ) -> None:
     """Write `.png`, `.npy`, or `.exr` in linear light."""
-    job = _job(source, target, size, None, time, parameters, options, include, timeout)
-    _to_file(job, Path(output), timeout)
+    request = Request(target, size, None, time, parameters or {}, stage)
+    job, path = _job(source, request, options, include, timeout), Path(output)
+    if not job.program.is_picture:
+        write_field(job, path, plan_file(job, path, mipmaps=False, chosen_format=False), timeout)
+        return
+    from shadergen.textures.texels import srgb_to_linear
+    from shadergen.textures.writers import write_slabs
+
+    is_linear = require_suffix(path, (".png", ".exr", ".npy")) == ".exr"
+    with replacing(path) as scratch:
+        picture = _to_array(job, timeout)
+        pixels = srgb_to_linear(picture) if is_linear else picture
+        write_slabs(scratch, [pixels], Layout(job.size, job.format))
 
 
 def bake(
@@ -77,8 +89,8 @@ def bake(
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
     """A field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`."""
-    job = _job(source, target, size, format, 0.0, parameters, options, include, timeout)
-    return _to_array(_require_field(job), timeout)
+    request = Request(target, size, format, parameters=parameters or {})
+    return _to_array(_require_field(_job(source, request, options, include, timeout)), timeout)
 
 
 def bake_to_file(
@@ -88,65 +100,56 @@ def bake_to_file(
     target: str = BAKE_TARGET,
     size: SizeLike | None = None,
     format: str | None = None,
+    mipmaps: bool = False,
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
+    progress: Progress | None = None,
 ) -> None:
-    """Write `.npy`, `.raw`, or a `.png` or `.exr` in which a volume is an atlas of slices."""
-    job = _job(source, target, size, format, 0.0, parameters, options, include, timeout)
-    _to_file(_require_field(job), Path(output), timeout, chosen_format=format is not None)
+    """Write `.ktx2`, `.dds`, `.raw`, `.npy`, or a `.png` or `.exr` in which a volume is an atlas.
+
+    `progress` is called after each slab with the share that is done.
+    """
+    request = Request(target, size, format, parameters=parameters or {})
+    job = _require_field(_job(source, request, options, include, timeout))
+    layout = plan_file(job, Path(output), mipmaps=mipmaps, chosen_format=format is not None)
+    write_field(job, Path(output), layout, timeout, progress)
 
 
-def bake_project(*, target: str = BAKE_TARGET, timeout: float = limits.RUN_SECONDS) -> list[Path]:
+def bake_project(
+    *,
+    target: str = BAKE_TARGET,
+    timeout: float = limits.RUN_SECONDS,
+    progress: Progress | None = None,
+) -> list[Path]:
     """Write every `[[bake]]` of the nearest shadergen.toml, and return the files."""
     project = find_project()
     if not project.bakes:
         raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
-    planned = [
-        _job(
-            b.source,
-            target,
-            b.size,
-            b.format,
-            0.0,
-            b.parameters,
-            b.options,
-            (),
-            timeout,
-            project.folder,
-        )
-        for b in project.bakes
-    ]
-    for entry, job in zip(project.bakes, planned, strict=True):
-        _to_file(_require_field(job), entry.output, timeout, chosen_format=entry.format is not None)
+    planned = []
+    for b in project.bakes:
+        request = Request(target, b.size, b.format, 0.0, b.parameters, folder=project.folder)
+        job = _require_field(_job(b.source, request, b.options, (), timeout, project))
+        layout = plan_file(job, b.output, mipmaps=b.mipmaps, chosen_format=b.format is not None)
+        planned.append((job, b.output, layout))
+    for job, output, layout in planned:
+        write_field(job, output, layout, timeout, progress)
     return [entry.output for entry in project.bakes]
 
 
 def _job(
     source: PathLike,
-    target: str,
-    size: SizeLike | None,
-    format_: str | None,
-    time: float,
-    parameters: Settings | None,
+    request: Request,
     options: Options | None,
     include: Sequence[PathLike],
     timeout: float,
-    folder: Path = Path(),
+    project: Project | None = None,
 ) -> Job:
-    runtime(find_target(target).runtime).start()
-    project = find_project()
+    runtime(find_target(request.target).runtime).start()
+    project = project or find_project()
     (program,) = load_all([source], project, options or {}, include)
-    require_entry(program)
-    require_parameters(parameters or {}, [program])
-    sides = program.size if size is None else parse_size(size, program.dimensions)
-    format_ = require_format(program.format if format_ is None else format_)
-    time, bound = require_time(time), bind(program, parameters or {}, folder)
-    textures = with_baked_textures(program, bound, project, timeout)
-    job = Job(program, target, sides, format_, time, bound.values, textures)
-    _warn_of_aliasing(job)
-    return job
+    return plan_job(program, request, project, timeout)
 
 
 def _require_field(job: Job) -> Job:
@@ -155,43 +158,7 @@ def _require_field(job: Job) -> Job:
     return job
 
 
-def _warn_of_aliasing(job: Job) -> None:
-    plan = block_plan(job.program)
-    cells = finest_cells(plan, job.values) if plan else ()
-    if any(count > side for count, side in zip(cells, job.size, strict=False)):
-        message = (
-            f"warning: the finest noise in {job.program.name} has {format_size(cells)} cells, more "
-            f"than the {format_size(job.size)} texels, so it aliases"
-        )
-        warnings.warn(message, ShaderWarning, stacklevel=2)
-
-
 def _to_array(job: Job, timeout: float) -> NDArray[np.float32]:
     from shadergen.textures.texels import to_floats
 
     return to_floats(jobs.collect(job, timeout))
-
-
-def _to_file(job: Job, output: Path, timeout: float, *, chosen_format: bool = False) -> None:
-    suffix = output.suffix.lower()
-    suffixes = _PICTURE_SUFFIXES if job.program.is_picture else _FIELD_SUFFIXES
-    if suffix not in suffixes:
-        raise UsageError(
-            f"cannot write {display(output)}: its name must end in {', '.join(suffixes)}"
-        )
-    if suffix == ".png" and chosen_format and job.format != "rgba8":
-        raise UsageError(f"a .png holds 8 bits, not {job.format}; write .exr, .npy or .raw")
-    with replacing(output) as scratch:
-        if suffix == ".raw" and job.is_compute:
-            jobs.write_raw(job, scratch, timeout)
-            return
-        from shadergen.textures.texels import srgb_to_linear
-        from shadergen.textures.writers import write_slabs
-
-        if job.program.is_picture:
-            picture = _to_array(job, timeout)
-            write_slabs(
-                scratch, [srgb_to_linear(picture) if suffix == ".exr" else picture], job.size
-            )
-        else:
-            write_slabs(scratch, map(job.finish, jobs.stream(job, timeout)), job.size)

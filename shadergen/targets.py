@@ -1,13 +1,15 @@
 """The targets. Each is a list of passes, a dialect, a frame and a runtime, named only here."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
-from shadergen.emit import wgsl
+from shadergen.emit import bridge, wgsl
 from shadergen.emit.glsl import Glsl450Printer, GlslPrinter
 from shadergen.emit.godot import GodotPrinter
 from shadergen.emit.printer import Printer
+from shadergen.emit.vulkan import VulkanPrinter
 from shadergen.errors import unknown
 from shadergen.front.tree import Module, Variable
 from shadergen.front.types import vector
@@ -25,6 +27,7 @@ from shadergen.lower.prune import prune
 from shadergen.lower.struct_arrays import name_struct_arrays
 from shadergen.lower.swizzle_stores import split_swizzle_stores
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.shader import Reflection
 
 Pass = Callable[[Module], Module]
 
@@ -32,7 +35,9 @@ Pass = Callable[[Module], Module]
 @dataclass(frozen=True)
 class Target:
     name: str
-    # By stage: fragment, compute or library. Each has a frame, targets/NAME/STAGE.jinja.
+    # The folder in targets/ that has its frames, STAGE.jinja.
+    frames: str
+    # By stage: fragment, compute or library; or, for an engine's materials, surface.
     extensions: Mapping[str, str]
     samplers: samplers.Abilities
     passes: tuple[Pass, ...]
@@ -48,9 +53,17 @@ class Target:
     exact_floats: bool = True
     # Bindings of the uniform buffer and of a compute shader's output.
     bindings: tuple[int | None, int | None] = (None, None)
-    # Whether hosts have to bring a vertex shader; if so, targets/NAME/vertex.jinja is one.
+    # Whether hosts have to bring a vertex shader; if so, its frames' vertex.jinja is one.
     vertex_shader: bool = False
     entry_points: Mapping[str, Mapping[str, str]] | None = None
+    # Whether the engine may convert colours to linear light on their way in.
+    converts_colors: bool = False
+    frame_variables: Callable[[Reflection], Mapping[str, object]] | None = None
+    # What makes another language, or a binary, of the framed text. Both also take the stage.
+    translate: Callable[[str, str], str] | None = None
+    assemble: Callable[[str, str], bytes] | None = None
+    # The user's own frames, by stage.
+    own_frames: Mapping[str, Path] = field(default_factory=dict)
 
 
 def _add_viewport_origin(module: Module) -> Module:
@@ -107,8 +120,25 @@ _WGSL_PASSES: tuple[Pass, ...] = (
     copy_written_parameters,
 )
 
-_ALL = (
+# wgpu reads SPIR-V with naga, so what WGSL lacks is best left out of it as well.
+_VULKAN_PASSES: tuple[Pass, ...] = (
+    zero_unset_variables,
+    folding.fold_exceptional,
+    order_hash_sums,
+    _add_viewport_origin,
+    uniforms.store_as_std140,
+    missing_builtins.lower_rare_builtins,
+    missing_builtins.lower_for_spirv,
+    partial(lower_matrices, non_square=True),
+    partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
+    partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
+    partial(simplify_headers, lists=True),
+    switches.remove_fall_through,
+)
+
+_DEFAULTS = (
     Target(
+        "gles300",
         "gles300",
         {"fragment": ".frag", "library": ".glsl"},
         samplers.Abilities(),
@@ -120,6 +150,7 @@ _ALL = (
         vertex_shader=True,
     ),
     Target(
+        "glsl450",
         "glsl450",
         {"compute": ".comp", "fragment": ".frag", "library": ".glsl"},
         samplers.Abilities(implicit_level=False),
@@ -134,6 +165,7 @@ _ALL = (
     ),
     Target(
         "godot",
+        "godot",
         {"fragment": ".gdshader", "library": ".gdshaderinc"},
         samplers.Abilities(offsets=False),
         _GODOT_PASSES,
@@ -142,10 +174,12 @@ _ALL = (
         validator="godot",
         library_host="shader_type canvas_item;\n{}",
         exact_floats=False,
+        converts_colors=True,
         top_down=True,
         entry_points={"fragment": {"fragment": "fragment"}},
     ),
     Target(
+        "wgsl",
         "wgsl",
         {"compute": ".wgsl", "fragment": ".wgsl", "library": ".wgsl"},
         samplers.Abilities(implicit_level=False),
@@ -160,7 +194,42 @@ _ALL = (
         entry_points={"fragment": {"vertex": "vs_main", "fragment": "fs_main"}},
     ),
 )
-TARGETS = {target.name: target for target in _ALL}
+_SPIRV = Target(
+    "spirv",
+    "vulkan",
+    {"compute": ".spv", "fragment": ".spv"},
+    samplers.Abilities(implicit_level=False),
+    _VULKAN_PASSES,
+    VulkanPrinter,
+    runtime="webgpu",
+    validator="spirv-val",
+    library_host="",
+    computes=("field",),
+    top_down=True,
+    bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
+    assemble=bridge.to_spirv,
+)
+_STAGES = ("compute", "fragment", "library")
+_HLSL = replace(
+    _SPIRV,
+    name="hlsl",
+    extensions=dict.fromkeys(_STAGES, ".hlsl"),
+    runtime="hlsl",
+    validator="glslang-hlsl",
+    library_host="{}void main() {{}}\n",
+    translate=bridge.to_hlsl,
+    assemble=None,
+)
+_MSL = replace(
+    _HLSL,
+    name="msl",
+    extensions=dict.fromkeys(_STAGES, ".metal"),
+    runtime="",
+    validator="",
+    entry_points={stage: {stage: "main0"} for stage in _STAGES},
+    translate=bridge.to_msl,
+)
+TARGETS = {target.name: target for target in (*_DEFAULTS, _HLSL, _MSL, _SPIRV)}
 
 
 def find_target(name: str) -> Target:
@@ -170,5 +239,5 @@ def find_target(name: str) -> Target:
 
 
 def target_names(names: Iterable[str]) -> list[str]:
-    """The named targets, each once; all of them if none is named."""
-    return [find_target(name).name for name in dict.fromkeys(names)] or list(TARGETS)
+    """The named targets, each once; the default four if none is named."""
+    return [target.name for target in [*map(find_target, dict.fromkeys(names))] or _DEFAULTS]

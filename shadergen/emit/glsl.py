@@ -48,11 +48,12 @@ class GlslPrinter(Printer):
     def global_variable(self, declaration: tree.Global) -> str:
         return self.local_variable(tree.Declare(declaration.variable, declaration.value))
 
+    def parameter(self, variable: tree.Variable) -> str:
+        direction = "" if variable.storage == "in" else f"{variable.storage} "
+        return direction + self.declarator(variable.type, self.names[variable])
+
     def signature(self, function: tree.Function) -> str:
-        parameters = ", ".join(
-            ("" if p.storage == "in" else f"{p.storage} ") + self.declarator(p.type, self.names[p])
-            for p in function.parameters
-        )
+        parameters = ", ".join(map(self.parameter, function.parameters))
         callee = function.callee
         return f"{self.type_name(callee.returns)} {self.names[callee]}({parameters})"
 

@@ -8,7 +8,7 @@ from shadergen.front.tree import Scalar
 
 LINE_WIDTH = 100
 # Our own directives mean nothing in the output.
-_DIRECTIVE = re.compile(r"\s*@((block|iterations|size|format) \S+|internal)")
+_DIRECTIVE = re.compile(r"\s*@((block|iterations|size|format) \S+|internal|stage .+)")
 
 
 def float_text(number: Scalar) -> str:

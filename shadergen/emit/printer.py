@@ -122,7 +122,7 @@ class Printer(ABC):
                 case tree.Comment(lines=()):
                     self.blank()
                 case tree.Comment(lines=(only,), trailing=True) if self._lines[-1]:
-                    self._lines[-1] += " " + layout.comment(only)
+                    self._lines[-1] += "".join(f" {text}" for text in layout.comments([only]))
                 case tree.Comment():
                     self.comments(statement.lines)
                 case tree.Scope():
@@ -273,4 +273,5 @@ ROLE_NOTES = {
     "origin": "where this part of the output starts; may stay 0",
     "tiles": "columns and rows of the atlas",
     "channel_resolution": "size of each iChannel in texels",
+    "gray": "leave as it is: it shows how the renderer treats colours",
 }

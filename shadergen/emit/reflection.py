@@ -1,16 +1,16 @@
 """NAME.json: all that a host needs to run a generated shader. docs/targets.md describes it."""
 
 import json
-from typing import Any
 
 from shadergen.emit import layout
 from shadergen.emit.namer import Names
 from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING
 from shadergen.front.tree import Module, Parameter, Scalar
 from shadergen.front.types import Type
+from shadergen.lower.engine_colors import GRAY_ROLE
+from shadergen.shader import Reflection
 
 VERSION = 1
-Reflection = dict[str, Any]
 
 
 def to_json(reflection: Reflection) -> str:
@@ -31,6 +31,8 @@ def describe_uniforms(module: Module, names: Names, buffer_binding: int | None) 
     end = 0
     for uniform in module.uniforms:
         parameter = uniform.parameter
+        if parameter.role == GRAY_ROLE:  # no host may set it
+            continue
         entry = {"name": names[uniform.variable], **_describe(parameter)}
         if parameter.sampling:
             entry |= {"filter": parameter.sampling.filter, "wrap": parameter.sampling.host_wrap}

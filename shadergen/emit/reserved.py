@@ -59,10 +59,38 @@ GLSL = Vocabulary(
         imageStore imageSize imageSamples textureSamples textureGatherOffset textureGatherOffsets
         atomicCounter atomicCounterIncrement atomicCounterDecrement packDouble2x32
         unpackDouble2x32 interpolateAtCentroid interpolateAtOffset interpolateAtSample ftransform
-        shadow1D shadow2D EmitVertex EndPrimitive min3 max3 mid3 anyInvocation allInvocations"""
+        shadow1D shadow2D EmitVertex EndPrimitive min3 max3 mid3 anyInvocation allInvocations
+        dFdyUp"""
     ),
-    frame=_words("main fragColor u_output store"),
+    frame=_words(
+        """main fragColor u_output store v_uv v_position v_normal v_view u_linear ubuf buf
+        qt_TexCoord0"""
+    ),
     overloads=True,
+)
+
+# spirv-cross renames only some of what HLSL and MSL reserve.
+VULKAN = GLSL._replace(
+    keywords=GLSL.keywords
+    | {
+        f"{scalar}{shape}"
+        for scalar in "bool int uint dword half float double short ushort char uchar long".split()
+        for shape in ("", *"1234", *(f"{r}x{c}" for r in "1234" for c in "1234"))
+    }
+    | _product("Texture RWTexture", "1D 2D 3D Cube 2DArray")
+    | _words(
+        """Buffer SamplerState auto catch cbuffer column_major compile constant constexpr delete
+        device export explicit fragment friend groupshared indices kernel line lineadj linear matrix
+        metal mutable new nointerpolation not and or xor operator packoffset pass payload point
+        primitives private protected register signed snorm string tbuffer technique thread
+        threadgroup throw triangle triangleadj try typename unorm vector vertex vertices virtual"""
+    ),
+    predeclared=GLSL.predeclared
+    | _words(
+        """abort asfloat asint asuint atan2 clip ddx ddy dst exp10 fmax fmin fmod frac isfinite lerp
+        lit log10 mad mul noise powr printf rcp rint rsqrt saturate select sincos params"""
+    ),
+    frame=GLSL.frame | _words("Params main0 frag_main comp_main"),
 )
 
 GODOT = Vocabulary(
@@ -94,11 +122,16 @@ GODOT = Vocabulary(
         LIGHT_VERTEX LIGHT_COLOR LIGHT_POSITION LIGHT_DIRECTION LIGHT_ENERGY LIGHT_IS_DIRECTIONAL
         SPECULAR_SHININESS SPECULAR_SHININESS_TEXTURE MODEL_MATRIX CANVAS_MATRIX SCREEN_MATRIX
         INSTANCE_CUSTOM INSTANCE_ID VERTEX_ID CUSTOM0 CUSTOM1 ALBEDO ALPHA EMISSION ROUGHNESS
-        METALLIC SPECULAR VIEW DEPTH POSITION EYEDIR DENSITY"""
+        METALLIC SPECULAR VIEW DEPTH POSITION EYEDIR DENSITY OUTPUT_IS_SRGB CLIP_SPACE_FAR EXPOSURE
+        IN_SHADOW_PASS SKY_COORDS RADIANCE FOG AT_CUBEMAP_PASS AT_HALF_RES_PASS AT_QUARTER_RES_PASS
+        HALF_RES_COLOR QUARTER_RES_COLOR VIEW_MATRIX INV_VIEW_MATRIX PROJECTION_MATRIX
+        INV_PROJECTION_MATRIX MODELVIEW_MATRIX VIEWPORT_SIZE TANGENT BINORMAL RIM AO ANISOTROPY
+        BACKLIGHT CLEARCOAT IRRADIANCE ATTENUATION FRONT_FACING"""
     ),
     frame=_words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
-        canvasSize pixelCenter channelBits"""
+        canvasSize pixelCenter channelBits localPosition worldNormal worldView shaded colorAt atUv
+        atPosition atNormal atView inLinearLight"""
     ),
     overloads=False,
     shadowing=False,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen import limits
+from shadergen import inputs, limits
 from shadergen.errors import SourceError, UsageError, suggestion
 from shadergen.files import TEMPLATES, display
 from shadergen.front.spans import SourceFile, Span
@@ -40,6 +40,7 @@ class SearchPath(NamedTuple):
         outside = False
         for candidate in candidates:
             for spelling in (str(candidate), str(candidate) + TEMPLATE_SUFFIX):
+                inputs.note(spelling)
                 path = Path(os.path.realpath(spelling))
                 if not any(path.is_relative_to(root) for root in roots):
                     outside = True
@@ -60,6 +61,7 @@ def _library_files() -> list[str]:
 
 
 def read_source(path: Path) -> str:
+    inputs.note(path)
     try:
         if path.stat().st_size > limits.SOURCE_BYTES:
             raise SourceError(

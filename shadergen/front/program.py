@@ -58,6 +58,8 @@ class Program:
     warnings: tuple[str, ...]
     # The comment at the top of the source.
     header: tuple[str, ...]
+    # A global to draw in place of the entry point's result, for `render --stage`.
+    shown: tree.Variable | None = None
 
     @property
     def is_picture(self) -> bool:

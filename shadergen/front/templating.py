@@ -14,7 +14,7 @@ from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 
-from shadergen import limits
+from shadergen import inputs, limits
 from shadergen.errors import RunError, ShadergenError, SourceError, UsageError, unknown
 from shadergen.files import TEMPLATES
 from shadergen.front.loader import Option, OptionValue, SearchPath, read_source
@@ -39,19 +39,37 @@ def render_template(path: Path, search: SearchPath, settings: dict[str, OptionVa
     """Jinja's sandbox bounds neither time nor memory, so others' templates run in a process."""
     if path.is_relative_to(TEMPLATES):
         return _Rendering(search, settings, bytecode_cache()).render(path)
+    return _render_in_worker(path, search, settings, {})
+
+
+def render_frame(path: Path, variables: dict[str, object]) -> str:
+    """A user's frame is confined as a source is."""
+    path = path.resolve()
+    return _render_in_worker(path, SearchPath((path.parent,), ()), {}, variables)[0].text
+
+
+def _render_in_worker(path: Path, *arguments: object) -> Rendered:
     try:
-        rendered: Rendered = _worker.call(
-            "render_confined", path, search, settings, Path.cwd(), timeout=limits.TEMPLATE_SECONDS
+        outcome, paths = _worker.call(
+            "render_confined", Path.cwd(), path, *arguments, timeout=limits.TEMPLATE_SECONDS
         )
     except RunError as error:
         first_line = Origin(path, 1, read_source(path).partition("\n")[0])
         raise SourceError(excerpt(first_line, 0, 1, "error", str(error))) from None
+    inputs.merge(paths)
+    if isinstance(outcome, ShadergenError):
+        raise outcome
+    rendered: Rendered = outcome
     return rendered
 
 
 def render_confined(
-    path: Path, search: SearchPath, settings: dict[str, OptionValue], folder: Path
-) -> Rendered:
+    folder: Path,
+    path: Path,
+    search: SearchPath,
+    settings: dict[str, OptionValue],
+    variables: dict[str, object],
+) -> tuple[Rendered | ShadergenError, inputs.Stamps]:
     """The worker's side. Messages name files relative to `folder`."""
     os.chdir(folder)
     if sys.platform != "win32":
@@ -59,7 +77,11 @@ def render_confined(
 
         with suppress(ValueError):  # macOS refuses, and a lower limit may be in force already
             resource.setrlimit(resource.RLIMIT_AS, (limits.TEMPLATE_MEMORY_BYTES,) * 2)
-    return _Rendering(search, settings, None).render(path)
+    with inputs.recording() as paths:
+        try:
+            return _Rendering(search, settings, None).render(path, **variables), paths
+        except ShadergenError as error:
+            return error, paths
 
 
 class _MarkLines(Extension):
@@ -102,10 +124,10 @@ class _Rendering(SandboxedEnvironment):
         self._options: dict[str, Option] = {}
         self._lines: dict[str, list[str]] = {}
 
-    def render(self, path: Path) -> Rendered:
+    def render(self, path: Path, /, **variables: object) -> Rendered:
         chunks, size = [], 0
         try:
-            for chunk in self.get_template(str(path)).generate():
+            for chunk in self.get_template(str(path)).generate(variables):
                 chunks.append(chunk)
                 size += len(_MARK.sub("", chunk))
                 if size > limits.SOURCE_BYTES:

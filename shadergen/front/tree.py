@@ -273,6 +273,8 @@ class Module:
     # What is used from outside: the entry point and then what its frame reads, or the exports.
     roots: tuple[Symbol, ...]
     is_library: bool = False
+    # Uniforms that the entry point no longer reads, but takes as its last parameters.
+    passed: tuple[Variable, ...] = ()
 
     @property
     def functions(self) -> list[Function]:

@@ -8,6 +8,7 @@ from shadergen.errors import ShadergenError, SourceError
 from shadergen.run.jobs import Job, run_all
 from shadergen.run.validation import validate
 from shadergen.targets import TARGETS
+from shadergen.textures.formats import FORMATS
 from shadergen.textures.texels import Texels, to_format
 
 
@@ -27,14 +28,16 @@ def draw_cases(
         [_compiled(case, name) for name in targets] for case in cases
     ]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
-    # Godot and wgpu validate what they run.
-    separate = [job for job in jobs if TARGETS[job.target].validator == "glslang"]
+    # The other validators are part of running a shader.
+    separate = [job for job in jobs if TARGETS[job.target].validator in ("glslang", "spirv-val")]
     invalid = dict(
         zip(map(id, separate), validate([j.shader for j in separate], timeout), strict=True)
     )
     # A store to 8 bits turns NaN into 0, so such shaders are run with float output as well.
     witnesses = {
-        id(j): replace(j, format="rgba32f") for j in jobs if j.is_compute and j.format == "rgba8"
+        id(j): replace(j, format="rgba32f")
+        for j in jobs
+        if j.is_compute and FORMATS[j.format].channel_bytes == 1
     }
     every = [*jobs, *witnesses.values()]
     outputs = dict(zip(map(id, every), run_all(every, timeout), strict=True))
@@ -47,7 +50,7 @@ def draw_cases(
             if isinstance(outcome, ShadergenError):
                 return Drawn(target, fault=outcome)
         assert not isinstance(output, ShadergenError) and not isinstance(floats, ShadergenError)
-        if np.isnan(floats).any():
+        if np.isnan(floats[..., : FORMATS[job.format].channels]).any():
             return Drawn(target, floats)
         finished = job.finish(output)
         return Drawn(target, to_format(finished, "rgba8") if job.program.is_picture else finished)

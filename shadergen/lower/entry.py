@@ -4,7 +4,7 @@ vec4 effect(Inputs i)    ->    vec4 shade(vec2 fragCoord) { ... return toDisplay
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from shadergen import templates
@@ -31,6 +31,8 @@ _ROLES = {
     "u_origin": "origin",
     "u_tiles": "tiles",
 }
+_HELPERS = ("toDisplay", "toLinear", "toSrgb", "loopsStillRun")
+_SURFACE_INPUTS = ("uv", "position", "normal", "view", "fragCoord")
 _UV = "fragCoord / vec2(u_resolution)"
 # What the fields of Inputs hold: a flat quad that faces the viewer.
 _INPUTS = {
@@ -46,8 +48,9 @@ _INPUTS = {
 }
 # What a vec3 or vec4 varying holds, by a part of its name.
 _VARYINGS = {
-    "normal|view": "vec4(0.0, 0.0, 1.0, 0.0)",
-    "pos": f"vec4({_UV} * 2.0 - 1.0, 0.0, 1.0)",
+    "normal": "vec4({normal}, 0.0)",
+    "view": "vec4({view}, 0.0)",
+    "pos": "vec4({position}, 1.0)",
     "colou?r": "vec4(1.0)",
     "uv|tex": f"vec4({_UV}, 0.0, 1.0)",
 }
@@ -79,7 +82,9 @@ def add_entry(
         hoisted[Callee(f"cells{n}", VEC3, (), ())] = sample.cells
     names: dict[str, Symbol] = {"entry": entry, **varyings}
     names |= {callee.name: callee for callee in (initialise, store, *hoisted)}
-    names |= {name: helpers.callee(name) for name in ("toDisplay", "loopsStillRun")}
+    names |= {name: helpers.callee(name) for name in _HELPERS}
+    names |= {"shown": program.shown} if program.shown else {}
+    given = _SURFACE_INPUTS if stage == "surface" else ("fragCoord",)
     names |= {"Block": samples[0].twin.returns} if samples else {}
     members = _members(entry) if program.kind == "effect" else []
     names |= {"Inputs": entry.types[0]} if members else {}
@@ -94,12 +99,13 @@ def add_entry(
         stage=stage,
         dimensions=program.dimensions,
         has_resolution=own_resolution is not None,
-        varyings={name: _varying(v, program) for name, v in varyings.items()},
-        inputs=[(name, *_INPUTS[name]) for name in members if name != "fragCoord"],
+        varyings={name: _varying(v, program, given) for name, v in varyings.items()},
+        inputs=[(name, *_INPUTS[name]) for name in members if name not in given],
         members=members,
         output=output,
         samples=len(samples),
         probe=probe,
+        shows_stage=program.shown is not None,
     )
     # The source may only read its inputs, but the entry writes them.
     writable = {v: replace(v, read_only=False) for v in varyings.values()}
@@ -153,7 +159,7 @@ def _members(entry: Callee) -> list[str]:
     return [field.name for field in entry.types[0].fields]
 
 
-def _varying(variable: Variable, program: Program) -> str:
+def _varying(variable: Variable, program: Program, given: Sequence[str]) -> str:
     if variable.name == "gl_FragCoord":
         return "vec4(fragCoord, 0.5, 1.0)"
     if program.is_picture and variable.type.name == "vec2":
@@ -161,7 +167,8 @@ def _varying(variable: Variable, program: Program) -> str:
     if program.is_picture and variable.type.name in ("vec3", "vec4"):
         for pattern, value in _VARYINGS.items():
             if re.search(pattern, variable.name, re.IGNORECASE):
-                return f"{variable.type}({value})"
+                inputs = {n: n if n in given else text for n, (_, text) in _INPUTS.items()}
+                return f"{variable.type}({value.format_map(inputs)})"
     raise variable.span.error(
         f"there is no vertex shader to fill '{variable.name}'; in a picture, an 'in vec2' gets "
         "the UV, and a position, normal, view or colour is recognised by its name"

@@ -5,17 +5,23 @@ from dataclasses import replace
 from functools import cache
 
 from shadergen.front import nodes, snippets, syntax, tree
+from shadergen.front.dependencies import needs
 from shadergen.front.traversal import map_expressions
 from shadergen.front.tree import Callee, Expr, Function, Module
 from shadergen.front.types import Type
+
+# The helpers that other helpers may call.
+_SHARED = ("toLinear", "toSrgb")
 
 
 @cache
 def _instantiate(name: str, widest: Type | None, narrowest: Type | None) -> Function:
     unit = snippets.parse_snippet("helpers.glsl")
     generic = [item for item in unit if isinstance(item, syntax.Function) and item.name == name]
-    types = {"T": widest, "S": narrowest} if widest and narrowest else {}
-    (function,) = snippets.check_snippet([*generic], types)
+    names: dict[str, tree.Symbol] = {"T": widest, "S": narrowest} if widest and narrowest else {}
+    if name not in _SHARED:
+        names |= {other: _instantiate(other, None, None).callee for other in _SHARED}
+    (function,) = snippets.check_snippet([*generic], names)
     assert isinstance(function, Function)
     return function
 
@@ -30,22 +36,27 @@ class Helpers:
         """T is the widest of `types`, and S the narrowest."""
         ordered = sorted(types, key=lambda type_: type_.size)
         function = _instantiate(name, *((ordered[-1], ordered[0]) if types else (None, None)))
-        self._used[function.callee] = function
+        if function.callee not in self._used:
+            for called in (symbol for symbol in needs(function) if isinstance(symbol, Callee)):
+                self.callee(called.name)
+            self._used[function.callee] = function
         return function.callee
 
     def call(self, name: str, *arguments: Expr) -> Expr:
         return nodes.call(self.callee(name, *(argument.type for argument in arguments)), *arguments)
 
-    def to_linear(self, color: Expr) -> Expr:
-        def decode(srgb: Expr) -> Expr:
-            return nodes.call(self.callee("toLinear"), srgb)
+    def on_rgb(self, name: str, color: Expr, *arguments: Expr) -> Expr:
+        """Pass a colour through a helper that takes a vec3, and keep its alpha."""
+
+        def change(rgb: Expr) -> Expr:
+            return nodes.call(self.callee(name), rgb, *arguments)
 
         if color.type.rows == 3:
-            return decode(color)
+            return change(color)
         return nodes.once(
             [color],
             lambda c: nodes.construct(
-                c.type, decode(nodes.swizzle(c, (0, 1, 2), "rgba")), nodes.swizzle(c, [3], "rgba")
+                c.type, change(nodes.swizzle(c, (0, 1, 2), "rgba")), nodes.swizzle(c, [3], "rgba")
             ),
             "srgb",
         )

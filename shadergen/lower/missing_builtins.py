@@ -6,6 +6,7 @@ normalize(1.5)    ->    sign(1.5)
 """
 
 from shadergen.front import nodes, tree
+from shadergen.front.arithmetic import VECTOR_COMPARISONS
 from shadergen.front.traversal import map_expressions, with_operands
 from shadergen.front.tree import Expr, Module
 from shadergen.front.types import FLOAT, UINT, VEC2
@@ -67,6 +68,21 @@ def _pack(convert: tree.Callee, operand: Expr) -> Expr:
 
 def lower_for_wgsl(module: Module) -> Module:
     return map_expressions(map_with_helpers(module, _stand_in), _match_types)
+
+
+def lower_for_spirv(module: Module) -> Module:
+    """What naga cannot read, HLSL lacks, or spirv-cross would define again in every file."""
+
+    def rule(expression: Expr, helpers: Helpers) -> Expr:
+        if isinstance(expression, tree.Builtin) and expression.name in ("asinh", "acosh", "atanh"):
+            return helpers.call(f"inverse{expression.name[1:].title()}", *expression.operands)
+        is_test = isinstance(expression, tree.Builtin) and expression.name in ("isnan", "isinf")
+        lowered = _stand_in(expression, helpers)
+        if is_test and isinstance(lowered, tree.Builtin) and lowered.type.kind == "scalar":
+            return nodes.binary(VECTOR_COMPARISONS[lowered.name], *lowered.operands)
+        return _match_types(lowered) if isinstance(lowered, tree.Unary) else lowered
+
+    return map_with_helpers(module, rule)
 
 
 def _stand_in(expression: Expr, helpers: Helpers) -> Expr:

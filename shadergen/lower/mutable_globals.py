@@ -22,16 +22,14 @@ ENGINE_ROLES = {
 }
 
 
-def engine_inputs(module: Module) -> list[tree.Uniform]:
-    """The uniforms whose values the frame passes to the entry point, in this order."""
-    return (
-        []
-        if module.is_library
-        else [u for u in module.uniforms if u.parameter.role in ENGINE_ROLES]
-    )
+def passed_uniforms(module: Module) -> list[tree.Uniform]:
+    """After the pass: the uniforms whose values the frame gives the entry point, in this order."""
+    by_variable = {uniform.variable: uniform for uniform in module.uniforms}
+    return [by_variable[variable] for variable in module.passed]
 
 
-def thread_globals(module: Module) -> Module:
+def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
+    """With `every_uniform`, the entry point becomes a pure function, as a material node is."""
     mutable = [item for item in module.globals if item.variable.storage in GLOBAL_STORAGE]
     if mutable and module.is_library:
         variable = mutable[0].variable
@@ -41,9 +39,13 @@ def thread_globals(module: Module) -> Module:
         )
     fed = {
         u.variable: Variable(
-            ENGINE_ROLES[u.parameter.role], u.variable.type, "global", synthetic=True
+            ENGINE_ROLES.get(u.parameter.role, u.variable.name),
+            u.variable.type,
+            "global",
+            synthetic=True,
         )
-        for u in engine_inputs(module)
+        for u in module.uniforms
+        if every_uniform or (u.parameter.role in ENGINE_ROLES and not module.is_library)
     }
     if not mutable and not fed:
         return module
@@ -94,4 +96,4 @@ def thread_globals(module: Module) -> Module:
         if not (isinstance(item, tree.Global) and item.variable in order)
     ]
     assert isinstance(entry, Callee)
-    return Module(tuple(declarations), (callees[entry], *module.roots[1:], *fed))
+    return Module(tuple(declarations), (callees[entry], *module.roots[1:], *fed), passed=(*fed,))

@@ -94,7 +94,8 @@ class _Specialiser:
         if expression.operands[0].type.kind != "sampler" or expression.name == "textureSize":
             return expression
         color = self._lookup(expression, settings[0])
-        return self._helpers.to_linear(color) if settings[0] and settings[0].srgb else color
+        is_encoded = settings[0] and settings[0].srgb
+        return self._helpers.on_rgb("toLinear", color) if is_encoded else color
 
     def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
         name, (sampler, point, *rest) = call.name, call.operands

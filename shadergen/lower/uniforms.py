@@ -99,7 +99,9 @@ def decode_colors(module: Module) -> Module:
     """Hosts pass colours as sRGB, and `effect` works in linear light."""
     helpers = Helpers()
     colors = [u.variable for u in module.uniforms if u.parameter.color and not u.parameter.sampling]
-    module = _load_through(module, {v: v for v in colors}, lambda e, _: helpers.to_linear(e))
+    module = load_through(
+        module, {v: v for v in colors}, lambda e, _: helpers.on_rgb("toLinear", e)
+    )
 
     def mark_textures(item: Declaration) -> Declaration:
         if isinstance(item, Uniform) and item.parameter.color and item.parameter.sampling:
@@ -133,7 +135,7 @@ def store_as_std140(module: Module) -> Module:
             value = nodes.swizzle(value, range(wanted.rows))
         return nodes.convert(value, wanted.scalar)
 
-    return _load_through(map_declarations(module, redeclare), stored, load)
+    return load_through(map_declarations(module, redeclare), stored, load)
 
 
 def _stored_type(type_: Type) -> Type:
@@ -146,7 +148,7 @@ def _stored_type(type_: Type) -> Type:
     return array(base, type_.length) if type_.kind == "array" else base
 
 
-def _load_through(
+def load_through(
     module: Module, stored: Mapping[Variable, Variable], load: Callable[[Expr, Type], Expr]
 ) -> Module:
     """Read the stored variable in place of each key, passing each value or element to `load`."""

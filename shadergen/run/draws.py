@@ -20,7 +20,7 @@ class Draw(NamedTuple):
     A compute shader's texels go to `output` in its own format, a fragment shader's as floats.
     """
 
-    code: str
+    code: str | bytes  # bytes are SPIR-V
     reflection: dict[str, Any]
     uniforms: dict[str, Numbers]
     textures: dict[str, Texture]

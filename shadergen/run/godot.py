@@ -1,11 +1,14 @@
-"""Validate and run gdshaders in real Godot 4, many to a launch."""
+"""Validate and run gdshaders in real Godot 4, which stays running for the next one."""
 
+import atexit
 import json
 import queue
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +16,9 @@ from shadergen.emit.godot import padded, squared
 from shadergen.errors import MissingToolError, RunError
 from shadergen.files import TARGETS
 from shadergen.front.types import NAMED
-from shadergen.run.batches import Outcomes, stop_if_abandoned
+from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw, Texture, level_sizes
-from shadergen.run.godot_process import ReadLine, launch
+from shadergen.run.godot_process import Connection, ReadLine, launch
 
 _Request = dict[str, Any]
 _START_SECONDS = 60
@@ -23,66 +26,85 @@ _START_SECONDS = 60
 
 class Godot:
     def __init__(self) -> None:
-        self._driver = ""
+        self._on_screen = _Session(headless=False)
+        self._headless = _Session(headless=True)
 
-    def start(self) -> None:
-        """Nothing stays running between batches."""
+    def start(self, *, to_validate: bool = False) -> None:
+        with suppress(MissingToolError):  # the first request will report it
+            (self._headless if to_validate else self._on_screen).start()
 
     def driver(self) -> str:
-        if not self._driver:
-            with tempfile.TemporaryDirectory() as folder:
-                self._launch(Path(folder), [], _START_SECONDS, headless=False)
-        return self._driver
+        return self._on_screen.driver()
 
     def validate(self, codes: Sequence[str], timeout: float) -> Outcomes:
-        with tempfile.TemporaryDirectory() as folder:
-            requests = [{"code": code} for code in codes]
-            return self._serve(Path(folder), requests, timeout, headless=True)
+        return self._headless.serve(codes, timeout)
 
     def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
-        with tempfile.TemporaryDirectory() as folder:
-            requests = [_request(draw, Path(folder, str(n))) for n, draw in enumerate(draws)]
-            return self._serve(Path(folder), requests, timeout, headless=False)
+        return self._on_screen.serve(draws, timeout)
 
-    def _serve(
-        self, project: Path, requests: list[_Request], timeout: float, *, headless: bool
-    ) -> Outcomes:
-        """A crash or a hang fails one request; a new launch takes the rest."""
-        outcomes: Outcomes = []
-        while remaining := requests[len(outcomes) :]:
-            stop_if_abandoned()
-            try:
-                outcomes += self._launch(project, remaining, timeout, headless=headless)
-            except MissingToolError as error:
-                outcomes += [error] * len(remaining)
-        return outcomes
 
-    def _launch(
-        self, project: Path, requests: list[_Request], timeout: float, *, headless: bool
-    ) -> Outcomes:
-        (project / "project.godot").write_text("config_version=5\n", encoding="utf-8")
-        (project / "draws.json").write_text(json.dumps(requests), encoding="utf-8")
-        shutil.copyfile(TARGETS / "godot/runner.gd", project / "runner.gd")
-        outcomes: Outcomes = []
-        with launch(project, "runner.gd", headless=headless) as read_line:
-            try:
-                driver = _read_until("@driver", read_line, _START_SECONDS)[-1]
-            except RunError as error:
-                raise MissingToolError(f"Godot 4 does not start ({error})") from None
-            self._driver = self._driver if headless else driver.removeprefix("@driver ")
-            for _ in requests:
-                stop_if_abandoned()
+class _Session:
+    """One Godot process. A crash or a hang fails one request, and the next launches another."""
+
+    def __init__(self, *, headless: bool) -> None:
+        self._headless = headless
+        self._resources = ExitStack()
+        self._running: tuple[Path, Connection] | None = None
+        self._driver = ""
+        self._lock = threading.RLock()
+        atexit.register(self._stop)
+
+    def start(self) -> tuple[Path, Connection]:
+        """Launch without waiting. Returns the project's folder, and the way to talk to Godot."""
+        with self._lock:
+            if self._running is None:
+                with ExitStack() as stack:
+                    project = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                    (project / "project.godot").write_text("config_version=5\n", encoding="utf-8")
+                    shutil.copyfile(TARGETS / "godot/runner.gd", project / "runner.gd")
+                    godot = launch(project, "runner.gd", headless=self._headless)
+                    self._running = project, stack.enter_context(godot)
+                    self._resources = stack.pop_all()
+            return self._running
+
+    def _stop(self) -> None:
+        self._running, self._driver = None, ""
+        self._resources.close()
+
+    def driver(self) -> str:
+        with self._lock:
+            if not self._driver:
                 try:
-                    _read_until("@begin", read_line, _START_SECONDS)
-                    lines = _read_until("@end", read_line, timeout)
+                    lines = _read_until("@driver", self.start()[1].read_line, _START_SECONDS)
                 except RunError as error:
-                    return [*outcomes, RunError(f"Godot {error}")]
-                # Godot exits with 0 and draws white after a shader error.
-                faults = [line for line in lines if "ERROR:" in line]
-                outcomes.append(
-                    RunError(f"Godot rejected the shader: {faults[0]}") if faults else None
-                )
-        return outcomes
+                    self._stop()
+                    raise MissingToolError(f"Godot 4 does not start ({error})") from None
+                self._driver = lines[-1].removeprefix("@driver ")
+            return self._driver
+
+    def serve(self, requests: Sequence[Draw | str], timeout: float) -> Outcomes:
+        """A shader's text alone is only compiled."""
+        with self._lock:
+            try:
+                self.driver()
+            except MissingToolError as error:
+                return [error] * len(requests)
+            return attempt_each(lambda request: self._ask(request, timeout), requests)
+
+    def _ask(self, request: Draw | str, timeout: float) -> None:
+        self.driver()
+        project, godot = self.start()
+        try:
+            message = {"code": request} if isinstance(request, str) else _request(request, project)
+            (project / "request.json").write_text(json.dumps(message), encoding="utf-8")
+            godot.write_line("next")
+            lines = _read_until("@end", godot.read_line, timeout)
+        except BaseException as error:
+            self._stop()
+            raise RunError(f"Godot {error}") if isinstance(error, RunError) else error from None
+        # Godot carries on, and draws white, after a shader error.
+        if faults := [line for line in lines if "ERROR:" in line]:
+            raise RunError(f"Godot rejected the shader: {faults[0]}")
 
 
 def _read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
@@ -101,7 +123,7 @@ def _read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
     return lines
 
 
-def _request(draw: Draw, stem: Path) -> _Request:
+def _request(draw: Draw, folder: Path) -> _Request:
     """Values for uniforms that the reflection data does not list go to the frame's own."""
     entries = {entry["name"]: entry for entry in draw.reflection["uniforms"]}
     uniforms = [{"name": "u_premultiply", "type": "bool", "is_array": False, "value": [0]}]
@@ -125,7 +147,7 @@ def _request(draw: Draw, stem: Path) -> _Request:
         "margin": draw.margin,
         "uniforms": uniforms,
         "textures": [
-            _texture(draw.textures[entry["name"]], entry, stem.with_suffix(f".{n}"))
+            _texture(draw.textures[entry["name"]], entry, folder / f"texture{n}")
             for n, entry in enumerate(draw.reflection["textures"])
         ],
     }

@@ -7,13 +7,19 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from shadergen.errors import MissingToolError
 
 # Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
 ReadLine = Callable[[float], str | None]
+
+
+class Connection(NamedTuple):
+    read_line: ReadLine
+    write_line: Callable[[str], None]
 
 
 def find() -> str:
@@ -33,13 +39,15 @@ def find() -> str:
 def _running(command: list[str], **options: object) -> Iterator["subprocess.Popen[str]"]:
     try:
         process = subprocess.Popen(  # type: ignore[call-overload]
-            command, stdin=subprocess.DEVNULL, encoding="utf-8", errors="replace", **options
+            command, stdin=subprocess.PIPE, encoding="utf-8", errors="replace", **options
         )
     except OSError as error:
         raise MissingToolError(f"{command[0]} does not start ({error.strerror})") from None
     try:
         yield process
     finally:
+        with suppress(OSError):
+            process.stdin.close()
         process.terminate()  # lets Xvfb remove its lock and socket
         try:
             process.wait(2)
@@ -68,7 +76,7 @@ def _screen() -> Iterator[dict[str, str]]:
 
 
 @contextmanager
-def launch(project: Path, script: str, *, headless: bool) -> Iterator[ReadLine]:
+def launch(project: Path, script: str, *, headless: bool) -> Iterator[Connection]:
     command = [find(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
@@ -82,6 +90,7 @@ def launch(project: Path, script: str, *, headless: bool) -> Iterator[ReadLine]:
             command.append("--headless")
         else:
             command += ["--rendering-method", "gl_compatibility", "--resolution", "64x64"]
+            command.append("--disable-vsync")
             environment |= stack.enter_context(_screen())
         godot = stack.enter_context(
             _running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
@@ -96,4 +105,9 @@ def launch(project: Path, script: str, *, headless: bool) -> Iterator[ReadLine]:
             lines.put(None)
 
         threading.Thread(target=pump, daemon=True).start()
-        yield lambda timeout: lines.get(timeout=max(timeout, 0))
+
+        def write_line(line: str) -> None:
+            with suppress(OSError):  # if Godot has gone, reading will tell why
+                print(line, file=godot.stdin, flush=True)
+
+        yield Connection(lambda timeout: lines.get(timeout=max(timeout, 0)), write_line)

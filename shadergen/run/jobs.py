@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from shadergen.compiler import Shader, compile_program
+from shadergen.compiler import compile_program
 from shadergen.errors import RunError, ShadergenError
 from shadergen.front.arithmetic import narrow
 from shadergen.front.program import Program
@@ -21,6 +21,7 @@ from shadergen.lower.iterations import DRIVER_CAP
 from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Draw, Numbers, Texture, pack
 from shadergen.run.runtimes import runtime
+from shadergen.shader import Shader
 from shadergen.targets import TARGETS
 from shadergen.textures.formats import FORMATS
 from shadergen.textures.sizes import Size, atlas_tiles
@@ -44,11 +45,14 @@ class Job:
     values: Mapping[str, Value] = field(default_factory=dict)
     textures: Mapping[str, Texture] = field(default_factory=dict)
     is_probe: bool = False
+    # The user's own frames for this target, by stage.
+    frames: Mapping[str, Path] = field(default_factory=dict)
 
     @cached_property
     def shader(self) -> Shader:
         variant = "loop_probe" if self.is_probe else "float_bits" if self._by_channel else ""
-        return compile_program(self.program, self.target, format=self.format, variant=variant)
+        target = replace(TARGETS[self.target], own_frames=self.frames)
+        return compile_program(self.program, target, format=self.format, variant=variant)
 
     @property
     def is_compute(self) -> bool:
@@ -85,9 +89,8 @@ class Job:
         }
         roles = self._roles() | {"origin": origin, "tiles": tiles}
         uniforms = {entry["name"]: self._numbers(entry, roles) for entry in reflection["uniforms"]}
-        draw = Draw(
-            self.shader.code, reflection, uniforms, textures, extent, output, offset, margin
-        )
+        code = self.shader.binary or self.shader.code
+        draw = Draw(code, reflection, uniforms, textures, extent, output, offset, margin)
         if not self._by_channel:
             return [draw]
         return [
@@ -184,12 +187,13 @@ def check_loops(job: Job, timeout: float) -> None:
             _require_whole_loops(texels)
 
 
-def write_raw(job: Job, output: Path, timeout: float) -> None:
-    """Have a compute shader's runtime write the texels straight into a file."""
+def write_texels(job: Job, output: Path, offset: int, timeout: float) -> Iterator[range]:
+    """Have a compute shader's runtime write straight into a file. Yields each slab once done."""
     check_loops(job, timeout)
     layer_bytes = math.prod(job.size[:-1]) * FORMATS[job.format].texel_bytes
     for slab in job.slabs():
-        _run(job, job.draws(slab, output, slab.start * layer_bytes), timeout)
+        _run(job, job.draws(slab, output, offset + slab.start * layer_bytes), timeout)
+        yield slab
 
 
 def join(job: Job, slabs: Sequence[Texels]) -> Texels:

@@ -63,7 +63,7 @@ def _program(code: str, vertex_shader: str | None) -> Any:
 
 def run(draw: Draw) -> None:
     context, reflection = _context(), draw.reflection
-    program = _program(draw.code, reflection.get("vertex_shader"))
+    program = _program(str(draw.code), reflection.get("vertex_shader"))
     # The driver drops the uniforms, and the ends of arrays, that the shader does not read.
     for entry in reflection["uniforms"]:
         if (uniform := program.get(entry["name"], None)) is not None:

@@ -5,7 +5,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from shadergen import limits
-from shadergen.errors import MissingToolError
+from shadergen.emit import bridge
+from shadergen.errors import MissingToolError, NotExecutedError
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw
 from shadergen.worker import Worker
@@ -50,11 +51,43 @@ class _OpenGL(_InWorker):
             return
         if draw.reflection["textures"]:
             raise MissingToolError("OpenGL has no compute here, and wgpu takes no GLSL samplers")
-        from shadergen.run import glslang
+        binding = str(draw.reflection["uniform_buffer"]["binding"])
+        # Gathers the loose uniforms in one std140 block.
+        options = ("-R", "--set-default-uniform-block", "Params", "0", binding)
+        spirv = bridge.to_spirv(str(draw.code), "compute", *options)
+        webgpu().worker.call("run", draw._replace(code=spirv), timeout=timeout)
 
-        binding = draw.reflection["uniform_buffer"]["binding"]
-        spirv = glslang.to_spirv(draw.code, binding, timeout)
-        webgpu().worker.call("run", draw, spirv, timeout=timeout)
+
+class _Hlsl:
+    """Compiles HLSL to SPIR-V with glslang, and runs that on wgpu."""
+
+    def start(self) -> None:
+        webgpu().start()
+
+    def driver(self) -> str:
+        return f"as SPIR-V, {webgpu().driver()}"
+
+    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
+        def run(draw: Draw) -> None:
+            spirv = bridge.from_hlsl(str(draw.code), draw.reflection)
+            webgpu().worker.call("run", draw._replace(code=spirv), timeout=timeout)
+
+        return attempt_each(run, draws)
+
+
+class _Absent:
+    """For MSL, which nothing here can run."""
+
+    _fault = NotExecutedError("MSL is not executed: it needs Metal, which shadergen does not drive")
+
+    def start(self) -> None:
+        pass
+
+    def driver(self) -> str:
+        raise self._fault
+
+    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
+        return [self._fault] * len(draws)
 
 
 @cache
@@ -79,5 +112,7 @@ def runtime(name: str) -> Runtime:
         "opengl": opengl,
         "webgpu": webgpu,
         "godot": godot,
+        "hlsl": _Hlsl,
+        "": _Absent,
     }
     return runtimes[name]()

@@ -1,4 +1,4 @@
-"""Validate and run WGSL with wgpu, and GLSL compute as SPIR-V. This module lives in a worker."""
+"""Validate and run WGSL with wgpu, and SPIR-V. This module lives in a worker."""
 
 import json
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from shadergen.errors import MissingToolError, RunError
+from shadergen.files import TARGETS
 from shadergen.front.types import NAMED
 from shadergen.run.draws import Draw, Texture, level_sizes, pack
 from shadergen.textures.formats import FORMATS
@@ -60,9 +61,9 @@ def validate(code: str) -> None:
         _module(code)
 
 
-def run(draw: Draw, spirv: bytes | None = None) -> None:
+def run(draw: Draw) -> None:
     with _reported():
-        _run(draw, spirv or draw.code)
+        _run(draw)
 
 
 @lru_cache(maxsize=1)  # the slabs of a bake share one pipeline, which takes long to compile
@@ -76,11 +77,14 @@ def _pipeline(code: str | bytes, interface: str) -> tuple[Any, Any]:
     stages = {s: {"module": module, "entry_point": name} for s, name in entry_points.items()}
     if "compute" in stages:
         return device.create_compute_pipeline(layout=layout, **stages), group_layout
+    if "vertex" not in stages:
+        triangle = (TARGETS / "wgsl/vertex.wgsl").read_text(encoding="utf-8")
+        stages["vertex"] = {"module": device.create_shader_module(code=triangle)}
     stages["fragment"]["targets"] = [{"format": FORMATS["rgba32f"].wgsl}]
     return device.create_render_pipeline(layout=layout, **stages), group_layout
 
 
-def _run(draw: Draw, code: str | bytes) -> None:
+def _run(draw: Draw) -> None:
     device, reflection = _device(), draw.reflection
     is_compute = reflection["stage"] == "compute"
     format_ = FORMATS[reflection["format"] if is_compute else "rgba32f"]
@@ -99,7 +103,7 @@ def _run(draw: Draw, code: str | bytes) -> None:
         bindings.append((binding, {"storage_texture": storage}, output.create_view()))
     visibility = reflection["stage"].upper()
     entries = [{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
-    pipeline, layout = _pipeline(code, json.dumps([reflection["entry_points"], entries]))
+    pipeline, layout = _pipeline(draw.code, json.dumps([reflection["entry_points"], entries]))
     group = device.create_bind_group(
         layout=layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
     )

@@ -43,8 +43,8 @@ def _read_exr(path: Path) -> Texels:
 
     path.stat()  # OpenEXR would print about a missing file, and then raise without the cause
     channels = OpenEXR.File(str(path)).channels()
-    pixels = (channels.get("RGBA") or channels.get("RGB") or next(iter(channels.values()))).pixels
-    return _to_rgba(np.atleast_3d(pixels))
+    names = [name for name in ("RGBA", "RGB", *"RGBA") if name in channels] or [*channels][:1]
+    return _to_rgba(np.dstack([channels[name].pixels for name in names]))
 
 
 def _to_rgba(texels: Texels) -> Texels:

@@ -21,15 +21,22 @@ def to_floats(texels: Texels) -> NDArray[np.float32]:
 
 
 def to_format(texels: Texels, format_: str) -> Texels:
-    """Round as a GPU's store does. In 8 bits NaN becomes 0."""
-    dtype = np.dtype(FORMATS[format_].dtype)
-    if texels.dtype == dtype:
-        return texels
-    floats = to_floats(texels)
-    if dtype.kind == "u":
-        floats = np.rint(np.nan_to_num(floats).clip(0, 1) * 255)
-    with np.errstate(over="ignore"):
-        return floats.astype(dtype)
+    """Round as a GPU's store does, and reset the channels that the format lacks as its load does.
+
+    In 8 bits NaN becomes 0.
+    """
+    dtype, channels = np.dtype(FORMATS[format_].dtype), FORMATS[format_].channels
+    one = 255 if dtype.kind == "u" else 1
+    if texels.dtype != dtype:
+        floats = to_floats(texels)
+        if dtype.kind == "u":
+            floats = np.rint(np.nan_to_num(floats, copy=False).clip(0, 1, out=floats) * one)
+        with np.errstate(over="ignore"):
+            texels = floats.astype(dtype)
+    if channels < 4:
+        texels = texels.copy()
+        texels[..., channels:] = (0, 0, one)[channels - 1 :]
+    return texels
 
 
 def to_atlas(texels: Texels) -> Texels:

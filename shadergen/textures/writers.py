@@ -5,38 +5,60 @@ from pathlib import Path
 
 import numpy as np
 
-from shadergen.textures.sizes import Size
+from shadergen.textures.containers import CONTAINERS, Layout
+from shadergen.textures.formats import FORMATS
+from shadergen.textures.mipmaps import fill_mipmaps
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
 
 
-def write_slabs(path: Path, slabs: Iterable[Texels], size: Size) -> None:
-    """The file's suffix picks the container. `.npy` and `.raw` never hold more than one slab."""
-    suffix = path.suffix.lower()
+def write_slabs(path: Path, slabs: Iterable[Texels], layout: Layout) -> None:
+    """The file's suffix picks the container. Only an atlas holds more than one slab in memory.
+
+    The slabs have four channels of the format's type. Each face of a cube is one slab.
+    """
+    suffix, channels = path.suffix.lower(), FORMATS[layout.format].channels
     if suffix in (".png", ".exr"):
-        atlas = to_atlas(np.concatenate(list(slabs)))
+        atlas = to_atlas(np.concatenate([slab[..., :channels] for slab in slabs]))
         (write_png if suffix == ".png" else _write_exr)(path, atlas)
         return
-    with path.open("wb") as file:
+    with path.open("w+b") as file:
         if suffix == ".npy":
-            header = {"descr": "<f4", "fortran_order": False, "shape": (*size[::-1], 4)}
+            header = {"descr": "<f4", "fortran_order": False, "shape": (*layout.size[::-1], 4)}
             np.lib.format.write_array_header_1_0(file, header)
-        for slab in slabs:
-            file.write(np.ascontiguousarray(to_floats(slab) if suffix == ".npy" else slab).data)
+            for slab in slabs:
+                file.write(np.ascontiguousarray(to_floats(slab)).data)
+            return
+        plan = CONTAINERS[suffix](layout)
+        file.write(plan.header)
+        for number, slab in enumerate(slabs):
+            if number < layout.faces:
+                file.seek(plan.offsets[number][0])
+            file.write(np.ascontiguousarray(slab[..., :channels]).data)
+        for offsets in plan.offsets:
+            fill_mipmaps(file, layout, offsets)
 
 
 def write_png(path: Path, image: Texels) -> None:
+    """With no gamma chunk: engines that honour one would change the data as they load it."""
     from PIL import Image
 
+    pixels = to_format(image, "rgba8")
+    if pixels.shape[-1] == 2:  # PNG's two channels are grey and alpha
+        pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)))
     # Higher levels take several times as long on noise, for a few percent.
-    Image.fromarray(to_format(image, "rgba8")).save(path, "PNG", compress_level=3)
+    Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels).save(
+        path, "PNG", compress_level=3
+    )
 
 
 def _write_exr(path: Path, image: Texels) -> None:
     import OpenEXR
 
-    pixels = np.ascontiguousarray(image if image.dtype.kind == "f" else to_floats(image))
+    pixels = image if image.dtype.kind == "f" else to_floats(image)
+    planes = zip("RGBA", np.moveaxis(pixels, -1, 0), strict=False)
+    channels = {name: np.ascontiguousarray(plane) for name, plane in planes}
     header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
     try:
-        OpenEXR.File(header, {"RGBA": pixels}).write(str(path))
+        OpenEXR.File(header, channels).write(str(path))
     except RuntimeError as error:
         raise OSError(str(error)) from None

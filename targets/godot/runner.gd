@@ -1,13 +1,13 @@
-# Validates or draws the shaders that draws.json lists. Progress goes to standard error, so that
-# it interleaves with Godot's own error messages.
+# For each line of standard input, validates or draws the shader in request.json. Progress goes to
+# standard error, so that it interleaves with Godot's own error messages.
 extends SceneTree
 
 
 func _initialize():
 	var driver := RenderingServer.get_video_adapter_name()
 	printerr("@driver Godot %s on %s" % [Engine.get_version_info().string, driver])
-	for draw in JSON.parse_string(FileAccess.get_file_as_string("res://draws.json")):
-		printerr("@begin")
+	while OS.read_string_from_stdin(64):
+		var draw = JSON.parse_string(FileAccess.get_file_as_string("res://request.json"))
 		var shader := Shader.new()
 		shader.code = draw.code
 		shader.get_shader_uniform_list()  # makes Godot compile it, even when headless

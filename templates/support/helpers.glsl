@@ -32,12 +32,39 @@ vec3 toLinear(vec3 srgb) {
     return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
 }
 
+vec3 toSrgb(vec3 light) {
+    vec3 curve = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
+    return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+}
+
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 vec4 toDisplay(vec4 color) {
     vec4 c = clamp(color, 0.0, 1.0);
-    vec3 curve = 1.055 * pow(c.rgb, vec3(1.0 / 2.4)) - 0.055;
-    vec3 srgb = mix(curve, c.rgb * 12.92, lessThanEqual(c.rgb, vec3(0.0031308)));
-    return mix(vec4(srgb, c.a), color, isnan(color));
+    return mix(vec4(toSrgb(c.rgb), c.a), color, isnan(color));
+}
+
+// Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
+vec3 engineToLinear(vec3 color, vec3 gray) {
+    if (gray.r < 0.4) {
+        return color;
+    }
+    return toLinear(color);
+}
+
+// Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
+vec3 engineToSrgb(vec3 color, vec3 gray) {
+    if (gray.r < 0.4) {
+        return toSrgb(color);
+    }
+    return color;
+}
+
+// A renderer that has converted gray to linear light wants the result in linear light too.
+vec4 srgbToEngine(vec4 color, vec3 gray) {
+    if (gray.r < 0.4) {
+        return vec4(toLinear(color.rgb), color.a);
+    }
+    return color;
 }
 
 // dot, added up in one order on every driver: a hash would magnify any difference.
@@ -68,6 +95,18 @@ float refractScalar(float incident, float normal, float eta) {
 
 float faceforwardScalar(float normal, float incident, float reference) {
     return reference * incident < 0.0 ? normal : -normal;
+}
+
+T inverseSinh(T x) {
+    return sign(x) * log(abs(x) + sqrt(x * x + 1.0));
+}
+
+T inverseCosh(T x) {
+    return log(x + sqrt(x * x - 1.0));
+}
+
+T inverseTanh(T x) {
+    return 0.5 * log((1.0 + x) / (1.0 - x));
 }
 
 mat2 inverse2(mat2 m) {

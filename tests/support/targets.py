@@ -1,5 +1,6 @@
 """Run many sources on every target in one batch, and compare with what they should draw."""
 
+import os
 import tempfile
 import warnings
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from shadergen.settings import bind
 from tests.support.reference import render_untranslated
 from tests.support.tint import tint_errors
 
-TARGETS = ("gles300", "glsl450", "godot", "wgsl")
+TARGETS = tuple(os.environ.get("TEST_TARGETS", "gles300 glsl450 godot wgsl").split())
 TOLERANCE = 2 / 255
 
 

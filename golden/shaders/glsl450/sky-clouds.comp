@@ -140,12 +140,15 @@ vec4 effect(Inputs i) {
     return vec4(mix(sky, cloud, opacity), 1.0);
 }
 
+vec3 toSrgb(vec3 light) {
+    vec3 curve = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
+    return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+}
+
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 vec4 toDisplay(vec4 color) {
     vec4 c = clamp(color, 0.0, 1.0);
-    vec3 curve = 1.055 * pow(c.rgb, vec3(1.0 / 2.4)) - 0.055;
-    vec3 srgb = mix(curve, c.rgb * 12.92, lessThanEqual(c.rgb, vec3(0.0031308)));
-    return mix(vec4(srgb, c.a), color, isnan(color));
+    return mix(vec4(toSrgb(c.rgb), c.a), color, isnan(color));
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.

@@ -12,6 +12,7 @@ uniform vec3 zenith : source_color = vec3(0.22, 0.45, 0.82); // Sky overhead
 uniform vec3 horizon : source_color = vec3(0.68, 0.82, 0.95); // Sky at the horizon
 uniform vec3 cloudLit : source_color = vec3(1.0); // Sunlit cloud
 uniform vec3 cloudShade : source_color = vec3(0.6, 0.65, 0.74); // Cloud shadow
+uniform vec3 u_gray : source_color = vec3(0.5); // leave as it is: it shows how the renderer treats colours
 uniform vec2 u_resolution = vec2(-1.0); // size in pixels; the engine's own while negative
 uniform float u_time = -1.0; // seconds, counted from the epoch; the engine's own while negative
 uniform uint u_epoch = 0u; // whole seconds added to the time; may stay 0
@@ -118,6 +119,14 @@ vec3 toLinear(vec3 srgb) {
 	return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
 }
 
+// Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
+vec3 engineToLinear(vec3 color, vec3 gray) {
+	if (gray.r < 0.4) {
+		return color;
+	}
+	return toLinear(color);
+}
+
 vec4 effect(Inputs i) {
 	// More cells up the picture than across it make the clouds wide and flat.
 	vec2 cells = vec2(1.0, 1.8);
@@ -125,20 +134,31 @@ vec4 effect(Inputs i) {
 
 	float edge = 1.0 - coverage;
 	float opacity = hermiteStep(edge, edge + softness, density);
-	vec3 cloud = mix(toLinear(cloudLit), toLinear(cloudShade),
+	vec3 cloud = mix(engineToLinear(cloudLit, u_gray), engineToLinear(cloudShade, u_gray),
 		0.8 * hermiteStep(edge, edge + 0.35, density));
 
 	// The root keeps the pale band low.
-	vec3 sky = mix(toLinear(horizon), toLinear(zenith), sqrt(i.uv.y));
+	vec3 sky = mix(engineToLinear(horizon, u_gray), engineToLinear(zenith, u_gray), sqrt(i.uv.y));
 	return vec4(mix(sky, cloud, opacity), 1.0);
+}
+
+vec3 toSrgb(vec3 light) {
+	vec3 curve = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
+	return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
 }
 
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 vec4 toDisplay(vec4 color) {
 	vec4 c = clamp(color, 0.0, 1.0);
-	vec3 curve = 1.055 * pow(c.rgb, vec3(1.0 / 2.4)) - 0.055;
-	vec3 srgb = mix(curve, c.rgb * 12.92, lessThanEqual(c.rgb, vec3(0.0031308)));
-	return mix(vec4(srgb, c.a), color, isnan(color));
+	return mix(vec4(toSrgb(c.rgb), c.a), color, isnan(color));
+}
+
+// A renderer that has converted gray to linear light wants the result in linear light too.
+vec4 srgbToEngine(vec4 color, vec3 gray) {
+	if (gray.r < 0.4) {
+		return vec4(toLinear(color.rgb), color.a);
+	}
+	return color;
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.
@@ -152,7 +172,7 @@ vec4 shade(vec2 fragCoord, vec2 resolution2, float time2) {
 	uint seconds = u_epoch + uint(time2);
 	float subsecond = fract(time2);
 	Inputs i = Inputs(uv, position, normal, view, time, fragCoord, resolution, seconds, subsecond);
-	return toDisplay(effect(i));
+	return srgbToEngine(toDisplay(effect(i)), u_gray);
 }
 
 void fragment() {

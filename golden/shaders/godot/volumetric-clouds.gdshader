@@ -16,6 +16,7 @@ uniform float sunBearing : hint_range(-180.0, 180.0, 1.0) = 62.0; // Degrees to 
 uniform vec3 sunColor : source_color = vec3(1.0, 0.96, 0.9); // Sunlight
 uniform vec3 zenith : source_color = vec3(0.14, 0.42, 0.78); // Sky overhead
 uniform vec3 horizon : source_color = vec3(0.74, 0.84, 0.94); // Sky at the horizon
+uniform vec3 u_gray : source_color = vec3(0.5); // leave as it is: it shows how the renderer treats colours
 uniform vec2 u_resolution = vec2(-1.0); // size in pixels; the engine's own while negative
 uniform float u_time = -1.0; // seconds, counted from the epoch; the engine's own while negative
 uniform uint u_epoch = 0u; // whole seconds added to the time; may stay 0
@@ -156,6 +157,14 @@ vec3 toLinear(vec3 srgb) {
 	return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
 }
 
+// Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
+vec3 engineToLinear(vec3 color, vec3 gray) {
+	if (gray.r < 0.4) {
+		return color;
+	}
+	return toLinear(color);
+}
+
 vec4 effect(Inputs i) {
 	vec2 window = 0.42 * (2.0 * i.fragCoord - i.resolution) / i.resolution.y;
 	float tilt = radians(pitch);
@@ -166,8 +175,9 @@ vec4 effect(Inputs i) {
 		* cos(radians(sunHeight));
 	vec3 sun = vec3(bearing.x, sin(radians(sunHeight)), bearing.y);
 	float cosine = dot(ray, sun);
-	vec3 sky = mix(toLinear(zenith), toLinear(horizon), exp(-4.5 * ray.y))
-		+ 0.025 * toLinear(sunColor) * toLinear(horizon) * phase(cosine, 0.85);
+	vec3 sky = mix(engineToLinear(zenith, u_gray), engineToLinear(horizon, u_gray),
+		exp(-4.5 * ray.y)) + 0.025 * engineToLinear(sunColor, u_gray)
+		* engineToLinear(horizon, u_gray) * phase(cosine, 0.85);
 
 	vec3 wind = vec3(drift(i.seconds, i.subsecond, speed, WEATHER_SPAN).rest, 0.0, 0.0);
 	float near = distanceTo(BASE, ray);
@@ -184,9 +194,12 @@ vec4 effect(Inputs i) {
 		vec2 weather = texture(weatherMap, p.xz / float(WEATHER_SPAN)).rg;
 		float cloud = eroded(roughCloud(p, height, weather), p, height);
 		if (cloud > 0.0) {
-			vec3 ambient = mix(0.13 * toLinear(horizon) + 0.08 * toLinear(zenith),
-				0.25 * toLinear(horizon) + 0.25 * toLinear(zenith), clamp(2.0 * height, 0.0, 1.0));
-			vec3 lit = toLinear(sunColor) * sunlight(p, height, weather, sun, cosine) + ambient;
+			vec3 ambient = mix(0.13 * engineToLinear(horizon, u_gray)
+				+ 0.08 * engineToLinear(zenith, u_gray),
+				0.25 * engineToLinear(horizon, u_gray) + 0.25 * engineToLinear(zenith, u_gray),
+				clamp(2.0 * height, 0.0, 1.0));
+			vec3 lit = engineToLinear(sunColor, u_gray) * sunlight(p, height, weather, sun, cosine)
+				+ ambient;
 			// Beer's law, within the stride and then through the haze in front of it.
 			float stopped = clear * (1.0 - exp(-density * cloud * stride));
 			light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
@@ -197,12 +210,23 @@ vec4 effect(Inputs i) {
 	return vec4(light + clear * sky, 1.0);
 }
 
+vec3 toSrgb(vec3 light) {
+	vec3 curve = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
+	return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+}
+
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 vec4 toDisplay(vec4 color) {
 	vec4 c = clamp(color, 0.0, 1.0);
-	vec3 curve = 1.055 * pow(c.rgb, vec3(1.0 / 2.4)) - 0.055;
-	vec3 srgb = mix(curve, c.rgb * 12.92, lessThanEqual(c.rgb, vec3(0.0031308)));
-	return mix(vec4(srgb, c.a), color, isnan(color));
+	return mix(vec4(toSrgb(c.rgb), c.a), color, isnan(color));
+}
+
+// A renderer that has converted gray to linear light wants the result in linear light too.
+vec4 srgbToEngine(vec4 color, vec3 gray) {
+	if (gray.r < 0.4) {
+		return vec4(toLinear(color.rgb), color.a);
+	}
+	return color;
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.
@@ -216,7 +240,7 @@ vec4 shade(vec2 fragCoord, vec2 resolution2, float time2) {
 	uint seconds = u_epoch + uint(time2);
 	float subsecond = fract(time2);
 	Inputs i = Inputs(uv, position, normal, view, time, fragCoord, resolution, seconds, subsecond);
-	return toDisplay(effect(i));
+	return srgbToEngine(toDisplay(effect(i)), u_gray);
 }
 
 void fragment() {

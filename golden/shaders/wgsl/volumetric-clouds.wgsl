@@ -207,12 +207,15 @@ fn effect(i: Inputs) -> vec4f {
     return vec4f(light + clear * sky, 1.0);
 }
 
+fn toSrgb(light: vec3f) -> vec3f {
+    let curve = 1.055 * pow(light, vec3f(1.0f / 2.4)) - 0.055;
+    return select(curve, light * 12.92, light <= vec3f(0.0031308));
+}
+
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 fn toDisplay(color: vec4f) -> vec4f {
     let c = clamp(color, vec4f(0.0), vec4f(1.0));
-    let curve = 1.055 * pow(c.rgb, vec3f(1.0f / 2.4)) - 0.055;
-    let srgb = select(curve, c.rgb * 12.92, c.rgb <= vec3f(0.0031308));
-    return select(vec4f(srgb, c.a), color,
+    return select(vec4f(toSrgb(c.rgb), c.a), color,
         (bitcast<vec4u>(color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u));
 }
 

@@ -1,0 +1,43 @@
+"""Turn Vulkan GLSL into SPIR-V with glslang, and that into HLSL and MSL with spirv-cross."""
+
+import re
+
+from shadergen.shader import Reflection
+from shadergen.tools import GLSLANG, SPIRV_CROSS
+
+# spirv-cross keeps only what main() reaches. So a library's frame calls every function from a
+# main() that is then cut off, with stand-in arguments whose names start with this.
+SCAFFOLD = "shadergenScaffold"
+
+
+def to_spirv(code: str, stage: str, *options: str) -> bytes:
+    name = "shader.comp" if stage == "compute" else "shader.frag"
+    return GLSLANG.convert("-V", *options, given=code.encode(), name=name)
+
+
+def to_hlsl(code: str, stage: str) -> str:
+    text = SPIRV_CROSS.run("-", "--hlsl", "--shader-model", "50", given=to_spirv(code, stage))
+    # spirv-cross prefixes a cbuffer's members, and has no option not to. One that is named like its
+    # temporaries keeps the prefix.
+    for name in re.findall(r"\bparams_(\w+)\S* : packoffset", text):
+        if not re.fullmatch(r"param|\w*_\d+", name):
+            text = re.sub(rf"\bparams_{name}\b", name, text)
+    return _without_scaffold(text, "void frag_main()") if SCAFFOLD in code else text
+
+
+def from_hlsl(code: str, reflection: Reflection) -> bytes:
+    """SPIR-V again. It wants the output's format, which Direct3D leaves to the host."""
+    texture = f"RWTexture{len(reflection.get('size', ()))}D"
+    marked = f"[[spv::format_{reflection.get('format')}]] [[spv::nonreadable]] {texture}"
+    return to_spirv(code, reflection["stage"], "-D", "-e", "main", f"-D{texture}={marked}")
+
+
+def to_msl(code: str, stage: str) -> str:
+    options = ("--msl", "--msl-version", "20100", "--msl-decoration-binding")
+    text = SPIRV_CROSS.run("-", *options, given=to_spirv(code, stage))
+    return _without_scaffold(text, "fragment void main0(") if SCAFFOLD in code else text
+
+
+def _without_scaffold(text: str, main: str) -> str:
+    lines = text[: text.rindex(main)].splitlines()
+    return "\n".join(line for line in lines if SCAFFOLD not in line).strip() + "\n"

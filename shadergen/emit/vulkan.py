@@ -1,0 +1,55 @@
+"""GLSL for Vulkan: uniforms in a block, and textures apart from samplers, bound as in WGSL."""
+
+from collections.abc import Sequence
+
+from shadergen.emit import reserved
+from shadergen.emit.glsl import GlslPrinter
+from shadergen.emit.printer import PRIMARY, Text
+from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING, UNIFORM_BINDING
+from shadergen.front import tree
+from shadergen.front.builtins import NAMES
+from shadergen.front.tree import Expr, Variable
+from shadergen.front.types import Type
+
+
+class VulkanPrinter(GlslPrinter):
+    vocabulary = reserved.VULKAN
+
+    def type_name(self, type_: Type) -> str:
+        name = super().type_name(type_)
+        return name.replace("sampler", "texture") if type_.kind == "sampler" else name
+
+    def uniforms(self) -> str:
+        values = [u for u in self.module.uniforms if not u.parameter.sampling]
+        if values:
+            self.open(f"layout(std140, binding = {UNIFORM_BINDING}) uniform Params {{")
+            for variable in (uniform.variable for uniform in values):
+                self.line(f"{self.declarator(variable.type, self.names[variable])};")
+            self.close("} params;")
+        textures = (u.variable for u in self.module.uniforms if u.parameter.sampling)
+        for position, texture in enumerate(textures):
+            for n, text in enumerate(self.parameter(texture).split(", ")):
+                binding = FIRST_TEXTURE_BINDING + 2 * position + n
+                self.line(f"layout(binding = {binding}) uniform {text};")
+        return self.take()
+
+    def parameter(self, variable: Variable) -> str:
+        if variable.type.kind != "sampler":
+            return super().parameter(variable)
+        texture = self.declarator(variable.type, self.names[variable])
+        return f"{texture}, sampler {self.names.sampler(variable)}"
+
+    def expression(self, node: Expr) -> Text:
+        if isinstance(node, tree.Name):
+            variable, name = node.variable, self.names[node.variable]
+            if variable.type.kind == "sampler":
+                return f"{name}, {self.names.sampler(variable)}", PRIMARY
+            if variable.storage == "uniform":
+                return f"params.{name}", PRIMARY
+        return super().expression(node)
+
+    def call(self, function: str, arguments: Sequence[Expr]) -> Text:
+        texts = [self.text(argument) for argument in arguments]
+        if function in NAMES and arguments[0].type.kind == "sampler":
+            texts[0] = f"{arguments[0].type.name}({texts[0]})"
+        return f"{function}({', '.join(texts)})", PRIMARY

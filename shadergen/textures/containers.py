@@ -1,0 +1,98 @@
+"""Files that hold uncompressed texels: their headers, and where each mipmap level goes."""
+
+import math
+import struct
+from collections.abc import Callable
+from itertools import accumulate
+from typing import NamedTuple
+
+from shadergen.textures.formats import FORMATS
+from shadergen.textures.sizes import Size
+
+
+class Layout(NamedTuple):
+    size: Size
+    format: str
+    mipmaps: bool = False
+    faces: int = 1  # 6 for a cube, whose size is that of one face
+
+    @property
+    def level_sizes(self) -> list[Size]:
+        count = max(self.size).bit_length() if self.mipmaps else 1
+        return [tuple(max(1, side >> level) for side in self.size) for level in range(count)]
+
+    @property
+    def level_bytes(self) -> list[int]:
+        """For one face."""
+        return [math.prod(size) * FORMATS[self.format].texel_bytes for size in self.level_sizes]
+
+
+class Plan(NamedTuple):
+    header: bytes
+    offsets: list[list[int]]  # by face, then by level
+
+
+def _face_by_face(header: bytes, layout: Layout) -> Plan:
+    levels = layout.level_bytes
+    starts = iter(accumulate(levels * layout.faces, initial=len(header)))
+    return Plan(header, [[next(starts) for _ in levels] for _ in range(layout.faces)])
+
+
+def _raw(layout: Layout) -> Plan:
+    return _face_by_face(b"", layout)
+
+
+def _dds(layout: Layout) -> Plan:
+    format_, levels = FORMATS[layout.format], len(layout.level_sizes)
+    width, height, depth = (*layout.size, 0)[:3]
+    is_volume, is_cube, has_mipmaps = depth > 0, layout.faces == 6, levels > 1
+    # Caps, height, width, pitch and pixel format are always given.
+    given = 0x100F | 0x20000 * has_mipmaps | 0x800000 * is_volume
+    caps = 0x1000 | 0x400000 * has_mipmaps | 0x8 * (has_mipmaps or is_volume or is_cube)
+    pitch = width * format_.texel_bytes
+    header = struct.pack("<4s7I44x", b"DDS ", 124, given, height, width, pitch, depth, levels)
+    header += struct.pack("<2I4s20x", 32, 0x4, b"DX10")
+    header += struct.pack("<2I12x", caps, 0x200000 * is_volume | 0xFE00 * is_cube)
+    header += struct.pack("<5I", format_.dxgi, 4 if is_volume else 3, 0x4 * is_cube, 1, 0)
+    return _face_by_face(header, layout)
+
+
+def _ktx2(layout: Layout) -> Plan:
+    """The levels lie smallest first, and their index lists them largest first."""
+    format_, levels = FORMATS[layout.format], layout.level_bytes
+    descriptor, writer = _data_format(layout.format), b"KTXwriter\0shadergen\0"
+    keys = struct.pack("<I", len(writer)) + writer
+    descriptor_at = 80 + 24 * len(levels)
+    keys_at = descriptor_at + len(descriptor)
+    starts, end = [], keys_at + len(keys)
+    for length in reversed(levels):
+        starts.append(end + -end % math.lcm(format_.texel_bytes, 4))
+        end = starts[-1] + length * layout.faces
+    places = list(zip(reversed(starts), levels, strict=True))
+
+    header = b"\xabKTX 20\xbb\r\n\x1a\n"
+    header += struct.pack("<5I", format_.vulkan, format_.channel_bytes, *(*layout.size, 0)[:3])
+    header += struct.pack("<4I", 0, layout.faces, len(levels), 0)
+    header += struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys))
+    for start, length in places:
+        header += struct.pack("<3Q", start, length * layout.faces, length * layout.faces)
+    offsets = [[start + face * length for start, length in places] for face in range(layout.faces)]
+    return Plan(header + descriptor + keys, offsets)
+
+
+def _data_format(name: str) -> bytes:
+    """A Khronos basic descriptor: RGBA channels, no primaries, linear, straight alpha."""
+    format_ = FORMATS[name]
+    bits, is_float = 8 * format_.channel_bytes, "f" in format_.dtype
+    limits = struct.pack("<2f", -1, 1) if is_float else struct.pack("<2I", 0, 255)
+    samples = b"".join(
+        struct.pack("<HBB4x", n * bits, bits - 1, channel | 0xC0 * is_float) + limits
+        for n, channel in enumerate((0, 1, 2, 15)[: format_.channels])
+    )
+    size = 24 + len(samples)
+    return (
+        struct.pack("<2I2H4B4xB7x", 4 + size, 0, 2, size, 1, 0, 1, 0, format_.texel_bytes) + samples
+    )
+
+
+CONTAINERS: dict[str, Callable[[Layout], Plan]] = {".ktx2": _ktx2, ".dds": _dds, ".raw": _raw}

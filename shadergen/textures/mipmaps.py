@@ -1,0 +1,56 @@
+"""Fill in a file's mipmap levels, each from the one before, a few slices at a time.
+
+A texel is the mean of the part of the texture that it covers. No filter reaches across an edge, so
+what tiles at one level tiles at all.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import BinaryIO
+
+import numpy as np
+
+from shadergen.textures.containers import Layout
+from shadergen.textures.formats import FORMATS
+from shadergen.textures.texels import Texels
+
+_TEXELS_AT_ONCE = 2**21
+
+
+def fill_mipmaps(file: BinaryIO, layout: Layout, offsets: Sequence[int]) -> None:
+    format_ = FORMATS[layout.format]
+    for (size, source), (smaller, destination) in pairwise(
+        zip(layout.level_sizes, offsets, strict=True)
+    ):
+        layer = math.prod(size[:-1])
+        step = max(1, _TEXELS_AT_ONCE // layer // 2)
+        for first in range(0, smaller[-1], step):
+            count = min(step, smaller[-1] - first)
+            layers = min(2 * count + size[-1] % 2, size[-1])
+            file.seek(source + 2 * first * layer * format_.texel_bytes)
+            texels = np.frombuffer(file.read(layers * layer * format_.texel_bytes), format_.dtype)
+            texels = _halve(texels.reshape(layers, *size[-2::-1], -1), size[-1], first)
+            for axis, side in enumerate(size[-2::-1], start=1):
+                texels = _halve(texels.swapaxes(0, axis), side, 0).swapaxes(0, axis)
+            rounded = np.rint(texels) if format_.channel_bytes == 1 else texels
+            file.seek(destination + first * math.prod(smaller[:-1]) * format_.texel_bytes)
+            file.write(rounded.astype(format_.dtype).tobytes())
+
+
+def _halve(texels: Texels, side: int, first: int) -> Texels:
+    """Along axis 0, of which `texels` is the part that makes the results from `first` on."""
+    if side == 1:
+        return texels.astype(np.float32)
+    half = np.float32(0.5)
+    if side % 2 == 0:
+        mean: Texels = np.multiply(texels[::2], half, dtype=np.float32)
+        mean += np.multiply(texels[1::2], half, dtype=np.float32)
+        return mean
+    # Of an odd side, each result covers one whole texel and shares its two neighbours.
+    place = np.arange(first, first + len(texels) // 2, dtype=np.float32)
+    place = place.reshape(-1, *(1,) * (texels.ndim - 1))
+    texels, whole = texels.astype(np.float32), side // 2
+    covered: Texels = texels[:-1:2] * ((whole - place) / side) + texels[1::2] * (whole / side)
+    covered += texels[2::2] * ((place + 1) / side)
+    return covered
