@@ -6,11 +6,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # moderngl has no wheels for Arm, so pip compiles it.
-packages=(python3 python3-venv python3-dev g++ glslang-tools spirv-cross libegl1 libgl1 libegl-mesa0
-          libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers xvfb)
+packages=(python3 python3-venv python3-dev g++ glslang-tools spirv-cross spirv-tools qt6-shader-baker
+          libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers xvfb)
 project=.
 if [ "${1:-}" = --dev ]; then
-  packages+=(chromium)
+  packages+=(chromium libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0
+             libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0)
+  command -v npm >/dev/null || packages+=(npm)
   project='.[dev]'
 fi
 
@@ -43,4 +45,7 @@ stamp=".venv/installed${1:-}"
 if [ ! "$stamp" -nt pyproject.toml ]; then
   .venv/bin/pip install --quiet --disable-pip-version-check --editable "$project"
   touch "$stamp"
+fi
+if [ "${1:-}" = --dev ] && [ ! tests/node_modules/.package-lock.json -nt tests/package.json ]; then
+  npm install --silent --no-audit --no-fund --no-package-lock --prefix tests
 fi

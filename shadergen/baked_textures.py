@@ -1,7 +1,10 @@
 """Bake the fields that a source's samplers read."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from shadergen.errors import MissingToolError, UsageError
 from shadergen.files import builtin_sources, display
@@ -11,28 +14,55 @@ from shadergen.front.types import SAMPLER_2D, SAMPLER_3D
 from shadergen.project import Project
 from shadergen.run import jobs
 from shadergen.run.draws import Texture
+from shadergen.run.jobs import Job
 from shadergen.settings import Bound, bind
 from shadergen.sources import load
 
 _LONGEST_CHAIN = 8
+_Result = TypeVar("_Result")
 
 
 def with_baked_textures(
     program: Program, bound: Bound, project: Project, timeout: float, depth: int = 0
 ) -> dict[str, Texture]:
     """The bound textures, and one for each sampler that a setting or `@bake` gives a field."""
-    textures, builtins = dict(bound.textures), builtin_sources()
+    textures, builtins = dict(bound.textures), builtin_sources().values()
+    for parameter, path in fields_read(program, bound, depth):
+        textures[parameter.name] = (
+            _bake_builtin(parameter, path, timeout)
+            if path in builtins
+            else _bake(parameter, path, project, timeout, depth)
+        )
+    return textures
+
+
+def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parameter, Path]]:
+    """`depth` counts the fields that have led to this program."""
+    found, builtins = [], builtin_sources()
     for name, parameter in program.parameters.items():
         path = bound.fields.get(name) or parameter.bake_path or builtins.get(parameter.bake)
-        if path is None or name in textures:
-            continue
-        if depth == _LONGEST_CHAIN:
-            raise UsageError(f"@bake({parameter.bake}) goes {depth} deep; does it need itself?")
-        if path in builtins.values():
-            textures[name] = _bake_builtin(parameter, path, timeout)
-        else:
-            textures[name] = _bake(parameter, path, project, timeout, depth)
-    return textures
+        if path and name not in bound.textures:
+            if depth == _LONGEST_CHAIN:
+                raise UsageError(f"@bake({parameter.bake}) goes {depth} deep; does it need itself?")
+            found.append((parameter, path))
+    return found
+
+
+def require_fit(field: Program, parameter: Parameter) -> Program:
+    fitting = SAMPLER_2D if field.dimensions == 2 else SAMPLER_3D
+    if field.kind != "field" or parameter.type is not fitting:
+        raise UsageError(
+            f"{display(field.path)} is not a field that fits {parameter.type} '{parameter.name}'"
+        )
+    return field
+
+
+def on_any_runtime(job: Job, work: Callable[[Job], _Result]) -> _Result:
+    """Every target reads the same texels, whichever runtime made them."""
+    try:
+        return work(replace(job, target="glsl450"))
+    except MissingToolError:
+        return work(replace(job, target="wgsl"))
 
 
 @lru_cache(maxsize=8)
@@ -45,22 +75,7 @@ def _bake(
 ) -> Texture:
     from shadergen.textures.readers import load_texture
 
-    field = load(path, project, {}, ())
-    if (
-        field.kind != "field"
-        or parameter.type is not {2: SAMPLER_2D, 3: SAMPLER_3D}[field.dimensions]
-    ):
-        raise UsageError(
-            f"{display(path)} is not a field that fits {parameter.type} '{parameter.name}'"
-        )
+    field = require_fit(load(path, project, {}, ()), parameter)
     inputs = with_baked_textures(field, bind(field, {}), project, timeout, depth + 1)
-
-    def bake_on(target: str) -> Texture:
-        job = jobs.Job(field, target, field.size, field.format, textures=inputs)
-        return load_texture(parameter, jobs.collect(job, timeout))
-
-    # Every target reads the same texels, whichever runtime made them.
-    try:
-        return bake_on("glsl450")
-    except MissingToolError:
-        return bake_on("wgsl")
+    job = Job(field, "", field.size, field.format, textures=inputs)
+    return load_texture(parameter, on_any_runtime(job, lambda job: jobs.collect(job, timeout)))

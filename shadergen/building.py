@@ -1,23 +1,16 @@
-"""Generate shaders, validate them, and write or check the files."""
+"""Write generated shaders to their files, or check the files against them."""
 
-import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from shadergen import limits
-from shadergen.compiler import compile_program
-from shadergen.emit.reflection import to_json
-from shadergen.errors import MissingToolError, RunError, UsageError
-from shadergen.files import PathLike, display, write_text
-from shadergen.project import Project, find_project
-from shadergen.run.runtimes import runtime
-from shadergen.run.validation import validate
-from shadergen.settings import Settings, bind, require_parameters
+from shadergen import inputs
+from shadergen.build_cache import BuildRequest, Generated, cached
+from shadergen.errors import MissingToolError, UsageError
+from shadergen.files import PathLike, display, write_bytes
+from shadergen.project import find_project
 from shadergen.shader import Shader
-from shadergen.sources import Options, load_all
-from shadergen.targets import TARGETS, target_names
-from shadergen.textures.sizes import SizeLike, parse_size
 
 
 @dataclass(frozen=True)
@@ -30,31 +23,15 @@ class BuiltShader:
     difference: str
 
 
-def generate(
-    source: PathLike,
-    target: str,
-    *,
-    parameters: Settings | None = None,
-    options: Options | None = None,
-    include: Sequence[PathLike] = (),
-    size: SizeLike | None = None,
-    format: str | None = None,
-    only: Sequence[str] = (),
-) -> Shader:
-    """Compile a source for one target, in memory and without validating it."""
-    arguments = (parameters or {}, options or {}, include, size, format, only)
-    return _generate([source], [target], find_project(), *arguments)[0][1]
-
-
 def build(
     sources: Sequence[PathLike] = (),
     targets: Sequence[str] = (),
     output: PathLike | None = None,
     *,
-    parameters: Settings | None = None,
-    options: Options | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    options: Mapping[str, bool | int | float | str] | None = None,
     include: Sequence[PathLike] = (),
-    size: SizeLike | None = None,
+    size: int | str | Sequence[int] | None = None,
     format: str | None = None,
     only: Sequence[str] = (),
     check: bool = False,
@@ -66,75 +43,60 @@ def build(
     compare with the files that are there. With `strict`, a missing validator is an error.
     """
     project = find_project()
-    names = target_names(targets or project.targets)
     folder = Path(output) if output is not None else project.output or project.folder / "generated"
-    if any(TARGETS[name].validator == "naga" for name in names):
-        runtime("webgpu").start()
-    arguments = (parameters or {}, options or {}, include, size, format, only)
-    generated = _generate(sources, names, project, *arguments)
-    outcomes = validate([shader for _, shader in generated], limits.RUN_SECONDS)
-    files = [_files(shader, folder) for _, shader in generated]
-    source_files = {source.resolve() for source, _ in generated}
-    for (source, shader), outcome, texts in zip(generated, outcomes, files, strict=True):
-        if isinstance(outcome, RunError):
-            raise RunError(f"{display(source)} for {shader.target}: {outcome}")
-        if outcome and strict:
-            raise MissingToolError(f"{shader.target} cannot be validated: {outcome}")
-        for path in texts:
-            if path.resolve() in source_files:
+    settings = (dict(parameters or {}), dict(options or {}), include, size, format, only)
+    request = BuildRequest(project.choose_sources(sources), targets or project.targets, *settings)
+
+    def make() -> list[Generated]:
+        from shadergen.generating import compile_and_validate
+
+        return compile_and_validate(request, project)
+
+    with inputs.recording() as stamps:
+        generated = cached(request, project, make)
+    files = [_files(each, folder) for each in generated]
+    read = {Path(name).resolve() for name, stamp in stamps.items() if stamp}
+    for each, contents in zip(generated, files, strict=True):
+        if each.lacks_tool and strict:
+            raise MissingToolError(
+                f"{each.shader.target} cannot be validated: {each.not_validated}"
+            )
+        for path in contents:
+            if path.resolve() in read:
                 raise UsageError(f"{display(path)} is a source; choose another output folder")
     built = []
-    for (_, shader), outcome, texts in zip(generated, outcomes, files, strict=True):
-        stale = {path: old for path, text in texts.items() if (old := _read(path)) != text}
+    for each, contents in zip(generated, files, strict=True):
+        stale = {p: old for p, new in contents.items() if (old := _read(p, new)) != new}
         for path in () if check else stale:
-            write_text(path, texts[path])
-        difference = "".join(_difference(p, old, texts[p]) for p, old in stale.items() if check)
-        built.append(BuiltShader(shader, next(iter(texts)), str(outcome or ""), difference))
+            new = contents[path]
+            write_bytes(path, new.encode() if isinstance(new, str) else new)
+        difference = "".join(_difference(p, old, contents[p]) for p, old in stale.items() if check)
+        built.append(BuiltShader(each.shader, next(iter(contents)), each.not_validated, difference))
     return built
 
 
-def _generate(
-    sources: Sequence[PathLike],
-    targets: Sequence[str],
-    project: Project,
-    parameters: Settings,
-    options: Options,
-    include: Sequence[PathLike],
-    size: SizeLike | None,
-    format_: str | None,
-    only: Sequence[str],
-) -> list[tuple[Path, Shader]]:
-    programs = load_all(sources, project, options, include, only)
-    require_parameters(parameters, programs)
-    generated = []
-    for program in programs:
-        defaults, textures, fields = bind(program, parameters)
-        for name in (*textures, *fields):
-            raise UsageError(f"'{name}' is a sampler, and a shader cannot carry a default image")
-        sides = None if size is None else parse_size(size, program.dimensions)
-        for target in targets:
-            shader = compile_program(program, target, format=format_, size=sides, defaults=defaults)
-            generated.append((program.path, shader))
-    return generated
-
-
-def _files(shader: Shader, folder: Path) -> dict[Path, str]:
+def _files(generated: Generated, folder: Path) -> dict[Path, str | bytes]:
+    shader = generated.shader
     folder /= shader.target
     return {
-        folder / shader.file_name: shader.code,
-        folder / f"{shader.reflection['name']}.json": to_json(shader.reflection),
+        folder / shader.file_name: shader.binary or shader.code,
+        folder / f"{shader.reflection['name']}.json": generated.reflection_text,
     }
 
 
-def _read(path: Path) -> str | None:
+def _read(path: Path, like: str | bytes) -> str | bytes | None:
     try:
+        if isinstance(like, bytes):
+            return path.read_bytes()
         return path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return None
 
 
-def _difference(path: Path, old: str | None, new: str) -> str:
-    if old is None:
-        return f"{display(path)} is missing\n"
+def _difference(path: Path, old: str | bytes | None, new: str | bytes) -> str:
+    import difflib
+
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return f"{display(path)} {'is missing' if old is None else 'differs'}\n"
     before, after = (text.splitlines(keepends=True) for text in (old, new))
     return "".join(difflib.unified_diff(before, after, display(path), "generated now"))

@@ -234,6 +234,9 @@ def _reflect(
             "texels_per_workgroup": covered,
             "dispatch": [math.ceil(n / m) for n, m in zip((*size, 1), covered, strict=False)],
         }
+    elif stage == "surface":
+        reflection["function"] = printer.names[module.roots[0]]
+        reflection["arguments"] = [printer.names[variable] for variable in module.passed]
     elif stage == "fragment" and target.vertex_shader:
         reflection["vertex_shader"] = templates.render(f"{target.frames}/vertex.jinja")
     return reflection | describe_uniforms(module, printer.names, target.bindings[0])

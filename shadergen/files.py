@@ -24,6 +24,10 @@ def display(path: Path) -> str:
     return str(path)
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+
+
 def source_name(path: Path) -> str:
     return Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
 

@@ -43,7 +43,6 @@ def frame(
     text = templates.render(
         f"{target.frames}/{stage}.jinja",
         **variables,
-        **(target.frame_variables(reflection) if target.frame_variables else {}),
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
         derivatives=uses_derivatives(module),
         variant=variant,
@@ -57,8 +56,8 @@ def frame(
     if target.translate:
         text = f"{header}\n\n{target.translate(text, stage)}"
     # A variant is for our runners alone, which need their own frame for it.
-    if (own := target.own_frames.get(stage)) and not variant:
+    if target.own_frame and stage != "library" and not variant:
         from shadergen.front.templating import render_frame
 
-        text = render_frame(own, variables | {"default": text})
+        text = render_frame(target.own_frame, variables | {"default": text})
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"

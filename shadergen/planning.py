@@ -39,7 +39,8 @@ def plan_job(program: Program, request: Request, project: Project, timeout: floa
     format_ = require_format(program.format if request.format is None else request.format)
     time, bound = require_time(request.time), bind(program, request.parameters, request.folder)
     textures = with_baked_textures(program, bound, project, timeout)
-    job = Job(program, request.target, size, format_, time, bound.values, textures)
+    frame = project.runnable_frame(request.target)
+    job = Job(program, request.target, size, format_, time, bound.values, textures, own_frame=frame)
     _warn_of_aliasing(job)
     return job
 

@@ -1,42 +1,17 @@
-"""Read `shadergen.toml`, and find the sources that a command names."""
+"""What `shadergen.toml` says, and how to find the sources that a command names."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from shadergen import inputs
 from shadergen.errors import UsageError, suggestion
 from shadergen.files import PathLike, builtin_sources, display, source_name
 
 FILE_NAME = "shadergen.toml"
 DEFAULT_TOLERANCE = 2 / 255
-_VERSION = 1
-_NUMBER = (int, float)
-_KEYS: dict[str, Any] = {
-    "version": int,
-    "sources": [str],
-    "include": [str],
-    "targets": [str],
-    "output": str,
-    "case": [dict],
-    "bake": [dict],
-}
-_CASE_KEYS: dict[str, Any] = {
-    "source": str,
-    "name": str,
-    "size": (str, int),
-    "time": _NUMBER,
-    "format": str,
-    "parameters": dict,
-    "options": dict,
-    "tolerance": _NUMBER,
-    "outliers": _NUMBER,
-}
-_BAKE_KEYS = {key: _CASE_KEYS[key] for key in ("source", "size", "format", "parameters", "options")}
-_BAKE_KEYS["output"] = str
-_TYPE_NAMES = {int: "a whole number", float: "a number", str: "a string", dict: "a table"}
 
 
 @dataclass(frozen=True)
@@ -69,6 +44,29 @@ class Bake:
 
 
 @dataclass(frozen=True)
+class Drop:
+    """One folder that `shadergen drop` writes when it is given no engine."""
+
+    engine: str
+    output: Path
+    sources: tuple[Path, ...] = ()
+    size: str | int | None = None
+    format: str | None = None
+    mipmaps: bool = False
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The user's own frame for a target."""
+
+    template: Path
+    # If not, only their engine can compile its output, and our runners use our own frame.
+    standalone: bool = True
+
+
+@dataclass(frozen=True)
 class Project:
     # The folder of shadergen.toml; None if there is no such file.
     root: Path | None = None
@@ -78,10 +76,16 @@ class Project:
     output: Path | None = None
     cases: tuple[Case, ...] = ()
     bakes: tuple[Bake, ...] = ()
+    drops: tuple[Drop, ...] = ()
+    frames: Mapping[str, Frame] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:
         return self.root or Path.cwd()
+
+    def runnable_frame(self, target: str) -> Path | None:
+        frame = self.frames.get(target)
+        return frame.template if frame and frame.standalone else None
 
     def choose_sources(self, named: Iterable[PathLike]) -> list[Path]:
         """The named sources, or else the project's. Their names must differ."""
@@ -104,6 +108,7 @@ class Project:
 def find_source(name: PathLike, folder: Path) -> Path:
     """A file, or else a built-in."""
     path = Path(os.path.normpath(folder / name))
+    inputs.note(path)
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it never raises
         if path.suffix.lower() in (".vert", ".vs"):
             raise UsageError(
@@ -118,88 +123,13 @@ def find_source(name: PathLike, folder: Path) -> Path:
     raise UsageError(f"no file or built-in named '{name}'{suggestion(str(name), builtins)}")
 
 
-def find_project() -> Project:
-    """The nearest shadergen.toml, from the current folder upward."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
+def find_project(start: Path | None = None) -> Project:
+    """The nearest shadergen.toml, from `start` or the current folder upward."""
+    start = start or Path.cwd()
+    for folder in (start, *start.parents):
+        inputs.note(folder / FILE_NAME)
         if os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
+            from shadergen.project_file import read_project
+
             return read_project(folder / FILE_NAME)
     return Project()
-
-
-def read_project(path: Path) -> Project:
-    import tomllib
-
-    try:
-        return _project(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
-    except (OSError, ValueError, UsageError) as error:
-        raise UsageError(f"{display(path)}: {error}") from None
-
-
-def _project(table: dict[str, Any], root: Path) -> Project:
-    if table.get("version", _VERSION) != _VERSION:
-        raise UsageError(f"this is version {table['version']}; upgrade shadergen to read it")
-    _require_keys(table, _KEYS)
-    cases = tuple(_case(case, root) for case in table.get("case", ()))
-    listed = [path for pattern in table.get("sources", ()) for path in _matches(pattern, root)]
-    return Project(
-        root,
-        tuple(dict.fromkeys([*listed, *(case.source for case in cases)])),
-        tuple(root / folder for folder in table.get("include", ())),
-        tuple(table.get("targets", ())),
-        _inside(root, table["output"]) if "output" in table else None,
-        cases,
-        tuple(_bake(bake, root) for bake in table.get("bake", ())),
-    )
-
-
-def _matches(pattern: str, root: Path) -> list[Path]:
-    if "*" not in pattern:
-        return [find_source(pattern, root)]
-    paths = (
-        [] if Path(pattern).is_absolute() else sorted(p for p in root.glob(pattern) if p.is_file())
-    )
-    if not paths:
-        raise UsageError(f"no file in the project matches '{pattern}'")
-    return paths
-
-
-def _case(table: dict[str, Any], root: Path) -> Case:
-    _require_keys(table, _CASE_KEYS)
-    if "source" not in table:
-        raise UsageError("a [[case]] needs a 'source'")
-    source = find_source(table["source"], root)
-    if "name" in table and not re.fullmatch(r"\w[\w .+-]*", table["name"]):
-        raise UsageError(f"the case name '{table['name']}' cannot be a file name")
-    case = Case(**{"name": source_name(source), **table, "source": source})
-    if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
-        raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
-    return case
-
-
-def _bake(table: dict[str, Any], root: Path) -> Bake:
-    _require_keys(table, _BAKE_KEYS)
-    if not {"source", "output"} <= table.keys():
-        raise UsageError("a [[bake]] needs a 'source' and an 'output'")
-    paths = {"source": find_source(table["source"], root), "output": _inside(root, table["output"])}
-    return Bake(**{**table, **paths})
-
-
-def _inside(root: Path, output: str) -> Path:
-    """A downloaded project must not be able to overwrite files elsewhere."""
-    path = root / output
-    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-        raise UsageError(f"the output '{output}' is outside the project")
-    return path
-
-
-def _require_keys(table: Mapping[str, Any], types: Mapping[str, Any]) -> None:
-    for key, value in table.items():
-        if key not in types:
-            raise UsageError(f"unknown key '{key}'{suggestion(key, types)}")
-        wanted = types[key]
-        if isinstance(wanted, list):
-            if not isinstance(value, list) or not all(isinstance(v, wanted[0]) for v in value):
-                raise UsageError(f"'{key}' must be a list, each item {_TYPE_NAMES[wanted[0]]}")
-        elif not isinstance(value, wanted) or isinstance(value, bool):
-            kind = wanted[wanted is _NUMBER] if isinstance(wanted, tuple) else wanted
-            raise UsageError(f"'{key}' must be {_TYPE_NAMES[kind]}")

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 Reflection = dict[str, Any]
+# For code that should not pay for importing the compiler. shadergen.targets defines them.
+TARGET_NAMES = ("gles300", "glsl450", "godot", "wgsl", "hlsl", "msl", "spirv")
 
 
 @dataclass(frozen=True)

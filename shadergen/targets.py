@@ -1,7 +1,7 @@
 """The targets. Each is a list of passes, a dialect, a frame and a runtime, named only here."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +27,6 @@ from shadergen.lower.prune import prune
 from shadergen.lower.struct_arrays import name_struct_arrays
 from shadergen.lower.swizzle_stores import split_swizzle_stores
 from shadergen.lower.zeroes import zero_unset_variables
-from shadergen.shader import Reflection
 
 Pass = Callable[[Module], Module]
 
@@ -41,7 +40,7 @@ class Target:
     extensions: Mapping[str, str]
     samplers: samplers.Abilities
     passes: tuple[Pass, ...]
-    printer: type[Printer]
+    printer: Callable[[Module, set[str]], Printer]
     runtime: str
     validator: str
     # The smallest shader that could include a library, which is validated inside it.
@@ -58,12 +57,11 @@ class Target:
     entry_points: Mapping[str, Mapping[str, str]] | None = None
     # Whether the engine may convert colours to linear light on their way in.
     converts_colors: bool = False
-    frame_variables: Callable[[Reflection], Mapping[str, object]] | None = None
     # What makes another language, or a binary, of the framed text. Both also take the stage.
     translate: Callable[[str, str], str] | None = None
     assemble: Callable[[str, str], bytes] | None = None
-    # The user's own frames, by stage.
-    own_frames: Mapping[str, Path] = field(default_factory=dict)
+    # The user's template, for every stage but a library.
+    own_frame: Path | None = None
 
 
 def _add_viewport_origin(module: Module) -> Module:
@@ -121,12 +119,10 @@ _WGSL_PASSES: tuple[Pass, ...] = (
 )
 
 # wgpu reads SPIR-V with naga, so what WGSL lacks is best left out of it as well.
-_VULKAN_PASSES: tuple[Pass, ...] = (
+SPIRV_PASSES: tuple[Pass, ...] = (
     zero_unset_variables,
     folding.fold_exceptional,
     order_hash_sums,
-    _add_viewport_origin,
-    uniforms.store_as_std140,
     missing_builtins.lower_rare_builtins,
     missing_builtins.lower_for_spirv,
     partial(lower_matrices, non_square=True),
@@ -199,7 +195,7 @@ _SPIRV = Target(
     "vulkan",
     {"compute": ".spv", "fragment": ".spv"},
     samplers.Abilities(implicit_level=False),
-    _VULKAN_PASSES,
+    (_add_viewport_origin, uniforms.store_as_std140, *SPIRV_PASSES),
     VulkanPrinter,
     runtime="webgpu",
     validator="spirv-val",

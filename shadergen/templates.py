@@ -1,4 +1,4 @@
-"""Render our own Jinja files: the targets' frames and the code that joins an entry point."""
+"""Render our own Jinja files: frames, the code that joins an entry point, drops and pages."""
 
 import zlib
 from functools import cache
@@ -32,6 +32,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        autoescape=jinja2.select_autoescape(["html"], default_for_string=False),
         bytecode_cache=bytecode_cache(),
     )
 

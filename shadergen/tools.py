@@ -58,3 +58,16 @@ SPIRV_CROSS = Tool("spirv-cross", ("spirv-cross",))
 SPIRV_VAL = Tool("spirv-val", ("spirv-val",))
 # Debian keeps Qt 6's tools off PATH. The oldest qsb writes files that the most versions of Qt load.
 QSB = Tool("Qt's qsb", ("qsb", "/usr/lib/qt6/bin/qsb", "pyside6-qsb"))
+
+
+def find_godot() -> str:
+    if named := os.environ.get("GODOT"):
+        program = shutil.which(named)
+        if program is None:
+            raise MissingToolError(f"$GODOT is '{named}', which is not a program")
+        return os.path.abspath(program)  # noqa: PTH100 - a launcher may depend on its link's name
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    program = shutil.which("godot") or shutil.which(str(Path(data, "shadergen/godot/godot")))
+    if program is None:
+        raise MissingToolError("Godot 4 is not installed")
+    return program

@@ -4,13 +4,15 @@ import gc
 import signal
 import sys
 import warnings
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
 
 import shadergen
 from shadergen.cli import options, printing
-from shadergen.errors import MissingToolError, ShadergenError, SourceError
+from shadergen.errors import MissingToolError, ShadergenError, ShaderWarning
 from shadergen.files import display
 
 
@@ -36,12 +38,22 @@ def commands() -> None:
 @click.option("--only", multiple=True, metavar="NAME,...", help="A library's functions to keep.")
 @click.option("--check", is_flag=True, help="Write nothing; fail if the files are out of date.")
 @click.option("--strict", is_flag=True, help="Fail if a validator is missing.")
-def build(only: tuple[str, ...], **arguments: Any) -> None:
+@click.option("--watch", is_flag=True, help="Build again whenever a source or an include changes.")
+def build(only: tuple[str, ...], watch: bool, **arguments: Any) -> None:
     """Generate and validate shaders, as DIR/TARGET/NAME.ext and NAME.json."""
     names = [name.strip() for text in only for name in text.split(",")]
-    built = shadergen.build(only=names, **arguments)
-    printing.built(built)
-    sys.exit(any(each.difference for each in built))
+    work = partial(shadergen.build, only=names, **arguments)
+    if not watch:
+        printing.built(built := work())
+        sys.exit(any(each.difference for each in built))
+    warnings.simplefilter("always", ShaderWarning)
+    with suppress(KeyboardInterrupt):
+        for outcome in shadergen.watch(work):
+            if isinstance(outcome, ShadergenError):
+                printing.fault(outcome)
+            else:
+                printing.built(outcome)
+            click.echo("watching for changes; Ctrl-C stops")
 
 
 @commands.command()
@@ -50,6 +62,7 @@ def build(only: tuple[str, ...], **arguments: Any) -> None:
 @options.target("gles300")
 @options.size
 @click.option("--time", type=float, default=0.0, metavar="SECONDS", help="Default: 0.")
+@click.option("--stage", metavar="NAME|N", help="Draw a `// @stage` variable alone.")
 @options.parameters
 @options.defines
 @options.include
@@ -62,10 +75,11 @@ def render(**arguments: Any) -> None:
 
 @commands.command()
 @click.argument("source", required=False)
-@click.option("-o", "--output", metavar="FILE", help=".npy, .raw, .png or .exr.")
+@click.option("-o", "--output", metavar="FILE", help=".ktx2, .dds, .png, .exr, .raw or .npy.")
 @options.target("glsl450")
 @options.size
 @options.format_
+@options.mipmaps
 @options.parameters
 @options.defines
 @options.include
@@ -76,11 +90,13 @@ def bake(**arguments: Any) -> None:
         general = {name: arguments.pop(name) for name in ("target", "timeout")}
         if any(arguments.values()):
             raise click.UsageError("Missing argument 'SOURCE'.")
-        written = list(map(display, shadergen.bake_project(**general)))
+        with printing.progress() as progress:
+            written = list(map(display, shadergen.bake_project(progress=progress, **general)))
     elif arguments["output"] is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
     else:
-        shadergen.bake_to_file(**arguments)
+        with printing.progress() as progress:
+            shadergen.bake_to_file(progress=progress, **arguments)
         written = [arguments["output"]]
     for path in written:
         click.echo(f"wrote {path}")
@@ -90,7 +106,11 @@ def bake(**arguments: Any) -> None:
 @options.sources
 @options.targets
 @click.option("--update", is_flag=True, help="Write goldens, where all targets agree.")
-@click.option("--report", metavar="DIR", help="For failures' images. Default: shadergen-report.")
+@click.option(
+    "--report",
+    metavar="DIR",
+    help="Write the HTML report here. Failures go to shadergen-report by default.",
+)
 @click.option("--junit", metavar="FILE", help="Also write the results as JUnit XML.")
 @options.size
 @click.option("--time", type=float, metavar="SECONDS", help="Default: the case's own, or 1.5.")
@@ -104,6 +124,67 @@ def test(**arguments: Any) -> None:
     report = shadergen.run_tests(**arguments)
     printing.report(report)
     sys.exit(0 if report.passed else 1 if report.count("failed") else MissingToolError.exit_status)
+
+
+@commands.command()
+@click.argument("engine", required=False)
+@options.sources
+@click.option("-o", "--output", metavar="DIR", help="The folder to write.")
+@options.size
+@options.format_
+@options.mipmaps
+@options.parameters
+@options.defines
+@options.include
+@click.option("--force", is_flag=True, help="Overwrite files that you wrote or edited.")
+@options.timeout
+def drop(force: bool, timeout: float, **arguments: Any) -> None:
+    """Write shaders, textures, glue and an example for an engine.
+
+    ENGINE is godot, webgl, webgpu, three, qt, unity or unreal. Without one, each [[drop]] of
+    shadergen.toml is written.
+    """
+    if not any(arguments.values()):
+        files = shadergen.drop_project(force=force, timeout=timeout)
+    elif arguments["engine"] is None or arguments["output"] is None:
+        missing = "option '-o' / '--output'" if arguments["engine"] else "argument 'ENGINE'"
+        raise click.UsageError(f"Missing {missing}.")
+    else:
+        files = shadergen.drop(force=force, timeout=timeout, **arguments)
+    printing.dropped(files)
+    sys.exit(any(file.status == "blocked" for file in files))
+
+
+@commands.command()
+@options.sources
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: 8347, or else any free one.")
+@click.option(
+    "--open/--no-open", "opens", default=None, help="Open a browser. Default: on a terminal."
+)
+@options.parameters
+@options.defines
+@options.include
+def preview(opens: bool | None, **arguments: Any) -> None:
+    """Serve a live playground to this machine's browser."""
+
+    def announce(url: str) -> None:
+        click.echo(f"preview at {url}; Ctrl-C stops")
+        if sys.stdout.isatty() if opens is None else opens:
+            click.launch(url)
+
+    with suppress(KeyboardInterrupt):
+        shadergen.preview(on_ready=announce, **arguments)
+
+
+@commands.command()
+@click.argument("folder", default=".", metavar="[DIR]")
+def init(folder: str) -> None:
+    """Start a project: shadergen.toml, an effect and a GitHub Actions workflow."""
+    for path in shadergen.init(folder):
+        click.echo(f"wrote {display(path)}")
+    click.echo(
+        "next, in that folder: `shadergen preview`, `shadergen test --update`, `shadergen build`"
+    )
 
 
 @commands.command("list")
@@ -120,7 +201,7 @@ def doctor() -> None:
     """Check the validators and runtimes, and say how to get those that are missing."""
     findings = shadergen.diagnose()
     printing.findings(findings)
-    sys.exit(0 if all(finding.works for finding in findings) else MissingToolError.exit_status)
+    sys.exit(0 if all(f.works or f.optional for f in findings) else MissingToolError.exit_status)
 
 
 def main() -> None:
@@ -128,11 +209,9 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Unwind on `kill` too, so that no scratch file or child process is left behind.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
+    warnings.showwarning = printing.warning
     try:
         commands(prog_name="shadergen")
     except (ShadergenError, OSError) as error:
-        hint = "; `shadergen doctor` says how to get it" * isinstance(error, MissingToolError)
-        prefix = "" if isinstance(error, SourceError) else "error: "
-        click.echo(f"{prefix}{error}{hint}", err=True)
+        printing.fault(error)
         sys.exit(error.exit_status if isinstance(error, ShadergenError) else 2)

@@ -6,6 +6,7 @@ from typing import TypeVar
 import click
 
 from shadergen import limits
+from shadergen.shader import TARGET_NAMES
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -22,7 +23,7 @@ def _pairs(
     return pairs
 
 
-_TARGET_NAMES = "gles300, glsl450, godot or wgsl"
+_TARGET_NAMES = ", ".join(TARGET_NAMES)
 
 sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 targets = click.option(
@@ -31,7 +32,7 @@ targets = click.option(
     "targets",
     multiple=True,
     metavar="TARGET",
-    help=f"{_TARGET_NAMES}; repeat for several. Default: all.",
+    help=f"{_TARGET_NAMES}; repeat for several. Default: the first four.",
 )
 parameters = click.option(
     "--set",
@@ -49,8 +50,11 @@ include = click.option(
 )
 size = click.option("--size", metavar="N|WxH|WxHxD", help="Default: the source's own.")
 format_ = click.option(
-    "--format", metavar="FORMAT", help="rgba8, rgba16f or rgba32f. Default: the source's own."
+    "--format",
+    metavar="FORMAT",
+    help="r8, rg8, rgba8, r16f, rgba16f or rgba32f. Default: the source's own.",
 )
+mipmaps = click.option("--mipmaps", is_flag=True, help="Add mipmaps, which tile too.")
 timeout = click.option(
     "--timeout",
     type=click.FloatRange(0, 1e6, min_open=True),

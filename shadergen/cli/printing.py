@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
+import click
 from click import echo
 
+from shadergen.cli.github import annotate
+from shadergen.errors import MissingToolError, NotExecutedError, SourceError
 from shadergen.files import display
 
 if TYPE_CHECKING:
-    from shadergen import BuiltShader, Finding, Report
+    from shadergen import BuiltShader, DroppedFile, Finding, Report, Result
     from shadergen.front.program import Program
     from shadergen.front.tree import Parameter
 
@@ -20,22 +25,75 @@ def built(shaders: Sequence[BuiltShader]) -> None:
         validation = f"validation not run: {each.not_validated}" if each.not_validated else "valid"
         echo(f"{display(each.path)}: {'out of date' if each.difference else validation}")
         echo(each.difference, nl=False)
+        if each.difference:
+            annotate("error", "Out of date", "Run `shadergen build`, and commit.", each.path)
+
+
+def dropped(files: Sequence[DroppedFile]) -> None:
+    notes = {
+        "kept": "kept {}, which you have edited; --force restores it",
+        "blocked": "did not update {}, which you wrote or edited; --force overwrites it",
+    }
+    for file in files:
+        if file.status != "unchanged":
+            line = notes.get(file.status, "wrote {}").format(display(file.path))
+            echo(line, err=file.status in notes)
+    if unchanged := sum(file.status == "unchanged" for file in files):
+        echo(f"{unchanged} up to date")
+
+
+def fault(error: Exception) -> None:
+    is_curable = isinstance(error, MissingToolError) and not isinstance(error, NotExecutedError)
+    hint = "; `shadergen doctor` says how to get it" * is_curable
+    echo(f"{'' if isinstance(error, SourceError) else 'error: '}{error}{hint}", err=True)
+    annotate("error", "shadergen", str(error))
+
+
+def warning(message: object, *_: object, **__: object) -> None:
+    echo(message, err=True)
+    annotate("warning", "shadergen", str(message))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float], None]]:
+    """A bar on the terminal, for each piece of work that takes more than one step."""
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def advance(share: float) -> None:
+            if not bars and share < 1:
+                bar = click.progressbar(length=1000, label="baking", file=sys.stderr)
+                bars.append(stack.enter_context(bar))
+            if bars:
+                bars[0].update(round(1000 * share) - bars[0].pos)
+            if share == 1:
+                bars.clear()
+                stack.close()
+
+        yield advance
 
 
 def report(report: Report) -> None:
     echo(report.table() + "\n")
     # The same fault on several targets is told once.
-    faults: dict[tuple[str, str], list[str]] = {}
+    faults: dict[tuple[str, str], list[Result]] = {}
     for result in report.results:
         if result.message:
-            faults.setdefault((result.case, result.message), []).append(result.target)
-    for (case, message), targets in faults.items():
-        echo(f"{case} on {', '.join(targets)}:\n{message}\n")
+            faults.setdefault((result.case, result.message), []).append(result)
+    for (case, message), results in faults.items():
+        title = f"{case} on {', '.join(result.target for result in results)}"
+        echo(f"{title}:\n{message}\n")
+        annotate("error", title, message, results[0].source)
     images = [path for result in report.results for path in result.images]
     if images:
         echo(f"expected, actual and diff images: {display(images[0].parent)}")
     for path in report.updated:
         echo(f"wrote {display(path)}")
+    if report.page:
+        echo(f"report: {display(report.page)}")
+    for path in report.unused:
+        echo(f"unused golden: {display(path)}")
+        annotate("warning", "Unused golden", "No case uses this golden.", path)
     for target, driver in report.drivers.items():
         echo(f"{target}: {driver}")
     summary = f"{report.count('passed')} passed, {report.count('failed')} failed"
@@ -45,6 +103,8 @@ def report(report: Report) -> None:
 
 
 def programs(programs: Sequence[Program]) -> None:
+    from shadergen.lower.stages import stage_names
+
     for program in programs:
         size = "x".join(map(str, program.size))
         kind = {"field": f"field, {size} {program.format}", "library": "library"}
@@ -60,6 +120,8 @@ def programs(programs: Sequence[Program]) -> None:
                 str(option.default).lower() if isinstance(option.default, bool) else option.default
             )
             echo(f"    -D {f'{name}={default}':<31} {choices}".rstrip())
+        for number, stage in enumerate(stage_names(program), start=1):
+            echo(f"    --stage {number:<26} {stage}")
         echo()
 
 
@@ -77,6 +139,7 @@ def _meaning(parameter: Parameter) -> str:
 
 def findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
-        echo(f"{'ok' if finding.works else 'MISSING':<8}{finding.tool:<9}{finding.detail}")
+        status = "ok" if finding.works else "optional" if finding.optional else "MISSING"
+        echo(f"{status:<9}{finding.tool:<13}{finding.detail}")
         if not finding.works:
-            echo(f"{'':<17}It {finding.purpose}. To get it: {finding.remedy}.")
+            echo(f"{'':<22}It {finding.purpose}. To get it: {finding.remedy}.")

@@ -15,13 +15,17 @@ def to_spirv(code: str, stage: str, *options: str) -> bytes:
     return GLSLANG.convert("-V", *options, given=code.encode(), name=name)
 
 
-def to_hlsl(code: str, stage: str) -> str:
+def to_hlsl(code: str, stage: str, prefix: str = "") -> str:
+    """`prefix` goes before the names that spirv-cross makes up, which differ only within a file."""
     text = SPIRV_CROSS.run("-", "--hlsl", "--shader-model", "50", given=to_spirv(code, stage))
     # spirv-cross prefixes a cbuffer's members, and has no option not to. One that is named like its
     # temporaries keeps the prefix.
     for name in re.findall(r"\bparams_(\w+)\S* : packoffset", text):
         if not re.fullmatch(r"param|\w*_\d+", name):
             text = re.sub(rf"\bparams_{name}\b", name, text)
+    if prefix:
+        for name in set(re.findall(r"^\w[\w ]* (_\d+|spv\w+)\b", text, re.MULTILINE)):
+            text = re.sub(rf"\b{name}\b", prefix + name.lstrip("_"), text)
     return _without_scaffold(text, "void frag_main()") if SCAFFOLD in code else text
 
 

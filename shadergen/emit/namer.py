@@ -13,8 +13,14 @@ from shadergen.front.types import Type
 
 
 class Names:
-    def __init__(self, module: Module, vocabulary: Vocabulary, overloaded: set[str]) -> None:
-        """`overloaded` names are spelt with their signature even if one overload is left."""
+    def __init__(
+        self, module: Module, vocabulary: Vocabulary, overloaded: set[str], prefix: str
+    ) -> None:
+        """`overloaded` names are spelt with their signature even if one overload is left.
+
+        `prefix` goes before functions and structs, for code that shares a file with an engine's.
+        """
+        self._prefix = prefix
         self._vocabulary = vocabulary
         self._reserved = vocabulary.keywords | vocabulary.predeclared
         self._names: dict[Symbol, str] = {}
@@ -90,7 +96,8 @@ class Names:
                         [wish, *(re.sub(r"\[(\d+)]", r"x\1", t.name) for t in symbol.types)]
                     )
             entitled = wish == symbol.name and not _is_synthetic(symbol)
-            name = self._choose(wish, self._globals.__contains__, promised, entitled=entitled)
+            whole = wish if isinstance(symbol, Variable) else self._prefix + wish
+            name = self._choose(whole, self._globals.__contains__, promised, entitled=entitled)
             self._names[symbol] = name
             self._globals.add(name)
             if isinstance(symbol, Callee) and self._vocabulary.overloads:

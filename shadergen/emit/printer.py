@@ -26,9 +26,9 @@ class Printer(ABC):
     vocabulary: ClassVar[Vocabulary]
     indent: ClassVar[str] = "    "
 
-    def __init__(self, module: Module, overloaded: set[str]) -> None:
+    def __init__(self, module: Module, overloaded: set[str], prefix: str = "") -> None:
         self.module = module
-        self.names = Names(module, self.vocabulary, overloaded)
+        self.names = Names(module, self.vocabulary, overloaded, prefix)
         self._lines: list[str] = []
         self._depth = 0
 

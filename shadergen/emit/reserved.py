@@ -93,6 +93,33 @@ VULKAN = GLSL._replace(
     frame=GLSL.frame | _words("Params main0 frag_main comp_main"),
 )
 
+# Qt Quick 3D replaces these words in a material's shader.
+QT = VULKAN._replace(
+    keywords=VULKAN.keywords
+    | _product("MODEL VIEW PROJECTION MODELVIEWPROJECTION VIEWPROJECTION NORMAL", "_MATRIX")
+    | _product("AMBIENT DIRECTIONAL POINT SPOT SPECULAR", "_LIGHT")
+    | _product("SCREEN SCREEN_MIP DEPTH AO IBL", "_TEXTURE")
+    | _words(
+        """MAIN VARYING POSITION FRAGCOLOR FRAGCOORD POINT_SIZE VERTEX NORMAL UV0 UV1 COLOR TANGENT
+        BINORMAL JOINTS WEIGHTS CAMERA_POSITION CAMERA_DIRECTION CAMERA_PROPERTIES FRAMEBUFFER_Y_UP
+        NDC_Y_UP NEAR_CLIP_VALUE INPUT INPUT_UV INPUT_SIZE OUTPUT_SIZE TEXTURE_UV FRAME VIEW_INDEX
+        LIGHTMAP POST_PROCESS IBL_PROBE INSTANCE_COLOR INSTANCE_DATA INSTANCE_INDEX SHARED_VARS
+        INVERSE_PROJECTION_MATRIX BONE_TRANSFORMS MORPH_WEIGHTS"""
+    )
+)
+QML_PROPERTIES = _words(
+    """id objectName destroy destroyed deleteLater toString property signal readonly required alias
+    import as on arguments await break case catch class const continue debugger default delete do
+    else enum eval export extends finally function instanceof let new null package super throw try
+    typeof undefined var with yield"""
+)
+# In lower case: those that a drop's own components use, and would hide.
+QML_TYPES = _words(
+    """item window grid shadereffect view3d model texture textureinput custommaterial
+    orthographiccamera sceneenvironment frameanimation qtobject qt math screen component example
+    parameters"""
+)
+
 GODOT = Vocabulary(
     keywords=frozenset(NAMED)
     | _SAMPLER_TYPES
@@ -131,7 +158,7 @@ GODOT = Vocabulary(
     frame=_words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
         canvasSize pixelCenter channelBits localPosition worldNormal worldView shaded colorAt atUv
-        atPosition atNormal atView inLinearLight"""
+        atPosition atNormal atView atTime inLinearLight"""
     ),
     overloads=False,
     shadowing=False,

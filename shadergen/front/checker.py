@@ -201,7 +201,7 @@ class _Checker(ExpressionChecker):
                     raise node.span.error(f"a local variable cannot be '{min(misplaced)}'")
                 return list(self._variables(node, "local"))
             case syntax.Trivia():
-                return [tree.Comment(node.lines, node.trailing)]
+                return [tree.Comment(node.lines, node.trailing, node.span)]
             case syntax.Block():
                 return [tree.Scope(self._block(node))]
             case syntax.If():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from shadergen.baked_textures import with_baked_textures
@@ -12,6 +13,7 @@ from shadergen.project import Case, Project
 from shadergen.run.jobs import Job
 from shadergen.settings import Bound, Settings, bind, require_parameters, require_time
 from shadergen.sources import Options, load, require_entry
+from shadergen.targets import TARGETS, target_names
 from shadergen.textures.formats import require_format
 from shadergen.textures.sizes import SizeLike, parse_size
 
@@ -24,21 +26,38 @@ _LONGEST_DEFAULT_SIDE = 64
 class Overrides(NamedTuple):
     """Settings that go before those of every case."""
 
-    size: SizeLike | None
-    time: float | None
-    format: str | None
-    parameters: Settings
-    options: Options
+    size: SizeLike | None = None
+    time: float | None = None
+    format: str | None = None
+    parameters: Settings = MappingProxyType({})
+    options: Options = MappingProxyType({})
+
+
+def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
+    """A project may list a target that nothing can run, for `build` alone."""
+    runnable = [name for name in target_names(project.targets) if TARGETS[name].runtime]
+    return target_names(named or runnable or project.targets)
+
+
+def runnable_cases(project: Project) -> list[Case]:
+    """The project's cases, less those of the libraries that it lists for `build` alone."""
+    cases = list_cases(project, ()) if project.sources else []
+    listed = {case.name for case in project.cases}
+    unlisted = [case for case in cases if case.name not in listed]
+    programs = zip(unlisted, _load(unlisted, project, {}, ()), strict=True)
+    libraries = {c.name for c, p in programs if isinstance(p, Program) and p.kind == "library"}
+    return [case for case in cases if case.name not in libraries]
 
 
 def plan_cases(
     project: Project,
-    sources: Sequence[PathLike],
+    cases: list[Case],
     overrides: Overrides,
     include: Sequence[PathLike],
     timeout: float,
+    *,
+    skip_libraries: bool = False,
 ) -> list[tuple[Case, Job | ShadergenError]]:
-    cases = _cases(project, sources)
     programs = _load(cases, project, overrides.options, include)
     loaded = [program for program in programs if isinstance(program, Program)]
     if len(loaded) == len(programs):
@@ -48,20 +67,22 @@ def plan_cases(
     for case, program in zip(cases, programs, strict=True):
         if not isinstance(program, Program):
             planned.append((case, program))
-        elif sources or program.kind != "library":  # a project lists libraries for `build` alone
+        elif not (skip_libraries and program.kind == "library"):
             planned.append((case, _job(case, program, project, overrides, timeout)))
     if not planned:
         raise UsageError("the project has only libraries, so there is nothing to run")
     return planned
 
 
-def _cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
+def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
     """A source's cases from the project file; one default case if it has none."""
+    listed: dict[Path, list[Case]] = {}
+    for case in project.cases:
+        listed.setdefault(case.source.resolve(), []).append(case)
     cases = [
         case
         for path in project.choose_sources(sources)
-        for case in [c for c in project.cases if c.source.samefile(path)]
-        or [Case(source_name(path), path)]
+        for case in listed.get(path.resolve()) or [Case(source_name(path), path)]
     ]
     names: set[str] = set()
     for case in cases:

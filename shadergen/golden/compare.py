@@ -43,4 +43,4 @@ def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float)
 
 
 def in_255ths(error: float) -> str:
-    return f"{error * 255:.3g}/255"
+    return "NaN" if np.isnan(error) else f"{error * 255:.3g}/255"

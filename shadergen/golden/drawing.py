@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shadergen.errors import ShadergenError, SourceError
+from shadergen.errors import ShadergenError
+from shadergen.project import Project
 from shadergen.run.jobs import Job, run_all
 from shadergen.run.validation import validate
 from shadergen.targets import TARGETS
@@ -22,10 +23,10 @@ class Drawn:
 
 
 def draw_cases(
-    cases: list[Job | ShadergenError], targets: list[str], timeout: float
+    cases: list[Job | ShadergenError], targets: list[str], project: Project, timeout: float
 ) -> list[list[Drawn]]:
     table: list[list[Job | ShadergenError]] = [
-        [_compiled(case, name) for name in targets] for case in cases
+        [_compiled(case, name, project) for name in targets] for case in cases
     ]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
     # The other validators are part of running a shader.
@@ -35,7 +36,7 @@ def draw_cases(
     )
     # A store to 8 bits turns NaN into 0, so such shaders are run with float output as well.
     witnesses = {
-        id(j): replace(j, format="rgba32f")
+        id(j): replace(j, format="rgba32f", own_frame=None)
         for j in jobs
         if j.is_compute and FORMATS[j.format].channel_bytes == 1
     }
@@ -58,12 +59,12 @@ def draw_cases(
     return [list(map(drawn, targets, row)) for row in table]
 
 
-def _compiled(case: Job | ShadergenError, target: str) -> Job | ShadergenError:
+def _compiled(case: Job | ShadergenError, target: str, project: Project) -> Job | ShadergenError:
     if isinstance(case, ShadergenError):
         return case
-    job = replace(case, target=target)
+    job = replace(case, target=target, own_frame=project.runnable_frame(target))
     try:
         _ = job.shader
-    except SourceError as error:
+    except ShadergenError as error:
         return error
     return job

@@ -13,6 +13,7 @@ from shadergen.golden.results import (
     FAILED,
     NOT_RUN,
     PASSED,
+    Evidence,
     Result,
     image_paths,
     write_images,
@@ -66,12 +67,14 @@ class Judge:
                 path.unlink()  # an earlier run's would mislead
         if drawn.texels is None:
             status = NOT_RUN if isinstance(drawn.fault, MissingToolError) else FAILED
-            return Result(name, target, status, message=str(drawn.fault))
+            return Result(name, target, status, message=str(drawn.fault), source=self._case.source)
         error, message = self._fault(drawn, expected, against)
         message = message or (absent if expected is None else "")
+        is_picture, case = self._golden.suffix == ".png", self._case
+        comparable = expected if getattr(expected, "shape", ()) == drawn.texels.shape else None
+        evidence = Evidence(comparable, drawn.texels, is_picture, case.tolerance, case.outliers)
         if not message:
-            return Result(name, target, PASSED, error)
-        is_picture = self._golden.suffix == ".png"
+            return Result(name, target, PASSED, error, "", (), case.source, evidence)
         usable = (
             expected
             if expected is not None
@@ -80,7 +83,7 @@ class Judge:
             else None
         )
         images = write_images(paths, usable, drawn.texels, is_picture=is_picture)
-        return Result(name, target, FAILED, error, message, images)
+        return Result(name, target, FAILED, error, message, images, case.source, evidence)
 
     def _fault(
         self, drawn: Drawn, expected: Texels | None, against: str

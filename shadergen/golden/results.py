@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,8 +14,20 @@ from shadergen.textures.texels import Texels, to_atlas, to_floats
 from shadergen.textures.writers import write_png
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
-_DIFF_GAIN = 16
+DIFF_GAIN = 16
 _MAGENTA = (1.0, 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a result was judged on."""
+
+    # None if there is nothing of the same size to compare with.
+    expected: Texels | None
+    actual: Texels
+    is_picture: bool
+    tolerance: float
+    outliers: float
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,15 @@ class Result:
     error: float | None = None
     message: str = ""
     images: tuple[Path, ...] = ()
+    source: Path | None = None
+    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def summary(self) -> str:
+        if self.status == NOT_RUN:
+            return "NOT RUN"
+        error = "" if self.error is None else in_255ths(self.error)
+        return f"{'ok' if self.status == PASSED else 'FAIL'} {error}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -37,6 +58,10 @@ class Report:
     # The driver under each target.
     drivers: Mapping[str, str]
     updated: tuple[Path, ...] = ()
+    # Goldens that no case uses; known only when the whole project ran.
+    unused: tuple[Path, ...] = ()
+    # The HTML report, if one was written.
+    page: Path | None = None
 
     @property
     def passed(self) -> bool:
@@ -49,36 +74,31 @@ class Report:
         """Cases by targets, with the largest error in each."""
         rows: dict[str, list[str]] = {}
         for result in self.results:
-            rows.setdefault(result.case, [result.case]).append(_cell(result))
+            rows.setdefault(result.case, [result.case]).append(result.summary)
         lines = [["case", *dict.fromkeys(result.target for result in self.results)], *rows.values()]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-
-
-def _cell(result: Result) -> str:
-    if result.status == NOT_RUN:
-        return "NOT RUN"
-    error = (
-        "" if result.error is None else "NaN" if np.isnan(result.error) else in_255ths(result.error)
-    )
-    return f"{'ok' if result.status == PASSED else 'FAIL'} {error}".rstrip()
 
 
 def image_paths(folder: Path, case: str, target: str) -> dict[str, Path]:
     return {role: folder / f"{case}.{target}.{role}.png" for role in ("expected", "actual", "diff")}
 
 
+def boosted_diff(expected: Texels, actual: Texels) -> Texels:
+    """The worst channel's error in grey, and NaN in magenta."""
+    worst = errors(expected, actual).max(axis=-1, keepdims=True)
+    glow = np.where(np.isnan(worst), _MAGENTA, worst * DIFF_GAIN)
+    return np.concatenate([glow, np.ones_like(worst)], axis=-1, dtype=np.float32)
+
+
 def write_images(
     paths: Mapping[str, Path], expected: Texels | None, actual: Texels, *, is_picture: bool
 ) -> tuple[Path, ...]:
-    """The diff shows the worst channel's error, boosted, and NaN in magenta."""
     images = {"actual": to_floats(actual)}
     if expected is not None:
         images["expected"] = to_floats(expected)
     if expected is not None and expected.shape == actual.shape:
-        worst = errors(expected, actual).max(axis=-1, keepdims=True)
-        glow = np.where(np.isnan(worst), _MAGENTA, worst * _DIFF_GAIN)
-        images["diff"] = np.concatenate([glow, np.ones_like(worst)], axis=-1)
+        images["diff"] = boosted_diff(expected, actual)
     for role, image in images.items():
         atlas = to_atlas(image)
         if not is_picture:

@@ -14,6 +14,10 @@ def golden_path(project_folder: Path, case_name: str, *, is_picture: bool) -> Pa
     return project_folder / "golden" / f"{case_name}{'.png' if is_picture else '.npy'}"
 
 
+def list_goldens(project_folder: Path) -> list[Path]:
+    return sorted(p for p in project_folder.glob("golden/*") if p.suffix in (".png", ".npy"))
+
+
 def read_golden(path: Path) -> Texels | None:
     return read_texels(path) if path.exists() else None
 

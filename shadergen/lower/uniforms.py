@@ -5,7 +5,7 @@ tint   (@color)       ->    toLinear(tint)
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from shadergen.front import nodes, tree
@@ -18,7 +18,7 @@ from shadergen.front.traversal import (
     substitution,
     with_operands,
 )
-from shadergen.front.tree import Declaration, Expr, Module, Parameter, Uniform, Variable
+from shadergen.front.tree import Declaration, Expr, Module, Parameter, Symbol, Uniform, Variable
 from shadergen.front.types import Type, array, matrix, vector
 from shadergen.lower.helpers import Helpers
 
@@ -32,20 +32,36 @@ def split_arrays_with_defaults(module: Module) -> Module:
     """Godot cannot give an array a default."""
 
     def elements(whole: Parameter) -> list[Parameter]:
-        if whole.type.kind != "array" or not (any(whole.default) or whole.role == "time"):
-            return []
-        size = whole.type.element.size
-        return [
-            replace(whole, type=type_, default=whole.default[n * size : (n + 1) * size], element=n)
-            for n, type_ in enumerate(whole.type.parts)
-        ]
+        needed = whole.type.kind == "array" and (any(whole.default) or whole.role == "time")
+        return _elements(whole, whole.type.element) if needed else []
 
     return _split(module, elements)
+
+
+def split_until(module: Module, can_hold: Callable[[Type], bool]) -> Module:
+    """Cut arrays, matrices and vectors into the largest pieces that an engine can set."""
+
+    def elements(whole: Parameter) -> list[Parameter]:
+        piece = whole.type
+        while piece.kind not in ("scalar", "sampler") and not can_hold(piece):
+            piece = piece.element
+        return [] if piece is whole.type else _elements(whole, piece)
+
+    return _split(module, elements)
+
+
+def _elements(whole: Parameter, type_: Type) -> list[Parameter]:
+    starts = range(0, whole.type.size, type_.size)
+    return [
+        replace(whole, type=type_, default=whole.default[start : start + type_.size], element=n)
+        for n, start in enumerate(starts)
+    ]
 
 
 def _split(module: Module, pieces_of: Callable[[Parameter], list[Parameter]]) -> Module:
     declarations: list[Declaration] = []
     rebuilt: dict[Variable, Expr] = {}
+    pieces_by_whole: dict[Symbol, Sequence[Symbol]] = {}
     for declaration in module.declarations:
         pieces = pieces_of(declaration.parameter) if isinstance(declaration, Uniform) else []
         if not pieces:
@@ -57,7 +73,8 @@ def _split(module: Module, pieces_of: Callable[[Parameter], list[Parameter]]) ->
         for variable, piece in zip(variables, pieces, strict=True):
             declarations.append(Uniform(variable, piece, above))
             above = ()
-        rebuilt[whole] = _assemble(whole.type, iter(variables), pieces[0].element is not None)
+        pieces_by_whole[whole] = variables
+        rebuilt[whole] = _assemble(whole.type, variables[::-1])
     if not rebuilt:
         return module
     substitute = substitution(rebuilt)
@@ -74,7 +91,10 @@ def _split(module: Module, pieces_of: Callable[[Parameter], list[Parameter]]) ->
                 return parts[int(at[0])]
         return substitute(expression)
 
-    return map_expressions(replace(module, declarations=tuple(declarations)), rule)
+    # A frame that read the whole now reads its pieces.
+    roots = (root for old in module.roots for root in pieces_by_whole.get(old, (old,)))
+    module = replace(module, declarations=tuple(declarations), roots=tuple(roots))
+    return map_expressions(module, rule)
 
 
 def _identifier(piece: Parameter) -> str:
@@ -82,10 +102,10 @@ def _identifier(piece: Parameter) -> str:
     return name if piece.element is None else f"{name}_{piece.element}"
 
 
-def _assemble(type_: Type, pieces: Iterator[Variable], by_element: bool) -> Expr:
-    if type_.base.kind == "struct" or (by_element and type_.kind == "array"):
-        return nodes.construct(type_, *(_assemble(p, pieces, by_element) for p in type_.parts))
-    return nodes.name(next(pieces))
+def _assemble(type_: Type, stack: list[Variable]) -> Expr:
+    if type_ is stack[-1].type:
+        return nodes.name(stack.pop())
+    return nodes.construct(type_, *(_assemble(part, stack) for part in type_.parts))
 
 
 def _constructors(expression: Expr) -> Iterator[Expr]:
@@ -117,10 +137,15 @@ def store_as_std140(module: Module) -> Module:
 
     uniform bool on; uniform float weights[3];    ->    on: u32, weights: array<vec4f, 3>
     """
+    return store_as(module, lambda variable: replace(variable, type=_stored_type(variable.type)))
+
+
+def store_as(module: Module, change: Callable[[Variable], Variable]) -> Module:
+    """Give uniforms another name, a wider type or other scalars, and convert them where read."""
     stored = {
-        uniform.variable: replace(uniform.variable, type=type_)
-        for uniform in module.uniforms
-        if (type_ := _stored_type(uniform.variable.type)) is not uniform.variable.type
+        old: new
+        for old in (uniform.variable for uniform in module.uniforms)
+        if ((new := change(old)).name, new.type) != (old.name, old.type)
     }
 
     def redeclare(item: Declaration) -> Declaration:
@@ -129,13 +154,16 @@ def store_as_std140(module: Module) -> Module:
         return item
 
     def load(value: Expr, wanted: Type) -> Expr:
+        if value.type is wanted:
+            return value
         if wanted.kind == "matrix":
             return nodes.construct(wanted, value)
         if value.type.rows > wanted.rows:
             value = nodes.swizzle(value, range(wanted.rows))
         return nodes.convert(value, wanted.scalar)
 
-    return load_through(map_declarations(module, redeclare), stored, load)
+    roots = tuple(stored.get(r, r) if isinstance(r, Variable) else r for r in module.roots)
+    return load_through(map_declarations(replace(module, roots=roots), redeclare), stored, load)
 
 
 def _stored_type(type_: Type) -> Type:

@@ -1,4 +1,4 @@
-"""Find Godot 4, and launch it on a script with a virtual screen."""
+"""Launch Godot 4 on a script with a virtual screen."""
 
 import os
 import queue
@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.errors import MissingToolError
+from shadergen.files import cache_folder
+from shadergen.tools import find_godot
 
 # Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
 ReadLine = Callable[[float], str | None]
@@ -20,19 +22,6 @@ ReadLine = Callable[[float], str | None]
 class Connection(NamedTuple):
     read_line: ReadLine
     write_line: Callable[[str], None]
-
-
-def find() -> str:
-    if named := os.environ.get("GODOT"):
-        program = shutil.which(named)
-        if program is None:
-            raise MissingToolError(f"$GODOT is '{named}', which is not a program")
-        return os.path.abspath(program)  # noqa: PTH100 - a launcher may depend on its link's name
-    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
-    program = shutil.which("godot") or shutil.which(Path(data, "shadergen/godot/godot"))
-    if program is None:
-        raise MissingToolError("Godot 4 is not installed")
-    return program
 
 
 @contextmanager
@@ -57,7 +46,7 @@ def _running(command: list[str], **options: object) -> Iterator["subprocess.Pope
 
 
 @contextmanager
-def _screen() -> Iterator[dict[str, str]]:
+def screen(geometry: str = "64x64x24") -> Iterator[dict[str, str]]:
     """The environment for a screen to draw on: a private one wherever Xvfb is at hand."""
     xvfb = shutil.which("Xvfb") if sys.platform == "linux" else None
     if xvfb is None:
@@ -65,7 +54,7 @@ def _screen() -> Iterator[dict[str, str]]:
             raise MissingToolError("Godot needs a screen, and Xvfb is not installed")
         yield {}
         return
-    command = [xvfb, "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "64x64x24"]
+    command = [xvfb, "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", geometry]
     with _running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdout
         with server.stdout:
@@ -76,22 +65,37 @@ def _screen() -> Iterator[dict[str, str]]:
 
 
 @contextmanager
-def launch(project: Path, script: str, *, headless: bool) -> Iterator[Connection]:
-    command = [find(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
+def launch(
+    project: Path,
+    script: str,
+    *,
+    headless: bool,
+    renderer: str = "gl_compatibility",
+    arguments: Sequence[str] = (),
+) -> Iterator[Connection]:
+    command = [
+        find_godot(),
+        "--path",
+        str(project),
+        "--audio-driver",
+        "Dummy",
+        "--script",
+        script,
+        *arguments,
+    ]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
     # Godot may bring a Mesa of its own. Two versions that share a cache resize its index under
     # each other, and the one that has it mapped dies of SIGBUS.
-    caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    mesa_cache = Path(os.environ.get("MESA_SHADER_CACHE_DIR") or caches, "shadergen-godot")
+    mesa_cache = Path(os.environ.get("MESA_SHADER_CACHE_DIR") or cache_folder(), "shadergen-godot")
     environment["MESA_SHADER_CACHE_DIR"] = str(mesa_cache)
     with ExitStack() as stack:
         if headless:
             command.append("--headless")
         else:
-            command += ["--rendering-method", "gl_compatibility", "--resolution", "64x64"]
+            command += ["--rendering-method", renderer, "--resolution", "64x64"]
             command.append("--disable-vsync")
-            environment |= stack.enter_context(_screen())
+            environment |= stack.enter_context(screen())
         godot = stack.enter_context(
             _running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         )

@@ -45,13 +45,12 @@ class Job:
     values: Mapping[str, Value] = field(default_factory=dict)
     textures: Mapping[str, Texture] = field(default_factory=dict)
     is_probe: bool = False
-    # The user's own frames for this target, by stage.
-    frames: Mapping[str, Path] = field(default_factory=dict)
+    own_frame: Path | None = None
 
     @cached_property
     def shader(self) -> Shader:
         variant = "loop_probe" if self.is_probe else "float_bits" if self._by_channel else ""
-        target = replace(TARGETS[self.target], own_frames=self.frames)
+        target = replace(TARGETS[self.target], own_frame=self.own_frame)
         return compile_program(self.program, target, format=self.format, variant=variant)
 
     @property
@@ -84,7 +83,7 @@ class Job:
             margin = extent[1] % 2
             origin = (0, margin)
         textures = {
-            entry["name"]: self.textures.get(entry["parameter"]) or _black(entry["type"])
+            entry["name"]: self.textures.get(entry["parameter"]) or black(entry["type"])
             for entry in reflection["textures"]
         }
         roles = self._roles() | {"origin": origin, "tiles": tiles}
@@ -102,7 +101,7 @@ class Job:
 
     def _roles(self) -> dict[str, Numbers]:
         epoch = math.floor(self.time)
-        channels = (self.textures.get(f"iChannel{n}") or _black("") for n in range(4))
+        channels = (self.textures.get(f"iChannel{n}") or black("") for n in range(4))
         return {
             "size": self.size,
             "resolution": (*self.size, 1),
@@ -149,7 +148,7 @@ class Job:
         return replace(self, is_probe=True) if needed else None
 
 
-def _black(type_name: str) -> Texture:
+def black(type_name: str) -> Texture:
     """What an unbound sampler reads in OpenGL."""
     layers = 6 if type_name == "samplerCube" else 1
     return Texture((1, 1, layers), (_BLACK * layers,))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def write_slabs(path: Path, slabs: Iterable[Texels], layout: Layout) -> None:
             fill_mipmaps(file, layout, offsets)
 
 
-def write_png(path: Path, image: Texels) -> None:
+def write_png(path: Path | BinaryIO, image: Texels) -> None:
     """With no gamma chunk: engines that honour one would change the data as they load it."""
     from PIL import Image
 

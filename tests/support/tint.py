@@ -1,13 +1,10 @@
 """Validate WGSL with Tint, Chromium's compiler, which is stricter than naga."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from tests.support.browser import chromium
 
-FLAGS = """--enable-unsafe-webgpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync""".split()
 SCRIPT = """async (codes) => {
     const device = await (await navigator.gpu.requestAdapter()).requestDevice();
     const faults = [];
@@ -22,11 +19,9 @@ SCRIPT = """async (codes) => {
 
 def tint_errors(codes):
     """One string for each shader, empty if it is valid."""
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not installed"
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         blank = Path(folder, "blank.html")  # about:blank has no WebGPU
         blank.touch()
-        page = playwright.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
+        page = browser.new_page()
         page.goto(blank.as_uri())
         return page.evaluate(SCRIPT, list(codes))

@@ -1,0 +1,1 @@
+"""Write what a developer copies into an engine's project."""

@@ -1,0 +1,243 @@
+"""Work out what a drop holds, whatever the engine: pictures, libraries and textures."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from shadergen.baked_textures import fields_read, on_any_runtime, require_fit, with_baked_textures
+from shadergen.compiler import compile_program, load_program
+from shadergen.errors import UsageError
+from shadergen.files import TEMPLATES, PathLike, display
+from shadergen.front import tree
+from shadergen.front.program import Program
+from shadergen.front.traversal import statements
+from shadergen.front.tree import Parameter, Value
+from shadergen.front.types import SAMPLER_3D, SAMPLER_CUBE
+from shadergen.project import Project
+from shadergen.run import jobs
+from shadergen.run.draws import Texture
+from shadergen.run.jobs import Job
+from shadergen.settings import Bound, Settings, bind, require_parameters
+from shadergen.shader import Shader
+from shadergen.sources import Options, load
+from shadergen.targets import Target
+from shadergen.texture_files import write_field
+from shadergen.textures.containers import Layout
+from shadergen.textures.formats import require_format
+from shadergen.textures.sizes import Size, SizeLike, parse_size
+from shadergen.textures.texels import Texels, to_floats, to_format
+from shadergen.textures.writers import write_slabs
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked for, for all the sources."""
+
+    project: Project
+    timeout: float
+    parameters: Settings = field(default_factory=dict)
+    options: Options = field(default_factory=dict)
+    include: Sequence[PathLike] = ()
+    size: SizeLike | None = None
+    format: str | None = None
+    mipmaps: bool = False
+    # Where the paths among the parameters start from.
+    folder: Path = Path()
+
+
+@dataclass(frozen=True)
+class Item:
+    """A source, with its settings."""
+
+    name: str  # safe in any file name, URL or string
+    program: Program
+    size: Size
+    format: str
+    bound: Bound
+    # By sampler parameter.
+    textures: Mapping[str, "Asset"]
+    # The texture that it shows, if it is only there as the example of a field.
+    shows: "Asset | None" = None
+
+    @property
+    def title(self) -> str:
+        return class_name(self.name)
+
+    def shader(self, target: str | Target) -> Shader:
+        values: Mapping[str, Value] = self.bound.values
+        program = replace(self.program, name=self.name) if self.shows else self.program
+        return compile_program(program, target, format=self.format, size=self.size, defaults=values)
+
+    @property
+    def channel_sizes(self) -> list[int]:
+        """The value of iChannelResolution."""
+        assets = (self.textures.get(f"iChannel{n}") for n in range(4))
+        return [
+            n
+            for a in assets
+            for n in (*(a.layout.size if a else (1, 1)), a.layout.faces if a else 1)[:3]
+        ]
+
+    @property
+    def is_opaque(self) -> bool:
+        """Only an effect has an alpha, and most spell it as a plain 1.0."""
+        entry = next(f for f in self.program.module.functions if f.callee is self.program.entry)
+        results = (s.value for s in statements(entry.body) if isinstance(s, tree.Jump) and s.value)
+        return self.program.kind != "effect" or all(
+            isinstance(color, tree.Construct)
+            and isinstance(alpha := color.operands[-1], tree.Literal)
+            and alpha.value == 1
+            for color in results
+        )
+
+
+@dataclass
+class Asset:
+    """A texture to ship: a field to bake, or else given texels."""
+
+    name: str
+    layout: Layout
+    choices: Choices
+    field: Item | None = None
+    # One array for each face.
+    given: Sequence[Texels] = ()
+
+    @property
+    def title(self) -> str:
+        return class_name(self.name)
+
+    @property
+    def is_volume(self) -> bool:
+        return len(self.layout.size) == 3
+
+    def write(self, path: Path, *, mipmaps: bool = True) -> None:
+        """Without `mipmaps`, the first level alone."""
+        layout = self.layout._replace(mipmaps=mipmaps and self.layout.mipmaps)
+        if self.field and self.field.format == layout.format:
+            timeout = self.choices.timeout
+            on_any_runtime(self._job(), lambda job: write_field(job, path, layout, timeout))
+        else:
+            write_slabs(path, self.texels(), layout)
+
+    def texels(self) -> Sequence[Texels]:
+        if not self.field:
+            return self.given
+        baked = on_any_runtime(self._job(), lambda job: jobs.collect(job, self.choices.timeout))
+        return [to_format(baked, self.layout.format)]
+
+    def _job(self) -> Job:
+        assert self.field
+        program, bound = self.field.program, self.field.bound
+        textures = with_baked_textures(program, bound, self.choices.project, self.choices.timeout)
+        return Job(program, "", self.field.size, self.field.format, 0.0, bound.values, textures)
+
+
+class Contents:
+    def __init__(self, programs: Sequence[Program], choices: Choices) -> None:
+        require_parameters(choices.parameters, programs)
+        self.choices = choices
+        self._fields: dict[Path, Asset] = {}
+        self._named = {p.path.resolve(): p for p in programs if p.kind == "field"}
+        self._names: dict[str, object] = {}
+        self.assets: list[Asset] = []
+        self.libraries = [self._item(p) for p in programs if p.kind == "library"]
+        self.pictures = [
+            self._viewer(self._field(p.path, 0)) if p.kind == "field" else self._item(p)
+            for p in programs
+            if p.kind != "library"
+        ]
+
+    def as_dome(self, picture: Item) -> Item:
+        """A source that declares the option `dome` knows how to be the sky of a 3D scene."""
+        if "dome" not in picture.program.options:
+            return picture
+        project, options = self.choices.project, {**self.choices.options, "dome": True}
+        return self._item(load(picture.program.path, project, options, self.choices.include))
+
+    def _item(self, program: Program, depth: int = 0, *, is_named: bool = True) -> Item:
+        choices = self.choices if is_named else Choices(self.choices.project, self.choices.timeout)
+        name = self._claim(program.name, program.path.resolve())
+        bound = bind(program, choices.parameters, choices.folder)
+        textures = {}
+        for parameter, path in fields_read(program, bound, depth):
+            textures[parameter.name] = asset = self._field(path, depth + 1)
+            assert asset.field
+            require_fit(asset.field.program, parameter)
+        for parameter in program.parameters.values():
+            if parameter.sampling and parameter.name not in textures:
+                texture = bound.textures.get(parameter.name) or jobs.black(parameter.type.name)
+                textures[parameter.name] = self._given(name, parameter, texture)
+            if parameter.sampling:
+                self._suit(textures[parameter.name], parameter.sampling.filter)
+        # With both kinds in one drop, the size is meant for the textures.
+        is_sized = choices.size is not None and (program.kind == "field" or not self._named)
+        size = parse_size(choices.size or "", program.dimensions) if is_sized else program.size
+        format_ = require_format(self.choices.format or program.format)
+        format_ = format_ if program.kind == "field" else program.format
+        return Item(name, program, size, format_, bound, textures)
+
+    def _suit(self, asset: Asset, filter_: str) -> None:
+        """Some drivers round what they filter from 8 bits, and a shader may magnify that. So a
+        field ships with 16, unless the user has asked for the field itself, or for a format.
+        """
+        if filter_ == "mipmap":
+            asset.layout = asset.layout._replace(mipmaps=True)
+        is_ours = asset.field and asset.field.program.path.resolve() not in self._named
+        if is_ours and filter_ != "nearest" and self.choices.format is None:
+            wide = {"r8": "r16f", "rg8": "rgba16f", "rgba8": "rgba16f"}
+            asset.layout = asset.layout._replace(format=wide.get(f := asset.layout.format, f))
+
+    def _field(self, path: Path, depth: int) -> Asset:
+        """A picture reads a field with the settings given for it, if it is among the sources."""
+        if (key := path.resolve()) not in self._fields:
+            named = self._named.get(key)
+            program = named or load(path, self.choices.project, {}, ())
+            item = self._item(program, depth, is_named=named is not None)
+            layout = Layout(item.size, item.format, self.choices.mipmaps)
+            self._fields[key] = Asset(item.name, layout, self.choices, item)
+            self.assets.append(self._fields[key])
+        return self._fields[key]
+
+    def _given(self, owner: str, parameter: Parameter, texture: Texture) -> Asset:
+        """In the smallest format that loses nothing."""
+        name = self._claim(f"{owner}-{parameter.name}", (owner, parameter.name))
+        if known := next((asset for asset in self.assets if asset.name == name), None):
+            return known
+        floats = np.frombuffer(texture.levels[0], "<f4").reshape(*texture.size[::-1], 4)
+        exact = (
+            f for f in ("rgba8", "rgba16f") if (to_floats(to_format(floats, f)) == floats).all()
+        )
+        format_, is_volume = next(exact, "rgba32f"), parameter.type is SAMPLER_3D
+        texels = to_format(floats, format_)
+        faces = 6 if parameter.type is SAMPLER_CUBE else 1
+        layout = Layout(texture.size[: 2 + is_volume], format_, faces=faces)
+        self.assets.append(
+            Asset(name, layout, self.choices, given=[texels] if is_volume else [*texels])
+        )
+        return self.assets[-1]
+
+    def _viewer(self, asset: Asset) -> Item:
+        options = {"dimensions": len(asset.layout.size)}
+        program = load_program(TEMPLATES / "support/viewer.glsl.jinja", options)
+        name = self._claim(f"{asset.name}-viewer", program.path)
+        bound = bind(program, {})
+        return Item(name, program, program.size, program.format, bound, {"data": asset}, asset)
+
+    def _claim(self, wish: str, owner: object) -> str:
+        plain = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
+        name = re.sub(r"[^\w-]+", "-", plain).strip("-") or "shader"
+        other = self._names.setdefault(class_name(name).casefold(), owner)
+        if other != owner:
+            first, second = (display(o) if isinstance(o, Path) else o for o in (other, owner))
+            raise UsageError(f"{first} and {second} would both be called {name}; rename one")
+        return name
+
+
+def class_name(name: str) -> str:
+    """`sky-clouds` gives `SkyClouds`."""
+    joined = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
+    return joined if joined[:1].isalpha() else f"Shader{joined}"

@@ -1,0 +1,100 @@
+"""Gather a drop's files, and move them into place without losing anything that a user wrote."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from shadergen import templates
+from shadergen.errors import UsageError
+from shadergen.files import TARGETS, display, replacing
+
+# Holds the digest of each file as it was last dropped.
+MANIFEST = ".shadergen-drop.json"
+_VERSION = 1
+_BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb")
+
+
+@dataclass(frozen=True)
+class DroppedFile:
+    path: Path
+    # "written" or "unchanged". Of a file that the user wrote or edited: "kept" if there is nothing
+    # new for it, and "blocked" if there is.
+    status: str
+
+
+class Staging:
+    """A scratch folder, in which the drop is put together before anything is replaced."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, name: str) -> Path:
+        if (path := self.folder / name).exists():
+            raise UsageError(f"two files of the drop would be called {name}; rename a source")
+        return path
+
+    def write(self, name: str, content: str | bytes) -> None:
+        self.path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def render(self, name: str, template: str, /, **variables: object) -> None:
+        self.write(name, templates.render(f"drops/{template}", **variables).strip("\n") + "\n")
+
+    def copy(self, *shipped: str) -> None:
+        for name in shipped:
+            self.write(Path(name).name, (TARGETS / "drops" / name).read_text(encoding="utf-8"))
+
+
+def install(staging: Staging, folder: Path, *, force: bool) -> list[DroppedFile]:
+    """Every file is copied beside its place first, so that a full disk changes nothing."""
+    known = _read_manifest(folder / MANIFEST)
+    digests, dropped = dict(known), []
+    with ExitStack() as replacements:
+        # Entered first, so it takes its place last.
+        manifest = replacements.enter_context(replacing(folder / MANIFEST))
+        for staged in sorted(staging.folder.iterdir()):
+            path, new, old = folder / staged.name, _digest(staged), known.get(staged.name)
+            present = _digest(path) if os.path.lexists(path) else None
+            if present == new:
+                status = "unchanged"
+            elif present in (None, old) or force:
+                status = "written"
+                shutil.copyfile(staged, replacements.enter_context(replacing(path)))
+            else:
+                status = "kept" if new == old else "blocked"
+            digests |= {} if status == "blocked" else {staged.name: new}
+            dropped.append(DroppedFile(path, status))
+        record = json.dumps({"version": _VERSION, "files": digests}, indent=2, sort_keys=True)
+        manifest.write_bytes(f"{record}\n".encode())
+    return dropped
+
+
+def _read_manifest(path: Path) -> dict[str, str]:
+    """Without a readable one, every file that differs counts as the user's."""
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        record = json.loads(path.read_text(encoding="utf-8-sig"))
+        if record["version"] != _VERSION:
+            raise UsageError(f"{display(path)} is from a later shadergen; upgrade to drop here")
+        return {name: str(digest) for name, digest in dict(record["files"]).items()}
+    return {}
+
+
+def _digest(path: Path) -> str:
+    """Line endings do not count in text, since git may have changed them."""
+
+    def chunks() -> Iterator[bytes]:
+        with path.open("rb") as file:
+            for chunk in iter(partial(file.read, 2**22), b""):
+                yield chunk if path.suffix in _BINARY else chunk.replace(b"\r", b"")
+
+    if not path.is_file():
+        return "not a file"
+    digest = hashlib.sha256()
+    for chunk in chunks():
+        digest.update(chunk)
+    return digest.hexdigest()

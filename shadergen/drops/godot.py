@@ -1,0 +1,91 @@
+"""A Godot 4 addon. Its paths are all relative, so the folder works anywhere in a project."""
+
+import base64
+from dataclasses import replace
+
+from shadergen.drops.contents import Asset, Contents, Item
+from shadergen.drops.folder import Staging
+from shadergen.lower.derivatives import uses_discard
+from shadergen.lower.prune import prune
+from shadergen.shader import Shader
+from shadergen.targets import TARGETS
+from shadergen.textures.formats import FORMATS
+
+_SURFACE = replace(TARGETS["godot"], frames="drops/godot", extensions={"surface": ".gdshaderinc"})
+_IMAGE_FORMATS = {
+    "r8": {"name": "Red8", "number": 2},
+    "rg8": {"name": "RedGreen", "number": 3},
+    "rgba8": {"name": "RGBA8", "number": 5},
+    "r16f": {"name": "RHalf", "number": 12},
+    "rgba16f": {"name": "RGBAHalf", "number": 15},
+    "rgba32f": {"name": "RGBAFloat", "number": 11},
+}
+
+
+def stage(contents: Contents, staging: Staging) -> None:
+    for library in contents.libraries:
+        staging.write(f"{library.name}.gdshaderinc", library.shader("godot").code)
+    for picture in contents.pictures:
+        _stage_picture(picture, contents, staging)
+    for asset in contents.assets:
+        if _file(asset).endswith(".dds"):
+            asset.write(staging.path(_file(asset)))
+        else:
+            _stage_resource(asset, staging)
+    if contents.pictures:
+        staging.copy("godot/shadergen_material.gd")
+    staging.render("README.md", "godot/README.md.jinja", contents=contents, file=_file)
+
+
+def _stage_picture(picture: Item, contents: Contents, staging: Staging) -> None:
+    name = picture.name
+
+    def material(stem: str, item: Item, shader: Shader) -> None:
+        variables = {"item": item, "reflection": shader.reflection, "file": _file}
+        staging.render(f"{stem}.tres", "godot/material.tres.jinja", stem=stem, **variables)
+
+    flat = picture.shader("godot")
+    staging.write(f"{name}.gdshader", flat.code)
+    material(name, picture, flat)
+    has_sky = not picture.shows and not uses_discard(prune(picture.program.module))
+    if not picture.shows:
+        surface = picture.shader(_SURFACE)
+        staging.write(f"{name}.gdshaderinc", surface.code)
+        staging.render(f"{name}_spatial.gdshader", "godot/spatial.gdshader.jinja", item=picture)
+        material(f"{name}_spatial", picture, surface)
+        staging.render(
+            f"{name}_fast.tscn",
+            "godot/fast.tscn.jinja",
+            item=picture,
+            is_solid=has_sky and picture.is_opaque,
+        )
+    if has_sky:
+        dome = contents.as_dome(picture)
+        sky = dome.shader(_SURFACE)
+        staging.render(f"{name}_sky.gdshader", "godot/sky.gdshader.jinja", code=sky.code)
+        material(f"{name}_sky", dome, sky)
+    staging.render(f"{name}_demo.tscn", "godot/demo.tscn.jinja", item=picture, has_sky=has_sky)
+
+
+def _file(asset: Asset) -> str:
+    """Godot loads DDS with no import step and no loss. But it refuses a volume with mipmaps, and
+    takes one or two 8-bit channels for grey and alpha.
+    """
+    layout = asset.layout
+    is_resource = (asset.is_volume and layout.mipmaps) or layout.format in ("r8", "rg8")
+    return asset.name + ("_texture.tres" if is_resource else ".dds")
+
+
+def _stage_resource(asset: Asset, staging: Staging) -> None:
+    """A volume has an image for each slice of each level; a 2D texture, one for all levels."""
+    layout, raw = asset.layout, staging.path("levels.raw")
+    asset.write(raw)
+    shapes = [(*layout.size, -1)]
+    if asset.is_volume:
+        texel = FORMATS[layout.format].texel_bytes
+        shapes = [(w, h, w * h * texel) for w, h, depth in layout.level_sizes for _ in range(depth)]
+    with raw.open("rb") as file:
+        images = [(w, h, base64.b64encode(file.read(length)).decode()) for w, h, length in shapes]
+    raw.unlink()
+    variables = {"layout": layout, "images": images, "format": _IMAGE_FORMATS[layout.format]}
+    staging.render(_file(asset), "godot/texture.tres.jinja", **variables)

@@ -1,0 +1,90 @@
+"""HLSL includes for Unity's Custom Function node and Unreal's Custom node."""
+
+import hashlib
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from shadergen import limits
+from shadergen.drops.contents import Asset, Contents
+from shadergen.drops.folder import Staging
+from shadergen.emit.bridge import to_hlsl
+from shadergen.emit.vulkan import VulkanPrinter
+from shadergen.errors import UsageError
+from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.prune import prune
+from shadergen.lower.uniforms import split_until
+from shadergen.targets import SPIRV_PASSES, TARGETS, Target
+from shadergen.textures.containers import Layout
+from shadergen.textures.formats import FORMATS
+from shadergen.textures.sizes import atlas_tiles
+from shadergen.textures.writers import write_slabs
+
+# A node gets all that it reads through its pins, which carry numbers, vectors and textures.
+_NODE = replace(
+    TARGETS["hlsl"],
+    frames="drops/hlsl",
+    extensions={"surface": ".hlsl"},
+    passes=(
+        partial(split_until, can_hold=lambda type_: type_.kind == "vector"),
+        *SPIRV_PASSES,
+        prune,
+        partial(thread_globals, every_uniform=True),
+    ),
+    converts_colors=True,
+)
+_SUFFIXES = {"unity": ".hlsl", "unreal": ".ush"}
+
+
+def stage(engine: str, contents: Contents, staging: Staging) -> None:
+    suffix = _SUFFIXES[engine]
+    for library in contents.libraries:
+        code = library.shader("hlsl").code
+        staging.render(library.name + suffix, "hlsl/library.jinja", item=library, code=code)
+    nodes = [(picture, picture.shader(_node(f"{picture.title}_"))) for picture in contents.pictures]
+    for item, shader in nodes:
+        staging.render(
+            item.name + suffix, "hlsl/node.jinja", engine=engine, item=item, shader=shader
+        )
+    files = {
+        asset.name: (_stage_sheet if engine == "unity" else _stage_dds)(asset, staging)
+        for asset in contents.assets
+    }
+    variables = {"contents": contents, "nodes": nodes, "files": files, "engine": engine}
+    staging.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
+
+
+def _node(prefix: str) -> Target:
+    printer, translate = partial(VulkanPrinter, prefix=prefix), partial(to_hlsl, prefix=prefix)
+    return replace(_NODE, printer=printer, translate=translate)
+
+
+def _stage_dds(asset: Asset, staging: Staging) -> str:
+    asset.write(staging.path(name := f"{asset.name}.dds"))
+    return name
+
+
+def _stage_sheet(asset: Asset, staging: Staging) -> str:
+    """Unity cuts a volume from an image, left to right from the top, and a cube from a strip.
+
+    It takes the depth from the grid, which must be full, and counts each slice's rows upward.
+    """
+    layers = np.stack(asset.texels())[0 if asset.is_volume else slice(None)]
+    depth, height, width, _ = layers.shape
+    most = depth if asset.layout.faces > 1 else atlas_tiles((width, height, depth))[0]
+    columns = next(n for n in range(most, 0, -1) if depth % n == 0)
+    rows = depth // columns
+    if max(columns * width, rows * height) > limits.IMAGE_SIDE:
+        raise UsageError(f"{asset.name}'s {depth} slices fit no sheet that Unity can import")
+    upright = layers if asset.layout.faces > 1 else layers[:, ::-1]
+    grid = upright.reshape(rows, columns, height, width, 4).swapaxes(1, 2)
+    sheet = grid.reshape(rows * height, columns * width, 4)
+    # All four channels, since Unity would spread a grey image's one over three.
+    format_ = FORMATS[asset.layout.format].carrier
+    name = asset.name + (".png" if format_ == "rgba8" else ".exr")
+    write_slabs(staging.path(name), [sheet], Layout(sheet.shape[1::-1], format_))
+    guid = hashlib.sha256(f"shadergen {name}".encode()).hexdigest()[:32]
+    variables = {"asset": asset, "guid": guid, "rows": rows, "columns": columns}
+    staging.render(f"{name}.meta", "hlsl/texture.meta.jinja", **variables)
+    return name

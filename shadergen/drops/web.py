@@ -1,0 +1,71 @@
+"""ES modules for WebGL 2, WebGPU and three.js."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from shadergen.drops.contents import Asset, Contents, class_name
+from shadergen.drops.folder import Staging
+from shadergen.emit.reflection import to_json
+from shadergen.lower.uniforms import split_until
+from shadergen.shader import Shader
+from shadergen.targets import TARGETS, Target
+
+
+class Engine(NamedTuple):
+    pictures: Target
+    libraries: Target
+    # What its texture functions take first, and the type of what they give.
+    host: str
+    texture_type: str
+
+
+_GLES, _WGSL = TARGETS["gles300"], TARGETS["wgsl"]
+_THREE = replace(
+    _GLES,
+    frames="drops/web",
+    extensions={"surface": ".frag"},
+    passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes),
+)
+ENGINES = {
+    "webgl": Engine(_GLES, _GLES, "gl", "WebGLTexture"),
+    "webgpu": Engine(_WGSL, _WGSL, "device", "GPUTexture"),
+    "three": Engine(_THREE, _GLES, "", "Texture"),
+}
+
+
+def stage(name: str, contents: Contents, staging: Staging) -> None:
+    engine = ENGINES[name]
+    shared = {"engine": name, "host": engine.host, "texture_type": engine.texture_type}
+    render = partial(staging.render, to_json=to_json, class_name=class_name, **shared)
+    for library in contents.libraries:
+        render(
+            f"{library.name}.js", "web/library.js.jinja", code=library.shader(engine.libraries).code
+        )
+        staging.write(f"{library.name}.d.ts", "declare const code: string;\nexport default code;\n")
+    for picture in contents.pictures:
+        shader = picture.shader(engine.pictures)
+        for suffix in (".js", ".d.ts"):
+            render(picture.name + suffix, f"web/picture{suffix}.jinja", item=picture, shader=shader)
+    generators = {asset.name: _generator(name, asset) for asset in contents.assets}
+    for asset in contents.assets:
+        asset.write(staging.path(f"{asset.name}.ktx2"))
+        for suffix in (".js", ".d.ts"):
+            template = f"web/asset{suffix}.jinja"
+            render(asset.name + suffix, template, asset=asset, shader=generators[asset.name])
+    if contents.pictures:
+        staging.copy("web/shadergen-common.js", f"web/shadergen-{name}.js")
+        render("index.html", "web/index.html.jinja", contents=contents)
+    generated = [asset for asset, shader in generators.items() if shader]
+    render("README.md", "web/README.md.jinja", contents=contents, generated=generated)
+
+
+def _generator(engine: str, asset: Asset) -> Shader | None:
+    """The shader with which the browser can make the texture itself, if there is one."""
+    if asset.field is None or engine == "three":
+        return None
+    shader = asset.field.shader(ENGINES[engine].pictures)
+    # WebGPU makes no mipmaps, and stores only to textures of four channels.
+    reflection = shader.reflection
+    is_plain = (reflection["stage"], reflection["format"]) == ("compute", asset.field.format)
+    return shader if engine == "webgl" or (is_plain and not asset.layout.mipmaps) else None

@@ -1,0 +1,148 @@
+"""Serve the playground to this machine alone."""
+
+import asyncio
+import json
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from shadergen import inputs, templates
+from shadergen.errors import ShadergenError, UsageError
+from shadergen.files import TARGETS, TEMPLATES, PathLike
+from shadergen.playground.studio import Studio, View, thumbnail
+from shadergen.settings import Settings
+from shadergen.shader import TARGET_NAMES
+from shadergen.sources import Options
+from shadergen.watching import POLL_SECONDS
+
+_LOOPBACK, _USUAL_PORT = "127.0.0.1", 8347
+_SCRIPTS = {
+    f"/{path.name}": path
+    for path in (
+        *(TEMPLATES / "pages" / name for name in ("playground.js", "controls.js")),
+        *TARGETS.glob("drops/web/*.js"),
+    )
+}
+_POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:"
+_HEADERS = {
+    "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_Handler = Callable[[Request], Awaitable[Response]]
+
+
+def preview(
+    sources: Sequence[PathLike] = (),
+    *,
+    port: int | None = None,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    on_ready: Callable[[str], object] = print,
+) -> None:
+    """Serve the sources and the built-ins until interrupted. `on_ready` is given the address."""
+    studio = Studio(sources, parameters or {}, options or {}, include)
+    with _listen(port) as listener:
+        application = _application(studio, lambda: server.should_exit)
+        config = uvicorn.Config(application, log_level="error", lifespan="off", proxy_headers=False)
+        server: uvicorn.Server = uvicorn.Server(config)
+        on_ready(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/")
+        server.run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(OSError):
+            return socket.create_server((_LOOPBACK, _USUAL_PORT))
+    try:
+        return socket.create_server((_LOOPBACK, port or 0))
+    except OSError as error:
+        raise UsageError(f"cannot listen on port {port}: {error.strerror}") from None
+
+
+def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
+    compiler = threading.Lock()
+
+    def working(work: Callable[[Request], Response]) -> _Handler:
+        def locked(request: Request) -> Response:
+            with compiler:
+                return work(request)
+
+        return lambda request: run_in_threadpool(locked, request)
+
+    async def page(_: Request) -> Response:
+        readable = [name for name in TARGET_NAMES if name != "spirv"]
+        return HTMLResponse(templates.render("pages/playground.html", targets=readable))
+
+    async def script(request: Request) -> Response:
+        return Response(_SCRIPTS[request.url.path].read_bytes(), media_type="text/javascript")
+
+    async def changes(request: Request) -> Response:
+        """Answers once a file behind the token has changed."""
+        stamps = studio.stamps.get(request.path_params["token"])
+        while stamps is not None and not inputs.changed(stamps):
+            if is_stopping() or await request.is_disconnected():
+                return Response(status_code=503)
+            await asyncio.sleep(POLL_SECONDS)
+        return Response(status_code=204)
+
+    def texture(request: Request) -> Response:
+        content = studio.texture(request.path_params["key"])
+        return Response(
+            content, headers={"Cache-Control": "max-age=86400"}, media_type="image/ktx2"
+        )
+
+    handlers: dict[str, _Handler] = {
+        "/": page,
+        **dict.fromkeys(_SCRIPTS, script),
+        "/shader": working(lambda request: JSONResponse(studio.show(_view(request)))),
+        "/code": working(lambda request: JSONResponse(studio.code(_view(request)))),
+        "/texture/{key}": working(texture),
+        "/thumbnail/{name}": working(
+            lambda request: Response(thumbnail(request.path_params["name"]), media_type="image/png")
+        ),
+        "/changes/{token}": changes,
+    }
+    hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[_LOOPBACK, "localhost"])
+    routes = [Route(path, _guarded(handler)) for path, handler in handlers.items()]
+    return Starlette(routes=routes, middleware=[hosts])
+
+
+def _guarded(handler: _Handler) -> _Handler:
+    async def guarded(request: Request) -> Response:
+        # Another site's page may link to ours, but may not put it to work.
+        is_foreign = request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+        if is_foreign and request.url.path != "/":
+            return Response(status_code=403)
+        try:
+            response = await handler(request)
+        except ShadergenError as error:
+            response = JSONResponse({"error": str(error)}, status_code=400)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    return guarded
+
+
+def _view(request: Request) -> View:
+    query = request.query_params
+    try:
+        options, values = (dict(json.loads(query.get(key, "{}"))) for key in ("options", "values"))
+        numbers = {name: [float(number) for number in each] for name, each in values.items()}
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        raise UsageError("'options' and 'values' are JSON objects, the latter of numbers") from None
+    scalars = {name: v for name, v in options.items() if isinstance(v, bool | int | float | str)}
+    source, target, stage = (query.get(key, "") for key in ("source", "target", "stage"))
+    return View(source, target, stage, scalars, numbers)

@@ -1,0 +1,189 @@
+"""Answer what the playground's page asks: which sources there are, and their shaders and textures.
+
+The page names a source by its place in our own list, and gives only numbers and declared choices,
+so no request can make us read a file of its choosing.
+"""
+
+import hashlib
+import io
+import secrets
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from shadergen import inputs, limits
+from shadergen.baked_textures import on_any_runtime
+from shadergen.compiler import compile_program
+from shadergen.drops.contents import Asset, Choices, Contents
+from shadergen.drops.web import ENGINES
+from shadergen.errors import ShadergenError, ShaderWarning, SourceError, UsageError
+from shadergen.files import PathLike, builtin_sources, display, source_name
+from shadergen.front.loader import OptionValue
+from shadergen.front.program import Program, require_options
+from shadergen.lower.stages import show_stage, stage_names
+from shadergen.planning import Request, plan_job
+from shadergen.project import Project, find_project
+from shadergen.run import jobs
+from shadergen.settings import Settings, bind, require_parameters
+from shadergen.sources import Options, load
+from shadergen.targets import find_target
+from shadergen.textures.writers import write_png
+from shadergen.watching import attempt
+
+Answer = dict[str, Any]
+_Value = TypeVar("_Value")
+_REMEMBERED = 256
+_THUMBNAIL = (160, 90)
+
+
+class View(NamedTuple):
+    """What the page wants to see."""
+
+    source: str
+    target: str
+    stage: str
+    options: Options
+    # For a field, which is baked here; a picture's are set in the browser.
+    values: Mapping[str, Sequence[float]]
+
+
+class Studio:
+    def __init__(
+        self,
+        sources: Sequence[PathLike],
+        parameters: Settings,
+        options: Options,
+        include: Sequence[PathLike],
+    ) -> None:
+        self._named, self._include = sources, include
+        self._parameters, self._options = parameters, options
+        self._run = secrets.token_hex(8)
+        self._assets: dict[str, Asset] = {}
+        self.stamps: dict[str, inputs.Stamps] = {}
+        project = find_project()
+        self._sources = self._list(project)
+        if parameters or options:
+            with suppress(SourceError):  # the page will show it
+                own = [path for key, path in self._sources.items() if "/" not in key]
+                programs = [self._load(p, project, {}) for p in own or self._sources.values()]
+                require_options(options, programs)
+                require_parameters(parameters, programs)
+
+    def _list(self, project: Project) -> dict[str, Path]:
+        own = project.choose_sources(self._named) if self._named or project.sources else []
+        builtins = {f"builtin/{name}": path for name, path in builtin_sources().items()}
+        return {source_name(path): path for path in own} | builtins
+
+    def show(self, view: View) -> Answer:
+        """A token in the answer stands for the files that it came from."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ShaderWarning)
+            outcome, stamps = attempt(lambda: self._show(view))
+        token = secrets.token_hex(8)
+        _remember(self.stamps, token, stamps)
+        answer = {"error": str(outcome)} if isinstance(outcome, ShadergenError) else outcome
+        notes = dict.fromkeys(str(w.message) for w in caught if w.category is ShaderWarning)
+        return answer | {"token": token, "sources": [*self._sources], "warnings": [*notes]}
+
+    def _show(self, view: View) -> Answer:
+        project = find_project()
+        self._sources = self._list(project)
+        program = self._program(view, project)
+        answer: Answer = {
+            "path": "" if program.path in builtin_sources().values() else display(program.path),
+            "about": " ".join(line.strip() for line in program.header if "@" not in line),
+            "kind": program.kind,
+            "options": {
+                name: {"value": self._options.get(name, option.default), **option._asdict()}
+                for name, option in program.options.items()
+            },
+            "stages": (stages := stage_names(program)),
+        }
+        if program.kind == "library":
+            return answer
+        given = {name: v for name, v in self._parameters.items() if name in program.parameters}
+        if view.stage in stages:
+            program = show_stage(program, view.stage)
+        if program.kind == "field":
+            defaults = bind(program, given).values
+            reflection = compile_program(program, "gles300", defaults=defaults).reflection
+            answer["baked"] = reflection["uniforms"]
+            sizes = {u["parameter"]: len(u["default"]) for u in answer["baked"] if "role" not in u}
+            given |= {name: v for name, v in view.values.items() if sizes.get(name) == len(v)}
+        (item,) = Contents([program], Choices(project, limits.RUN_SECONDS, given)).pictures
+        shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
+        textures = {name: self._offer(asset) for name, asset in item.textures.items()}
+        fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
+        return answer | {"shader": {"opaque": item.is_opaque, **fields}}
+
+    def code(self, view: View) -> Answer:
+        """The text that `build` would write."""
+        project = find_project()
+        frame = project.frames.get(view.target)
+        target = replace(find_target(view.target), own_frame=frame.template if frame else None)
+        shader = compile_program(self._program(view, project), target)
+        return {"file": shader.file_name, "code": shader.code}
+
+    def texture(self, key: str) -> bytes:
+        if key not in self._assets:
+            raise UsageError("there is no such texture")
+        with tempfile.TemporaryDirectory() as folder:
+            self._assets[key].write(path := Path(folder, "texture.ktx2"))
+            return path.read_bytes()
+
+    def _offer(self, asset: Asset) -> Answer:
+        """A texture keeps its address while it cannot have changed, so the browser can cache it."""
+        field, identity = asset.field, secrets.token_hex(8)
+        if field and field.program.path in builtin_sources().values() and not field.textures:
+            is_plain = not field.program.options and not field.program.shown
+            identity = repr((self._run, asset.name, field.bound.values)) if is_plain else identity
+        key = hashlib.sha256(repr((identity, asset.layout)).encode()).hexdigest()[:24]
+        _remember(self._assets, key, asset)
+        return {"url": f"texture/{key}", "size": asset.layout.size}
+
+    def _program(self, view: View, project: Project) -> Program:
+        path = self._sources.get(view.source)
+        if path is None:
+            raise UsageError(f"there is no source named '{view.source}'")
+        chosen: dict[str, OptionValue] = {}
+        program = self._load(path, project, chosen)
+        # One choice may bring further options to light.
+        while fresh := {
+            name: value
+            for name, value in view.options.items()
+            if name not in chosen and (option := program.options.get(name))
+            if value in option.choices or not (isinstance(value, str) or option.choices)
+        }:
+            chosen |= fresh
+            program = self._load(path, project, chosen)
+        return program
+
+    def _load(self, path: Path, project: Project, chosen: Options) -> Program:
+        return load(path, project, {**self._options, **chosen}, self._include)
+
+
+def _remember(memory: dict[str, _Value], key: str, value: _Value) -> None:
+    memory.pop(key, None)
+    memory[key] = value
+    if len(memory) > _REMEMBERED:
+        del memory[next(iter(memory))]
+
+
+@cache
+def thumbnail(name: str) -> bytes:
+    """A built-in as a small PNG; for a volume, its first slice."""
+    if name not in builtin_sources():
+        raise UsageError(f"there is no built-in named '{name}'")
+    program = load(builtin_sources()[name], Project(), {}, ())
+    width, height = _THUMBNAIL
+    size = _THUMBNAIL if program.is_picture else (width, width, 1)[: program.dimensions]
+    with warnings.catch_warnings(action="ignore"):
+        job = plan_job(program, Request("", size), Project(), limits.RUN_SECONDS)
+    texels = on_any_runtime(job, lambda job: jobs.collect(job, limits.RUN_SECONDS))
+    write_png(png := io.BytesIO(), texels.reshape(-1, width, 4)[:height, :, :3])
+    return png.getvalue()

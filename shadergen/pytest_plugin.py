@@ -1,0 +1,105 @@
+"""Collect the cases of a shadergen.toml in pytest, and run GLSL functions from tests.
+
+pytest loads this module wherever shadergen is installed, so it imports nothing heavy until used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from shadergen.errors import ShadergenError
+
+if TYPE_CHECKING:
+    from shadergen.project import Case, Project
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("shadergen").addoption(
+        "--shadergen-target",
+        action="append",
+        default=[],
+        metavar="TARGET",
+        help="Run shaders on this target; repeat for several. Default: the project's.",
+    )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    is_project = file_path.name == "shadergen.toml"
+    return ProjectFile.from_parent(parent, path=file_path) if is_project else None
+
+
+def _targets(config: pytest.Config, project: Project) -> list[str]:
+    from shadergen.golden.cases import targets_to_test
+
+    return targets_to_test(config.getoption("shadergen_target"), project)
+
+
+class ProjectFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from shadergen.golden.cases import runnable_cases
+        from shadergen.project_file import read_project
+
+        try:
+            project = read_project(self.path)
+            targets, cases = _targets(self.config, project), runnable_cases(project)
+        except ShadergenError as error:
+            raise self.CollectError(str(error)) from None
+        for case in cases:
+            for target in targets:
+                name = f"{case.name}[{target}]"
+                yield CaseItem.from_parent(self, name=name, run=(project, case, target))
+
+
+class CaseItem(pytest.Item):
+    """One case on one target."""
+
+    def __init__(self, *, run: tuple[Project, Case, str], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._run = run
+
+    def runtest(self) -> None:
+        from shadergen.golden.suite import check_case
+
+        try:
+            result = check_case(*self._run)
+        except ShadergenError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        if result.status != "passed":
+            pytest.fail("\n".join([result.message, *map(str, result.images)]), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """A test that runs GLSL runs once for each target, unless it chooses its own."""
+    marks = metafunc.definition.iter_markers("parametrize")
+    chooses = any("shadergen_target" in (m.args or [m.kwargs["argnames"]])[0] for m in marks)
+    if "shadergen_target" in metafunc.fixturenames and not chooses:
+        from shadergen.project import find_project
+
+        try:
+            targets = _targets(metafunc.config, find_project(metafunc.definition.path.parent))
+        except ShadergenError as error:
+            raise pytest.Collector.CollectError(str(error)) from None
+        metafunc.parametrize("shadergen_target", targets)
+
+
+@pytest.fixture
+def run_glsl(request: pytest.FixtureRequest, shadergen_target: str) -> Callable[..., Any]:
+    """`shadergen.evaluate` on this test's target. Paths start from the project's folder."""
+    from shadergen.evaluating import evaluate
+    from shadergen.project import find_project, find_source
+
+    project = find_project(request.path.parent)
+
+    def run(source: str | Path, function: str, *arguments: Any, **settings: Any) -> Any:
+        path = find_source(source, project.root or request.config.rootpath)
+        settings.setdefault("target", shadergen_target)
+        return evaluate(path, function, *arguments, project=project, **settings)
+
+    return run

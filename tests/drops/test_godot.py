@@ -1,0 +1,188 @@
+"""The Godot drop, in real Godot with both renderers."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import shadergen
+from shadergen.run.godot_process import launch
+from tests.support import drops
+from tests.support.drops import PICTURES, gap
+
+RENDERERS = ("gl_compatibility", "forward_plus")
+TEXTURES = [(n, format_, False) for n in (2, 3) for format_ in drops.FORMATS]
+TEXTURES += [(2, "rgba8", True), (2, "r8", True), (3, "rgba8", True), (3, "r16f", True), (3, "rg8", True)]
+# The bytes of each channel of each texel, side by side, with the slices below each other.
+READER = """shader_type canvas_item; render_mode blend_disabled;
+uniform sampler{n}D data : filter_nearest_mipmap;
+void fragment() {{
+    ivec3 at = ivec3(int(FRAGCOORD.x) / 4, int(FRAGCOORD.y) % 6, int(FRAGCOORD.y) / 6);
+    uint bits = floatBitsToUint(texelFetch(data, at{swizzle}, 0)[int(FRAGCOORD.x) % 4]);
+    COLOR = vec4((uvec4(bits) >> uvec4(0u, 8u, 16u, 24u)) & uvec4(255u)) / 255.0;
+}}"""
+# The window of `sky-clouds -D overhead=true` and of `volumetric-clouds`, as a camera.
+CAMERAS = {"sky": (0.6, 32), "volumetric": (0.42, 22)}
+
+
+def plan(addon):
+    jobs = {}
+    for key, picture in PICTURES.items():
+        common = {"size": picture.size, "time": picture.time, "parameters": picture.parameters}
+        common["transparent"] = key == "overlay"
+        stem = f"{addon}/{key}/{picture.name}"
+        for hdr in (False, True):
+            jobs["flat", key, hdr] = {**common, "path": f"{stem}.tres", "hdr": hdr}
+        jobs["spatial", key] = {**common, "path": f"{stem}_spatial.tres"}
+        if key in CAMERAS:
+            window, pitch = CAMERAS[key]
+            camera = {"fov": np.degrees(2 * np.arctan(window)), "pitch": pitch}
+            jobs["sky", key] = {**common, "path": f"{stem}_sky.tres", **camera}
+    for path in (
+        "sky/sky-clouds",
+        "knobs/my-knobs",
+        "samplers/samplers",
+        "texture-3-r8-False/grain3-viewer",
+    ):
+        jobs["scene", path] = {"size": (96, 54), "path": f"{addon}/{path}_demo.tscn"}
+    frozen = {"path": f"{addon}/sky/sky-clouds.tres", "time": 1.5, "parameters": {}}
+    jobs["scene", "fast"] = {
+        "size": (1280, 720),
+        "path": f"{addon}/sky/sky-clouds_fast.tscn",
+        "material": frozen,
+        "frames": 2,
+    }
+    jobs["flat", "running"] = {
+        "size": (2, 2),
+        "path": f"{addon}/clock/clock.tres",
+        "time": 3599.5,
+        "time_scale": 1,
+        "parameters": {},
+        "frames": 100,
+        "hdr": True,
+    }
+    for n, format_, mipmaps in TEXTURES:
+        is_resource = (n == 3 and mipmaps) or format_ in ("r8", "rg8")
+        name = f"grain{n}_texture.tres" if is_resource else f"grain{n}.dds"
+        jobs["code", n, format_, mipmaps] = {
+            "size": (28, 30 if n == 3 else 6),
+            "transparent": True,
+            "code": READER.format(n=n, swizzle=".xy" * (n == 2)),
+            "texture": f"{addon}/texture-{n}-{format_}-{mipmaps}/{name}",
+        }
+    jobs["code", "library"] = {
+        "size": (4, 4),
+        "code": f"""shader_type canvas_item;
+            #include "{addon}/library/perlin.gdshaderinc"
+            void fragment() {{ COLOR = vec4(vec3(0.5 + 0.5 * perlin_vec2(vec2(0.3, 1.6))), 1.0); }}""",
+    }
+    return jobs
+
+
+@pytest.fixture(scope="module")
+def addon(tmp_path_factory):
+    project = tmp_path_factory.mktemp("godot")
+    # TIME starts again four times a second.
+    settings = "config_version=5\n[rendering]\nlimits/time/time_rollover_secs=0.25\n"
+    (project / "project.godot").write_text(settings)
+    shutil.copy(Path(__file__).with_name("check.gd"), project)
+    addon = project / "any/deep folder"
+    addon.mkdir(parents=True)
+    drops.drop_pictures("godot", addon)
+    for n, format_, mipmaps in TEXTURES:
+        settings = {"size": drops.SIZES[n], "format": format_, "mipmaps": mipmaps}
+        shadergen.drop(
+            "godot", [drops.grain(addon, n)], addon / f"texture-{n}-{format_}-{mipmaps}", **settings
+        )
+    (addon / "clock.glsl").write_text(
+        "vec4 effect(Inputs i) { return vec4(i.seconds >= 3600u && i.time < 3700.0); }"
+    )
+    shadergen.drop("godot", [addon / "clock.glsl"], addon / "clock")
+    (addon / "perlin.glsl").write_text("#include <shadergen/noise/perlin.glsl>")
+    shadergen.drop("godot", [addon / "perlin.glsl"], addon / "library")
+    return addon
+
+
+@pytest.fixture(scope="module", params=RENDERERS)
+def drawn(request, addon):
+    project, jobs = addon.parents[1], plan("res://any/deep folder")
+    listed = [
+        {"kind": key[0], "output": str(project / f"{n}.out"), **job}
+        for n, (key, job) in enumerate(jobs.items())
+    ]
+    (project / "jobs.json").write_text(json.dumps(listed))
+    with launch(
+        project,
+        "check.gd",
+        headless=False,
+        renderer=request.param,
+        arguments=["--fixed-fps", "100"],
+    ) as godot:
+        while (line := godot.read_line(300)) != "@done":
+            assert line is not None and "ERROR" not in line
+    pixels = {
+        key: np.fromfile(job["output"], "<f4").reshape(*job["size"][::-1], 4)
+        for key, job in zip(jobs, listed, strict=True)
+    }
+    return pixels | {"is_linear": request.param == "forward_plus"}
+
+
+@pytest.mark.parametrize("hdr", [False, True])
+@pytest.mark.parametrize("key", PICTURES)
+def test_a_canvas_item_draws_the_golden(addon, drawn, key, hdr):
+    pixels = drawn["flat", key, hdr]
+    if hdr and drawn["is_linear"]:
+        alpha = pixels[..., 3:]
+        straight = np.concatenate([pixels[..., :3] / np.maximum(alpha, 1e-6), alpha], axis=-1)
+        pixels = drops.premultiplied(drops.to_srgb(straight))
+    assert gap(pixels, drops.expected(key, addon)) <= 2
+
+
+@pytest.mark.parametrize("key", [key for key in PICTURES if key != "overlay"])
+def test_a_mesh_draws_the_golden(addon, drawn, key):
+    assert gap(drawn["spatial", key], drops.expected(key, addon)) <= 2
+
+
+def test_a_mesh_shows_through_where_the_effect_does(addon, drawn):
+    assert gap(drawn["spatial", "overlay"][..., 3], drops.expected("overlay", addon)[..., 3]) <= 2
+
+
+def test_the_sky_is_the_overhead_layer(drawn):
+    wanted = shadergen.render("sky-clouds", size=(320, 180), time=1.5, options={"overhead": True})
+    assert gap(drawn["sky", "sky"], wanted) <= 2
+
+
+def test_the_volumetric_sky_is_the_golden_but_for_its_grain(addon, drawn):
+    error = drawn["sky", "volumetric"] - drops.expected("volumetric", addon)
+    assert np.abs(error.reshape(9, 12, 16, 12, 4).mean(axis=(1, 3))).max() <= 2 / 255
+
+
+def test_the_demo_scenes_show_something(drawn):
+    scenes = [pixels for key, pixels in drawn.items() if key[0] == "scene"]
+    assert [pixels[..., 0].std() > 0.02 for pixels in scenes] == [True] * 5
+
+
+def test_the_fast_scene_is_close_to_the_full_picture(drawn):
+    error = drawn["scene", "fast"] - shadergen.render("sky-clouds", size=(1280, 720), time=1.5)
+    assert 10 * np.log10(1 / np.mean(error[..., :3] ** 2)) > 45
+
+
+def test_the_clock_runs_on_past_the_hour_while_time_rolls_over(drawn):
+    assert drawn["flat", "running"] == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(("dimensions", "format_", "mipmaps"), TEXTURES)
+def test_every_texel_reads_back_exactly(addon, drawn, dimensions, format_, mipmaps):
+    baked = shadergen.bake(
+        drops.grain(addon, dimensions), size=drops.SIZES[dimensions], format=format_
+    )
+    read = np.rint(drawn["code", dimensions, format_, mipmaps] * 255).astype("u1").view("<f4")
+    # A driver may divide by 255 with a different last bit.
+    assert np.abs(read.reshape(baked.shape) - baked).max() <= (2e-7 if "8" in format_ else 0)
+
+
+def test_a_library_can_be_included(addon, drawn):
+    value = shadergen.evaluate(addon / "perlin.glsl", "perlin", [0.3, 1.6])
+    assert drawn["code", "library"][0, 0, 0] == pytest.approx(0.5 + 0.5 * value, abs=1 / 255)

@@ -1,0 +1,161 @@
+"""The Unity and Unreal includes, compiled by glslang and run on wgpu. The editors are not run."""
+
+import re
+
+import numpy as np
+import pytest
+
+import shadergen
+from shadergen.run import runtimes
+from shadergen.run.draws import Draw, Texture
+from shadergen.textures.readers import read_texels
+from shadergen.textures.texels import to_floats
+from tests.support import drops
+from tests.support.drops import PICTURES, gap
+
+# What the engines have defined by the time they include a node's file.
+PRELUDE = """
+#define PI 3.14159265
+struct Inputs { int clash; };
+float4 effect(float a) { return a; }
+struct UnityTexture2D { Texture2D tex; SamplerState samplerstate; };
+struct UnityTexture3D { Texture3D tex; SamplerState samplerstate; };
+struct UnityTextureCube { TextureCube tex; SamplerState samplerstate; };
+"""
+
+
+def import_as_unity(path):
+    """[layer, y, x, rgba], with y = 0 at v = 0: the bottom of a sheet's cell, the top of a face."""
+    meta = dict(re.findall(r"(\w+): (\d+)\n", path.with_name(f"{path.name}.meta").read_text()))
+    assert (meta["sRGBTexture"], meta["textureCompression"], meta["alphaIsTransparency"]) == (
+        "0",
+        "0",
+        "0",
+    )
+    sheet = to_floats(read_texels(path))
+    cells = [
+        cell
+        for row in np.vsplit(sheet, int(meta["flipbookRows"]))
+        for cell in np.hsplit(row, int(meta["flipbookColumns"]))
+    ]
+    layers = np.stack(cells if meta["textureShape"] == "2" else [cell[::-1] for cell in cells])
+    return (
+        {"1": "2D", "2": "Cube", "8": "3D"}[meta["textureShape"]],
+        layers,
+        meta["enableMipMap"] == "1",
+    )
+
+
+def import_as_unreal(path):
+    words = np.fromfile(path, "<u4", 37)
+    height, width, _, depth, levels = words[3:8]
+    kind = "3D" if words[33] == 4 else "Cube" if words[34] == 4 else "2D"
+    shape = ({"3D": depth, "Cube": 6, "2D": 1}[kind], height, width, 4)
+    texels = np.fromfile(path, {28: "u1", 10: "<f2"}[words[32]], np.prod(shape), offset=148)
+    return kind, to_floats(texels.reshape(shape)), levels > 1
+
+
+def run_node(engine, folder, picture, tuned, defines=""):
+    """Wires the node up as the drop's README says."""
+    readme = (folder / "README.md").read_text()
+    table = dict(re.findall(r"^\| `(\w+)` \| (.*) \|$", readme, re.MULTILINE))
+    name, pins = re.findall(r"^(?:return )?(\w+)\((.*)\);$", readme, re.MULTILINE)[tuned]
+    (width, height), flip = picture.size, "1.0 - " * (engine == "unity")
+    values = {"UV": f"float2(at.x / {width}, {flip}at.y / {height})", "Time": str(picture.time)}
+    values |= {
+        "Resolution": f"float2({width}, {height})",
+        "Position": "0",
+        "Normal": "0",
+        "View": "0",
+    }
+    declarations, setup, entries, textures = "", "", [], {}
+    for pin in (text.split()[-1] for text in pins.split(", ")):
+        if file := re.fullmatch(r"`(.*)`, (\w+), (\w+)", table.get(pin, "")):
+            kind, layers, mipmaps = (import_as_unity if engine == "unity" else import_as_unreal)(
+                folder / file[1]
+            )
+            levels = (
+                [layers, layers.reshape(2, 2, 2, 2, 4, 2, 4).mean(axis=(1, 3, 5))]
+                if mipmaps
+                else [layers]
+            )
+            textures[pin] = Texture(layers.shape[2::-1], tuple(level.tobytes() for level in levels))
+            n = 2 * len(textures)
+            entries.append(
+                {
+                    "name": pin,
+                    "type": f"sampler{kind}",
+                    "filter": file[2],
+                    "wrap": file[3],
+                    "binding": n,
+                    "sampler_binding": n + 1,
+                }
+            )
+            declarations += (
+                f"Texture{kind} t{n} : register(t{n}); SamplerState s{n} : register(s{n + 1});\n"
+            )
+            setup += f"UnityTexture{kind} u{n}; u{n}.tex = t{n}; u{n}.samplerstate = s{n};\n"
+            values |= {pin: f"u{n}" if engine == "unity" else f"t{n}", f"{pin}Sampler": f"s{n}"}
+        elif pin not in values:
+            numbers = [float(n) for n in re.findall(r"-?\d[\d.]*", table[pin].replace("true", "1"))]
+            if isinstance(given := picture.parameters.get(pin), str):
+                numbers = [byte / 255 for byte in bytes.fromhex(given[1:])]
+            if "sRGB" in table[pin] and not defines:
+                numbers[:3] = [((n + 0.055) / 1.055) ** 2.4 for n in numbers[:3]]
+            numbers = [given] if isinstance(given, float) else numbers
+            values[pin] = f"float{len(numbers)}({', '.join(map(repr, numbers))})".replace(
+                "float1", "float"
+            )
+    arguments = ", ".join(values[text.split()[-1]] for text in pins.split(", "))
+    call = (
+        f"{name}_float({arguments}, color)" if engine == "unity" else f"color = {name}({arguments})"
+    )
+    include = (
+        (folder / picture.name)
+        .with_suffix({"unity": ".hlsl", "unreal": ".ush"}[engine])
+        .read_text()
+    )
+    main = f"float4 main(float4 at : SV_Position) : SV_Target {{ float4 color; {setup} {call}; return color; }}"
+    code = "\n".join([defines, PRELUDE, include, include, declarations, main])
+    reflection = {"stage": "fragment", "entry_points": {"fragment": "main"}, "textures": entries}
+    (output := folder / "pixels").touch()
+    assert runtimes.runtime("hlsl").run(
+        [Draw(code, reflection, {}, textures, picture.size, output)], 120
+    ) == [None]
+    return np.fromfile(output, "<f4").reshape(height, width, 4)
+
+
+@pytest.fixture(scope="module", params=["unity", "unreal"])
+def dropped(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    drops.drop_pictures(request.param, folder)
+    return request.param, folder
+
+
+# A float pin cannot carry the overlay's clock of a year.
+@pytest.mark.parametrize("key", [key for key in PICTURES if key != "overlay"])
+def test_the_tuned_node_draws_the_golden(dropped, key):
+    engine, folder = dropped
+    pixels = run_node(engine, folder / key, PICTURES[key], tuned=True)
+    assert gap(drops.to_srgb(pixels), drops.expected(key, folder)) <= 2
+
+
+@pytest.mark.parametrize("key", ["sky", "samplers"])
+def test_the_plain_node_has_the_defaults(dropped, key):
+    engine, folder = dropped
+    pixels = run_node(engine, folder / key, PICTURES[key], tuned=False)
+    assert gap(drops.to_srgb(pixels), drops.expected(key, folder)) <= 2
+
+
+def test_unitys_gamma_space(folder):
+    drops.drop_pictures("unity", folder, ["dusk"])
+    pixels = run_node(
+        "unity", folder / "dusk", PICTURES["dusk"], True, "#define UNITY_COLORSPACE_GAMMA"
+    )
+    assert gap(pixels, drops.expected("dusk", folder)) <= 2
+
+
+def test_a_library_keeps_its_names(write, folder):
+    shadergen.drop("unreal", [write("mine.glsl", "#include <shadergen/noise/perlin.glsl>")], "out")
+    text = (folder / "out/mine.ush").read_text()
+    assert "float perlin(float3 p, int3 period, uint seed)" in text and "main" not in text

@@ -1,0 +1,189 @@
+"""The WebGL, WebGPU and three.js drops, in Chromium."""
+
+import subprocess
+
+import numpy as np
+import pytest
+
+import shadergen
+from tests.support import drops
+from tests.support.browser import chromium, open_page, screenshot, serving
+from tests.support.drops import PICTURES, gap
+from tests.support.sources import ROOT
+
+MODULES = ROOT / "tests/node_modules"
+BLANK = """<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
+<script type="importmap">{"imports": {"three": "/node_modules/three/build/three.module.js"}}</script>"""
+MOUNT = """async ([url, [width, height], options, parameters]) => {
+    const canvas = document.body.appendChild(document.createElement("canvas"));
+    canvas.style = `display: block; width: ${width}px; height: ${height}px`;
+    const module = await import(url);
+    if (module.mount) {
+        window.player = await module.mount(canvas, options);
+        return player.set(parameters);
+    }
+    const THREE = await import("three");
+    const material = await module.createMaterial({...options, resolution: [width, height]});
+    material.set(parameters);
+    const renderer = new THREE.WebGLRenderer({canvas, alpha: true});
+    renderer.debug.onShaderError = (gl, program) => { throw new Error(gl.getProgramInfoLog(program)); };
+    renderer.setSize(width, height);
+    const scene = [new THREE.Mesh(new THREE.PlaneGeometry(2, 2), material), new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1)];
+    renderer.render(...scene);
+    window.linearPixels = () => {
+        const target = new THREE.WebGLRenderTarget(width, height, {type: THREE.FloatType});
+        const pixels = new Float32Array(width * height * 4);
+        renderer.setRenderTarget(target);
+        renderer.render(...scene);
+        renderer.readRenderTargetPixels(target, 0, 0, width, height, pixels);
+        return [...pixels];
+    };
+}"""
+ENGINES = ("webgl", "webgpu", "three")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "node_modules").symlink_to(MODULES)
+    (folder / "index.html").write_text(BLANK)
+    for engine in ENGINES:
+        (folder / engine).mkdir()
+        drops.drop_pictures(engine, folder / engine)
+    with serving(folder) as url, chromium() as browser:
+        yield folder, lambda path="", **settings: open_page(browser, f"{url}/{path}", **settings)
+
+
+def draw(page, url, size, parameters=None, **options):
+    page.evaluate(MOUNT, [url, size, {"paused": True, **options}, parameters or {}])
+    return drops.premultiplied(screenshot(page.locator("canvas").last))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("key", PICTURES)
+def test_draws_the_golden(site, engine, key):
+    (folder, visit), picture = site, PICTURES[key]
+    with visit() as page:
+        url = f"/{engine}/{key}/{picture.name}.js"
+        pixels = draw(page, url, picture.size, picture.parameters, time=picture.time)
+    assert gap(pixels, drops.expected(key, folder / engine)) <= 2
+
+
+@pytest.mark.parametrize("key", ["sky", "knobs"])
+def test_three_writes_linear_light_to_a_render_target(site, key):
+    (folder, visit), picture = site, PICTURES[key]
+    with visit() as page:
+        draw(page, f"/three/{key}/{picture.name}.js", picture.size, time=picture.time)
+        pixels = np.reshape(page.evaluate("linearPixels()"), (*picture.size[::-1], 4))[::-1]
+    assert gap(drops.to_srgb(pixels), drops.expected(key, folder / "three")) <= 2
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("dimensions", "format_"),
+    [(2, "rg8"), (2, "rgba16f"), (3, "r8"), (3, "rgba8"), (3, "r16f"), (3, "rgba32f")],
+)
+def test_a_texture_is_the_same_loaded_or_generated(site, engine, dimensions, format_):
+    folder, visit = site
+    source, size = drops.grain(folder, dimensions), drops.SIZES[dimensions]
+    shadergen.drop(engine, [source], folder / engine / format_, size=size, format=format_)
+    texels = shadergen.bake(source, size=size, format=format_).reshape(-1, 6, 7, 4)[-1].clip(0, 1)
+    reader = folder / "reader.glsl"
+    place = "ivec2(p.x, 6.0 - p.y)" if dimensions == 2 else "ivec3(p.x, 6.0 - p.y, 4)"
+    reader.write_text(f"""uniform sampler{dimensions}D t; // @bake({source.name})
+        void mainImage(out vec4 c, vec2 p) {{ c = texelFetch(t, {place}, 0); }}""")
+    shadergen.drop(engine, [source, reader], folder / engine / format_, size=size, format=format_)
+    with visit() as page:
+        for generate in (False, True):
+            pixels = draw(page, f"/{engine}/{format_}/reader.js", (7, 6), generate=generate)
+            assert gap(pixels[..., :3], texels[..., :3]) <= 1
+
+
+@pytest.mark.parametrize("engine", ["webgl", "webgpu"])
+def test_a_volume_is_generated_with_the_fast_kernel_and_no_download(site, engine):
+    folder, visit = site
+    shadergen.drop(
+        engine, ["cloud-noise"], folder / engine / "made", size=32, parameters={"frequency": 2}
+    )
+    (folder / engine / "made/cloud-noise.ktx2").unlink()
+    with visit() as page:
+        url = f"/{engine}/made/cloud-noise-viewer.js"
+        pixels = draw(page, url, (64, 64), {"slice": 0.25}, generate=True)
+    golden = np.tile(np.load(ROOT / "golden/cloud-noise.npy")[8], (2, 2, 1)) / 255
+    # The viewer's pixel centres are texel centres here.
+    assert gap(pixels[..., :3], golden[..., :3]) <= 2
+
+
+@pytest.mark.parametrize("engine", ["webgl", "webgpu"])
+def test_follows_the_canvas_and_the_render_scale(site, engine):
+    with site[1](device_scale_factor=2) as page:
+        full = draw(page, f"/{engine}/sky/sky-clouds.js", (640, 360), time=1.5)
+        assert page.evaluate("player.canvas.width") == 1280
+        page.evaluate("player.renderScale = 0.25")
+        page.wait_for_function("player.canvas.width == 320 && player.canvas.height == 180")
+        error = screenshot(page.locator("canvas")) - full
+        assert 10 * np.log10(1 / np.mean(error[..., :3] ** 2)) > 45
+        page.evaluate("player.canvas.style.width = '100px'")
+        page.wait_for_function("player.canvas.width == 50")
+        page.evaluate("player.paused = false")
+        page.wait_for_function("player.time > 1.6")
+
+
+def test_a_canvas_without_css_keeps_its_size(site):
+    with site[1](device_scale_factor=2) as page:
+        sizes = page.evaluate("""async () => {
+            const canvas = document.body.appendChild(document.createElement("canvas"));
+            await (await import("/webgl/knobs/my-knobs.js")).mount(canvas);
+            for (let n = 0; n < 4; n++) await new Promise(requestAnimationFrame);
+            return [canvas.clientWidth, canvas.clientHeight, canvas.width, canvas.height];
+        }""")
+    assert sizes == [300, 150, 600, 300]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"scael": 1}, "no parameter named 'scael'"),
+        ({"zenith": [1, 2]}, "takes 3 number"),
+        ({"scale": "big"}, "takes 1 number"),
+    ],
+)
+def test_a_wrong_parameter_is_named(site, setting, message):
+    with site[1]() as page, pytest.raises(Exception, match=message):
+        draw(page, "/webgl/sky/sky-clouds.js", (8, 8), setting)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_example_page_shows_every_source(site, engine):
+    folder, visit = site
+    shadergen.drop(engine, ["sky-clouds", "cloud-detail"], folder / engine / "example")
+    (folder / engine / "example/node_modules").symlink_to(MODULES)
+    with visit(f"{engine}/example/", viewport={"width": 300, "height": 700}) as page:
+        page.wait_for_selector("#status", state="detached")
+        assert [
+            screenshot(canvas)[..., 0].std() > 0.03 for canvas in page.locator("canvas").all()
+        ] == [True, True]
+
+
+def test_the_types_accept_right_use_and_refuse_wrong(site):
+    folder = site[0]
+    (folder / "use.ts").write_text("""
+        import * as gl from "./webgl/knobs/my-knobs.js";
+        import * as gpu from "./webgpu/volumetric/volumetric-clouds.js";
+        import * as noise from "./webgpu/volumetric/cloud-noise.js";
+        import * as three from "./three/sky/sky-clouds.js";
+        import * as volume from "./three/volumetric/cloud-noise.js";
+        import { Data3DTexture, Mesh } from "three";
+        declare const canvas: HTMLCanvasElement, device: GPUDevice;
+        const player = await gl.mount(canvas, { parameters: { on: false, tint: "#fff", "lamp.at": [0, 1] } });
+        // @ts-expect-error
+        player.set({ on: "yes" });
+        const shapeVolume = await noise.generate(device, { size: 64, parameters: { frequency: 2 } });
+        await gpu.mount(canvas, { device, textures: { shapeVolume } });
+        new Mesh(undefined, await three.createMaterial({ parameters: { coverage: 0.2 } }));
+        export const loaded: Data3DTexture = await volume.load();
+    """)
+    flags = "--strict --noEmit --target es2022 --module es2022 --moduleResolution bundler --types @webgpu/types"
+    line = ["node", MODULES / "typescript/bin/tsc", *flags.split(), "use.ts"]
+    result = subprocess.run(line, cwd=folder, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, "")
