@@ -147,7 +147,7 @@ function showSource({ path, about, options, stages, shader, baked }) {
     return button;
   };
   $("steps").hidden = !stages.length;
-  $("stages").replaceChildren(...stages.map((name, n) => step(name, `${n + 1}. ${name}`)), step("", "Result"));
+  $("stages").replaceChildren(step("", "Result"), ...stages.map((name, n) => step(name, `${n + 1}. ${name}`)));
   tabs("stages", stages.includes(settings().stage) ? settings().stage : "", (stage) => {
     settings().stage = stage;
     refresh();

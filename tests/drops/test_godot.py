@@ -14,7 +14,13 @@ from tests.support.drops import PICTURES, gap
 
 RENDERERS = ("gl_compatibility", "forward_plus")
 TEXTURES = [(n, format_, False) for n in (2, 3) for format_ in drops.FORMATS]
-TEXTURES += [(2, "rgba8", True), (2, "r8", True), (3, "rgba8", True), (3, "r16f", True), (3, "rg8", True)]
+TEXTURES += [
+    (2, "rgba8", True),
+    (2, "r8", True),
+    (3, "rgba8", True),
+    (3, "r16f", True),
+    (3, "rg8", True),
+]
 # The bytes of each channel of each texel, side by side, with the slices below each other.
 READER = """shader_type canvas_item; render_mode blend_disabled;
 uniform sampler{n}D data : filter_nearest_mipmap;
@@ -137,7 +143,8 @@ def test_a_canvas_item_draws_the_golden(addon, drawn, key, hdr):
         alpha = pixels[..., 3:]
         straight = np.concatenate([pixels[..., :3] / np.maximum(alpha, 1e-6), alpha], axis=-1)
         pixels = drops.premultiplied(drops.to_srgb(straight))
-    assert gap(pixels, drops.expected(key, addon)) <= 2
+    channels = 3 if key == "knobs" else 4  # a Shadertoy's alpha is stored, but never shown
+    assert gap(pixels[..., :channels], drops.expected(key, addon)[..., :channels]) <= 2
 
 
 @pytest.mark.parametrize("key", [key for key in PICTURES if key != "overlay"])

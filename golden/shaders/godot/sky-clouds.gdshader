@@ -105,7 +105,8 @@ float cloudDensity(vec2 p, Inputs i) {
 	Drift sink = drift(i.seconds, i.subsecond, -0.2 * speed, LAP);
 	float pushX = skyFbm(p + vec2(0.0, rise.rest), ivec2(0, rise.laps), 5);
 	float pushY = skyFbm(p + vec2(5.2, 1.3) + sink.rest, ivec2(sink.laps), 5);
-	return skyFbm(p + warp * vec2(pushX, pushY) + vec2(wind.rest, 0.0), ivec2(wind.laps, 0), 5);
+	vec2 push = vec2(pushX, pushY);
+	return skyFbm(p + warp * push + vec2(wind.rest, 0.0), ivec2(wind.laps, 0), 5);
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
@@ -139,7 +140,8 @@ vec4 effect(Inputs i) {
 
 	// The root keeps the pale band low.
 	vec3 sky = mix(engineToLinear(horizon, u_gray), engineToLinear(zenith, u_gray), sqrt(i.uv.y));
-	return vec4(mix(sky, cloud, opacity), 1.0);
+	vec3 color = mix(sky, cloud, opacity);
+	return vec4(color, 1.0);
 }
 
 vec3 toSrgb(vec3 light) {

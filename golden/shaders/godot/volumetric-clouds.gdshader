@@ -152,6 +152,15 @@ float sunlight(vec3 p, float height, vec2 weather, vec3 sun, float cosine) {
 		+ 0.13 * exp(-0.08 * depth);
 }
 
+// For angles up to a right angle. A GPU's own sin may be 0.0005 off, which moves far clouds visibly.
+vec2 fineSine(vec2 angle) {
+	vec2 sum = vec2(1.0);
+	for (int n = 12; n > 0; n -= 2) {
+		sum = 1.0 - sum * angle * angle / float(n * (n + 1));
+	}
+	return sum * angle;
+}
+
 vec3 toLinear(vec3 srgb) {
 	vec3 curve = pow((srgb + 0.055) / 1.055, vec3(2.4));
 	return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
@@ -167,9 +176,8 @@ vec3 engineToLinear(vec3 color, vec3 gray) {
 
 vec4 effect(Inputs i) {
 	vec2 window = 0.42 * (2.0 * i.fragCoord - i.resolution) / i.resolution.y;
-	float tilt = radians(pitch);
-	vec3 ray = normalize(vec3(window.x, window.y * cos(tilt) + sin(tilt),
-		cos(tilt) - window.y * sin(tilt)));
+	vec2 tilt = fineSine(radians(vec2(pitch, 90.0 - pitch)));
+	vec3 ray = normalize(vec3(window.x, window.y * tilt.y + tilt.x, tilt.y - window.y * tilt.x));
 	ray.y = max(ray.y, 0.0);
 	vec2 bearing = vec2(sin(radians(sunBearing)), cos(radians(sunBearing)))
 		* cos(radians(sunHeight));

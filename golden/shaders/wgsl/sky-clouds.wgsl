@@ -109,8 +109,8 @@ fn cloudDensity(p: vec2f, i: Inputs) -> f32 {
     let sink = drift(i.seconds, i.subsecond, -0.2 * params.speed, LAP);
     let pushX = skyFbm(p + vec2f(0.0, rise.rest), vec2i(0, rise.laps), 5);
     let pushY = skyFbm(p + vec2f(5.2, 1.3) + sink.rest, vec2i(sink.laps), 5);
-    return skyFbm(p + params.warp * vec2f(pushX, pushY) + vec2f(wind.rest, 0.0),
-        vec2i(wind.laps, 0), 5);
+    let push = vec2f(pushX, pushY);
+    return skyFbm(p + params.warp * push + vec2f(wind.rest, 0.0), vec2i(wind.laps, 0), 5);
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
@@ -136,7 +136,8 @@ fn effect(i: Inputs) -> vec4f {
 
     // The root keeps the pale band low.
     let sky = mix(toLinear(params.horizon), toLinear(params.zenith), sqrt(i.uv.y));
-    return vec4f(mix(sky, cloud, opacity), 1.0);
+    let color = mix(sky, cloud, opacity);
+    return vec4f(color, 1.0);
 }
 
 fn toSrgb(light: vec3f) -> vec3f {

@@ -158,6 +158,15 @@ fn sunlight(p: vec3f, height: f32, weather: vec2f, sun: vec3f, cosine: f32) -> f
         + 0.13 * exp(-0.08 * depth);
 }
 
+// For angles up to a right angle. A GPU's own sin may be 0.0005 off, which moves far clouds visibly.
+fn fineSine(angle: vec2f) -> vec2f {
+    var sum = vec2f(1.0);
+    for (var n = 12; n > 0; n -= 2) {
+        sum = 1.0 - sum * angle * angle / f32(n * (n + 1));
+    }
+    return sum * angle;
+}
+
 fn toLinear(srgb: vec3f) -> vec3f {
     let curve = pow((srgb + 0.055) / 1.055, vec3f(2.4));
     return select(curve, srgb / 12.92, srgb <= vec3f(0.04045));
@@ -165,9 +174,8 @@ fn toLinear(srgb: vec3f) -> vec3f {
 
 fn effect(i: Inputs) -> vec4f {
     let window = 0.42 * (2.0 * i.fragCoord - i.resolution) / i.resolution.y;
-    let tilt = radians(params.pitch);
-    var ray = normalize(vec3f(window.x, window.y * cos(tilt) + sin(tilt),
-        cos(tilt) - window.y * sin(tilt)));
+    let tilt = fineSine(radians(vec2f(params.pitch, 90.0 - params.pitch)));
+    var ray = normalize(vec3f(window.x, window.y * tilt.y + tilt.x, tilt.y - window.y * tilt.x));
     ray.y = max(ray.y, 0.0);
     let bearing = vec2f(sin(radians(params.sunBearing)), cos(radians(params.sunBearing)))
         * cos(radians(params.sunHeight));

@@ -1,0 +1,108 @@
+"""Dropping again."""
+
+import pytest
+
+import shadergen
+from shadergen.drops.dropping import ENGINES
+from tests.support.sources import GRADIENT, RAMP
+
+
+def snapshot(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_same_input_gives_the_same_bytes_anywhere(command, write, folder, engine):
+    for place, newline in (("one", "\n"), ("ß two", "\r\n")):
+        write(f"{place}/glow.glsl", GRADIENT.replace("\n", newline))
+        write(f"{place}/ramp.glsl", RAMP)
+        write(f"{place}/twice.glsl", "float twice(float x) { return 2.0 * x; }")
+        sources = [f"{place}/{name}.glsl" for name in ("glow", "ramp", "twice")]
+        assert (
+            command("drop", engine, *sources, "--size", "4", "-o", f"{place}/out").returncode == 0
+        )
+    files = snapshot(folder / "one/out")
+    assert files == snapshot(folder / "ß two/out")
+    assert not any(
+        name.endswith(".py") or str(folder).encode() in data for name, data in files.items()
+    )
+
+
+def test_generated_files_are_updated_and_edited_ones_are_not(command, write, folder):
+    def drop(*arguments):
+        return command("drop", "godot", "glow.glsl", "-o", "out", *arguments)
+
+    write("glow.glsl", GRADIENT)
+    drop()
+    shader, scene, include = (
+        folder / f"out/glow{end}" for end in (".gdshader", "_demo.tscn", ".gdshaderinc")
+    )
+    scene.write_text("mine")
+    shader.write_bytes(shader.read_bytes().replace(b"\n", b"\r\n"))  # git's doing, and no edit
+    result = drop("--set", "gain=0.75")
+    assert (result.returncode, scene.read_text()) == (0, "mine")
+    assert "kept out/glow_demo.tscn" in result.stderr and "= 0.75" in shader.read_text()
+
+    include.write_text("mine too")
+    for _ in range(2):
+        result = drop()
+        assert (result.returncode, include.read_text()) == (1, "mine too")
+        assert (
+            "did not update out/glow.gdshaderinc" in result.stderr and "= 0.5" in shader.read_text()
+        )
+    assert drop("--force").returncode == 0
+    assert "colorAt" in include.read_text() and "gd_scene" in scene.read_text()
+
+
+@pytest.mark.parametrize("manifest", [None, "[]", "<<<<<<< a merge conflict"])
+def test_a_file_of_the_users_is_never_taken_over(write, manifest):
+    page = write("out/index.html", "mine")
+    if manifest:
+        write("out/.shadergen-drop.json", manifest)
+    for _ in range(2):
+        files = shadergen.drop("webgl", [write("glow.glsl", GRADIENT)], "out")
+        assert [file.path.name for file in files if file.status == "blocked"] == ["index.html"]
+    assert page.read_text() == "mine"
+
+
+def test_a_faulty_source_changes_nothing(command, write, folder):
+    shadergen.drop("webgl", [write("glow.glsl", GRADIENT)], "out")
+    before = snapshot(folder / "out")
+    result = command(
+        "drop", "webgl", "glow.glsl", write("bad.glsl", "void f( {"), "--set", "gain=1", "-o", "out"
+    )
+    assert (result.returncode, snapshot(folder / "out")) == (1, before)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("godto sky-clouds -o out", "did you mean 'godot'"),
+        ("godot sky-clouds", "Missing option '-o'"),
+        ("godot sky-clouds --set scael=2 -o out", "did you mean 'scale'"),
+        ("qt a_b.glsl a-b.glsl -o out", "would both be called"),
+        ("qt a_b.glsl -o a-b.glsl", "cannot write"),
+        ("qt item.glsl -o out", "Item is already a type in QML"),
+        ("", "lists a [[drop]]"),
+    ],
+)
+def test_wrong_use(command, write, folder, arguments, message):
+    for name in ("a_b", "a-b", "item"):
+        write(f"{name}.glsl", GRADIENT)
+    result = command("drop", *arguments.split())
+    assert (result.returncode, message in result.stderr, (folder / "out").exists()) == (
+        2,
+        True,
+        False,
+    )
+
+
+def test_the_project_lists_drops(command, write, folder, monkeypatch):
+    write("shaders/glow.glsl", GRADIENT)
+    write(
+        "shadergen.toml",
+        'sources = ["shaders/*.glsl"]\n[[drop]]\nengine = "three"\noutput = "web"\nparameters = { gain = 0.125 }',
+    )
+    monkeypatch.chdir("shaders")
+    assert command("drop").returncode == 0
+    assert '"default": [0.125]' in (folder / "web/glow.js").read_text()
