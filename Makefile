@@ -27,7 +27,8 @@ docs: setup
 	$(BIN)/python -m scripts.noise_reference
 	$(BIN)/shadergen render volumetric-clouds -D steps=256 --size 1200x560 --time 400 -o docs/images/clouds.png
 
-benchmark: setup
+benchmark: setup-dev
+	$(BIN)/pip install --quiet pyfastnoiselite
 	$(BIN)/python -m benchmarks.run
 
 setup:

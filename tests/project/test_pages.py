@@ -112,7 +112,9 @@ def test_the_playground(browser, write, api):
     write("flat.glsl", FLAT)
     with (
         preview("flat.glsl") as url,
-        open_page(browser, url, permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce") as page,
+        open_page(
+            browser, url, permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce"
+        ) as page,
     ):
         canvas = page.locator("#screen canvas")
         page.wait_for_selector("body[data-loaded]")

@@ -11,10 +11,12 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+OFFLINE = """--disable-quic --no-first-run --disable-background-networking
+--disable-component-update --disable-sync"""
 # Without the Vulkan and SwiftShader flags, drawing to a WebGPU canvas loses the device.
-FLAGS = """--disable-quic --no-first-run --disable-background-networking --disable-component-update
---disable-sync --enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader
+FLAGS = f"""{OFFLINE} --enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader
 --use-angle=swiftshader""".split()
+MESA_FLAGS = f"{OFFLINE} --use-angle=gl-egl --ignore-gpu-blocklist".split()
 
 
 @contextmanager
