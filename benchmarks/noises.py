@@ -1,7 +1,7 @@
 """The library's noises against FastNoiseLite, for each sample and core.
 
-Both sides write one 32-bit float for each sample of a grid with 32 samples to a cell, so a texel
-holds four noises of different seeds. Ours tile; theirs cannot.
+Both sides sample a grid with 32 samples to a cell. Ours fills an rgba8 texture, the default, with
+four noises of different seeds; theirs fills an array of floats. Ours tile, and theirs cannot.
 """
 
 import os
@@ -31,31 +31,34 @@ NOISES = {
         {"fractal_type": peer.FractalType(1), "fractal_octaves": 4},
     ),
 }
-SIDES = {2: 1024, 3: 96}
+# First a side at which blocks of texels straddle cells, then one at which they do not.
+SIDES = {2: (1000, 1024), 3: (100, 96)}
 
 
 def noises(folder):
+    for name in NOISES:
+        for n, sides in SIDES.items():
+            straddling, aligned = (_times(folder, name, n, side) for side in sides)
+            note = f"{aligned[0] / aligned[1]:.2f} if cells divide the size"
+            row(f"`{name}`, {n}D", f"FastNoiseLite {NOISES[name][1]}", *straddling, note)
+
+
+def _times(folder, name, n, side):
+    extras, kind, settings = NOISES[name]
+    calls = ", ".join(f"{name}(p, period, {seed * 8}u{extras})" for seed in range(4))
+    (source := folder / "noise.glsl").write_text(f"""#include <shadergen/noise.glsl>
+        uniform int cells = {side // 32};
+        vec4 field(vec{n} uv) {{
+            vec{n} p = uv * float(cells);
+            ivec{n} period = ivec{n}(cells);
+            return vec4({calls});
+        }}""")
+    ours = kernel(shadergen.generate(source, "glsl450", size=side))
+    noise = peer.FastNoiseLite()
+    chosen = {"frequency": 1 / 32, "noise_type": peer.NoiseType[f"NoiseType_{kind}"]}
+    for key, value in (chosen | settings).items():
+        setattr(noise, key, value)
+    grid = np.indices((side,) * n, np.float32).reshape(n, -1)
+    theirs, own = medians(lambda: noise.gen_from_coords(grid), ours)
     cores = int(os.environ.get("LP_NUM_THREADS", len(os.sched_getaffinity(0))))
-    for name, (extras, kind, settings) in NOISES.items():
-        for n, side in SIDES.items():
-            calls = ", ".join(f"{name}(p, period, {seed * 8}u{extras})" for seed in range(4))
-            (source := folder / "noise.glsl").write_text(f"""#include <shadergen/noise.glsl>
-                uniform int cells = {side // 32};
-                vec4 field(vec{n} uv) {{
-                    vec{n} p = uv * float(cells);
-                    ivec{n} period = ivec{n}(cells);
-                    return vec4({calls});
-                }}""")
-            ours = kernel(shadergen.generate(source, "glsl450", size=side, format="rgba32f"))
-            noise = peer.FastNoiseLite()
-            chosen = {"frequency": 1 / 32, "noise_type": peer.NoiseType[f"NoiseType_{kind}"]}
-            for key, value in (chosen | settings).items():
-                setattr(noise, key, value)
-            grid = np.indices((side,) * n, np.float32).reshape(n, -1)
-            theirs, own = medians(lambda: noise.gen_from_coords(grid), ours)  # noqa: B023
-            row(
-                f"`{name}`, {n}D, a sample on a core",
-                f"FastNoiseLite {kind}",
-                theirs / side**n,
-                own * cores / side**n / 4,
-            )
+    return theirs / side**n, own * cores / side**n / 4

@@ -48,7 +48,7 @@ _SHARED_PASSES = (
     prune,
 )
 # llvmpipe fills its vectors along x alone, and they are 8 wide with AVX2.
-_WORKGROUPS = {"block": (8, 4, 2), "volume": (8, 4, 2), "plane": (8, 8, 1)}
+_WORKGROUPS = {2: (8, 8, 1), 3: (8, 4, 2)}
 
 
 @contextmanager
@@ -141,8 +141,8 @@ def _stage(program: Program, target: Target) -> str:
 
 @lru_cache(maxsize=16)
 def block_plan(program: Program) -> BlockPlan | None:
-    is_volume = program.entry is not None and program.dimensions == 3
-    return plan_blocks(_tidied(program), program.entry) if is_volume and program.entry else None
+    is_field = program.kind == "field"
+    return plan_blocks(_tidied(program), program.entry) if is_field and program.entry else None
 
 
 @lru_cache(maxsize=16)
@@ -226,8 +226,8 @@ def _reflect(
         if program.is_picture:
             reflection["first_row"] = "top" if target.top_down else "bottom"
     if stage == "compute":
-        group = _WORKGROUPS["block" if blocks else "volume" if len(size) == 3 else "plane"]
-        covered = [side * (BLOCK_SIDE if blocks else 1) for side in group]
+        group = _WORKGROUPS[len(size)]
+        covered = [n * (BLOCK_SIDE if blocks and a < len(size) else 1) for a, n in enumerate(group)]
         reflection |= {
             "output": {"name": "u_output", "group": 0, "binding": target.bindings[1]},
             "workgroup_size": list(group),

@@ -29,6 +29,7 @@ ENTRY_POINTS = (
     "or vec4 field(vec2 or vec3)"
 )
 _DEFAULT_SIZES = {"picture": (640, 360), "field2": (256, 256), "field3": (64, 64, 64)}
+_BLOCK = re.compile(r"\s*@block (\w+)")
 _SETTING = re.compile(r"//\s*@(?:(size)\s+(-?\d\S*)|(format)\s+(\S+))\s*")
 
 # Uniforms that the host feeds, by their name without case, prefix or underscores.
@@ -185,26 +186,23 @@ def _role(declaration: tree.Global, kind: str) -> str:
 
 
 def block_twins(declarations: Sequence[Declaration]) -> dict[Callee, Callee]:
-    """Functions marked `// @block NAME`, with the twin that computes 4x4x4 results at once."""
+    """Functions marked `// @block NAME`, with the twin that computes a block of results at once."""
     functions = [item for item in declarations if isinstance(item, Function)]
+    by_signature = {(f.callee.name, f.callee.types, f.callee.returns.name): f for f in functions}
     twins = {}
     for function in functions:
-        for line in function.above:
-            if match := re.fullmatch(r"\s*@block (\w+)", line):
-                callee = function.callee
-                wanted = (match[1], (VEC4, VEC4, VEC4, *callee.types[1:]), "Block")
-                for twin in (other.callee for other in functions):
-                    if (twin.name, twin.types, twin.returns.name) == wanted:
-                        twins[callee] = twin
-                if (
-                    callee not in twins
-                    or callee.types[:1] != (VEC3,)
-                    or callee.returns.name != "float"
-                ):
-                    raise callee.span.error(
-                        f"@block needs a float function of a vec3, and a 'Block {match[1]}' "
-                        "that takes three vec4s in the place of that vec3"
-                    )
+        for match in filter(None, map(_BLOCK.fullmatch, function.above)):
+            callee, twin = function.callee, None
+            if callee.types[:1] in ((VEC2,), (VEC3,)) and callee.returns.name == "float":
+                axes = callee.types[0].rows
+                types = (*(VEC4,) * axes, *callee.types[1:])
+                twin = by_signature.get((match[1], types, "Block" if axes == 3 else "mat4"))
+            if twin is None:
+                raise callee.span.error(
+                    f"@block needs a float function of a vec2 or vec3, and a mat4 or Block "
+                    f"'{match[1]}' that takes a vec4 for each axis in the place of that vector"
+                )
+            twins[callee] = twin.callee
     return twins
 
 

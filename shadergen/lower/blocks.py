@@ -1,4 +1,4 @@
-"""Bake a 3D field 4x4x4 texels at a time, through the block twins of the noise that it calls.
+"""Bake a field 4x4 or 4x4x4 texels at a time, through the block twins of the noise that it calls.
 
 A call is hoisted when its position is `uvw`, scaled and shifted, and its other arguments are
 uniform. The functions on the way to it take its result as a parameter, and equal calls merge:
@@ -25,7 +25,7 @@ from shadergen.front.traversal import (
     written_variables,
 )
 from shadergen.front.tree import Block, Callee, Expr, Function, Module, Stmt, Value, Variable
-from shadergen.front.types import FLOAT, VEC3, vector
+from shadergen.front.types import FLOAT, vector
 from shadergen.lower import symbolic
 from shadergen.lower.dead_code import without_dead_stores
 from shadergen.lower.effects import GLOBAL_STORAGE
@@ -35,7 +35,6 @@ from shadergen.lower.prune import prune
 from shadergen.lower.symbolic import UVW, Formulas
 
 BLOCK_SIDE = 4
-_TEXEL_ROUNDS = BLOCK_SIDE**3 + 2
 _MOST_ROUNDS = 16
 _MOST_SAMPLES = 32
 _MOST_VISITS = 1000
@@ -51,7 +50,7 @@ class Sample:
     arguments: tuple[Expr, ...]
 
     def plain_call(self, uvw: Expr) -> Expr:
-        position = rewrite(self.position, substitution({UVW: uvw}))
+        position = rewrite(self.position, substitution({UVW[uvw.type.rows]: uvw}))
         return nodes.call(self.plain, position, *self.arguments)
 
     def block_call(self, *axes: Expr) -> Expr:
@@ -61,7 +60,7 @@ class Sample:
     def cells(self) -> Expr:
         """How many of its cells lie across the volume, on each axis."""
         slope = symbolic.slope(self.position)
-        return nodes.splat(nodes.builtin("abs", slope.type, slope), VEC3)
+        return nodes.splat(nodes.builtin("abs", slope.type, slope), self.position.type)
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,9 @@ def plan_blocks(module: Module, entry: Callee) -> BlockPlan | None:
     # Mutable globals would carry over from one texel of a block to the next.
     if not twins or any(g.variable.storage in GLOBAL_STORAGE for g in prune(module).globals):
         return None
+    dimensions = entry.types[0].rows
     hoister = _Hoister(prune(module), twins)
-    copy = hoister.specialise(entry, [nodes.name(UVW)], keep_parameters=True)
+    copy = hoister.specialise(entry, [nodes.name(UVW[dimensions])], keep_parameters=True)
     if copy is None or len(copy.samples) > _MOST_SAMPLES:
         return None
     samples = tuple(hoister.samples[key] for key in copy.samples)
@@ -92,8 +92,9 @@ def plan_blocks(module: Module, entry: Callee) -> BlockPlan | None:
     roots = (copy.callee, *twins, *twins.values())
     bounds = iteration_bounds(prune(replace(module, roots=roots)))
     in_blocks = sum(bounds[sample.twin] for sample in samples)
-    one_by_one = sum(bounds[sample.plain] for sample in samples) * _TEXEL_ROUNDS
-    if max(in_blocks, one_by_one) + (bounds[copy.callee] + 2) * _TEXEL_ROUNDS > SAFE_ITERATIONS:
+    rounds = BLOCK_SIDE**dimensions + 2
+    one_by_one = sum(bounds[sample.plain] for sample in samples) * rounds
+    if max(in_blocks, one_by_one) + (bounds[copy.callee] + 2) * rounds > SAFE_ITERATIONS:
         return None
     return BlockPlan(module, copy.callee, samples)
 

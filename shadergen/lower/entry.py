@@ -13,7 +13,7 @@ from shadergen.front.dependencies import Dependencies
 from shadergen.front.program import Program
 from shadergen.front.traversal import map_expressions, map_statements, module_expressions
 from shadergen.front.tree import Block, Callee, Declaration, Expr, Module, Stmt, Symbol, Variable
-from shadergen.front.types import FLOAT, VEC3, VEC4, VOID, vector
+from shadergen.front.types import FLOAT, VEC4, VOID, vector
 from shadergen.lower.blocks import BlockPlan
 from shadergen.lower.globals import split_initialisers
 from shadergen.lower.helpers import Helpers
@@ -72,14 +72,15 @@ def add_entry(
     initialise = Callee("initialise", VOID, (), ())
     store = Callee(STORE, VOID, (vector("int", program.dimensions), VEC4), ("in", "in"))
     samples = plan.samples if plan else ()
+    axes, point = program.dimensions, vector("float", program.dimensions)
     # The template calls these stand-ins, and each call is then replaced by an expression.
     hoisted: dict[Callee, Callable[..., Expr]] = {}
     for n, sample in enumerate(samples):
-        hoisted[Callee(f"inBlock{n}", sample.twin.returns, (VEC4,) * 3, ("in",) * 3)] = (
+        hoisted[Callee(f"inBlock{n}", sample.twin.returns, (VEC4,) * axes, ("in",) * axes)] = (
             sample.block_call
         )
-        hoisted[Callee(f"atTexel{n}", FLOAT, (VEC3,), ("in",))] = sample.plain_call
-        hoisted[Callee(f"cells{n}", VEC3, (), ())] = sample.cells
+        hoisted[Callee(f"atTexel{n}", FLOAT, (point,), ("in",))] = sample.plain_call
+        hoisted[Callee(f"cells{n}", point, (), ())] = sample.cells
     names: dict[str, Symbol] = {"entry": entry, **varyings}
     names |= {callee.name: callee for callee in (initialise, store, *hoisted)}
     names |= {name: helpers.callee(name) for name in _HELPERS}

@@ -10,14 +10,16 @@ from dataclasses import replace
 from shadergen.front import nodes, tree
 from shadergen.front.constants import constant_value
 from shadergen.front.traversal import (
+    expressions,
     map_declarations,
     map_expressions,
     module_expressions,
     renaming,
+    subexpressions,
     written_variables,
 )
 from shadergen.front.tree import Block, Declaration, Expr, Module, Stmt, Value, Variable
-from shadergen.lower.zeroes import clear, is_large
+from shadergen.lower.zeroes import clear, filled_array, is_large, mentions
 
 
 def promote_unwritten(module: Module) -> Module:
@@ -52,6 +54,21 @@ def promote_unwritten(module: Module) -> Module:
     return map_expressions(map_declarations(module, promote), rule)
 
 
+def _is_filled(array: Variable, module: Module) -> bool:
+    """Whether the source's entry point sets every element before anything could read one."""
+
+    def could_read(every: list[Expr]) -> bool:
+        return mentions(every, array) or any(isinstance(e, tree.Call) for e in every)
+
+    if module.is_library or could_read(
+        subexpressions(*(g.value for g in module.globals if g.value))
+    ):
+        return False
+    entry = next(function for function in module.functions if function.callee is module.roots[0])
+    first_use = next((s for s in entry.body if could_read(expressions([s]))), None)
+    return first_use is not None and filled_array(first_use) is array
+
+
 def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, Block]:
     """Return the module without run-time initialisers, and the statements that replace them."""
     statements: list[Stmt] = []
@@ -66,7 +83,7 @@ def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, 
             return replace(item, value=nodes.zero(variable.type), known=(0,) * variable.type.size)
         if item.value and (variable in used or nodes.may_write(item.value)):
             statements.append(nodes.assign(nodes.name(variable, variable.span), item.value))
-        elif variable in used and variable.storage != "input":
+        elif variable in used and variable.storage != "input" and not _is_filled(variable, module):
             statements.extend(clear(nodes.name(variable, variable.span)))
         return replace(item, value=None, known=None)
 

@@ -6,9 +6,10 @@ from shadergen.front import nodes, tree
 from shadergen.front.constants import constant_value
 from shadergen.front.traversal import rewrite, subexpressions, substitution
 from shadergen.front.tree import Expr, Variable
-from shadergen.front.types import FLOAT, VEC3
+from shadergen.front.types import FLOAT, vector
 
-UVW = Variable("uvw", VEC3, "local")
+# A field's argument, by its dimensions.
+UVW = {n: Variable("uvw", vector("float", n), "local") for n in (2, 3)}
 _LARGEST_FORMULA = 64
 _IMPURE = (tree.Assign, tree.Increment, tree.Call, tree.Let)
 
@@ -38,17 +39,17 @@ def _fold(expression: Expr) -> Expr:
 
 def is_uniform(expression: Expr) -> bool:
     return not any(
-        isinstance(e, tree.Name) and e.variable is UVW for e in subexpressions(expression)
+        isinstance(e, tree.Name) and e.variable in UVW.values() for e in subexpressions(expression)
     )
 
 
 def is_per_axis(position: Expr) -> bool:
     """Whether it is `uvw` scaled and shifted, so that each component follows its own axis."""
     if isinstance(position, tree.Name):
-        return position.variable is UVW
+        return position.variable in UVW.values()
     if isinstance(position, tree.Unary):
         return is_per_axis(position.operands[0])
-    if not isinstance(position, tree.Binary) or position.type is not VEC3:
+    if not isinstance(position, tree.Binary) or position.type.kind != "vector":
         return False
     left, right = position.operands
     if "matrix" in (left.type.kind, right.type.kind):
@@ -64,7 +65,7 @@ def along_axis(position: Expr, axis: int, coordinates: Expr) -> Expr:
         match position:
             case tree.Construct(operands=(only,)) if only.type.kind == "scalar":
                 return nodes.convert(only, "float")
-        return nodes.part(position, axis if position.type is VEC3 else 0)
+        return nodes.part(position, axis if position.type.kind == "vector" else 0)
     operands = [along_axis(operand, axis, coordinates) for operand in position.operands]
     if isinstance(position, tree.Binary):
         return nodes.binary(position.operator, *operands)

@@ -10,14 +10,14 @@
 
 from shadergen.front import nodes, tree
 from shadergen.front.constants import Evaluator
-from shadergen.front.traversal import expressions, statements, written_places
-from shadergen.front.tree import Expr, Module, Variable
+from shadergen.front.tree import Expr, Module
 from shadergen.lower.helpers import Helpers, map_with_helpers
+from shadergen.lower.signs import Signs
 
 
 def define_the_undefined(module: Module) -> Module:
     constants = Evaluator()
-    counters = _upward_counters(module, constants)
+    is_natural = Signs(module, constants).is_natural
 
     def order(low: Expr, high: Expr) -> set[int]:
         """The signs of `high - low`, or the empty set if they are not constant."""
@@ -25,19 +25,6 @@ def define_the_undefined(module: Module) -> Module:
             nodes.binary("-", *(nodes.convert(e, "float") for e in (high, low)))
         )
         return {(number > 0) - (number < 0) for number in difference or ()}
-
-    def is_natural(expression: Expr) -> bool:
-        value = constants.value(expression)
-        if value is not None:
-            return min(value) >= 0
-        match expression:
-            case tree.Name():
-                return expression.variable in counters
-            case tree.Binary(operator="&"):
-                return any(map(is_natural, expression.operands))
-            case tree.Binary(operator="/" | "%" | ">>"):
-                return all(map(is_natural, expression.operands))
-        return False
 
     def rule(expression: Expr, helpers: Helpers) -> Expr:
         def remainder(a: Expr, b: Expr) -> Expr:
@@ -61,18 +48,3 @@ def define_the_undefined(module: Module) -> Module:
         return expression
 
     return map_with_helpers(module, rule)
-
-
-def _upward_counters(module: Module, constants: Evaluator) -> set[Variable]:
-    """Loop variables that start at zero or above and only ever meet `++`."""
-    counters = set()
-    for function in module.functions:
-        loops = (s for s in statements(function.body) if isinstance(s, tree.Loop))
-        for start in (s for loop in loops for s in loop.start):
-            if isinstance(start, tree.Declare) and start.value:
-                value = constants.value(start.value)
-                counters |= {start.variable} if value and min(value) >= 0 else set()
-        for expression in expressions(function.body) if counters else ():
-            if not (isinstance(expression, tree.Increment) and expression.operator == "+"):
-                counters -= set(map(nodes.root_variable, written_places(expression)))
-    return counters

@@ -3,7 +3,10 @@
 float sum; sum += x;    ->    float sum = 0.0; sum += x;
 """
 
+from collections.abc import Iterable
+
 from shadergen.front import nodes, tree
+from shadergen.front.constants import constant_value
 from shadergen.front.traversal import (
     blocks,
     map_functions,
@@ -41,6 +44,34 @@ def clear(place: Expr) -> Block:
         clear(nodes.index(place, i)),
     )
     return (loop,)
+
+
+def filled_array(statement: Stmt) -> Variable | None:
+    """The array that `for (int i = 0; i < LENGTH; i++) a[i] = ...;` sets without reading it."""
+    match statement:
+        case tree.Loop(
+            start=(tree.Declare(variable=counter, value=tree.Literal(value=0)),),
+            value=tree.Binary(operator="<", operands=(tree.Name(variable=tested), end)),
+            step=(tree.Evaluate(tree.Increment(operator="+", operands=(tree.Name() as stepped,))),),
+            body=(
+                tree.Evaluate(
+                    tree.Assign(
+                        operator="",
+                        operands=(
+                            tree.Index(operands=(tree.Name(variable=array), tree.Name() as index)),
+                            value,
+                        ),
+                    )
+                ),
+            ),
+        ) if {tested, stepped.variable, index.variable} == {counter}:
+            is_whole = constant_value(end) == (array.type.length,) and not nodes.may_write(value)
+            return array if is_whole and not mentions(subexpressions(value), array) else None
+    return None
+
+
+def mentions(expressions: Iterable[Expr], variable: Variable) -> bool:
+    return any(isinstance(e, tree.Name) and e.variable is variable for e in expressions)
 
 
 def zero_unset_variables(module: Module, *, short_zeroes: bool = False) -> Module:
@@ -106,6 +137,9 @@ class _Analysis:
                     unset = set()
                 case tree.If() | tree.Scope():
                     unset = set().union(*(self.block(b, set(unset)) for b in blocks(statement)))
+                case tree.Loop() if array := filled_array(statement):
+                    self.block(statement.body, unset - {array})
+                    unset.discard(array)
                 case tree.Loop():
                     self.block(statement.body, set(unset))
                     self.block(statement.step, set(unset))

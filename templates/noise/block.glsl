@@ -1,6 +1,7 @@
 #pragma once
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     mat4 z0;
     mat4 z1;
@@ -17,6 +18,26 @@ vec3 blockLow(vec4 x, vec4 y, vec4 z) {
 // @internal
 vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
     return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+// @internal
+vec2 blockLow(vec4 x, vec4 y) {
+    return min(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+// @internal
+vec2 blockHigh(vec4 x, vec4 y) {
+    return max(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+// @internal
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+// @internal
+Block filledBlock(float value) {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -44,6 +65,12 @@ float lowestBit(uint bits) {
 // @internal
 vec4 least(vec4 a, vec4 b) {
     return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
+// One of the two may be negative.
+// @internal
+vec4 greatest(vec4 a, vec4 b) {
+    return intBitsToFloat(max(floatBitsToInt(a), floatBitsToInt(b)));
 }
 
 // @internal

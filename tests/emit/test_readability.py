@@ -84,3 +84,14 @@ def test_a_file_name_stays_inside_its_comment(write):
         [write("a\n#error {{ b }}.glsl", shadertoy("c = vec4(1);"))], ["gles300"], strict=True
     )
     assert "from a #error {{ b }}.glsl." in built.shader.code
+
+
+def test_what_is_plainly_defined_needs_no_guard(write):
+    body = """for (int i = 0; i < 40; i++) table[i] = 1.0;
+        float own[40];
+        for (int i = 0; i < own.length(); i++) own[i] = 2.0;
+        ivec2 cell = ivec2(p) / 8;
+        c = vec4(table[cell.x % 40] * own[(cell.y + 1) % 3]);"""
+    text = f"float table[40];\nvoid mainImage(out vec4 c, in vec2 p) {{ {body} }}"
+    code = shadergen.generate(write("a.glsl", text), "gles300").code
+    assert "cell.x % 40" in code and "remainder" not in code and code.count("for (") == 2

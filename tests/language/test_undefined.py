@@ -30,6 +30,14 @@ CASES = {
         (0.75, 0.5, 0, 0),
     ),
     "an index out of range that is never used": ("if (unwritten < 4) c[unwritten] = 1.0; c.x = 0.5;", (0.5, 0, 0, 0)),
+    "a remainder that only looks as if it could not be negative": (
+        "ivec2 q = ivec2(p); int big = (q.x + 1) * 65536; int wrapped = (big | 1) * 0 + 2147483647 + (q.x & 0) + 2; int late = q.x; late = -7; c = -vec4(wrapped % 4, late % 4, (q.x - q.x - 6) % 4, int(p.x * 0.0 - 5.0) % 4) / 4.0;",
+        (0.75, 0.75, 0.5, 0.25),
+    ),
+    "an array that a loop fills only in part, or from itself": (
+        "float a[20], b[20]; for (int i = 0; i < 19; i++) a[i] = 1.0; for (int i = 0; i < 20; i++) b[i] = b[19 - i] + 0.25; c = vec4(a[19], a[0], b[0], b[19]);",
+        (0, 1, 0.25, 0.5),
+    ),
     "infinite constants": (
         "const float far = 1.0 / 0.0; c = vec4(min(far, one), isinf(far * one), step(-far, one), one / 1e39);",
         (1, 1, 1, 0),

@@ -1,5 +1,6 @@
 """The block kernel against the plain functions that it stands in for."""
 
+import re
 import warnings
 
 import numpy as np
@@ -35,7 +36,7 @@ vec4 field(vec3 uvw) {{
 
 def block_calls(source):
     code = shadergen.generate(source, "glsl450").code
-    return code.count("\n    Block block")
+    return len(re.findall(r"\n    (Block|mat4) block\d", code))
 
 
 def largest_gap(source, target, size, **settings):
@@ -91,6 +92,51 @@ def test_what_cannot_be_shared_runs_texel_by_texel(write, body):
     )
     assert block_calls(source) == 0
     assert largest_gap(source, "glsl450", 9) < 1e-4
+
+
+TWINS = {
+    "lattice": "valueNoise(p, period, 1u), cubicNoise(p, period, 2u), perlin(p, period, 3u), worley(p, period, 4u)",
+    "others": "simplex(p, period, 5u), cellular(p, period, 6u, jitter, metric, result), 0, 0",
+}
+# Cells across the texture, where they start, and their period.
+SAMPLINGS = [
+    (3.0, 0.0, 3),
+    (5.0, 0.0, 5),
+    (-7.3, 11.1, 0),
+    (16.0, -100000.0, 4),
+    (24.5, 0.3, 7),
+    (40.0, 0.0, 1),
+]
+
+
+@pytest.mark.parametrize("kind", TWINS)
+@pytest.mark.parametrize(
+    ("size", "target"), [((21, 19), "glsl450"), ((21, 19), "wgsl"), ((21, 19, 22), "glsl450")]
+)
+def test_every_twin_agrees_with_its_plain_function(write, kind, size, target):
+    n = len(size)
+    source = write(
+        "twins.glsl",
+        f"""#include <shadergen/noise.glsl>
+        uniform float cells, start, jitter;
+        uniform int lap, metric, result;
+        vec4 field(vec{n} uv) {{
+            vec{n} p = uv * cells + start;
+            ivec{n} period = ivec{n}(lap);
+            return vec4({TWINS[kind]});
+        }}""",
+    )
+    assert block_calls(source) == (4 if kind == "lattice" else 2)
+    for k, (cells, start, lap) in enumerate([*SAMPLINGS, SAMPLINGS[1]]):
+        parameters = {
+            "cells": cells,
+            "start": start,
+            "lap": lap,
+            "metric": k % 3,
+            "result": k,
+            "jitter": 1 - k / 20,
+        }
+        assert largest_gap(source, target, size, parameters=parameters) < 1e-4, parameters
 
 
 def test_slabs_join_up(monkeypatch):

@@ -165,9 +165,14 @@ vec2 fineSine(vec2 angle) {
     return sum * angle;
 }
 
+// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// this for every pixel, and take several times as long over pow.
 vec3 toLinear(vec3 srgb) {
-    vec3 curve = pow((srgb + 0.055) / 1.055, vec3(2.4));
-    return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
+    vec3 t = (srgb + 0.055) * (1.0 / 1.055);
+    vec3 root = sqrt(t);
+    vec3 curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
+    curve /= 1.735954 + 4.9022037 * root + t;
+    return mix(curve, srgb * (1.0 / 12.92), lessThanEqual(srgb, vec3(0.04045)));
 }
 
 vec4 effect(Inputs i) {
@@ -212,13 +217,13 @@ vec4 effect(Inputs i) {
 
 vec3 toSrgb(vec3 light) {
     vec3 curve = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
-    return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+    return mix(light * 12.92, curve, greaterThan(light, vec3(0.0031308)));
 }
 
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 vec4 toDisplay(vec4 color) {
-    vec4 c = clamp(color, 0.0, 1.0);
-    return mix(vec4(toSrgb(c.rgb), c.a), color, isnan(color));
+    vec4 c = mix(clamp(color, 0.0, 1.0), color, isnan(color));
+    return vec4(toSrgb(c.rgb), c.a);
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.

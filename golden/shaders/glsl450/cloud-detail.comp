@@ -52,6 +52,7 @@ ivec3 wrapCell(vec3 cell, ivec3 period) {
 }
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     mat4 z0;
     mat4 z1;
@@ -66,6 +67,14 @@ vec3 blockLow(vec4 x, vec4 y, vec4 z) {
 
 vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
     return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+Block filledBlock(float value) {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // The column, row and layer of a grid's nth place.
@@ -139,8 +148,7 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     counts.x = ceil(counts.x * 0.333);
     float rows = counts.x * counts.y * counts.z;
 
-    mat4 ones = mat4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
-    Block nearest = Block(ones, ones, ones, ones);
+    Block nearest = filledBlock(1.0);
     float row = 0.0;
     do {
         // One bit for each cell of up to ten rows.
@@ -209,9 +217,9 @@ void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 sample
     mat4 samples3, mat4 samples4) {
     for (int j = 0; j < 4; j++) {
         for (int i = 0; i < 4; i++) {
-            vec3 uvw = vec3(x[i], y[j], z);
+            vec3 place = vec3(x[i], y[j], z);
             store(corner + ivec3(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
                 samples4[j][i]));
         }
     }
@@ -249,15 +257,15 @@ void bakeBlock(ivec3 corner) {
 void bakeOneByOne(ivec3 corner) {
     for (int i = 0; i < 64; i++) {
         ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = worleySquared(uvw * float(frequency), ivec3(frequency), seed);
-        float sample1 = worleySquared(uvw * float(frequency) * 2.0, ivec3(frequency) * 2, seed);
-        float sample2 = worleySquared(uvw * float(frequency) * 4.0, ivec3(frequency) * 4, seed);
-        float sample3 = worleySquared(uvw * float(frequency) * 2.0 * 4.0, ivec3(frequency) * 2 * 4,
-            seed);
-        float sample4 = worleySquared(uvw * float(frequency) * 4.0 * 4.0, ivec3(frequency) * 4 * 4,
-            seed);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4));
+        vec3 place = vec3(texel + u_origin) / vec3(u_size);
+        float sample0 = worleySquared(place * float(frequency), ivec3(frequency), seed);
+        float sample1 = worleySquared(place * float(frequency) * 2.0, ivec3(frequency) * 2, seed);
+        float sample2 = worleySquared(place * float(frequency) * 4.0, ivec3(frequency) * 4, seed);
+        float sample3 = worleySquared(place * float(frequency) * 2.0 * 4.0,
+            ivec3(frequency) * 2 * 4, seed);
+        float sample4 = worleySquared(place * float(frequency) * 4.0 * 4.0,
+            ivec3(frequency) * 4 * 4, seed);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
     }
 }
 

@@ -74,6 +74,7 @@ float qtValueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
 }
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     mat4 z0;
     mat4 z1;
@@ -88,6 +89,14 @@ vec3 blockLow(vec4 x, vec4 y, vec4 z) {
 
 vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
     return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+Block filledBlock(float value) {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -131,7 +140,7 @@ Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
 Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     vec3 first = floor(blockLow(x, y, z));
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
+    Block sum = filledBlock(0.0);
     float k = first.z;
     do {
         mat4 plane = mat4(0.0);
@@ -140,9 +149,12 @@ Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec4 row = vec4(0.0);
             float i = first.x;
             do {
-                vec4 weight = hermiteWeight(x - i);
-                row += weight * cornerValue(wrapCell(vec3(i, j, k), period), seed);
-                i++;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (int n = 0; n < 2; n++) {
+                    vec4 weight = hermiteWeight(x - i);
+                    row += weight * cornerValue(wrapCell(vec3(i, j, k), period), seed);
+                    i++;
+                }
             } while (i <= last.x);
             vec4 weight = hermiteWeight(y - j);
             plane += outerProduct(row, weight);
@@ -203,8 +215,7 @@ Block qtWorleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     counts.x = ceil(counts.x * 0.333);
     float rows = counts.x * counts.y * counts.z;
 
-    mat4 ones = mat4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
-    Block nearest = Block(ones, ones, ones, ones);
+    Block nearest = filledBlock(1.0);
     float row = 0.0;
     do {
         // One bit for each cell of up to ten rows.
@@ -292,9 +303,9 @@ void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 sample
     mat4 samples15) {
     for (int j = 0; j < 4; j++) {
         for (int i = 0; i < 4; i++) {
-            vec3 uvw = vec3(x[i], y[j], z);
+            vec3 place = vec3(x[i], y[j], z);
             store(corner + ivec3(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
                 samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i],
                 samples9[j][i], samples10[j][i], samples11[j][i], samples12[j][i], samples13[j][i],
                 samples14[j][i], samples15[j][i]));
@@ -342,24 +353,24 @@ void bakeBlock(ivec3 corner) {
 void bakeOneByOne(ivec3 corner) {
     for (int i = 0; i < 64; i++) {
         ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = qtValue(uvw * 4.0, ivec3(4), 0u);
-        float sample1 = qtValue(uvw * 8.0, ivec3(8), 0u);
-        float sample2 = qtValue(uvw * 16.0, ivec3(16), 0u);
-        float sample3 = qtValue(uvw * 32.0, ivec3(32), 0u);
-        float sample4 = qtWorleySquared(uvw * 6.0, ivec3(6), 272u);
-        float sample5 = qtWorleySquared(uvw * 12.0, ivec3(12), 288u);
-        float sample6 = qtWorleySquared(uvw * 24.0, ivec3(24), 304u);
-        float sample7 = qtWorleySquared(uvw * 6.0, ivec3(6), 528u);
-        float sample8 = qtWorleySquared(uvw * 12.0, ivec3(12), 544u);
-        float sample9 = qtWorleySquared(uvw * 24.0, ivec3(24), 560u);
-        float sample10 = qtWorleySquared(uvw * 10.0, ivec3(10), 784u);
-        float sample11 = qtWorleySquared(uvw * 20.0, ivec3(20), 800u);
-        float sample12 = qtWorleySquared(uvw * 40.0, ivec3(40), 816u);
-        float sample13 = qtWorleySquared(uvw * 16.0, ivec3(16), 1040u);
-        float sample14 = qtWorleySquared(uvw * 32.0, ivec3(32), 1056u);
-        float sample15 = qtWorleySquared(uvw * 64.0, ivec3(64), 1072u);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        vec3 place = vec3(texel + u_origin) / vec3(u_size);
+        float sample0 = qtValue(place * 4.0, ivec3(4), 0u);
+        float sample1 = qtValue(place * 8.0, ivec3(8), 0u);
+        float sample2 = qtValue(place * 16.0, ivec3(16), 0u);
+        float sample3 = qtValue(place * 32.0, ivec3(32), 0u);
+        float sample4 = qtWorleySquared(place * 6.0, ivec3(6), 272u);
+        float sample5 = qtWorleySquared(place * 12.0, ivec3(12), 288u);
+        float sample6 = qtWorleySquared(place * 24.0, ivec3(24), 304u);
+        float sample7 = qtWorleySquared(place * 6.0, ivec3(6), 528u);
+        float sample8 = qtWorleySquared(place * 12.0, ivec3(12), 544u);
+        float sample9 = qtWorleySquared(place * 24.0, ivec3(24), 560u);
+        float sample10 = qtWorleySquared(place * 10.0, ivec3(10), 784u);
+        float sample11 = qtWorleySquared(place * 20.0, ivec3(20), 800u);
+        float sample12 = qtWorleySquared(place * 40.0, ivec3(40), 816u);
+        float sample13 = qtWorleySquared(place * 16.0, ivec3(16), 1040u);
+        float sample14 = qtWorleySquared(place * 32.0, ivec3(32), 1056u);
+        float sample15 = qtWorleySquared(place * 64.0, ivec3(64), 1072u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
             sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
     }
 }

@@ -71,27 +71,8 @@ ivec3 wrapCell(vec3 cell, ivec3 period) {
     return ivec3(cell - laps * vec3(period));
 }
 
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = quinticWeight(away);
-        float weight = w.x * w.y * w.z;
-        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        float height = dot(tilt, away);
-        gradient += weight * tilt;
-        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     mat4 z0;
     mat4 z1;
@@ -106,6 +87,14 @@ vec3 blockLow(vec4 x, vec4 y, vec4 z) {
 
 vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
     return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+Block filledBlock(float value) {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -144,12 +133,33 @@ Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
+    float sum = 0.0;
+    gradient = vec3(0.0);
+    for (int i = 0; i < 8; i++) {
+        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
+        vec3 away = fract(p) - corner;
+        vec3 w = quinticWeight(away);
+        float weight = w.x * w.y * w.z;
+        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+        float height = dot(tilt, away);
+        gradient += weight * tilt;
+        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    gradient *= 1.1547;
+    return sum * 1.1547;
+}
+
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z. Until then, each carries its slopes along the axes still to come.
+// it meets z.
+// Until then, each carries its slopes along the axes still to come.
 Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     vec3 first = floor(blockLow(x, y, z));
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
+    Block sum = filledBlock(0.0);
     float k = first.z;
     do {
         mat4 plane = mat4(0.0);
@@ -161,12 +171,15 @@ Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec4 rowSlopeZ = vec4(0.0);
             float i = first.x;
             do {
-                vec4 weight = quinticWeight(x - i);
-                vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i++;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (int n = 0; n < 2; n++) {
+                    vec4 weight = quinticWeight(x - i);
+                    vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
+                    row += weight * tilt.x * (x - i);
+                    rowSlopeY += weight * tilt.y;
+                    rowSlopeZ += weight * tilt.z;
+                    i++;
+                }
             } while (i <= last.x);
             vec4 weight = quinticWeight(y - j);
             plane += outerProduct(row, weight);
@@ -236,8 +249,7 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     counts.x = ceil(counts.x * 0.333);
     float rows = counts.x * counts.y * counts.z;
 
-    mat4 ones = mat4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
-    Block nearest = Block(ones, ones, ones, ones);
+    Block nearest = filledBlock(1.0);
     float row = 0.0;
     do {
         // One bit for each cell of up to ten rows.
@@ -313,9 +325,9 @@ void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 sample
     mat4 samples3, mat4 samples4, mat4 samples5) {
     for (int j = 0; j < 4; j++) {
         for (int i = 0; i < 4; i++) {
-            vec3 uvw = vec3(x[i], y[j], z);
+            vec3 place = vec3(x[i], y[j], z);
             store(corner + ivec3(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
                 samples4[j][i], samples5[j][i]));
         }
     }
@@ -355,16 +367,16 @@ void bakeBlock(ivec3 corner) {
 void bakeOneByOne(ivec3 corner) {
     for (int i = 0; i < 64; i++) {
         ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = worleySquared(uvw * float(frequency), ivec3(frequency), 0u);
-        float sample1 = worleySquared(uvw * float(frequency) * 2.0, ivec3(frequency) * 2, 0u);
-        float sample2 = worleySquared(uvw * float(frequency) * 4.0, ivec3(frequency) * 4, 0u);
-        float sample3 = worleySquared(uvw * float(frequency) * 2.0 * 4.0, ivec3(frequency) * 2 * 4,
-            0u);
-        float sample4 = worleySquared(uvw * float(frequency) * 4.0 * 4.0, ivec3(frequency) * 4 * 4,
-            0u);
-        float sample5 = perlin(uvw * float(frequency), ivec3(frequency), 0u);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5));
+        vec3 place = vec3(texel + u_origin) / vec3(u_size);
+        float sample0 = worleySquared(place * float(frequency), ivec3(frequency), 0u);
+        float sample1 = worleySquared(place * float(frequency) * 2.0, ivec3(frequency) * 2, 0u);
+        float sample2 = worleySquared(place * float(frequency) * 4.0, ivec3(frequency) * 4, 0u);
+        float sample3 = worleySquared(place * float(frequency) * 2.0 * 4.0,
+            ivec3(frequency) * 2 * 4, 0u);
+        float sample4 = worleySquared(place * float(frequency) * 4.0 * 4.0,
+            ivec3(frequency) * 4 * 4, 0u);
+        float sample5 = perlin(place * float(frequency), ivec3(frequency), 0u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5));
     }
 }
 

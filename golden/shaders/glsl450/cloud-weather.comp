@@ -55,6 +55,11 @@ vec2 quinticSlope(vec2 away) {
     return -30.0 * away * abs(away) * t * t;
 }
 
+vec4 quinticWeight(vec4 away) {
+    vec4 t = max(1.0 - abs(away), 0.0);
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+}
+
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
 // cells of the origin, and faster than an integer remainder.
 ivec2 wrapCell(vec2 cell, ivec2 period) {
@@ -80,6 +85,57 @@ float perlinGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
     }
     gradient *= 1.4142;
     return sum * 1.4142;
+}
+
+vec2 blockLow(vec4 x, vec4 y) {
+    return min(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+vec2 blockHigh(vec4 x, vec4 y) {
+    return max(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+vec4 least(vec4 a, vec4 b) {
+    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
+mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
+    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
+        least(layer[3], x + y[3]));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+// Until then, each carries its slopes along the axes still to come.
+mat4 perlinBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 first = floor(blockLow(x, y));
+    vec2 last = floor(blockHigh(x, y)) + 1.0;
+    mat4 plane = mat4(0.0);
+    float j = first.y;
+    do {
+        vec4 row = vec4(0.0);
+        vec4 rowSlopeY = vec4(0.0);
+        float i = first.x;
+        do {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (int n = 0; n < 2; n++) {
+                vec4 weight = quinticWeight(x - i);
+                vec2 tilt = randomDirection(wrapCell(vec2(i, j), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                i++;
+            }
+        } while (i <= last.x);
+        vec4 weight = quinticWeight(y - j) * 1.4142;
+        plane += outerProduct(row, weight);
+        plane += outerProduct(rowSlopeY, weight * (y - j));
+        j++;
+    } while (j <= last.y);
+    return plane;
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
@@ -108,6 +164,32 @@ vec2 worleyOffset(vec2 p, ivec2 period, uint seed) {
     return nearest;
 }
 
+mat4 worleySquaredBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 home = floor(blockLow(x, y));
+    x -= home.x;
+    y -= home.y;
+    vec2 low = blockLow(x, y);
+    vec2 high = blockHigh(x, y);
+    vec2 first = floor(low) - 1.0;
+    vec2 last = floor(high) + 1.0;
+    mat4 nearest = filledLayer(1.0);
+    vec2 cell = vec2(0.0);
+    cell.y = first.y;
+    do {
+        cell.x = first.x;
+        do {
+            for (int i = 0; i < 3; i++) {
+                vec2 point = cell + scatter(wrapCell(home + cell, period), seed);
+                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
+                    (y - point.y) * (y - point.y));
+                cell.x++;
+            }
+        } while (cell.x <= last.x);
+        cell.y++;
+    } while (cell.y <= last.y);
+    return nearest;
+}
+
 float worleySquared(vec2 p, ivec2 period, uint seed) {
     vec2 offset = worleyOffset(p, period, seed);
     return min(dot(offset, offset), 1.0);
@@ -115,17 +197,17 @@ float worleySquared(vec2 p, ivec2 period, uint seed) {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float worley(vec2 p, ivec2 period, uint seed) {
-    return sqrt(worleySquared(p, period, seed));
+float worley(float sample0) {
+    return sqrt(sample0);
 }
 
 // Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
 // reuse them between calls whose frequencies are an octave apart.
 // Range: [0, 1]. Period: any. Cost: three worley.
-float worleyPuffs(vec2 p, ivec2 period, uint seed) {
-    float coarse = worley(p, period, seed);
-    float medium = worley(p * 2.0, period * 2, seed);
-    float fine = worley(p * 4.0, period * 4, seed);
+float worleyPuffs(float sample0, float sample1, float sample2) {
+    float coarse = worley(sample0);
+    float medium = worley(sample1);
+    float fine = worley(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
@@ -142,40 +224,139 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float perlinOctaves(float gain, int shape, float sample0, float sample1, float sample2,
+    float sample3) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(perlin(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample3, shape);
+    total += abs(weight);
+    weight *= gain;
+    return sum / max(total, 1.0);
+}
+
+float perlinOctaves(float gain, int shape, float sample0, float sample1) {
+    float sum = 0.0;
+    float total = 0.0;
+    float weight = 1.0;
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return perlinOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float perlinFbm(float gain, float sample0, float sample1, float sample2, float sample3) {
+    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3);
 }
 
-vec4 field(vec2 uv) {
-    vec2 p = uv * float(frequency);
-    ivec2 period = ivec2(frequency);
-    float banks = perlinFbm(p, period, seed, 4, 2, 0.5);
-    float puffs = worleyPuffs(p * 2.0, period * 2, seed + 8u);
+// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
+float perlinFbm(float gain, float sample0, float sample1) {
+    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1);
+}
+
+vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
+    float sample5, float sample6, float sample7, float sample8) {
+    float banks = perlinFbm(0.5, sample0, sample1, sample2, sample3);
+    float puffs = worleyPuffs(sample4, sample5, sample6);
     float coverage = smoothstep(0.15, 0.95, puffs + 0.7 * banks);
-    float height = smoothstep(-0.5, 0.5, perlinFbm(p, period, seed + 16u, 2, 2, 0.5));
+    float height = smoothstep(-0.5, 0.5, perlinFbm(0.5, sample7, sample8));
     return vec4(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
+void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
+    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8) {
+    for (int j = 0; j < 4; j++) {
+        for (int i = 0; i < 4; i++) {
+            vec2 place = vec2(x[i], y[j]);
+            store(corner + ivec2(i, j), field(place, samples0[j][i], samples1[j][i],
+                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
+                samples7[j][i], samples8[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
+void bakeBlock(ivec2 corner) {
+    vec2 first = vec2(corner + u_origin);
+    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
+    vec4 x = (first.x + steps) / float(u_size.x);
+    vec4 y = (first.y + steps) / float(u_size.y);
+    mat4 block0 = perlinBlock(x * float(frequency), y * float(frequency), ivec2(frequency),
+        seed + 0u);
+    mat4 block1 = perlinBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
+        ivec2(frequency) * 2, seed + 1u);
+    mat4 block2 = perlinBlock(x * float(frequency) * 2.0 * 2.0, y * float(frequency) * 2.0 * 2.0,
+        ivec2(frequency) * 2 * 2, seed + 2u);
+    mat4 block3 = perlinBlock(x * float(frequency) * 2.0 * 2.0 * 2.0,
+        y * float(frequency) * 2.0 * 2.0 * 2.0, ivec2(frequency) * 2 * 2 * 2, seed + 3u);
+    mat4 block4 = worleySquaredBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
+        ivec2(frequency) * 2, seed + 8u);
+    mat4 block5 = worleySquaredBlock(x * float(frequency) * 2.0 * 2.0,
+        y * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2, seed + 8u);
+    mat4 block6 = worleySquaredBlock(x * float(frequency) * 2.0 * 4.0,
+        y * float(frequency) * 2.0 * 4.0, ivec2(frequency) * 2 * 4, seed + 8u);
+    mat4 block7 = perlinBlock(x * float(frequency), y * float(frequency), ivec2(frequency),
+        seed + 16u + 0u);
+    mat4 block8 = perlinBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
+        ivec2(frequency) * 2, seed + 16u + 1u);
+    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8);
+}
+
+void bakeOneByOne(ivec2 corner) {
+    for (int i = 0; i < 16; i++) {
+        ivec2 texel = corner + ivec2(i & 3, i >> 2);
+        vec2 place = vec2(texel + u_origin) / vec2(u_size);
+        float sample0 = perlin(place * float(frequency), ivec2(frequency), seed + 0u);
+        float sample1 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 1u);
+        float sample2 = perlin(place * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2,
+            seed + 2u);
+        float sample3 = perlin(place * float(frequency) * 2.0 * 2.0 * 2.0,
+            ivec2(frequency) * 2 * 2 * 2, seed + 3u);
+        float sample4 = worleySquared(place * float(frequency) * 2.0, ivec2(frequency) * 2,
+            seed + 8u);
+        float sample5 = worleySquared(place * float(frequency) * 2.0 * 2.0,
+            ivec2(frequency) * 2 * 2, seed + 8u);
+        float sample6 = worleySquared(place * float(frequency) * 2.0 * 4.0,
+            ivec2(frequency) * 2 * 4, seed + 8u);
+        float sample7 = perlin(place * float(frequency), ivec2(frequency), seed + 16u + 0u);
+        float sample8 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2,
+            seed + 16u + 1u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8));
+    }
+}
+
 void bake(ivec2 id) {
-    ivec2 texel = id + u_origin;
-    store(id, field(vec2(texel) / vec2(u_size)));
+    vec2 cells = vec2(abs(float(frequency)));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0)));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 2.0)));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 2.0 * 2.0)));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0)));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 2.0)));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 4.0)));
+    cells = max(cells, vec2(abs(float(frequency))));
+    cells = max(cells, vec2(abs(float(frequency) * 2.0)));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 void main() {

@@ -63,6 +63,11 @@ vec2 quinticSlope(vec2 away) {
     return -30.0 * away * abs(away) * t * t;
 }
 
+vec4 quinticWeight(vec4 away) {
+    vec4 t = max(1.0 - abs(away), 0.0);
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+}
+
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
 // cells of the origin, and faster than an integer remainder.
 ivec2 wrapCell(vec2 cell, ivec2 period) {
@@ -90,11 +95,86 @@ float perlinGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
     return sum * 1.4142;
 }
 
+vec2 blockLow(vec4 x, vec4 y) {
+    return min(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+vec2 blockHigh(vec4 x, vec4 y) {
+    return max(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+vec4 least(vec4 a, vec4 b) {
+    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
+// One of the two may be negative.
+vec4 greatest(vec4 a, vec4 b) {
+    return intBitsToFloat(max(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
+mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
+    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
+        least(layer[3], x + y[3]));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+// Until then, each carries its slopes along the axes still to come.
+mat4 perlinBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 first = floor(blockLow(x, y));
+    vec2 last = floor(blockHigh(x, y)) + 1.0;
+    mat4 plane = mat4(0.0);
+    float j = first.y;
+    do {
+        vec4 row = vec4(0.0);
+        vec4 rowSlopeY = vec4(0.0);
+        float i = first.x;
+        do {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (int n = 0; n < 2; n++) {
+                vec4 weight = quinticWeight(x - i);
+                vec2 tilt = randomDirection(wrapCell(vec2(i, j), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                i++;
+            }
+        } while (i <= last.x);
+        vec4 weight = quinticWeight(y - j) * 1.4142;
+        plane += outerProduct(row, weight);
+        plane += outerProduct(rowSlopeY, weight * (y - j));
+        j++;
+    } while (j <= last.y);
+    return plane;
+}
+
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float perlin(vec2 p, ivec2 period, uint seed) {
     vec2 gradient;
     return perlinGrad(p, period, seed, gradient);
+}
+
+// One corner's share of four texels, and of four times four.
+vec4 simplexShare(vec4 fade, vec4 height) {
+    fade = greatest(fade, vec4(0.0));
+    fade *= fade;
+    return fade * fade * height;
+}
+
+mat4 simplexLayer(vec4 fadeX, vec4 dropY, vec4 heightX, vec4 heightY) {
+    return mat4(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
+        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
+        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
+        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
+}
+
+// Corners lie on a finer grid, on which they are whole numbers.
+ivec2 simplexCell(vec2 home, vec2 corner, ivec2 period) {
+    return 2 * wrapCell(home + floor(corner), period) + ivec2(2.0 * fract(corner));
 }
 
 vec2 simplexSkew(vec2 v) {
@@ -126,9 +206,7 @@ float simplexGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
     for (int i = 0; i <= 2; i++) {
         vec2 corner = simplexUnskew(floor(skewed) + step(float(2 - i), rank));
         vec2 away = p - home - corner;
-        // Corners lie on a finer grid, on which they are whole numbers.
-        ivec2 whole = wrapCell(home + floor(corner), period);
-        ivec2 cell = 2 * whole + ivec2(2.0 * fract(corner));
+        ivec2 cell = simplexCell(home, corner, period);
         vec2 tilt = randomDirection(cell, seed);
         float fade = max(0.8 - dot(away, away), 0.0);
         float height = dot(tilt, away);
@@ -137,6 +215,42 @@ float simplexGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
     }
     gradient *= 10.92 * stretch;
     return sum * 10.92;
+}
+
+// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
+// the last, and is walked from its first corner in reach.
+mat4 simplexBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 home = floor(blockLow(x, y));
+    // Stretch a little where the period is no multiple of the lattice's own.
+    ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
+    vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
+    vec2 start = vec2(wrapCell(home, period));
+    x = x - home.x;
+    y = (y - home.y + start.y) * stretch.y;
+    period = fitted;
+    home = vec2(start.x, 2.0 * floor(0.5 * min(y.x, y.w)));
+    y -= home.y;
+    vec2 low = blockLow(x, y);
+    vec2 high = blockHigh(x, y);
+    low -= 0.8945;
+    high += 0.8945;
+    mat4 sum = filledLayer(0.0);
+    vec2 corner = vec2(0.0);
+    corner.y = ceil(low.y);
+    do {
+        float aside = fract(0.5 * corner.y);
+        corner.x = ceil(low.x - aside) + aside;
+        do {
+            vec2 tilt = 10.92 * randomDirection(simplexCell(home, corner, period), seed);
+            vec4 awayX = x - corner.x;
+            vec4 awayY = y - corner.y;
+            vec4 fadeX = 0.8 - awayX * awayX;
+            sum += simplexLayer(fadeX, awayY * awayY, tilt.x * awayX, tilt.y * awayY);
+            corner.x++;
+        } while (corner.x < high.x);
+        corner.y += 1.0;
+    } while (corner.y < high.y);
+    return sum;
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
@@ -165,6 +279,32 @@ vec2 worleyOffset(vec2 p, ivec2 period, uint seed) {
     return nearest;
 }
 
+mat4 worleySquaredBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 home = floor(blockLow(x, y));
+    x -= home.x;
+    y -= home.y;
+    vec2 low = blockLow(x, y);
+    vec2 high = blockHigh(x, y);
+    vec2 first = floor(low) - 1.0;
+    vec2 last = floor(high) + 1.0;
+    mat4 nearest = filledLayer(1.0);
+    vec2 cell = vec2(0.0);
+    cell.y = first.y;
+    do {
+        cell.x = first.x;
+        do {
+            for (int i = 0; i < 3; i++) {
+                vec2 point = cell + scatter(wrapCell(home + cell, period), seed);
+                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
+                    (y - point.y) * (y - point.y));
+                cell.x++;
+            }
+        } while (cell.x <= last.x);
+        cell.y++;
+    } while (cell.y <= last.y);
+    return nearest;
+}
+
 float worleySquared(vec2 p, ivec2 period, uint seed) {
     vec2 offset = worleyOffset(p, period, seed);
     return min(dot(offset, offset), 1.0);
@@ -172,8 +312,8 @@ float worleySquared(vec2 p, ivec2 period, uint seed) {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float worley(vec2 p, ivec2 period, uint seed) {
-    return sqrt(worleySquared(p, period, seed));
+float worley(float sample0) {
+    return sqrt(sample0);
 }
 
 float randomHeight(ivec2 cell, uint seed) {
@@ -197,6 +337,30 @@ float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
     return sum;
 }
 
+// The weights factor by axis, so a row of corners is summed before it meets y.
+mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 first = floor(blockLow(x, y));
+    vec2 last = floor(blockHigh(x, y)) + 1.0;
+    mat4 plane = mat4(0.0);
+    float j = first.y;
+    do {
+        vec4 row = vec4(0.0);
+        float i = first.x;
+        do {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (int n = 0; n < 2; n++) {
+                vec4 weight = quinticWeight(x - i);
+                row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
+                i++;
+            }
+        } while (i <= last.x);
+        vec4 weight = quinticWeight(y - j);
+        plane += outerProduct(row, weight);
+        j++;
+    } while (j <= last.y);
+    return plane;
+}
+
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float valueNoise(vec2 p, ivec2 period, uint seed) {
@@ -217,106 +381,216 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float perlinOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(perlin(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return perlinOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float perlinFbm(float gain, float sample0, float sample1, float sample2) {
+    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float simplexOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float simplexOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(simplex(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-float simplexFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return simplexOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float simplexFbm(float gain, float sample0, float sample1, float sample2) {
+    return simplexOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float worleyOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float worleyOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(2.0 * worley(p, period, seed + uint(i)) - 1.0, shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(2.0 * worley(sample0) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample1) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample2) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-float worleyFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return worleyOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float worleyFbm(float gain, float sample0, float sample1, float sample2) {
+    return worleyOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float valueNoiseOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float valueNoiseOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueNoiseFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return valueNoiseOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float valueNoiseFbm(float gain, float sample0, float sample1, float sample2) {
+    return valueNoiseOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-vec4 field(vec2 uv) {
+vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
+    float sample5, float sample6, float sample7, float sample8, float sample9, float sample10,
+    float sample11) {
     vec4 noise = vec4(0.0);
-    noise.r = perlinFbm(uv * float(frequency.r), ivec2(frequency.r), 64u * seed + 0u, 3,
-        lacunarity.r, gain.r);
-    noise.g = simplexFbm(uv * float(frequency.g), ivec2(frequency.g), 64u * seed + 16u, 3,
-        lacunarity.g, gain.g);
-    noise.b = worleyFbm(uv * float(frequency.b), ivec2(frequency.b), 64u * seed + 32u, 3,
-        lacunarity.b, gain.b);
-    noise.a = valueNoiseFbm(uv * float(frequency.a), ivec2(frequency.a), 64u * seed + 48u, 3,
-        lacunarity.a, gain.a);
+    noise.r = perlinFbm(gain.r, sample0, sample1, sample2);
+    noise.g = simplexFbm(gain.g, sample3, sample4, sample5);
+    noise.b = worleyFbm(gain.b, sample6, sample7, sample8);
+    noise.a = valueNoiseFbm(gain.a, sample9, sample10, sample11);
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
+void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
+    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
+    mat4 samples9, mat4 samples10, mat4 samples11) {
+    for (int j = 0; j < 4; j++) {
+        for (int i = 0; i < 4; i++) {
+            vec2 place = vec2(x[i], y[j]);
+            store(corner + ivec2(i, j), field(place, samples0[j][i], samples1[j][i],
+                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
+                samples7[j][i], samples8[j][i], samples9[j][i], samples10[j][i], samples11[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
+void bakeBlock(ivec2 corner) {
+    vec2 first = vec2(corner + u_origin);
+    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
+    vec4 x = (first.x + steps) / float(u_size.x);
+    vec4 y = (first.y + steps) / float(u_size.y);
+    mat4 block0 = perlinBlock(x * float(frequency.r), y * float(frequency.r), ivec2(frequency.r),
+        64u * seed + 0u + 0u);
+    mat4 block1 = perlinBlock(x * float(frequency.r) * float(lacunarity.r),
+        y * float(frequency.r) * float(lacunarity.r), ivec2(frequency.r) * lacunarity.r,
+        64u * seed + 0u + 1u);
+    mat4 block2 = perlinBlock(x * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        y * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        ivec2(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
+    mat4 block3 = simplexBlock(x * float(frequency.g), y * float(frequency.g), ivec2(frequency.g),
+        64u * seed + 16u + 0u);
+    mat4 block4 = simplexBlock(x * float(frequency.g) * float(lacunarity.g),
+        y * float(frequency.g) * float(lacunarity.g), ivec2(frequency.g) * lacunarity.g,
+        64u * seed + 16u + 1u);
+    mat4 block5 = simplexBlock(x * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        y * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        ivec2(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
+    mat4 block6 = worleySquaredBlock(x * float(frequency.b), y * float(frequency.b),
+        ivec2(frequency.b), 64u * seed + 32u + 0u);
+    mat4 block7 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b),
+        y * float(frequency.b) * float(lacunarity.b), ivec2(frequency.b) * lacunarity.b,
+        64u * seed + 32u + 1u);
+    mat4 block8 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b)
+        * float(lacunarity.b), y * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
+        ivec2(frequency.b) * lacunarity.b * lacunarity.b, 64u * seed + 32u + 2u);
+    mat4 block9 = valueNoiseBlock(x * float(frequency.a), y * float(frequency.a),
+        ivec2(frequency.a), 64u * seed + 48u + 0u);
+    mat4 block10 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a),
+        y * float(frequency.a) * float(lacunarity.a), ivec2(frequency.a) * lacunarity.a,
+        64u * seed + 48u + 1u);
+    mat4 block11 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a)
+        * float(lacunarity.a), y * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
+        ivec2(frequency.a) * lacunarity.a * lacunarity.a, 64u * seed + 48u + 2u);
+    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
+        block9, block10, block11);
+}
+
+void bakeOneByOne(ivec2 corner) {
+    for (int i = 0; i < 16; i++) {
+        ivec2 texel = corner + ivec2(i & 3, i >> 2);
+        vec2 place = vec2(texel + u_origin) / vec2(u_size);
+        float sample0 = perlin(place * float(frequency.r), ivec2(frequency.r),
+            64u * seed + 0u + 0u);
+        float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
+            ivec2(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
+        float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r)
+            * float(lacunarity.r), ivec2(frequency.r) * lacunarity.r * lacunarity.r,
+            64u * seed + 0u + 2u);
+        float sample3 = simplex(place * float(frequency.g), ivec2(frequency.g),
+            64u * seed + 16u + 0u);
+        float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
+            ivec2(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
+        float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g)
+            * float(lacunarity.g), ivec2(frequency.g) * lacunarity.g * lacunarity.g,
+            64u * seed + 16u + 2u);
+        float sample6 = worleySquared(place * float(frequency.b), ivec2(frequency.b),
+            64u * seed + 32u + 0u);
+        float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
+            ivec2(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
+        float sample8 = worleySquared(place * float(frequency.b) * float(lacunarity.b)
+            * float(lacunarity.b), ivec2(frequency.b) * lacunarity.b * lacunarity.b,
+            64u * seed + 32u + 2u);
+        float sample9 = valueNoise(place * float(frequency.a), ivec2(frequency.a),
+            64u * seed + 48u + 0u);
+        float sample10 = valueNoise(place * float(frequency.a) * float(lacunarity.a),
+            ivec2(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
+        float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
+            * float(lacunarity.a), ivec2(frequency.a) * lacunarity.a * lacunarity.a,
+            64u * seed + 48u + 2u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8, sample9, sample10, sample11));
+    }
+}
+
 void bake(ivec2 id) {
-    ivec2 texel = id + u_origin;
-    store(id, field(vec2(texel) / vec2(u_size)));
+    vec2 cells = vec2(abs(float(frequency.r)));
+    cells = max(cells, vec2(abs(float(frequency.r) * float(lacunarity.r))));
+    cells = max(cells, vec2(abs(float(frequency.r) * float(lacunarity.r) * float(lacunarity.r))));
+    cells = max(cells, vec2(abs(float(frequency.g))));
+    cells = max(cells, vec2(abs(float(frequency.g) * float(lacunarity.g))));
+    cells = max(cells, vec2(abs(float(frequency.g) * float(lacunarity.g) * float(lacunarity.g))));
+    cells = max(cells, vec2(abs(float(frequency.b))));
+    cells = max(cells, vec2(abs(float(frequency.b) * float(lacunarity.b))));
+    cells = max(cells, vec2(abs(float(frequency.b) * float(lacunarity.b) * float(lacunarity.b))));
+    cells = max(cells, vec2(abs(float(frequency.a))));
+    cells = max(cells, vec2(abs(float(frequency.a) * float(lacunarity.a))));
+    cells = max(cells, vec2(abs(float(frequency.a) * float(lacunarity.a) * float(lacunarity.a))));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 void main() {

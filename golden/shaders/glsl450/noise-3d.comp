@@ -79,27 +79,8 @@ ivec3 wrapCell(vec3 cell, ivec3 period) {
     return ivec3(cell - laps * vec3(period));
 }
 
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = quinticWeight(away);
-        float weight = w.x * w.y * w.z;
-        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        float height = dot(tilt, away);
-        gradient += weight * tilt;
-        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     mat4 z0;
     mat4 z1;
@@ -114,6 +95,14 @@ vec3 blockLow(vec4 x, vec4 y, vec4 z) {
 
 vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
     return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+}
+
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
+Block filledBlock(float value) {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -138,6 +127,11 @@ vec4 least(vec4 a, vec4 b) {
     return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
 }
 
+// One of the two may be negative.
+vec4 greatest(vec4 a, vec4 b) {
+    return intBitsToFloat(max(floatBitsToInt(a), floatBitsToInt(b)));
+}
+
 mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
     return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
         least(layer[3], x + y[3]));
@@ -152,12 +146,33 @@ Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
+    float sum = 0.0;
+    gradient = vec3(0.0);
+    for (int i = 0; i < 8; i++) {
+        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
+        vec3 away = fract(p) - corner;
+        vec3 w = quinticWeight(away);
+        float weight = w.x * w.y * w.z;
+        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+        float height = dot(tilt, away);
+        gradient += weight * tilt;
+        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    gradient *= 1.1547;
+    return sum * 1.1547;
+}
+
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z. Until then, each carries its slopes along the axes still to come.
+// it meets z.
+// Until then, each carries its slopes along the axes still to come.
 Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     vec3 first = floor(blockLow(x, y, z));
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
+    Block sum = filledBlock(0.0);
     float k = first.z;
     do {
         mat4 plane = mat4(0.0);
@@ -169,12 +184,15 @@ Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec4 rowSlopeZ = vec4(0.0);
             float i = first.x;
             do {
-                vec4 weight = quinticWeight(x - i);
-                vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i++;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (int n = 0; n < 2; n++) {
+                    vec4 weight = quinticWeight(x - i);
+                    vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
+                    row += weight * tilt.x * (x - i);
+                    rowSlopeY += weight * tilt.y;
+                    rowSlopeZ += weight * tilt.z;
+                    i++;
+                }
             } while (i <= last.x);
             vec4 weight = quinticWeight(y - j);
             plane += outerProduct(row, weight);
@@ -195,6 +213,25 @@ Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
 float perlin(vec3 p, ivec3 period, uint seed) {
     vec3 gradient;
     return perlinGrad(p, period, seed, gradient);
+}
+
+// One corner's share of four texels, and of four times four.
+vec4 simplexShare(vec4 fade, vec4 height) {
+    fade = greatest(fade, vec4(0.0));
+    fade *= fade;
+    return fade * fade * height;
+}
+
+mat4 simplexLayer(vec4 fadeX, vec4 dropY, vec4 heightX, vec4 heightY) {
+    return mat4(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
+        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
+        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
+        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
+}
+
+// Corners lie on a finer grid, on which they are whole numbers.
+ivec3 simplexCell(vec3 home, vec3 corner, ivec3 period) {
+    return 2 * wrapCell(home + floor(corner), period) + ivec3(2.0 * fract(corner));
 }
 
 vec3 simplexSkew(vec3 v) {
@@ -222,9 +259,7 @@ float simplexGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
     for (int i = 0; i <= 3; i++) {
         vec3 corner = simplexUnskew(floor(skewed) + step(float(3 - i), rank));
         vec3 away = p - home - corner;
-        // Corners lie on a finer grid, on which they are whole numbers.
-        ivec3 whole = wrapCell(home + floor(corner), period);
-        ivec3 cell = 2 * whole + ivec3(2.0 * fract(corner));
+        ivec3 cell = simplexCell(home, corner, period);
         vec3 tilt = randomDirection(cell, seed);
         float fade = max(0.5 - dot(away, away), 0.0);
         float height = dot(tilt, away);
@@ -233,6 +268,48 @@ float simplexGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
     }
     gradient *= 107.6;
     return sum * 107.6;
+}
+
+// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
+// the last, and is walked from its first corner in reach.
+Block simplexBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
+    vec3 home = floor(blockLow(x, y, z));
+    x -= home.x;
+    y -= home.y;
+    z -= home.z;
+    vec3 low = blockLow(x, y, z);
+    vec3 high = blockHigh(x, y, z);
+    low -= 0.7072;
+    high += 0.7072;
+    Block sum = filledBlock(0.0);
+    vec3 corner = vec3(0.0);
+    corner.z = 0.5 * ceil(2.0 * low.z);
+    do {
+        float aside = fract(corner.z);
+        corner.y = ceil(low.y - aside) + aside;
+        do {
+            corner.x = ceil(low.x - aside) + aside;
+            do {
+                vec3 tilt = 107.6 * randomDirection(simplexCell(home, corner, period), seed);
+                vec4 awayX = x - corner.x;
+                vec4 awayY = y - corner.y;
+                vec4 awayZ = z - corner.z;
+                vec4 fadeX = 0.5 - awayX * awayX;
+                sum.z0 += simplexLayer(fadeX, awayY * awayY + awayZ[0] * awayZ[0], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[0]);
+                sum.z1 += simplexLayer(fadeX, awayY * awayY + awayZ[1] * awayZ[1], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[1]);
+                sum.z2 += simplexLayer(fadeX, awayY * awayY + awayZ[2] * awayZ[2], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[2]);
+                sum.z3 += simplexLayer(fadeX, awayY * awayY + awayZ[3] * awayZ[3], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[3]);
+                corner.x++;
+            } while (corner.x < high.x);
+            corner.y++;
+        } while (corner.y < high.y);
+        corner.z += 0.5;
+    } while (corner.z < high.z);
+    return sum;
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
@@ -283,8 +360,7 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     counts.x = ceil(counts.x * 0.333);
     float rows = counts.x * counts.y * counts.z;
 
-    mat4 ones = mat4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
-    Block nearest = Block(ones, ones, ones, ones);
+    Block nearest = filledBlock(1.0);
     float row = 0.0;
     do {
         // One bit for each cell of up to ten rows.
@@ -358,7 +434,7 @@ float valueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
 Block valueNoiseBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     vec3 first = floor(blockLow(x, y, z));
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = Block(mat4(0.0), mat4(0.0), mat4(0.0), mat4(0.0));
+    Block sum = filledBlock(0.0);
     float k = first.z;
     do {
         mat4 plane = mat4(0.0);
@@ -367,9 +443,12 @@ Block valueNoiseBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             vec4 row = vec4(0.0);
             float i = first.x;
             do {
-                vec4 weight = quinticWeight(x - i);
-                row += weight * randomHeight(wrapCell(vec3(i, j, k), period), seed);
-                i++;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (int n = 0; n < 2; n++) {
+                    vec4 weight = quinticWeight(x - i);
+                    row += weight * randomHeight(wrapCell(vec3(i, j, k), period), seed);
+                    i++;
+                }
             } while (i <= last.x);
             vec4 weight = quinticWeight(y - j);
             plane += outerProduct(row, weight);
@@ -424,25 +503,26 @@ float perlinFbm(float gain, float sample0, float sample1, float sample2) {
     return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float simplexOctaves(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape) {
+float simplexOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(simplex(p, period, seed + uint(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-float simplexFbm(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain) {
-    return simplexOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float simplexFbm(float gain, float sample0, float sample1, float sample2) {
+    return simplexOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
 float worleyOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
@@ -490,24 +570,26 @@ float valueNoiseFbm(float gain, float sample0, float sample1, float sample2) {
 }
 
 vec4 field(vec3 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
-    float sample5, float sample6, float sample7, float sample8) {
+    float sample5, float sample6, float sample7, float sample8, float sample9, float sample10,
+    float sample11) {
     vec4 noise = vec4(0.0);
     noise.r = perlinFbm(gain.r, sample0, sample1, sample2);
-    noise.g = simplexFbm(uv * float(frequency.g), ivec3(frequency.g), 64u * seed + 16u, 3,
-        lacunarity.g, gain.g);
-    noise.b = worleyFbm(gain.b, sample3, sample4, sample5);
-    noise.a = valueNoiseFbm(gain.a, sample6, sample7, sample8);
+    noise.g = simplexFbm(gain.g, sample3, sample4, sample5);
+    noise.b = worleyFbm(gain.b, sample6, sample7, sample8);
+    noise.a = valueNoiseFbm(gain.a, sample9, sample10, sample11);
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
-    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8) {
+    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
+    mat4 samples9, mat4 samples10, mat4 samples11) {
     for (int j = 0; j < 4; j++) {
         for (int i = 0; i < 4; i++) {
-            vec3 uvw = vec3(x[i], y[j], z);
+            vec3 place = vec3(x[i], y[j], z);
             store(corner + ivec3(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
-                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i]));
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i],
+                samples9[j][i], samples10[j][i], samples11[j][i]));
         }
     }
 }
@@ -528,60 +610,77 @@ void bakeBlock(ivec3 corner) {
         y * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
         z * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
         ivec3(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
-    Block block3 = worleySquaredBlock(x * float(frequency.b), y * float(frequency.b),
+    Block block3 = simplexBlock(x * float(frequency.g), y * float(frequency.g),
+        z * float(frequency.g), ivec3(frequency.g), 64u * seed + 16u + 0u);
+    Block block4 = simplexBlock(x * float(frequency.g) * float(lacunarity.g),
+        y * float(frequency.g) * float(lacunarity.g), z * float(frequency.g) * float(lacunarity.g),
+        ivec3(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
+    Block block5 = simplexBlock(x * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        y * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        z * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        ivec3(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
+    Block block6 = worleySquaredBlock(x * float(frequency.b), y * float(frequency.b),
         z * float(frequency.b), ivec3(frequency.b), 64u * seed + 32u + 0u);
-    Block block4 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b),
+    Block block7 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b),
         y * float(frequency.b) * float(lacunarity.b), z * float(frequency.b) * float(lacunarity.b),
         ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
-    Block block5 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b)
+    Block block8 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b)
         * float(lacunarity.b), y * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
         z * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
         ivec3(frequency.b) * lacunarity.b * lacunarity.b, 64u * seed + 32u + 2u);
-    Block block6 = valueNoiseBlock(x * float(frequency.a), y * float(frequency.a),
+    Block block9 = valueNoiseBlock(x * float(frequency.a), y * float(frequency.a),
         z * float(frequency.a), ivec3(frequency.a), 64u * seed + 48u + 0u);
-    Block block7 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a),
+    Block block10 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a),
         y * float(frequency.a) * float(lacunarity.a), z * float(frequency.a) * float(lacunarity.a),
         ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
-    Block block8 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a)
+    Block block11 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a)
         * float(lacunarity.a), y * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
         z * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
         ivec3(frequency.a) * lacunarity.a * lacunarity.a, 64u * seed + 48u + 2u);
     bakeSlice(corner + ivec3(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0);
+        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0, block9.z0, block10.z0, block11.z0);
     bakeSlice(corner + ivec3(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1);
+        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1, block9.z1, block10.z1, block11.z1);
     bakeSlice(corner + ivec3(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2);
+        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2, block9.z2, block10.z2, block11.z2);
     bakeSlice(corner + ivec3(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3);
+        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3);
 }
 
 void bakeOneByOne(ivec3 corner) {
     for (int i = 0; i < 64; i++) {
         ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 uvw = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = perlin(uvw * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
-        float sample1 = perlin(uvw * float(frequency.r) * float(lacunarity.r),
+        vec3 place = vec3(texel + u_origin) / vec3(u_size);
+        float sample0 = perlin(place * float(frequency.r), ivec3(frequency.r),
+            64u * seed + 0u + 0u);
+        float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
             ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
-        float sample2 = perlin(uvw * float(frequency.r) * float(lacunarity.r)
+        float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r)
             * float(lacunarity.r), ivec3(frequency.r) * lacunarity.r * lacunarity.r,
             64u * seed + 0u + 2u);
-        float sample3 = worleySquared(uvw * float(frequency.b), ivec3(frequency.b),
+        float sample3 = simplex(place * float(frequency.g), ivec3(frequency.g),
+            64u * seed + 16u + 0u);
+        float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
+            ivec3(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
+        float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g)
+            * float(lacunarity.g), ivec3(frequency.g) * lacunarity.g * lacunarity.g,
+            64u * seed + 16u + 2u);
+        float sample6 = worleySquared(place * float(frequency.b), ivec3(frequency.b),
             64u * seed + 32u + 0u);
-        float sample4 = worleySquared(uvw * float(frequency.b) * float(lacunarity.b),
+        float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
             ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
-        float sample5 = worleySquared(uvw * float(frequency.b) * float(lacunarity.b)
+        float sample8 = worleySquared(place * float(frequency.b) * float(lacunarity.b)
             * float(lacunarity.b), ivec3(frequency.b) * lacunarity.b * lacunarity.b,
             64u * seed + 32u + 2u);
-        float sample6 = valueNoise(uvw * float(frequency.a), ivec3(frequency.a),
+        float sample9 = valueNoise(place * float(frequency.a), ivec3(frequency.a),
             64u * seed + 48u + 0u);
-        float sample7 = valueNoise(uvw * float(frequency.a) * float(lacunarity.a),
+        float sample10 = valueNoise(place * float(frequency.a) * float(lacunarity.a),
             ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
-        float sample8 = valueNoise(uvw * float(frequency.a) * float(lacunarity.a)
+        float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
             * float(lacunarity.a), ivec3(frequency.a) * lacunarity.a * lacunarity.a,
             64u * seed + 48u + 2u);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8));
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8, sample9, sample10, sample11));
     }
 }
 
@@ -589,6 +688,9 @@ void bake(ivec3 id) {
     vec3 cells = vec3(abs(float(frequency.r)));
     cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r))));
     cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r) * float(lacunarity.r))));
+    cells = max(cells, vec3(abs(float(frequency.g))));
+    cells = max(cells, vec3(abs(float(frequency.g) * float(lacunarity.g))));
+    cells = max(cells, vec3(abs(float(frequency.g) * float(lacunarity.g) * float(lacunarity.g))));
     cells = max(cells, vec3(abs(float(frequency.b))));
     cells = max(cells, vec3(abs(float(frequency.b) * float(lacunarity.b))));
     cells = max(cells, vec3(abs(float(frequency.b) * float(lacunarity.b) * float(lacunarity.b))));

@@ -51,6 +51,11 @@ vec2 quinticSlope(vec2 away) {
     return -30.0 * away * abs(away) * t * t;
 }
 
+vec4 quinticWeight(vec4 away) {
+    vec4 t = max(1.0 - abs(away), 0.0);
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+}
+
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
 // cells of the origin, and faster than an integer remainder.
 ivec2 wrapCell(vec2 cell, ivec2 period) {
@@ -73,6 +78,38 @@ float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
         sum += weight * height;
     }
     return sum;
+}
+
+vec2 blockLow(vec4 x, vec4 y) {
+    return min(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+vec2 blockHigh(vec4 x, vec4 y) {
+    return max(vec2(x.x, y.x), vec2(x.w, y.w));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    vec2 first = floor(blockLow(x, y));
+    vec2 last = floor(blockHigh(x, y)) + 1.0;
+    mat4 plane = mat4(0.0);
+    float j = first.y;
+    do {
+        vec4 row = vec4(0.0);
+        float i = first.x;
+        do {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (int n = 0; n < 2; n++) {
+                vec4 weight = quinticWeight(x - i);
+                row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
+                i++;
+            }
+        } while (i <= last.x);
+        vec4 weight = quinticWeight(y - j);
+        plane += outerProduct(row, weight);
+        j++;
+    } while (j <= last.y);
+    return plane;
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
@@ -110,10 +147,40 @@ float valueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity,
     return sum / max(total, 1.0);
 }
 
+float valueOctaves(float gain, int shape, float sample0, float sample1, float sample2,
+    float sample3, float sample4) {
+    float sum = 0.0;
+    float total = 0.0;
+    float weight = 1.0;
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample3, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample4, shape);
+    total += abs(weight);
+    weight *= gain;
+    return sum / max(total, 1.0);
+}
+
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
 float valueFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
     return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+}
+
+// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
+float valueFbm(float gain, float sample0, float sample1, float sample2, float sample3,
+    float sample4) {
+    return valueOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3, sample4);
 }
 
 const ivec2 CELLS = ivec2(8);
@@ -122,14 +189,99 @@ float octaves(vec2 p, uint layer) {
     return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * seed + 8u * layer, 5, 2, 0.5);
 }
 
-vec4 field(vec2 uv) {
+float octaves(float sample0, float sample1, float sample2, float sample3, float sample4) {
+    return 0.5 + 0.5 * valueFbm(0.5, sample0, sample1, sample2, sample3, sample4);
+}
+
+vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
+    float sample5, float sample6, float sample7, float sample8, float sample9) {
     vec2 p = uv * vec2(CELLS);
-    return vec4(octaves(p + warp * vec2(octaves(p, 1u), octaves(p + 0.5, 2u)), 0u));
+    return vec4(octaves(p + warp * vec2(octaves(sample0, sample1, sample2, sample3, sample4),
+        octaves(sample5, sample6, sample7, sample8, sample9)), 0u));
+}
+
+void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
+    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
+    mat4 samples9) {
+    for (int j = 0; j < 4; j++) {
+        for (int i = 0; i < 4; i++) {
+            vec2 place = vec2(x[i], y[j]);
+            store(corner + ivec2(i, j), field(place, samples0[j][i], samples1[j][i],
+                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
+                samples7[j][i], samples8[j][i], samples9[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
+void bakeBlock(ivec2 corner) {
+    vec2 first = vec2(corner + u_origin);
+    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
+    vec4 x = (first.x + steps) / float(u_size.x);
+    vec4 y = (first.y + steps) / float(u_size.y);
+    mat4 block0 = valueNoiseBlock(x * 8.0, y * 8.0, ivec2(8), 24u * seed + 8u + 0u);
+    mat4 block1 = valueNoiseBlock(x * 8.0 * 2.0, y * 8.0 * 2.0, ivec2(16), 24u * seed + 8u + 1u);
+    mat4 block2 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0, ivec2(32),
+        24u * seed + 8u + 2u);
+    mat4 block3 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0, ivec2(64),
+        24u * seed + 8u + 3u);
+    mat4 block4 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0 * 2.0,
+        ivec2(128), 24u * seed + 8u + 4u);
+    mat4 block5 = valueNoiseBlock(x * 8.0 + 0.5, y * 8.0 + 0.5, ivec2(8), 24u * seed + 16u + 0u);
+    mat4 block6 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0, (y * 8.0 + 0.5) * 2.0, ivec2(16),
+        24u * seed + 16u + 1u);
+    mat4 block7 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0, (y * 8.0 + 0.5) * 2.0 * 2.0,
+        ivec2(32), 24u * seed + 16u + 2u);
+    mat4 block8 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0,
+        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64), 24u * seed + 16u + 3u);
+    mat4 block9 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0,
+        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128), 24u * seed + 16u + 4u);
+    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
+        block9);
+}
+
+void bakeOneByOne(ivec2 corner) {
+    for (int i = 0; i < 16; i++) {
+        ivec2 texel = corner + ivec2(i & 3, i >> 2);
+        vec2 place = vec2(texel + u_origin) / vec2(u_size);
+        float sample0 = valueNoise(place * vec2(8.0), ivec2(8), 24u * seed + 8u + 0u);
+        float sample1 = valueNoise(place * vec2(8.0) * 2.0, ivec2(16), 24u * seed + 8u + 1u);
+        float sample2 = valueNoise(place * vec2(8.0) * 2.0 * 2.0, ivec2(32), 24u * seed + 8u + 2u);
+        float sample3 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0, ivec2(64),
+            24u * seed + 8u + 3u);
+        float sample4 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
+            24u * seed + 8u + 4u);
+        float sample5 = valueNoise(place * vec2(8.0) + 0.5, ivec2(8), 24u * seed + 16u + 0u);
+        float sample6 = valueNoise((place * vec2(8.0) + 0.5) * 2.0, ivec2(16),
+            24u * seed + 16u + 1u);
+        float sample7 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0, ivec2(32),
+            24u * seed + 16u + 2u);
+        float sample8 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64),
+            24u * seed + 16u + 3u);
+        float sample9 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
+            24u * seed + 16u + 4u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8, sample9));
+    }
 }
 
 void bake(ivec2 id) {
-    ivec2 texel = id + u_origin;
-    store(id, field(vec2(texel) / vec2(u_size)));
+    vec2 cells = abs(vec2(8.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
+    cells = max(cells, abs(vec2(8.0)));
+    cells = max(cells, abs(vec2(8.0) * 2.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0));
+    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 void main() {

@@ -89,6 +89,11 @@ float perlin(vec2 p, ivec2 period, uint seed2) {
 	return perlinGrad(p, period, seed2, gradient);
 }
 
+// Corners lie on a finer grid, on which they are whole numbers.
+ivec2 simplexCell(vec2 home, vec2 corner, ivec2 period) {
+	return 2 * wrapCell(home + floor(corner), period) + ivec2(2.0 * fract(corner));
+}
+
 vec2 simplexSkew(vec2 v) {
 	return vec2(v.x + 0.5 * v.y, v.y);
 }
@@ -118,9 +123,7 @@ float simplexGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 	for (int i = 0; i <= 2; i++) {
 		vec2 corner = simplexUnskew(floor(skewed) + step(float(2 - i), rank));
 		vec2 away = p - home - corner;
-		// Corners lie on a finer grid, on which they are whole numbers.
-		ivec2 whole = wrapCell(home + floor(corner), period);
-		ivec2 cell = 2 * whole + ivec2(2.0 * fract(corner));
+		ivec2 cell = simplexCell(home, corner, period);
 		vec2 tilt = randomDirection(cell, seed2);
 		float fade = max(0.8 - dot(away, away), 0.0);
 		float height = dot(tilt, away);

@@ -95,6 +95,11 @@ float perlin(vec3 p, ivec3 period, uint seed2) {
 	return perlinGrad(p, period, seed2, gradient);
 }
 
+// Corners lie on a finer grid, on which they are whole numbers.
+ivec3 simplexCell(vec3 home, vec3 corner, ivec3 period) {
+	return 2 * wrapCell(home + floor(corner), period) + ivec3(2.0 * fract(corner));
+}
+
 vec3 simplexSkew(vec3 v) {
 	return dot(v, vec3(1.0)) - v;
 }
@@ -120,9 +125,7 @@ float simplexGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 	for (int i = 0; i <= 3; i++) {
 		vec3 corner = simplexUnskew(floor(skewed) + step(float(3 - i), rank));
 		vec3 away = p - home - corner;
-		// Corners lie on a finer grid, on which they are whole numbers.
-		ivec3 whole = wrapCell(home + floor(corner), period);
-		ivec3 cell = 2 * whole + ivec3(2.0 * fract(corner));
+		ivec3 cell = simplexCell(home, corner, period);
 		vec3 tilt = randomDirection(cell, seed2);
 		float fade = max(0.5 - dot(away, away), 0.0);
 		float height = dot(tilt, away);

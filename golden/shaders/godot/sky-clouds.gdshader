@@ -57,45 +57,94 @@ Drift drift(uint seconds, float subsecond, float speed2, int period) {
 	return Drift(int(laps), rest);
 }
 
-// Scrambles 32 bits, one to one. MurmurHash3's finaliser.
-// Range: all of uint. Cost: 2 multiplications.
-uint mixBits(uint bits) {
-	bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
-	bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
-	return bits ^ (bits >> 16u);
-}
-
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on
 // whole cells in all five octaves, and can be kept apart from the float position.
 const int LAP = 625;
 
-float cornerHeight(ivec2 cell) {
-	return float(int(mixBits(mixBits(uint(cell.y)) ^ uint(cell.x)) >> 8u)) * (1.0 / 16777216.0);
+// MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
+// hash. Two folds cancel, so the ones between are left out.
+uvec4 fold_uvec4(uvec4 bits) {
+	return bits ^ (bits >> 16u);
 }
 
-float skyNoise(vec2 p, ivec2 shift) {
-	ivec2 cell = ivec2(floor(p)) + shift;
-	vec2 blend = smoothstep(0.0, 1.0, fract(p));
-	float below = mix(cornerHeight(cell), cornerHeight(cell + ivec2(1, 0)), blend.x);
-	float above = mix(cornerHeight(cell + ivec2(0, 1)), cornerHeight(cell + 1), blend.x);
-	return mix(below, above, blend.y);
+uvec4 stir_uvec4(uvec4 bits) {
+	bits *= 0x85ebca6bu;
+	return (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+}
+
+// Value noise from 0 to 2^32, at four places: their hashes overlap in time.
+vec4 skyNoise_vec4_vec4_ivec4_ivec4(vec4 x, vec4 y, ivec4 shiftX, ivec4 shiftY) {
+	uvec4 column = uvec4(ivec4(floor(x)) + shiftX);
+	uvec4 row = uvec4(ivec4(floor(y)) + shiftY);
+	uvec4 lower = stir_uvec4(fold_uvec4(row));
+	uvec4 upper = stir_uvec4(fold_uvec4(row + 1u));
+	uvec4 left = fold_uvec4(column);
+	uvec4 right = fold_uvec4(column + 1u);
+	x -= floor(x);
+	y -= floor(y);
+	x *= x * (3.0 - (x + x));
+	y *= y * (3.0 - (y + y));
+	vec4 below = vec4(fold_uvec4(stir_uvec4(lower ^ left)));
+	vec4 belowRight = vec4(fold_uvec4(stir_uvec4(lower ^ right)));
+	vec4 above = vec4(fold_uvec4(stir_uvec4(upper ^ left)));
+	vec4 aboveRight = vec4(fold_uvec4(stir_uvec4(upper ^ right)));
+	below += (belowRight - below) * x;
+	above += (aboveRight - above) * x;
+	return below + (above - below) * y;
+}
+
+// MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
+// hash. Two folds cancel, so the ones between are left out.
+uint fold_uint(uint bits) {
+	return bits ^ (bits >> 16u);
+}
+
+uint stir_uint(uint bits) {
+	bits *= 0x85ebca6bu;
+	return (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+}
+
+// Value noise from 0 to 2^32.
+float skyNoise_float_float_int_int(float x, float y, int shiftX, int shiftY) {
+	uint column = uint(int(floor(x)) + shiftX);
+	uint row = uint(int(floor(y)) + shiftY);
+	uint lower = stir_uint(fold_uint(row));
+	uint upper = stir_uint(fold_uint(row + 1u));
+	uint left = fold_uint(column);
+	uint right = fold_uint(column + 1u);
+	x -= floor(x);
+	y -= floor(y);
+	x *= x * (3.0 - (x + x));
+	y *= y * (3.0 - (y + y));
+	float below = float(fold_uint(stir_uint(lower ^ left)));
+	float belowRight = float(fold_uint(stir_uint(lower ^ right)));
+	float above = float(fold_uint(stir_uint(upper ^ left)));
+	float aboveRight = float(fold_uint(stir_uint(upper ^ right)));
+	below += (belowRight - below) * x;
+	above += (aboveRight - above) * x;
+	return below + (above - below) * y;
 }
 
 // The noise at p + laps * LAP, around 0.5. The turn of 37 degrees hides the rows of the lattice.
-float skyFbm(vec2 p, ivec2 laps, int octaves) {
+float skyFbm(vec2 p, ivec2 laps) {
 	const mat2 turn = mat2(vec2(1.6, 1.2), vec2(-1.2, 1.6));
-	float total = 0.0;
-	float weight = 0.5;
+	vec4 x = vec4(0.0);
+	vec4 y = vec4(0.0);
+	ivec4 shiftX = ivec4(0);
+	ivec4 shiftY = ivec4(0);
 	int lap = LAP;
-	for (int octave = 0; octave < octaves; octave++) {
-		total += weight * skyNoise(p, laps * lap);
+	for (int octave = 0; octave < 4; octave++) {
+		x[octave] = p.x;
+		y[octave] = p.y;
+		shiftX[octave] = laps.x * lap;
+		shiftY[octave] = laps.y * lap;
 		p = turn * p + vec2(17.3, 9.1);
 		laps = ivec2(8 * laps.x - 6 * laps.y, 6 * laps.x + 8 * laps.y);
 		lap /= 5;
-		weight *= 0.5;
 	}
-	// An octave that is left out counts as its mean.
-	return total + weight - 0.015625;
+	vec4 coarse = skyNoise_vec4_vec4_ivec4_ivec4(x, y, shiftX, shiftY);
+	float finest = skyNoise_float_float_int_int(p.x, p.y, laps.x, laps.y);
+	return (dot(coarse, vec4(0.5, 0.25, 0.125, 0.0625)) + 0.03125 * finest) / 4294967296.0;
 }
 
 // The noise is read through a second, slower noise, so that shapes change as they pass.
@@ -103,10 +152,10 @@ float cloudDensity(vec2 p, Inputs i) {
 	Drift wind = drift(i.seconds, i.subsecond, speed, LAP);
 	Drift rise = drift(i.seconds, i.subsecond, 0.3 * speed, LAP);
 	Drift sink = drift(i.seconds, i.subsecond, -0.2 * speed, LAP);
-	float pushX = skyFbm(p + vec2(0.0, rise.rest), ivec2(0, rise.laps), 5);
-	float pushY = skyFbm(p + vec2(5.2, 1.3) + sink.rest, ivec2(sink.laps), 5);
+	float pushX = skyFbm(p + vec2(0.0, rise.rest), ivec2(0, rise.laps));
+	float pushY = skyFbm(p + vec2(5.2, 1.3) + sink.rest, ivec2(sink.laps));
 	vec2 push = vec2(pushX, pushY);
-	return skyFbm(p + warp * push + vec2(wind.rest, 0.0), ivec2(wind.laps, 0), 5);
+	return skyFbm(p + warp * push + vec2(wind.rest, 0.0), ivec2(wind.laps, 0));
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
@@ -115,9 +164,14 @@ float hermiteStep(float edge0, float edge1, float x) {
 	return t * t * (3.0 - 2.0 * t);
 }
 
+// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// this for every pixel, and take several times as long over pow.
 vec3 toLinear(vec3 srgb) {
-	vec3 curve = pow((srgb + 0.055) / 1.055, vec3(2.4));
-	return mix(curve, srgb / 12.92, lessThanEqual(srgb, vec3(0.04045)));
+	vec3 t = (srgb + 0.055) * (1.0 / 1.055);
+	vec3 root = sqrt(t);
+	vec3 curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
+	curve /= 1.735954 + 4.9022037 * root + t;
+	return mix(curve, srgb * (1.0 / 12.92), lessThanEqual(srgb, vec3(0.04045)));
 }
 
 // Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
@@ -146,13 +200,13 @@ vec4 effect(Inputs i) {
 
 vec3 toSrgb(vec3 light) {
 	vec3 curve = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
-	return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+	return mix(light * 12.92, curve, greaterThan(light, vec3(0.0031308)));
 }
 
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 vec4 toDisplay(vec4 color) {
-	vec4 c = clamp(color, 0.0, 1.0);
-	return mix(vec4(toSrgb(c.rgb), c.a), color, isnan(color));
+	vec4 c = mix(clamp(color, 0.0, 1.0), color, isnan(color));
+	return vec4(toSrgb(c.rgb), c.a);
 }
 
 // A renderer that has converted gray to linear light wants the result in linear light too.

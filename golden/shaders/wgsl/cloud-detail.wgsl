@@ -55,6 +55,7 @@ fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
 }
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     z0: mat4x4f,
     z1: mat4x4f,
@@ -69,6 +70,14 @@ fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
 
 fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
     return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+}
+
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
+fn filledBlock(value: f32) -> Block {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // The column, row and layer of a grid's nth place.
@@ -148,8 +157,7 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
     counts.x = ceil(counts.x * 0.333);
     let rows = counts.x * counts.y * counts.z;
 
-    let ones = mat4x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
-    var nearest = Block(ones, ones, ones, ones);
+    var nearest = filledBlock(1.0);
     var row = 0.0;
     loop {
         // One bit for each cell of up to ten rows.
@@ -225,9 +233,9 @@ fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, sampl
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f) {
     for (var j = 0; j < 4; j++) {
         for (var i = 0; i < 4; i++) {
-            let uvw = vec3f(x[i], y[j], z);
+            let place = vec3f(x[i], y[j], z);
             store(corner + vec3i(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
                 samples4[j][i]));
         }
     }
@@ -267,18 +275,18 @@ fn bakeBlock(corner: vec3i) {
 fn bakeOneByOne(corner: vec3i) {
     for (var i = 0; i < 64; i++) {
         let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
-        let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = worleySquared(uvw * f32(params.frequency), vec3i(params.frequency),
+        let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+        let sample0 = worleySquared(place * f32(params.frequency), vec3i(params.frequency),
             params.seed);
-        let sample1 = worleySquared(uvw * f32(params.frequency) * 2.0, vec3i(params.frequency) * 2,
-            params.seed);
-        let sample2 = worleySquared(uvw * f32(params.frequency) * 4.0, vec3i(params.frequency) * 4,
-            params.seed);
-        let sample3 = worleySquared(uvw * f32(params.frequency) * 2.0 * 4.0,
+        let sample1 = worleySquared(place * f32(params.frequency) * 2.0,
+            vec3i(params.frequency) * 2, params.seed);
+        let sample2 = worleySquared(place * f32(params.frequency) * 4.0,
+            vec3i(params.frequency) * 4, params.seed);
+        let sample3 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
             vec3i(params.frequency) * 2 * 4, params.seed);
-        let sample4 = worleySquared(uvw * f32(params.frequency) * 4.0 * 4.0,
+        let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
             vec3i(params.frequency) * 4 * 4, params.seed);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4));
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
     }
 }
 

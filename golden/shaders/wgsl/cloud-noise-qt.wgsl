@@ -76,6 +76,7 @@ fn qtValueGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f
 }
 
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     z0: mat4x4f,
     z1: mat4x4f,
@@ -90,6 +91,14 @@ fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
 
 fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
     return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+}
+
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
+fn filledBlock(value: f32) -> Block {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -136,7 +145,7 @@ fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
 fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
     let first = floor(blockLow(x, y, z));
     let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = Block();
+    var sum = filledBlock(0.0);
     var k = first.z;
     loop {
         var plane = mat4x4f();
@@ -145,9 +154,12 @@ fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block
             var row = vec4f(0.0);
             var i = first.x;
             loop {
-                let weight = hermiteWeight_vec4(x - i);
-                row += weight * cornerValue(wrapCell(vec3f(i, j, k), period), seed);
-                i += 1.0;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (var n = 0; n < 2; n++) {
+                    let weight = hermiteWeight_vec4(x - i);
+                    row += weight * cornerValue(wrapCell(vec3f(i, j, k), period), seed);
+                    i += 1.0;
+                }
                 continuing {
                     break if !(i <= last.x);
                 }
@@ -220,8 +232,7 @@ fn qtWorleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, se
     counts.x = ceil(counts.x * 0.333);
     let rows = counts.x * counts.y * counts.z;
 
-    let ones = mat4x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
-    var nearest = Block(ones, ones, ones, ones);
+    var nearest = filledBlock(1.0);
     var row = 0.0;
     loop {
         // One bit for each cell of up to ten rows.
@@ -316,9 +327,9 @@ fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, sampl
     samples15: mat4x4f) {
     for (var j = 0; j < 4; j++) {
         for (var i = 0; i < 4; i++) {
-            let uvw = vec3f(x[i], y[j], z);
+            let place = vec3f(x[i], y[j], z);
             store(corner + vec3i(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
                 samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i],
                 samples9[j][i], samples10[j][i], samples11[j][i], samples12[j][i], samples13[j][i],
                 samples14[j][i], samples15[j][i]));
@@ -366,24 +377,24 @@ fn bakeBlock(corner: vec3i) {
 fn bakeOneByOne(corner: vec3i) {
     for (var i = 0; i < 64; i++) {
         let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
-        let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = qtValue(uvw * 4.0, vec3i(4), 0u);
-        let sample1 = qtValue(uvw * 8.0, vec3i(8), 0u);
-        let sample2 = qtValue(uvw * 16.0, vec3i(16), 0u);
-        let sample3 = qtValue(uvw * 32.0, vec3i(32), 0u);
-        let sample4 = qtWorleySquared(uvw * 6.0, vec3i(6), 272u);
-        let sample5 = qtWorleySquared(uvw * 12.0, vec3i(12), 288u);
-        let sample6 = qtWorleySquared(uvw * 24.0, vec3i(24), 304u);
-        let sample7 = qtWorleySquared(uvw * 6.0, vec3i(6), 528u);
-        let sample8 = qtWorleySquared(uvw * 12.0, vec3i(12), 544u);
-        let sample9 = qtWorleySquared(uvw * 24.0, vec3i(24), 560u);
-        let sample10 = qtWorleySquared(uvw * 10.0, vec3i(10), 784u);
-        let sample11 = qtWorleySquared(uvw * 20.0, vec3i(20), 800u);
-        let sample12 = qtWorleySquared(uvw * 40.0, vec3i(40), 816u);
-        let sample13 = qtWorleySquared(uvw * 16.0, vec3i(16), 1040u);
-        let sample14 = qtWorleySquared(uvw * 32.0, vec3i(32), 1056u);
-        let sample15 = qtWorleySquared(uvw * 64.0, vec3i(64), 1072u);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+        let sample0 = qtValue(place * 4.0, vec3i(4), 0u);
+        let sample1 = qtValue(place * 8.0, vec3i(8), 0u);
+        let sample2 = qtValue(place * 16.0, vec3i(16), 0u);
+        let sample3 = qtValue(place * 32.0, vec3i(32), 0u);
+        let sample4 = qtWorleySquared(place * 6.0, vec3i(6), 272u);
+        let sample5 = qtWorleySquared(place * 12.0, vec3i(12), 288u);
+        let sample6 = qtWorleySquared(place * 24.0, vec3i(24), 304u);
+        let sample7 = qtWorleySquared(place * 6.0, vec3i(6), 528u);
+        let sample8 = qtWorleySquared(place * 12.0, vec3i(12), 544u);
+        let sample9 = qtWorleySquared(place * 24.0, vec3i(24), 560u);
+        let sample10 = qtWorleySquared(place * 10.0, vec3i(10), 784u);
+        let sample11 = qtWorleySquared(place * 20.0, vec3i(20), 800u);
+        let sample12 = qtWorleySquared(place * 40.0, vec3i(40), 816u);
+        let sample13 = qtWorleySquared(place * 16.0, vec3i(16), 1040u);
+        let sample14 = qtWorleySquared(place * 32.0, vec3i(32), 1056u);
+        let sample15 = qtWorleySquared(place * 64.0, vec3i(64), 1072u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
             sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
     }
 }

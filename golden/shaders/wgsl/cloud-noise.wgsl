@@ -74,27 +74,8 @@ fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
     return vec3i(cell - laps * vec3f(period));
 }
 
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i < 8; i++) {
-        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec3(away);
-        let weight = w.x * w.y * w.z;
-        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        let height = dot(tilt, away);
-        *gradient += weight * tilt;
-        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    *gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     z0: mat4x4f,
     z1: mat4x4f,
@@ -109,6 +90,14 @@ fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
 
 fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
     return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+}
+
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
+fn filledBlock(value: f32) -> Block {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -150,12 +139,33 @@ fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
+    var sum = 0.0;
+    *gradient = vec3f(0.0);
+    for (var i = 0; i < 8; i++) {
+        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
+        let away = fract(p) - corner;
+        let w = quinticWeight_vec3(away);
+        let weight = w.x * w.y * w.z;
+        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+        let height = dot(tilt, away);
+        *gradient += weight * tilt;
+        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    *gradient *= 1.1547;
+    return sum * 1.1547;
+}
+
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z. Until then, each carries its slopes along the axes still to come.
+// it meets z.
+// Until then, each carries its slopes along the axes still to come.
 fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
     let first = floor(blockLow(x, y, z));
     let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = Block();
+    var sum = filledBlock(0.0);
     var k = first.z;
     loop {
         var plane = mat4x4f();
@@ -167,12 +177,15 @@ fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block 
             var rowSlopeZ = vec4f(0.0);
             var i = first.x;
             loop {
-                let weight = quinticWeight_vec4(x - i);
-                let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i += 1.0;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (var n = 0; n < 2; n++) {
+                    let weight = quinticWeight_vec4(x - i);
+                    let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
+                    row += weight * tilt.x * (x - i);
+                    rowSlopeY += weight * tilt.y;
+                    rowSlopeZ += weight * tilt.z;
+                    i += 1.0;
+                }
                 continuing {
                     break if !(i <= last.x);
                 }
@@ -257,8 +270,7 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
     counts.x = ceil(counts.x * 0.333);
     let rows = counts.x * counts.y * counts.z;
 
-    let ones = mat4x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
-    var nearest = Block(ones, ones, ones, ones);
+    var nearest = filledBlock(1.0);
     var row = 0.0;
     loop {
         // One bit for each cell of up to ten rows.
@@ -340,9 +352,9 @@ fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, sampl
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f) {
     for (var j = 0; j < 4; j++) {
         for (var i = 0; i < 4; i++) {
-            let uvw = vec3f(x[i], y[j], z);
+            let place = vec3f(x[i], y[j], z);
             store(corner + vec3i(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
                 samples4[j][i], samples5[j][i]));
         }
     }
@@ -384,18 +396,18 @@ fn bakeBlock(corner: vec3i) {
 fn bakeOneByOne(corner: vec3i) {
     for (var i = 0; i < 64; i++) {
         let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
-        let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = worleySquared(uvw * f32(params.frequency), vec3i(params.frequency), 0u);
-        let sample1 = worleySquared(uvw * f32(params.frequency) * 2.0, vec3i(params.frequency) * 2,
-            0u);
-        let sample2 = worleySquared(uvw * f32(params.frequency) * 4.0, vec3i(params.frequency) * 4,
-            0u);
-        let sample3 = worleySquared(uvw * f32(params.frequency) * 2.0 * 4.0,
+        let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+        let sample0 = worleySquared(place * f32(params.frequency), vec3i(params.frequency), 0u);
+        let sample1 = worleySquared(place * f32(params.frequency) * 2.0,
+            vec3i(params.frequency) * 2, 0u);
+        let sample2 = worleySquared(place * f32(params.frequency) * 4.0,
+            vec3i(params.frequency) * 4, 0u);
+        let sample3 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
             vec3i(params.frequency) * 2 * 4, 0u);
-        let sample4 = worleySquared(uvw * f32(params.frequency) * 4.0 * 4.0,
+        let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
             vec3i(params.frequency) * 4 * 4, 0u);
-        let sample5 = perlin(uvw * f32(params.frequency), vec3i(params.frequency), 0u);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5));
+        let sample5 = perlin(place * f32(params.frequency), vec3i(params.frequency), 0u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5));
     }
 }
 

@@ -48,7 +48,7 @@ fn randomDirection(cell: vec2i, seed: u32) -> vec2f {
     return direction * inverseSqrt(dot(direction, direction) + 1e-12);
 }
 
-fn quinticWeight(away: vec2f) -> vec2f {
+fn quinticWeight_vec2(away: vec2f) -> vec2f {
     let t = max(1.0 - abs(away), vec2f(0.0));
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
@@ -56,6 +56,11 @@ fn quinticWeight(away: vec2f) -> vec2f {
 fn quinticSlope(away: vec2f) -> vec2f {
     let t = max(1.0 - abs(away), vec2f(0.0));
     return -30.0 * away * abs(away) * t * t;
+}
+
+fn quinticWeight_vec4(away: vec4f) -> vec4f {
+    let t = max(1.0 - abs(away), vec4f(0.0));
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
@@ -73,7 +78,7 @@ fn perlinGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>
     for (var i = 0; i < 4; i++) {
         let corner = vec2f((vec2i(i) >> vec2u(vec2i(0, 1))) & vec2i(1));
         let away = fract(p) - corner;
-        let w = quinticWeight(away);
+        let w = quinticWeight_vec2(away);
         let weight = w.x * w.y;
         let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
         let height = dot(tilt, away);
@@ -83,6 +88,65 @@ fn perlinGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>
     }
     *gradient *= 1.4142;
     return sum * 1.4142;
+}
+
+fn blockLow(x: vec4f, y: vec4f) -> vec2f {
+    return min(vec2f(x.x, y.x), vec2f(x.w, y.w));
+}
+
+fn blockHigh(x: vec4f, y: vec4f) -> vec2f {
+    return max(vec2f(x.x, y.x), vec2f(x.w, y.w));
+}
+
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+fn least(a: vec4f, b: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
+}
+
+fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
+    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
+        least(layer[3], x + y[3]));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+// Until then, each carries its slopes along the axes still to come.
+fn perlinBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    let first = floor(blockLow(x, y));
+    let last = floor(blockHigh(x, y)) + 1.0;
+    var plane = mat4x4f();
+    var j = first.y;
+    loop {
+        var row = vec4f(0.0);
+        var rowSlopeY = vec4f(0.0);
+        var i = first.x;
+        loop {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (var n = 0; n < 2; n++) {
+                let weight = quinticWeight_vec4(x - i);
+                let tilt = randomDirection(wrapCell(vec2f(i, j), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                i += 1.0;
+            }
+            continuing {
+                break if !(i <= last.x);
+            }
+        }
+        let weight = quinticWeight_vec4(y - j) * 1.4142;
+        plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
+        let value = weight * (y - j);
+        plane += mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
+            rowSlopeY * value.w);
+        j += 1.0;
+        continuing {
+            break if !(j <= last.y);
+        }
+    }
+    return plane;
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
@@ -111,6 +175,40 @@ fn worleyOffset(p: vec2f, period: vec2i, seed: u32) -> vec2f {
     return nearest;
 }
 
+fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    var x = x_in;
+    var y = y_in;
+    let home = floor(blockLow(x, y));
+    x -= home.x;
+    y -= home.y;
+    let low = blockLow(x, y);
+    let high = blockHigh(x, y);
+    let first = floor(low) - 1.0;
+    let last = floor(high) + 1.0;
+    var nearest = filledLayer(1.0);
+    var cell = vec2f(0.0);
+    cell.y = first.y;
+    loop {
+        cell.x = first.x;
+        loop {
+            for (var i = 0; i < 3; i++) {
+                let point = cell + scatter(wrapCell(home + cell, period), seed);
+                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
+                    (y - point.y) * (y - point.y));
+                cell.x += 1.0;
+            }
+            continuing {
+                break if !(cell.x <= last.x);
+            }
+        }
+        cell.y += 1.0;
+        continuing {
+            break if !(cell.y <= last.y);
+        }
+    }
+    return nearest;
+}
+
 fn worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
     let offset = worleyOffset(p, period, seed);
     return min(dot(offset, offset), 1.0);
@@ -118,17 +216,17 @@ fn worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-fn worley(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    return sqrt(worleySquared(p, period, seed));
+fn worley(sample0: f32) -> f32 {
+    return sqrt(sample0);
 }
 
 // Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
 // reuse them between calls whose frequencies are an octave apart.
 // Range: [0, 1]. Period: any. Cost: three worley.
-fn worleyPuffs(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    let coarse = worley(p, period, seed);
-    let medium = worley(p * 2.0, period * 2, seed);
-    let fine = worley(p * 4.0, period * 4, seed);
+fn worleyPuffs(sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    let coarse = worley(sample0);
+    let medium = worley(sample1);
+    let fine = worley(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
@@ -145,42 +243,146 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn perlinOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn perlinOctaves_float_int_float_float_float_float(gain: f32, shape: i32, sample0: f32,
+    sample1: f32, sample2: f32, sample3: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(perlin(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample3, shape);
+    total += abs(weight);
+    weight *= gain;
+    return sum / max(total, 1.0);
+}
+
+fn perlinOctaves_float_int_float_float(gain: f32, shape: i32, sample0: f32, sample1: f32) -> f32 {
+    var sum = 0.0;
+    var total = 0.0;
+    var weight = 1.0;
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-fn perlinFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return perlinOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn perlinFbm_float_float_float_float_float(gain: f32, sample0: f32, sample1: f32, sample2: f32,
+    sample3: f32) -> f32 {
+    return perlinOctaves_float_int_float_float_float_float(gain, OCTAVE_PLAIN, sample0, sample1,
+        sample2, sample3);
 }
 
-fn field(uv: vec2f) -> vec4f {
-    let p = uv * f32(params.frequency);
-    let period = vec2i(params.frequency);
-    let banks = perlinFbm(p, period, params.seed, 4, 2, 0.5);
-    let puffs = worleyPuffs(p * 2.0, period * 2, params.seed + 8u);
+// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
+fn perlinFbm_float_float_float(gain: f32, sample0: f32, sample1: f32) -> f32 {
+    return perlinOctaves_float_int_float_float(gain, OCTAVE_PLAIN, sample0, sample1);
+}
+
+fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
+    sample5: f32, sample6: f32, sample7: f32, sample8: f32) -> vec4f {
+    let banks = perlinFbm_float_float_float_float_float(0.5, sample0, sample1, sample2, sample3);
+    let puffs = worleyPuffs(sample4, sample5, sample6);
     let coverage = smoothstep(0.15, 0.95, puffs + 0.7 * banks);
-    let height = smoothstep(-0.5, 0.5, perlinFbm(p, period, params.seed + 16u, 2, 2, 0.5));
+    let height = smoothstep(-0.5, 0.5, perlinFbm_float_float_float(0.5, sample7, sample8));
     return vec4f(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
+fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
+    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
+    samples7: mat4x4f, samples8: mat4x4f) {
+    for (var j = 0; j < 4; j++) {
+        for (var i = 0; i < 4; i++) {
+            let place = vec2f(x[i], y[j]);
+            store(corner + vec2i(i, j), field(place, samples0[j][i], samples1[j][i],
+                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
+                samples7[j][i], samples8[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
+fn bakeBlock(corner: vec2i) {
+    let first = vec2f(corner + params.u_origin);
+    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
+    let x = (first.x + steps) / f32(params.u_size.x);
+    let y = (first.y + steps) / f32(params.u_size.y);
+    let block0 = perlinBlock(x * f32(params.frequency), y * f32(params.frequency),
+        vec2i(params.frequency), params.seed + 0u);
+    let block1 = perlinBlock(x * f32(params.frequency) * 2.0, y * f32(params.frequency) * 2.0,
+        vec2i(params.frequency) * 2, params.seed + 1u);
+    let block2 = perlinBlock(x * f32(params.frequency) * 2.0 * 2.0,
+        y * f32(params.frequency) * 2.0 * 2.0, vec2i(params.frequency) * 2 * 2, params.seed + 2u);
+    let block3 = perlinBlock(x * f32(params.frequency) * 2.0 * 2.0 * 2.0,
+        y * f32(params.frequency) * 2.0 * 2.0 * 2.0, vec2i(params.frequency) * 2 * 2 * 2,
+        params.seed + 3u);
+    let block4 = worleySquaredBlock(x * f32(params.frequency) * 2.0,
+        y * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2, params.seed + 8u);
+    let block5 = worleySquaredBlock(x * f32(params.frequency) * 2.0 * 2.0,
+        y * f32(params.frequency) * 2.0 * 2.0, vec2i(params.frequency) * 2 * 2, params.seed + 8u);
+    let block6 = worleySquaredBlock(x * f32(params.frequency) * 2.0 * 4.0,
+        y * f32(params.frequency) * 2.0 * 4.0, vec2i(params.frequency) * 2 * 4, params.seed + 8u);
+    let block7 = perlinBlock(x * f32(params.frequency), y * f32(params.frequency),
+        vec2i(params.frequency), params.seed + 16u + 0u);
+    let block8 = perlinBlock(x * f32(params.frequency) * 2.0, y * f32(params.frequency) * 2.0,
+        vec2i(params.frequency) * 2, params.seed + 16u + 1u);
+    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8);
+}
+
+fn bakeOneByOne(corner: vec2i) {
+    for (var i = 0; i < 16; i++) {
+        let texel = corner + vec2i(i & 3, i >> 2u);
+        let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
+        let sample0 = perlin(place * f32(params.frequency), vec2i(params.frequency),
+            params.seed + 0u);
+        let sample1 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+            params.seed + 1u);
+        let sample2 = perlin(place * f32(params.frequency) * 2.0 * 2.0,
+            vec2i(params.frequency) * 2 * 2, params.seed + 2u);
+        let sample3 = perlin(place * f32(params.frequency) * 2.0 * 2.0 * 2.0,
+            vec2i(params.frequency) * 2 * 2 * 2, params.seed + 3u);
+        let sample4 = worleySquared(place * f32(params.frequency) * 2.0,
+            vec2i(params.frequency) * 2, params.seed + 8u);
+        let sample5 = worleySquared(place * f32(params.frequency) * 2.0 * 2.0,
+            vec2i(params.frequency) * 2 * 2, params.seed + 8u);
+        let sample6 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
+            vec2i(params.frequency) * 2 * 4, params.seed + 8u);
+        let sample7 = perlin(place * f32(params.frequency), vec2i(params.frequency),
+            params.seed + 16u + 0u);
+        let sample8 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+            params.seed + 16u + 1u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8));
+    }
+}
+
 fn bake(id: vec2i) {
-    let texel = id + params.u_origin;
-    store(id, field(vec2f(texel) / vec2f(params.u_size)));
+    var cells = vec2f(abs(f32(params.frequency)));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 2.0)));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 2.0 * 2.0)));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 2.0)));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 4.0)));
+    cells = max(cells, vec2f(abs(f32(params.frequency))));
+    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if all(cells < 1.3 * vec2f(params.u_size)) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 @compute @workgroup_size(8, 8, 1)

@@ -56,7 +56,7 @@ fn randomDirection(cell: vec2i, seed: u32) -> vec2f {
     return direction * inverseSqrt(dot(direction, direction) + 1e-12);
 }
 
-fn quinticWeight(away: vec2f) -> vec2f {
+fn quinticWeight_vec2(away: vec2f) -> vec2f {
     let t = max(1.0 - abs(away), vec2f(0.0));
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
@@ -64,6 +64,11 @@ fn quinticWeight(away: vec2f) -> vec2f {
 fn quinticSlope(away: vec2f) -> vec2f {
     let t = max(1.0 - abs(away), vec2f(0.0));
     return -30.0 * away * abs(away) * t * t;
+}
+
+fn quinticWeight_vec4(away: vec4f) -> vec4f {
+    let t = max(1.0 - abs(away), vec4f(0.0));
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
@@ -81,7 +86,7 @@ fn perlinGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>
     for (var i = 0; i < 4; i++) {
         let corner = vec2f((vec2i(i) >> vec2u(vec2i(0, 1))) & vec2i(1));
         let away = fract(p) - corner;
-        let w = quinticWeight(away);
+        let w = quinticWeight_vec2(away);
         let weight = w.x * w.y;
         let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
         let height = dot(tilt, away);
@@ -93,11 +98,95 @@ fn perlinGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>
     return sum * 1.4142;
 }
 
+fn blockLow(x: vec4f, y: vec4f) -> vec2f {
+    return min(vec2f(x.x, y.x), vec2f(x.w, y.w));
+}
+
+fn blockHigh(x: vec4f, y: vec4f) -> vec2f {
+    return max(vec2f(x.x, y.x), vec2f(x.w, y.w));
+}
+
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
+// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
+fn least(a: vec4f, b: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
+}
+
+// One of the two may be negative.
+fn greatest(a: vec4f, b: vec4f) -> vec4f {
+    return bitcast<vec4f>(max(bitcast<vec4i>(a), bitcast<vec4i>(b)));
+}
+
+fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
+    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
+        least(layer[3], x + y[3]));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+// Until then, each carries its slopes along the axes still to come.
+fn perlinBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    let first = floor(blockLow(x, y));
+    let last = floor(blockHigh(x, y)) + 1.0;
+    var plane = mat4x4f();
+    var j = first.y;
+    loop {
+        var row = vec4f(0.0);
+        var rowSlopeY = vec4f(0.0);
+        var i = first.x;
+        loop {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (var n = 0; n < 2; n++) {
+                let weight = quinticWeight_vec4(x - i);
+                let tilt = randomDirection(wrapCell(vec2f(i, j), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                i += 1.0;
+            }
+            continuing {
+                break if !(i <= last.x);
+            }
+        }
+        let weight = quinticWeight_vec4(y - j) * 1.4142;
+        plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
+        let value = weight * (y - j);
+        plane += mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
+            rowSlopeY * value.w);
+        j += 1.0;
+        continuing {
+            break if !(j <= last.y);
+        }
+    }
+    return plane;
+}
+
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 fn perlin(p: vec2f, period: vec2i, seed: u32) -> f32 {
     var gradient: vec2f;
     return perlinGrad(p, period, seed, &gradient);
+}
+
+// One corner's share of four texels, and of four times four.
+fn simplexShare(fade_in: vec4f, height: vec4f) -> vec4f {
+    var fade = fade_in;
+    fade = greatest(fade, vec4f(0.0));
+    fade *= fade;
+    return fade * fade * height;
+}
+
+fn simplexLayer(fadeX: vec4f, dropY: vec4f, heightX: vec4f, heightY: vec4f) -> mat4x4f {
+    return mat4x4f(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
+        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
+        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
+        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
+}
+
+// Corners lie on a finer grid, on which they are whole numbers.
+fn simplexCell(home: vec2f, corner: vec2f, period: vec2i) -> vec2i {
+    return 2 * wrapCell(home + floor(corner), period) + vec2i(2.0 * fract(corner));
 }
 
 fn simplexSkew(v: vec2f) -> vec2f {
@@ -131,9 +220,7 @@ fn simplexGrad(p_in: vec2f, period_in: vec2i, seed: u32, gradient: ptr<function,
     for (var i = 0; i <= 2; i++) {
         let corner = simplexUnskew(floor(skewed) + step(vec2f(f32(2 - i)), rank));
         let away = p - home - corner;
-        // Corners lie on a finer grid, on which they are whole numbers.
-        let whole = wrapCell(home + floor(corner), period);
-        let cell = 2 * whole + vec2i(2.0 * fract(corner));
+        let cell = simplexCell(home, corner, period);
         let tilt = randomDirection(cell, seed);
         let fade = max(0.8 - dot(away, away), 0.0);
         let height = dot(tilt, away);
@@ -142,6 +229,51 @@ fn simplexGrad(p_in: vec2f, period_in: vec2i, seed: u32, gradient: ptr<function,
     }
     *gradient *= 10.92 * stretch;
     return sum * 10.92;
+}
+
+// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
+// the last, and is walked from its first corner in reach.
+fn simplexBlock(x_in: vec4f, y_in: vec4f, period_in: vec2i, seed: u32) -> mat4x4f {
+    var x = x_in;
+    var y = y_in;
+    var period = period_in;
+    var home = floor(blockLow(x, y));
+    // Stretch a little where the period is no multiple of the lattice's own.
+    let fitted = (period + vec2i(0, 1)) & vec2i(-1, -2);
+    let stretch = vec2f(max(fitted, vec2i(1))) / vec2f(max(period, vec2i(1)));
+    let start = vec2f(wrapCell(home, period));
+    x = x - home.x;
+    y = (y - home.y + start.y) * stretch.y;
+    period = fitted;
+    home = vec2f(start.x, 2.0 * floor(0.5 * min(y.x, y.w)));
+    y -= home.y;
+    var low = blockLow(x, y);
+    var high = blockHigh(x, y);
+    low -= 0.8945;
+    high += 0.8945;
+    var sum = filledLayer(0.0);
+    var corner = vec2f(0.0);
+    corner.y = ceil(low.y);
+    loop {
+        let aside = fract(0.5 * corner.y);
+        corner.x = ceil(low.x - aside) + aside;
+        loop {
+            let tilt = 10.92 * randomDirection(simplexCell(home, corner, period), seed);
+            let awayX = x - corner.x;
+            let awayY = y - corner.y;
+            let fadeX = 0.8 - awayX * awayX;
+            sum += simplexLayer(fadeX, awayY * awayY, tilt.x * awayX, tilt.y * awayY);
+            corner.x += 1.0;
+            continuing {
+                break if !(corner.x < high.x);
+            }
+        }
+        corner.y += 1.0;
+        continuing {
+            break if !(corner.y < high.y);
+        }
+    }
+    return sum;
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
@@ -170,6 +302,40 @@ fn worleyOffset(p: vec2f, period: vec2i, seed: u32) -> vec2f {
     return nearest;
 }
 
+fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    var x = x_in;
+    var y = y_in;
+    let home = floor(blockLow(x, y));
+    x -= home.x;
+    y -= home.y;
+    let low = blockLow(x, y);
+    let high = blockHigh(x, y);
+    let first = floor(low) - 1.0;
+    let last = floor(high) + 1.0;
+    var nearest = filledLayer(1.0);
+    var cell = vec2f(0.0);
+    cell.y = first.y;
+    loop {
+        cell.x = first.x;
+        loop {
+            for (var i = 0; i < 3; i++) {
+                let point = cell + scatter(wrapCell(home + cell, period), seed);
+                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
+                    (y - point.y) * (y - point.y));
+                cell.x += 1.0;
+            }
+            continuing {
+                break if !(cell.x <= last.x);
+            }
+        }
+        cell.y += 1.0;
+        continuing {
+            break if !(cell.y <= last.y);
+        }
+    }
+    return nearest;
+}
+
 fn worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
     let offset = worleyOffset(p, period, seed);
     return min(dot(offset, offset), 1.0);
@@ -177,8 +343,8 @@ fn worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-fn worley(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    return sqrt(worleySquared(p, period, seed));
+fn worley(sample0: f32) -> f32 {
+    return sqrt(sample0);
 }
 
 fn randomHeight(cell: vec2i, seed: u32) -> f32 {
@@ -193,13 +359,43 @@ fn valueGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>)
     for (var i = 0; i < 4; i++) {
         let corner = vec2f((vec2i(i) >> vec2u(vec2i(0, 1))) & vec2i(1));
         let away = fract(p) - corner;
-        let w = quinticWeight(away);
+        let w = quinticWeight_vec2(away);
         let weight = w.x * w.y;
         let height = randomHeight(wrapCell(floor(p) + corner, period), seed);
         *gradient += height * quinticSlope(away) * vec2f(w.y, w.x);
         sum += weight * height;
     }
     return sum;
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+fn valueNoiseBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    let first = floor(blockLow(x, y));
+    let last = floor(blockHigh(x, y)) + 1.0;
+    var plane = mat4x4f();
+    var j = first.y;
+    loop {
+        var row = vec4f(0.0);
+        var i = first.x;
+        loop {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (var n = 0; n < 2; n++) {
+                let weight = quinticWeight_vec4(x - i);
+                row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
+                i += 1.0;
+            }
+            continuing {
+                break if !(i <= last.x);
+            }
+        }
+        let weight = quinticWeight_vec4(y - j);
+        plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
+        j += 1.0;
+        continuing {
+            break if !(j <= last.y);
+        }
+    }
+    return plane;
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
@@ -222,115 +418,225 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn perlinOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn perlinOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(perlin(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-fn perlinFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return perlinOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn perlinFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn simplexOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn simplexOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(simplex(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-fn simplexFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return simplexOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn simplexFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return simplexOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn worleyOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn worleyOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(2.0 * worley(p, period, seed + u32(i)) - 1.0, shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(2.0 * worley(sample0) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample1) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(2.0 * worley(sample2) - 1.0, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-fn worleyFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return worleyOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn worleyFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return worleyOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn valueNoiseOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn valueNoiseOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueNoiseFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32) -> f32 {
-    return valueNoiseOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn valueNoiseFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return valueNoiseOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn field(uv: vec2f) -> vec4f {
+fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
+    sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32, sample10: f32,
+    sample11: f32) -> vec4f {
     var noise = vec4f(0.0);
-    noise.r = perlinFbm(uv * f32(params.frequency.r), vec2i(params.frequency.r),
-        64u * params.seed + 0u, 3, params.lacunarity.r, params.gain.r);
-    noise.g = simplexFbm(uv * f32(params.frequency.g), vec2i(params.frequency.g),
-        64u * params.seed + 16u, 3, params.lacunarity.g, params.gain.g);
-    noise.b = worleyFbm(uv * f32(params.frequency.b), vec2i(params.frequency.b),
-        64u * params.seed + 32u, 3, params.lacunarity.b, params.gain.b);
-    noise.a = valueNoiseFbm(uv * f32(params.frequency.a), vec2i(params.frequency.a),
-        64u * params.seed + 48u, 3, params.lacunarity.a, params.gain.a);
+    noise.r = perlinFbm(params.gain.r, sample0, sample1, sample2);
+    noise.g = simplexFbm(params.gain.g, sample3, sample4, sample5);
+    noise.b = worleyFbm(params.gain.b, sample6, sample7, sample8);
+    noise.a = valueNoiseFbm(params.gain.a, sample9, sample10, sample11);
     return 0.5 + 0.5 * select(noise, -noise, vec4<bool>(params.invert));
 }
 
+fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
+    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
+    samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
+    samples11: mat4x4f) {
+    for (var j = 0; j < 4; j++) {
+        for (var i = 0; i < 4; i++) {
+            let place = vec2f(x[i], y[j]);
+            store(corner + vec2i(i, j), field(place, samples0[j][i], samples1[j][i],
+                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
+                samples7[j][i], samples8[j][i], samples9[j][i], samples10[j][i], samples11[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
+fn bakeBlock(corner: vec2i) {
+    let first = vec2f(corner + params.u_origin);
+    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
+    let x = (first.x + steps) / f32(params.u_size.x);
+    let y = (first.y + steps) / f32(params.u_size.y);
+    let block0 = perlinBlock(x * f32(params.frequency.r), y * f32(params.frequency.r),
+        vec2i(params.frequency.r), 64u * params.seed + 0u + 0u);
+    let block1 = perlinBlock(x * f32(params.frequency.r) * f32(params.lacunarity.r),
+        y * f32(params.frequency.r) * f32(params.lacunarity.r),
+        vec2i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
+    let block2 = perlinBlock(x * f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r), y * f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r), vec2i(params.frequency.r) * params.lacunarity.r
+        * params.lacunarity.r, 64u * params.seed + 0u + 2u);
+    let block3 = simplexBlock(x * f32(params.frequency.g), y * f32(params.frequency.g),
+        vec2i(params.frequency.g), 64u * params.seed + 16u + 0u);
+    let block4 = simplexBlock(x * f32(params.frequency.g) * f32(params.lacunarity.g),
+        y * f32(params.frequency.g) * f32(params.lacunarity.g),
+        vec2i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
+    let block5 = simplexBlock(x * f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g), y * f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g), vec2i(params.frequency.g) * params.lacunarity.g
+        * params.lacunarity.g, 64u * params.seed + 16u + 2u);
+    let block6 = worleySquaredBlock(x * f32(params.frequency.b), y * f32(params.frequency.b),
+        vec2i(params.frequency.b), 64u * params.seed + 32u + 0u);
+    let block7 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b),
+        y * f32(params.frequency.b) * f32(params.lacunarity.b),
+        vec2i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
+    let block8 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b), y * f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b), vec2i(params.frequency.b) * params.lacunarity.b
+        * params.lacunarity.b, 64u * params.seed + 32u + 2u);
+    let block9 = valueNoiseBlock(x * f32(params.frequency.a), y * f32(params.frequency.a),
+        vec2i(params.frequency.a), 64u * params.seed + 48u + 0u);
+    let block10 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a),
+        y * f32(params.frequency.a) * f32(params.lacunarity.a),
+        vec2i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
+    let block11 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a), y * f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a), vec2i(params.frequency.a) * params.lacunarity.a
+        * params.lacunarity.a, 64u * params.seed + 48u + 2u);
+    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
+        block9, block10, block11);
+}
+
+fn bakeOneByOne(corner: vec2i) {
+    for (var i = 0; i < 16; i++) {
+        let texel = corner + vec2i(i & 3, i >> 2u);
+        let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
+        let sample0 = perlin(place * f32(params.frequency.r), vec2i(params.frequency.r),
+            64u * params.seed + 0u + 0u);
+        let sample1 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r),
+            vec2i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
+        let sample2 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r)
+            * f32(params.lacunarity.r), vec2i(params.frequency.r) * params.lacunarity.r
+            * params.lacunarity.r, 64u * params.seed + 0u + 2u);
+        let sample3 = simplex(place * f32(params.frequency.g), vec2i(params.frequency.g),
+            64u * params.seed + 16u + 0u);
+        let sample4 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g),
+            vec2i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
+        let sample5 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g)
+            * f32(params.lacunarity.g), vec2i(params.frequency.g) * params.lacunarity.g
+            * params.lacunarity.g, 64u * params.seed + 16u + 2u);
+        let sample6 = worleySquared(place * f32(params.frequency.b), vec2i(params.frequency.b),
+            64u * params.seed + 32u + 0u);
+        let sample7 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b),
+            vec2i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
+        let sample8 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b)
+            * f32(params.lacunarity.b), vec2i(params.frequency.b) * params.lacunarity.b
+            * params.lacunarity.b, 64u * params.seed + 32u + 2u);
+        let sample9 = valueNoise(place * f32(params.frequency.a), vec2i(params.frequency.a),
+            64u * params.seed + 48u + 0u);
+        let sample10 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a),
+            vec2i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
+        let sample11 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a)
+            * f32(params.lacunarity.a), vec2i(params.frequency.a) * params.lacunarity.a
+            * params.lacunarity.a, 64u * params.seed + 48u + 2u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8, sample9, sample10, sample11));
+    }
+}
+
 fn bake(id: vec2i) {
-    let texel = id + params.u_origin;
-    store(id, field(vec2f(texel) / vec2f(params.u_size)));
+    var cells = vec2f(abs(f32(params.frequency.r)));
+    cells = max(cells, vec2f(abs(f32(params.frequency.r) * f32(params.lacunarity.r))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.g))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.g) * f32(params.lacunarity.g))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.b))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.b) * f32(params.lacunarity.b))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.a))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.a) * f32(params.lacunarity.a))));
+    cells = max(cells, vec2f(abs(f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a))));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if all(cells < 1.3 * vec2f(params.u_size)) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 @compute @workgroup_size(8, 8, 1)

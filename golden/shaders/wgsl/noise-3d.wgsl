@@ -82,27 +82,8 @@ fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
     return vec3i(cell - laps * vec3f(period));
 }
 
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i < 8; i++) {
-        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec3(away);
-        let weight = w.x * w.y * w.z;
-        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        let height = dot(tilt, away);
-        *gradient += weight * tilt;
-        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    *gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
 // The results for every combination of four x, four y and four z, as z0[y][x] and so on.
+// In 2D, one mat4 holds them.
 struct Block {
     z0: mat4x4f,
     z1: mat4x4f,
@@ -117,6 +98,14 @@ fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
 
 fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
     return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+}
+
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
+fn filledBlock(value: f32) -> Block {
+    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
 }
 
 // Adds a plane of values to each of a block's four layers, with a weight for each.
@@ -141,6 +130,11 @@ fn least(a: vec4f, b: vec4f) -> vec4f {
     return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
 }
 
+// One of the two may be negative.
+fn greatest(a: vec4f, b: vec4f) -> vec4f {
+    return bitcast<vec4f>(max(bitcast<vec4i>(a), bitcast<vec4i>(b)));
+}
+
 fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
     return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
         least(layer[3], x + y[3]));
@@ -158,12 +152,33 @@ fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
         leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
 }
 
+// perlin and its gradient.
+// Range: [-1, 1]. Period: any. Cost: 8 hashes.
+fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
+    var sum = 0.0;
+    *gradient = vec3f(0.0);
+    for (var i = 0; i < 8; i++) {
+        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
+        let away = fract(p) - corner;
+        let w = quinticWeight_vec3(away);
+        let weight = w.x * w.y * w.z;
+        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
+        let height = dot(tilt, away);
+        *gradient += weight * tilt;
+        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
+        sum += weight * height;
+    }
+    *gradient *= 1.1547;
+    return sum * 1.1547;
+}
+
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z. Until then, each carries its slopes along the axes still to come.
+// it meets z.
+// Until then, each carries its slopes along the axes still to come.
 fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
     let first = floor(blockLow(x, y, z));
     let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = Block();
+    var sum = filledBlock(0.0);
     var k = first.z;
     loop {
         var plane = mat4x4f();
@@ -175,12 +190,15 @@ fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block 
             var rowSlopeZ = vec4f(0.0);
             var i = first.x;
             loop {
-                let weight = quinticWeight_vec4(x - i);
-                let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i += 1.0;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (var n = 0; n < 2; n++) {
+                    let weight = quinticWeight_vec4(x - i);
+                    let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
+                    row += weight * tilt.x * (x - i);
+                    rowSlopeY += weight * tilt.y;
+                    rowSlopeZ += weight * tilt.z;
+                    i += 1.0;
+                }
                 continuing {
                     break if !(i <= last.x);
                 }
@@ -215,6 +233,26 @@ fn perlin(p: vec3f, period: vec3i, seed: u32) -> f32 {
     return perlinGrad(p, period, seed, &gradient);
 }
 
+// One corner's share of four texels, and of four times four.
+fn simplexShare(fade_in: vec4f, height: vec4f) -> vec4f {
+    var fade = fade_in;
+    fade = greatest(fade, vec4f(0.0));
+    fade *= fade;
+    return fade * fade * height;
+}
+
+fn simplexLayer(fadeX: vec4f, dropY: vec4f, heightX: vec4f, heightY: vec4f) -> mat4x4f {
+    return mat4x4f(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
+        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
+        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
+        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
+}
+
+// Corners lie on a finer grid, on which they are whole numbers.
+fn simplexCell(home: vec3f, corner: vec3f, period: vec3i) -> vec3i {
+    return 2 * wrapCell(home + floor(corner), period) + vec3i(2.0 * fract(corner));
+}
+
 fn simplexSkew(v: vec3f) -> vec3f {
     return dot(v, vec3f(1.0)) - v;
 }
@@ -240,9 +278,7 @@ fn simplexGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f
     for (var i = 0; i <= 3; i++) {
         let corner = simplexUnskew(floor(skewed) + step(vec3f(f32(3 - i)), rank));
         let away = p - home - corner;
-        // Corners lie on a finer grid, on which they are whole numbers.
-        let whole = wrapCell(home + floor(corner), period);
-        let cell = 2 * whole + vec3i(2.0 * fract(corner));
+        let cell = simplexCell(home, corner, period);
         let tilt = randomDirection(cell, seed);
         let fade = max(0.5 - dot(away, away), 0.0);
         let height = dot(tilt, away);
@@ -251,6 +287,60 @@ fn simplexGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f
     }
     *gradient *= 107.6;
     return sum * 107.6;
+}
+
+// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
+// the last, and is walked from its first corner in reach.
+fn simplexBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
+    var x = x_in;
+    var y = y_in;
+    var z = z_in;
+    let home = floor(blockLow(x, y, z));
+    x -= home.x;
+    y -= home.y;
+    z -= home.z;
+    var low = blockLow(x, y, z);
+    var high = blockHigh(x, y, z);
+    low -= 0.7072;
+    high += 0.7072;
+    var sum = filledBlock(0.0);
+    var corner = vec3f(0.0);
+    corner.z = 0.5 * ceil(2.0 * low.z);
+    loop {
+        let aside = fract(corner.z);
+        corner.y = ceil(low.y - aside) + aside;
+        loop {
+            corner.x = ceil(low.x - aside) + aside;
+            loop {
+                let tilt = 107.6 * randomDirection(simplexCell(home, corner, period), seed);
+                let awayX = x - corner.x;
+                let awayY = y - corner.y;
+                let awayZ = z - corner.z;
+                let fadeX = 0.5 - awayX * awayX;
+                sum.z0 += simplexLayer(fadeX, awayY * awayY + awayZ[0] * awayZ[0], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[0]);
+                sum.z1 += simplexLayer(fadeX, awayY * awayY + awayZ[1] * awayZ[1], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[1]);
+                sum.z2 += simplexLayer(fadeX, awayY * awayY + awayZ[2] * awayZ[2], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[2]);
+                sum.z3 += simplexLayer(fadeX, awayY * awayY + awayZ[3] * awayZ[3], tilt.x * awayX,
+                    tilt.y * awayY + tilt.z * awayZ[3]);
+                corner.x += 1.0;
+                continuing {
+                    break if !(corner.x < high.x);
+                }
+            }
+            corner.y += 1.0;
+            continuing {
+                break if !(corner.y < high.y);
+            }
+        }
+        corner.z += 0.5;
+        continuing {
+            break if !(corner.z < high.z);
+        }
+    }
+    return sum;
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
@@ -304,8 +394,7 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
     counts.x = ceil(counts.x * 0.333);
     let rows = counts.x * counts.y * counts.z;
 
-    let ones = mat4x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
-    var nearest = Block(ones, ones, ones, ones);
+    var nearest = filledBlock(1.0);
     var row = 0.0;
     loop {
         // One bit for each cell of up to ten rows.
@@ -385,7 +474,7 @@ fn valueGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>)
 fn valueNoiseBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
     let first = floor(blockLow(x, y, z));
     let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = Block();
+    var sum = filledBlock(0.0);
     var k = first.z;
     loop {
         var plane = mat4x4f();
@@ -394,9 +483,12 @@ fn valueNoiseBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Bl
             var row = vec4f(0.0);
             var i = first.x;
             loop {
-                let weight = quinticWeight_vec4(x - i);
-                row += weight * randomHeight(wrapCell(vec3f(i, j, k), period), seed);
-                i += 1.0;
+                // Two at a time, so that their hashes overlap. One too many weighs nothing.
+                for (var n = 0; n < 2; n++) {
+                    let weight = quinticWeight_vec4(x - i);
+                    row += weight * randomHeight(wrapCell(vec3f(i, j, k), period), seed);
+                    i += 1.0;
+                }
                 continuing {
                     break if !(i <= last.x);
                 }
@@ -460,27 +552,26 @@ fn perlinFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn simplexOctaves(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32) -> f32 {
-    var p = p_in;
-    var period = period_in;
+fn simplexOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(simplex(p, period, seed + u32(i)), shape);
-        total += abs(weight);
-        weight *= gain;
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
     return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-fn simplexFbm(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return simplexOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn simplexFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return simplexOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
 fn worleyOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
@@ -528,25 +619,27 @@ fn valueNoiseFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
 }
 
 fn field(uv: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
-    sample5: f32, sample6: f32, sample7: f32, sample8: f32) -> vec4f {
+    sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32, sample10: f32,
+    sample11: f32) -> vec4f {
     var noise = vec4f(0.0);
     noise.r = perlinFbm(params.gain.r, sample0, sample1, sample2);
-    noise.g = simplexFbm(uv * f32(params.frequency.g), vec3i(params.frequency.g),
-        64u * params.seed + 16u, 3, params.lacunarity.g, params.gain.g);
-    noise.b = worleyFbm(params.gain.b, sample3, sample4, sample5);
-    noise.a = valueNoiseFbm(params.gain.a, sample6, sample7, sample8);
+    noise.g = simplexFbm(params.gain.g, sample3, sample4, sample5);
+    noise.b = worleyFbm(params.gain.b, sample6, sample7, sample8);
+    noise.a = valueNoiseFbm(params.gain.a, sample9, sample10, sample11);
     return 0.5 + 0.5 * select(noise, -noise, vec4<bool>(params.invert));
 }
 
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
-    samples7: mat4x4f, samples8: mat4x4f) {
+    samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
+    samples11: mat4x4f) {
     for (var j = 0; j < 4; j++) {
         for (var i = 0; i < 4; i++) {
-            let uvw = vec3f(x[i], y[j], z);
+            let place = vec3f(x[i], y[j], z);
             store(corner + vec3i(i, j, 0),
-                field(uvw, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
-                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i]));
+                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
+                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i],
+                samples9[j][i], samples10[j][i], samples11[j][i]));
         }
     }
 }
@@ -569,65 +662,83 @@ fn bakeBlock(corner: vec3i) {
         * f32(params.lacunarity.r), z * f32(params.frequency.r) * f32(params.lacunarity.r)
         * f32(params.lacunarity.r), vec3i(params.frequency.r) * params.lacunarity.r
         * params.lacunarity.r, 64u * params.seed + 0u + 2u);
-    let block3 = worleySquaredBlock(x * f32(params.frequency.b), y * f32(params.frequency.b),
+    let block3 = simplexBlock(x * f32(params.frequency.g), y * f32(params.frequency.g),
+        z * f32(params.frequency.g), vec3i(params.frequency.g), 64u * params.seed + 16u + 0u);
+    let block4 = simplexBlock(x * f32(params.frequency.g) * f32(params.lacunarity.g),
+        y * f32(params.frequency.g) * f32(params.lacunarity.g),
+        z * f32(params.frequency.g) * f32(params.lacunarity.g),
+        vec3i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
+    let block5 = simplexBlock(x * f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g), y * f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g), z * f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g), vec3i(params.frequency.g) * params.lacunarity.g
+        * params.lacunarity.g, 64u * params.seed + 16u + 2u);
+    let block6 = worleySquaredBlock(x * f32(params.frequency.b), y * f32(params.frequency.b),
         z * f32(params.frequency.b), vec3i(params.frequency.b), 64u * params.seed + 32u + 0u);
-    let block4 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b),
+    let block7 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b),
         y * f32(params.frequency.b) * f32(params.lacunarity.b),
         z * f32(params.frequency.b) * f32(params.lacunarity.b),
         vec3i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
-    let block5 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b)
+    let block8 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b)
         * f32(params.lacunarity.b), y * f32(params.frequency.b) * f32(params.lacunarity.b)
         * f32(params.lacunarity.b), z * f32(params.frequency.b) * f32(params.lacunarity.b)
         * f32(params.lacunarity.b), vec3i(params.frequency.b) * params.lacunarity.b
         * params.lacunarity.b, 64u * params.seed + 32u + 2u);
-    let block6 = valueNoiseBlock(x * f32(params.frequency.a), y * f32(params.frequency.a),
+    let block9 = valueNoiseBlock(x * f32(params.frequency.a), y * f32(params.frequency.a),
         z * f32(params.frequency.a), vec3i(params.frequency.a), 64u * params.seed + 48u + 0u);
-    let block7 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a),
+    let block10 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a),
         y * f32(params.frequency.a) * f32(params.lacunarity.a),
         z * f32(params.frequency.a) * f32(params.lacunarity.a),
         vec3i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
-    let block8 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a)
+    let block11 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a)
         * f32(params.lacunarity.a), y * f32(params.frequency.a) * f32(params.lacunarity.a)
         * f32(params.lacunarity.a), z * f32(params.frequency.a) * f32(params.lacunarity.a)
         * f32(params.lacunarity.a), vec3i(params.frequency.a) * params.lacunarity.a
         * params.lacunarity.a, 64u * params.seed + 48u + 2u);
     bakeSlice(corner + vec3i(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0);
+        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0, block9.z0, block10.z0, block11.z0);
     bakeSlice(corner + vec3i(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1);
+        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1, block9.z1, block10.z1, block11.z1);
     bakeSlice(corner + vec3i(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2);
+        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2, block9.z2, block10.z2, block11.z2);
     bakeSlice(corner + vec3i(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3);
+        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3);
 }
 
 fn bakeOneByOne(corner: vec3i) {
     for (var i = 0; i < 64; i++) {
         let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
-        let uvw = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = perlin(uvw * f32(params.frequency.r), vec3i(params.frequency.r),
+        let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+        let sample0 = perlin(place * f32(params.frequency.r), vec3i(params.frequency.r),
             64u * params.seed + 0u + 0u);
-        let sample1 = perlin(uvw * f32(params.frequency.r) * f32(params.lacunarity.r),
+        let sample1 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r),
             vec3i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
-        let sample2 = perlin(uvw * f32(params.frequency.r) * f32(params.lacunarity.r)
+        let sample2 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r)
             * f32(params.lacunarity.r), vec3i(params.frequency.r) * params.lacunarity.r
             * params.lacunarity.r, 64u * params.seed + 0u + 2u);
-        let sample3 = worleySquared(uvw * f32(params.frequency.b), vec3i(params.frequency.b),
+        let sample3 = simplex(place * f32(params.frequency.g), vec3i(params.frequency.g),
+            64u * params.seed + 16u + 0u);
+        let sample4 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g),
+            vec3i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
+        let sample5 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g)
+            * f32(params.lacunarity.g), vec3i(params.frequency.g) * params.lacunarity.g
+            * params.lacunarity.g, 64u * params.seed + 16u + 2u);
+        let sample6 = worleySquared(place * f32(params.frequency.b), vec3i(params.frequency.b),
             64u * params.seed + 32u + 0u);
-        let sample4 = worleySquared(uvw * f32(params.frequency.b) * f32(params.lacunarity.b),
+        let sample7 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b),
             vec3i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
-        let sample5 = worleySquared(uvw * f32(params.frequency.b) * f32(params.lacunarity.b)
+        let sample8 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b)
             * f32(params.lacunarity.b), vec3i(params.frequency.b) * params.lacunarity.b
             * params.lacunarity.b, 64u * params.seed + 32u + 2u);
-        let sample6 = valueNoise(uvw * f32(params.frequency.a), vec3i(params.frequency.a),
+        let sample9 = valueNoise(place * f32(params.frequency.a), vec3i(params.frequency.a),
             64u * params.seed + 48u + 0u);
-        let sample7 = valueNoise(uvw * f32(params.frequency.a) * f32(params.lacunarity.a),
+        let sample10 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a),
             vec3i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
-        let sample8 = valueNoise(uvw * f32(params.frequency.a) * f32(params.lacunarity.a)
+        let sample11 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a)
             * f32(params.lacunarity.a), vec3i(params.frequency.a) * params.lacunarity.a
             * params.lacunarity.a, 64u * params.seed + 48u + 2u);
-        store(texel, field(uvw, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8));
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8, sample9, sample10, sample11));
     }
 }
 
@@ -636,6 +747,10 @@ fn bake(id: vec3i) {
     cells = max(cells, vec3f(abs(f32(params.frequency.r) * f32(params.lacunarity.r))));
     cells = max(cells, vec3f(abs(f32(params.frequency.r) * f32(params.lacunarity.r)
         * f32(params.lacunarity.r))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.g))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.g) * f32(params.lacunarity.g))));
+    cells = max(cells, vec3f(abs(f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g))));
     cells = max(cells, vec3f(abs(f32(params.frequency.b))));
     cells = max(cells, vec3f(abs(f32(params.frequency.b) * f32(params.lacunarity.b))));
     cells = max(cells, vec3f(abs(f32(params.frequency.b) * f32(params.lacunarity.b)

@@ -58,48 +58,102 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
     return Drift(i32(laps), rest);
 }
 
-// Scrambles 32 bits, one to one. MurmurHash3's finaliser.
-// Range: all of uint. Cost: 2 multiplications.
-fn mixBits(bits_in: u32) -> u32 {
-    var bits = bits_in;
-    bits = (bits ^ (bits >> 16u)) * 0x85ebca6bu;
-    bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
-    return bits ^ (bits >> 16u);
-}
-
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on
 // whole cells in all five octaves, and can be kept apart from the float position.
 const LAP: i32 = 625;
 
-fn cornerHeight(cell: vec2i) -> f32 {
-    return f32(i32(mixBits(mixBits(u32(cell.y)) ^ u32(cell.x)) >> 8u)) * (1.0 / 16777216.0);
+// MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
+// hash. Two folds cancel, so the ones between are left out.
+fn fold_uvec4(bits: vec4u) -> vec4u {
+    return bits ^ (bits >> vec4u(16u));
 }
 
-fn skyNoise(p: vec2f, shift: vec2i) -> f32 {
-    let cell = vec2i(floor(p)) + shift;
-    let blend = smoothstep(vec2f(0.0), vec2f(1.0), fract(p));
-    let below = mix(cornerHeight(cell), cornerHeight(cell + vec2i(1, 0)), blend.x);
-    let above = mix(cornerHeight(cell + vec2i(0, 1)), cornerHeight(cell + 1), blend.x);
-    return mix(below, above, blend.y);
+fn stir_uvec4(bits_in: vec4u) -> vec4u {
+    var bits = bits_in;
+    bits *= 0x85ebca6bu;
+    return (bits ^ (bits >> vec4u(13u))) * 0xc2b2ae35u;
+}
+
+// Value noise from 0 to 2^32, at four places: their hashes overlap in time.
+fn skyNoise_vec4_vec4_ivec4_ivec4(x_in: vec4f, y_in: vec4f, shiftX: vec4i, shiftY: vec4i) -> vec4f {
+    var x = x_in;
+    var y = y_in;
+    let column = vec4u(vec4i(floor(x)) + shiftX);
+    let row = vec4u(vec4i(floor(y)) + shiftY);
+    let lower = stir_uvec4(fold_uvec4(row));
+    let upper = stir_uvec4(fold_uvec4(row + 1u));
+    let left = fold_uvec4(column);
+    let right = fold_uvec4(column + 1u);
+    x -= floor(x);
+    y -= floor(y);
+    x *= x * (3.0 - (x + x));
+    y *= y * (3.0 - (y + y));
+    var below = vec4f(fold_uvec4(stir_uvec4(lower ^ left)));
+    let belowRight = vec4f(fold_uvec4(stir_uvec4(lower ^ right)));
+    var above = vec4f(fold_uvec4(stir_uvec4(upper ^ left)));
+    let aboveRight = vec4f(fold_uvec4(stir_uvec4(upper ^ right)));
+    below += (belowRight - below) * x;
+    above += (aboveRight - above) * x;
+    return below + (above - below) * y;
+}
+
+// MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
+// hash. Two folds cancel, so the ones between are left out.
+fn fold_uint(bits: u32) -> u32 {
+    return bits ^ (bits >> 16u);
+}
+
+fn stir_uint(bits_in: u32) -> u32 {
+    var bits = bits_in;
+    bits *= 0x85ebca6bu;
+    return (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
+}
+
+// Value noise from 0 to 2^32.
+fn skyNoise_float_float_int_int(x_in: f32, y_in: f32, shiftX: i32, shiftY: i32) -> f32 {
+    var x = x_in;
+    var y = y_in;
+    let column = u32(i32(floor(x)) + shiftX);
+    let row = u32(i32(floor(y)) + shiftY);
+    let lower = stir_uint(fold_uint(row));
+    let upper = stir_uint(fold_uint(row + 1u));
+    let left = fold_uint(column);
+    let right = fold_uint(column + 1u);
+    x -= floor(x);
+    y -= floor(y);
+    x *= x * (3.0 - (x + x));
+    y *= y * (3.0 - (y + y));
+    var below = f32(fold_uint(stir_uint(lower ^ left)));
+    let belowRight = f32(fold_uint(stir_uint(lower ^ right)));
+    var above = f32(fold_uint(stir_uint(upper ^ left)));
+    let aboveRight = f32(fold_uint(stir_uint(upper ^ right)));
+    below += (belowRight - below) * x;
+    above += (aboveRight - above) * x;
+    return below + (above - below) * y;
 }
 
 // The noise at p + laps * LAP, around 0.5. The turn of 37 degrees hides the rows of the lattice.
-fn skyFbm(p_in: vec2f, laps_in: vec2i, octaves: i32) -> f32 {
+fn skyFbm(p_in: vec2f, laps_in: vec2i) -> f32 {
     var p = p_in;
     var laps = laps_in;
     let turn = mat2x2f(1.6, 1.2, -1.2, 1.6);
-    var total = 0.0;
-    var weight = 0.5;
+    var x = vec4f(0.0);
+    var y = vec4f(0.0);
+    var shiftX = vec4i(0);
+    var shiftY = vec4i(0);
     var lap = LAP;
-    for (var octave = 0; octave < octaves; octave++) {
-        total += weight * skyNoise(p, laps * lap);
+    for (var octave = 0; octave < 4; octave++) {
+        x[octave] = p.x;
+        y[octave] = p.y;
+        shiftX[octave] = laps.x * lap;
+        shiftY[octave] = laps.y * lap;
         p = turn * p + vec2f(17.3, 9.1);
         laps = vec2i(8 * laps.x - 6 * laps.y, 6 * laps.x + 8 * laps.y);
         lap /= 5;
-        weight *= 0.5;
     }
-    // An octave that is left out counts as its mean.
-    return total + weight - 0.015625;
+    let coarse = skyNoise_vec4_vec4_ivec4_ivec4(x, y, shiftX, shiftY);
+    let finest = skyNoise_float_float_int_int(p.x, p.y, laps.x, laps.y);
+    return (dot(coarse, vec4f(0.5, 0.25, 0.125, 0.0625)) + 0.03125 * finest) / 4294967296.0;
 }
 
 // The noise is read through a second, slower noise, so that shapes change as they pass.
@@ -107,10 +161,10 @@ fn cloudDensity(p: vec2f, i: Inputs) -> f32 {
     let wind = drift(i.seconds, i.subsecond, params.speed, LAP);
     let rise = drift(i.seconds, i.subsecond, 0.3 * params.speed, LAP);
     let sink = drift(i.seconds, i.subsecond, -0.2 * params.speed, LAP);
-    let pushX = skyFbm(p + vec2f(0.0, rise.rest), vec2i(0, rise.laps), 5);
-    let pushY = skyFbm(p + vec2f(5.2, 1.3) + sink.rest, vec2i(sink.laps), 5);
+    let pushX = skyFbm(p + vec2f(0.0, rise.rest), vec2i(0, rise.laps));
+    let pushY = skyFbm(p + vec2f(5.2, 1.3) + sink.rest, vec2i(sink.laps));
     let push = vec2f(pushX, pushY);
-    return skyFbm(p + params.warp * push + vec2f(wind.rest, 0.0), vec2i(wind.laps, 0), 5);
+    return skyFbm(p + params.warp * push + vec2f(wind.rest, 0.0), vec2i(wind.laps, 0));
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
@@ -119,9 +173,14 @@ fn hermiteStep(edge0: f32, edge1: f32, x: f32) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
 
+// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// this for every pixel, and take several times as long over pow.
 fn toLinear(srgb: vec3f) -> vec3f {
-    let curve = pow((srgb + 0.055) / 1.055, vec3f(2.4));
-    return select(curve, srgb / 12.92, srgb <= vec3f(0.04045));
+    let t = (srgb + 0.055) * (1.0f / 1.055);
+    let root = sqrt(t);
+    var curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
+    curve /= 1.735954 + 4.9022037 * root + t;
+    return select(curve, srgb * (1.0f / 12.92), srgb <= vec3f(0.04045));
 }
 
 fn effect(i: Inputs) -> vec4f {
@@ -142,14 +201,14 @@ fn effect(i: Inputs) -> vec4f {
 
 fn toSrgb(light: vec3f) -> vec3f {
     let curve = 1.055 * pow(light, vec3f(1.0f / 2.4)) - 0.055;
-    return select(curve, light * 12.92, light <= vec3f(0.0031308));
+    return select(light * 12.92, curve, light > vec3f(0.0031308));
 }
 
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 fn toDisplay(color: vec4f) -> vec4f {
-    let c = clamp(color, vec4f(0.0), vec4f(1.0));
-    return select(vec4f(toSrgb(c.rgb), c.a), color,
+    let c = select(clamp(color, vec4f(0.0), vec4f(1.0)), color,
         (bitcast<vec4u>(color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u));
+    return vec4f(toSrgb(c.rgb), c.a);
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.

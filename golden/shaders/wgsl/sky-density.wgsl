@@ -44,7 +44,7 @@ fn randomHeight(cell: vec2i, seed: u32) -> f32 {
     return 2.0 * random1(cell, seed) - 1.0;
 }
 
-fn quinticWeight(away: vec2f) -> vec2f {
+fn quinticWeight_vec2(away: vec2f) -> vec2f {
     let t = max(1.0 - abs(away), vec2f(0.0));
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
@@ -52,6 +52,11 @@ fn quinticWeight(away: vec2f) -> vec2f {
 fn quinticSlope(away: vec2f) -> vec2f {
     let t = max(1.0 - abs(away), vec2f(0.0));
     return -30.0 * away * abs(away) * t * t;
+}
+
+fn quinticWeight_vec4(away: vec4f) -> vec4f {
+    let t = max(1.0 - abs(away), vec4f(0.0));
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
@@ -69,13 +74,51 @@ fn valueGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>)
     for (var i = 0; i < 4; i++) {
         let corner = vec2f((vec2i(i) >> vec2u(vec2i(0, 1))) & vec2i(1));
         let away = fract(p) - corner;
-        let w = quinticWeight(away);
+        let w = quinticWeight_vec2(away);
         let weight = w.x * w.y;
         let height = randomHeight(wrapCell(floor(p) + corner, period), seed);
         *gradient += height * quinticSlope(away) * vec2f(w.y, w.x);
         sum += weight * height;
     }
     return sum;
+}
+
+fn blockLow(x: vec4f, y: vec4f) -> vec2f {
+    return min(vec2f(x.x, y.x), vec2f(x.w, y.w));
+}
+
+fn blockHigh(x: vec4f, y: vec4f) -> vec2f {
+    return max(vec2f(x.x, y.x), vec2f(x.w, y.w));
+}
+
+// The weights factor by axis, so a row of corners is summed before it meets y.
+fn valueNoiseBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    let first = floor(blockLow(x, y));
+    let last = floor(blockHigh(x, y)) + 1.0;
+    var plane = mat4x4f();
+    var j = first.y;
+    loop {
+        var row = vec4f(0.0);
+        var i = first.x;
+        loop {
+            // Two at a time, so that their hashes overlap. One too many weighs nothing.
+            for (var n = 0; n < 2; n++) {
+                let weight = quinticWeight_vec4(x - i);
+                row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
+                i += 1.0;
+            }
+            continuing {
+                break if !(i <= last.x);
+            }
+        }
+        let weight = quinticWeight_vec4(y - j);
+        plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
+        j += 1.0;
+        continuing {
+            break if !(j <= last.y);
+        }
+    }
+    return plane;
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
@@ -98,8 +141,8 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn valueOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32,
-    shape: i32) -> f32 {
+fn valueOctaves_vec2_ivec2_uint_int_int_float_int(p_in: vec2f, period_in: vec2i, seed: u32,
+    octaves: i32, lacunarity: i32, gain: f32, shape: i32) -> f32 {
     var p = p_in;
     var period = period_in;
     var sum = 0.0;
@@ -115,26 +158,152 @@ fn valueOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunari
     return sum / max(total, 1.0);
 }
 
+fn valueOctaves_float_int_float_float_float_float_float(gain: f32, shape: i32, sample0: f32,
+    sample1: f32, sample2: f32, sample3: f32, sample4: f32) -> f32 {
+    var sum = 0.0;
+    var total = 0.0;
+    var weight = 1.0;
+    sum += weight * shapeOctave(sample0, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample1, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample2, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample3, shape);
+    total += abs(weight);
+    weight *= gain;
+    sum += weight * shapeOctave(sample4, shape);
+    total += abs(weight);
+    weight *= gain;
+    return sum / max(total, 1.0);
+}
+
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+fn valueFbm_vec2_ivec2_uint_int_int_float(p: vec2f, period: vec2i, seed: u32, octaves: i32,
+    lacunarity: i32, gain: f32) -> f32 {
+    return valueOctaves_vec2_ivec2_uint_int_int_float_int(p, period, seed, octaves, lacunarity,
+        gain, OCTAVE_PLAIN);
+}
+
+// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
+fn valueFbm_float_float_float_float_float_float(gain: f32, sample0: f32, sample1: f32,
+    sample2: f32, sample3: f32, sample4: f32) -> f32 {
+    return valueOctaves_float_int_float_float_float_float_float(gain, OCTAVE_PLAIN, sample0,
+        sample1, sample2, sample3, sample4);
 }
 
 const CELLS = vec2i(8);
 
-fn octaves(p: vec2f, layer: u32) -> f32 {
-    return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * params.seed + 8u * layer, 5, 2, 0.5);
+fn octaves_vec2_uint(p: vec2f, layer: u32) -> f32 {
+    return 0.5 + 0.5 * valueFbm_vec2_ivec2_uint_int_int_float(p, CELLS,
+        24u * params.seed + 8u * layer, 5, 2, 0.5);
 }
 
-fn field(uv: vec2f) -> vec4f {
+fn octaves_float_float_float_float_float(sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32) -> f32 {
+    return 0.5 + 0.5 * valueFbm_float_float_float_float_float_float(0.5, sample0, sample1, sample2,
+        sample3, sample4);
+}
+
+fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
+    sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32) -> vec4f {
     let p = uv * vec2f(CELLS);
-    return vec4f(octaves(p + params.warp * vec2f(octaves(p, 1u), octaves(p + 0.5, 2u)), 0u));
+    return vec4f(octaves_vec2_uint(p
+        + params.warp * vec2f(octaves_float_float_float_float_float(sample0, sample1, sample2,
+        sample3, sample4), octaves_float_float_float_float_float(sample5, sample6, sample7,
+        sample8, sample9)), 0u));
+}
+
+fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
+    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
+    samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f) {
+    for (var j = 0; j < 4; j++) {
+        for (var i = 0; i < 4; i++) {
+            let place = vec2f(x[i], y[j]);
+            store(corner + vec2i(i, j), field(place, samples0[j][i], samples1[j][i],
+                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
+                samples7[j][i], samples8[j][i], samples9[j][i]));
+        }
+    }
+}
+
+// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
+fn bakeBlock(corner: vec2i) {
+    let first = vec2f(corner + params.u_origin);
+    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
+    let x = (first.x + steps) / f32(params.u_size.x);
+    let y = (first.y + steps) / f32(params.u_size.y);
+    let block0 = valueNoiseBlock(x * 8.0, y * 8.0, vec2i(8), 24u * params.seed + 8u + 0u);
+    let block1 = valueNoiseBlock(x * 8.0 * 2.0, y * 8.0 * 2.0, vec2i(16),
+        24u * params.seed + 8u + 1u);
+    let block2 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0, vec2i(32),
+        24u * params.seed + 8u + 2u);
+    let block3 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0, vec2i(64),
+        24u * params.seed + 8u + 3u);
+    let block4 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0 * 2.0,
+        vec2i(128), 24u * params.seed + 8u + 4u);
+    let block5 = valueNoiseBlock(x * 8.0 + 0.5, y * 8.0 + 0.5, vec2i(8),
+        24u * params.seed + 16u + 0u);
+    let block6 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0, (y * 8.0 + 0.5) * 2.0, vec2i(16),
+        24u * params.seed + 16u + 1u);
+    let block7 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0, (y * 8.0 + 0.5) * 2.0 * 2.0,
+        vec2i(32), 24u * params.seed + 16u + 2u);
+    let block8 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0,
+        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64), 24u * params.seed + 16u + 3u);
+    let block9 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0,
+        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128), 24u * params.seed + 16u + 4u);
+    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
+        block9);
+}
+
+fn bakeOneByOne(corner: vec2i) {
+    for (var i = 0; i < 16; i++) {
+        let texel = corner + vec2i(i & 3, i >> 2u);
+        let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
+        let sample0 = valueNoise(place * vec2f(8.0), vec2i(8), 24u * params.seed + 8u + 0u);
+        let sample1 = valueNoise(place * vec2f(8.0) * 2.0, vec2i(16), 24u * params.seed + 8u + 1u);
+        let sample2 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0, vec2i(32),
+            24u * params.seed + 8u + 2u);
+        let sample3 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0, vec2i(64),
+            24u * params.seed + 8u + 3u);
+        let sample4 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
+            24u * params.seed + 8u + 4u);
+        let sample5 = valueNoise(place * vec2f(8.0) + 0.5, vec2i(8), 24u * params.seed + 16u + 0u);
+        let sample6 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0, vec2i(16),
+            24u * params.seed + 16u + 1u);
+        let sample7 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0, vec2i(32),
+            24u * params.seed + 16u + 2u);
+        let sample8 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64),
+            24u * params.seed + 16u + 3u);
+        let sample9 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
+            24u * params.seed + 16u + 4u);
+        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+            sample7, sample8, sample9));
+    }
 }
 
 fn bake(id: vec2i) {
-    let texel = id + params.u_origin;
-    store(id, field(vec2f(texel) / vec2f(params.u_size)));
+    var cells = abs(vec2f(8.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
+    cells = max(cells, abs(vec2f(8.0)));
+    cells = max(cells, abs(vec2f(8.0) * 2.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0));
+    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
+    // Texels that lie much more than a cell apart have nothing to share.
+    if all(cells < 1.3 * vec2f(params.u_size)) {
+        bakeBlock(id * 4);
+    } else {
+        bakeOneByOne(id * 4);
+    }
 }
 
 @compute @workgroup_size(8, 8, 1)

@@ -167,9 +167,14 @@ fn fineSine(angle: vec2f) -> vec2f {
     return sum * angle;
 }
 
+// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// this for every pixel, and take several times as long over pow.
 fn toLinear(srgb: vec3f) -> vec3f {
-    let curve = pow((srgb + 0.055) / 1.055, vec3f(2.4));
-    return select(curve, srgb / 12.92, srgb <= vec3f(0.04045));
+    let t = (srgb + 0.055) * (1.0f / 1.055);
+    let root = sqrt(t);
+    var curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
+    curve /= 1.735954 + 4.9022037 * root + t;
+    return select(curve, srgb * (1.0f / 12.92), srgb <= vec3f(0.04045));
 }
 
 fn effect(i: Inputs) -> vec4f {
@@ -217,14 +222,14 @@ fn effect(i: Inputs) -> vec4f {
 
 fn toSrgb(light: vec3f) -> vec3f {
     let curve = 1.055 * pow(light, vec3f(1.0f / 2.4)) - 0.055;
-    return select(curve, light * 12.92, light <= vec3f(0.0031308));
+    return select(light * 12.92, curve, light > vec3f(0.0031308));
 }
 
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 fn toDisplay(color: vec4f) -> vec4f {
-    let c = clamp(color, vec4f(0.0), vec4f(1.0));
-    return select(vec4f(toSrgb(c.rgb), c.a), color,
+    let c = select(clamp(color, vec4f(0.0), vec4f(1.0)), color,
         (bitcast<vec4u>(color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u));
+    return vec4f(toSrgb(c.rgb), c.a);
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.
