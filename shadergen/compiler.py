@@ -174,7 +174,8 @@ def _with_defaults(module: Module, defaults: Mapping[str, Value], size: Size) ->
         if parameter.name in defaults and not parameter.role:
             default = defaults[parameter.name]
         default = tuple(narrow(number, type_.base.scalar) for number in default[: type_.size])
-        return replace(item, parameter=replace(parameter, default=default))
+        is_same = list(map(repr, default)) == list(map(repr, parameter.default))
+        return item if is_same else replace(item, parameter=replace(parameter, default=default))
 
     return map_declarations(module, change)
 

@@ -75,7 +75,9 @@ class GodotPrinter(GlslPrinter):
             return "int(0x80000000u)", PRIMARY  # as a number, Godot loses it in constructors
         return super().literal(literal)
 
-    def expression(self, node: Expr) -> Text:
+    def operation(self, node: Expr) -> Text:
+        if not isinstance(node, (tree.Construct, tree.Index)):
+            return super().operation(node)
         if is_struct_array(node):
             return f"{{{', '.join([self.text(item) for item in node.operands])}}}", PRIMARY
         if isinstance(node, tree.Construct) and node.type.is_non_square:
@@ -86,8 +88,8 @@ class GodotPrinter(GlslPrinter):
             return self.call(self.type_name(node.type), columns)
         whole = node.operands[0].type if isinstance(node, tree.Index) else FLOAT
         if whole.rows < whole.columns:
-            return f"{super().expression(node)[0]}.{'xyzw'[: whole.rows]}", PRIMARY
-        return super().expression(node)
+            return f"{super().operation(node)[0]}.{'xyzw'[: whole.rows]}", PRIMARY
+        return super().operation(node)
 
 
 def _hints(parameter: Parameter) -> str:

@@ -14,7 +14,8 @@ _DIRECTIVE = re.compile(r"\s*@((block|iterations|size|format) \S+|internal|stage
 def float_text(number: Scalar) -> str:
     """The shortest decimal that reads back as the same 32-bit float."""
     candidates = (float(f"{number:.{digits}g}") for digits in range(1, 10))
-    shortest = next(c for c in candidates if narrow(c, "float") == narrow(number, "float"))
+    wanted = narrow(number, "float")
+    shortest = next(c for c in candidates if narrow(c, "float") == wanted)
     if abs(shortest) >= 1e7 and number == int(number) < 1e16:
         shortest = number  # 4294967296.0 says more than 4294967300.0
     mantissa, _, exponent = repr(shortest).partition("e")
@@ -23,8 +24,9 @@ def float_text(number: Scalar) -> str:
 
 def comment(text: str) -> str:
     """One line of comment that nothing in `text` can break out of."""
-    printable = "".join(c if c.isprintable() or c == "\t" else " " for c in text)
-    return "//" + printable.rstrip("\\ \t")
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c == "\t" else " " for c in text)
+    return "//" + text.rstrip("\\ \t")
 
 
 def comments(lines: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from shadergen.emit.reserved import Vocabulary
 from shadergen.front import tree
 from shadergen.front.dependencies import needs, symbol_of
-from shadergen.front.traversal import blocks, statements
+from shadergen.front.traversal import blocks, find
 from shadergen.front.tree import Block, Callee, Function, Module, Symbol, Variable
 from shadergen.front.types import Type
 
@@ -131,7 +131,7 @@ class Names:
 
     def _name_locals(self, function: Function) -> None:
         """No local hides another, so a pass may move statements inward without capturing any."""
-        declared = [s.variable for s in statements(function.body) if isinstance(s, tree.Declare)]
+        declared = [statement.variable for statement in find(function, tree.Declare)]
         own = {*function.parameters, *declared}
         promised = {variable.name for variable in own if not variable.synthetic}
         used = [symbol for symbol in needs(function) if symbol not in own]

@@ -10,7 +10,7 @@ from shadergen.emit.namer import Names
 from shadergen.emit.reserved import Vocabulary
 from shadergen.front import nodes, tree
 from shadergen.front.expression_parser import PRECEDENCE
-from shadergen.front.tree import Block, Expr, Module, Parameter, Stmt
+from shadergen.front.tree import Block, Expr, Module, Parameter, Stmt, Variable
 from shadergen.front.types import FLOAT, UINT, Type
 
 # Below the binary operators' own levels, and above them.
@@ -119,6 +119,8 @@ class Printer(ABC):
     def block(self, block: Block) -> None:
         for statement in block:
             match statement:
+                case tree.Declare() | tree.Evaluate() | tree.Jump():
+                    self.line(f"{self.simple(statement)};")
                 case tree.Comment(lines=()):
                     self.blank()
                 case tree.Comment(lines=(only,), trailing=True) if self._lines[-1]:
@@ -136,8 +138,6 @@ class Printer(ABC):
                     for case in statement.cases:
                         self.case(case, statement.value.type)
                     self.close()
-                case _:
-                    self.line(f"{self.simple(statement)};")
 
     def _if(self, statement: tree.If, keyword: str = "if") -> None:
         self.braced(f"{keyword} {self.tested(statement.value)}", statement.body, "")
@@ -170,14 +170,20 @@ class Printer(ABC):
         return f"{function}({', '.join([self.text(argument) for argument in arguments])})", PRIMARY
 
     def expression(self, node: Expr) -> Text:
+        if isinstance(node, tree.Name):
+            return self.name(node.variable)
+        if isinstance(node, tree.Literal):
+            return self.literal(node)
+        return self.operation(node)
+
+    def name(self, variable: Variable) -> Text:
+        return self.names[variable], PRIMARY
+
+    def operation(self, node: Expr) -> Text:
         operands = node.operands
+        if isinstance(node, tree.Binary):
+            return self.binary(node.operator, *operands)
         match node:
-            case tree.Name():
-                return self.names[node.variable], PRIMARY
-            case tree.Literal():
-                return self.literal(node)
-            case tree.Binary():
-                return self.binary(node.operator, *operands)
             case tree.Call():
                 return self.call(self.names[node.callee], operands)
             case tree.Builtin():
@@ -233,8 +239,8 @@ class Printer(ABC):
         number = literal.value
         if isinstance(number, bool):
             return str(number).lower(), PRIMARY
-        plain = layout.float_text(abs(number)) if literal.type is FLOAT else str(abs(number))
-        text = (literal.spelling or plain) + "u" * (literal.type is UINT)
+        spell = layout.float_text if literal.type is FLOAT else str
+        text = (literal.spelling or spell(abs(number))) + "u" * (literal.type is UINT)
         return (f"-{text}", UNARY) if repr(number).startswith("-") else (text, PRIMARY)
 
     def describe(self, parameter: Parameter, *, with_default: bool) -> str:

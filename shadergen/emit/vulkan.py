@@ -6,7 +6,6 @@ from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.printer import PRIMARY, Text
 from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING, UNIFORM_BINDING
-from shadergen.front import tree
 from shadergen.front.builtins import NAMES
 from shadergen.front.tree import Expr, Variable
 from shadergen.front.types import Type
@@ -39,14 +38,11 @@ class VulkanPrinter(GlslPrinter):
         texture = self.declarator(variable.type, self.names[variable])
         return f"{texture}, sampler {self.names.sampler(variable)}"
 
-    def expression(self, node: Expr) -> Text:
-        if isinstance(node, tree.Name):
-            variable, name = node.variable, self.names[node.variable]
-            if variable.type.kind == "sampler":
-                return f"{name}, {self.names.sampler(variable)}", PRIMARY
-            if variable.storage == "uniform":
-                return f"params.{name}", PRIMARY
-        return super().expression(node)
+    def name(self, variable: Variable) -> Text:
+        name = self.names[variable]
+        if variable.type.kind == "sampler":
+            return f"{name}, {self.names.sampler(variable)}", PRIMARY
+        return "params." * (variable.storage == "uniform") + name, PRIMARY
 
     def call(self, function: str, arguments: Sequence[Expr]) -> Text:
         texts = [self.text(argument) for argument in arguments]

@@ -7,9 +7,9 @@ from shadergen.emit.printer import COMMA, PRIMARY, UNARY, Printer, Text
 from shadergen.emit.wgsl_literals import Suffixed, made_concrete
 from shadergen.front import nodes, tree
 from shadergen.front.arithmetic import VECTOR_COMPARISONS
-from shadergen.front.traversal import expressions, subexpressions, written_variables
+from shadergen.front.traversal import function_writes, subexpressions
 from shadergen.front.tree import Expr, Variable
-from shadergen.front.types import FLOAT, INT, VOID, Type
+from shadergen.front.types import BOOL, FLOAT, INT, VOID, Type
 from shadergen.lower.flow import jumps_out, without_final_break
 
 UNIFORM_BINDING, OUTPUT_BINDING, FIRST_TEXTURE_BINDING = 0, 1, 2
@@ -94,7 +94,7 @@ class WgslPrinter(Printer):
         return f"var<private> {self._typed(variable)}{initial}"
 
     def signature(self, function: tree.Function) -> str:
-        self._written = frozenset(written_variables(expressions(function.body)))
+        self._written = function_writes(function)
         parameters = []
         for parameter in function.parameters:
             if parameter.storage == "in":
@@ -148,7 +148,9 @@ class WgslPrinter(Printer):
     def literal(self, literal: tree.Literal) -> Text:
         if literal.type is INT and literal.value == -(2**31):
             return "i32(-2147483648)", PRIMARY
-        return super().literal(literal)
+        text, precedence = super().literal(literal)
+        suffix = {FLOAT: "f", INT: "i"}[literal.type] if isinstance(literal, Suffixed) else ""
+        return text + suffix, precedence
 
     def call(self, function: str, arguments: Sequence[Expr]) -> Text:
         return self._call(function, [self.text(argument) for argument in arguments])
@@ -163,18 +165,19 @@ class WgslPrinter(Printer):
             closes_later |= ">" in text
         return f"{function}({', '.join(arguments)})", PRIMARY
 
-    def expression(self, node: Expr) -> Text:
+    def name(self, variable: Variable) -> Text:
+        if variable.storage in ("out", "inout"):
+            return f"*{self.names[variable]}", UNARY
+        if variable.storage == "uniform" and variable.type.kind != "sampler":
+            return f"params.{self.names[variable]}", PRIMARY
+        return self.names[variable], PRIMARY
+
+    def operation(self, node: Expr) -> Text:
         node = made_concrete(node)
         operands = node.operands
         match node:
-            case tree.Name(variable=variable):
-                if variable.storage in ("out", "inout"):
-                    return f"*{self.names[variable]}", UNARY
-                if variable.storage == "uniform" and variable.type.kind != "sampler":
-                    return f"params.{self.names[variable]}", PRIMARY
-            case Suffixed():
-                text, precedence = self.literal(node)
-                return text + {FLOAT: "f", INT: "i"}[node.type] * (text[-1] != ")"), precedence
+            case tree.Binary() if node.type is not BOOL:
+                pass
             case tree.Binary(operator="==" | "!=") if operands[0].type.kind == "vector":
                 text = self.binary(node.operator, *operands)[0]
                 return f"{'all' if node.operator == '==' else 'any'}({text})", PRIMARY
@@ -193,7 +196,7 @@ class WgslPrinter(Printer):
                 return self._user_call(node)
             case tree.Builtin():
                 return self._builtin(node)
-        return super().expression(node)
+        return super().operation(node)
 
     def _user_call(self, call: tree.Call) -> Text:
         arguments = []

@@ -44,11 +44,17 @@ def _deciding_operands(node: Expr) -> Sequence[Expr]:
         return node.operands[:2]
     if isinstance(node, tree.Construct) and node.type.kind == "scalar":
         return node.operands
-    return node.operands if isinstance(node, tree.Unary | tree.Binary | tree.Builtin) else ()
+    return node.operands if isinstance(node, (tree.Unary, tree.Binary, tree.Builtin)) else ()
 
 
 def made_concrete(node: Expr) -> Expr:
     """Give one literal a suffix if nothing else fixes the type of this operation."""
+    if (
+        node.operands
+        and type(node.operands[0]) is tree.Name
+        and not isinstance(node, tree.Conditional)
+    ):
+        return node
     deciding = _deciding_operands(node)
     if not deciding or not all(map(_is_abstract, deciding)) or _is_abstract(node):
         return node

@@ -1,45 +1,51 @@
 """What each declaration needs, and an order in which everything comes after what it needs."""
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from shadergen.front import tree
-from shadergen.front.traversal import declaration_expressions, statements
+from shadergen.front.traversal import declaration_expressions, find, remembered
 from shadergen.front.tree import Callee, Declaration, Symbol
 from shadergen.front.types import Type
 
 
 def symbol_of(declaration: Declaration) -> Symbol | None:
-    match declaration:
-        case tree.Function():
-            return declaration.callee
-        case tree.Struct():
-            return declaration.type
-        case tree.Comment():
-            return None
-    return declaration.variable
+    if isinstance(declaration, tree.Function):
+        return declaration.callee
+    if isinstance(declaration, tree.Struct):
+        return declaration.type
+    return None if isinstance(declaration, tree.Comment) else declaration.variable
 
 
 def needs(declaration: Declaration) -> list[Symbol]:
     """The variables, functions and structs that a declaration mentions, locals included."""
+    if isinstance(declaration, tree.Function):
+        return _function_needs(declaration)
+    if isinstance(declaration, tree.Comment):
+        return []
+    if isinstance(declaration, tree.Struct):
+        return _mentioned(declaration.type.parts, ())
+    return _mentioned([declaration.variable.type], declaration_expressions(declaration))
+
+
+@remembered
+def _function_needs(function: tree.Function) -> list[Symbol]:
+    declared = (statement.variable.type for statement in find(function, tree.Declare))
+    types = (function.callee.returns, *function.callee.types, *declared)
+    return _mentioned(types, find(function, tree.Name, tree.Call, tree.Construct))
+
+
+def _mentioned(declared: Iterable[Type], expressions: Iterable[tree.Expr]) -> list[Symbol]:
     symbols: list[Symbol] = []
-    types: list[Type] = []
-    match declaration:
-        case tree.Struct():
-            types += declaration.type.parts
-        case tree.Global() | tree.Uniform():
-            types.append(declaration.variable.type)
-        case tree.Function(callee=callee):
-            types += (callee.returns, *callee.types)
-            body = statements(declaration.body)
-            types += (s.variable.type for s in body if isinstance(s, tree.Declare))
-    for expression in declaration_expressions(declaration):
+    types = list(declared)
+    for expression in expressions:
         if isinstance(expression, tree.Name):
             symbols.append(expression.variable)
         elif isinstance(expression, tree.Call):
             symbols.append(expression.callee)
         elif isinstance(expression, tree.Construct):
             types.append(expression.type)
-    structs = [type_.base for type_ in types if type_.base.kind == "struct"]
+    structs = [type_.base for type_ in dict.fromkeys(types) if type_.base.kind == "struct"]
     return list(dict.fromkeys([*structs, *symbols]))
 
 
@@ -61,11 +67,13 @@ class Dependencies:
         path: dict[Symbol | None, Iterator[Symbol]] = {None: iter(roots)}
         while path:
             current = next(reversed(path))
-            following = next((s for s in path[current] if s not in done), None)
+            following = next(filterfalse(done.__contains__, path[current]), None)
             if following is None:
                 path.popitem()
                 if current is not None:
                     done[current] = None
+            elif not self.of(following):
+                done[following] = None
             elif following in path:
                 assert current is not None
                 raise self._recursion(current, following)

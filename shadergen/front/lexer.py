@@ -54,10 +54,10 @@ def tokenize(file: SourceFile) -> list[Token]:
             raise span.error("this comment is never closed with */")
         if len(tokens) > limits.TOKENS:
             raise span.error(f"the source has more than {limits.TOKENS:,} tokens")
-        line_breaks = match["space"].count("\n")
-        if line_breaks > 1:
-            tokens.append(Token("blank", "", span, True))
-        starts_line = starts_line or line_breaks > 0
+        if "\n" in (space := match[1]):
+            starts_line = True
+            if space.count("\n") > 1:
+                tokens.append(Token("blank", "", span, True))
         tokens.append(Token(kind, match[kind], span, starts_line))
         # A directive may follow a comment on its line.
         starts_line = starts_line and kind == "comment"

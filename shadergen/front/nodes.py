@@ -160,9 +160,9 @@ def parts(base: Expr) -> list[Expr]:
 
 def is_trivial(expression: Expr) -> bool:
     """Whether writing it twice costs nothing and changes nothing."""
-    if isinstance(expression, tree.Swizzle | tree.Member | tree.Index):
+    if isinstance(expression, (tree.Swizzle, tree.Member, tree.Index)):
         return all(map(is_trivial, expression.operands))
-    return isinstance(expression, tree.Name | tree.Literal)
+    return isinstance(expression, (tree.Name, tree.Literal))
 
 
 def once(operands: Sequence[Expr], use: Callable[..., Expr], hint: str = "value") -> Expr:
@@ -207,12 +207,12 @@ def update(place: Expr, value: Expr, combine: Callable[[Expr, Expr], Expr]) -> E
 
 
 def may_write(expression: Expr) -> bool:
-    writes = isinstance(expression, tree.Assign | tree.Increment | tree.Call)
+    writes = isinstance(expression, (tree.Assign, tree.Increment, tree.Call))
     return writes or any(map(may_write, expression.operands))
 
 
 def root_variable(place: Expr) -> Variable | None:
     """The variable that `a.b[i].xy` is a part of."""
-    while isinstance(place, tree.Swizzle | tree.Member | tree.Index):
+    while isinstance(place, (tree.Swizzle, tree.Member, tree.Index)):
         place = place.operands[0]
     return place.variable if isinstance(place, tree.Name) else None

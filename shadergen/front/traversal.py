@@ -1,9 +1,10 @@
 """Walk and rebuild the tree. A rebuild returns the very same node where nothing changed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from operator import is_
-from typing import TypeVar
+from operator import is_not
+from typing import Any, TypeVar
 
 from shadergen.front import nodes, tree
 from shadergen.front.tree import Block, Declaration, Expr, Function, Module, Stmt, Variable
@@ -11,10 +12,12 @@ from shadergen.front.tree import Block, Declaration, Expr, Function, Module, Stm
 ExpressionRule = Callable[[Expr], Expr]
 StatementRule = Callable[[Stmt], Sequence[Stmt]]
 _Node = TypeVar("_Node")
+_SIMPLE = frozenset({tree.Comment, tree.Declare, tree.Evaluate, tree.Jump})
+_STORES = (tree.Assign, tree.Increment, tree.Call, tree.Builtin)
 
 
 def _keep(old: tuple[_Node, ...], new: Sequence[_Node]) -> tuple[_Node, ...]:
-    return old if len(old) == len(new) and all(map(is_, old, new)) else tuple(new)
+    return old if (changed := tuple(new)) == old else changed  # nodes compare by identity
 
 
 def subexpressions(*roots: Expr) -> list[Expr]:
@@ -26,10 +29,12 @@ def subexpressions(*roots: Expr) -> list[Expr]:
 
 
 def own_expression(statement: Stmt) -> Expr | None:
-    return None if isinstance(statement, tree.Comment | tree.Scope) else statement.value
+    return getattr(statement, "value", None)
 
 
 def blocks(statement: Stmt) -> tuple[Block, ...]:
+    if type(statement) in _SIMPLE:
+        return ()
     match statement:
         case tree.If():
             return statement.body, statement.otherwise
@@ -56,9 +61,53 @@ def expressions(block: Iterable[Stmt]) -> list[Expr]:
     return subexpressions(*filter(None, map(own_expression, statements(block))))
 
 
-def declaration_expressions(declaration: Declaration) -> list[Expr]:
+def remembered(compute: Callable[[Function], _Node]) -> Callable[[Function], _Node]:
+    """Most functions pass through most passes untouched, so what is known of them is kept."""
+
+    def recall(function: Function) -> _Node:
+        if compute not in function.facts:
+            function.facts[compute] = compute(function)
+        fact: _Node = function.facts[compute]
+        return fact
+
+    return recall
+
+
+@remembered
+def function_statements(function: Function) -> Sequence[Stmt]:
+    return list(statements(function.body))
+
+
+@remembered
+def function_expressions(function: Function) -> Sequence[Expr]:
+    return subexpressions(*filter(None, map(own_expression, function_statements(function))))
+
+
+@remembered
+def _by_class(function: Function) -> Mapping[type, list[Any]]:
+    found = defaultdict(list)
+    for node in (*function_statements(function), *function_expressions(function)):
+        found[type(node)].append(node)
+    return found
+
+
+def find(function: Function, *classes: type[_Node]) -> list[_Node]:
+    """Its statements or expressions of these classes."""
+    by_class = _by_class(function)
+    found: list[_Node] = []
+    for class_ in classes:
+        found += by_class.get(class_, ())
+    return found
+
+
+@remembered
+def function_writes(function: Function) -> frozenset[Variable]:
+    return frozenset(written_variables(find(function, *_STORES)))
+
+
+def declaration_expressions(declaration: Declaration) -> Sequence[Expr]:
     if isinstance(declaration, Function):
-        return expressions(declaration.body)
+        return function_expressions(declaration)
     if isinstance(declaration, tree.Global) and declaration.value:
         return subexpressions(declaration.value)
     return []
@@ -69,9 +118,15 @@ def module_expressions(module: Module) -> Iterator[Expr]:
         yield from declaration_expressions(declaration)
 
 
+def find_everywhere(module: Module, class_: type[_Node]) -> list[_Node]:
+    values = subexpressions(*(item.value for item in module.globals if item.value))
+    found = [node for function in module.functions for node in find(function, class_)]
+    return found + [node for node in values if isinstance(node, class_)]
+
+
 def written_places(expression: Expr) -> Sequence[Expr]:
     """The operands that this one node stores to."""
-    if isinstance(expression, tree.Assign | tree.Increment):
+    if isinstance(expression, (tree.Assign, tree.Increment)):
         return expression.operands[:1]
     if isinstance(expression, tree.Call):
         pairs = zip(expression.operands, expression.callee.directions, strict=True)
@@ -92,10 +147,11 @@ def with_operands(expression: Expr, operands: Sequence[Expr]) -> Expr:
 
 
 def with_expression(statement: Stmt, change: ExpressionRule) -> Stmt:
-    if isinstance(statement, tree.Comment | tree.Scope) or statement.value is None:
+    old = own_expression(statement)
+    if old is None or (new := change(old)) is old:
         return statement
-    value = change(statement.value)
-    return statement if value is statement.value else replace(statement, value=value)
+    assert not isinstance(statement, (tree.Comment, tree.Scope))
+    return replace(statement, value=new)
 
 
 def with_blocks(statement: Stmt, change: Callable[[Block], Sequence[Stmt]]) -> Stmt:
@@ -118,8 +174,10 @@ def with_blocks(statement: Stmt, change: Callable[[Block], Sequence[Stmt]]) -> S
 
 def rewrite(expression: Expr, rule: ExpressionRule) -> Expr:
     """Apply `rule` to every node, operands first."""
-    if expression.operands:
-        expression = with_operands(expression, [rewrite(o, rule) for o in expression.operands])
+    if old := expression.operands:
+        new = tuple([rewrite(operand, rule) for operand in old])
+        if new != old:  # nodes compare by identity
+            expression = replace(expression, operands=new)
     return rule(expression)
 
 
@@ -142,7 +200,9 @@ def rewrite_block(block: Block, rule: ExpressionRule) -> Block:
 
 
 def map_declarations(module: Module, change: Callable[[Declaration], Declaration]) -> Module:
-    return replace(module, declarations=tuple(map(change, module.declarations)))
+    declarations = _keep(module.declarations, list(map(change, module.declarations)))
+    is_same = declarations is module.declarations
+    return module if is_same else replace(module, declarations=declarations)
 
 
 def map_functions(module: Module, change: Callable[[Function], Function]) -> Module:
@@ -153,13 +213,25 @@ def with_body(function: Function, body: Block) -> Function:
     return function if body is function.body else replace(function, body=body)
 
 
-def map_statements(module: Module, rule: StatementRule) -> Module:
-    return map_functions(module, lambda f: with_body(f, rewrite_statements(f.body, rule)))
+def map_statements(module: Module, rule: StatementRule, *classes: type[Stmt]) -> Module:
+    """`rule` changes only statements of `classes`, if any are named. It may be tried twice."""
+
+    def visit(function: Function) -> Function:
+        for statement in find(function, *classes) if classes else function_statements(function):
+            if len(result := rule(statement)) != 1 or result[0] is not statement:
+                return with_body(function, rewrite_statements(function.body, rule))
+        return function
+
+    return map_functions(module, visit)
 
 
-def map_whole_expressions(module: Module, change: ExpressionRule) -> Module:
+def map_whole_expressions(
+    module: Module, change: ExpressionRule, concerns: Callable[[Function], bool]
+) -> Module:
+    """`concerns` is a quick test that lets most functions go by."""
+
     def visit(declaration: Declaration) -> Declaration:
-        if isinstance(declaration, Function):
+        if isinstance(declaration, Function) and concerns(declaration):
             return with_body(declaration, map_block_expressions(declaration.body, change))
         if isinstance(declaration, tree.Global) and declaration.value:
             value = change(declaration.value)
@@ -169,8 +241,14 @@ def map_whole_expressions(module: Module, change: ExpressionRule) -> Module:
     return map_declarations(module, visit)
 
 
-def map_expressions(module: Module, rule: ExpressionRule) -> Module:
-    return map_whole_expressions(module, lambda expression: rewrite(expression, rule))
+def map_expressions(module: Module, rule: ExpressionRule, *classes: type[Expr]) -> Module:
+    """`rule` changes only nodes of `classes`, if any are named. It may be tried twice."""
+
+    def concerns(function: Function) -> bool:
+        every = find(function, *classes) if classes else function_expressions(function)
+        return any(map(is_not, map(rule, every), every))
+
+    return map_whole_expressions(module, lambda expression: rewrite(expression, rule), concerns)
 
 
 def substitution(replacements: Mapping[Variable, Expr]) -> ExpressionRule:

@@ -6,9 +6,9 @@ can move code without fear of capture; the final names are chosen just before pr
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shadergen.front.spans import NOWHERE, Span
 from shadergen.front.types import Type
@@ -261,6 +261,8 @@ class Function:
     parameters: tuple[Variable, ...]
     body: Block
     above: tuple[str, ...] = ()
+    # What has been worked out about it; see `traversal.remembered`. A changed copy starts afresh.
+    facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
 
 Declaration = Global | Uniform | Struct | Function | Comment

@@ -33,11 +33,13 @@ def simplify_constructors(module: Module, *, matrix_from_scalars: bool) -> Modul
             )
         return nodes.once(arguments, lambda *values: _matrix(type_, values))
 
-    return map_expressions(module, rule)
+    return map_expressions(module, rule, tree.Construct)
 
 
 def _vector(expression: Expr) -> Expr:
     type_, arguments = expression.type, list(expression.operands)
+    if len(arguments) in (1, type_.size) and {a.type for a in arguments} == {type_.item}:
+        return expression
     if any(argument.type.kind == "matrix" for argument in arguments):
         return nodes.once(arguments, lambda *values: _join(type_, _components(values)))
     surplus = sum(argument.type.size for argument in arguments) - type_.size

@@ -4,14 +4,27 @@ f(f(f(...)))    ->    float inner = f(f(...)); f(inner)
 """
 
 from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_whole_expressions, with_operands
-from shadergen.front.tree import Expr, Module
+from shadergen.front.traversal import (
+    function_statements,
+    map_whole_expressions,
+    own_expression,
+    with_operands,
+)
+from shadergen.front.tree import Expr, Function, Module
 
 _DEEPEST = 56
 
 
 def limit_depth(module: Module) -> Module:
-    return map_whole_expressions(module, lambda expression: _cut(expression)[0])
+    return map_whole_expressions(module, lambda expression: _cut(expression)[0], _may_be_deep)
+
+
+def _may_be_deep(function: Function) -> bool:
+    level = [own for own in map(own_expression, function_statements(function)) if own]
+    for _ in range(_DEEPEST):
+        if not (level := [operand for node in level for operand in node.operands]):
+            return False
+    return True
 
 
 def _cut(expression: Expr) -> tuple[Expr, int]:

@@ -5,7 +5,7 @@ dFdy(h)    ->    -dFdy(h)
 
 from shadergen.front import nodes, tree
 from shadergen.front.builtins import DERIVATIVES
-from shadergen.front.traversal import map_expressions, module_expressions, statements
+from shadergen.front.traversal import find_everywhere, map_expressions
 from shadergen.front.tree import Expr, Module
 
 
@@ -14,21 +14,16 @@ def flip_derivatives(module: Module) -> Module:
         is_dy = isinstance(expression, tree.Builtin) and expression.name == "dFdy"
         return nodes.unary("-", expression) if is_dy else expression
 
-    return map_expressions(module, rule)
+    return map_expressions(module, rule, tree.Builtin)
 
 
 def uses_derivatives(module: Module) -> bool:
     """Whether neighbouring pixels matter. Samplers must have been lowered to explicit levels."""
     return any(
-        isinstance(expression, tree.Builtin)
-        and (expression.name in DERIVATIVES or expression.name in ("texture", "textureOffset"))
-        for expression in module_expressions(module)
+        call.name in DERIVATIVES or call.name in ("texture", "textureOffset")
+        for call in find_everywhere(module, tree.Builtin)
     )
 
 
 def uses_discard(module: Module) -> bool:
-    return any(
-        isinstance(statement, tree.Jump) and statement.keyword == "discard"
-        for function in module.functions
-        for statement in statements(function.body)
-    )
+    return any(jump.keyword == "discard" for jump in find_everywhere(module, tree.Jump))

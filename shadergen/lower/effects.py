@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from shadergen.front import tree
 from shadergen.front.dependencies import Dependencies
-from shadergen.front.traversal import expressions, statements, written_variables
+from shadergen.front.traversal import find, function_writes, remembered, written_variables
 from shadergen.front.tree import Callee, Expr, Module, Variable
 from shadergen.front.types import VOID
 
@@ -60,17 +60,18 @@ class Effects:
         return own
 
     def _summarise(self, function: tree.Function) -> Effect:
-        every = expressions(function.body)
-        reads = {e.variable for e in every if isinstance(e, tree.Name)}
-        writes = written_variables(every)
-        for callee in {e.callee for e in every if isinstance(e, tree.Call)}:
-            reads |= self.of_function(callee).reads
-            writes |= self.of_function(callee).writes
-        if any(
-            isinstance(s, tree.Jump) and s.keyword == "discard" for s in statements(function.body)
-        ):
-            writes.add(WORLD)
-        return Effect(
-            frozenset(variable for variable in reads if variable.storage in GLOBAL_STORAGE),
-            frozenset(variable for variable in writes if variable.storage in GLOBAL_STORAGE),
-        )
+        effect = _own_effect(function)
+        for callee in {call.callee for call in find(function, tree.Call)}:
+            effect = effect.merged(self.of_function(callee))
+        return effect
+
+
+@remembered
+def _own_effect(function: tree.Function) -> Effect:
+    reads = (name.variable for name in find(function, tree.Name))
+    discards = any(jump.keyword == "discard" for jump in find(function, tree.Jump))
+    writes = (*function_writes(function), *[WORLD] * discards)
+    return Effect(
+        frozenset([variable for variable in reads if variable.storage in GLOBAL_STORAGE]),
+        frozenset([variable for variable in writes if variable.storage in GLOBAL_STORAGE]),
+    )

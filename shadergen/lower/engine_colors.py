@@ -58,7 +58,7 @@ def follow_engine_colors(module: Module, *, converts_result: bool) -> Module:
         )
         return with_body(function, body)
 
-    module = map_functions(map_expressions(module, skip_round_trip), hand_back)
+    module = map_functions(map_expressions(module, skip_round_trip, tree.Call), hand_back)
     parameter = Parameter(gray.name, VEC3, (0.5,) * 3, color=True, role=GRAY_ROLE)
     declarations = (*module.declarations, tree.Uniform(gray, parameter))
     return helpers.add_to(replace(module, declarations=declarations))

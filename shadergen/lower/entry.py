@@ -128,7 +128,8 @@ def add_entry(
         return (statement,)
 
     shell = Module(tuple(map(_host_uniform, added)), ())
-    shell = map_statements(map_expressions(shell, bind_expression), bind_statement)
+    shell = map_expressions(shell, bind_expression, tree.Call, tree.Name)
+    shell = map_statements(shell, bind_statement, tree.Evaluate)
     frame_reads = [u.variable for u in shell.uniforms] + (
         [own_resolution] if own_resolution else []
     )

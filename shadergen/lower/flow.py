@@ -10,6 +10,7 @@ from shadergen.front import nodes, tree
 from shadergen.front.traversal import (
     blocks,
     expressions,
+    find,
     map_functions,
     with_blocks,
     with_body,
@@ -77,6 +78,9 @@ def end_each_round_with(body: Block, make: Callable[[], Sequence[Stmt]]) -> Bloc
 
 def tidy_flow(module: Module) -> Module:
     def tidy(function: Function) -> Function:
+        jumps: list[Stmt] = find(function, tree.Jump, tree.Switch)
+        if function.body and jumps == [function.body[-1]] and not _completes(jumps[0]):
+            return function  # one return, at its end
         body = _tidy_block(function.body)
         if function.callee.returns is not VOID and falls_through(body):
             body = (*body, tree.Jump("return", nodes.zero(function.callee.returns)))

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from shadergen.front import nodes, tree
 from shadergen.front.arithmetic import float_bits
 from shadergen.front.constants import Evaluator, constant_value
 from shadergen.front.traversal import (
+    find,
+    function_expressions,
     map_declarations,
     map_expressions,
     map_statements,
     map_whole_expressions,
+    remembered,
     rewrite,
     subexpressions,
+    with_expression,
     with_operands,
 )
-from shadergen.front.tree import Block, Declaration, Expr, Module, Stmt
+from shadergen.front.tree import Block, Declaration, Expr, Function, Module, Stmt
 from shadergen.front.types import FLOAT, UINT
 from shadergen.lower.helpers import Helpers
 
@@ -50,10 +55,10 @@ def fold_exceptional(module: Module) -> Module:
             return rewrite(nodes.from_value(expression.type, value), hide_non_finite)
         operands = [visit(operand) for operand in expression.operands]
         last = constants.value(expression.operands[-1]) if operands else None
-        if last and isinstance(expression, tree.Binary | tree.Assign):
-            if expression.operator in nodes.SHIFTS and not all(0 <= count < 32 for count in last):
+        if last and _has_bad_count(expression, last):
+            if getattr(expression, "operator", "") in nodes.SHIFTS:
                 operands[1] = nodes.from_value(operands[1].type, tuple(int(n) & 31 for n in last))
-            elif expression.operator in ("/", "%") and expression.type.is_integer and 0 in last:
+            else:
                 operands[1] = helpers.call("atRunTime", operands[1])
         return with_operands(expression, operands)
 
@@ -62,7 +67,42 @@ def fold_exceptional(module: Module) -> Module:
         constant = statement.variable.constant if isinstance(statement, tree.Declare) else None
         return () if constant and not all(map(math.isfinite, constant)) else (statement,)
 
-    return helpers.add_to(map_statements(map_whole_expressions(module, visit), drop_non_finite))
+    module = map_whole_expressions(module, visit, _may_be_exceptional)
+    return helpers.add_to(map_statements(module, drop_non_finite, tree.Declare))
+
+
+@remembered
+def _may_be_exceptional(function: Function) -> bool:
+    """Only a node whose last operand is a constant can be, or a constant that is not finite."""
+    constants = Evaluator()
+    names = (name for name in find(function, tree.Name) if name.variable.constant)
+    known: set[Expr] = {*find(function, tree.Literal), *names}
+    if not all(math.isfinite(n) for leaf in known for n in _leaf_value(leaf)):
+        return True
+    for node in reversed(function_expressions(function)):  # operands first
+        if node.operands and node.operands[-1] in known:
+            if _has_bad_count(node, constants.value(node.operands[-1])):
+                return True
+            if constants.value(node) is not None:
+                known.add(node)
+                if node in constants.exceptional or _is_misfolded(node):
+                    return True
+    return bool(find(function, tree.Let))
+
+
+def _leaf_value(leaf: Expr) -> tree.Value:
+    if isinstance(leaf, tree.Name):
+        return leaf.variable.constant or ()
+    return (leaf.value,) if isinstance(leaf, tree.Literal) else ()
+
+
+def _has_bad_count(node: Expr, last: tree.Value | None) -> bool:
+    """Whether it shifts too far, or divides an integer by zero."""
+    if not last or not isinstance(node, (tree.Binary, tree.Assign)):
+        return False
+    if node.operator in nodes.SHIFTS:
+        return not all(0 <= count < 32 for count in last)
+    return node.operator in ("/", "%") and node.type.is_integer and 0 in last
 
 
 def _is_misfolded(constant: Expr) -> bool:
@@ -86,7 +126,7 @@ def fold_non_square_constructors(module: Module) -> Module:
                 return nodes.from_value(expression.type, value)
         return expression
 
-    return map_expressions(module, rule)
+    return map_expressions(module, rule, tree.Construct)
 
 
 def is_glsl_constant(expression: Expr) -> bool:
@@ -94,7 +134,7 @@ def is_glsl_constant(expression: Expr) -> bool:
         return expression.name in _GLSLANG_FUNCTIONS
     if isinstance(expression, tree.Conditional):
         return bool(expression.type.scalar)
-    return not isinstance(expression, tree.Call | tree.Let)
+    return not isinstance(expression, (tree.Call, tree.Let))
 
 
 def is_portable_constant(expression: Expr) -> bool:
@@ -105,7 +145,7 @@ def is_portable_constant(expression: Expr) -> bool:
         case tree.Binary():
             is_arithmetic = expression.operator in ("+", "-", "*", "/")
             return is_arithmetic and all(o.type.kind != "matrix" for o in expression.operands)
-    return isinstance(expression, tree.Literal | tree.Name | tree.Unary | tree.Construct)
+    return isinstance(expression, (tree.Literal, tree.Name, tree.Unary, tree.Construct))
 
 
 def fold_initialisers(module: Module, is_allowed: Callable[[Expr], bool]) -> Module:
@@ -126,7 +166,7 @@ def fold_initialisers(module: Module, is_allowed: Callable[[Expr], bool]) -> Mod
 
     def fold_local(statement: Stmt) -> Block:
         if isinstance(statement, tree.Declare) and statement.variable.constant and statement.value:
-            return (replace(statement, value=folded(statement.value, statement.variable.constant)),)
+            return (with_expression(statement, partial(folded, known=statement.variable.constant)),)
         return (statement,)
 
-    return map_statements(map_declarations(module, fold_global), fold_local)
+    return map_statements(map_declarations(module, fold_global), fold_local, tree.Declare)

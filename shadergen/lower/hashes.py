@@ -10,6 +10,7 @@ from shadergen.front import nodes, tree
 from shadergen.front.spans import Span
 from shadergen.front.traversal import (
     expressions,
+    find,
     map_functions,
     rewrite_block,
     statements,
@@ -44,9 +45,9 @@ def _is_long_dot(node: Expr) -> bool:
 
 
 def _sums_that_feed_fract(function: Function) -> set[Span]:
-    every = expressions(function.body)
-    if not any(map(_is_long_dot, every)):
+    if not any(map(_is_long_dot, find(function, tree.Builtin))):
         return set()
+    every = expressions(function.body)
     stored: dict[Variable | None, list[Expr]] = {}
     for statement in statements(function.body):
         if isinstance(statement, tree.Declare) and statement.value:

@@ -64,9 +64,11 @@ class Helpers:
     def add_to(self, module: Module) -> Module:
         present = {function.callee for function in module.functions}
         missing: list[tree.Declaration] = [f for c, f in self._used.items() if c not in present]
-        return replace(module, declarations=(*module.declarations, *missing))
+        return replace(module, declarations=(*module.declarations, *missing)) if missing else module
 
 
-def map_with_helpers(module: Module, rule: Callable[[Expr, Helpers], Expr]) -> Module:
+def map_with_helpers(
+    module: Module, rule: Callable[[Expr, Helpers], Expr], *classes: type[Expr]
+) -> Module:
     helpers = Helpers()
-    return helpers.add_to(map_expressions(module, lambda expression: rule(expression, helpers)))
+    return helpers.add_to(map_expressions(module, lambda node: rule(node, helpers), *classes))

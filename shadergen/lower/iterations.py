@@ -14,6 +14,7 @@ from shadergen.front.constants import constant_value
 from shadergen.front.traversal import (
     blocks,
     expressions,
+    find,
     own_expression,
     subexpressions,
     written_variables,
@@ -46,8 +47,11 @@ class _Counter:
     def function(self, function: Function, known: Known, depth: int) -> float:
         stated = (re.fullmatch(r"\s*@iterations (\d{1,9})", line) for line in function.above)
         promise = next((int(match[1]) for match in stated if match), None)
-        cleared = sum(p.type.size + 1 for p in function.parameters if is_large(p.type))
-        return promise or cleared + self._block(function.body, known, depth)
+        cleared = sum(map(_clearing, function.parameters))
+        if promise or find(function, tree.Loop, tree.Switch):
+            return promise or cleared + self._block(function.body, known, depth)
+        cleared += sum(map(_clearing, (s.variable for s in find(function, tree.Declare))))
+        return cleared + sum(self._call(call, known, depth) for call in find(function, tree.Call))
 
     def _block(self, block: Block, known: Known, depth: int) -> float:
         return sum(self._statement(statement, known, depth) for statement in block)
@@ -55,8 +59,8 @@ class _Counter:
     def _statement(self, statement: Stmt, known: Known, depth: int) -> float:
         own = subexpressions(*filter(None, [own_expression(statement)]))
         once = sum(self._call(e, known, depth) for e in own if isinstance(e, tree.Call))
-        if isinstance(statement, tree.Declare) and is_large(statement.variable.type):
-            once += statement.variable.type.size + 1  # a later pass may clear it with a loop
+        if isinstance(statement, tree.Declare):
+            once += _clearing(statement.variable)
         # Pixels run in lockstep, so both sides of a branch count.
         once += sum(self._block(inner, known, depth) for inner in blocks(statement))
         if isinstance(statement, tree.Switch):
@@ -82,6 +86,11 @@ class _Counter:
             fixed = {p: value for p, value in pairs if value and p not in written}
             self._for_arguments[key] = self.function(function, fixed, depth + 1)
         return self._for_arguments.get(key, bound)
+
+
+def _clearing(variable: Variable) -> int:
+    """A later pass may clear a large variable with a loop."""
+    return variable.type.size + 1 if is_large(variable.type) else 0
 
 
 def rounds_of(loop: tree.Loop, known: Known) -> float:

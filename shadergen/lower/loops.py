@@ -40,4 +40,4 @@ def simplify_headers(module: Module, *, lists: bool, assigning_start: bool = Tru
             before, loop = loop.start, replace(loop, start=())
         return (*before, loop)
 
-    return map_statements(module, rule)
+    return map_statements(module, rule, tree.Loop)

@@ -15,6 +15,8 @@ from shadergen.front.traversal import map_expressions
 from shadergen.front.tree import Expr, Module
 from shadergen.front.types import FLOAT, Type
 
+_OPERATIONS = (tree.Binary, tree.Assign, tree.Unary, tree.Increment, tree.Builtin)
+
 
 def lower_matrices(module: Module, *, non_square: bool) -> Module:
     def lacks(*types: Type) -> bool:
@@ -34,6 +36,12 @@ def lower_matrices(module: Module, *, non_square: bool) -> Module:
 
     def rule(expression: Expr) -> Expr:
         operands, type_ = expression.operands, expression.type
+        if not operands or "matrix" not in (
+            type_.kind,
+            operands[0].type.kind,
+            operands[-1].type.kind,
+        ):
+            return expression
         match expression:
             case tree.Binary(operator=operator) if not is_native(
                 operator, *(o.type for o in operands)
@@ -55,7 +63,7 @@ def lower_matrices(module: Module, *, non_square: bool) -> Module:
                 return nodes.once(operands, lambda m: _transpose(type_, m))
         return expression
 
-    return map_expressions(module, rule)
+    return map_expressions(module, rule, *_OPERATIONS)
 
 
 def _by_column(combine: Callable[[Expr, Expr], Expr], left: Expr, right: Expr) -> Expr:

@@ -24,7 +24,7 @@ _MAGNITUDE_BITS = tree.Literal(UINT, _EXPONENT_BITS.span, (), 0x7FFFFFFF, "0x7ff
 
 def lower_rare_builtins(module: Module) -> Module:
     """Geometry on scalars, which both lack, and packing, which Godot gets wrong or wgpu refuses."""
-    return map_with_helpers(module, _rare)
+    return map_with_helpers(module, _rare, tree.Builtin)
 
 
 def _rare(expression: Expr, helpers: Helpers) -> Expr:
@@ -67,7 +67,8 @@ def _pack(convert: tree.Callee, operand: Expr) -> Expr:
 
 
 def lower_for_wgsl(module: Module) -> Module:
-    return map_expressions(map_with_helpers(module, _stand_in), _match_types)
+    module = map_with_helpers(module, _stand_in, tree.Builtin)
+    return map_expressions(module, _match_types, tree.Builtin, tree.Unary)
 
 
 def lower_for_spirv(module: Module) -> Module:
@@ -82,7 +83,7 @@ def lower_for_spirv(module: Module) -> Module:
             return nodes.binary(VECTOR_COMPARISONS[lowered.name], *lowered.operands)
         return _match_types(lowered) if isinstance(lowered, tree.Unary) else lowered
 
-    return map_with_helpers(module, rule)
+    return map_with_helpers(module, rule, tree.Builtin, tree.Unary)
 
 
 def _stand_in(expression: Expr, helpers: Helpers) -> Expr:

@@ -49,7 +49,7 @@ def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
     }
     if not mutable and not fed:
         return module
-    module = map_expressions(module, renaming(fed))
+    module = map_expressions(module, renaming(fed), tree.Name)
     effects = Effects(module)
     order = {v: n for n, v in enumerate([*fed.values(), *(item.variable for item in mutable)])}
     entry = module.roots[0]
@@ -61,17 +61,23 @@ def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
         passed[callee] = (
             list(fed.values()) if callee is entry else sorted(reads, key=order.__getitem__)
         )
-        callees[callee] = replace(
-            callee,
-            types=(*callee.types, *(variable.type for variable in passed[callee])),
-            directions=(
-                *callee.directions,
-                *("inout" if v in writes else "in" for v in passed[callee]),
-            ),
+        callees[callee] = (
+            callee
+            if not passed[callee]
+            else replace(
+                callee,
+                types=(*callee.types, *(variable.type for variable in passed[callee])),
+                directions=(
+                    *callee.directions,
+                    *("inout" if v in writes else "in" for v in passed[callee]),
+                ),
+            )
         )
 
     def thread(function: Function) -> Function:
         callee, incoming = callees[function.callee], passed[function.callee]
+        if not incoming and function.callee is not entry:
+            return function  # and so is all that it calls
         directions = callee.directions[len(function.parameters) :]
         own = {v: replace(v, storage=d) for v, d in zip(incoming, directions, strict=True)}
         parameters = (*function.parameters, *own.values())

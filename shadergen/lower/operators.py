@@ -13,12 +13,14 @@ from shadergen.front.traversal import map_expressions, with_operands
 from shadergen.front.tree import Expr, Module
 from shadergen.front.types import BOOL
 
+_SAME = frozenset(("", "+", "-", "*", "/"))
+
 
 def lower_operators(module: Module, *, unsigned_shift_counts: bool) -> Module:
     """Shift counts become unsigned vectors or, if not, take the type of what is shifted."""
 
     def rule(expression: Expr) -> Expr:
-        if not isinstance(expression, tree.Binary | tree.Assign):
+        if not isinstance(expression, (tree.Binary, tree.Assign)) or expression.operator in _SAME:
             return expression
         operator, (left, right) = expression.operator, expression.operands
         if operator == "^^":
@@ -34,7 +36,7 @@ def lower_operators(module: Module, *, unsigned_shift_counts: bool) -> Module:
             left, right = nodes.splat(left, right.type), nodes.splat(right, left.type)
         return with_operands(expression, [left, right])
 
-    return map_expressions(module, rule)
+    return map_expressions(module, rule, tree.Binary, tree.Assign)
 
 
 def _equal(left: Expr, right: Expr) -> Expr:

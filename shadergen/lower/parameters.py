@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from shadergen.front import nodes, tree
 from shadergen.front.traversal import (
-    expressions,
+    function_writes,
     map_functions,
     renaming,
     rewrite_block,
-    written_variables,
 )
 from shadergen.front.tree import Function, Module
 
@@ -21,7 +20,7 @@ def copy_written_parameters(module: Module) -> Module:
 
 
 def _copy(function: Function) -> Function:
-    written = written_variables(expressions(function.body))
+    written = function_writes(function)
     copied = [p for p in function.parameters if p.storage == "in" and p in written]
     if not copied:
         return function

@@ -10,7 +10,7 @@ silently computes nonsense below 80 levels.
 from dataclasses import replace
 
 from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_functions, statements, with_blocks, with_body
+from shadergen.front.traversal import find, map_functions, statements, with_blocks, with_body
 from shadergen.front.tree import Block, Function, Module, Stmt
 from shadergen.front.types import BOOL, VOID
 
@@ -18,7 +18,11 @@ MOST_EXITS = 24
 
 
 def merge_many_returns(module: Module) -> Module:
-    return map_functions(module, lambda f: _Merger(f).run() if _returns(f.body) > MOST_EXITS else f)
+    def merge(function: Function) -> Function:
+        has_many = _returns(tuple(find(function, tree.Jump))) > MOST_EXITS
+        return _Merger(function).run() if has_many else function
+
+    return map_functions(module, merge)
 
 
 def _returns(block: Block) -> int:

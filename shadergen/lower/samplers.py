@@ -80,7 +80,7 @@ class _Specialiser:
         )
 
     def _rule(self, expression: Expr, known: Mapping[Variable, Sampling | None]) -> Expr:
-        if not isinstance(expression, tree.Call | tree.Builtin):
+        if not isinstance(expression, (tree.Call, tree.Builtin)):
             return expression
         settings: list[Sampling | None] = []
         for operand in expression.operands:

@@ -12,13 +12,16 @@ from dataclasses import dataclass, replace
 from shadergen.front import nodes, tree
 from shadergen.front.traversal import (
     clone,
-    map_statements,
+    find,
+    map_functions,
     own_expression,
+    rewrite_statements,
     subexpressions,
+    with_body,
     with_operands,
     written_places,
 )
-from shadergen.front.tree import Block, Expr, Module, Stmt
+from shadergen.front.tree import Block, Expr, Function, Module, Stmt
 from shadergen.front.types import BOOL, VOID
 from shadergen.lower.effects import Effect, Effects
 from shadergen.lower.flow import end_each_round_with
@@ -39,13 +42,35 @@ class Abilities:
 
 
 def sequence(module: Module, abilities: Abilities) -> Module:
-    return map_statements(module, _Sequencer(Effects(module), abilities).statement)
+    sequencer = _Sequencer(Effects(module), abilities)
+
+    def visit(function: Function) -> Function:
+        if sequencer.is_plain(function):
+            return function
+        return with_body(function, rewrite_statements(function.body, sequencer.statement))
+
+    return map_functions(module, visit)
 
 
 class _Sequencer:
     def __init__(self, effects: Effects, abilities: Abilities) -> None:
         self._effects = effects
         self._can = abilities
+
+    def is_plain(self, function: Function) -> bool:
+        """A quick test: only its statements store, and only to plain places."""
+        roots = {statement.value for statement in find(function, tree.Evaluate)}
+        stores = find(function, tree.Assign, tree.Increment)
+        targets = (store.operands[0] for store in stores)
+        return (
+            roots == set(stores)
+            and not find(function, tree.Let, tree.Comma, tree.Conditional)
+            and not any(isinstance(t, tree.Swizzle) and t.operands[0].operands for t in targets)
+            and not any(
+                written_places(call) or self._effects.of_function(call.callee).writes
+                for call in find(function, tree.Call)
+            )
+        )
 
     def statement(self, statement: Stmt) -> list[Stmt]:
         expression = own_expression(statement)
@@ -70,7 +95,7 @@ class _Sequencer:
 
     def _needs_work(self, statement: Stmt, root: Expr) -> bool:
         is_statement = isinstance(statement, tree.Evaluate)
-        if is_statement and not isinstance(root, tree.Assign | tree.Increment | tree.Call):
+        if is_statement and not isinstance(root, (tree.Assign, tree.Increment, tree.Call)):
             return True
         every = subexpressions(root)
         has_effects = False
@@ -88,7 +113,7 @@ class _Sequencer:
                 if not self._can.side_effects or not node.type.scalar:
                     return True
                 has_effects = True
-        if is_statement and isinstance(root, tree.Assign | tree.Increment):
+        if is_statement and isinstance(root, (tree.Assign, tree.Increment)):
             # Later passes may write a swizzled target once for each component.
             target = root.operands[0]
             if isinstance(target, tree.Swizzle) and not isinstance(target.operands[0], tree.Name):
@@ -96,7 +121,7 @@ class _Sequencer:
         return has_effects and any(map(self._order_matters, every))
 
     def _order_matters(self, node: Expr) -> bool:
-        if isinstance(node, tree.Comma | tree.Conditional) or _is_lazy(node):
+        if isinstance(node, (tree.Comma, tree.Conditional)) or _is_lazy(node):
             return False
         earlier = Effect()
         for operand in node.operands:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from shadergen.front import nodes, tree
 from shadergen.front.constants import constant_value
 from shadergen.front.traversal import (
+    find_everywhere,
     map_declarations,
     map_statements,
     with_expression,
@@ -51,7 +52,7 @@ def name_struct_arrays(module: Module) -> Module:
             return replace(item, value=initialiser(item.value))
         return item
 
-    if not any(isinstance(item, tree.Struct) for item in module.declarations):
+    if not any(map(is_struct_array, find_everywhere(module, tree.Construct))):
         return module
     module = map_statements(map_declarations(module, declaration), statement)
     return replace(module, declarations=(*module.declarations, *constants))

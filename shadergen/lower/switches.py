@@ -16,7 +16,11 @@ def remove_fall_through(module: Module) -> Module:
 
     case 2: a(); case 1: b(); break;    ->    case 2: a(); b(); break; case 1: b(); break;
     """
-    return map_statements(module, lambda s: (_separate(s) if isinstance(s, tree.Switch) else s,))
+
+    def rule(statement: Stmt) -> Block:
+        return (_separate(statement) if isinstance(statement, tree.Switch) else statement,)
+
+    return map_statements(module, rule, tree.Switch)
 
 
 def avoid_mesa_faults(module: Module) -> Module:
@@ -33,7 +37,7 @@ def avoid_mesa_faults(module: Module) -> Module:
             return _if_chain(_separate(switch))
         return (switch,)
 
-    return map_statements(module, rule)
+    return map_statements(module, rule, tree.Switch)
 
 
 def avoid_inner_jumps(module: Module) -> Module:
@@ -50,7 +54,7 @@ def avoid_inner_jumps(module: Module) -> Module:
             return _if_chain(switch)
         return (switch,)
 
-    return map_statements(module, rule)
+    return map_statements(module, rule, tree.Switch)
 
 
 def _separate(switch: tree.Switch) -> tree.Switch:

@@ -9,12 +9,12 @@ from shadergen.front.tree import Block, Module, Stmt
 
 
 def split_swizzle_stores(module: Module) -> Module:
-    return map_statements(module, _split)
+    return map_statements(module, _split, tree.Evaluate)
 
 
 def _split(statement: Stmt) -> Block:
     store = statement.value if isinstance(statement, tree.Evaluate) else None
-    if not isinstance(store, tree.Assign | tree.Increment):
+    if not isinstance(store, (tree.Assign, tree.Increment)):
         return (statement,)
     target = store.operands[0]
     if not isinstance(target, tree.Swizzle) or len(target.components) == 1:

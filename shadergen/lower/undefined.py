@@ -27,6 +27,9 @@ def define_the_undefined(module: Module) -> Module:
         return {(number > 0) - (number < 0) for number in difference or ()}
 
     def rule(expression: Expr, helpers: Helpers) -> Expr:
+        if getattr(expression, "operator", "%") != "%":
+            return expression
+
         def remainder(a: Expr, b: Expr) -> Expr:
             return helpers.call("remainder", nodes.splat(a, b.type), b)
 
@@ -47,4 +50,4 @@ def define_the_undefined(module: Module) -> Module:
                 return nodes.update(operands[0], operands[1], remainder)
         return expression
 
-    return map_with_helpers(module, rule)
+    return map_with_helpers(module, rule, tree.Builtin, tree.Binary, tree.Assign)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from shadergen.front import nodes, tree
 from shadergen.front.annotations import leaves
 from shadergen.front.constants import constant_value
+from shadergen.front.dependencies import needs
 from shadergen.front.traversal import (
     map_declarations,
     map_expressions,
@@ -196,4 +197,7 @@ def load_through(
                 return nodes.construct(whole.type, *elements)
         return with_operands(expression, [visit(operand) for operand in expression.operands])
 
-    return map_whole_expressions(module, visit) if stored else module
+    def reads_one(function: tree.Function) -> bool:
+        return not stored.keys().isdisjoint(needs(function))
+
+    return map_whole_expressions(module, visit, reads_one) if stored else module

@@ -9,10 +9,11 @@ from shadergen.front import nodes, tree
 from shadergen.front.constants import constant_value
 from shadergen.front.traversal import (
     blocks,
+    find,
     map_functions,
     own_expression,
+    remembered,
     rewrite_statements,
-    statements,
     subexpressions,
     with_body,
 )
@@ -82,9 +83,10 @@ def zero_unset_variables(module: Module, *, short_zeroes: bool = False) -> Modul
     return map_functions(module, lambda function: _zero(function, short_zeroes))
 
 
+@remembered
 def _exposed(function: Function) -> set[Variable]:
     outputs = {parameter for parameter in function.parameters if parameter.storage == "out"}
-    declared = (s for s in statements(function.body) if isinstance(s, tree.Declare))
+    declared = find(function, tree.Declare)
     if not outputs and all(statement.value for statement in declared):
         return set()
     analysis = _Analysis(outputs)
