@@ -2,7 +2,6 @@
 
 import subprocess
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
@@ -38,6 +37,20 @@ def cloud_noise(_folder):
             row(work, "textbook shader", theirs, seconds, gap(baseline, same))
 
 
+def gpu_kernel(_folder):
+    """The kernel that a GPU gets."""
+    baseline = Kernel(textbook.SHADER, (128,) * 3, "rgba8", [16] * 3)
+    ours = kernel(
+        shadergen.generate("cloud-noise", "glsl450", options={"block": 1, "hash": "float"})
+    )
+    row(
+        "`cloud-noise` kernel, 128³, `-D block=1`",
+        "textbook shader",
+        *medians(baseline, ours, runs=3),
+        gap(baseline, ours),
+    )
+
+
 def qt_volume(folder):
     program, output = folder / "volume", folder / "volume.f32"
     for size in (64, 128):
@@ -57,7 +70,6 @@ def own_field(folder):
     for size, cells, octaves in ((128, 4, 4), (96, 5, 3)):
         (source := folder / "own.glsl").write_text(OWN_FIELD.format(cells=cells, octaves=octaves))
         ours = kernel(shadergen.generate(source, "glsl450", size=size))
-        with mock.patch("shadergen.compiler.block_plan", return_value=None):
-            plain = kernel(shadergen.generate(source, "glsl450", size=size))
+        plain = kernel(shadergen.generate(source, "glsl450", size=size, options={"block": 1}))
         work = f"a user's Worley fBm, {size}³, {cells} cells, {octaves} octaves"
         row(work, "a voxel at a time", *medians(plain, ours), gap(plain, ours))

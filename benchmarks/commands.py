@@ -11,6 +11,7 @@ from shadergen.emit import bridge
 from shadergen.files import builtin_sources
 
 TARGETS = ("gles300", "glsl450", "godot", "wgsl")
+COLD = {"MESA_SHADER_CACHE_DISABLE": "true"}
 EFFECT = """#include <shadergen/noise/perlin.glsl>
 vec4 effect(Inputs i) {{ return vec4(0.5 + 0.5 * perlin(i.uv * {n}.5), i.uv, 1.0); }}
 """
@@ -18,7 +19,7 @@ vec4 effect(Inputs i) {{ return vec4(0.5 + 0.5 * perlin(i.uv * {n}.5), i.uv, 1.0
 
 def bake_command(folder):
     output = folder / "v.raw"
-    for cache, environment in (("warm", {}), ("cold", {"MESA_SHADER_CACHE_DISABLE": "true"})):
+    for cache, environment in (("warm", {}), ("cold", COLD)):
         theirs = command(256, output, module="benchmarks.textbook", env=os.environ | environment)
         ours = command(
             "bake", "cloud-noise", "--size", 256, "-o", output, env=os.environ | environment
@@ -100,4 +101,7 @@ def test_command(folder):
     one_by_one = 10 * (time.perf_counter() - start)
     ten, hundred = medians(command("test", cwd=few), command("test", cwd=many), runs=1)
     row("`test` of 100 sources on four targets", "a process each, 40 timed", one_by_one, hundred)
-    row("the same", "ten times 10 sources", 10 * ten, hundred)
+    start = time.perf_counter()
+    command("test", cwd=many, env=os.environ | COLD)()
+    row("the same, cold driver caches", "", 0, time.perf_counter() - start)
+    row("the same, warm", "ten times 10 sources", 10 * ten, hundred)

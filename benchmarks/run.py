@@ -11,7 +11,14 @@ from benchmarks import bakes, commands, engines, hosts, noises, pictures
 from benchmarks.timing import HEADER
 
 GROUPS = (
-    *(bakes.cloud_noise, bakes.qt_volume, bakes.own_field, commands.bake_command, commands.writers),
+    *(
+        bakes.cloud_noise,
+        bakes.gpu_kernel,
+        bakes.qt_volume,
+        bakes.own_field,
+        commands.bake_command,
+        commands.writers,
+    ),
     *(noises.noises, pictures.sky, engines.godot, engines.web, pictures.conformance),
     *(commands.compiler, commands.build_command, commands.test_command, engines.preview),
 )

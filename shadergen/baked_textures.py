@@ -13,6 +13,7 @@ from shadergen.front.tree import Parameter
 from shadergen.front.types import SAMPLER_2D, SAMPLER_3D
 from shadergen.project import Project
 from shadergen.run import jobs
+from shadergen.run.devices import suited_to_device
 from shadergen.run.draws import Texture
 from shadergen.run.jobs import Job
 from shadergen.settings import Bound, bind
@@ -60,9 +61,9 @@ def require_fit(field: Program, parameter: Parameter) -> Program:
 def on_any_runtime(job: Job, work: Callable[[Job], _Result]) -> _Result:
     """Every target reads the same texels, whichever runtime made them."""
     try:
-        return work(replace(job, target="glsl450"))
+        return work(suited_to_device(replace(job, target="glsl450")))
     except MissingToolError:
-        return work(replace(job, target="wgsl"))
+        return work(suited_to_device(replace(job, target="wgsl")))
 
 
 @lru_cache(maxsize=8)

@@ -48,6 +48,11 @@ def build(
     request = BuildRequest(project.choose_sources(sources), targets or project.targets, *settings)
 
     def make() -> list[Generated]:
+        from shadergen.run.runtimes import webgpu
+
+        # wgpu is slower than all else together, so it starts before the compiler is imported.
+        if "wgsl" in request.targets or not request.targets:
+            webgpu().start()
         from shadergen.generating import compile_and_validate
 
         return compile_and_validate(request, project)

@@ -18,11 +18,11 @@ from shadergen.framing import frame
 from shadergen.front import tree
 from shadergen.front.arithmetic import narrow
 from shadergen.front.loader import OptionValue
-from shadergen.front.program import Program, read_program
+from shadergen.front.program import BLOCK_SIDE, Program, read_program
 from shadergen.front.traversal import map_declarations
 from shadergen.front.tree import Callee, Declaration, Module, Value
 from shadergen.lower import samplers, uniforms
-from shadergen.lower.blocks import BLOCK_SIDE, BlockPlan, plan_blocks
+from shadergen.lower.blocks import BlockPlan, plan_blocks
 from shadergen.lower.derivatives import flip_derivatives, uses_derivatives, uses_discard
 from shadergen.lower.engine_colors import follow_engine_colors
 from shadergen.lower.entry import add_entry, prepare_library
@@ -228,7 +228,8 @@ def _reflect(
             reflection["first_row"] = "top" if target.top_down else "bottom"
     if stage == "compute":
         group = _WORKGROUPS[len(size)]
-        covered = [n * (BLOCK_SIDE if blocks and a < len(size) else 1) for a, n in enumerate(group)]
+        side = (program.block_side or BLOCK_SIDE) if blocks else 1
+        covered = [count * (side if axis < len(size) else 1) for axis, count in enumerate(group)]
         reflection |= {
             "output": {"name": "u_output", "group": 0, "binding": target.bindings[1]},
             "workgroup_size": list(group),

@@ -59,10 +59,7 @@ def compile_all(request: BuildRequest, project: Project) -> list[tuple[Path, Sha
 
 
 def compile_and_validate(request: BuildRequest, project: Project) -> list[Generated]:
-    validators = {TARGETS[name].validator for name in target_names(request.targets)}
-    if "naga" in validators:
-        runtimes.webgpu().start()
-    if "godot" in validators:
+    if any(TARGETS[name].validator == "godot" for name in target_names(request.targets)):
         runtimes.godot().start(to_validate=True)
     compiled = compile_all(request, project)
 

@@ -12,6 +12,7 @@ from shadergen.front.program import Program
 from shadergen.lower.blocks import finest_cells
 from shadergen.lower.stages import show_stage
 from shadergen.project import Project
+from shadergen.run.devices import suited_to_device
 from shadergen.run.jobs import Job
 from shadergen.settings import Settings, bind, require_parameters, require_time
 from shadergen.sources import require_entry
@@ -42,7 +43,7 @@ def plan_job(program: Program, request: Request, project: Project, timeout: floa
     frame = project.runnable_frame(request.target)
     job = Job(program, request.target, size, format_, time, bound.values, textures, own_frame=frame)
     _warn_of_aliasing(job)
-    return job
+    return suited_to_device(job) if request.target else job
 
 
 def _warn_of_aliasing(job: Job) -> None:

@@ -62,8 +62,8 @@ class Worker:
                 process.kill()
 
             alarm = threading.Timer(timeout, expire)
-            alarm.start()
             try:
+                alarm.start()
                 pickle.dump((function, arguments), process.stdin)
                 process.stdin.flush()
                 outcome = pickle.load(process.stdout)

@@ -1,15 +1,17 @@
 """Carry out preprocessor directives: conditionals, definitions and includes."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from shadergen import limits
 from shadergen.errors import suggestion
+from shadergen.files import TEMPLATES
 from shadergen.front.conditions import evaluate_condition
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
 from shadergen.front.macros import Macros
-from shadergen.front.spans import SourceFile, Span
+from shadergen.front.spans import Origin, SourceFile, Span
 
 _PREDEFINED = {
     "GL_ES": 1,
@@ -33,6 +35,12 @@ class _Conditional:
 
 def preprocess(file: SourceFile, loader: Loader) -> list[Token]:
     return _Preprocessor(loader).run(file)
+
+
+@lru_cache(maxsize=64)
+def _library_tokens(path: Path, text: str, origins: tuple[Origin, ...]) -> list[Token]:
+    """Most of what a short source has to read is the library, and the same for the next one."""
+    return tokenize(SourceFile(path, text, origins))
 
 
 class _Preprocessor:
@@ -61,7 +69,10 @@ class _Preprocessor:
 
     def _file(self, file: SourceFile, depth: int) -> None:
         if file not in self._lexed:
-            self._lexed[file] = tokenize(file)
+            is_ours = depth > 0 and file.path.is_relative_to(TEMPLATES)
+            self._lexed[file] = (
+                _library_tokens(file.path, file.text, file.origins) if is_ours else tokenize(file)
+            )
         tokens = self._lexed[file]
         self._tokens_read += len(tokens)
         stack: list[_Conditional] = []

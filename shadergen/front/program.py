@@ -29,6 +29,8 @@ ENTRY_POINTS = (
     "or vec4 field(vec2 or vec3)"
 )
 _DEFAULT_SIZES = {"picture": (640, 360), "field2": (256, 256), "field3": (64, 64, 64)}
+BLOCK_SIDE = 4
+_BLOCK_OPTION = Option(BLOCK_SIDE, (1, BLOCK_SIDE))
 _BLOCK = re.compile(r"\s*@block (\w+)")
 _SETTING = re.compile(r"//\s*@(?:(size)\s+(-?\d\S*)|(format)\s+(\S+))\s*")
 
@@ -61,6 +63,8 @@ class Program:
     header: tuple[str, ...]
     # A global to draw in place of the entry point's result, for `render --stage`.
     shown: tree.Variable | None = None
+    # For a field, the texels along each side of an invocation's block; None unless it was chosen.
+    block_side: int | None = None
 
     @property
     def is_picture(self) -> bool:
@@ -117,6 +121,12 @@ def read_program(
         if uniform in used
         for leaf in leaves(uniform.parameter)
     }
+    block_side = None
+    if kind == "field" and "block" not in loader.options:
+        loader.options["block"] = _BLOCK_OPTION
+        sides = {str(side): int(side) for side in _BLOCK_OPTION.choices}
+        if "block" in options and (block_side := sides.get(str(options["block"]))) is None:
+            raise unknown("value for option 'block':", str(options["block"]), sides)
     return Program(
         source_name(path),
         path,
@@ -129,6 +139,7 @@ def read_program(
         loader.options,
         (*warnings, *portability_warnings(used)),
         header,
+        block_side=block_side,
     )
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shadergen.front.immutable import node
 from shadergen.front.spans import NOWHERE, Span
 from shadergen.front.types import Type
 
@@ -29,7 +30,7 @@ class Sampling(NamedTuple):
         return "repeat" if self.wrap == "repeat" else "clamp"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Variable:
     name: str
     type: Type
@@ -42,7 +43,7 @@ class Variable:
     synthetic: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Callee:
     """What a call knows of a function."""
 
@@ -54,40 +55,40 @@ class Callee:
     synthetic: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Expr:
     type: Type
     span: Span
     operands: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Literal(Expr):
     value: Scalar
     spelling: str = ""  # the digits as written, without a suffix
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Name(Expr):
     variable: Variable
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Unary(Expr):
     operator: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Binary(Expr):
     operator: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Assign(Expr):
     operator: str  # empty for plain assignment, "+" for +=
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Increment(Expr):
     operator: str  # + or -
     postfix: bool
@@ -109,28 +110,28 @@ class Index(Expr):
     __slots__ = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Swizzle(Expr):
     components: tuple[int, ...]
     alphabet: str = "xyzw"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Member(Expr):
     position: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Call(Expr):
     callee: Callee
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Builtin(Expr):
     name: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Let(Expr):
     """Binds each variable to the operand in its position, and yields the last operand.
 
@@ -140,7 +141,7 @@ class Let(Expr):
     variables: tuple[Variable, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Comment:
     """A comment, or a blank line if it has no lines."""
 
@@ -149,37 +150,37 @@ class Comment:
     span: Span = NOWHERE
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Declare:
     variable: Variable
     value: Expr | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Evaluate:
     value: Expr
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Jump:
     keyword: str  # return, break, continue or discard
     value: Expr | None = None
     span: Span = NOWHERE
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Scope:
     body: Block
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class If:
     value: Expr
     body: Block
     otherwise: Block = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Loop:
     keyword: str  # for, while or do
     start: Block
@@ -193,7 +194,7 @@ class Case(NamedTuple):
     body: Block
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Switch:
     value: Expr
     cases: tuple[Case, ...]
@@ -231,7 +232,7 @@ class Parameter:
     element: int | None = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Global:
     variable: Variable
     value: Expr | None
@@ -241,21 +242,21 @@ class Global:
     known: Value | None = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Uniform:
     variable: Variable
     parameter: Parameter
     above: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Struct:
     type: Type
     span: Span = NOWHERE
     above: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Function:
     callee: Callee
     parameters: tuple[Variable, ...]
@@ -269,7 +270,7 @@ Declaration = Global | Uniform | Struct | Function | Comment
 Symbol = Variable | Callee | Type
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@node
 class Module:
     declarations: tuple[Declaration, ...]
     # What is used from outside: the entry point and then what its frame reads, or the exports.

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from shadergen.front import nodes, tree
 from shadergen.front.constants import constant_value
-from shadergen.front.program import block_twins
+from shadergen.front.program import BLOCK_SIDE, block_twins
 from shadergen.front.traversal import (
     clone,
     expressions,
@@ -34,7 +34,6 @@ from shadergen.lower.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.lower.prune import prune
 from shadergen.lower.symbolic import UVW, Formulas
 
-BLOCK_SIDE = 4
 _MOST_ROUNDS = 16
 _MOST_SAMPLES = 32
 _MOST_VISITS = 1000

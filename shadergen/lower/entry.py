@@ -105,6 +105,7 @@ def add_entry(
         members=members,
         output=output,
         samples=len(samples),
+        in_blocks=program.block_side != 1,
         probe=probe,
         shows_stage=program.shown is not None,
     )

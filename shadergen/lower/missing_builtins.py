@@ -11,6 +11,7 @@ from shadergen.front.traversal import map_expressions, with_operands
 from shadergen.front.tree import Expr, Module
 from shadergen.front.types import FLOAT, UINT, VEC2
 from shadergen.lower.helpers import Helpers, map_with_helpers
+from shadergen.lower.undefined import remainder
 
 _PACKING = {
     "packHalf2x16": "toHalf",
@@ -77,13 +78,16 @@ def lower_for_spirv(module: Module) -> Module:
     def rule(expression: Expr, helpers: Helpers) -> Expr:
         if isinstance(expression, tree.Builtin) and expression.name in ("asinh", "acosh", "atanh"):
             return helpers.call(f"inverse{expression.name[1:].title()}", *expression.operands)
+        if isinstance(expression, tree.Binary):  # naga takes a signed % through floats
+            is_signed = (expression.operator, expression.type.scalar) == ("%", "int")
+            return remainder(helpers, *expression.operands) if is_signed else expression
         is_test = isinstance(expression, tree.Builtin) and expression.name in ("isnan", "isinf")
         lowered = _stand_in(expression, helpers)
         if is_test and isinstance(lowered, tree.Builtin) and lowered.type.kind == "scalar":
             return nodes.binary(VECTOR_COMPARISONS[lowered.name], *lowered.operands)
         return _match_types(lowered) if isinstance(lowered, tree.Unary) else lowered
 
-    return map_with_helpers(module, rule, tree.Builtin, tree.Unary)
+    return map_with_helpers(module, rule, tree.Builtin, tree.Unary, tree.Binary)
 
 
 def _stand_in(expression: Expr, helpers: Helpers) -> Expr:

@@ -8,11 +8,17 @@
 `modf` is replaced here too, so that later passes meet `out` arguments only in plain calls.
 """
 
+from functools import partial
+
 from shadergen.front import nodes, tree
 from shadergen.front.constants import Evaluator
 from shadergen.front.tree import Expr, Module
 from shadergen.lower.helpers import Helpers, map_with_helpers
 from shadergen.lower.signs import Signs
+
+
+def remainder(helpers: Helpers, a: Expr, b: Expr) -> Expr:
+    return helpers.call("remainder", nodes.splat(a, b.type), b)
 
 
 def define_the_undefined(module: Module) -> Module:
@@ -29,10 +35,6 @@ def define_the_undefined(module: Module) -> Module:
     def rule(expression: Expr, helpers: Helpers) -> Expr:
         if getattr(expression, "operator", "%") != "%":
             return expression
-
-        def remainder(a: Expr, b: Expr) -> Expr:
-            return helpers.call("remainder", nodes.splat(a, b.type), b)
-
         operands = expression.operands
         match expression:
             case tree.Builtin(name="smoothstep") if order(*operands[:2]) != {1}:
@@ -45,9 +47,10 @@ def define_the_undefined(module: Module) -> Module:
             case tree.Builtin(name="modf"):
                 return helpers.call("splitFraction", *operands)
             case tree.Binary(operator="%") if expression.type.scalar == "int":
-                return expression if all(map(is_natural, operands)) else remainder(*operands)
+                is_defined = all(map(is_natural, operands))
+                return expression if is_defined else remainder(helpers, *operands)
             case tree.Assign(operator="%") if expression.type.scalar == "int":
-                return nodes.update(operands[0], operands[1], remainder)
+                return nodes.update(operands[0], operands[1], partial(remainder, helpers))
         return expression
 
     return map_with_helpers(module, rule, tree.Builtin, tree.Binary, tree.Assign)

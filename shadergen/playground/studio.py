@@ -101,6 +101,7 @@ class Studio:
             "options": {
                 name: {"value": self._options.get(name, option.default), **option._asdict()}
                 for name, option in program.options.items()
+                if name != "block"
             },
             "stages": (stages := stage_names(program)),
         }
@@ -140,8 +141,8 @@ class Studio:
         """A texture keeps its address while it cannot have changed, so the browser can cache it."""
         field, identity = asset.field, secrets.token_hex(8)
         if field and field.program.path in builtin_sources().values() and not field.textures:
-            is_plain = not field.program.options and not field.program.shown
-            identity = repr((self._run, asset.name, field.bound.values)) if is_plain else identity
+            code = field.shader("gles300").code
+            identity = repr((self._run, code, field.bound.values))
         key = hashlib.sha256(repr((identity, asset.layout)).encode()).hexdigest()[:24]
         _remember(self._assets, key, asset)
         return {"url": f"texture/{key}", "size": asset.layout.size}

@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 from shadergen.compiler import compile_program
 from shadergen.errors import RunError, ShadergenError
 from shadergen.front.arithmetic import narrow
-from shadergen.front.program import Program
+from shadergen.front.program import BLOCK_SIDE, Program
 from shadergen.front.tree import Value
 from shadergen.front.types import NAMED
-from shadergen.lower.blocks import BLOCK_SIDE
 from shadergen.lower.iterations import DRIVER_CAP
 from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Draw, Numbers, Texture, pack

@@ -1,5 +1,7 @@
 """Write pictures and fields to files."""
 
+import os
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
@@ -46,9 +48,9 @@ def write_png(path: Path | BinaryIO, image: Texels) -> None:
     pixels = to_format(image, "rgba8")
     if pixels.shape[-1] == 2:  # PNG's two channels are grey and alpha
         pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)))
-    # Higher levels take several times as long on noise, for a few percent.
+    # On noise and skies, run lengths alone are both faster and smaller than zlib's search.
     Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels).save(
-        path, "PNG", compress_level=3
+        path, "PNG", compress_type=zlib.Z_RLE
     )
 
 
@@ -58,7 +60,8 @@ def _write_exr(path: Path, image: Texels) -> None:
     pixels = image if image.dtype.kind == "f" else to_floats(image)
     planes = zip("RGBA", np.moveaxis(pixels, -1, 0), strict=False)
     channels = {name: np.ascontiguousarray(plane) for name, plane in planes}
-    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+    header = {"compression": OpenEXR.PIZ_COMPRESSION, "type": OpenEXR.scanlineimage}
+    OpenEXR.set_global_thread_count(os.cpu_count() or 1)
     try:
         OpenEXR.File(header, channels).write(str(path))
     except RuntimeError as error:

@@ -100,7 +100,7 @@ def test_a_texture_is_the_same_loaded_or_generated(site, engine, dimensions, for
 
 
 @pytest.mark.parametrize("engine", ["webgl", "webgpu"])
-def test_a_volume_is_generated_with_the_fast_kernel_and_no_download(site, engine):
+def test_a_volume_is_generated_with_no_download(site, engine):
     folder, visit = site
     shadergen.drop(
         engine, ["cloud-noise"], folder / engine / "made", size=32, parameters={"frequency": 2}

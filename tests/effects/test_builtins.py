@@ -106,13 +106,6 @@ def test_a_frequency_that_would_leave_a_seam_is_refused(frequency):
         shadergen.bake("cloud-noise", size=4, parameters={"frequency": frequency})
 
 
-def test_the_goldens_hold(monkeypatch, tmp_path):
-    monkeypatch.chdir(ROOT)
-    report = shadergen.run_tests(report=tmp_path)
-    assert report.passed, report.table()
-    assert {result.target for result in report.results} == set(TARGETS)
-
-
 def test_the_text_snapshots_are_current(monkeypatch):
     monkeypatch.chdir(ROOT)
     built = shadergen.build(check=True, strict=True)

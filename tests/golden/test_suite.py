@@ -23,10 +23,10 @@ def plant(monkeypatch):
     def plant(changes):
         def faulty(program, target, **settings):
             shader = compile_program(program, target, **settings)
-            if target not in changes:
+            if target.name not in changes:
                 return shader
-            assert changes[target][0] in shader.code
-            return replace(shader, code=shader.code.replace(*changes[target]))
+            assert changes[target.name][0] in shader.code
+            return replace(shader, code=shader.code.replace(*changes[target.name]))
 
         monkeypatch.setattr(jobs, "compile_program", faulty)
 
@@ -95,12 +95,13 @@ def test_the_life_of_a_golden(write, command, folder):
     assert passing.returncode == 0
     assert passing.stdout.splitlines()[0].split() == ["case", "gles300", "wgsl"]
     assert passing.stdout.splitlines()[1].split()[:3] == ["a", "ok", "0/255"]
-    assert not list((folder / "shadergen-report").iterdir())
+    (page,) = (folder / "shadergen-report").iterdir()
+    assert "all passed" in page.read_text()
 
     failing = command("test", "--set", "gain=0.6", "--junit", "j.xml")
     assert failing.returncode == 1
     assert "FAIL" in failing.stdout
-    assert len(list((folder / "shadergen-report").iterdir())) == 6
+    assert len(list(folder.glob("shadergen-report/*.png"))) == 6
     assert len(ElementTree.parse("j.xml").findall(".//testcase/failure")) == 2
     assert "9x9, but the golden is 8x8" in command("test", "--size", "9").stdout
 

@@ -45,9 +45,10 @@ def test_draws_the_same(faults, name):
     assert faults[name] == {}
 
 
-def test_the_goldens_hold(monkeypatch):
+def test_the_goldens_hold(monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
-    report = shadergen.run_tests(targets=["hlsl", "spirv"])
+    sources = ["sky-clouds", "volumetric-clouds", "cloud-detail", "cloud-weather"]
+    report = shadergen.run_tests(sources, ["hlsl", "spirv"], report=tmp_path)
     assert report.passed, report.table()
 
 

@@ -7,6 +7,10 @@ import numpy as np
 import pytest
 
 import shadergen
+from shadergen.planning import Request, plan_job
+from shadergen.project import Project
+from shadergen.run.runtimes import runtime
+from shadergen.targets import TARGETS
 from tests.support import recipes
 
 LIBRARY = "#include <shadergen/noise/clouds.glsl>\n"
@@ -137,6 +141,23 @@ def test_every_twin_agrees_with_its_plain_function(write, kind, size, target):
             "jitter": 1 - k / 20,
         }
         assert largest_gap(source, target, size, parameters=parameters) < 1e-4, parameters
+
+
+@pytest.mark.parametrize("target", ["glsl450", "wgsl"])
+def test_a_gpu_gets_one_texel_to_an_invocation(monkeypatch, target):
+    def covered(**options):
+        (program,) = shadergen.describe(["cloud-noise"], options=options)
+        job = plan_job(program, Request(target), Project(), 60)
+        return job.shader.reflection["texels_per_workgroup"]
+
+    assert largest_gap("cloud-noise", target, (9, 10, 11), options={"block": 1}) < 1e-4
+    code = shadergen.generate("cloud-noise", target, options={"block": 1}).code
+    assert "Block" not in code and code.count("= worleySquared") == 5
+    for name, side in (("llvmpipe (LLVM 15)", 4), ("NVIDIA H100", 1)):
+        monkeypatch.setattr(runtime(TARGETS[target].runtime), "driver", lambda name=name: name)
+        assert (covered(), covered(block="4")) == ([8 * side, 4 * side, 2 * side], [32, 16, 8])
+    with pytest.raises(shadergen.UsageError, match="option 'block': '3'"):
+        covered(block=3)
 
 
 def test_slabs_join_up(monkeypatch):

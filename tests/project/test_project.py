@@ -199,9 +199,8 @@ def test_watch_follows_includes_errors_and_new_files(write, folder):
         line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
         lines = queue.Queue()
-        threading.Thread(
-            target=lambda: [lines.put(line) for line in process.stdout], daemon=True
-        ).start()
+        reader = threading.Thread(target=lambda: [lines.put(line) for line in process.stdout])
+        reader.start()
 
         def wait_for(text):
             while text not in lines.get(timeout=60):
@@ -218,3 +217,4 @@ def test_watch_follows_includes_errors_and_new_files(write, folder):
             wait_for("b.frag: valid")
         finally:
             process.terminate()
+            reader.join()

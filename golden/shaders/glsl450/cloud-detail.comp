@@ -213,6 +213,18 @@ vec4 field(vec3 uvw, float sample0, float sample1, float sample2, float sample3,
     return vec4(coarse, medium, fine, 0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
+void bakeTexel(ivec3 texel) {
+    vec3 place = vec3(texel + u_origin) / vec3(u_size);
+    float sample0 = worleySquared(place * float(frequency), ivec3(frequency), seed);
+    float sample1 = worleySquared(place * float(frequency) * 2.0, ivec3(frequency) * 2, seed);
+    float sample2 = worleySquared(place * float(frequency) * 4.0, ivec3(frequency) * 4, seed);
+    float sample3 = worleySquared(place * float(frequency) * 2.0 * 4.0, ivec3(frequency) * 2 * 4,
+        seed);
+    float sample4 = worleySquared(place * float(frequency) * 4.0 * 4.0, ivec3(frequency) * 4 * 4,
+        seed);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
+}
+
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
     mat4 samples3, mat4 samples4) {
     for (int j = 0; j < 4; j++) {
@@ -254,21 +266,6 @@ void bakeBlock(ivec3 corner) {
         block4.z3);
 }
 
-void bakeOneByOne(ivec3 corner) {
-    for (int i = 0; i < 64; i++) {
-        ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 place = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = worleySquared(place * float(frequency), ivec3(frequency), seed);
-        float sample1 = worleySquared(place * float(frequency) * 2.0, ivec3(frequency) * 2, seed);
-        float sample2 = worleySquared(place * float(frequency) * 4.0, ivec3(frequency) * 4, seed);
-        float sample3 = worleySquared(place * float(frequency) * 2.0 * 4.0,
-            ivec3(frequency) * 2 * 4, seed);
-        float sample4 = worleySquared(place * float(frequency) * 4.0 * 4.0,
-            ivec3(frequency) * 4 * 4, seed);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
-    }
-}
-
 void bake(ivec3 id) {
     vec3 cells = vec3(abs(float(frequency)));
     cells = max(cells, vec3(abs(float(frequency) * 2.0)));
@@ -279,7 +276,9 @@ void bake(ivec3 id) {
     if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (int i = 0; i < 64; i++) {
+            bakeTexel(id * 4 + ivec3(i & 3, (i >> 2) & 3, i >> 4));
+        }
     }
 }
 

@@ -297,6 +297,28 @@ vec4 field(vec3 uvw, float sample0, float sample1, float sample2, float sample3,
     return clamp(vec4(shape, detail), 0.0, 1.0);
 }
 
+void bakeTexel(ivec3 texel) {
+    vec3 place = vec3(texel + u_origin) / vec3(u_size);
+    float sample0 = qtValue(place * 4.0, ivec3(4), 0u);
+    float sample1 = qtValue(place * 8.0, ivec3(8), 0u);
+    float sample2 = qtValue(place * 16.0, ivec3(16), 0u);
+    float sample3 = qtValue(place * 32.0, ivec3(32), 0u);
+    float sample4 = qtWorleySquared(place * 6.0, ivec3(6), 272u);
+    float sample5 = qtWorleySquared(place * 12.0, ivec3(12), 288u);
+    float sample6 = qtWorleySquared(place * 24.0, ivec3(24), 304u);
+    float sample7 = qtWorleySquared(place * 6.0, ivec3(6), 528u);
+    float sample8 = qtWorleySquared(place * 12.0, ivec3(12), 544u);
+    float sample9 = qtWorleySquared(place * 24.0, ivec3(24), 560u);
+    float sample10 = qtWorleySquared(place * 10.0, ivec3(10), 784u);
+    float sample11 = qtWorleySquared(place * 20.0, ivec3(20), 800u);
+    float sample12 = qtWorleySquared(place * 40.0, ivec3(40), 816u);
+    float sample13 = qtWorleySquared(place * 16.0, ivec3(16), 1040u);
+    float sample14 = qtWorleySquared(place * 32.0, ivec3(32), 1056u);
+    float sample15 = qtWorleySquared(place * 64.0, ivec3(64), 1072u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
+}
+
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
     mat4 samples9, mat4 samples10, mat4 samples11, mat4 samples12, mat4 samples13, mat4 samples14,
@@ -350,31 +372,6 @@ void bakeBlock(ivec3 corner) {
         block12.z3, block13.z3, block14.z3, block15.z3);
 }
 
-void bakeOneByOne(ivec3 corner) {
-    for (int i = 0; i < 64; i++) {
-        ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 place = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = qtValue(place * 4.0, ivec3(4), 0u);
-        float sample1 = qtValue(place * 8.0, ivec3(8), 0u);
-        float sample2 = qtValue(place * 16.0, ivec3(16), 0u);
-        float sample3 = qtValue(place * 32.0, ivec3(32), 0u);
-        float sample4 = qtWorleySquared(place * 6.0, ivec3(6), 272u);
-        float sample5 = qtWorleySquared(place * 12.0, ivec3(12), 288u);
-        float sample6 = qtWorleySquared(place * 24.0, ivec3(24), 304u);
-        float sample7 = qtWorleySquared(place * 6.0, ivec3(6), 528u);
-        float sample8 = qtWorleySquared(place * 12.0, ivec3(12), 544u);
-        float sample9 = qtWorleySquared(place * 24.0, ivec3(24), 560u);
-        float sample10 = qtWorleySquared(place * 10.0, ivec3(10), 784u);
-        float sample11 = qtWorleySquared(place * 20.0, ivec3(20), 800u);
-        float sample12 = qtWorleySquared(place * 40.0, ivec3(40), 816u);
-        float sample13 = qtWorleySquared(place * 16.0, ivec3(16), 1040u);
-        float sample14 = qtWorleySquared(place * 32.0, ivec3(32), 1056u);
-        float sample15 = qtWorleySquared(place * 64.0, ivec3(64), 1072u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
-    }
-}
-
 void bake(ivec3 id) {
     vec3 cells = vec3(abs(4.0));
     cells = max(cells, vec3(abs(8.0)));
@@ -396,7 +393,9 @@ void bake(ivec3 id) {
     if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (int i = 0; i < 64; i++) {
+            bakeTexel(id * 4 + ivec3(i & 3, (i >> 2) & 3, i >> 4));
+        }
     }
 }
 

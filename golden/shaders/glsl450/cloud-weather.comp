@@ -278,6 +278,25 @@ vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, 
     return vec4(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
+void bakeTexel(ivec2 texel) {
+    vec2 place = vec2(texel + u_origin) / vec2(u_size);
+    float sample0 = perlin(place * float(frequency), ivec2(frequency), seed + 0u);
+    float sample1 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 1u);
+    float sample2 = perlin(place * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2,
+        seed + 2u);
+    float sample3 = perlin(place * float(frequency) * 2.0 * 2.0 * 2.0,
+        ivec2(frequency) * 2 * 2 * 2, seed + 3u);
+    float sample4 = worleySquared(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 8u);
+    float sample5 = worleySquared(place * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2,
+        seed + 8u);
+    float sample6 = worleySquared(place * float(frequency) * 2.0 * 4.0, ivec2(frequency) * 2 * 4,
+        seed + 8u);
+    float sample7 = perlin(place * float(frequency), ivec2(frequency), seed + 16u + 0u);
+    float sample8 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 16u + 1u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8));
+}
+
 void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8) {
     for (int j = 0; j < 4; j++) {
@@ -317,30 +336,6 @@ void bakeBlock(ivec2 corner) {
     bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8);
 }
 
-void bakeOneByOne(ivec2 corner) {
-    for (int i = 0; i < 16; i++) {
-        ivec2 texel = corner + ivec2(i & 3, i >> 2);
-        vec2 place = vec2(texel + u_origin) / vec2(u_size);
-        float sample0 = perlin(place * float(frequency), ivec2(frequency), seed + 0u);
-        float sample1 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 1u);
-        float sample2 = perlin(place * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2,
-            seed + 2u);
-        float sample3 = perlin(place * float(frequency) * 2.0 * 2.0 * 2.0,
-            ivec2(frequency) * 2 * 2 * 2, seed + 3u);
-        float sample4 = worleySquared(place * float(frequency) * 2.0, ivec2(frequency) * 2,
-            seed + 8u);
-        float sample5 = worleySquared(place * float(frequency) * 2.0 * 2.0,
-            ivec2(frequency) * 2 * 2, seed + 8u);
-        float sample6 = worleySquared(place * float(frequency) * 2.0 * 4.0,
-            ivec2(frequency) * 2 * 4, seed + 8u);
-        float sample7 = perlin(place * float(frequency), ivec2(frequency), seed + 16u + 0u);
-        float sample8 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2,
-            seed + 16u + 1u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8));
-    }
-}
-
 void bake(ivec2 id) {
     vec2 cells = vec2(abs(float(frequency)));
     cells = max(cells, vec2(abs(float(frequency) * 2.0)));
@@ -355,7 +350,9 @@ void bake(ivec2 id) {
     if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (int i = 0; i < 16; i++) {
+            bakeTexel(id * 4 + ivec2(i & 3, i >> 2));
+        }
     }
 }
 

@@ -480,6 +480,36 @@ vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, 
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
+void bakeTexel(ivec2 texel) {
+    vec2 place = vec2(texel + u_origin) / vec2(u_size);
+    float sample0 = perlin(place * float(frequency.r), ivec2(frequency.r), 64u * seed + 0u + 0u);
+    float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
+        ivec2(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
+    float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        ivec2(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
+    float sample3 = simplex(place * float(frequency.g), ivec2(frequency.g), 64u * seed + 16u + 0u);
+    float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
+        ivec2(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
+    float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        ivec2(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
+    float sample6 = worleySquared(place * float(frequency.b), ivec2(frequency.b),
+        64u * seed + 32u + 0u);
+    float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
+        ivec2(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
+    float sample8 = worleySquared(place * float(frequency.b) * float(lacunarity.b)
+        * float(lacunarity.b), ivec2(frequency.b) * lacunarity.b * lacunarity.b,
+        64u * seed + 32u + 2u);
+    float sample9 = valueNoise(place * float(frequency.a), ivec2(frequency.a),
+        64u * seed + 48u + 0u);
+    float sample10 = valueNoise(place * float(frequency.a) * float(lacunarity.a),
+        ivec2(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
+    float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
+        * float(lacunarity.a), ivec2(frequency.a) * lacunarity.a * lacunarity.a,
+        64u * seed + 48u + 2u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9, sample10, sample11));
+}
+
 void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
     mat4 samples9, mat4 samples10, mat4 samples11) {
@@ -535,43 +565,6 @@ void bakeBlock(ivec2 corner) {
         block9, block10, block11);
 }
 
-void bakeOneByOne(ivec2 corner) {
-    for (int i = 0; i < 16; i++) {
-        ivec2 texel = corner + ivec2(i & 3, i >> 2);
-        vec2 place = vec2(texel + u_origin) / vec2(u_size);
-        float sample0 = perlin(place * float(frequency.r), ivec2(frequency.r),
-            64u * seed + 0u + 0u);
-        float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
-            ivec2(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
-        float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r)
-            * float(lacunarity.r), ivec2(frequency.r) * lacunarity.r * lacunarity.r,
-            64u * seed + 0u + 2u);
-        float sample3 = simplex(place * float(frequency.g), ivec2(frequency.g),
-            64u * seed + 16u + 0u);
-        float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
-            ivec2(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
-        float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g)
-            * float(lacunarity.g), ivec2(frequency.g) * lacunarity.g * lacunarity.g,
-            64u * seed + 16u + 2u);
-        float sample6 = worleySquared(place * float(frequency.b), ivec2(frequency.b),
-            64u * seed + 32u + 0u);
-        float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
-            ivec2(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
-        float sample8 = worleySquared(place * float(frequency.b) * float(lacunarity.b)
-            * float(lacunarity.b), ivec2(frequency.b) * lacunarity.b * lacunarity.b,
-            64u * seed + 32u + 2u);
-        float sample9 = valueNoise(place * float(frequency.a), ivec2(frequency.a),
-            64u * seed + 48u + 0u);
-        float sample10 = valueNoise(place * float(frequency.a) * float(lacunarity.a),
-            ivec2(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
-        float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
-            * float(lacunarity.a), ivec2(frequency.a) * lacunarity.a * lacunarity.a,
-            64u * seed + 48u + 2u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9, sample10, sample11));
-    }
-}
-
 void bake(ivec2 id) {
     vec2 cells = vec2(abs(float(frequency.r)));
     cells = max(cells, vec2(abs(float(frequency.r) * float(lacunarity.r))));
@@ -589,7 +582,9 @@ void bake(ivec2 id) {
     if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (int i = 0; i < 16; i++) {
+            bakeTexel(id * 4 + ivec2(i & 3, i >> 2));
+        }
     }
 }
 

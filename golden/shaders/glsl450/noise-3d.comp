@@ -580,6 +580,36 @@ vec4 field(vec3 uv, float sample0, float sample1, float sample2, float sample3, 
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
+void bakeTexel(ivec3 texel) {
+    vec3 place = vec3(texel + u_origin) / vec3(u_size);
+    float sample0 = perlin(place * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
+    float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
+        ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
+    float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
+        ivec3(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
+    float sample3 = simplex(place * float(frequency.g), ivec3(frequency.g), 64u * seed + 16u + 0u);
+    float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
+        ivec3(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
+    float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
+        ivec3(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
+    float sample6 = worleySquared(place * float(frequency.b), ivec3(frequency.b),
+        64u * seed + 32u + 0u);
+    float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
+        ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
+    float sample8 = worleySquared(place * float(frequency.b) * float(lacunarity.b)
+        * float(lacunarity.b), ivec3(frequency.b) * lacunarity.b * lacunarity.b,
+        64u * seed + 32u + 2u);
+    float sample9 = valueNoise(place * float(frequency.a), ivec3(frequency.a),
+        64u * seed + 48u + 0u);
+    float sample10 = valueNoise(place * float(frequency.a) * float(lacunarity.a),
+        ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
+    float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
+        * float(lacunarity.a), ivec3(frequency.a) * lacunarity.a * lacunarity.a,
+        64u * seed + 48u + 2u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9, sample10, sample11));
+}
+
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
     mat4 samples9, mat4 samples10, mat4 samples11) {
@@ -647,43 +677,6 @@ void bakeBlock(ivec3 corner) {
         block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3);
 }
 
-void bakeOneByOne(ivec3 corner) {
-    for (int i = 0; i < 64; i++) {
-        ivec3 texel = corner + ivec3(i & 3, (i >> 2) & 3, i >> 4);
-        vec3 place = vec3(texel + u_origin) / vec3(u_size);
-        float sample0 = perlin(place * float(frequency.r), ivec3(frequency.r),
-            64u * seed + 0u + 0u);
-        float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
-            ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
-        float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r)
-            * float(lacunarity.r), ivec3(frequency.r) * lacunarity.r * lacunarity.r,
-            64u * seed + 0u + 2u);
-        float sample3 = simplex(place * float(frequency.g), ivec3(frequency.g),
-            64u * seed + 16u + 0u);
-        float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
-            ivec3(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
-        float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g)
-            * float(lacunarity.g), ivec3(frequency.g) * lacunarity.g * lacunarity.g,
-            64u * seed + 16u + 2u);
-        float sample6 = worleySquared(place * float(frequency.b), ivec3(frequency.b),
-            64u * seed + 32u + 0u);
-        float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
-            ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
-        float sample8 = worleySquared(place * float(frequency.b) * float(lacunarity.b)
-            * float(lacunarity.b), ivec3(frequency.b) * lacunarity.b * lacunarity.b,
-            64u * seed + 32u + 2u);
-        float sample9 = valueNoise(place * float(frequency.a), ivec3(frequency.a),
-            64u * seed + 48u + 0u);
-        float sample10 = valueNoise(place * float(frequency.a) * float(lacunarity.a),
-            ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
-        float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
-            * float(lacunarity.a), ivec3(frequency.a) * lacunarity.a * lacunarity.a,
-            64u * seed + 48u + 2u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9, sample10, sample11));
-    }
-}
-
 void bake(ivec3 id) {
     vec3 cells = vec3(abs(float(frequency.r)));
     cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r))));
@@ -701,7 +694,9 @@ void bake(ivec3 id) {
     if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (int i = 0; i < 64; i++) {
+            bakeTexel(id * 4 + ivec3(i & 3, (i >> 2) & 3, i >> 4));
+        }
     }
 }
 

@@ -200,6 +200,27 @@ vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, 
         octaves(sample5, sample6, sample7, sample8, sample9)), 0u));
 }
 
+void bakeTexel(ivec2 texel) {
+    vec2 place = vec2(texel + u_origin) / vec2(u_size);
+    float sample0 = valueNoise(place * vec2(8.0), ivec2(8), 24u * seed + 8u + 0u);
+    float sample1 = valueNoise(place * vec2(8.0) * 2.0, ivec2(16), 24u * seed + 8u + 1u);
+    float sample2 = valueNoise(place * vec2(8.0) * 2.0 * 2.0, ivec2(32), 24u * seed + 8u + 2u);
+    float sample3 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0, ivec2(64),
+        24u * seed + 8u + 3u);
+    float sample4 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
+        24u * seed + 8u + 4u);
+    float sample5 = valueNoise(place * vec2(8.0) + 0.5, ivec2(8), 24u * seed + 16u + 0u);
+    float sample6 = valueNoise((place * vec2(8.0) + 0.5) * 2.0, ivec2(16), 24u * seed + 16u + 1u);
+    float sample7 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0, ivec2(32),
+        24u * seed + 16u + 2u);
+    float sample8 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64),
+        24u * seed + 16u + 3u);
+    float sample9 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
+        24u * seed + 16u + 4u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9));
+}
+
 void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
     mat4 samples9) {
@@ -240,31 +261,6 @@ void bakeBlock(ivec2 corner) {
         block9);
 }
 
-void bakeOneByOne(ivec2 corner) {
-    for (int i = 0; i < 16; i++) {
-        ivec2 texel = corner + ivec2(i & 3, i >> 2);
-        vec2 place = vec2(texel + u_origin) / vec2(u_size);
-        float sample0 = valueNoise(place * vec2(8.0), ivec2(8), 24u * seed + 8u + 0u);
-        float sample1 = valueNoise(place * vec2(8.0) * 2.0, ivec2(16), 24u * seed + 8u + 1u);
-        float sample2 = valueNoise(place * vec2(8.0) * 2.0 * 2.0, ivec2(32), 24u * seed + 8u + 2u);
-        float sample3 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0, ivec2(64),
-            24u * seed + 8u + 3u);
-        float sample4 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
-            24u * seed + 8u + 4u);
-        float sample5 = valueNoise(place * vec2(8.0) + 0.5, ivec2(8), 24u * seed + 16u + 0u);
-        float sample6 = valueNoise((place * vec2(8.0) + 0.5) * 2.0, ivec2(16),
-            24u * seed + 16u + 1u);
-        float sample7 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0, ivec2(32),
-            24u * seed + 16u + 2u);
-        float sample8 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64),
-            24u * seed + 16u + 3u);
-        float sample9 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
-            24u * seed + 16u + 4u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9));
-    }
-}
-
 void bake(ivec2 id) {
     vec2 cells = abs(vec2(8.0));
     cells = max(cells, abs(vec2(8.0) * 2.0));
@@ -280,7 +276,9 @@ void bake(ivec2 id) {
     if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (int i = 0; i < 16; i++) {
+            bakeTexel(id * 4 + ivec2(i & 3, i >> 2));
+        }
     }
 }
 

@@ -229,6 +229,21 @@ fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
     return vec4f(coarse, medium, fine, 0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
+fn bakeTexel(texel: vec3i) {
+    let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+    let sample0 = worleySquared(place * f32(params.frequency), vec3i(params.frequency),
+        params.seed);
+    let sample1 = worleySquared(place * f32(params.frequency) * 2.0, vec3i(params.frequency) * 2,
+        params.seed);
+    let sample2 = worleySquared(place * f32(params.frequency) * 4.0, vec3i(params.frequency) * 4,
+        params.seed);
+    let sample3 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
+        vec3i(params.frequency) * 2 * 4, params.seed);
+    let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
+        vec3i(params.frequency) * 4 * 4, params.seed);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
+}
+
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f) {
     for (var j = 0; j < 4; j++) {
@@ -272,24 +287,6 @@ fn bakeBlock(corner: vec3i) {
         block4.z3);
 }
 
-fn bakeOneByOne(corner: vec3i) {
-    for (var i = 0; i < 64; i++) {
-        let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
-        let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = worleySquared(place * f32(params.frequency), vec3i(params.frequency),
-            params.seed);
-        let sample1 = worleySquared(place * f32(params.frequency) * 2.0,
-            vec3i(params.frequency) * 2, params.seed);
-        let sample2 = worleySquared(place * f32(params.frequency) * 4.0,
-            vec3i(params.frequency) * 4, params.seed);
-        let sample3 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
-            vec3i(params.frequency) * 2 * 4, params.seed);
-        let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
-            vec3i(params.frequency) * 4 * 4, params.seed);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
-    }
-}
-
 fn bake(id: vec3i) {
     var cells = vec3f(abs(f32(params.frequency)));
     cells = max(cells, vec3f(abs(f32(params.frequency) * 2.0)));
@@ -300,7 +297,9 @@ fn bake(id: vec3i) {
     if all(cells < 1.3 * vec3f(params.u_size)) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (var i = 0; i < 64; i++) {
+            bakeTexel(id * 4 + vec3i(i & 3, (i >> 2u) & 3, i >> 4u));
+        }
     }
 }
 

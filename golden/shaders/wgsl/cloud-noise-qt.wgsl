@@ -320,6 +320,28 @@ fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sam
     return clamp(vec4f(shape, detail), vec4f(0.0), vec4f(1.0));
 }
 
+fn bakeTexel(texel: vec3i) {
+    let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
+    let sample0 = qtValue(place * 4.0, vec3i(4), 0u);
+    let sample1 = qtValue(place * 8.0, vec3i(8), 0u);
+    let sample2 = qtValue(place * 16.0, vec3i(16), 0u);
+    let sample3 = qtValue(place * 32.0, vec3i(32), 0u);
+    let sample4 = qtWorleySquared(place * 6.0, vec3i(6), 272u);
+    let sample5 = qtWorleySquared(place * 12.0, vec3i(12), 288u);
+    let sample6 = qtWorleySquared(place * 24.0, vec3i(24), 304u);
+    let sample7 = qtWorleySquared(place * 6.0, vec3i(6), 528u);
+    let sample8 = qtWorleySquared(place * 12.0, vec3i(12), 544u);
+    let sample9 = qtWorleySquared(place * 24.0, vec3i(24), 560u);
+    let sample10 = qtWorleySquared(place * 10.0, vec3i(10), 784u);
+    let sample11 = qtWorleySquared(place * 20.0, vec3i(20), 800u);
+    let sample12 = qtWorleySquared(place * 40.0, vec3i(40), 816u);
+    let sample13 = qtWorleySquared(place * 16.0, vec3i(16), 1040u);
+    let sample14 = qtWorleySquared(place * 32.0, vec3i(32), 1056u);
+    let sample15 = qtWorleySquared(place * 64.0, vec3i(64), 1072u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
+}
+
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
     samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
@@ -374,31 +396,6 @@ fn bakeBlock(corner: vec3i) {
         block12.z3, block13.z3, block14.z3, block15.z3);
 }
 
-fn bakeOneByOne(corner: vec3i) {
-    for (var i = 0; i < 64; i++) {
-        let texel = corner + vec3i(i & 3, (i >> 2u) & 3, i >> 4u);
-        let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-        let sample0 = qtValue(place * 4.0, vec3i(4), 0u);
-        let sample1 = qtValue(place * 8.0, vec3i(8), 0u);
-        let sample2 = qtValue(place * 16.0, vec3i(16), 0u);
-        let sample3 = qtValue(place * 32.0, vec3i(32), 0u);
-        let sample4 = qtWorleySquared(place * 6.0, vec3i(6), 272u);
-        let sample5 = qtWorleySquared(place * 12.0, vec3i(12), 288u);
-        let sample6 = qtWorleySquared(place * 24.0, vec3i(24), 304u);
-        let sample7 = qtWorleySquared(place * 6.0, vec3i(6), 528u);
-        let sample8 = qtWorleySquared(place * 12.0, vec3i(12), 544u);
-        let sample9 = qtWorleySquared(place * 24.0, vec3i(24), 560u);
-        let sample10 = qtWorleySquared(place * 10.0, vec3i(10), 784u);
-        let sample11 = qtWorleySquared(place * 20.0, vec3i(20), 800u);
-        let sample12 = qtWorleySquared(place * 40.0, vec3i(40), 816u);
-        let sample13 = qtWorleySquared(place * 16.0, vec3i(16), 1040u);
-        let sample14 = qtWorleySquared(place * 32.0, vec3i(32), 1056u);
-        let sample15 = qtWorleySquared(place * 64.0, vec3i(64), 1072u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
-    }
-}
-
 fn bake(id: vec3i) {
     var cells = vec3f(abs(4.0f));
     cells = max(cells, vec3f(abs(8.0f)));
@@ -420,7 +417,9 @@ fn bake(id: vec3i) {
     if all(cells < 1.3 * vec3f(params.u_size)) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (var i = 0; i < 64; i++) {
+            bakeTexel(id * 4 + vec3i(i & 3, (i >> 2u) & 3, i >> 4u));
+        }
     }
 }
 

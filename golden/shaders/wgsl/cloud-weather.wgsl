@@ -299,6 +299,29 @@ fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, samp
     return vec4f(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
+fn bakeTexel(texel: vec2i) {
+    let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
+    let sample0 = perlin(place * f32(params.frequency), vec2i(params.frequency), params.seed + 0u);
+    let sample1 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+        params.seed + 1u);
+    let sample2 = perlin(place * f32(params.frequency) * 2.0 * 2.0,
+        vec2i(params.frequency) * 2 * 2, params.seed + 2u);
+    let sample3 = perlin(place * f32(params.frequency) * 2.0 * 2.0 * 2.0,
+        vec2i(params.frequency) * 2 * 2 * 2, params.seed + 3u);
+    let sample4 = worleySquared(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+        params.seed + 8u);
+    let sample5 = worleySquared(place * f32(params.frequency) * 2.0 * 2.0,
+        vec2i(params.frequency) * 2 * 2, params.seed + 8u);
+    let sample6 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
+        vec2i(params.frequency) * 2 * 4, params.seed + 8u);
+    let sample7 = perlin(place * f32(params.frequency), vec2i(params.frequency),
+        params.seed + 16u + 0u);
+    let sample8 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+        params.seed + 16u + 1u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8));
+}
+
 fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
     samples7: mat4x4f, samples8: mat4x4f) {
@@ -340,33 +363,6 @@ fn bakeBlock(corner: vec2i) {
     bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8);
 }
 
-fn bakeOneByOne(corner: vec2i) {
-    for (var i = 0; i < 16; i++) {
-        let texel = corner + vec2i(i & 3, i >> 2u);
-        let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
-        let sample0 = perlin(place * f32(params.frequency), vec2i(params.frequency),
-            params.seed + 0u);
-        let sample1 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
-            params.seed + 1u);
-        let sample2 = perlin(place * f32(params.frequency) * 2.0 * 2.0,
-            vec2i(params.frequency) * 2 * 2, params.seed + 2u);
-        let sample3 = perlin(place * f32(params.frequency) * 2.0 * 2.0 * 2.0,
-            vec2i(params.frequency) * 2 * 2 * 2, params.seed + 3u);
-        let sample4 = worleySquared(place * f32(params.frequency) * 2.0,
-            vec2i(params.frequency) * 2, params.seed + 8u);
-        let sample5 = worleySquared(place * f32(params.frequency) * 2.0 * 2.0,
-            vec2i(params.frequency) * 2 * 2, params.seed + 8u);
-        let sample6 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
-            vec2i(params.frequency) * 2 * 4, params.seed + 8u);
-        let sample7 = perlin(place * f32(params.frequency), vec2i(params.frequency),
-            params.seed + 16u + 0u);
-        let sample8 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
-            params.seed + 16u + 1u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8));
-    }
-}
-
 fn bake(id: vec2i) {
     var cells = vec2f(abs(f32(params.frequency)));
     cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
@@ -381,7 +377,9 @@ fn bake(id: vec2i) {
     if all(cells < 1.3 * vec2f(params.u_size)) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (var i = 0; i < 16; i++) {
+            bakeTexel(id * 4 + vec2i(i & 3, i >> 2u));
+        }
     }
 }
 

@@ -517,6 +517,40 @@ fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, samp
     return 0.5 + 0.5 * select(noise, -noise, vec4<bool>(params.invert));
 }
 
+fn bakeTexel(texel: vec2i) {
+    let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
+    let sample0 = perlin(place * f32(params.frequency.r), vec2i(params.frequency.r),
+        64u * params.seed + 0u + 0u);
+    let sample1 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r),
+        vec2i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
+    let sample2 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r)
+        * f32(params.lacunarity.r), vec2i(params.frequency.r) * params.lacunarity.r
+        * params.lacunarity.r, 64u * params.seed + 0u + 2u);
+    let sample3 = simplex(place * f32(params.frequency.g), vec2i(params.frequency.g),
+        64u * params.seed + 16u + 0u);
+    let sample4 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g),
+        vec2i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
+    let sample5 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g)
+        * f32(params.lacunarity.g), vec2i(params.frequency.g) * params.lacunarity.g
+        * params.lacunarity.g, 64u * params.seed + 16u + 2u);
+    let sample6 = worleySquared(place * f32(params.frequency.b), vec2i(params.frequency.b),
+        64u * params.seed + 32u + 0u);
+    let sample7 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b),
+        vec2i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
+    let sample8 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b)
+        * f32(params.lacunarity.b), vec2i(params.frequency.b) * params.lacunarity.b
+        * params.lacunarity.b, 64u * params.seed + 32u + 2u);
+    let sample9 = valueNoise(place * f32(params.frequency.a), vec2i(params.frequency.a),
+        64u * params.seed + 48u + 0u);
+    let sample10 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a),
+        vec2i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
+    let sample11 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a)
+        * f32(params.lacunarity.a), vec2i(params.frequency.a) * params.lacunarity.a
+        * params.lacunarity.a, 64u * params.seed + 48u + 2u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9, sample10, sample11));
+}
+
 fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
     samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
@@ -577,43 +611,6 @@ fn bakeBlock(corner: vec2i) {
         block9, block10, block11);
 }
 
-fn bakeOneByOne(corner: vec2i) {
-    for (var i = 0; i < 16; i++) {
-        let texel = corner + vec2i(i & 3, i >> 2u);
-        let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
-        let sample0 = perlin(place * f32(params.frequency.r), vec2i(params.frequency.r),
-            64u * params.seed + 0u + 0u);
-        let sample1 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r),
-            vec2i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
-        let sample2 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r)
-            * f32(params.lacunarity.r), vec2i(params.frequency.r) * params.lacunarity.r
-            * params.lacunarity.r, 64u * params.seed + 0u + 2u);
-        let sample3 = simplex(place * f32(params.frequency.g), vec2i(params.frequency.g),
-            64u * params.seed + 16u + 0u);
-        let sample4 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g),
-            vec2i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
-        let sample5 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g)
-            * f32(params.lacunarity.g), vec2i(params.frequency.g) * params.lacunarity.g
-            * params.lacunarity.g, 64u * params.seed + 16u + 2u);
-        let sample6 = worleySquared(place * f32(params.frequency.b), vec2i(params.frequency.b),
-            64u * params.seed + 32u + 0u);
-        let sample7 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b),
-            vec2i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
-        let sample8 = worleySquared(place * f32(params.frequency.b) * f32(params.lacunarity.b)
-            * f32(params.lacunarity.b), vec2i(params.frequency.b) * params.lacunarity.b
-            * params.lacunarity.b, 64u * params.seed + 32u + 2u);
-        let sample9 = valueNoise(place * f32(params.frequency.a), vec2i(params.frequency.a),
-            64u * params.seed + 48u + 0u);
-        let sample10 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a),
-            vec2i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
-        let sample11 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a)
-            * f32(params.lacunarity.a), vec2i(params.frequency.a) * params.lacunarity.a
-            * params.lacunarity.a, 64u * params.seed + 48u + 2u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9, sample10, sample11));
-    }
-}
-
 fn bake(id: vec2i) {
     var cells = vec2f(abs(f32(params.frequency.r)));
     cells = max(cells, vec2f(abs(f32(params.frequency.r) * f32(params.lacunarity.r))));
@@ -635,7 +632,9 @@ fn bake(id: vec2i) {
     if all(cells < 1.3 * vec2f(params.u_size)) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (var i = 0; i < 16; i++) {
+            bakeTexel(id * 4 + vec2i(i & 3, i >> 2u));
+        }
     }
 }
 

@@ -219,6 +219,29 @@ fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, samp
         sample8, sample9)), 0u));
 }
 
+fn bakeTexel(texel: vec2i) {
+    let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
+    let sample0 = valueNoise(place * vec2f(8.0), vec2i(8), 24u * params.seed + 8u + 0u);
+    let sample1 = valueNoise(place * vec2f(8.0) * 2.0, vec2i(16), 24u * params.seed + 8u + 1u);
+    let sample2 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0, vec2i(32),
+        24u * params.seed + 8u + 2u);
+    let sample3 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0, vec2i(64),
+        24u * params.seed + 8u + 3u);
+    let sample4 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
+        24u * params.seed + 8u + 4u);
+    let sample5 = valueNoise(place * vec2f(8.0) + 0.5, vec2i(8), 24u * params.seed + 16u + 0u);
+    let sample6 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0, vec2i(16),
+        24u * params.seed + 16u + 1u);
+    let sample7 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0, vec2i(32),
+        24u * params.seed + 16u + 2u);
+    let sample8 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64),
+        24u * params.seed + 16u + 3u);
+    let sample9 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
+        24u * params.seed + 16u + 4u);
+    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
+        sample7, sample8, sample9));
+}
+
 fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
     samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f) {
@@ -261,32 +284,6 @@ fn bakeBlock(corner: vec2i) {
         block9);
 }
 
-fn bakeOneByOne(corner: vec2i) {
-    for (var i = 0; i < 16; i++) {
-        let texel = corner + vec2i(i & 3, i >> 2u);
-        let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
-        let sample0 = valueNoise(place * vec2f(8.0), vec2i(8), 24u * params.seed + 8u + 0u);
-        let sample1 = valueNoise(place * vec2f(8.0) * 2.0, vec2i(16), 24u * params.seed + 8u + 1u);
-        let sample2 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0, vec2i(32),
-            24u * params.seed + 8u + 2u);
-        let sample3 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0, vec2i(64),
-            24u * params.seed + 8u + 3u);
-        let sample4 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
-            24u * params.seed + 8u + 4u);
-        let sample5 = valueNoise(place * vec2f(8.0) + 0.5, vec2i(8), 24u * params.seed + 16u + 0u);
-        let sample6 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0, vec2i(16),
-            24u * params.seed + 16u + 1u);
-        let sample7 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0, vec2i(32),
-            24u * params.seed + 16u + 2u);
-        let sample8 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64),
-            24u * params.seed + 16u + 3u);
-        let sample9 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
-            24u * params.seed + 16u + 4u);
-        store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-            sample7, sample8, sample9));
-    }
-}
-
 fn bake(id: vec2i) {
     var cells = abs(vec2f(8.0));
     cells = max(cells, abs(vec2f(8.0) * 2.0));
@@ -302,7 +299,9 @@ fn bake(id: vec2i) {
     if all(cells < 1.3 * vec2f(params.u_size)) {
         bakeBlock(id * 4);
     } else {
-        bakeOneByOne(id * 4);
+        for (var i = 0; i < 16; i++) {
+            bakeTexel(id * 4 + vec2i(i & 3, i >> 2u));
+        }
     }
 }
 
