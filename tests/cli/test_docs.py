@@ -23,13 +23,29 @@ def shell(script):
 
 def test_the_readme(write, folder):
     write("marble.glsl", *examples("README.md", "glsl"))
-    assert shell(examples("README.md", "sh")[1]) == 0
-    assert (folder / "clouds.raw").stat().st_size == 128**3 * 4
+    assert [shell(script) for script in examples("README.md", "sh")[1:]] == [0, 0]
+    assert (folder / "my-shaders/addons/mine/aurora_demo.tscn").exists()
+    assert (folder / "clouds.ktx2").stat().st_size > 128**3 * 4
 
 
-@pytest.mark.parametrize("page", ["docs/noise.md", "docs/built-ins.md"])
-def test_commands(folder, page):
-    assert shell(*examples(page, "sh")) == 0
+@pytest.mark.parametrize("page", ["noise", "built-ins", "engines", "textures", "preview"])
+def test_commands(write, page):
+    write("disc.glsl", *examples("docs/preview.md", "glsl"))
+    assert shell(*examples(f"docs/{page}.md", "sh")) == 0
+
+
+def test_the_fixture(write):
+    write("shapes.glsl", *examples("docs/testing.md", "glsl"))
+    write("test_shapes.py", *examples("docs/testing.md", "python"))
+    assert shell("pytest | grep '4 passed'") == 0
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+            content = (page.parent / name).read_text("utf-8", "replace").lower()
+            headings = re.findall(r"^#+ (.*)", content.replace(".", ""), re.MULTILINE)
+            assert anchor in ("", *(heading.replace(" ", "-") for heading in headings))
 
 
 @pytest.mark.parametrize("page", ["docs/noise.md", "docs/sources.md"])
@@ -45,9 +61,12 @@ def test_python(folder):
 
 
 def test_the_project_file(write, folder):
-    write("shadergen.toml", *examples("docs/testing.md", "toml"))
+    write("shadergen.toml", *examples("docs/projects.md", "toml"))
+    write("frame.frag.jinja", *examples("docs/projects.md", "jinja"))
     assert (
-        shell("shadergen test --update; shadergen build; shadergen build --check; shadergen bake")
+        shell(
+            "shadergen test --update; shadergen build; shadergen build --check; shadergen bake; shadergen drop"
+        )
         == 0
     )
     assert (folder / "textures/erosion.raw").stat().st_size == 32**3 * 4

@@ -1,5 +1,6 @@
 """The WebGL, WebGPU and three.js drops, in Chromium."""
 
+import re
 import subprocess
 
 import numpy as np
@@ -163,6 +164,18 @@ def test_the_example_page_shows_every_source(site, engine):
         assert [
             screenshot(canvas)[..., 0].std() > 0.03 for canvas in page.locator("canvas").all()
         ] == [True, True]
+
+
+def test_the_example_in_the_docs(site):
+    (example,) = re.findall(
+        r"```js\n(.*?)```", (ROOT / "docs/engines.md").read_text("utf-8"), re.DOTALL
+    )
+    page_text = (
+        f'<canvas id="canvas"></canvas><script type="module">{example}window.done = sky;</script>'
+    )
+    (site[0] / "webgl/sky/docs.html").write_text(page_text)
+    with site[1]("webgl/sky/docs.html") as page:
+        page.wait_for_function("window.done?.canvas.width == 75")
 
 
 def test_the_types_accept_right_use_and_refuse_wrong(site):
