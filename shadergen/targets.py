@@ -18,7 +18,7 @@ from shadergen.lower.constructors import simplify_constructors
 from shadergen.lower.depth import limit_depth
 from shadergen.lower.entry import host_uniform
 from shadergen.lower.hashes import order_hash_sums
-from shadergen.lower.loops import simplify_headers
+from shadergen.lower.loops import count_single_rounds, simplify_headers
 from shadergen.lower.matrices import lower_matrices
 from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.operators import lower_operators
@@ -94,6 +94,7 @@ _GODOT_PASSES: tuple[Pass, ...] = (
     partial(simplify_headers, lists=True, assigning_start=False),
     switches.remove_fall_through,
     switches.avoid_inner_jumps,
+    count_single_rounds,
     prune,
     thread_globals,
 )

@@ -158,7 +158,7 @@ GODOT = Vocabulary(
     frame=_words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
         canvasSize pixelCenter channelBits localPosition worldNormal worldView shaded colorAt atUv
-        atPosition atNormal atView atTime inLinearLight"""
+        atPosition atNormal atView atTime inLinearLight albedoGuess"""
     ),
     overloads=False,
     shadowing=False,

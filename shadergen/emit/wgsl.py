@@ -24,8 +24,6 @@ _FUNCTIONS = {
     "dFdx": "dpdxFine",
     "dFdy": "dpdyFine",
     "fwidth": "fwidthFine",
-    "packUnorm2x16": "pack2x16unorm",
-    "unpackUnorm2x16": "unpack2x16unorm",
     "texelFetch": "textureLoad",
 }
 _SAMPLING = {

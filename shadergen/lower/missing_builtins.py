@@ -18,13 +18,15 @@ _PACKING = {
     "unpackHalf2x16": "fromHalf",
     "packSnorm2x16": "toSnorm",
     "unpackSnorm2x16": "fromSnorm",
+    "packUnorm2x16": "toUnorm",
+    "unpackUnorm2x16": "fromUnorm",
 }
 _EXPONENT_BITS = tree.Literal(UINT, nodes.zero(UINT).span, (), 0x7F800000, "0x7f800000")
 _MAGNITUDE_BITS = tree.Literal(UINT, _EXPONENT_BITS.span, (), 0x7FFFFFFF, "0x7fffffff")
 
 
 def lower_rare_builtins(module: Module) -> Module:
-    """Geometry on scalars, which both lack, and packing, which Godot gets wrong or wgpu refuses."""
+    """Geometry on scalars, which both lack, and packing, which Godot, Qt and wgpu lack in part."""
     return map_with_helpers(module, _rare, tree.Builtin)
 
 

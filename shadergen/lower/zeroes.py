@@ -18,7 +18,8 @@ from shadergen.front.traversal import (
     with_body,
 )
 from shadergen.front.tree import Block, Expr, Function, Module, Stmt, Variable
-from shadergen.front.types import INT, Type
+from shadergen.front.types import Type
+from shadergen.lower.loops import counted_loop
 
 _LONGEST_CONSTRUCTOR = 16
 
@@ -35,16 +36,7 @@ def clear(place: Expr) -> Block:
         return (nodes.assign(place, nodes.zero(place.type)),)
     if place.type.kind == "struct":
         return tuple(statement for part in nodes.parts(place) for statement in clear(part))
-    counter = nodes.temporary("i", INT)
-    i = nodes.name(counter)
-    loop = tree.Loop(
-        "for",
-        (tree.Declare(counter, nodes.zero(INT)),),
-        nodes.binary("<", i, nodes.literal(INT, place.type.length)),
-        (tree.Evaluate(tree.Increment(INT, i.span, (i,), "+", True)),),
-        clear(nodes.index(place, i)),
-    )
-    return (loop,)
+    return (counted_loop(place.type.length, lambda i: clear(nodes.index(place, i))),)
 
 
 def filled_array(statement: Stmt) -> Variable | None:

@@ -166,6 +166,14 @@ float fromSnorm(uint bits) {
     return max(float(int(bits << 16u) >> 16) / 32767.0, -1.0);
 }
 
+uint toUnorm(float x) {
+    return uint(roundEven(clamp(x, 0.0, 1.0) * 65535.0));
+}
+
+float fromUnorm(uint bits) {
+    return float(bits & 0xffffu) / 65535.0;
+}
+
 // False once the driver has begun to leave loops early. `size` is any positive uniform: it keeps
 // the compiler from counting the rounds itself.
 bool loopsStillRun(float size) {

@@ -9,7 +9,8 @@ from PIL import Image
 import shadergen
 from tests.support.sources import ROOT
 
-# Every type of uniform, names that engines reserve, and text that must stay text.
+# Every type of uniform, names and constructs that engines stumble over, dark colours, and
+# text that must stay text.
 KNOBS = """// A `header` with ${braces}, a back\\slash, </script> and "quotes".
 uniform bool on = true; // Isn't */ it "on"?
 uniform uint Seed = 4000000000u;
@@ -30,6 +31,7 @@ void mainImage(out vec4 color, in vec2 pixel) {
     color.r = 0.1 + 0.5 * (turn * uv).y + float(Seed % 7u) / 40.0 + 0.01 * float(cell.x - cell.y);
     color.g = weights[int(uv.x * 3.0)] + 0.2 * (warp * vec3(uv, 1.0)).y + 0.1 * slope + 0.1 * fract(iTime);
     color.b = on ? tint.g * tint.a + width * lamp.power * distance(uv, lamp.at) + POSITION : 0.0;
+    do { color.rgb *= uv.x * unpackUnorm2x16(packUnorm2x16(uv)).x; } while (false);
     color.a = 0.5;
 }
 """
