@@ -61,7 +61,7 @@ def progress() -> Iterator[Callable[[float], None]]:
         bars: list[Any] = []
 
         def advance(share: float) -> None:
-            if not bars and share < 1:
+            if not bars and share < 1 and sys.stderr.isatty():
                 bar = click.progressbar(length=1000, label="baking", file=sys.stderr)
                 bars.append(stack.enter_context(bar))
             if bars:
