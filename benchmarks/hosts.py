@@ -5,6 +5,7 @@ from functools import cache
 import moderngl
 import numpy as np
 import wgpu
+from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from shadergen.run.draws import pack
 from shadergen.textures.formats import FORMATS
@@ -27,6 +28,7 @@ def context():
 
 @cache
 def device():
+    set_instance_extras(backends=["Primary"])  # its OpenGL backend would take over our context
     return wgpu.gpu.request_adapter_sync(power_preference="high-performance").request_device_sync()
 
 
