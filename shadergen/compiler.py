@@ -1,5 +1,6 @@
 """Drive the compiler: a source to a checked program, and a program to one target's shader."""
 
+import gc
 import math
 import sys
 import warnings
@@ -52,13 +53,21 @@ _WORKGROUPS = {2: (8, 8, 1), 3: (8, 4, 2)}
 
 
 @contextmanager
-def _deep_recursion(path: Path) -> Iterator[None]:
-    """The stages recurse over the tree, which the nesting limit lets go deeper than Python does."""
+def _compiling(path: Path) -> Iterator[None]:
+    """The stages recurse over the tree, which the nesting limit lets go deeper than Python does.
+
+    They also make many objects and almost no cycles, so collecting would only cost time.
+    """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         yield
     except RecursionError:
         raise SourceError(f"{display(path)}:1:1: error: the code nests too deeply") from None
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def load_program(
@@ -68,7 +77,7 @@ def load_program(
     project: Path | None = None,
     only: Sequence[str] = (),
 ) -> Program:
-    with _deep_recursion(path):
+    with _compiling(path):
         program = read_program(path, options, include, project, only)
     for message in program.warnings:
         warnings.warn(message, ShaderWarning, stacklevel=2)
@@ -92,7 +101,7 @@ def compile_program(
     target = find_target(target) if isinstance(target, str) else target
     format_ = FORMATS[require_format(format or program.format)].carrier
     size = size or program.size
-    with _deep_recursion(program.path):
+    with _compiling(program.path):
         stage = _stage(program, target)
         module, blocks = _lower_for_stage(program, stage, variant == "loop_probe")
         bounds = iteration_bounds(module)

@@ -61,6 +61,21 @@ float lowestBit(uint bits) {
     return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
 }
 
+// Considers one more point for a block with this reach from its centre, to which `best` is nearest
+// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
+// @internal
+void sift(vec3 point, vec3 reach, inout vec3 best, inout uvec3 bits) {
+    // Within the block, the lead of one point over another changes by this at most.
+    float swing = 2.0 * dot(reach, abs(point - best));
+    float lead = dot(best, best) - dot(point, point);
+    vec3 gap = max(abs(point) - reach, 0.0);
+    bits.x &= lead > swing ? ~bits.y : ~0u;
+    bits.x |= lead >= -swing && dot(gap, gap) < 1.0 ? bits.z : 0u;
+    bits.y = lead >= 0.0 ? bits.z : bits.y;
+    best = lead >= 0.0 ? point : best;
+    bits.z <<= 1u;
+}
+
 // For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
 // @internal
 vec4 least(vec4 a, vec4 b) {
