@@ -122,6 +122,20 @@ float lowestBit(uint bits) {
     return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
 }
 
+// Considers one more point for a block with this reach from its centre, to which `best` is nearest
+// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
+void sift(vec3 point, vec3 reach, inout vec3 best, inout uvec3 bits) {
+    // Within the block, the lead of one point over another changes by this at most.
+    float swing = 2.0 * dot(reach, abs(point - best));
+    float lead = dot(best, best) - dot(point, point);
+    vec3 gap = max(abs(point) - reach, 0.0);
+    bits.x &= lead > swing ? ~bits.y : ~0u;
+    bits.x |= lead >= -swing && dot(gap, gap) < 1.0 ? bits.z : 0u;
+    bits.y = lead >= 0.0 ? bits.z : bits.y;
+    best = lead >= 0.0 ? point : best;
+    bits.z <<= 1u;
+}
+
 // For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
 vec4 least(vec4 a, vec4 b) {
     return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
@@ -185,14 +199,18 @@ Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             float i = first.x;
             do {
                 // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                for (int n = 0; n < 2; n++) {
-                    vec4 weight = quinticWeight(x - i);
-                    vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
-                    row += weight * tilt.x * (x - i);
-                    rowSlopeY += weight * tilt.y;
-                    rowSlopeZ += weight * tilt.z;
-                    i++;
-                }
+                vec4 weight = quinticWeight(x - i);
+                vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
+                i++;
+                weight = quinticWeight(x - i);
+                tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
+                i++;
             } while (i <= last.x);
             vec4 weight = quinticWeight(y - j);
             plane += outerProduct(row, weight);
@@ -365,25 +383,16 @@ Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
     do {
         // One bit for each cell of up to ten rows.
         float firstRow = row;
-        uint candidates = 0u;
-        uint bestBit = 0u;
-        uint bit = 1u;
+        uvec3 bits = uvec3(0u, 0u, 1u);
         for (; row < min(rows, firstRow + 10.0); row++) {
-            vec3 rowStart = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
-            for (int i = 0; i < 3; i++) {
-                vec3 cell = rowStart + vec3(i, 0.0, 0.0);
-                vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
-                // Within the block, the lead of one point over another changes by this at most.
-                float swing = 2.0 * dot(reach, abs(point - best));
-                float lead = dot(best, best) - dot(point, point);
-                vec3 gap = max(abs(point) - reach, 0.0);
-                candidates &= lead > swing ? ~bestBit : ~0u;
-                candidates |= lead >= -swing && dot(gap, gap) < 1.0 ? bit : 0u;
-                bestBit = lead >= 0.0 ? bit : bestBit;
-                best = lead >= 0.0 ? point : best;
-                bit <<= 1u;
-            }
+            vec3 cell = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
+            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
+            cell.x++;
+            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
+            cell.x++;
+            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
         }
+        uint candidates = bits.x;
         // With no candidate, this measures the first cell's point, which does no harm.
         do {
             vec3 place = gridPlace(lowestBit(candidates), vec3(3.0, 10.0, 1.0));
@@ -444,11 +453,12 @@ Block valueNoiseBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
             float i = first.x;
             do {
                 // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                for (int n = 0; n < 2; n++) {
-                    vec4 weight = quinticWeight(x - i);
-                    row += weight * randomHeight(wrapCell(vec3(i, j, k), period), seed);
-                    i++;
-                }
+                vec4 weight = quinticWeight(x - i);
+                row += weight * randomHeight(wrapCell(vec3(i, j, k), period), seed);
+                i++;
+                weight = quinticWeight(x - i);
+                row += weight * randomHeight(wrapCell(vec3(i, j, k), period), seed);
+                i++;
             } while (i <= last.x);
             vec4 weight = quinticWeight(y - j);
             plane += outerProduct(row, weight);
@@ -614,13 +624,22 @@ void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 sample
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
     mat4 samples9, mat4 samples10, mat4 samples11) {
     for (int j = 0; j < 4; j++) {
-        for (int i = 0; i < 4; i++) {
-            vec3 place = vec3(x[i], y[j], z);
-            store(corner + ivec3(i, j, 0),
-                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
-                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i],
-                samples9[j][i], samples10[j][i], samples11[j][i]));
-        }
+        store(corner + ivec3(0, j, 0),
+            field(vec3(x[0], y[j], z), samples0[j][0], samples1[j][0], samples2[j][0],
+            samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0], samples7[j][0],
+            samples8[j][0], samples9[j][0], samples10[j][0], samples11[j][0]));
+        store(corner + ivec3(1, j, 0),
+            field(vec3(x[1], y[j], z), samples0[j][1], samples1[j][1], samples2[j][1],
+            samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1], samples7[j][1],
+            samples8[j][1], samples9[j][1], samples10[j][1], samples11[j][1]));
+        store(corner + ivec3(2, j, 0),
+            field(vec3(x[2], y[j], z), samples0[j][2], samples1[j][2], samples2[j][2],
+            samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2], samples7[j][2],
+            samples8[j][2], samples9[j][2], samples10[j][2], samples11[j][2]));
+        store(corner + ivec3(3, j, 0),
+            field(vec3(x[3], y[j], z), samples0[j][3], samples1[j][3], samples2[j][3],
+            samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3], samples7[j][3],
+            samples8[j][3], samples9[j][3], samples10[j][3], samples11[j][3]));
     }
 }
 

@@ -99,11 +99,12 @@ mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
         float i = first.x;
         do {
             // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            for (int n = 0; n < 2; n++) {
-                vec4 weight = quinticWeight(x - i);
-                row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
-                i++;
-            }
+            vec4 weight = quinticWeight(x - i);
+            row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
+            i++;
+            weight = quinticWeight(x - i);
+            row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
+            i++;
         } while (i <= last.x);
         vec4 weight = quinticWeight(y - j);
         plane += outerProduct(row, weight);
@@ -225,12 +226,18 @@ void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 
     mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
     mat4 samples9) {
     for (int j = 0; j < 4; j++) {
-        for (int i = 0; i < 4; i++) {
-            vec2 place = vec2(x[i], y[j]);
-            store(corner + ivec2(i, j), field(place, samples0[j][i], samples1[j][i],
-                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
-                samples7[j][i], samples8[j][i], samples9[j][i]));
-        }
+        store(corner + ivec2(0, j), field(vec2(x[0], y[j]), samples0[j][0], samples1[j][0],
+            samples2[j][0], samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0],
+            samples7[j][0], samples8[j][0], samples9[j][0]));
+        store(corner + ivec2(1, j), field(vec2(x[1], y[j]), samples0[j][1], samples1[j][1],
+            samples2[j][1], samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1],
+            samples7[j][1], samples8[j][1], samples9[j][1]));
+        store(corner + ivec2(2, j), field(vec2(x[2], y[j]), samples0[j][2], samples1[j][2],
+            samples2[j][2], samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2],
+            samples7[j][2], samples8[j][2], samples9[j][2]));
+        store(corner + ivec2(3, j), field(vec2(x[3], y[j]), samples0[j][3], samples1[j][3],
+            samples2[j][3], samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3],
+            samples7[j][3], samples8[j][3], samples9[j][3]));
     }
 }
 

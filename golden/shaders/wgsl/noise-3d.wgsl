@@ -125,6 +125,20 @@ fn lowestBit(bits: u32) -> f32 {
     return f32(max((bitcast<i32>(f32(bits & (~bits + 1u))) >> 23u) - 127, 0));
 }
 
+// Considers one more point for a block with this reach from its centre, to which `best` is nearest
+// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
+fn sift(point: vec3f, reach: vec3f, best: ptr<function, vec3f>, bits: ptr<function, vec3u>) {
+    // Within the block, the lead of one point over another changes by this at most.
+    let swing = 2.0 * dot(reach, abs(point - *best));
+    let lead = dot(*best, *best) - dot(point, point);
+    let gap = max(abs(point) - reach, vec3f(0.0));
+    (*bits).x &= select(~0u, ~(*bits).y, lead > swing);
+    (*bits).x |= select(0u, (*bits).z, lead >= -swing && dot(gap, gap) < 1.0);
+    (*bits).y = select((*bits).y, (*bits).z, lead >= 0.0);
+    *best = select(*best, point, lead >= 0.0);
+    (*bits).z <<= 1u;
+}
+
 // For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
 fn least(a: vec4f, b: vec4f) -> vec4f {
     return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
@@ -191,14 +205,18 @@ fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block 
             var i = first.x;
             loop {
                 // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                for (var n = 0; n < 2; n++) {
-                    let weight = quinticWeight_vec4(x - i);
-                    let tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
-                    row += weight * tilt.x * (x - i);
-                    rowSlopeY += weight * tilt.y;
-                    rowSlopeZ += weight * tilt.z;
-                    i += 1.0;
-                }
+                var weight = quinticWeight_vec4(x - i);
+                var tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
+                i += 1.0;
+                weight = quinticWeight_vec4(x - i);
+                tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
+                row += weight * tilt.x * (x - i);
+                rowSlopeY += weight * tilt.y;
+                rowSlopeZ += weight * tilt.z;
+                i += 1.0;
                 continuing {
                     break if !(i <= last.x);
                 }
@@ -399,25 +417,16 @@ fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed
     loop {
         // One bit for each cell of up to ten rows.
         let firstRow = row;
-        var candidates = 0u;
-        var bestBit = 0u;
-        var bit = 1u;
+        var bits = vec3u(0u, 0u, 1u);
         for (; row < min(rows, firstRow + 10.0); row += 1.0) {
-            let rowStart = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
-            for (var i = 0; i < 3; i++) {
-                let cell = rowStart + vec3f(f32(i), 0.0, 0.0);
-                let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
-                // Within the block, the lead of one point over another changes by this at most.
-                let swing = 2.0 * dot(reach, abs(point - best));
-                let lead = dot(best, best) - dot(point, point);
-                let gap = max(abs(point) - reach, vec3f(0.0));
-                candidates &= select(~0u, ~bestBit, lead > swing);
-                candidates |= select(0u, bit, lead >= -swing && dot(gap, gap) < 1.0);
-                bestBit = select(bestBit, bit, lead >= 0.0);
-                best = select(best, point, lead >= 0.0);
-                bit <<= 1u;
-            }
+            var cell = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
+            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
+            cell.x += 1.0;
+            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
+            cell.x += 1.0;
+            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
         }
+        var candidates = bits.x;
         // With no candidate, this measures the first cell's point, which does no harm.
         loop {
             let place = gridPlace(lowestBit(candidates), vec3f(3.0, 10.0, 1.0));
@@ -484,11 +493,12 @@ fn valueNoiseBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Bl
             var i = first.x;
             loop {
                 // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                for (var n = 0; n < 2; n++) {
-                    let weight = quinticWeight_vec4(x - i);
-                    row += weight * randomHeight(wrapCell(vec3f(i, j, k), period), seed);
-                    i += 1.0;
-                }
+                var weight = quinticWeight_vec4(x - i);
+                row += weight * randomHeight(wrapCell(vec3f(i, j, k), period), seed);
+                i += 1.0;
+                weight = quinticWeight_vec4(x - i);
+                row += weight * randomHeight(wrapCell(vec3f(i, j, k), period), seed);
+                i += 1.0;
                 continuing {
                     break if !(i <= last.x);
                 }
@@ -668,13 +678,22 @@ fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, sampl
     samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
     samples11: mat4x4f) {
     for (var j = 0; j < 4; j++) {
-        for (var i = 0; i < 4; i++) {
-            let place = vec3f(x[i], y[j], z);
-            store(corner + vec3i(i, j, 0),
-                field(place, samples0[j][i], samples1[j][i], samples2[j][i], samples3[j][i],
-                samples4[j][i], samples5[j][i], samples6[j][i], samples7[j][i], samples8[j][i],
-                samples9[j][i], samples10[j][i], samples11[j][i]));
-        }
+        store(corner + vec3i(0, j, 0),
+            field(vec3f(x[0], y[j], z), samples0[j][0], samples1[j][0], samples2[j][0],
+            samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0], samples7[j][0],
+            samples8[j][0], samples9[j][0], samples10[j][0], samples11[j][0]));
+        store(corner + vec3i(1, j, 0),
+            field(vec3f(x[1], y[j], z), samples0[j][1], samples1[j][1], samples2[j][1],
+            samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1], samples7[j][1],
+            samples8[j][1], samples9[j][1], samples10[j][1], samples11[j][1]));
+        store(corner + vec3i(2, j, 0),
+            field(vec3f(x[2], y[j], z), samples0[j][2], samples1[j][2], samples2[j][2],
+            samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2], samples7[j][2],
+            samples8[j][2], samples9[j][2], samples10[j][2], samples11[j][2]));
+        store(corner + vec3i(3, j, 0),
+            field(vec3f(x[3], y[j], z), samples0[j][3], samples1[j][3], samples2[j][3],
+            samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3], samples7[j][3],
+            samples8[j][3], samples9[j][3], samples10[j][3], samples11[j][3]));
     }
 }
 

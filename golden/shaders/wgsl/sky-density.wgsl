@@ -102,11 +102,12 @@ fn valueNoiseBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
         var i = first.x;
         loop {
             // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            for (var n = 0; n < 2; n++) {
-                let weight = quinticWeight_vec4(x - i);
-                row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
-                i += 1.0;
-            }
+            var weight = quinticWeight_vec4(x - i);
+            row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
+            i += 1.0;
+            weight = quinticWeight_vec4(x - i);
+            row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
+            i += 1.0;
             continuing {
                 break if !(i <= last.x);
             }
@@ -246,12 +247,18 @@ fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat
     samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
     samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f) {
     for (var j = 0; j < 4; j++) {
-        for (var i = 0; i < 4; i++) {
-            let place = vec2f(x[i], y[j]);
-            store(corner + vec2i(i, j), field(place, samples0[j][i], samples1[j][i],
-                samples2[j][i], samples3[j][i], samples4[j][i], samples5[j][i], samples6[j][i],
-                samples7[j][i], samples8[j][i], samples9[j][i]));
-        }
+        store(corner + vec2i(0, j), field(vec2f(x[0], y[j]), samples0[j][0], samples1[j][0],
+            samples2[j][0], samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0],
+            samples7[j][0], samples8[j][0], samples9[j][0]));
+        store(corner + vec2i(1, j), field(vec2f(x[1], y[j]), samples0[j][1], samples1[j][1],
+            samples2[j][1], samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1],
+            samples7[j][1], samples8[j][1], samples9[j][1]));
+        store(corner + vec2i(2, j), field(vec2f(x[2], y[j]), samples0[j][2], samples1[j][2],
+            samples2[j][2], samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2],
+            samples7[j][2], samples8[j][2], samples9[j][2]));
+        store(corner + vec2i(3, j), field(vec2f(x[3], y[j]), samples0[j][3], samples1[j][3],
+            samples2[j][3], samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3],
+            samples7[j][3], samples8[j][3], samples9[j][3]));
     }
 }
 
