@@ -17,6 +17,8 @@ from shadergen.front.program import BLOCK_SIDE, block_twins
 from shadergen.front.traversal import (
     clone,
     expressions,
+    find,
+    function_expressions,
     rewrite,
     subexpressions,
     substitution,
@@ -37,6 +39,7 @@ from shadergen.lower.symbolic import UVW, Formulas
 _MOST_ROUNDS = 16
 _MOST_SAMPLES = 32
 _MOST_VISITS = 1000
+_LIGHT_NODES = 300
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class BlockPlan:
     # Takes `uvw`, then the value of each sample.
     field: Callee
     samples: tuple[Sample, ...]
+    # Whether what is left of the field is small enough to be written out for every texel.
+    is_light: bool
 
 
 def plan_blocks(module: Module, entry: Callee) -> BlockPlan | None:
@@ -89,13 +94,23 @@ def plan_blocks(module: Module, entry: Callee) -> BlockPlan | None:
     ]
     module = replace(module, declarations=tuple(declarations))
     roots = (copy.callee, *twins, *twins.values())
-    bounds = iteration_bounds(prune(replace(module, roots=roots)))
+    used = prune(replace(module, roots=roots))
+    bounds = iteration_bounds(used)
     in_blocks = sum(bounds[sample.twin] for sample in samples)
     rounds = BLOCK_SIDE**dimensions + 2
     one_by_one = sum(bounds[sample.plain] for sample in samples) * rounds
     if max(in_blocks, one_by_one) + (bounds[copy.callee] + 2) * rounds > SAFE_ITERATIONS:
         return None
-    return BlockPlan(module, copy.callee, samples)
+    is_light = not bounds[copy.callee] and _inlined_sizes(used)[copy.callee] <= _LIGHT_NODES
+    return BlockPlan(module, copy.callee, samples, is_light)
+
+
+def _inlined_sizes(pruned: Module) -> dict[Callee, int]:
+    sizes: dict[Callee, int] = {}
+    for function in pruned.functions:
+        called = sum(sizes[call.callee] for call in find(function, tree.Call))
+        sizes[function.callee] = len(function_expressions(function)) + called
+    return sizes
 
 
 def finest_cells(plan: BlockPlan, values: Mapping[str, Value]) -> tuple[int, ...]:

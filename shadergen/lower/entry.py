@@ -105,6 +105,7 @@ def add_entry(
         members=members,
         output=output,
         samples=len(samples),
+        is_light=plan and plan.is_light,
         in_blocks=program.block_side != 1,
         probe=probe,
         shows_stage=program.shown is not None,

@@ -76,6 +76,11 @@ def test_equal_octaves_are_computed_once():
 def test_a_users_own_recipe_gets_blocks(write, target):
     source = write("own.glsl", OWN_RECIPE)
     assert block_calls(source) == 7  # all but the warped call
+    # That call's loops must not be copied for each texel; the built-in has none left.
+    stores = [
+        shadergen.generate(s, target).code.count("store(start") for s in (source, "cloud-noise")
+    ]
+    assert stores == [1, 4]
     assert largest_gap(source, target, (33, 21, 18)) < 1e-4
 
 

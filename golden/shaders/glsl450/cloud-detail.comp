@@ -230,22 +230,28 @@ void bakeTexel(ivec3 texel) {
     store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
 }
 
-void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
-    mat4 samples3, mat4 samples4) {
-    for (int j = 0; j < 4; j++) {
-        store(corner + ivec3(0, j, 0),
-            field(vec3(x[0], y[j], z), samples0[j][0], samples1[j][0], samples2[j][0],
-            samples3[j][0], samples4[j][0]));
-        store(corner + ivec3(1, j, 0),
-            field(vec3(x[1], y[j], z), samples0[j][1], samples1[j][1], samples2[j][1],
-            samples3[j][1], samples4[j][1]));
-        store(corner + ivec3(2, j, 0),
-            field(vec3(x[2], y[j], z), samples0[j][2], samples1[j][2], samples2[j][2],
-            samples3[j][2], samples4[j][2]));
-        store(corner + ivec3(3, j, 0),
-            field(vec3(x[3], y[j], z), samples0[j][3], samples1[j][3], samples2[j][3],
-            samples3[j][3], samples4[j][3]));
-    }
+void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
+    vec4 row4) {
+    store(start + ivec3(0, 0, 0), field(vec3(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
+        row4[0]));
+    store(start + ivec3(1, 0, 0), field(vec3(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
+        row4[1]));
+    store(start + ivec3(2, 0, 0), field(vec3(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
+        row4[2]));
+    store(start + ivec3(3, 0, 0), field(vec3(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
+        row4[3]));
+}
+
+void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,
+    mat4 slice3, mat4 slice4) {
+    bakeRow(corner + ivec3(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
+        slice4[0]);
+    bakeRow(corner + ivec3(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
+        slice4[1]);
+    bakeRow(corner + ivec3(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
+        slice4[2]);
+    bakeRow(corner + ivec3(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
+        slice4[3]);
 }
 
 // Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.

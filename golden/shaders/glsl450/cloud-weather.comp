@@ -300,21 +300,19 @@ void bakeTexel(ivec2 texel) {
         sample7, sample8));
 }
 
-void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 samples0, mat4 samples1, mat4 samples2,
-    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8) {
+void bakeRow(ivec2 start, vec4 x, float y, vec4 row0, vec4 row1, vec4 row2, vec4 row3, vec4 row4,
+    vec4 row5, vec4 row6, vec4 row7, vec4 row8) {
+    for (int i = 0; i < 4; i++) {
+        store(start + ivec2(i, 0), field(vec2(x[i], y), row0[i], row1[i], row2[i], row3[i],
+            row4[i], row5[i], row6[i], row7[i], row8[i]));
+    }
+}
+
+void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 slice0, mat4 slice1, mat4 slice2, mat4 slice3,
+    mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8) {
     for (int j = 0; j < 4; j++) {
-        store(corner + ivec2(0, j), field(vec2(x[0], y[j]), samples0[j][0], samples1[j][0],
-            samples2[j][0], samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0],
-            samples7[j][0], samples8[j][0]));
-        store(corner + ivec2(1, j), field(vec2(x[1], y[j]), samples0[j][1], samples1[j][1],
-            samples2[j][1], samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1],
-            samples7[j][1], samples8[j][1]));
-        store(corner + ivec2(2, j), field(vec2(x[2], y[j]), samples0[j][2], samples1[j][2],
-            samples2[j][2], samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2],
-            samples7[j][2], samples8[j][2]));
-        store(corner + ivec2(3, j), field(vec2(x[3], y[j]), samples0[j][3], samples1[j][3],
-            samples2[j][3], samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3],
-            samples7[j][3], samples8[j][3]));
+        bakeRow(corner + ivec2(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
+            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j]);
     }
 }
 

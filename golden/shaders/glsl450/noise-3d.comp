@@ -620,26 +620,21 @@ void bakeTexel(ivec3 texel) {
         sample7, sample8, sample9, sample10, sample11));
 }
 
-void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 samples0, mat4 samples1, mat4 samples2,
-    mat4 samples3, mat4 samples4, mat4 samples5, mat4 samples6, mat4 samples7, mat4 samples8,
-    mat4 samples9, mat4 samples10, mat4 samples11) {
+void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
+    vec4 row4, vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9, vec4 row10, vec4 row11) {
+    for (int i = 0; i < 4; i++) {
+        store(start + ivec3(i, 0, 0), field(vec3(x[i], y, z), row0[i], row1[i], row2[i], row3[i],
+            row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i], row11[i]));
+    }
+}
+
+void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,
+    mat4 slice3, mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8, mat4 slice9,
+    mat4 slice10, mat4 slice11) {
     for (int j = 0; j < 4; j++) {
-        store(corner + ivec3(0, j, 0),
-            field(vec3(x[0], y[j], z), samples0[j][0], samples1[j][0], samples2[j][0],
-            samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0], samples7[j][0],
-            samples8[j][0], samples9[j][0], samples10[j][0], samples11[j][0]));
-        store(corner + ivec3(1, j, 0),
-            field(vec3(x[1], y[j], z), samples0[j][1], samples1[j][1], samples2[j][1],
-            samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1], samples7[j][1],
-            samples8[j][1], samples9[j][1], samples10[j][1], samples11[j][1]));
-        store(corner + ivec3(2, j, 0),
-            field(vec3(x[2], y[j], z), samples0[j][2], samples1[j][2], samples2[j][2],
-            samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2], samples7[j][2],
-            samples8[j][2], samples9[j][2], samples10[j][2], samples11[j][2]));
-        store(corner + ivec3(3, j, 0),
-            field(vec3(x[3], y[j], z), samples0[j][3], samples1[j][3], samples2[j][3],
-            samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3], samples7[j][3],
-            samples8[j][3], samples9[j][3], samples10[j][3], samples11[j][3]));
+        bakeRow(corner + ivec3(0, j, 0), x, y[j], z, slice0[j], slice1[j], slice2[j], slice3[j],
+            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j], slice10[j],
+            slice11[j]);
     }
 }
 

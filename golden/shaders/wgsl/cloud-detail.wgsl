@@ -249,22 +249,28 @@ fn bakeTexel(texel: vec3i) {
     store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
 }
 
-fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
-    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f) {
-    for (var j = 0; j < 4; j++) {
-        store(corner + vec3i(0, j, 0),
-            field(vec3f(x[0], y[j], z), samples0[j][0], samples1[j][0], samples2[j][0],
-            samples3[j][0], samples4[j][0]));
-        store(corner + vec3i(1, j, 0),
-            field(vec3f(x[1], y[j], z), samples0[j][1], samples1[j][1], samples2[j][1],
-            samples3[j][1], samples4[j][1]));
-        store(corner + vec3i(2, j, 0),
-            field(vec3f(x[2], y[j], z), samples0[j][2], samples1[j][2], samples2[j][2],
-            samples3[j][2], samples4[j][2]));
-        store(corner + vec3i(3, j, 0),
-            field(vec3f(x[3], y[j], z), samples0[j][3], samples1[j][3], samples2[j][3],
-            samples3[j][3], samples4[j][3]));
-    }
+fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
+    row3: vec4f, row4: vec4f) {
+    store(start + vec3i(0, 0, 0), field(vec3f(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
+        row4[0]));
+    store(start + vec3i(1, 0, 0), field(vec3f(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
+        row4[1]));
+    store(start + vec3i(2, 0, 0), field(vec3f(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
+        row4[2]));
+    store(start + vec3i(3, 0, 0), field(vec3f(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
+        row4[3]));
+}
+
+fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,
+    slice2: mat4x4f, slice3: mat4x4f, slice4: mat4x4f) {
+    bakeRow(corner + vec3i(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
+        slice4[0]);
+    bakeRow(corner + vec3i(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
+        slice4[1]);
+    bakeRow(corner + vec3i(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
+        slice4[2]);
+    bakeRow(corner + vec3i(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
+        slice4[3]);
 }
 
 // Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.

@@ -351,33 +351,39 @@ fn bakeTexel(texel: vec3i) {
         sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
 }
 
-fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, samples0: mat4x4f, samples1: mat4x4f,
-    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
-    samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
-    samples11: mat4x4f, samples12: mat4x4f, samples13: mat4x4f, samples14: mat4x4f,
-    samples15: mat4x4f) {
-    for (var j = 0; j < 4; j++) {
-        store(corner + vec3i(0, j, 0),
-            field(vec3f(x[0], y[j], z), samples0[j][0], samples1[j][0], samples2[j][0],
-            samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0], samples7[j][0],
-            samples8[j][0], samples9[j][0], samples10[j][0], samples11[j][0], samples12[j][0],
-            samples13[j][0], samples14[j][0], samples15[j][0]));
-        store(corner + vec3i(1, j, 0),
-            field(vec3f(x[1], y[j], z), samples0[j][1], samples1[j][1], samples2[j][1],
-            samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1], samples7[j][1],
-            samples8[j][1], samples9[j][1], samples10[j][1], samples11[j][1], samples12[j][1],
-            samples13[j][1], samples14[j][1], samples15[j][1]));
-        store(corner + vec3i(2, j, 0),
-            field(vec3f(x[2], y[j], z), samples0[j][2], samples1[j][2], samples2[j][2],
-            samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2], samples7[j][2],
-            samples8[j][2], samples9[j][2], samples10[j][2], samples11[j][2], samples12[j][2],
-            samples13[j][2], samples14[j][2], samples15[j][2]));
-        store(corner + vec3i(3, j, 0),
-            field(vec3f(x[3], y[j], z), samples0[j][3], samples1[j][3], samples2[j][3],
-            samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3], samples7[j][3],
-            samples8[j][3], samples9[j][3], samples10[j][3], samples11[j][3], samples12[j][3],
-            samples13[j][3], samples14[j][3], samples15[j][3]));
-    }
+fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
+    row3: vec4f, row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f,
+    row10: vec4f, row11: vec4f, row12: vec4f, row13: vec4f, row14: vec4f, row15: vec4f) {
+    store(start + vec3i(0, 0, 0), field(vec3f(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
+        row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0], row12[0],
+        row13[0], row14[0], row15[0]));
+    store(start + vec3i(1, 0, 0), field(vec3f(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
+        row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1], row12[1],
+        row13[1], row14[1], row15[1]));
+    store(start + vec3i(2, 0, 0), field(vec3f(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
+        row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2], row12[2],
+        row13[2], row14[2], row15[2]));
+    store(start + vec3i(3, 0, 0), field(vec3f(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
+        row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3], row12[3],
+        row13[3], row14[3], row15[3]));
+}
+
+fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,
+    slice2: mat4x4f, slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f, slice6: mat4x4f,
+    slice7: mat4x4f, slice8: mat4x4f, slice9: mat4x4f, slice10: mat4x4f, slice11: mat4x4f,
+    slice12: mat4x4f, slice13: mat4x4f, slice14: mat4x4f, slice15: mat4x4f) {
+    bakeRow(corner + vec3i(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
+        slice4[0], slice5[0], slice6[0], slice7[0], slice8[0], slice9[0], slice10[0], slice11[0],
+        slice12[0], slice13[0], slice14[0], slice15[0]);
+    bakeRow(corner + vec3i(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
+        slice4[1], slice5[1], slice6[1], slice7[1], slice8[1], slice9[1], slice10[1], slice11[1],
+        slice12[1], slice13[1], slice14[1], slice15[1]);
+    bakeRow(corner + vec3i(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
+        slice4[2], slice5[2], slice6[2], slice7[2], slice8[2], slice9[2], slice10[2], slice11[2],
+        slice12[2], slice13[2], slice14[2], slice15[2]);
+    bakeRow(corner + vec3i(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
+        slice4[3], slice5[3], slice6[3], slice7[3], slice8[3], slice9[3], slice10[3], slice11[3],
+        slice12[3], slice13[3], slice14[3], slice15[3]);
 }
 
 // Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.

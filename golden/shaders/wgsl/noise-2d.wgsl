@@ -555,23 +555,22 @@ fn bakeTexel(texel: vec2i) {
         sample7, sample8, sample9, sample10, sample11));
 }
 
-fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, samples0: mat4x4f, samples1: mat4x4f,
-    samples2: mat4x4f, samples3: mat4x4f, samples4: mat4x4f, samples5: mat4x4f, samples6: mat4x4f,
-    samples7: mat4x4f, samples8: mat4x4f, samples9: mat4x4f, samples10: mat4x4f,
-    samples11: mat4x4f) {
+fn bakeRow(start: vec2i, x: vec4f, y: f32, row0: vec4f, row1: vec4f, row2: vec4f, row3: vec4f,
+    row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f, row10: vec4f,
+    row11: vec4f) {
+    for (var i = 0; i < 4; i++) {
+        store(start + vec2i(i, 0), field(vec2f(x[i], y), row0[i], row1[i], row2[i], row3[i],
+            row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i], row11[i]));
+    }
+}
+
+fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, slice0: mat4x4f, slice1: mat4x4f, slice2: mat4x4f,
+    slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f, slice6: mat4x4f, slice7: mat4x4f,
+    slice8: mat4x4f, slice9: mat4x4f, slice10: mat4x4f, slice11: mat4x4f) {
     for (var j = 0; j < 4; j++) {
-        store(corner + vec2i(0, j), field(vec2f(x[0], y[j]), samples0[j][0], samples1[j][0],
-            samples2[j][0], samples3[j][0], samples4[j][0], samples5[j][0], samples6[j][0],
-            samples7[j][0], samples8[j][0], samples9[j][0], samples10[j][0], samples11[j][0]));
-        store(corner + vec2i(1, j), field(vec2f(x[1], y[j]), samples0[j][1], samples1[j][1],
-            samples2[j][1], samples3[j][1], samples4[j][1], samples5[j][1], samples6[j][1],
-            samples7[j][1], samples8[j][1], samples9[j][1], samples10[j][1], samples11[j][1]));
-        store(corner + vec2i(2, j), field(vec2f(x[2], y[j]), samples0[j][2], samples1[j][2],
-            samples2[j][2], samples3[j][2], samples4[j][2], samples5[j][2], samples6[j][2],
-            samples7[j][2], samples8[j][2], samples9[j][2], samples10[j][2], samples11[j][2]));
-        store(corner + vec2i(3, j), field(vec2f(x[3], y[j]), samples0[j][3], samples1[j][3],
-            samples2[j][3], samples3[j][3], samples4[j][3], samples5[j][3], samples6[j][3],
-            samples7[j][3], samples8[j][3], samples9[j][3], samples10[j][3], samples11[j][3]));
+        bakeRow(corner + vec2i(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
+            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j], slice10[j],
+            slice11[j]);
     }
 }
 
