@@ -91,6 +91,7 @@ _GODOT_PASSES: tuple[Pass, ...] = (
     partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
     name_struct_arrays,
     partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
+    folding.fold_exceptional,  # what is left of `max(0u, (i++, 5u))` is a constant
     partial(simplify_headers, lists=True, assigning_start=False),
     switches.remove_fall_through,
     switches.avoid_inner_jumps,
@@ -113,6 +114,7 @@ _WGSL_PASSES: tuple[Pass, ...] = (
     limit_depth,
     partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
     partial(sequencing.sequence, abilities=_WGSL_EXPRESSIONS),
+    folding.fold_exceptional,
     split_swizzle_stores,
     partial(simplify_headers, lists=False),
     switches.remove_fall_through,

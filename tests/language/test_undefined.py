@@ -38,6 +38,10 @@ CASES = {
         "float a[20], b[20]; for (int i = 0; i < 19; i++) a[i] = 1.0; for (int i = 0; i < 20; i++) b[i] = b[19 - i] + 0.25; c = vec4(a[19], a[0], b[0], b[19]);",
         (0, 1, 0.25, 0.5),
     ),
+    "constants that appear once a side effect has been moved out": (
+        "uint n = 1u, m = 2u; m *= max(0u, (n++, 5u)); c = vec4(m, n, (n++, 0xf0000000u) << 4, (n++, 4294967295u) + 3u) / 10.0;",
+        (1, 0.2, 0, 0.2),
+    ),
     "infinite constants": (
         "const float far = 1.0 / 0.0; c = vec4(min(far, one), isinf(far * one), step(-far, one), one / 1e39);",
         (1, 1, 1, 0),
