@@ -6,10 +6,11 @@ For a long run: DIFFERENTIAL_BATCHES=100 DIFFERENTIAL_SEED=7 pytest tests/langua
 import os
 
 import pytest
-from hypothesis import HealthCheck, Phase, assume, given, seed, settings
+from hypothesis import HealthCheck, Phase, given, reject, seed, settings
 
+from shadergen.tools import GLSLANG
 from tests.support.programs import programs
-from tests.support.reference import render_untranslated
+from tests.support.reference import PRELUDE, render_untranslated
 from tests.support.targets import Trial, faults_by_name
 
 BATCHES = int(os.environ.get("DIFFERENTIAL_BATCHES", "1"))
@@ -35,9 +36,12 @@ def test_generated_programs(batch, tmp_path):
         try:
             expected = render_untranslated(source, SIZE)
         except Exception as error:
-            # Mesa refuses a few constant expressions that the specification allows.
-            assume("must be a constant expression" not in str(error))
-            raise
+            # Mesa refuses a few programs that the specification allows, and so has no picture.
+            if "must be a constant expression" not in str(error):
+                GLSLANG.run(
+                    "--stdin", "-S", "frag", given=f"#version 300 es\n{PRELUDE}{source}".encode()
+                )
+            reject()
         path = tmp_path / f"program{len(trials)}.glsl"
         path.write_text(source)
         trials[str(path)] = Trial(path, expected, SIZE, tolerance=0.4 / 255)

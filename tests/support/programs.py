@@ -91,8 +91,7 @@ class Generator(Expressions):
                 f"for (int {n} = 0; {n} < {rounds}{extra}; {n}++{step}) {body}",
                 f"for (int {n} = 0, {n}Too = 5; ++{n} < {n}Too{extra}; {n}Too--) {body}",
                 f"{{ int {n} = 0; while ({n}++ < {rounds}{extra}) {body} }}",
-                # Without the second braces, Mesa lets the body's variables into the condition.
-                f"{{ int {n} = 0; do {{ {body} }} while (++{n} < {rounds}{extra}); }}",
+                f"{{ int {n} = 0; do {body} while (++{n} < {rounds}{extra}); }}",
                 f"{{ int {n}; for ({n} = {rounds}; {n} > 0; {n} -= 1{step}) {body} }}",
             )
         )
