@@ -1,5 +1,6 @@
 """The block kernel against the plain functions that it stands in for."""
 
+import itertools
 import re
 import warnings
 
@@ -146,6 +147,40 @@ def test_every_twin_agrees_with_its_plain_function(write, kind, size, target):
             "jitter": 1 - k / 20,
         }
         assert largest_gap(source, target, size, parameters=parameters) < 1e-4, parameters
+
+
+@pytest.mark.parametrize("size", [(256, 256), (64, 64, 32)])
+def test_the_cellular_twin_searches_far_enough_and_breaks_ties_alike(write, size):
+    n = len(size)
+    calls = (
+        f"cellular(uv * {size[0] // 8}.0, 6u, jitter, metric, {result})"
+        for result in ("F1", "F2", "CELL_ID")
+    )
+    source = write(
+        "cells.glsl",
+        f"""#include <shadergen/noise.glsl>
+        uniform float jitter;
+        uniform int metric;
+        vec4 field(vec{n} uv) {{ return vec4({", ".join(calls)}, 0); }}""",
+    )
+    assert block_calls(source) == 3
+    for metric, jitter in itertools.product(range(3), (0.0, 1.0)):
+        parameters = {"metric": metric, "jitter": jitter}
+        assert largest_gap(source, "glsl450", size, parameters=parameters) < 1e-4, parameters
+
+
+def test_a_twins_loops_end_where_floats_are_too_coarse_to_count(write):
+    source = write(
+        "far.glsl",
+        """#include <shadergen/noise.glsl>
+        vec4 field(vec2 uv) {
+            return vec4(valueNoise(uv + 1e8), cubicNoise(uv + 1e8), valueNoise(uv), 0);
+        }""",
+    )
+    assert block_calls(source) == 3
+    assert np.abs(shadergen.bake(source, target="glsl450", size=8, format="rgba32f")).max() <= 1
+    near = [shadergen.bake(source, target=t, size=8)[..., 2] for t in ("glsl450", "gles300")]
+    assert np.abs(near[0] - near[1]).max() <= 1 / 255
 
 
 @pytest.mark.parametrize("target", ["glsl450", "wgsl"])

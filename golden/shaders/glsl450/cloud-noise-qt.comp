@@ -152,33 +152,38 @@ Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
 // it meets z.
 Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     vec3 first = floor(blockLow(x, y, z));
+    x -= first.x;
+    y -= first.y;
+    z -= first.z;
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
     Block sum = filledBlock(0.0);
-    float k = first.z;
+    float i = 0.0;
     do {
-        mat4 plane = mat4(0.0);
-        float j = first.y;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        vec4 weight0 = hermiteWeight(x - i);
+        vec4 weight1 = hermiteWeight(x - (i + 1.0));
+        vec4 weight2 = hermiteWeight(x - (i + 2.0));
+        float k = 0.0;
         do {
-            vec4 row = vec4(0.0);
-            float i = first.x;
+            mat4 plane = mat4(0.0);
+            float j = 0.0;
             do {
-                // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                vec4 weight = hermiteWeight(x - i);
-                row += weight * cornerValue(wrapCell(vec3(i, j, k), period), seed);
-                i++;
-                weight = hermiteWeight(x - i);
-                row += weight * cornerValue(wrapCell(vec3(i, j, k), period), seed);
-                i++;
-            } while (i <= last.x);
-            vec4 weight = hermiteWeight(y - j);
-            plane += outerProduct(row, weight);
-            j++;
-        } while (j <= last.y);
-        vec4 weight = hermiteWeight(z - k);
-        sum = addLayers(sum, plane, weight);
-        k++;
-    } while (k <= last.z);
+                float corner0 = cornerValue(wrapCell(first + vec3(i, j, k), period), seed);
+                float corner1 = cornerValue(wrapCell(first + vec3(i + 1.0, j, k), period), seed);
+                float corner2 = cornerValue(wrapCell(first + vec3(i + 2.0, j, k), period), seed);
+                vec4 weight = hermiteWeight(y - j);
+                plane += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2,
+                    weight);
+                j++;
+            } while (j <= last.y);
+            vec4 weight = hermiteWeight(z - k);
+            sum = addLayers(sum, plane, weight);
+            k++;
+        } while (k <= last.z);
+        i += 3.0;
+    } while (i <= last.x);
     return sum;
 }
 

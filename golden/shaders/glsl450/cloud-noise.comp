@@ -171,45 +171,47 @@ float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
 // it meets z.
 // Until then, each carries its slopes along the axes still to come.
 Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     vec3 first = floor(blockLow(x, y, z));
+    x -= first.x;
+    y -= first.y;
+    z -= first.z;
     vec3 last = floor(blockHigh(x, y, z)) + 1.0;
     Block sum = filledBlock(0.0);
-    float k = first.z;
+    float i = 0.0;
     do {
-        mat4 plane = mat4(0.0);
-        mat4 planeSlope = mat4(0.0);
-        float j = first.y;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        vec4 weight0 = quinticWeight(x - i);
+        vec4 lever0 = weight0 * (x - i);
+        vec4 weight1 = quinticWeight(x - (i + 1.0));
+        vec4 lever1 = weight1 * (x - (i + 1.0));
+        vec4 weight2 = quinticWeight(x - (i + 2.0));
+        vec4 lever2 = weight2 * (x - (i + 2.0));
+        float k = 0.0;
         do {
-            vec4 row = vec4(0.0);
-            vec4 rowSlopeY = vec4(0.0);
-            vec4 rowSlopeZ = vec4(0.0);
-            float i = first.x;
+            mat4 plane = mat4(0.0);
+            mat4 planeSlope = mat4(0.0);
+            float j = 0.0;
             do {
-                // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                vec4 weight = quinticWeight(x - i);
-                vec3 tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i++;
-                weight = quinticWeight(x - i);
-                tilt = randomDirection(wrapCell(vec3(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i++;
-            } while (i <= last.x);
-            vec4 weight = quinticWeight(y - j);
-            plane += outerProduct(row, weight);
-            plane += outerProduct(rowSlopeY, weight * (y - j));
-            planeSlope += outerProduct(rowSlopeZ, weight);
-            j++;
-        } while (j <= last.y);
-        vec4 weight = quinticWeight(z - k) * 1.1547;
-        sum = addLayers(sum, plane, weight);
-        sum = addLayers(sum, planeSlope, weight * (z - k));
-        k++;
-    } while (k <= last.z);
+                vec3 corner0 = randomDirection(wrapCell(first + vec3(i, j, k), period), seed);
+                vec3 corner1 = randomDirection(wrapCell(first + vec3(i + 1.0, j, k), period), seed);
+                vec3 corner2 = randomDirection(wrapCell(first + vec3(i + 2.0, j, k), period), seed);
+                vec4 weight = quinticWeight(y - j);
+                plane += outerProduct(lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x,
+                    weight);
+                plane += outerProduct(weight0 * corner0.y + weight1 * corner1.y
+                    + weight2 * corner2.y, weight * (y - j));
+                planeSlope += outerProduct(weight0 * corner0.z + weight1 * corner1.z
+                    + weight2 * corner2.z, weight);
+                j++;
+            } while (j <= last.y);
+            vec4 weight = quinticWeight(z - k) * 1.1547;
+            sum = addLayers(sum, plane, weight);
+            sum = addLayers(sum, planeSlope, weight * (z - k));
+            k++;
+        } while (k <= last.z);
+        i += 3.0;
+    } while (i <= last.x);
     return sum;
 }
 

@@ -125,33 +125,36 @@ mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
 // The weights factor by axis, so a row of corners is summed before it meets y.
 // Until then, each carries its slopes along the axes still to come.
 mat4 perlinBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     vec2 first = floor(blockLow(x, y));
+    x -= first.x;
+    y -= first.y;
     vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 plane = mat4(0.0);
-    float j = first.y;
+    mat4 sum = filledLayer(0.0);
+    float i = 0.0;
     do {
-        vec4 row = vec4(0.0);
-        vec4 rowSlopeY = vec4(0.0);
-        float i = first.x;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        vec4 weight0 = quinticWeight(x - i);
+        vec4 lever0 = weight0 * (x - i);
+        vec4 weight1 = quinticWeight(x - (i + 1.0));
+        vec4 lever1 = weight1 * (x - (i + 1.0));
+        vec4 weight2 = quinticWeight(x - (i + 2.0));
+        vec4 lever2 = weight2 * (x - (i + 2.0));
+        float j = 0.0;
         do {
-            // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            vec4 weight = quinticWeight(x - i);
-            vec2 tilt = randomDirection(wrapCell(vec2(i, j), period), seed);
-            row += weight * tilt.x * (x - i);
-            rowSlopeY += weight * tilt.y;
-            i++;
-            weight = quinticWeight(x - i);
-            tilt = randomDirection(wrapCell(vec2(i, j), period), seed);
-            row += weight * tilt.x * (x - i);
-            rowSlopeY += weight * tilt.y;
-            i++;
-        } while (i <= last.x);
-        vec4 weight = quinticWeight(y - j) * 1.4142;
-        plane += outerProduct(row, weight);
-        plane += outerProduct(rowSlopeY, weight * (y - j));
-        j++;
-    } while (j <= last.y);
-    return plane;
+            vec2 corner0 = randomDirection(wrapCell(first + vec2(i, j), period), seed);
+            vec2 corner1 = randomDirection(wrapCell(first + vec2(i + 1.0, j), period), seed);
+            vec2 corner2 = randomDirection(wrapCell(first + vec2(i + 2.0, j), period), seed);
+            vec4 weight = quinticWeight(y - j) * 1.4142;
+            sum += outerProduct(lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x,
+                weight);
+            sum += outerProduct(weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y,
+                weight * (y - j));
+            j++;
+        } while (j <= last.y);
+        i += 3.0;
+    } while (i <= last.x);
+    return sum;
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
@@ -342,27 +345,30 @@ float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
 
 // The weights factor by axis, so a row of corners is summed before it meets y.
 mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     vec2 first = floor(blockLow(x, y));
+    x -= first.x;
+    y -= first.y;
     vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 plane = mat4(0.0);
-    float j = first.y;
+    mat4 sum = filledLayer(0.0);
+    float i = 0.0;
     do {
-        vec4 row = vec4(0.0);
-        float i = first.x;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        vec4 weight0 = quinticWeight(x - i);
+        vec4 weight1 = quinticWeight(x - (i + 1.0));
+        vec4 weight2 = quinticWeight(x - (i + 2.0));
+        float j = 0.0;
         do {
-            // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            vec4 weight = quinticWeight(x - i);
-            row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
-            i++;
-            weight = quinticWeight(x - i);
-            row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
-            i++;
-        } while (i <= last.x);
-        vec4 weight = quinticWeight(y - j);
-        plane += outerProduct(row, weight);
-        j++;
-    } while (j <= last.y);
-    return plane;
+            float corner0 = randomHeight(wrapCell(first + vec2(i, j), period), seed);
+            float corner1 = randomHeight(wrapCell(first + vec2(i + 1.0, j), period), seed);
+            float corner2 = randomHeight(wrapCell(first + vec2(i + 2.0, j), period), seed);
+            vec4 weight = quinticWeight(y - j);
+            sum += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2, weight);
+            j++;
+        } while (j <= last.y);
+        i += 3.0;
+    } while (i <= last.x);
+    return sum;
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.

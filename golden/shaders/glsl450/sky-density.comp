@@ -88,29 +88,36 @@ vec2 blockHigh(vec4 x, vec4 y) {
     return max(vec2(x.x, y.x), vec2(x.w, y.w));
 }
 
+mat4 filledLayer(float value) {
+    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+}
+
 // The weights factor by axis, so a row of corners is summed before it meets y.
 mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     vec2 first = floor(blockLow(x, y));
+    x -= first.x;
+    y -= first.y;
     vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 plane = mat4(0.0);
-    float j = first.y;
+    mat4 sum = filledLayer(0.0);
+    float i = 0.0;
     do {
-        vec4 row = vec4(0.0);
-        float i = first.x;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        vec4 weight0 = quinticWeight(x - i);
+        vec4 weight1 = quinticWeight(x - (i + 1.0));
+        vec4 weight2 = quinticWeight(x - (i + 2.0));
+        float j = 0.0;
         do {
-            // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            vec4 weight = quinticWeight(x - i);
-            row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
-            i++;
-            weight = quinticWeight(x - i);
-            row += weight * randomHeight(wrapCell(vec2(i, j), period), seed);
-            i++;
-        } while (i <= last.x);
-        vec4 weight = quinticWeight(y - j);
-        plane += outerProduct(row, weight);
-        j++;
-    } while (j <= last.y);
-    return plane;
+            float corner0 = randomHeight(wrapCell(first + vec2(i, j), period), seed);
+            float corner1 = randomHeight(wrapCell(first + vec2(i + 1.0, j), period), seed);
+            float corner2 = randomHeight(wrapCell(first + vec2(i + 2.0, j), period), seed);
+            vec4 weight = quinticWeight(y - j);
+            sum += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2, weight);
+            j++;
+        } while (j <= last.y);
+        i += 3.0;
+    } while (i <= last.x);
+    return sum;
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.

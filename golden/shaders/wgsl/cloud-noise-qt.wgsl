@@ -156,41 +156,50 @@ fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
 
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
 // it meets z.
-fn qtValueBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
+fn qtValueBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
+    var x = x_in;
+    var y = y_in;
+    var z = z_in;
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     let first = floor(blockLow(x, y, z));
+    x -= first.x;
+    y -= first.y;
+    z -= first.z;
     let last = floor(blockHigh(x, y, z)) + 1.0;
     var sum = filledBlock(0.0);
-    var k = first.z;
+    var i = 0.0;
     loop {
-        var plane = mat4x4f();
-        var j = first.y;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        let weight0 = hermiteWeight_vec4(x - i);
+        let weight1 = hermiteWeight_vec4(x - (i + 1.0));
+        let weight2 = hermiteWeight_vec4(x - (i + 2.0));
+        var k = 0.0;
         loop {
-            var row = vec4f(0.0);
-            var i = first.x;
+            var plane = mat4x4f();
+            var j = 0.0;
             loop {
-                // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                var weight = hermiteWeight_vec4(x - i);
-                row += weight * cornerValue(wrapCell(vec3f(i, j, k), period), seed);
-                i += 1.0;
-                weight = hermiteWeight_vec4(x - i);
-                row += weight * cornerValue(wrapCell(vec3f(i, j, k), period), seed);
-                i += 1.0;
+                let corner0 = cornerValue(wrapCell(first + vec3f(i, j, k), period), seed);
+                let corner1 = cornerValue(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
+                let corner2 = cornerValue(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
+                let weight = hermiteWeight_vec4(y - j);
+                let value = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
+                plane += mat4x4f(value * weight.x, value * weight.y, value * weight.z,
+                    value * weight.w);
+                j += 1.0;
                 continuing {
-                    break if !(i <= last.x);
+                    break if !(j <= last.y);
                 }
             }
-            let weight = hermiteWeight_vec4(y - j);
-            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
-            j += 1.0;
+            let weight = hermiteWeight_vec4(z - k);
+            sum = addLayers(sum, plane, weight);
+            k += 1.0;
             continuing {
-                break if !(j <= last.y);
+                break if !(k <= last.z);
             }
         }
-        let weight = hermiteWeight_vec4(z - k);
-        sum = addLayers(sum, plane, weight);
-        k += 1.0;
+        i += 3.0;
         continuing {
-            break if !(k <= last.z);
+            break if !(i <= last.x);
         }
     }
     return sum;

@@ -176,56 +176,62 @@ fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>
 // The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
 // it meets z.
 // Until then, each carries its slopes along the axes still to come.
-fn perlinBlock(x: vec4f, y: vec4f, z: vec4f, period: vec3i, seed: u32) -> Block {
+fn perlinBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
+    var x = x_in;
+    var y = y_in;
+    var z = z_in;
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     let first = floor(blockLow(x, y, z));
+    x -= first.x;
+    y -= first.y;
+    z -= first.z;
     let last = floor(blockHigh(x, y, z)) + 1.0;
     var sum = filledBlock(0.0);
-    var k = first.z;
+    var i = 0.0;
     loop {
-        var plane = mat4x4f();
-        var planeSlope = mat4x4f();
-        var j = first.y;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        let weight0 = quinticWeight_vec4(x - i);
+        let lever0 = weight0 * (x - i);
+        let weight1 = quinticWeight_vec4(x - (i + 1.0));
+        let lever1 = weight1 * (x - (i + 1.0));
+        let weight2 = quinticWeight_vec4(x - (i + 2.0));
+        let lever2 = weight2 * (x - (i + 2.0));
+        var k = 0.0;
         loop {
-            var row = vec4f(0.0);
-            var rowSlopeY = vec4f(0.0);
-            var rowSlopeZ = vec4f(0.0);
-            var i = first.x;
+            var plane = mat4x4f();
+            var planeSlope = mat4x4f();
+            var j = 0.0;
             loop {
-                // Two at a time, so that their hashes overlap. One too many weighs nothing.
-                var weight = quinticWeight_vec4(x - i);
-                var tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i += 1.0;
-                weight = quinticWeight_vec4(x - i);
-                tilt = randomDirection(wrapCell(vec3f(i, j, k), period), seed);
-                row += weight * tilt.x * (x - i);
-                rowSlopeY += weight * tilt.y;
-                rowSlopeZ += weight * tilt.z;
-                i += 1.0;
+                let corner0 = randomDirection(wrapCell(first + vec3f(i, j, k), period), seed);
+                let corner1 = randomDirection(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
+                let corner2 = randomDirection(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
+                let weight = quinticWeight_vec4(y - j);
+                let value = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
+                plane += mat4x4f(value * weight.x, value * weight.y, value * weight.z,
+                    value * weight.w);
+                let value2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
+                let value3 = weight * (y - j);
+                plane += mat4x4f(value2 * value3.x, value2 * value3.y, value2 * value3.z,
+                    value2 * value3.w);
+                let value4 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
+                planeSlope += mat4x4f(value4 * weight.x, value4 * weight.y, value4 * weight.z,
+                    value4 * weight.w);
+                j += 1.0;
                 continuing {
-                    break if !(i <= last.x);
+                    break if !(j <= last.y);
                 }
             }
-            let weight = quinticWeight_vec4(y - j);
-            plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
-            let value = weight * (y - j);
-            plane += mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
-                rowSlopeY * value.w);
-            planeSlope += mat4x4f(rowSlopeZ * weight.x, rowSlopeZ * weight.y, rowSlopeZ * weight.z,
-                rowSlopeZ * weight.w);
-            j += 1.0;
+            let weight = quinticWeight_vec4(z - k) * 1.1547;
+            sum = addLayers(sum, plane, weight);
+            sum = addLayers(sum, planeSlope, weight * (z - k));
+            k += 1.0;
             continuing {
-                break if !(j <= last.y);
+                break if !(k <= last.z);
             }
         }
-        let weight = quinticWeight_vec4(z - k) * 1.1547;
-        sum = addLayers(sum, plane, weight);
-        sum = addLayers(sum, planeSlope, weight * (z - k));
-        k += 1.0;
+        i += 3.0;
         continuing {
-            break if !(k <= last.z);
+            break if !(i <= last.x);
         }
     }
     return sum;

@@ -114,42 +114,47 @@ fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
 
 // The weights factor by axis, so a row of corners is summed before it meets y.
 // Until then, each carries its slopes along the axes still to come.
-fn perlinBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+fn perlinBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    var x = x_in;
+    var y = y_in;
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     let first = floor(blockLow(x, y));
+    x -= first.x;
+    y -= first.y;
     let last = floor(blockHigh(x, y)) + 1.0;
-    var plane = mat4x4f();
-    var j = first.y;
+    var sum = filledLayer(0.0);
+    var i = 0.0;
     loop {
-        var row = vec4f(0.0);
-        var rowSlopeY = vec4f(0.0);
-        var i = first.x;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        let weight0 = quinticWeight_vec4(x - i);
+        let lever0 = weight0 * (x - i);
+        let weight1 = quinticWeight_vec4(x - (i + 1.0));
+        let lever1 = weight1 * (x - (i + 1.0));
+        let weight2 = quinticWeight_vec4(x - (i + 2.0));
+        let lever2 = weight2 * (x - (i + 2.0));
+        var j = 0.0;
         loop {
-            // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            var weight = quinticWeight_vec4(x - i);
-            var tilt = randomDirection(wrapCell(vec2f(i, j), period), seed);
-            row += weight * tilt.x * (x - i);
-            rowSlopeY += weight * tilt.y;
-            i += 1.0;
-            weight = quinticWeight_vec4(x - i);
-            tilt = randomDirection(wrapCell(vec2f(i, j), period), seed);
-            row += weight * tilt.x * (x - i);
-            rowSlopeY += weight * tilt.y;
-            i += 1.0;
+            let corner0 = randomDirection(wrapCell(first + vec2f(i, j), period), seed);
+            let corner1 = randomDirection(wrapCell(first + vec2f(i + 1.0, j), period), seed);
+            let corner2 = randomDirection(wrapCell(first + vec2f(i + 2.0, j), period), seed);
+            let weight = quinticWeight_vec4(y - j) * 1.4142;
+            let value = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
+            sum += mat4x4f(value * weight.x, value * weight.y, value * weight.z, value * weight.w);
+            let value2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
+            let value3 = weight * (y - j);
+            sum += mat4x4f(value2 * value3.x, value2 * value3.y, value2 * value3.z,
+                value2 * value3.w);
+            j += 1.0;
             continuing {
-                break if !(i <= last.x);
+                break if !(j <= last.y);
             }
         }
-        let weight = quinticWeight_vec4(y - j) * 1.4142;
-        plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
-        let value = weight * (y - j);
-        plane += mat4x4f(rowSlopeY * value.x, rowSlopeY * value.y, rowSlopeY * value.z,
-            rowSlopeY * value.w);
-        j += 1.0;
+        i += 3.0;
         continuing {
-            break if !(j <= last.y);
+            break if !(i <= last.x);
         }
     }
-    return plane;
+    return sum;
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.

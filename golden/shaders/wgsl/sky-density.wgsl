@@ -91,35 +91,45 @@ fn blockHigh(x: vec4f, y: vec4f) -> vec2f {
     return max(vec2f(x.x, y.x), vec2f(x.w, y.w));
 }
 
+fn filledLayer(value: f32) -> mat4x4f {
+    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+}
+
 // The weights factor by axis, so a row of corners is summed before it meets y.
-fn valueNoiseBlock(x: vec4f, y: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+fn valueNoiseBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
+    var x = x_in;
+    var y = y_in;
+    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
     let first = floor(blockLow(x, y));
+    x -= first.x;
+    y -= first.y;
     let last = floor(blockHigh(x, y)) + 1.0;
-    var plane = mat4x4f();
-    var j = first.y;
+    var sum = filledLayer(0.0);
+    var i = 0.0;
     loop {
-        var row = vec4f(0.0);
-        var i = first.x;
+        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
+        let weight0 = quinticWeight_vec4(x - i);
+        let weight1 = quinticWeight_vec4(x - (i + 1.0));
+        let weight2 = quinticWeight_vec4(x - (i + 2.0));
+        var j = 0.0;
         loop {
-            // Two at a time, so that their hashes overlap. One too many weighs nothing.
-            var weight = quinticWeight_vec4(x - i);
-            row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
-            i += 1.0;
-            weight = quinticWeight_vec4(x - i);
-            row += weight * randomHeight(wrapCell(vec2f(i, j), period), seed);
-            i += 1.0;
+            let corner0 = randomHeight(wrapCell(first + vec2f(i, j), period), seed);
+            let corner1 = randomHeight(wrapCell(first + vec2f(i + 1.0, j), period), seed);
+            let corner2 = randomHeight(wrapCell(first + vec2f(i + 2.0, j), period), seed);
+            let weight = quinticWeight_vec4(y - j);
+            let value = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
+            sum += mat4x4f(value * weight.x, value * weight.y, value * weight.z, value * weight.w);
+            j += 1.0;
             continuing {
-                break if !(i <= last.x);
+                break if !(j <= last.y);
             }
         }
-        let weight = quinticWeight_vec4(y - j);
-        plane += mat4x4f(row * weight.x, row * weight.y, row * weight.z, row * weight.w);
-        j += 1.0;
+        i += 3.0;
         continuing {
-            break if !(j <= last.y);
+            break if !(i <= last.x);
         }
     }
-    return plane;
+    return sum;
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
