@@ -1,10 +1,13 @@
-"""The library's noises against FastNoiseLite, for each sample and core.
+"""The library's noises against FastNoiseLite, for each sample, on one core.
 
 Both sides sample a grid with 32 samples to a cell. Ours fills an rgba8 texture, the default, with
 four noises of different seeds; theirs fills an array of floats. Ours tile, and theirs cannot.
 """
 
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 from pyfastnoiselite import pyfastnoiselite as peer
@@ -36,6 +39,12 @@ SIDES = {2: (1000, 1024), 3: (100, 96)}
 
 
 def noises(folder):
+    # Mesa reads its count of threads once, so this takes a process of its own.
+    line = [sys.executable, "-m", "benchmarks.noises", folder]
+    subprocess.run(line, check=True, env=os.environ | {"LP_NUM_THREADS": "1"})
+
+
+def _print_rows(folder):
     for name in NOISES:
         for n, sides in SIDES.items():
             straddling, aligned = (_times(folder, name, n, side) for side in sides)
@@ -59,6 +68,9 @@ def _times(folder, name, n, side):
     for key, value in (chosen | settings).items():
         setattr(noise, key, value)
     grid = np.indices((side,) * n, np.float32).reshape(n, -1)
-    theirs, own = medians(lambda: noise.gen_from_coords(grid), ours)
-    cores = int(os.environ.get("LP_NUM_THREADS", len(os.sched_getaffinity(0))))
-    return theirs / side**n, own * cores / side**n / 4
+    theirs, own = medians(lambda: noise.gen_from_coords(grid), ours, runs=21)
+    return theirs / side**n, own / side**n / 4
+
+
+if __name__ == "__main__":
+    _print_rows(Path(sys.argv[1]))

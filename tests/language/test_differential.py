@@ -5,6 +5,7 @@ For a long run: DIFFERENTIAL_BATCHES=100 DIFFERENTIAL_SEED=7 pytest tests/langua
 
 import os
 
+import moderngl
 import pytest
 from hypothesis import HealthCheck, Phase, given, reject, seed, settings
 
@@ -35,7 +36,7 @@ def test_generated_programs(batch, tmp_path):
     def collect(source):
         try:
             expected = render_untranslated(source, SIZE)
-        except Exception as error:
+        except moderngl.Error as error:
             # Mesa refuses a few programs that the specification allows, and so has no picture.
             if "must be a constant expression" not in str(error):
                 GLSLANG.run(
