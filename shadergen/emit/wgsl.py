@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from shadergen.emit import reserved
-from shadergen.emit.printer import COMMA, PRIMARY, UNARY, Printer, Text
+from shadergen.emit.printer import ASSIGNMENT, COMMA, PRIMARY, UNARY, Printer, Text
 from shadergen.emit.wgsl_literals import Suffixed, made_concrete
 from shadergen.front import nodes, tree
 from shadergen.front.arithmetic import VECTOR_COMPARISONS
@@ -107,11 +107,13 @@ class WgslPrinter(Printer):
         return f"fn {self.names[function.callee]}({', '.join(parameters)}){result}"
 
     def local_variable(self, statement: tree.Declare) -> str:
-        variable = statement.variable
-        if statement.value is None:
+        variable, value = statement.variable, statement.value
+        if value is None:
             return f"var {self._typed(variable)}"
-        keyword = "var" if variable in self._written else "let"
-        return f"{keyword} {self.names[variable]} = {self.text(statement.value)}"
+        if _is_zero_aggregate(value):
+            return f"var {self.names[variable]} = {self.type_name(value.type)}()"
+        keyword = "var" if variable in self._written or _is_named_vector(value) else "let"
+        return f"{keyword} {self.names[variable]} = {self.text(value)}"
 
     def tested(self, condition: Expr) -> str:
         return self.text(condition, COMMA)
@@ -186,10 +188,8 @@ class WgslPrinter(Printer):
                 return self.expression(nodes.assign(operands[0], one, node.operator).value)
             case tree.Conditional():
                 return self.call("select", operands[::-1])
-            case tree.Construct() if node.type.kind in ("array", "struct", "matrix") and _is_zero(
-                node
-            ):
-                return self.call(self.type_name(node.type), ())
+            case tree.Assign(operator="") if _is_zero_aggregate(operands[1]):
+                return f"{self.text(operands[0])} = {self.type_name(node.type)}()", ASSIGNMENT
             case tree.Call():
                 return self._user_call(node)
             case tree.Builtin():
@@ -242,3 +242,18 @@ def _is_zero(value: Expr) -> bool:
         or (isinstance(node, tree.Literal) and str(node.value) in ("0", "0.0", "False"))
         for node in subexpressions(value)
     )
+
+
+def _is_zero_aggregate(value: Expr) -> bool:
+    """Whether `T()` can spell it. That goes only into a `var`, as naga misfolds vectors from it."""
+    return value.type.kind in ("array", "struct", "matrix") and _is_zero(value)
+
+
+def _is_named_vector(value: Expr) -> bool:
+    """naga writes invalid SPIR-V for `let a = CONSTANT; ... vec4f(a, 1.0)`, but not for a `var`."""
+    if value.type.kind != "vector":
+        return False
+    while isinstance(value, (tree.Unary, tree.Construct)) and len(value.operands) == 1:
+        value = value.operands[0]
+    is_constant = isinstance(value, tree.Name) and value.variable.storage == "const"
+    return is_constant and value.type.kind == "vector"
