@@ -48,6 +48,10 @@ def _reported() -> Iterator[None]:
     try:
         yield
     except wgpu.GPUError as error:
+        if "device is lost" in str(error):
+            for holder in (_pipeline, _module, _device):  # so that the next shader gets a new one
+                holder.cache_clear()
+            raise RunError("the shader crashed wgpu's driver, which lost its device") from None
         raise RunError(f"wgpu rejected the shader: {str(error).strip()}") from None
 
 

@@ -61,6 +61,21 @@ def test_a_crash_costs_one_call():
     assert worker.call("fspath", "again", timeout=30) == "again"
 
 
+def test_a_lost_device_costs_one_draw(write):
+    program = load_program(write("a.glsl", GRADIENT), {})
+    job = jobs.Job(program, "wgsl", (2, 2), program.format)
+    (slab,) = job.slabs()
+    (good,) = job.draws(slab, write("out", ""))
+    # Valid WGSL, from which naga makes SPIR-V that the driver cannot read.
+    fatal = good.code.replace("fn shade(", "fn unused(") + (
+        "const V = vec3f(1.0); fn shade(p: vec2f) -> vec4f { let a = V; return vec4f(a, 1.0); }"
+    )
+    first, second = runtimes.webgpu().run([good._replace(code=fatal), good], 60)
+    assert first is None or "crashed" in str(first)  # None on a driver that copes
+    assert second is None
+    assert job.read(slab, [good])[0, 0, 3] == 1
+
+
 def test_godots_own_errors_fail_only_their_shader():
     good, bad = (
         "shader_type canvas_item;",
