@@ -5,18 +5,20 @@ For a long run: DIFFERENTIAL_BATCHES=100 DIFFERENTIAL_SEED=7 pytest tests/langua
 
 import os
 
-import moderngl
 import pytest
 from hypothesis import HealthCheck, Phase, given, reject, seed, settings
 
+from shadergen import RunError
 from shadergen.tools import GLSLANG
+from shadergen.worker import Worker
 from tests.support.programs import programs
-from tests.support.reference import PRELUDE, render_untranslated
+from tests.support.reference import PRELUDE
 from tests.support.targets import Trial, faults_by_name
 
 BATCHES = int(os.environ.get("DIFFERENTIAL_BATCHES", "1"))
 SEED = int(os.environ.get("DIFFERENTIAL_SEED", "0"))
 SIZE = (8, 8)
+REFERENCE = Worker("tests.support.reference", "the untranslated shader")
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
@@ -35,9 +37,9 @@ def test_generated_programs(batch, tmp_path):
     @given(programs())
     def collect(source):
         try:
-            expected = render_untranslated(source, SIZE)
-        except moderngl.Error as error:
-            # Mesa refuses a few programs that the specification allows, and so has no picture.
+            expected = REFERENCE.call("render_or_refuse", source, SIZE, timeout=120)
+        except RunError as error:
+            # Mesa refuses or crashes on a few valid programs, and so has no picture.
             if "must be a constant expression" not in str(error):
                 GLSLANG.run(
                     "--stdin", "-S", "frag", given=f"#version 300 es\n{PRELUDE}{source}".encode()

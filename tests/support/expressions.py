@@ -89,9 +89,13 @@ class Expressions:
                 text += accessor
         return text, type_
 
-    def literal(self, type_):
+    def literal(self, type_, zero=False):
         if type_ not in PREFIXES:
-            return f"{type_}({', '.join(self.literal(part) for _, part in self.parts(type_))})"
+            zero = zero or self.chance(0.1)
+            parts = (self.literal(part, zero) for _, part in self.parts(type_))
+            return f"{type_}({', '.join(parts)})"
+        if zero:
+            return {"bool": "false", "float": "0.0", "int": "0", "uint": "0u"}[type_]
         small = self.random.randint(0, 7)
         return self.pick(
             {
@@ -240,6 +244,8 @@ class Expressions:
         return f"{place} {operator}= {self.right_operand(operator, operand, access, depth)}"
 
     def value(self, type_, access, depth=3):
+        if self.chance(0.2):  # a plain copy, which compilers see through
+            return self.leaf(type_, access)
         is_float = VECTORS.get(type_, ("",))[0] == "float"
         if is_float or (type_ in MATRICES and self.chance(0.2)):
             return self.tame(type_, access, depth)

@@ -29,11 +29,14 @@ class Generator(Expressions):
         )
 
     def declaration(self, type_=None, *, shadows=False):
-        type_ = type_ or self.any_type()
+        if not type_ and self.chance(0.25):
+            value, type_ = self.place(*self.pick(self.constants), Access([], may_call=False))
+        else:
+            type_ = type_ or self.any_type()
+            value = self.value(type_, self.access())
         name = self.pick(self.locals)[0] if shadows and self.locals else self.name()
-        text = f"{type_} {name} = {self.value(type_, self.access())};"
         self.locals.append((name, type_))
-        return text
+        return f"{type_} {name} = {value};"
 
     def absorb(self, text, type_):
         """Statements that mix a value into the hash."""

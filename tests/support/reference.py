@@ -1,9 +1,11 @@
-"""Ground truth: draw a Shadertoy-form program with OpenGL, without shadergen."""
+"""Ground truth: draw a Shadertoy-form program with OpenGL, untranslated."""
 
 from functools import cache
 
 import moderngl
 import numpy as np
+
+from shadergen import RunError
 
 VERTEX = (
     "void main() { gl_Position = vec4(4 * ivec2(gl_VertexID & 1, gl_VertexID >> 1) - 1, 0, 1); }"
@@ -40,3 +42,11 @@ def render_untranslated(source, size=(64, 64), time=1.5, version="300 es", prepa
     pixels = np.frombuffer(framebuffer.read(components=4, dtype="f4"), np.float32)
     program.release()
     return pixels.reshape(size[1], size[0], 4)[::-1]
+
+
+def render_or_refuse(source, size):
+    """For a worker process, which passes on only shadergen's own errors."""
+    try:
+        return render_untranslated(source, size)
+    except moderngl.Error as error:
+        raise RunError(str(error)) from None
