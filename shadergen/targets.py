@@ -14,6 +14,7 @@ from shadergen.errors import unknown
 from shadergen.front.tree import Module, Variable
 from shadergen.front.types import vector
 from shadergen.lower import folding, missing_builtins, samplers, sequencing, switches, uniforms
+from shadergen.lower.array_values import simplify_array_values
 from shadergen.lower.constructors import simplify_constructors
 from shadergen.lower.depth import limit_depth
 from shadergen.lower.entry import host_uniform
@@ -24,7 +25,6 @@ from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.operators import lower_operators
 from shadergen.lower.parameters import copy_written_parameters
 from shadergen.lower.prune import prune
-from shadergen.lower.struct_arrays import name_struct_arrays
 from shadergen.lower.swizzle_stores import split_swizzle_stores
 from shadergen.lower.zeroes import zero_unset_variables
 
@@ -89,7 +89,7 @@ _GODOT_PASSES: tuple[Pass, ...] = (
     partial(lower_operators, unsigned_shift_counts=False),
     partial(simplify_constructors, matrix_from_scalars=False),
     partial(folding.fold_initialisers, is_allowed=folding.is_portable_constant),
-    name_struct_arrays,
+    simplify_array_values,
     partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
     folding.fold_exceptional,  # what is left of `max(0u, (i++, 5u))` is a constant
     partial(simplify_headers, lists=True, assigning_start=False),

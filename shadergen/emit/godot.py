@@ -9,8 +9,8 @@ from shadergen.front import nodes, tree
 from shadergen.front.arithmetic import narrow
 from shadergen.front.tree import Expr, Parameter, Value
 from shadergen.front.types import FLOAT, INT, Type, matrix
+from shadergen.lower.array_values import is_struct_array
 from shadergen.lower.mutable_globals import ENGINE_ROLES
-from shadergen.lower.struct_arrays import is_struct_array
 
 _FILTERS = {
     "nearest": "filter_nearest",

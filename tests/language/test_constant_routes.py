@@ -1,4 +1,4 @@
-"""A constant vector reaches its use by many routes, and each compiler folds only some of them."""
+"""A constant reaches its use by many routes, and each compiler folds only some of them."""
 
 import itertools
 
@@ -55,3 +55,42 @@ def test_every_route_keeps_the_value(value):
     trials = {origin: program(value, origin) for origin in ORIGINS}
     faults = faults_by_name(trials, (*TARGETS, "hlsl", "spirv"))
     assert {origin: found for origin, found in faults.items() if found} == {}
+
+
+# The type, a value, and how to read a colour from X.
+AGGREGATES = (
+    ("vec2[2]", "vec2[2](vec2(0.25, 0.5), vec2(0.75, 1.0))", "vec4(X[0], X[1])"),
+    ("float[2]", "float[2](0.0, 0.0)", "vec4(X[0], X[1], 0.5, 1.0)"),
+    ("Box", "Box(vec3(0.25, 0.5, 0.75))", "vec4(X.v, 1.0)"),
+    ("Box[1]", "Box[1](Box(vec3(0.25, 0.5, 0.75)))", "vec4(X[0].v, 1.0)"),
+    ("mat2", "mat2(0.25, 0.5, 0.75, 1.0)", "vec4(X[0], X[1])"),
+)
+# What stands before the entry point, and what inside it. Each leaves a copy in `a`.
+COPIES = (
+    ("const TYPE a = ORIGIN;", ""),
+    ("TYPE a = ORIGIN;", ""),
+    ("TYPE a = ORIGIN;", "if (p.x < 0.0) a = K;"),
+    ("", "const TYPE a = ORIGIN;"),
+    ("", "const TYPE b = ORIGIN, a = b;"),
+    ("", "TYPE a = ORIGIN;"),
+    ("", "TYPE a; a = ORIGIN;"),
+    ("", "TYPE b = K, a; a = Holder(b).held; b = ORIGIN;"),
+    ("", "Holder g = Holder(ORIGIN); TYPE a = (p.x > 0.0 ? g : H).held;"),
+    ("", "TYPE b = ORIGIN; Holder g = Holder(Holder[1](Holder(b))[0].held); TYPE a = g.held;"),
+    ("const Holder h = Holder(ORIGIN);", "TYPE a = h.held;"),
+    ("", "const Holder h = Holder(ORIGIN); TYPE a = h.held;"),
+    ("TYPE get() { return ORIGIN; }", "TYPE a = get();"),
+    ("TYPE same(TYPE x) { return x; }", "TYPE a = same(ORIGIN);"),
+)
+
+
+@pytest.mark.parametrize(("type_", "value", "colour"), AGGREGATES, ids=[a[0] for a in AGGREGATES])
+def test_every_copy_of_an_aggregate_keeps_the_value(type_, value, colour):
+    trials = {}
+    for origin, (before, inside) in itertools.product(("K", "H.held", "Holder(K).held"), COPIES):
+        source = f"""struct Box {{ vec3 v; }}; struct Holder {{ TYPE held; }};
+            const TYPE K = {value}; const Holder H = Holder({value}); {before}
+            void mainImage(out vec4 c, vec2 p) {{ {inside} c = {colour.replace("X", "a")}; }}"""
+        source = source.replace("TYPE", type_).replace("ORIGIN", origin)
+        trials[origin, before, inside] = Trial(source, size=(1, 1))
+    assert {name: found for name, found in faults_by_name(trials).items() if found} == {}

@@ -1,6 +1,8 @@
-"""Give a name to every array of structs, which Godot can only spell as a variable's initialiser.
+"""Bring whole arrays into the few forms that Godot can parse.
 
-shade(Lamp[2](a, b));    ->    Lamp items[2] = {a, b}; shade(items);
+shade(Lamp[2](a, b));     ->    Lamp items[2] = {a, b}; shade(items);
+steps = Ramp(a).steps;    ->    Ramp whole = Ramp(a); steps = whole.steps;
+const int B[2] = A;       ->    const int B[2] = int[2](1, 2);
 """
 
 from dataclasses import replace
@@ -23,13 +25,39 @@ def is_struct_array(expression: Expr | None) -> bool:
     )
 
 
-def name_struct_arrays(module: Module) -> Module:
+def _is_constructed_member(expression: Expr) -> bool:
+    """Where Godot expects an array, it takes any type's name for the start of its constructor."""
+    if not isinstance(expression, tree.Member) or expression.type.kind != "array":
+        return False
+    while isinstance(expression, (tree.Member, tree.Index)):
+        expression = expression.operands[0]
+    return isinstance(expression, tree.Construct)
+
+
+def _spell_out(item: Declaration) -> Declaration:
+    match item:
+        case tree.Global(value=tree.Name(type=type_), known=known) if type_.kind == "array":
+            return replace(item, value=nodes.from_value(type_, known)) if known else item
+    return item
+
+
+def simplify_array_values(module: Module) -> Module:
     constants: list[Declaration] = []
 
     def initialiser(expression: Expr) -> Expr:
         return with_operands(expression, [value(operand) for operand in expression.operands])
 
+    def member(expression: Expr) -> Expr:
+        if known := constant_value(expression):
+            return value(nodes.from_value(expression.type, known))
+        (base,) = expression.operands
+        whole = nodes.temporary("whole", base.type)
+        operands = (value(base), with_operands(expression, [nodes.name(whole)]))
+        return tree.Let(expression.type, expression.span, operands, (whole,))
+
     def value(expression: Expr) -> Expr:
+        if _is_constructed_member(expression):
+            return member(expression)
         if not is_struct_array(expression):
             return initialiser(expression)
         type_, known = expression.type, constant_value(expression)
@@ -52,7 +80,9 @@ def name_struct_arrays(module: Module) -> Module:
             return replace(item, value=initialiser(item.value))
         return item
 
-    if not any(map(is_struct_array, find_everywhere(module, tree.Construct))):
+    module = map_declarations(module, _spell_out)
+    candidates = (*find_everywhere(module, tree.Construct), *find_everywhere(module, tree.Member))
+    if not any(is_struct_array(e) or _is_constructed_member(e) for e in candidates):
         return module
     module = map_statements(map_declarations(module, declaration), statement)
     return replace(module, declarations=(*module.declarations, *constants))
