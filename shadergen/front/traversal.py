@@ -118,10 +118,10 @@ def module_expressions(module: Module) -> Iterator[Expr]:
         yield from declaration_expressions(declaration)
 
 
-def find_everywhere(module: Module, class_: type[_Node]) -> list[_Node]:
+def find_everywhere(module: Module, *classes: type[_Node]) -> list[_Node]:
     values = subexpressions(*(item.value for item in module.globals if item.value))
-    found = [node for function in module.functions for node in find(function, class_)]
-    return found + [node for node in values if isinstance(node, class_)]
+    found = [node for function in module.functions for node in find(function, *classes)]
+    return found + [node for node in values if isinstance(node, classes)]
 
 
 def written_places(expression: Expr) -> Sequence[Expr]:

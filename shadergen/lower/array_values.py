@@ -50,10 +50,8 @@ def simplify_array_values(module: Module) -> Module:
     def member(expression: Expr) -> Expr:
         if known := constant_value(expression):
             return value(nodes.from_value(expression.type, known))
-        (base,) = expression.operands
-        whole = nodes.temporary("whole", base.type)
-        operands = (value(base), with_operands(expression, [nodes.name(whole)]))
-        return tree.Let(expression.type, expression.span, operands, (whole,))
+        base = value(expression.operands[0])
+        return nodes.once([base], lambda whole: with_operands(expression, [whole]), "whole")
 
     def value(expression: Expr) -> Expr:
         if _is_constructed_member(expression):
@@ -81,7 +79,7 @@ def simplify_array_values(module: Module) -> Module:
         return item
 
     module = map_declarations(module, _spell_out)
-    candidates = (*find_everywhere(module, tree.Construct), *find_everywhere(module, tree.Member))
+    candidates = find_everywhere(module, tree.Construct, tree.Member)
     if not any(is_struct_array(e) or _is_constructed_member(e) for e in candidates):
         return module
     module = map_statements(map_declarations(module, declaration), statement)
