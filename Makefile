@@ -18,6 +18,7 @@ lint: setup-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Rewrite golden/shaders after a change to the generated code, then read the diff.
 snapshots: setup

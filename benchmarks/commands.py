@@ -6,9 +6,9 @@ import time
 
 import shadergen
 from benchmarks.timing import command, medians, row
-from shadergen.compiler import compile_program, load_program
+from shadergen.compile.driver import compile_program, load_program
 from shadergen.emit import bridge
-from shadergen.files import builtin_sources
+from shadergen.support.paths import builtin_sources
 
 TARGETS = ("gles300", "glsl450", "godot", "wgsl")
 COLD = {"MESA_SHADER_CACHE_DISABLE": "true"}

@@ -15,7 +15,7 @@ from benchmarks.hosts import VERTEX
 from benchmarks.pictures import FULL_HD, TEXTBOOK_GLSL, TEXTBOOK_SKY, TEXTBOOK_UNIFORMS
 from benchmarks.timing import medians, row
 from shadergen.run.godot_process import launch
-from tests.support.browser import MESA_FLAGS, chromium, open_page, screenshot, serving
+from tests.helpers.browser import MESA_FLAGS, chromium, open_page, screenshot, serving
 
 # Times whole frames, so the page's compositor, which does the upscaling, is counted.
 _FRAMES = """async ([textbook, renderScale]) => {

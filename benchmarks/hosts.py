@@ -8,7 +8,7 @@ import wgpu
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from shadergen.run.draws import pack
-from shadergen.textures.formats import FORMATS
+from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import to_floats
 
 VERTEX = """

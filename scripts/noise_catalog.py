@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import shadergen
-from shadergen.files import TEMPLATES
-from shadergen.front.tree import Function
-from shadergen.front.types import Type
+from shadergen.ir.tree import Function
+from shadergen.ir.types import Type
+from shadergen.support.paths import TEMPLATES
 
 PERIOD = (3, 5, 2, 6)
 # What a sample call passes, by the parameter's name.
@@ -59,7 +59,7 @@ class Entry:
     @property
     def comment(self) -> str:
         lines = (line.strip() for line in self.function.above)
-        return " ".join(line for line in lines if not line.startswith("@"))
+        return " ".join(lines)
 
     @property
     def signature(self) -> str:

@@ -3,7 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from shadergen.errors import (
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.errors import (
     MissingToolError,
     RunError,
     ShadergenError,
@@ -13,23 +14,24 @@ from shadergen.errors import (
 )
 
 if TYPE_CHECKING:
-    from shadergen.building import BuiltShader, build
-    from shadergen.catalog import describe
-    from shadergen.doctor import Finding, diagnose
-    from shadergen.drops.dropping import drop, drop_project
+    from shadergen.api.building import BuiltShader, build
+    from shadergen.api.catalog import describe
+    from shadergen.api.doctor import Finding, diagnose
+    from shadergen.api.dropping import drop, drop_project
+    from shadergen.api.evaluating import evaluate
+    from shadergen.api.generating import generate
+    from shadergen.api.previewing import preview
+    from shadergen.api.rendering import bake, bake_project, bake_to_file, render, render_to_file
+    from shadergen.api.starting import init
+    from shadergen.api.testing import run_tests
+    from shadergen.compile.shader import Shader
     from shadergen.drops.folder import DroppedFile
-    from shadergen.evaluating import evaluate
-    from shadergen.generating import generate
     from shadergen.golden.results import Report, Result
-    from shadergen.golden.suite import run_tests
-    from shadergen.playground.server import preview
-    from shadergen.rendering import bake, bake_project, bake_to_file, render, render_to_file
-    from shadergen.shader import Shader
-    from shadergen.starting import init
-    from shadergen.watching import watch
+    from shadergen.support.watching import watch
 
 __all__ = [
     "BuiltShader",
+    "Diagnostic",
     "DroppedFile",
     "Finding",
     "MissingToolError",
@@ -61,20 +63,20 @@ __all__ = [
 
 # Imported on first use, so that a command or a worker pays only for what it needs.
 _MODULES = {
-    "building": ("BuiltShader", "build"),
-    "drops.dropping": ("drop", "drop_project"),
+    "api.building": ("BuiltShader", "build"),
+    "api.catalog": ("describe",),
+    "api.doctor": ("Finding", "diagnose"),
+    "api.dropping": ("drop", "drop_project"),
+    "api.evaluating": ("evaluate",),
+    "api.generating": ("generate",),
+    "api.previewing": ("preview",),
+    "api.rendering": ("bake", "bake_project", "bake_to_file", "render", "render_to_file"),
+    "api.starting": ("init",),
+    "api.testing": ("run_tests",),
+    "compile.shader": ("Shader",),
     "drops.folder": ("DroppedFile",),
-    "evaluating": ("evaluate",),
-    "generating": ("generate",),
-    "playground.server": ("preview",),
-    "starting": ("init",),
-    "watching": ("watch",),
-    "catalog": ("describe",),
-    "shader": ("Shader",),
-    "doctor": ("Finding", "diagnose"),
     "golden.results": ("Report", "Result"),
-    "golden.suite": ("run_tests",),
-    "rendering": ("bake", "bake_project", "bake_to_file", "render", "render_to_file"),
+    "support.watching": ("watch",),
 }
 
 if not TYPE_CHECKING:

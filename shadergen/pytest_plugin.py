@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from shadergen.errors import ShadergenError
+from shadergen.support.errors import ShadergenError
 
 if TYPE_CHECKING:
-    from shadergen.project import Case, Project
+    from shadergen.project.model import Case, Project
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -41,7 +41,7 @@ def _targets(config: pytest.Config, project: Project) -> list[str]:
 class ProjectFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from shadergen.golden.cases import runnable_cases
-        from shadergen.project_file import read_project
+        from shadergen.project.file import read_project
 
         try:
             project = read_project(self.path)
@@ -80,7 +80,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     marks = metafunc.definition.iter_markers("parametrize")
     chooses = any("shadergen_target" in (m.args or [m.kwargs["argnames"]])[0] for m in marks)
     if "shadergen_target" in metafunc.fixturenames and not chooses:
-        from shadergen.project import find_project
+        from shadergen.project.finding import find_project
 
         try:
             targets = _targets(metafunc.config, find_project(metafunc.definition.path.parent))
@@ -92,8 +92,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def run_glsl(request: pytest.FixtureRequest, shadergen_target: str) -> Callable[..., Any]:
     """`shadergen.evaluate` on this test's target. Paths start from the project's folder."""
-    from shadergen.evaluating import evaluate
-    from shadergen.project import find_project, find_source
+    from shadergen.api.evaluating import evaluate
+    from shadergen.project.finding import find_project
+    from shadergen.project.sources import find_source
 
     project = find_project(request.path.parent)
 

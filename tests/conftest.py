@@ -1,7 +1,11 @@
+import os
 import subprocess
 import sys
 
 import pytest
+
+# Every pass of every compilation is checked, also in the commands that tests start.
+os.environ["SHADERGEN_VERIFY"] = "1"
 
 
 @pytest.fixture
@@ -33,3 +37,11 @@ def command(folder):
         return result
 
     return command
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.helpers.browser import chromium
+
+    with chromium() as browser:
+        yield browser

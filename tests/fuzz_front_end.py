@@ -16,9 +16,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["shadergen"]):
-    from shadergen.compiler import compile_program, load_program
-    from shadergen.errors import ShadergenError
-    from shadergen.targets import TARGETS
+    from shadergen.compile.driver import compile_program, load_program
+    from shadergen.compile.targets import TARGET_NAMES
+    from shadergen.support.errors import ShadergenError
 
 WORDS = """#define #if #elif #else #endif #ifdef #undef #line #version ## defined __LINE__ struct uniform
 const in out inout varying layout switch case default: do while for return discard break; continue;
@@ -49,7 +49,7 @@ def compile_everywhere(data):
     SOURCE.write_bytes(data)
     try:
         program = load_program(SOURCE, {})
-        for target in TARGETS:
+        for target in TARGET_NAMES:
             compile_program(program, target)
     except ShadergenError:
         pass

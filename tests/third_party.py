@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from shadergen import SourceError
-from shadergen.compiler import load_program
-from tests.support.reference import render_untranslated
-from tests.support.targets import TARGETS, TOLERANCE, Trial, draw_everywhere
+from shadergen.compile.driver import load_program
+from tests.helpers.reference import render_untranslated
+from tests.helpers.targets import TARGETS, TOLERANCE, Trial, draw_everywhere
 
 FOLDERS = ["glsl-noise", *(f"lygia/{name}" for name in "generative math sdf space color".split())]
 BAND, HEIGHT = 16, 16

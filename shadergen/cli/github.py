@@ -1,21 +1,22 @@
 """Annotations, which GitHub Actions shows beside the lines of a pull request."""
 
 import os
-import re
 from pathlib import Path
 
 from click import echo
 
-_PLACE = re.compile(r"(.+?):(\d+):(\d+): (?:error|warning): ")
+from shadergen.support.diagnostics import Diagnostic
 
 
-def annotate(level: str, title: str, message: str, path: Path | None = None) -> None:
-    """A message that starts with its own place goes there, and any other to the top of `path`."""
+def annotate(diagnostic: Diagnostic, title: str, path: Path | None = None) -> None:
+    """One that has a place goes there, and any other to the top of `path`."""
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return
-    properties = {}
-    if place := _PLACE.match(message):
-        path, properties = Path(place[1]), {"line": place[2], "col": place[3]}
+    properties, message = {}, diagnostic.message
+    if place := diagnostic.place:
+        path, message = place.path, str(diagnostic)
+        properties = {"line": str(place.line), "col": str(place.column)}
+    level = "notice" if diagnostic.severity == "note" else diagnostic.severity
     repository = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
     if path and path.resolve().is_relative_to(repository):
         properties = {"file": path.resolve().relative_to(repository).as_posix(), **properties}

@@ -12,8 +12,8 @@ import click
 
 import shadergen
 from shadergen.cli import options, printing
-from shadergen.errors import MissingToolError, ShadergenError, ShaderWarning
-from shadergen.files import display
+from shadergen.support.errors import MissingToolError, ShadergenError, ShaderWarning
+from shadergen.support.paths import display
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -38,6 +38,7 @@ def commands() -> None:
 @click.option("--only", multiple=True, metavar="NAME,...", help="A library's functions to keep.")
 @click.option("--check", is_flag=True, help="Write nothing; fail if the files are out of date.")
 @click.option("--strict", is_flag=True, help="Fail if a validator is missing.")
+@click.option("--dump", metavar="DIR", help="Also write the program as text after each pass.")
 @click.option("--watch", is_flag=True, help="Build again whenever a source or an include changes.")
 def build(only: tuple[str, ...], watch: bool, **arguments: Any) -> None:
     """Generate and validate shaders, as DIR/TARGET/NAME.ext and NAME.json."""
@@ -62,7 +63,7 @@ def build(only: tuple[str, ...], watch: bool, **arguments: Any) -> None:
 @options.target("gles300")
 @options.size
 @click.option("--time", type=float, default=0.0, metavar="SECONDS", help="Default: 0.")
-@click.option("--stage", metavar="NAME|N", help="Draw a `// @stage` variable alone.")
+@click.option("--stage", metavar="NAME|N", help="Draw a checkpoint, marked by `// @stage`.")
 @options.parameters
 @options.defines
 @options.include

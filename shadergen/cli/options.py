@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import click
 
-from shadergen import limits
-from shadergen.shader import TARGET_NAMES
+from shadergen.compile.targets import TARGET_NAMES
+from shadergen.support import limits
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 

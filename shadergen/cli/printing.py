@@ -11,13 +11,19 @@ import click
 from click import echo
 
 from shadergen.cli.github import annotate
-from shadergen.errors import MissingToolError, NotExecutedError, SourceError
-from shadergen.files import display
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.errors import (
+    MissingToolError,
+    NotExecutedError,
+    ShadergenError,
+    ShaderWarning,
+)
+from shadergen.support.paths import display
 
 if TYPE_CHECKING:
     from shadergen import BuiltShader, DroppedFile, Finding, Report, Result
-    from shadergen.front.program import Program
-    from shadergen.front.tree import Parameter
+    from shadergen.ir.parameters import Parameter
+    from shadergen.ir.program import Program
 
 
 def built(shaders: Sequence[BuiltShader]) -> None:
@@ -26,7 +32,9 @@ def built(shaders: Sequence[BuiltShader]) -> None:
         echo(f"{display(each.path)}: {'out of date' if each.difference else validation}")
         echo(each.difference, nl=False)
         if each.difference:
-            annotate("error", "Out of date", "Run `shadergen build`, and commit.", each.path)
+            annotate(
+                Diagnostic("error", "Run `shadergen build`, and commit."), "Out of date", each.path
+            )
 
 
 def dropped(files: Sequence[DroppedFile]) -> None:
@@ -45,13 +53,17 @@ def dropped(files: Sequence[DroppedFile]) -> None:
 def fault(error: Exception) -> None:
     is_curable = isinstance(error, MissingToolError) and not isinstance(error, NotExecutedError)
     hint = "; `shadergen doctor` says how to get it" * is_curable
-    echo(f"{'' if isinstance(error, SourceError) else 'error: '}{error}{hint}", err=True)
-    annotate("error", "shadergen", str(error))
+    plain = (Diagnostic("error", str(error)),)
+    for diagnostic in error.diagnostics if isinstance(error, ShadergenError) else plain:
+        echo(f"{diagnostic}{hint}", err=True)
+        annotate(diagnostic, "shadergen")
 
 
 def warning(message: object, *_: object, **__: object) -> None:
-    echo(message, err=True)
-    annotate("warning", "shadergen", str(message))
+    plain = Diagnostic("warning", str(message))
+    diagnostic = message.diagnostic if isinstance(message, ShaderWarning) else plain
+    echo(diagnostic, err=True)
+    annotate(diagnostic, "shadergen")
 
 
 @contextmanager
@@ -83,7 +95,8 @@ def report(report: Report) -> None:
     for (case, message), results in faults.items():
         title = f"{case} on {', '.join(result.target for result in results)}"
         echo(f"{title}:\n{message}\n")
-        annotate("error", title, message, results[0].source)
+        for diagnostic in results[0].diagnostics or [Diagnostic("error", message)]:
+            annotate(diagnostic, title, results[0].source)
     images = [path for result in report.results for path in result.images]
     if images:
         echo(f"expected, actual and diff images: {display(images[0].parent)}")
@@ -93,7 +106,7 @@ def report(report: Report) -> None:
         echo(f"report: {display(report.page)}")
     for path in report.unused:
         echo(f"unused golden: {display(path)}")
-        annotate("warning", "Unused golden", "No case uses this golden.", path)
+        annotate(Diagnostic("warning", "No case uses this golden."), "Unused golden", path)
     for target, driver in report.drivers.items():
         echo(f"{target}: {driver}")
     summary = f"{report.count('passed')} passed, {report.count('failed')} failed"
@@ -103,12 +116,10 @@ def report(report: Report) -> None:
 
 
 def programs(programs: Sequence[Program]) -> None:
-    from shadergen.lower.stages import stage_names
-
     for program in programs:
         size = "x".join(map(str, program.size))
-        kind = {"field": f"field, {size} {program.format}", "library": "library"}
-        echo(f"{program.name} ({kind.get(program.kind, f'picture, {size}')})")
+        about = f"picture, {size}" if program.is_picture else f"field, {size} {program.format}"
+        echo(f"{program.name} ({about if program.can_run else 'library'})")
         for line in program.header[:1]:
             echo(f"    {line.strip()}")
         for parameter in program.parameters.values():
@@ -120,8 +131,8 @@ def programs(programs: Sequence[Program]) -> None:
                 str(option.default).lower() if isinstance(option.default, bool) else option.default
             )
             echo(f"    -D {f'{name}={default}':<31} {choices}".rstrip())
-        for number, stage in enumerate(stage_names(program), start=1):
-            echo(f"    --stage {number:<26} {stage}")
+        for number, checkpoint in enumerate(program.checkpoint_names, start=1):
+            echo(f"    --stage {number:<26} {checkpoint}")
         echo()
 
 

@@ -3,50 +3,40 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from shadergen.baked_textures import fields_read, on_any_runtime, require_fit, with_baked_textures
-from shadergen.compiler import compile_program, load_program
-from shadergen.errors import UsageError
-from shadergen.files import TEMPLATES, PathLike, display
-from shadergen.front import tree
-from shadergen.front.program import Program
-from shadergen.front.traversal import statements
-from shadergen.front.tree import Parameter, Value
-from shadergen.front.types import SAMPLER_3D, SAMPLER_CUBE
-from shadergen.project import Project
-from shadergen.run import jobs
+from shadergen.compile.driver import compile_program, load_program
+from shadergen.compile.shader import Shader
+from shadergen.compile.target import Target
+from shadergen.ir import tree
+from shadergen.ir.host_inputs import CHANNELS
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.program import Program
+from shadergen.ir.traversal import statements
+from shadergen.ir.types import SAMPLER_3D, SAMPLER_CUBE, Value
+from shadergen.jobs.baked_textures import (
+    fields_read,
+    on_any_runtime,
+    require_fit,
+    with_baked_textures,
+)
+from shadergen.jobs.execution import collect
+from shadergen.jobs.job import Job, black
+from shadergen.jobs.loading import bind_settings, load
+from shadergen.jobs.request import Request
+from shadergen.jobs.texture_files import write_field
+from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
-from shadergen.run.jobs import Job
-from shadergen.settings import Bound, Settings, bind, require_parameters
-from shadergen.shader import Shader
-from shadergen.sources import Options, load
-from shadergen.targets import Target
-from shadergen.texture_files import write_field
+from shadergen.support.errors import UsageError
+from shadergen.support.formats import require_format
+from shadergen.support.paths import TEMPLATES, display
+from shadergen.support.sizes import Size, parse_size
 from shadergen.textures.containers import Layout
-from shadergen.textures.formats import require_format
-from shadergen.textures.sizes import Size, SizeLike, parse_size
 from shadergen.textures.texels import Texels, to_floats, to_format
 from shadergen.textures.writers import write_slabs
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user asked for, for all the sources."""
-
-    project: Project
-    timeout: float
-    parameters: Settings = field(default_factory=dict)
-    options: Options = field(default_factory=dict)
-    include: Sequence[PathLike] = ()
-    size: SizeLike | None = None
-    format: str | None = None
-    mipmaps: bool = False
-    # Where the paths among the parameters start from.
-    folder: Path = Path()
 
 
 @dataclass(frozen=True)
@@ -75,7 +65,7 @@ class Item:
     @property
     def channel_sizes(self) -> list[int]:
         """The value of iChannelResolution."""
-        assets = (self.textures.get(f"iChannel{n}") for n in range(4))
+        assets = (self.textures.get(name) for name in CHANNELS)
         return [
             n
             for a in assets
@@ -84,10 +74,12 @@ class Item:
 
     @property
     def is_opaque(self) -> bool:
-        """Only an effect has an alpha, and most spell it as a plain 1.0."""
-        entry = next(f for f in self.program.module.functions if f.callee is self.program.entry)
+        """Of the pictures that have an alpha, most spell it as a plain 1.0."""
+        entry = next(
+            f for f in self.program.module.functions if f.callee is self.program.entry.callee
+        )
         results = (s.value for s in statements(entry.body) if isinstance(s, tree.Jump) and s.value)
-        return self.program.kind != "effect" or all(
+        return not self.program.output.blends or all(
             isinstance(color, tree.Construct)
             and isinstance(alpha := color.operands[-1], tree.Literal)
             and alpha.value == 1
@@ -101,7 +93,7 @@ class Asset:
 
     name: str
     layout: Layout
-    choices: Choices
+    request: Request
     field: Item | None = None
     # One array for each face.
     given: Sequence[Texels] = ()
@@ -118,50 +110,49 @@ class Asset:
         """Without `mipmaps`, the first level alone."""
         layout = self.layout._replace(mipmaps=mipmaps and self.layout.mipmaps)
         if self.field and self.field.format == layout.format:
-            timeout = self.choices.timeout
-            on_any_runtime(self._job(), lambda job: write_field(job, path, layout, timeout))
+            on_any_runtime(self._job(), lambda job: write_field(job, path, layout))
         else:
             write_slabs(path, self.texels(), layout)
 
     def texels(self) -> Sequence[Texels]:
         if not self.field:
             return self.given
-        baked = on_any_runtime(self._job(), lambda job: jobs.collect(job, self.choices.timeout))
+        baked = on_any_runtime(self._job(), collect)
         return [to_format(baked, self.layout.format)]
 
     def _job(self) -> Job:
         assert self.field
         program, bound = self.field.program, self.field.bound
-        textures = with_baked_textures(program, bound, self.choices.project, self.choices.timeout)
-        return Job(program, "", self.field.size, self.field.format, 0.0, bound.values, textures)
+        textures = with_baked_textures(program, bound, self.request)
+        size, format_ = self.field.size, self.field.format
+        return Job(program, "", size, format_, 0.0, bound.values, textures, self.request.timeout)
 
 
 class Contents:
-    def __init__(self, programs: Sequence[Program], choices: Choices) -> None:
-        require_parameters(choices.parameters, programs)
-        self.choices = choices
+    def __init__(self, programs: Sequence[Program], request: Request) -> None:
+        self.request = request
         self._fields: dict[Path, Asset] = {}
-        self._named = {p.path.resolve(): p for p in programs if p.kind == "field"}
+        self._named = {p.path.resolve(): p for p in programs if p.is_field}
         self._names: dict[str, object] = {}
         self.assets: list[Asset] = []
-        self.libraries = [self._item(p) for p in programs if p.kind == "library"]
+        self.libraries = [self._item(p) for p in programs if not p.can_run]
         self.pictures = [
-            self._viewer(self._field(p.path, 0)) if p.kind == "field" else self._item(p)
+            self._viewer(self._field(p.path, 0)) if p.is_field else self._item(p)
             for p in programs
-            if p.kind != "library"
+            if p.can_run
         ]
 
     def as_dome(self, picture: Item) -> Item:
         """A source that declares the option `dome` knows how to be the sky of a 3D scene."""
         if "dome" not in picture.program.options:
             return picture
-        project, options = self.choices.project, {**self.choices.options, "dome": True}
-        return self._item(load(picture.program.path, project, options, self.choices.include))
+        request = replace(self.request, options={**self.request.options, "dome": True})
+        return self._item(load(picture.program.path, request))
 
     def _item(self, program: Program, depth: int = 0, *, is_named: bool = True) -> Item:
-        choices = self.choices if is_named else Choices(self.choices.project, self.choices.timeout)
+        request = self.request if is_named else self.request.without_settings()
         name = self._claim(program.name, program.path.resolve())
-        bound = bind(program, choices.parameters, choices.folder)
+        bound = bind_settings(program, request)
         textures = {}
         for parameter, path in fields_read(program, bound, depth):
             textures[parameter.name] = asset = self._field(path, depth + 1)
@@ -169,15 +160,15 @@ class Contents:
             require_fit(asset.field.program, parameter)
         for parameter in program.parameters.values():
             if parameter.sampling and parameter.name not in textures:
-                texture = bound.textures.get(parameter.name) or jobs.black(parameter.type.name)
+                texture = bound.textures.get(parameter.name) or black(parameter.type.name)
                 textures[parameter.name] = self._given(name, parameter, texture)
             if parameter.sampling:
                 self._suit(textures[parameter.name], parameter.sampling.filter)
         # With both kinds in one drop, the size is meant for the textures.
-        is_sized = choices.size is not None and (program.kind == "field" or not self._named)
-        size = parse_size(choices.size or "", program.dimensions) if is_sized else program.size
-        format_ = require_format(self.choices.format or program.format)
-        format_ = format_ if program.kind == "field" else program.format
+        is_sized = request.size is not None and (program.is_field or not self._named)
+        size = parse_size(request.size or "", program.dimensions) if is_sized else program.size
+        format_ = require_format(self.request.format or program.format)
+        format_ = format_ if program.is_field else program.format
         return Item(name, program, size, format_, bound, textures)
 
     def _suit(self, asset: Asset, filter_: str) -> None:
@@ -187,7 +178,7 @@ class Contents:
         if filter_ == "mipmap":
             asset.layout = asset.layout._replace(mipmaps=True)
         is_ours = asset.field and asset.field.program.path.resolve() not in self._named
-        if is_ours and filter_ != "nearest" and self.choices.format is None:
+        if is_ours and filter_ != "nearest" and self.request.format is None:
             wide = {"r8": "r16f", "rg8": "rgba16f", "rgba8": "rgba16f"}
             asset.layout = asset.layout._replace(format=wide.get(f := asset.layout.format, f))
 
@@ -195,10 +186,10 @@ class Contents:
         """A picture reads a field with the settings given for it, if it is among the sources."""
         if (key := path.resolve()) not in self._fields:
             named = self._named.get(key)
-            program = named or load(path, self.choices.project, {}, ())
+            program = named or load(path, self.request.without_settings())
             item = self._item(program, depth, is_named=named is not None)
-            layout = Layout(item.size, item.format, self.choices.mipmaps)
-            self._fields[key] = Asset(item.name, layout, self.choices, item)
+            layout = Layout(item.size, item.format, self.request.mipmaps)
+            self._fields[key] = Asset(item.name, layout, self.request, item)
             self.assets.append(self._fields[key])
         return self._fields[key]
 
@@ -216,7 +207,7 @@ class Contents:
         faces = 6 if parameter.type is SAMPLER_CUBE else 1
         layout = Layout(texture.size[: 2 + is_volume], format_, faces=faces)
         self.assets.append(
-            Asset(name, layout, self.choices, given=[texels] if is_volume else [*texels])
+            Asset(name, layout, self.request, given=[texels] if is_volume else [*texels])
         )
         return self.assets[-1]
 

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from shadergen import templates
-from shadergen.errors import UsageError
-from shadergen.files import TARGETS, display, replacing
+from shadergen.support import templates
+from shadergen.support.errors import UsageError
+from shadergen.support.files import replacing
+from shadergen.support.paths import TARGETS, display
 
 # Holds the digest of each file as it was last dropped.
 MANIFEST = ".shadergen-drop.json"
@@ -28,7 +29,7 @@ class DroppedFile:
     status: str
 
 
-class Staging:
+class Draft:
     """A scratch folder, in which the drop is put together before anything is replaced."""
 
     def __init__(self, folder: Path) -> None:
@@ -50,24 +51,24 @@ class Staging:
             self.write(Path(name).name, (TARGETS / "drops" / name).read_text(encoding="utf-8"))
 
 
-def install(staging: Staging, folder: Path, *, force: bool) -> list[DroppedFile]:
+def install(draft: Draft, folder: Path, *, force: bool) -> list[DroppedFile]:
     """Every file is copied beside its place first, so that a full disk changes nothing."""
     known = _read_manifest(folder / MANIFEST)
     digests, dropped = dict(known), []
     with ExitStack() as replacements:
         # Entered first, so it takes its place last.
         manifest = replacements.enter_context(replacing(folder / MANIFEST))
-        for staged in sorted(staging.folder.iterdir()):
-            path, new, old = folder / staged.name, _digest(staged), known.get(staged.name)
+        for drafted in sorted(draft.folder.iterdir()):
+            path, new, old = folder / drafted.name, _digest(drafted), known.get(drafted.name)
             present = _digest(path) if os.path.lexists(path) else None
             if present == new:
                 status = "unchanged"
             elif present in (None, old) or force:
                 status = "written"
-                shutil.copyfile(staged, replacements.enter_context(replacing(path)))
+                shutil.copyfile(drafted, replacements.enter_context(replacing(path)))
             else:
                 status = "kept" if new == old else "blocked"
-            digests |= {} if status == "blocked" else {staged.name: new}
+            digests |= {} if status == "blocked" else {drafted.name: new}
             dropped.append(DroppedFile(path, status))
         record = json.dumps({"version": _VERSION, "files": digests}, indent=2, sort_keys=True)
         manifest.write_bytes(f"{record}\n".encode())

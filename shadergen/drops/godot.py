@@ -3,15 +3,17 @@
 import base64
 from dataclasses import replace
 
+from shadergen.analysis.features import uses_discard
+from shadergen.compile.shader import Shader
+from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
-from shadergen.drops.folder import Staging
-from shadergen.lower.derivatives import uses_discard
+from shadergen.drops.folder import Draft
 from shadergen.lower.prune import prune
-from shadergen.shader import Shader
-from shadergen.targets import TARGETS
-from shadergen.textures.formats import FORMATS
+from shadergen.support.formats import FORMATS
 
-_SURFACE = replace(TARGETS["godot"], frames="drops/godot", extensions={"surface": ".gdshaderinc"})
+_SURFACE = replace(
+    find_target("godot"), wrappers="drops/godot", extensions={"surface": ".gdshaderinc"}
+)
 _IMAGE_FORMATS = {
     "r8": {"name": "Red8", "number": 2},
     "rg8": {"name": "RedGreen", "number": 3},
@@ -22,38 +24,38 @@ _IMAGE_FORMATS = {
 }
 
 
-def stage(contents: Contents, staging: Staging) -> None:
+def fill(contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
-        staging.write(f"{library.name}.gdshaderinc", library.shader("godot").code)
+        draft.write(f"{library.name}.gdshaderinc", library.shader("godot").code)
     for picture in contents.pictures:
-        _stage_picture(picture, contents, staging)
+        _draft_picture(picture, contents, draft)
     for asset in contents.assets:
         if _file(asset).endswith(".dds"):
-            asset.write(staging.path(_file(asset)))
+            asset.write(draft.path(_file(asset)))
         else:
-            _stage_resource(asset, staging)
+            _draft_resource(asset, draft)
     if contents.pictures:
-        staging.copy("godot/shadergen_material.gd")
-    staging.render("README.md", "godot/README.md.jinja", contents=contents, file=_file)
+        draft.copy("godot/shadergen_material.gd")
+    draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file)
 
 
-def _stage_picture(picture: Item, contents: Contents, staging: Staging) -> None:
+def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
     name = picture.name
 
     def material(stem: str, item: Item, shader: Shader) -> None:
         variables = {"item": item, "reflection": shader.reflection, "file": _file}
-        staging.render(f"{stem}.tres", "godot/material.tres.jinja", stem=stem, **variables)
+        draft.render(f"{stem}.tres", "godot/material.tres.jinja", stem=stem, **variables)
 
     flat = picture.shader("godot")
-    staging.write(f"{name}.gdshader", flat.code)
+    draft.write(f"{name}.gdshader", flat.code)
     material(name, picture, flat)
     has_sky = not picture.shows and not uses_discard(prune(picture.program.module))
     if not picture.shows:
         surface = picture.shader(_SURFACE)
-        staging.write(f"{name}.gdshaderinc", surface.code)
-        staging.render(f"{name}_spatial.gdshader", "godot/spatial.gdshader.jinja", item=picture)
+        draft.write(f"{name}.gdshaderinc", surface.code)
+        draft.render(f"{name}_spatial.gdshader", "godot/spatial.gdshader.jinja", item=picture)
         material(f"{name}_spatial", picture, surface)
-        staging.render(
+        draft.render(
             f"{name}_fast.tscn",
             "godot/fast.tscn.jinja",
             item=picture,
@@ -62,9 +64,9 @@ def _stage_picture(picture: Item, contents: Contents, staging: Staging) -> None:
     if has_sky:
         dome = contents.as_dome(picture)
         sky = dome.shader(_SURFACE)
-        staging.render(f"{name}_sky.gdshader", "godot/sky.gdshader.jinja", code=sky.code)
+        draft.render(f"{name}_sky.gdshader", "godot/sky.gdshader.jinja", code=sky.code)
         material(f"{name}_sky", dome, sky)
-    staging.render(f"{name}_demo.tscn", "godot/demo.tscn.jinja", item=picture, has_sky=has_sky)
+    draft.render(f"{name}_demo.tscn", "godot/demo.tscn.jinja", item=picture, has_sky=has_sky)
 
 
 def _file(asset: Asset) -> str:
@@ -76,9 +78,9 @@ def _file(asset: Asset) -> str:
     return asset.name + ("_texture.tres" if is_resource else ".dds")
 
 
-def _stage_resource(asset: Asset, staging: Staging) -> None:
+def _draft_resource(asset: Asset, draft: Draft) -> None:
     """A volume has an image for each slice of each level; a 2D texture, one for all levels."""
-    layout, raw = asset.layout, staging.path("levels.raw")
+    layout, raw = asset.layout, draft.path("levels.raw")
     asset.write(raw)
     shapes = [(*layout.size, -1)]
     if asset.is_volume:
@@ -88,4 +90,4 @@ def _stage_resource(asset: Asset, staging: Staging) -> None:
         images = [(w, h, base64.b64encode(file.read(length)).decode()) for w, h, length in shapes]
     raw.unlink()
     variables = {"layout": layout, "images": images, "format": _IMAGE_FORMATS[layout.format]}
-    staging.render(_file(asset), "godot/texture.tres.jinja", **variables)
+    draft.render(_file(asset), "godot/texture.tres.jinja", **variables)

@@ -6,25 +6,27 @@ from functools import partial
 
 import numpy as np
 
-from shadergen import limits
+from shadergen.compile.target import Target
+from shadergen.compile.targets import find_target
+from shadergen.compile.targets.spirv import SPIRV_PASSES
 from shadergen.drops.contents import Asset, Contents
-from shadergen.drops.folder import Staging
+from shadergen.drops.folder import Draft
 from shadergen.emit.bridge import to_hlsl
 from shadergen.emit.vulkan import VulkanPrinter
-from shadergen.errors import UsageError
 from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.prune import prune
-from shadergen.lower.uniforms import split_until
-from shadergen.targets import SPIRV_PASSES, TARGETS, Target
+from shadergen.lower.uniform_pieces import split_until
+from shadergen.support import limits
+from shadergen.support.errors import UsageError
+from shadergen.support.formats import FORMATS
+from shadergen.support.sizes import atlas_tiles
 from shadergen.textures.containers import Layout
-from shadergen.textures.formats import FORMATS
-from shadergen.textures.sizes import atlas_tiles
 from shadergen.textures.writers import write_slabs
 
 # A node gets all that it reads through its pins, which carry numbers, vectors and textures.
 _NODE = replace(
-    TARGETS["hlsl"],
-    frames="drops/hlsl",
+    find_target("hlsl"),
+    wrappers="drops/hlsl",
     extensions={"surface": ".hlsl"},
     passes=(
         partial(split_until, can_hold=lambda type_: type_.kind == "vector"),
@@ -37,22 +39,20 @@ _NODE = replace(
 _SUFFIXES = {"unity": ".hlsl", "unreal": ".ush"}
 
 
-def stage(engine: str, contents: Contents, staging: Staging) -> None:
+def fill(engine: str, contents: Contents, draft: Draft) -> None:
     suffix = _SUFFIXES[engine]
     for library in contents.libraries:
         code = library.shader("hlsl").code
-        staging.render(library.name + suffix, "hlsl/library.jinja", item=library, code=code)
+        draft.render(library.name + suffix, "hlsl/library.jinja", item=library, code=code)
     nodes = [(picture, picture.shader(_node(f"{picture.title}_"))) for picture in contents.pictures]
     for item, shader in nodes:
-        staging.render(
-            item.name + suffix, "hlsl/node.jinja", engine=engine, item=item, shader=shader
-        )
+        draft.render(item.name + suffix, "hlsl/node.jinja", engine=engine, item=item, shader=shader)
     files = {
-        asset.name: (_stage_sheet if engine == "unity" else _stage_dds)(asset, staging)
+        asset.name: (_draft_sheet if engine == "unity" else _draft_dds)(asset, draft)
         for asset in contents.assets
     }
     variables = {"contents": contents, "nodes": nodes, "files": files, "engine": engine}
-    staging.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
+    draft.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
 
 
 def _node(prefix: str) -> Target:
@@ -60,12 +60,12 @@ def _node(prefix: str) -> Target:
     return replace(_NODE, printer=printer, translate=translate)
 
 
-def _stage_dds(asset: Asset, staging: Staging) -> str:
-    asset.write(staging.path(name := f"{asset.name}.dds"))
+def _draft_dds(asset: Asset, draft: Draft) -> str:
+    asset.write(draft.path(name := f"{asset.name}.dds"))
     return name
 
 
-def _stage_sheet(asset: Asset, staging: Staging) -> str:
+def _draft_sheet(asset: Asset, draft: Draft) -> str:
     """Unity cuts a volume from an image, left to right from the top, and a cube from a strip.
 
     It takes the depth from the grid, which must be full, and counts each slice's rows upward.
@@ -83,8 +83,8 @@ def _stage_sheet(asset: Asset, staging: Staging) -> str:
     # All four channels, since Unity would spread a grey image's one over three.
     format_ = FORMATS[asset.layout.format].carrier
     name = asset.name + (".png" if format_ == "rgba8" else ".exr")
-    write_slabs(staging.path(name), [sheet], Layout(sheet.shape[1::-1], format_))
+    write_slabs(draft.path(name), [sheet], Layout(sheet.shape[1::-1], format_))
     guid = hashlib.sha256(f"shadergen {name}".encode()).hexdigest()[:32]
     variables = {"asset": asset, "guid": guid, "rows": rows, "columns": columns}
-    staging.render(f"{name}.meta", "hlsl/texture.meta.jinja", **variables)
+    draft.render(f"{name}.meta", "hlsl/texture.meta.jinja", **variables)
     return name

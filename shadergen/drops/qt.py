@@ -9,24 +9,28 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shadergen import templates
+from shadergen.compile.targets import find_target
+from shadergen.compile.targets.spirv import SPIRV_PASSES
 from shadergen.drops.contents import Asset, Contents, Item
-from shadergen.drops.folder import Staging
+from shadergen.drops.folder import Draft
 from shadergen.emit import layout, reserved
 from shadergen.emit.glsl import GlslPrinter
-from shadergen.errors import UsageError
-from shadergen.front.arithmetic import narrow
-from shadergen.front.tree import Variable
-from shadergen.front.types import INT, NAMED, Type
-from shadergen.lower.uniforms import split_until, store_as
-from shadergen.shader import Reflection
-from shadergen.targets import SPIRV_PASSES, TARGETS
-from shadergen.textures.formats import FORMATS
-from shadergen.tools import QSB
+from shadergen.ir.arithmetic import narrow
+from shadergen.ir.host_inputs import HOST_INPUTS
+from shadergen.ir.tree import Variable
+from shadergen.ir.types import INT, NAMED, Type
+from shadergen.lower.uniform_pieces import split_until
+from shadergen.lower.uniform_storage import store_as
+from shadergen.support import templates
+from shadergen.support.errors import UsageError
+from shadergen.support.formats import FORMATS
+from shadergen.support.reflection import Reflection
+from shadergen.support.tools import QSB
 
 # Qt's own choice, --qt6, includes GLSL 100, which has no unsigned integers.
 _LANGUAGES = ("--glsl", "300 es,330", "--hlsl", "50", "--msl", "12")
@@ -49,8 +53,8 @@ def _as_property(variable: Variable) -> Variable:
 
 
 _QT = replace(
-    TARGETS["gles300"],
-    frames="drops/qt",
+    find_target("gles300"),
+    wrappers="drops/qt",
     passes=(
         partial(split_until, can_hold=_is_qml_type),
         partial(store_as, change=_as_property),
@@ -68,35 +72,35 @@ class _Property(NamedTuple):
     comment: str = ""
 
 
-def stage(contents: Contents, staging: Staging) -> None:
+def fill(contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
-        staging.write(f"{library.name}.glsl", library.shader("glsl450").code)
+        draft.write(f"{library.name}.glsl", library.shader("glsl450").code)
     for picture in contents.pictures:
-        _stage_picture(picture, staging)
+        _draft_picture(picture, draft)
     for asset in contents.assets:
-        _stage_texture(asset, staging)
+        _draft_texture(asset, draft)
     if contents.pictures:
-        staging.render("Example.qml", "qt/Example.qml.jinja", contents=contents)
-    staging.render("README.md", "qt/README.md.jinja", contents=contents)
+        draft.render("Example.qml", "qt/Example.qml.jinja", contents=contents)
+    draft.render("README.md", "qt/README.md.jinja", contents=contents)
 
 
-def _stage_picture(picture: Item, staging: Staging) -> None:
+def _draft_picture(picture: Item, draft: Draft) -> None:
     if picture.title.casefold() in reserved.QML_TYPES:
         raise UsageError(f"{picture.title} is already a type in QML; rename the source")
     shader = picture.shader(_QT)
     public, uniforms = _properties(picture, shader.reflection)
     vertex = templates.render("drops/qt/vertex.jinja", reflection=shader.reflection)
     for suffix, code in (("vert", vertex), ("frag", shader.code)):
-        staging.write(f"{picture.name}.{suffix}", code)
+        draft.write(f"{picture.name}.{suffix}", code)
         if not picture.textures:
             options = (*_LANGUAGES, *(["--batchable"] if suffix == "vert" else []))
             baked = QSB.convert(*options, given=code.encode(), name=f"shader.{suffix}")
-            staging.write(f"{picture.name}.{suffix}.qsb", baked)
+            draft.write(f"{picture.name}.{suffix}.qsb", baked)
     variables = {"reflection": shader.reflection, "public": public, "uniforms": uniforms}
-    staging.render(f"{picture.title}.qml", "qt/Picture.qml.jinja", item=picture, **variables)
+    draft.render(f"{picture.title}.qml", "qt/Picture.qml.jinja", item=picture, **variables)
 
 
-def _stage_texture(asset: Asset, staging: Staging) -> None:
+def _draft_texture(asset: Asset, draft: Draft) -> None:
     if asset.layout.faces > 1:
         raise UsageError(f"{asset.name} is a cube map, which Qt Quick 3D cannot take as data")
     format_ = asset.layout.format
@@ -104,7 +108,7 @@ def _stage_texture(asset: Asset, staging: Staging) -> None:
         format_ = FORMATS[format_].carrier
     texels = np.ascontiguousarray(asset.texels()[0][..., : FORMATS[format_].channels])
     variables = {"asset": asset, "format": format_, "data": base64.b64encode(texels.data).decode()}
-    staging.render(f"{asset.title}TextureData.qml", "qt/TextureData.qml.jinja", **variables)
+    draft.render(f"{asset.title}TextureData.qml", "qt/TextureData.qml.jinja", **variables)
 
 
 def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property], list[_Property]]:
@@ -115,8 +119,7 @@ def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property],
         type_ = NAMED[entry["type"]]
         stored = _TYPES.get(type_.name, "int")
         if "role" in entry:
-            first = entry.get("element", 0) * type_.size
-            value = _vector(_role_parts(entry["role"], picture)[first : first + type_.size])
+            value = _vector(_supplied(entry, picture))
         else:
             name = _public_name(entry["name"], [each.name for each in public])
             own, value = _parameter(entry, name, stored)
@@ -125,15 +128,21 @@ def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property],
     return public, uniforms
 
 
-def _role_parts(role: str, picture: Item) -> Sequence[str]:
-    return {
-        "resolution": ("root.pixels.width", "root.pixels.height", "1"),
-        "time": ("root.time",) * 4,
-        "epoch": ("Math.floor(root.time) | 0",),
-        "time_after_epoch": ("root.time % 1",),
-        "frame": ("Math.floor(root.time * 60) % 2147483648",),
-        "channel_resolution": [*map(str, picture.channel_sizes)],
-    }[role]
+def _supplied(entry: Reflection, picture: Item) -> list[str]:
+    """QML's expression for each number of a uniform that the host supplies."""
+    quantities = {
+        "size": ["root.pixels.width", "root.pixels.height", "1"],
+        "time": ["root.time"],
+        "channels": [*map(str, picture.channel_sizes)],
+    }
+    formula = HOST_INPUTS[entry["role"]].formula
+    assert formula
+    count = len(entry["default"])
+    start = entry.get("element", 0) * count
+    numbers = islice(cycle(quantities[formula.quantity]), start, start + count)
+    # QML has no unsigned type, and the shader reads the same bits.
+    signed = " | 0" * (entry["type"] == "uint")
+    return [formula.spell(number, "Math.floor", "%") + signed for number in numbers]
 
 
 def _public_name(uniform: str, taken: Sequence[str]) -> str:

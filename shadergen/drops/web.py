@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from shadergen.compile.shader import Shader
+from shadergen.compile.target import Target
+from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, class_name
-from shadergen.drops.folder import Staging
-from shadergen.emit.reflection import to_json
-from shadergen.lower.uniforms import split_until
-from shadergen.shader import Shader
-from shadergen.targets import TARGETS, Target
+from shadergen.drops.folder import Draft
+from shadergen.lower.uniform_pieces import split_until
+from shadergen.support.reflection import to_json
 
 
 class Engine(NamedTuple):
@@ -20,10 +21,10 @@ class Engine(NamedTuple):
     texture_type: str
 
 
-_GLES, _WGSL = TARGETS["gles300"], TARGETS["wgsl"]
+_GLES, _WGSL = find_target("gles300"), find_target("wgsl")
 _THREE = replace(
     _GLES,
-    frames="drops/web",
+    wrappers="drops/web",
     extensions={"surface": ".frag"},
     passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes),
 )
@@ -34,27 +35,27 @@ ENGINES = {
 }
 
 
-def stage(name: str, contents: Contents, staging: Staging) -> None:
+def fill(name: str, contents: Contents, draft: Draft) -> None:
     engine = ENGINES[name]
     shared = {"engine": name, "host": engine.host, "texture_type": engine.texture_type}
-    render = partial(staging.render, to_json=to_json, class_name=class_name, **shared)
+    render = partial(draft.render, to_json=to_json, class_name=class_name, **shared)
     for library in contents.libraries:
         render(
             f"{library.name}.js", "web/library.js.jinja", code=library.shader(engine.libraries).code
         )
-        staging.write(f"{library.name}.d.ts", "declare const code: string;\nexport default code;\n")
+        draft.write(f"{library.name}.d.ts", "declare const code: string;\nexport default code;\n")
     for picture in contents.pictures:
         shader = picture.shader(engine.pictures)
         for suffix in (".js", ".d.ts"):
             render(picture.name + suffix, f"web/picture{suffix}.jinja", item=picture, shader=shader)
     generators = {asset.name: _generator(name, asset) for asset in contents.assets}
     for asset in contents.assets:
-        asset.write(staging.path(f"{asset.name}.ktx2"))
+        asset.write(draft.path(f"{asset.name}.ktx2"))
         for suffix in (".js", ".d.ts"):
             template = f"web/asset{suffix}.jinja"
             render(asset.name + suffix, template, asset=asset, shader=generators[asset.name])
     if contents.pictures:
-        staging.copy("web/shadergen-common.js", f"web/shadergen-{name}.js")
+        draft.copy("web/shadergen-common.js", f"web/shadergen-{name}.js")
         render("index.html", "web/index.html.jinja", contents=contents)
     generated = [asset for asset, shader in generators.items() if shader]
     render("README.md", "web/README.md.jinja", contents=contents, generated=generated)

@@ -1,18 +1,13 @@
-"""Turn Vulkan GLSL into SPIR-V with glslang, and that into HLSL and MSL with spirv-cross."""
+"""Turn Vulkan GLSL into HLSL and MSL, by way of SPIR-V and spirv-cross."""
 
 import re
 
-from shadergen.shader import Reflection
-from shadergen.tools import GLSLANG, SPIRV_CROSS
+from shadergen.support.spirv import to_spirv
+from shadergen.support.tools import SPIRV_CROSS
 
-# spirv-cross keeps only what main() reaches. So a library's frame calls every function from a
+# spirv-cross keeps only what main() reaches. So a library's wrapper calls every function from a
 # main() that is then cut off, with stand-in arguments whose names start with this.
 SCAFFOLD = "shadergenScaffold"
-
-
-def to_spirv(code: str, stage: str, *options: str) -> bytes:
-    name = "shader.comp" if stage == "compute" else "shader.frag"
-    return GLSLANG.convert("-V", *options, given=code.encode(), name=name)
 
 
 def to_hlsl(code: str, stage: str, prefix: str = "") -> str:
@@ -27,13 +22,6 @@ def to_hlsl(code: str, stage: str, prefix: str = "") -> str:
         for name in set(re.findall(r"^\w[\w ]* (_\d+|spv\w+)\b", text, re.MULTILINE)):
             text = re.sub(rf"\b{name}\b", prefix + name.lstrip("_"), text)
     return _without_scaffold(text, "void frag_main()") if SCAFFOLD in code else text
-
-
-def from_hlsl(code: str, reflection: Reflection) -> bytes:
-    """SPIR-V again. It wants the output's format, which Direct3D leaves to the host."""
-    texture = f"RWTexture{len(reflection.get('size', ()))}D"
-    marked = f"[[spv::format_{reflection.get('format')}]] [[spv::nonreadable]] {texture}"
-    return to_spirv(code, reflection["stage"], "-D", "-e", "main", f"-D{texture}={marked}")
 
 
 def to_msl(code: str, stage: str) -> str:

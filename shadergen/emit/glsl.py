@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from shadergen.emit import reserved
 from shadergen.emit.printer import COMMA, PRIMARY, Printer, Text
-from shadergen.front import nodes, tree
-from shadergen.front.arithmetic import float_bits
-from shadergen.front.types import FLOAT, Type
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import float_bits
+from shadergen.ir.types import FLOAT, Type
 
 
 class GlslPrinter(Printer):

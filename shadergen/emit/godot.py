@@ -2,40 +2,23 @@
 
 from dataclasses import replace
 
-from shadergen.emit import layout, reserved
+from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.printer import PRIMARY, Text
-from shadergen.front import nodes, tree
-from shadergen.front.arithmetic import narrow
-from shadergen.front.tree import Expr, Parameter, Value
-from shadergen.front.types import FLOAT, INT, Type, matrix
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import float_text, narrow
+from shadergen.ir.padding import padded, squared
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.tree import Expr
+from shadergen.ir.types import FLOAT, INT, Type
 from shadergen.lower.array_values import is_struct_array
-from shadergen.lower.mutable_globals import ENGINE_ROLES
+from shadergen.lower.mutable_globals import engine_name
 
 _FILTERS = {
     "nearest": "filter_nearest",
     "linear": "filter_linear",
     "mipmap": "filter_linear_mipmap",
 }
-
-
-def squared(type_: Type) -> Type:
-    """The square matrix that holds a non-square one, padded with zeroes."""
-    side = max(type_.rows, type_.columns)
-    return matrix(side, side) if type_.kind == "matrix" else type_
-
-
-def padded(type_: Type, value: Value) -> Value:
-    """The scalars of a value, or of an array of them, as `squared` stores them."""
-    base, stored = type_.base, squared(type_.base)
-    cells = [(column, row) for column in range(stored.columns) for row in range(stored.rows)]
-    return tuple(
-        value[start + column * base.rows + row]
-        if column < base.columns and row < base.rows
-        else 0.0
-        for start in range(0, len(value), base.size)
-        for column, row in cells
-    )
 
 
 class GodotPrinter(GlslPrinter):
@@ -56,7 +39,7 @@ class GodotPrinter(GlslPrinter):
         )
         note += f" (bake {parameter.bake} for it)" if parameter.bake else ""
         default = parameter.default
-        if parameter.role in ENGINE_ROLES and not self.module.is_library:
+        if engine_name(parameter) and not self.module.is_library:
             default = (-1,) * type_.size
             note += "; the engine's own while negative"
         if type_.scalar:
@@ -100,6 +83,6 @@ def _hints(parameter: Parameter) -> str:
         return "source_color"
     if parameter.range and parameter.type in (FLOAT, INT):
         bounds = (number for number in parameter.range if number is not None)
-        texts = (layout.float_text(n) if parameter.type is FLOAT else str(round(n)) for n in bounds)
+        texts = (float_text(n) if parameter.type is FLOAT else str(round(n)) for n in bounds)
         return f"hint_range({', '.join(texts)})"
     return ""

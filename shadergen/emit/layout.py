@@ -1,25 +1,9 @@
-"""Plain text layout: numbers, comments and long lines."""
+"""Plain text layout: comments and long lines."""
 
 import re
 from collections.abc import Iterable
 
-from shadergen.front.arithmetic import narrow
-from shadergen.front.tree import Scalar
-
 LINE_WIDTH = 100
-# Our own directives mean nothing in the output.
-_DIRECTIVE = re.compile(r"\s*@((block|iterations|size|format) \S+|internal|stage .+)")
-
-
-def float_text(number: Scalar) -> str:
-    """The shortest decimal that reads back as the same 32-bit float."""
-    candidates = (float(f"{number:.{digits}g}") for digits in range(1, 10))
-    wanted = narrow(number, "float")
-    shortest = next(c for c in candidates if narrow(c, "float") == wanted)
-    if abs(shortest) >= 1e7 and number == int(number) < 1e16:
-        shortest = number  # 4294967296.0 says more than 4294967300.0
-    mantissa, _, exponent = repr(shortest).partition("e")
-    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
 def comment(text: str) -> str:
@@ -30,7 +14,7 @@ def comment(text: str) -> str:
 
 
 def comments(lines: Iterable[str]) -> list[str]:
-    return [comment(line) for line in lines if not _DIRECTIVE.fullmatch(line)]
+    return [comment(line) for line in lines]
 
 
 def wrap(line: str, margin: str, indent: str) -> list[str]:

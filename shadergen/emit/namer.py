@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from shadergen.emit.reserved import Vocabulary
-from shadergen.front import tree
-from shadergen.front.dependencies import needs, symbol_of
-from shadergen.front.traversal import blocks, find
-from shadergen.front.tree import Block, Callee, Function, Module, Symbol, Variable
-from shadergen.front.types import Type
+from shadergen.ir import tree
+from shadergen.ir.dependencies import needs, symbol_of
+from shadergen.ir.traversal import blocks, find
+from shadergen.ir.tree import Block, Callee, Function, Module, Symbol, Variable
+from shadergen.ir.types import Type
 
 
 class Names:
@@ -27,7 +27,7 @@ class Names:
         self._samplers: dict[Variable, str] = {}
         self._fields: dict[Type, list[str]] = {}
         self._next_number: dict[str, int] = {}
-        self._globals = set(vocabulary.frame)
+        self._globals = set(vocabulary.wrapper)
         self._name_globals(module, overloaded)
         structs = [symbol for symbol in self._names if isinstance(symbol, Type)]
         self._types = {self._names[struct] for struct in structs}
@@ -63,7 +63,7 @@ class Names:
         if is_free(stem) and ((entitled and stem == wish) or stem not in promised):
             return stem
         stem = stem.rstrip("_") or "unnamed"
-        is_ours = wish in self._reserved or wish in self._vocabulary.frame
+        is_ours = wish in self._reserved or wish in self._vocabulary.wrapper
         if is_ours and is_free(f"{stem}_") and f"{stem}_" not in promised:
             return f"{stem}_"
         stem += "_" * stem[-1].isdigit()

@@ -8,10 +8,12 @@ from typing import ClassVar
 from shadergen.emit import layout
 from shadergen.emit.namer import Names
 from shadergen.emit.reserved import Vocabulary
-from shadergen.front import nodes, tree
-from shadergen.front.expression_parser import PRECEDENCE
-from shadergen.front.tree import Block, Expr, Module, Parameter, Stmt, Variable
-from shadergen.front.types import FLOAT, UINT, Type
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import float_text
+from shadergen.ir.nodes import PRECEDENCE
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
+from shadergen.ir.types import FLOAT, UINT, Type
 
 # Below the binary operators' own levels, and above them.
 COMMA, ASSIGNMENT, CONDITIONAL = -2, -1, 0
@@ -37,7 +39,7 @@ class Printer(ABC):
 
     @abstractmethod
     def uniforms(self) -> str:
-        """The declarations of the uniforms, which the frame puts first."""
+        """The declarations of the uniforms, which the wrapper puts first."""
 
     @abstractmethod
     def struct(self, struct: tree.Struct) -> None: ...
@@ -239,13 +241,14 @@ class Printer(ABC):
         number = literal.value
         if isinstance(number, bool):
             return str(number).lower(), PRIMARY
-        spell = layout.float_text if literal.type is FLOAT else str
+        spell = float_text if literal.type is FLOAT else str
         text = (literal.spelling or spell(abs(number))) + "u" * (literal.type is UINT)
         return (f"-{text}", UNARY) if repr(number).startswith("-") else (text, PRIMARY)
 
     def describe(self, parameter: Parameter, *, with_default: bool) -> str:
         """The comment beside a uniform."""
-        facts = [ROLE_NOTES[parameter.role]] if parameter.role else []
+        supplied = parameter.supplied if parameter.role else None
+        facts = [supplied.note + "; may stay 0" * supplied.is_optional] if supplied else []
         if parameter.color:
             facts.append("sRGB")
         if parameter.sampling:
@@ -253,7 +256,7 @@ class Printer(ABC):
             facts += [f"bake {parameter.bake} for it"] if parameter.bake else []
         elif with_default and not parameter.role and any(parameter.default):
             numbers = (
-                layout.float_text(n) if isinstance(n, float) else str(n).lower()
+                float_text(n) if isinstance(n, float) else str(n).lower()
                 for n in parameter.default[:_LONGEST_DEFAULT]
             )
             more = " ..." * (len(parameter.default) > _LONGEST_DEFAULT)
@@ -269,15 +272,3 @@ class Printer(ABC):
 
 
 _LONGEST_DEFAULT = 16
-ROLE_NOTES = {
-    "resolution": "size in pixels",
-    "time": "seconds",
-    "time_after_epoch": "seconds, counted from the epoch",
-    "epoch": "whole seconds added to the time; may stay 0",
-    "frame": "frame number",
-    "size": "size of the whole texture in texels",
-    "origin": "where this part of the output starts; may stay 0",
-    "tiles": "columns and rows of the atlas",
-    "channel_resolution": "size of each iChannel in texels",
-    "gray": "leave as it is: it shows how the renderer treats colours",
-}

@@ -1,27 +1,26 @@
-"""NAME.json: all that a host needs to run a generated shader. docs/targets.md describes it."""
+"""Describe a printed module's uniforms, textures and exports for the reflection data."""
 
-import json
-
-from shadergen.emit import layout
 from shadergen.emit.namer import Names
 from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING
-from shadergen.front.tree import Module, Parameter, Scalar
-from shadergen.front.types import Type
-from shadergen.lower.engine_colors import GRAY_ROLE
-from shadergen.shader import Reflection
+from shadergen.ir.arithmetic import float_text
+from shadergen.ir.host_inputs import GRAY
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.tree import Callee, Module
+from shadergen.ir.types import Scalar, Type
+from shadergen.support.reflection import Reflection
 
-VERSION = 1
 
-
-def to_json(reflection: Reflection) -> str:
-    """One line for each setting, uniform and texture."""
-
-    def value(item: object) -> str:
-        if isinstance(item, list) and item and isinstance(item[0], dict):
-            return "[\n" + ",\n".join(f"    {value(entry)}" for entry in item) + "\n  ]"
-        return json.dumps(item, ensure_ascii=False)
-
-    return "{\n" + ",\n".join(f'  "{k}": {value(v)}' for k, v in reflection.items()) + "\n}\n"
+def describe_exports(module: Module, names: Names) -> list[Reflection]:
+    return [
+        {
+            "name": names[callee],
+            "source_name": callee.name,
+            "returns": callee.returns.name,
+            "parameters": [type_.name for type_ in callee.types],
+        }
+        for callee in module.roots
+        if isinstance(callee, Callee)
+    ]
 
 
 def describe_uniforms(module: Module, names: Names, buffer_binding: int | None) -> Reflection:
@@ -31,7 +30,7 @@ def describe_uniforms(module: Module, names: Names, buffer_binding: int | None) 
     end = 0
     for uniform in module.uniforms:
         parameter = uniform.parameter
-        if parameter.role == GRAY_ROLE:  # no host may set it
+        if parameter.supplied is GRAY:
             continue
         entry = {"name": names[uniform.variable], **_describe(parameter)}
         if parameter.sampling:
@@ -72,7 +71,7 @@ def _describe(parameter: Parameter) -> Reflection:
 
 
 def _tidy(number: Scalar) -> Scalar:
-    return float(layout.float_text(number)) if isinstance(number, float) else number
+    return float(float_text(number)) if isinstance(number, float) else number
 
 
 def _std140(type_: Type) -> tuple[int, int]:

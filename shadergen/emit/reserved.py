@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from shadergen.front import builtins
-from shadergen.front.types import NAMED
+from shadergen.ir import builtins
+from shadergen.ir.types import NAMED
 
 
 class Vocabulary(NamedTuple):
     keywords: frozenset[str]  # not even a field may have these names
     predeclared: frozenset[str]
-    frame: frozenset[str]  # the frame's own globals
+    wrapper: frozenset[str]  # the wrapper's own globals
     overloads: bool
     # Whether a local may share its name with a global variable that its function does not use.
     shadowing: bool = True
@@ -62,7 +62,7 @@ GLSL = Vocabulary(
         shadow1D shadow2D EmitVertex EndPrimitive min3 max3 mid3 anyInvocation allInvocations
         dFdyUp"""
     ),
-    frame=_words(
+    wrapper=_words(
         """main fragColor u_output store v_uv v_position v_normal v_view u_linear ubuf buf
         qt_TexCoord0"""
     ),
@@ -90,7 +90,7 @@ VULKAN = GLSL._replace(
         """abort asfloat asint asuint atan2 clip ddx ddy dst exp10 fmax fmin fmod frac isfinite lerp
         lit log10 mad mul noise powr printf rcp rint rsqrt saturate select sincos params"""
     ),
-    frame=GLSL.frame | _words("Params main0 frag_main comp_main"),
+    wrapper=GLSL.wrapper | _words("Params main0 frag_main comp_main"),
 )
 
 # Qt Quick 3D replaces these words in a material's shader.
@@ -155,7 +155,7 @@ GODOT = Vocabulary(
         INV_PROJECTION_MATRIX MODELVIEW_MATRIX VIEWPORT_SIZE TANGENT BINORMAL RIM AO ANISOTROPY
         BACKLIGHT CLEARCOAT IRRADIANCE ATTENUATION FRONT_FACING"""
     ),
-    frame=_words(
+    wrapper=_words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
         canvasSize pixelCenter channelBits localPosition worldNormal worldView shaded colorAt atUv
         atPosition atNormal atView atTime inLinearLight albedoGuess"""
@@ -198,6 +198,6 @@ WGSL = Vocabulary(
         rgba32float atan2 bitcast select inverseSqrt faceForward dpdx dpdy fwidthFine textureSample
         params"""
     ),
-    frame=_words("main vs_main fs_main Params u_output store"),
+    wrapper=_words("main vs_main fs_main Params u_output store"),
     overloads=False,
 )

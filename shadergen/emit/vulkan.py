@@ -6,9 +6,9 @@ from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.printer import PRIMARY, Text
 from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING, UNIFORM_BINDING
-from shadergen.front.builtins import NAMES
-from shadergen.front.tree import Expr, Variable
-from shadergen.front.types import Type
+from shadergen.ir.builtins import NAMES
+from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.types import Type
 
 
 class VulkanPrinter(GlslPrinter):

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from shadergen.analysis.flow import jumps_out, without_final_break
 from shadergen.emit import reserved
 from shadergen.emit.printer import ASSIGNMENT, COMMA, PRIMARY, UNARY, Printer, Text
 from shadergen.emit.wgsl_literals import Suffixed, made_concrete
-from shadergen.front import nodes, tree
-from shadergen.front.arithmetic import VECTOR_COMPARISONS
-from shadergen.front.traversal import function_writes, subexpressions
-from shadergen.front.tree import Expr, Variable
-from shadergen.front.types import BOOL, FLOAT, INT, VOID, Type
-from shadergen.lower.flow import jumps_out, without_final_break
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import VECTOR_COMPARISONS
+from shadergen.ir.traversal import function_writes, subexpressions
+from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type
 
 UNIFORM_BINDING, OUTPUT_BINDING, FIRST_TEXTURE_BINDING = 0, 1, 2
 

@@ -5,10 +5,10 @@ fract(0.1 * 1e4)    ->    fract(0.1f * 1e4)
 
 from collections.abc import Sequence
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import with_operands
-from shadergen.front.tree import Expr
-from shadergen.front.types import FLOAT, INT
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import with_operands
+from shadergen.ir.tree import Expr
+from shadergen.ir.types import FLOAT, INT
 
 
 class Suffixed(tree.Literal):

@@ -1,1 +1,1 @@
-"""From source text to a typed tree. Knows no target."""
+"""From source text to a typed tree and its interface. Knows no target."""

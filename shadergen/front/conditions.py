@@ -1,19 +1,19 @@
 """Evaluate the integer expression of an `#if`."""
 
 from shadergen.front import syntax
-from shadergen.front.arithmetic import scalar_binary
 from shadergen.front.expression_parser import ExpressionParser
 from shadergen.front.lexer import Token
 from shadergen.front.literals import parse_number
 from shadergen.front.macros import Macros
-from shadergen.front.types import FLOAT
+from shadergen.ir.arithmetic import scalar_binary
+from shadergen.ir.types import FLOAT
 
 
 def evaluate_condition(directive: Token, tokens: list[Token], macros: Macros) -> int:
     if not tokens:
         raise directive.span.error(f"#{directive.text} needs a number or an expression")
     expanded = _resolve_defined(macros.expand(_resolve_defined(tokens, macros)), macros)
-    parser = ExpressionParser([*expanded, Token("end", "", tokens[-1].span.after())])
+    parser = ExpressionParser([*expanded, Token("end", "", tokens[-1].span.after())], macros.log)
     expression = parser.expression()
     if parser.token.kind != "end":
         raise parser.token.span.error(f"unexpected '{parser.token.text}' in #{directive.text}")

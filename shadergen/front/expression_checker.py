@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
-from shadergen import limits
-from shadergen.errors import suggestion
-from shadergen.front import builtins, nodes, syntax, tree, type_rules
-from shadergen.front.constants import constant_value
+from shadergen.front import syntax, type_rules
 from shadergen.front.literals import parse_number
+from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Scopes
-from shadergen.front.spans import Span
-from shadergen.front.tree import Expr, Variable
-from shadergen.front.types import BOOL, INT, VOID, Type, array, vector
+from shadergen.ir import builtins, nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.types import BOOL, INT, VOID, Type, array, vector
+from shadergen.support import limits
+from shadergen.support.errors import SourceError, suggestion
+from shadergen.support.spans import Span
 
 # A longer chain of operators is cut into pieces, or it would overflow the stacks of the
 # compilers downstream, and our own.
@@ -18,7 +20,8 @@ _LONGEST_CHAIN = 48
 
 
 class ExpressionChecker:
-    def __init__(self, scopes: Scopes) -> None:
+    def __init__(self, scopes: Scopes, log: Log) -> None:
+        self.log = log
         self.scopes = scopes
         self.declarations: list[tree.Declaration] = []
         self._aliases: dict[tuple[str, str], Variable] = {}
@@ -44,13 +47,22 @@ class ExpressionChecker:
             case syntax.Conditional():
                 return self._conditional(node)
             case syntax.Comma():
-                items = tuple(self.expression(item) for item in node.items)
+                items = tuple(self.operands(*node.items))
                 return tree.Comma(items[-1].type, node.span, items)
             case syntax.Braces():
                 raise node.span.error("a list in braces needs a type; use a constructor")
 
-    def condition(self, node: syntax.Expr) -> Expr:
-        return type_rules.coerce(self.expression(node), BOOL, "a condition")
+    def operands(self, *written: syntax.Expr) -> list[Expr]:
+        """Check them all, although one is faulty."""
+        checked = []
+        for node in written:
+            try:
+                checked.append(self.expression(node))
+            except SourceError as error:
+                self.log.add(error)
+        if len(checked) < len(written):
+            raise ReportedError
+        return checked
 
     def constant_integer(self, node: syntax.Expr, purpose: str) -> int:
         expression = self.expression(node)
@@ -95,14 +107,14 @@ class ExpressionChecker:
         return nodes.name(self._aliases[key], node.span)
 
     def _chain(self, node: syntax.Chain) -> Expr:
-        result = self.expression(node.first)
+        result, *rights = self.operands(node.first, *[right for _, right in node.rest])
         variables, values = [], []
-        for count, (operator, right) in enumerate(node.rest, start=1):
+        for count, ((operator, _), right) in enumerate(zip(node.rest, rights, strict=True), 1):
             if count % _LONGEST_CHAIN == 0:
                 variables.append(nodes.temporary("partial", result.type))
                 values.append(result)
                 result = nodes.name(variables[-1], result.span)
-            result = type_rules.binary(operator, result, self.expression(right))
+            result = type_rules.binary(operator, result, right)
         if values:
             return tree.Let(result.type, node.span, (*values, result), tuple(variables))
         return result
@@ -116,7 +128,7 @@ class ExpressionChecker:
         return tree.Increment(operand.type, node.span, (operand,), node.operator[0], node.postfix)
 
     def _assign(self, node: syntax.Assign) -> Expr:
-        target, value = self.expression(node.target), self.expression(node.value)
+        target, value = self.operands(node.target, node.value)
         type_rules.require_writable(target)
         if node.operator:
             combined = type_rules.binary(node.operator, target, value)
@@ -130,8 +142,9 @@ class ExpressionChecker:
         return tree.Assign(target.type, node.span, (target, value), node.operator)
 
     def _conditional(self, node: syntax.Conditional) -> Expr:
-        condition = self.condition(node.condition)
-        yes, no = type_rules.balance(self.expression(node.yes), self.expression(node.no))
+        condition, yes, no = self.operands(node.condition, node.yes, node.no)
+        condition = type_rules.coerce(condition, BOOL, "a condition")
+        yes, no = type_rules.balance(yes, no)
         if yes.type is not no.type or yes.type.kind == "sampler":
             raise node.span.error(f"'?:' cannot choose between {yes.type} and {no.type}")
         return tree.Conditional(yes.type, node.span, (condition, yes, no))
@@ -172,10 +185,13 @@ class ExpressionChecker:
         callee = node.callee
         if isinstance(callee, syntax.Member) and callee.name.text == "length":
             return self._length(node, self.expression(callee.base))
-        arguments = [self.expression(argument) for argument in node.arguments]
         name = callee.base if isinstance(callee, syntax.Index) else callee
         if not isinstance(name, syntax.Name):
             raise callee.span.error("only functions and types can be called")
+        if not self.scopes.is_declared(name.text):
+            what = "function" if name is callee else "type"
+            self.log.add(self.scopes.undeclared(what, name.text, name.span))
+        arguments = self.operands(*node.arguments)
         meaning = self.scopes.find(name.text)
         if isinstance(meaning, Type):
             if not arguments:
@@ -199,6 +215,13 @@ class ExpressionChecker:
             raise name.span.error(f"'{name.text}' is a variable here, not a function")
         if not candidates:
             raise self.scopes.undeclared("function", name.text, name.span)
+        if (
+            self.log.lacks_text
+            and own
+            and [a.type for a in arguments]
+            not in (list(candidate.types) for candidate in candidates)
+        ):
+            raise ReportedError  # the missing text may have had that overload
         callee = type_rules.choose_overload(name.text, candidates, arguments, span)
         operands = []
         for argument, type_, direction in zip(

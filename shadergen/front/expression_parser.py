@@ -1,12 +1,12 @@
 """Parse expressions, over a cursor that the statement parser shares."""
 
-from shadergen import limits
-from shadergen.errors import SourceError
 from shadergen.front import syntax
 from shadergen.front.lexer import TRIVIA, Token
+from shadergen.front.log import Log, ReportedError
+from shadergen.ir.nodes import PRECEDENCE
+from shadergen.support import limits
+from shadergen.support.errors import SourceError
 
-_LEVELS = ("||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
-PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS, start=1) for op in ops.split()}
 _ASSIGNMENTS = frozenset("= += -= *= /= %= <<= >>= &= ^= |=".split())
 _PREFIXES = frozenset("+ - ! ~ ++ --".split())
 KEYWORDS = frozenset(
@@ -16,17 +16,19 @@ KEYWORDS = frozenset(
 
 
 class ExpressionParser:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], log: Log) -> None:
+        self.log = log
         self.tokens: list[Token] = []
         # Comments and blank lines, by the position of the token that follows them.
         self.trivia: list[tuple[int, Token]] = []
         for token in tokens:
             if token.kind in TRIVIA:
                 self.trivia.append((len(self.tokens), token))
-            elif token.kind in ("stray", "string"):
-                raise _stray(token)
-            elif len(token.text) > limits.TOKEN_LENGTH:
-                raise token.span.error(f"this is longer than {limits.TOKEN_LENGTH} characters")
+            elif token.kind in ("stray", "string") or len(token.text) > limits.TOKEN_LENGTH:
+                # A run of them, such as a word in another script, is one mistake.
+                if not self.tokens or self.tokens[-1].kind != "broken":
+                    log.add(_stray(token))
+                self.tokens.append(Token("broken", "", token.span))
             else:
                 self.tokens.append(token)
         self.position = 0
@@ -43,6 +45,9 @@ class ExpressionParser:
             self.token = self.tokens[self.position]
         return token
 
+    def seek(self, position: int) -> None:
+        self.position, self.token = position, self.tokens[position]
+
     def accept(self, text: str) -> bool:
         if self.token.text != text:
             return False
@@ -56,6 +61,8 @@ class ExpressionParser:
 
     def expected(self, what: str) -> SourceError:
         """Something is missing. If the line ended first, that line is the one to mend."""
+        if self.token.kind == "broken":
+            return ReportedError()
         found = "the end of the input" if self.token.kind == "end" else f"'{self.token.text}'"
         span = self.token.span
         if self.position:
@@ -72,7 +79,8 @@ class ExpressionParser:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > limits.NESTING:
-            raise self.token.span.error(f"the code nests more than {limits.NESTING} deep")
+            message = f"the code nests more than {limits.NESTING} deep"
+            raise self.log.fatal(self.token.span.error(message))
 
     def expression(self) -> syntax.Expr:
         """expression: assignment (',' assignment)*"""
@@ -164,8 +172,10 @@ class ExpressionParser:
 
 
 def _stray(token: Token) -> SourceError:
+    if len(token.text) > limits.TOKEN_LENGTH:
+        return token.span.error(f"this is longer than {limits.TOKEN_LENGTH} characters")
     if token.kind == "string":
         return token.span.error("GLSL has no strings")
     if token.text in "\0\ufffd":
-        return token.span.error("this is not UTF-8 text; save the file as UTF-8")
+        raise token.span.error("this is not UTF-8 text; save the file as UTF-8")
     return token.span.error(f"unexpected character {token.text!r}")

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from shadergen import limits
-from shadergen.front.spans import SourceFile, Span
+from shadergen.support import limits
+from shadergen.support.spans import SourceFile, Span
 
 
 class Token(NamedTuple):
-    kind: str  # name, number, string, symbol, comment, blank, stray or end
+    kind: str  # name, number, string, symbol, comment, blank, stray, broken or end
     text: str
     span: Span
     starts_line: bool = False

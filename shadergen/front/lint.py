@@ -2,28 +2,25 @@
 
 from collections.abc import Iterable
 
-from shadergen.front import tree
-from shadergen.front.constants import constant_value
-from shadergen.front.traversal import declaration_expressions
+from shadergen.front.log import Log
+from shadergen.ir import tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.traversal import declaration_expressions
 
 # From about here, the factor lifts the error of a GPU's sine into the digits that `fract` keeps.
 _HASH_FACTOR = 100
 
 
-def portability_warnings(declarations: Iterable[tree.Declaration]) -> list[str]:
+def warn_of_sine_hashes(declarations: Iterable[tree.Declaration], log: Log) -> None:
     message = (
         "a sine hash gives different values on different GPUs; "
         "<shadergen/noise/hash.glsl> has integer hashes that do not"
     )
-    found = (
-        expression.span.describe("warning", message)
-        for declaration in declarations
-        for expression in declaration_expressions(declaration)
-        if isinstance(expression, tree.Builtin)
-        and expression.name == "fract"
-        and _amplifies_sine(expression.operands[0])
-    )
-    return list(dict.fromkeys(found))
+    for declaration in declarations:
+        for expression in declaration_expressions(declaration):
+            is_fract = isinstance(expression, tree.Builtin) and expression.name == "fract"
+            if is_fract and _amplifies_sine(expression.operands[0]):
+                log.warn(expression.span, message)
 
 
 def _amplifies_sine(expression: tree.Expr) -> bool:

@@ -3,10 +3,10 @@
 import math
 import re
 
-from shadergen.front.arithmetic import narrow
-from shadergen.front.spans import Span
-from shadergen.front.tree import Literal
-from shadergen.front.types import FLOAT, INT, UINT
+from shadergen.ir.arithmetic import narrow
+from shadergen.ir.tree import Literal
+from shadergen.ir.types import FLOAT, INT, UINT
+from shadergen.support.spans import Span
 
 _INTEGER = re.compile(r"(?:0[xX](?P<hex>[0-9a-fA-F]+)|(?P<octal>0[0-7]+)|(0|[1-9]\d*))(?P<u>[uU]?)")
 _FLOAT = re.compile(

@@ -4,9 +4,10 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
-from shadergen import limits
 from shadergen.front.lexer import TRIVIA, Token, tokenize
-from shadergen.front.spans import NOWHERE, SourceFile, Span
+from shadergen.front.log import Log
+from shadergen.support import limits
+from shadergen.support.spans import NOWHERE, SourceFile, Span
 
 
 class Macro(NamedTuple):
@@ -15,7 +16,8 @@ class Macro(NamedTuple):
 
 
 class Macros:
-    def __init__(self) -> None:
+    def __init__(self, log: Log) -> None:
+        self.log = log
         self._macros: dict[str, Macro] = {}
         self._produced = 0
         self._line_breaks: dict[SourceFile, list[int]] = {}
@@ -27,6 +29,10 @@ class Macros:
 
     def predefine(self, name: str, value: int) -> None:
         self._macros[name] = Macro(None, (Token("number", str(value), NOWHERE),))
+
+    def spoil(self, name: Token) -> None:
+        """Its definition was faulty, so whatever uses it is passed over in silence."""
+        self._macros[name.text] = Macro(None, (Token("broken", "", NOWHERE),))
 
     def undefine(self, name: str) -> None:
         self._macros.pop(name, None)
@@ -58,7 +64,14 @@ class Macros:
             active = token.expanded_by
             arguments: dict[str, list[Token]] = {}
             if macro.parameters is not None:
-                arguments, closing = _take_arguments(token, macro.parameters, pending)
+                given, closing = _take_arguments(token, pending)
+                given = [] if given == [[]] and not macro.parameters else given
+                if len(given) != (wanted := len(macro.parameters)):
+                    message = f"macro '{token.text}' takes {wanted} argument(s), not {len(given)}"
+                    self.log.error(token.span, message)
+                    output.append(Token("broken", "", token.span))
+                    continue
+                arguments = dict(zip(macro.parameters, given, strict=True))
                 active &= closing.expanded_by
                 self._charge(token, sum(map(len, arguments.values())))
             replacement = self._substitute(token, macro, arguments, active | {token.text}, depth)
@@ -143,9 +156,7 @@ def _opens_arguments(pending: list[Token]) -> bool:
     return following is not None and following.text == "("
 
 
-def _take_arguments(
-    use: Token, parameters: tuple[str, ...], pending: list[Token]
-) -> tuple[dict[str, list[Token]], Token]:
+def _take_arguments(use: Token, pending: list[Token]) -> tuple[list[list[Token]], Token]:
     arguments: list[list[Token]] = [[]]
     depth = 0
     while pending:
@@ -154,13 +165,7 @@ def _take_arguments(
             continue
         depth += (token.text == "(") - (token.text == ")")
         if depth == 0:
-            if arguments == [[]] and not parameters:
-                return {}, token
-            if len(arguments) != len(parameters):
-                raise use.span.error(
-                    f"macro '{use.text}' takes {len(parameters)} argument(s), not {len(arguments)}"
-                )
-            return dict(zip(parameters, arguments, strict=True)), token
+            return arguments, token
         if depth == 1 and token.text == ",":
             arguments.append([])
         elif depth > 1 or token.text != "(":

@@ -1,11 +1,16 @@
-"""Parse statements and declarations, and attach comments to what they describe."""
+"""Parse statements and declarations."""
 
-import textwrap
-from collections import deque
+from collections import Counter
+from collections.abc import Sequence
 
 from shadergen.front import syntax
-from shadergen.front.expression_parser import KEYWORDS, ExpressionParser
+from shadergen.front.comment_parser import CommentParser
+from shadergen.front.expression_parser import KEYWORDS
 from shadergen.front.lexer import Token
+from shadergen.front.log import Log, ReportedError
+from shadergen.front.recovery import skip_statement
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.errors import SourceError
 
 _QUALIFIERS = frozenset("const in out inout uniform highp mediump lowp".split())
 # These are ordinary names in some versions of GLSL, so they qualify only when a name follows.
@@ -14,89 +19,87 @@ _SOFT_QUALIFIERS = frozenset(
 )
 
 
-def parse(tokens: list[Token]) -> list[syntax.Declaration]:
-    return _Parser(tokens).translation_unit()
+def parse(tokens: list[Token], log: Log) -> list[syntax.Declaration]:
+    return _Parser(tokens, log).translation_unit()
 
 
-def comment_lines(text: str) -> tuple[str, ...]:
-    """A comment's lines, as they would stand after `//`."""
-    if text.startswith("//"):
-        return (text[2:].rstrip(),)
-    first, *rest = (line.rstrip() for line in text[2:-2].strip("*").split("\n"))
-    if all(line.lstrip().startswith("*") for line in rest if line):
-        rest = [line.lstrip()[1:] for line in rest]
-    body = "\n".join([first.strip(), textwrap.dedent("\n".join(rest))]).strip("\n")
-    return tuple(f" {line}".rstrip() for line in body.split("\n"))
-
-
-class _Parser(ExpressionParser):
-    def __init__(self, tokens: list[Token]) -> None:
-        super().__init__(tokens)
-        self._unclaimed = deque(self.trivia)
-
-    def _take_trivia(self, *, trailing_only: bool = False) -> list[syntax.Trivia]:
-        """Claim the comments and blank lines that stand before the current token."""
-        taken = []
-        while self._unclaimed and self._unclaimed[0][0] <= self.position:
-            position, token = self._unclaimed[0]
-            inside = position < self.position
-            if trailing_only and token.starts_line and not inside:
-                break
-            self._unclaimed.popleft()
-            if token.kind == "comment":
-                lines = comment_lines(token.text)
-                if any(lines) or (token.starts_line and token.text.startswith("//")):
-                    taken.append(syntax.Trivia(token.span, lines, inside or not token.starts_line))
-            elif not inside:
-                taken.append(syntax.Trivia(token.span, ()))
-        return taken
-
-    def _comment_beside(self) -> str:
-        comments = self._take_trivia(trailing_only=True)
-        return " ".join(line.strip() for comment in comments for line in comment.lines)
-
-    def _comments_above(self) -> tuple[list[syntax.Trivia], tuple[str, ...]]:
-        """Return the paragraphs that stand alone, and the one that touches the next token."""
-        paragraphs: list[syntax.Trivia] = []
-        lines: list[str] = []
-        for trivia in self._take_trivia():
-            if trivia.lines and not lines:
-                span = trivia.span
-            if lines and not trivia.lines:
-                paragraphs.append(syntax.Trivia(span, tuple(lines)))
-                lines = []
-            lines += trivia.lines
-        return paragraphs, tuple(lines)
+class _Parser(CommentParser):
+    def __init__(self, tokens: list[Token], log: Log) -> None:
+        super().__init__(tokens, log)
+        braces = Counter(token.text for token in self.tokens)
+        # With a brace too many or too few, there is no telling where a faulty statement ends.
+        self._can_recover = braces["{"] == braces["}"]
+        self._faulty_macros: set[Diagnostic] = set()
 
     def translation_unit(self) -> list[syntax.Declaration]:
-        """translation-unit: (function | uniform-block | variables | precision | ';')*"""
+        """translation-unit: declaration*"""
         declarations: list[syntax.Declaration] = []
         while True:
             paragraphs, above = self._comments_above()
             declarations += paragraphs
             if self.token.kind == "end":
                 return declarations
-            first = self.token
-            if self.accept(";") or self._precision():
-                self._comment_beside()
-                declarations += [syntax.Trivia(first.span, above)] if above else []
-                continue
-            qualifiers = self._qualifiers()
-            if qualifiers and self.accept(";"):
-                continue  # defaults such as `layout(std140) uniform;`
-            if qualifiers == {"invariant"} and self.peek(1).text in (";", ","):
-                self.expression()
-            elif "uniform" in qualifiers and self.peek(1).text == "{":
-                declarations += self._uniform_block()
-            else:
-                type_name = self._type()
-                if self.peek(1).text == "(":
-                    declarations.append(self._function(type_name)._replace(above=above))
-                    self._comment_beside()
-                else:
-                    variables = self._variables(qualifiers, type_name)
-                    beside = self._comment_beside()
-                    declarations.append(variables._replace(above=above, beside=beside))
+            start = self.position
+            try:
+                declarations += self._declaration(above)
+            except SourceError as error:
+                if not self._can_recover:
+                    self.log.add(error)
+                    return [*declarations, self._rest_of_the_file(start)]
+                declarations.append(self._recover(error, start, 0))
+
+    def _declaration(self, above: tuple[syntax.Remark, ...]) -> Sequence[syntax.Declaration]:
+        """declaration: function | uniform-block | variables | precision | ';'"""
+        first = self.token
+        if self.accept(";") or self._precision():
+            self._comment_beside()
+            return [syntax.Trivia(first.span, above)] if above else []
+        qualifiers = self._qualifiers()
+        if qualifiers and self.accept(";"):
+            return []  # defaults such as `layout(std140) uniform;`
+        if qualifiers == {"invariant"} and self.peek(1).text in (";", ","):
+            self.expression()
+            return []
+        if "uniform" in qualifiers and self.peek(1).text == "{":
+            return self._uniform_block()
+        type_name = self._type()
+        if self.peek(1).text == "(":
+            function = self._function(type_name)._replace(above=above)
+            self._comment_beside()
+            return [function]
+        variables = self._variables(qualifiers, type_name)
+        return [variables._replace(above=above, beside=self._comment_beside())]
+
+    def _recover(self, error: SourceError, start: int, depth: int) -> syntax.Broken:
+        """Go on after the statement or declaration that began at `start`."""
+        if not self._can_recover:
+            raise error
+        # A macro that does not parse is one fault, however often it is used.
+        inside_macros = {note for each in error.diagnostics for note in each.notes}
+        if not inside_macros & self._faulty_macros:
+            self.log.add(error)
+        self._faulty_macros |= inside_macros
+        self.depth = depth
+        skipped = skip_statement(self.tokens, start, self.position)
+        blocks = []
+        for position in skipped.blocks:
+            self.seek(position)
+            blocks.append(self._block())
+        self.seek(skipped.end)
+        return syntax.Broken(self.tokens[start].span, skipped.declared, skipped.mentioned, blocks)
+
+    def _rest_of_the_file(self, start: int) -> syntax.Broken:
+        names = [token.text for token in self.tokens[start:] if token.kind == "name"]
+        return syntax.Broken(self.tokens[start].span, names, [], [])
+
+    def _semicolon(self) -> None:
+        """One that is missing at the end of a line spoils nothing after it."""
+        if self.accept(";"):
+            return
+        follows = self.token.text == "}" or (self.token.starts_line and self.token.kind == "name")
+        if not (follows and self._can_recover):
+            raise self.expected("';'")
+        self.log.add(self.expected("';'"))
 
     def _precision(self) -> bool:
         """precision: 'precision' qualifier type ';'. Everything computes in highp."""
@@ -128,6 +131,8 @@ class _Parser(ExpressionParser):
         """type: (name | 'struct' name? fields) sizes"""
         first = self.token
         if not self.accept("struct"):
+            if first.kind == "broken":
+                raise ReportedError
             if first.kind != "name" or first.text in KEYWORDS:
                 raise first.span.error(f"expected a type, not '{first.text or 'the end'}'")
             return syntax.TypeName(self.advance().span, first.text, self._sizes())
@@ -176,7 +181,7 @@ class _Parser(ExpressionParser):
         declarators = [] if self.token.text in (";", ",") else [self._declarator()]
         while self.accept(","):
             declarators.append(self._declarator())
-        self.expect(";")
+        self._semicolon()
         return syntax.Variables(type_name.span, qualifiers, type_name, declarators)
 
     def _declarator(self) -> syntax.Declarator:
@@ -230,7 +235,11 @@ class _Parser(ExpressionParser):
                 return syntax.Block(opening.span, statements)
             if self.token.kind == "end":
                 raise opening.span.error("this '{' is never closed")
-            statements += self._statement()
+            start, depth = self.position, self.depth
+            try:
+                statements += self._statement()
+            except SourceError as error:
+                statements.append(self._recover(error, start, depth))
 
     def _body(self) -> syntax.Block:
         """body: block | statement"""
@@ -264,7 +273,7 @@ class _Parser(ExpressionParser):
                 self.advance()
                 has_value = first.text == "return" and self.token.text not in (";", "}")
                 value = self.expression() if has_value else None
-                self.expect(";")
+                self._semicolon()
                 statement = syntax.Jump(first.span, first.text, value)
             case _:
                 statement = None if self._precision() else self._simple()
@@ -326,7 +335,7 @@ class _Parser(ExpressionParser):
         if self._at_declaration():
             return self._variables(self._qualifiers(), self._type())
         expression = self.expression()
-        self.expect(";")
+        self._semicolon()
         return syntax.Evaluate(expression.span, expression)
 
     def _at_declaration(self) -> bool:

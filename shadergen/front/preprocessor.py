@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from shadergen import limits
-from shadergen.errors import suggestion
-from shadergen.files import TEMPLATES
 from shadergen.front.conditions import evaluate_condition
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
+from shadergen.front.log import Log
 from shadergen.front.macros import Macros
-from shadergen.front.spans import Origin, SourceFile, Span
+from shadergen.support import limits
+from shadergen.support.errors import SourceError, suggestion
+from shadergen.support.paths import TEMPLATES
+from shadergen.support.spans import Origin, SourceFile, Span
 
 _PREDEFINED = {
     "GL_ES": 1,
@@ -33,8 +34,8 @@ class _Conditional:
     had_else: bool = False
 
 
-def preprocess(file: SourceFile, loader: Loader) -> list[Token]:
-    return _Preprocessor(loader).run(file)
+def preprocess(file: SourceFile, loader: Loader, log: Log) -> list[Token]:
+    return _Preprocessor(loader, log).run(file)
 
 
 @lru_cache(maxsize=64)
@@ -44,9 +45,10 @@ def _library_tokens(path: Path, text: str, origins: tuple[Origin, ...]) -> list[
 
 
 class _Preprocessor:
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, log: Log) -> None:
+        self._log = log
         self._loader = loader
-        self._macros = Macros()
+        self._macros = Macros(log)
         for name, value in _PREDEFINED.items():
             self._macros.predefine(name, value)
         self._output: list[Token] = []
@@ -101,8 +103,8 @@ class _Preprocessor:
     def _conditional(self, directive: Token, rest: list[Token], stack: list[_Conditional]) -> None:
         if directive.text.startswith("if"):
             reachable = not stack or stack[-1].active
-            active = reachable and self._holds(directive, rest)
-            stack.append(_Conditional(directive, active, decided=active or not reachable))
+            stack.append(_Conditional(directive, active=False, decided=not reachable))
+            self._decide(stack[-1], directive, rest)
             return
         if not stack:
             raise directive.span.error(f"#{directive.text} without #if")
@@ -113,8 +115,15 @@ class _Preprocessor:
         if group.had_else:
             raise directive.span.error(f"#{directive.text} after #else")
         group.had_else = directive.text == "else"
-        group.active = not group.decided and (group.had_else or self._holds(directive, rest))
-        group.decided |= group.active
+        self._decide(group, directive, rest)
+
+    def _decide(self, group: _Conditional, directive: Token, rest: list[Token]) -> None:
+        try:
+            group.active = not group.decided and (group.had_else or self._holds(directive, rest))
+            group.decided |= group.active
+        except SourceError as error:
+            self._log.add(error)
+            group.active, group.decided, self._log.lacks_text = False, True, True
 
     def _holds(self, directive: Token, rest: list[Token]) -> bool:
         if directive.text in ("if", "elif"):
@@ -123,13 +132,29 @@ class _Preprocessor:
 
     def _directive(self, directive: Token, rest: list[Token], depth: int) -> None:
         self._flush()
+        try:
+            included = self._carry_out(directive, rest, depth)
+        except SourceError as error:
+            self._log.add(error)
+            if directive.text == "define" and rest:
+                self._macros.spoil(rest[0])
+            self._log.lacks_text |= directive.text not in ("define", "undef", "version", "line")
+            return
+        if included:
+            # Comments on either side of a file's edge do not belong together.
+            self._unexpanded.append(Token("blank", "", directive.span, True))
+            self._file(included, depth + 1)
+            self._unexpanded.append(Token("blank", "", directive.span, True))
+
+    def _carry_out(self, directive: Token, rest: list[Token], depth: int) -> SourceFile | None:
+        """Returns the file to read next, if there is one."""
         match directive.text:
             case "define":
                 self._macros.define(_macro_name(directive, rest), rest[1:])
             case "undef":
                 self._macros.undefine(_macro_name(directive, rest).text)
             case "include":
-                self._include(directive, rest, depth)
+                return self._include(directive, rest, depth)
             case "error":
                 raise directive.span.error(f"#error {_as_written(rest)}")
             case "pragma":
@@ -146,7 +171,10 @@ class _Preprocessor:
                 pass  # what an extension adds is either built in, or reported where it is used
             case other:
                 hint = suggestion(other, _DIRECTIVES)
-                raise directive.span.error(f"unknown directive '#{other}'{hint}")
+                error = directive.span.error(f"unknown directive '#{other}'{hint}")
+                spoils_groups = any(f"'{word}'" in hint for word in _CONDITIONALS)
+                raise self._log.fatal(error) if spoils_groups else error
+        return None
 
     def _version(self, directive: Token, rest: list[Token]) -> None:
         number = evaluate_condition(directive, rest[:1], self._macros)
@@ -154,26 +182,20 @@ class _Preprocessor:
         if number != 100 and rest[-1].text != "es":
             self._macros.undefine("GL_ES")
 
-    def _include(self, directive: Token, rest: list[Token], depth: int) -> None:
+    def _include(self, directive: Token, rest: list[Token], depth: int) -> SourceFile | None:
         written = _as_written(rest)
         if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
             raise directive.span.error('expected #include "file" or #include <file>')
         span = rest[0].span.through(rest[-1].span)
         self._includes += 1
         if depth >= limits.INCLUDE_DEPTH:
-            raise span.error(
-                f"includes nest more than {limits.INCLUDE_DEPTH} deep; does a file include itself?"
-            )
+            fault = f"includes nest more than {limits.INCLUDE_DEPTH} deep"
+            raise self._log.fatal(span.error(f"{fault}; does a file include itself?"))
         if self._includes > limits.INCLUDES or self._tokens_read > limits.TOKENS:
-            raise span.error(
-                f"more than {limits.INCLUDES:,} files or {limits.TOKENS:,} tokens are included"
-            )
+            fault = f"more than {limits.INCLUDES:,} files or {limits.TOKENS:,} tokens are included"
+            raise self._log.fatal(span.error(fault))
         path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
-        if path not in self._included_once:
-            # Comments on either side of a file's edge do not belong together.
-            self._unexpanded.append(Token("blank", "", span, True))
-            self._file(self._loader.load(path), depth + 1)
-            self._unexpanded.append(Token("blank", "", span, True))
+        return None if path in self._included_once else self._loader.load(path)
 
 
 def _macro_name(directive: Token, rest: list[Token]) -> Token:

@@ -4,13 +4,16 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from shadergen.errors import SourceError, suggestion
-from shadergen.front import builtins
-from shadergen.front.spans import Span
-from shadergen.front.tree import Callee, Variable
-from shadergen.front.types import NAMED, Type
+from shadergen.front.log import Log, ReportedError
+from shadergen.ir import builtins
+from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.types import NAMED, Type
+from shadergen.support.errors import SourceError, suggestion
+from shadergen.support.spans import Span
 
 Meaning = Variable | Type | list[Callee]
+# What a name means if its declaration was faulty. Whatever uses it is passed over in silence.
+_SPOILT: Meaning = []
 
 VERTEX_REFUSAL = "this is a vertex shader; shadergen translates fragment shaders only"
 _VERTEX_NAMES = ("gl_Position", "gl_PointSize", "gl_VertexID", "gl_InstanceID")
@@ -29,7 +32,8 @@ _HLSL_NAMES = {
 
 
 class Scopes:
-    def __init__(self, predeclared: Mapping[str, Meaning]) -> None:
+    def __init__(self, predeclared: Mapping[str, Meaning], log: Log) -> None:
+        self._log = log
         # The user's globals get a scope of their own, so that they can hide predeclared names.
         self.globals: dict[str, Meaning] = {}
         self._scopes: list[dict[str, Meaning]] = [{**predeclared, **NAMED}, self.globals]
@@ -37,24 +41,61 @@ class Scopes:
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._scopes.append({})
-        yield
-        self._scopes.pop()
+        try:
+            yield
+        finally:
+            self._scopes.pop()
 
     def find(self, name: str) -> Meaning | None:
         for scope in reversed(self._scopes):
             if name in scope:
+                if scope[name] is _SPOILT:
+                    raise ReportedError
                 return scope[name]
         return None
 
-    def declare(self, name: str, meaning: Meaning, span: Span) -> None:
+    def is_declared(self, name: str) -> bool:
+        return name in builtins.NAMES or any(name in scope for scope in self._scopes)
+
+    def is_sound(self, name: str) -> bool:
+        """Whether all that was written under a global name has been understood."""
+        return not self._log.lacks_text and self.globals.get(name) is not _SPOILT
+
+    def spoil(self, name: str) -> None:
+        if name not in NAMED:
+            self._scopes[-1][name] = _SPOILT
+
+    def overloads(self, name: str, span: Span) -> list[Callee]:
+        """The list to add a function to."""
+        known = self.globals.get(name)
+        if isinstance(known, list):
+            return [] if known is _SPOILT else known
+        fresh: list[Callee] = []
+        self.declare(name, fresh, span)
+        return fresh
+
+    def refusal(self, name: str) -> str:
+        """Why the name cannot be declared here; empty if it can."""
         if name in NAMED or name in ("true", "false"):
-            raise span.error(f"'{name}' is a keyword and cannot be used as a name")
-        if name in self._scopes[-1]:
-            raise span.error(f"'{name}' is already declared in this scope")
+            return f"'{name}' is a keyword and cannot be used as a name"
+        is_taken = self._scopes[-1].get(name, _SPOILT) is not _SPOILT
+        return f"'{name}' is already declared in this scope" if is_taken else ""
+
+    def declare(self, name: str, meaning: Meaning, span: Span) -> None:
+        if reason := self.refusal(name):
+            raise span.error(reason)
         self._scopes[-1][name] = meaning
 
     def undeclared(self, what: str, name: str, span: Span) -> SourceError:
-        """`what` is "variable", "function" or "type"."""
+        """`what` is "variable", "function" or "type". A function hears of each name once."""
+        if self._log.lacks_text:
+            return ReportedError()
+        error = self._describe_undeclared(what, name, span)
+        if not self.is_declared(name):
+            self._scopes[min(2, len(self._scopes) - 1)][name] = _SPOILT
+        return error
+
+    def _describe_undeclared(self, what: str, name: str, span: Span) -> SourceError:
         if name in _VERTEX_NAMES:
             return span.error(VERTEX_REFUSAL)
         if what == "type" and name.lstrip("iu").startswith(("sampler", "mage")):
@@ -63,7 +104,9 @@ class Scopes:
             return span.error(f"{name} is not supported: the targets have no double precision")
         kind = {"variable": Variable, "function": list | Type, "type": Type}[what]
         known = [
-            key for key, meaning in ChainMap(*self._scopes).items() if isinstance(meaning, kind)
+            key
+            for key, meaning in ChainMap(*self._scopes).items()
+            if isinstance(meaning, kind) and meaning is not _SPOILT
         ]
         hint = suggestion(name, [*known, *(builtins.NAMES if what == "function" else ())])
         if name in _HLSL_NAMES and what != "variable":

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from shadergen.files import TEMPLATES
-from shadergen.front import syntax, tree
-from shadergen.front.checker import check
-from shadergen.front.dependencies import symbol_of
+from shadergen.front import syntax
+from shadergen.front.checker import Checker
 from shadergen.front.lexer import Token, tokenize
+from shadergen.front.log import Log
 from shadergen.front.parser import parse
 from shadergen.front.scopes import Meaning
-from shadergen.front.spans import SourceFile, Span
+from shadergen.ir import tree
+from shadergen.ir.dependencies import symbol_of
+from shadergen.support.paths import TEMPLATES
+from shadergen.support.spans import SourceFile, Span
 
 SUPPORT = TEMPLATES / "support"
 
@@ -19,7 +21,8 @@ SUPPORT = TEMPLATES / "support"
 def parse_snippet(name: str, text: str | None = None) -> list[syntax.Declaration]:
     path = SUPPORT / name
     file = SourceFile(path, path.read_text(encoding="utf-8") if text is None else text)
-    unit = parse([*tokenize(file), Token("end", "", Span(file, 0, 0))])
+    with (log := Log()).raising():
+        unit = parse([*tokenize(file), Token("end", "", Span(file, 0, 0))], log)
     return [item for item in unit if not isinstance(item, syntax.Trivia)]
 
 
@@ -27,7 +30,9 @@ def check_snippet(
     unit: list[syntax.Declaration], names: Mapping[str, tree.Symbol]
 ) -> list[tree.Declaration]:
     """The snippet sees only `names`, so nothing that a user declared can change its meaning."""
-    return check(unit, {name: _meaning(symbol) for name, symbol in names.items()}, synthetic=True)
+    visible = {name: _meaning(symbol) for name, symbol in names.items()}
+    with (log := Log()).raising():
+        return Checker(visible, log, synthetic=True).check(unit)
 
 
 def meanings(declarations: Iterable[tree.Declaration]) -> dict[str, Meaning]:

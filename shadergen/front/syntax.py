@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from shadergen.front.lexer import Token
-from shadergen.front.spans import Span
+from shadergen.support.spans import Span
+
+
+class Remark(NamedTuple):
+    """One line of a comment, as it would stand after `//`. The span is the whole comment's."""
+
+    text: str
+    span: Span
 
 
 class Number(NamedTuple):
@@ -102,15 +109,15 @@ class Variables(NamedTuple):
     type: TypeName
     declarators: list[Declarator]
     # Filled in for globals and fields; within a function, comments are statements.
-    above: tuple[str, ...] = ()
-    beside: str = ""
+    above: tuple[Remark, ...] = ()
+    beside: tuple[Remark, ...] = ()
 
 
 class Trivia(NamedTuple):
     """A comment, or a blank line if it has no lines."""
 
     span: Span
-    lines: tuple[str, ...]
+    lines: tuple[Remark, ...]
     trailing: bool = False
 
 
@@ -157,7 +164,18 @@ class Jump(NamedTuple):
     value: Expr | None
 
 
-Stmt = Variables | Trivia | Block | Evaluate | If | Loop | Switch | Label | Jump
+class Broken(NamedTuple):
+    """What was skipped after a syntax error."""
+
+    span: Span
+    # The names that it seems to declare, and those that it might.
+    declared: list[str]
+    mentioned: list[str]
+    # The blocks in it that could still be parsed.
+    blocks: list[Block]
+
+
+Stmt = Broken | Variables | Trivia | Block | Evaluate | If | Loop | Switch | Label | Jump
 
 
 class Function(NamedTuple):
@@ -166,7 +184,7 @@ class Function(NamedTuple):
     name: str
     parameters: list[Variables]
     body: Block | None
-    above: tuple[str, ...] = ()
+    above: tuple[Remark, ...] = ()
 
 
-Declaration = Variables | Function | Trivia
+Declaration = Broken | Variables | Function | Trivia

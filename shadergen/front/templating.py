@@ -14,13 +14,15 @@ from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 
-from shadergen import inputs, limits
-from shadergen.errors import RunError, ShadergenError, SourceError, UsageError, unknown
-from shadergen.files import TEMPLATES
-from shadergen.front.loader import Option, OptionValue, SearchPath, read_source
-from shadergen.front.spans import Origin, SourceFile, excerpt
-from shadergen.templates import bytecode_cache
-from shadergen.worker import Worker
+from shadergen.front.search import SearchPath, read_source
+from shadergen.ir.program import Option, OptionValue
+from shadergen.support import limits, reads
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.errors import RunError, ShadergenError, SourceError, UsageError, unknown
+from shadergen.support.paths import TEMPLATES
+from shadergen.support.spans import Origin, SourceFile
+from shadergen.support.templates import bytecode_cache
+from shadergen.support.worker import Worker
 
 Rendered = tuple[SourceFile, dict[str, Option]]
 
@@ -42,8 +44,8 @@ def render_template(path: Path, search: SearchPath, settings: dict[str, OptionVa
     return _render_in_worker(path, search, settings, {})
 
 
-def render_frame(path: Path, variables: dict[str, object]) -> str:
-    """A user's frame is confined as a source is."""
+def render_wrapper(path: Path, variables: dict[str, object]) -> str:
+    """A user's wrapper is confined as a source is."""
     path = path.resolve()
     return _render_in_worker(path, SearchPath((path.parent,), ()), {}, variables)[0].text
 
@@ -55,8 +57,8 @@ def _render_in_worker(path: Path, *arguments: object) -> Rendered:
         )
     except RunError as error:
         first_line = Origin(path, 1, read_source(path).partition("\n")[0])
-        raise SourceError(excerpt(first_line, 0, 1, "error", str(error))) from None
-    inputs.merge(paths)
+        raise SourceError(Diagnostic("error", str(error), first_line.place(0, 1))) from None
+    reads.merge(paths)
     if isinstance(outcome, ShadergenError):
         raise outcome
     rendered: Rendered = outcome
@@ -69,7 +71,7 @@ def render_confined(
     search: SearchPath,
     settings: dict[str, OptionValue],
     variables: dict[str, object],
-) -> tuple[Rendered | ShadergenError, inputs.Stamps]:
+) -> tuple[Rendered | ShadergenError, reads.Stamps]:
     """The worker's side. Messages name files relative to `folder`."""
     os.chdir(folder)
     if sys.platform != "win32":
@@ -77,7 +79,7 @@ def render_confined(
 
         with suppress(ValueError):  # macOS refuses, and a lower limit may be in force already
             resource.setrlimit(resource.RLIMIT_AS, (limits.TEMPLATE_MEMORY_BYTES,) * 2)
-    with inputs.recording() as paths:
+    with reads.recording() as paths:
         try:
             return _Rendering(search, settings, None).render(path, **variables), paths
         except ShadergenError as error:
@@ -177,7 +179,7 @@ class _Rendering(SandboxedEnvironment):
             message = "the template nests too deeply; does a macro or include use itself?"
         origin = self._origin(name, line)
         column = max(0, origin.text.find("{"))
-        return SourceError(excerpt(origin, column, len(origin.text), "error", message))
+        return SourceError(Diagnostic("error", message, origin.place(column, len(origin.text))))
 
     def _option(
         self, name: str, default: OptionValue, choices: Sequence[OptionValue] = ()

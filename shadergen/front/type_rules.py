@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from shadergen.front import nodes, tree
-from shadergen.front.constants import is_linear_product
-from shadergen.front.spans import Span
-from shadergen.front.tree import Callee, Expr
-from shadergen.front.types import BOOL, Type, conversion_cost
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import is_linear_product
+from shadergen.ir.tree import Callee, Expr
+from shadergen.ir.types import BOOL, Type, conversion_cost
+from shadergen.support.spans import Span
 
 _INTEGER_ONLY = frozenset("% & | ^".split())
 

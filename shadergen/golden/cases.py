@@ -1,21 +1,22 @@
 """Work out which cases a test run has, and the job for each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from types import MappingProxyType
-from typing import NamedTuple
 
-from shadergen.baked_textures import with_baked_textures
-from shadergen.errors import ShadergenError, SourceError, UsageError
-from shadergen.files import PathLike, source_name
-from shadergen.front.program import Program, require_options
-from shadergen.project import Case, Project
-from shadergen.run.jobs import Job
-from shadergen.settings import Bound, Settings, bind, require_parameters, require_time
-from shadergen.sources import Options, load, require_entry
-from shadergen.targets import TARGETS, target_names
-from shadergen.textures.formats import require_format
-from shadergen.textures.sizes import SizeLike, parse_size
+from shadergen.compile.targets import find_target, target_names
+from shadergen.ir.program import Program
+from shadergen.jobs.job import Job
+from shadergen.jobs.loading import load, require_entry
+from shadergen.jobs.planning import plan_job
+from shadergen.jobs.request import Request
+from shadergen.project.model import Case, Project
+from shadergen.project.settings import (
+    require_options,
+    require_parameters,
+)
+from shadergen.support.errors import ShadergenError, SourceError, UsageError
+from shadergen.support.paths import PathLike, source_name
 
 # Not zero, so that a change to anything that moves shows up.
 DEFAULT_TIME = 1.5
@@ -23,19 +24,9 @@ DEFAULT_TIME = 1.5
 _LONGEST_DEFAULT_SIDE = 64
 
 
-class Overrides(NamedTuple):
-    """Settings that go before those of every case."""
-
-    size: SizeLike | None = None
-    time: float | None = None
-    format: str | None = None
-    parameters: Settings = MappingProxyType({})
-    options: Options = MappingProxyType({})
-
-
 def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
     """A project may list a target that nothing can run, for `build` alone."""
-    runnable = [name for name in target_names(project.targets) if TARGETS[name].runtime]
+    runnable = [name for name in target_names(project.targets) if find_target(name).runtime]
     return target_names(named or runnable or project.targets)
 
 
@@ -44,31 +35,26 @@ def runnable_cases(project: Project) -> list[Case]:
     cases = list_cases(project, ()) if project.sources else []
     listed = {case.name for case in project.cases}
     unlisted = [case for case in cases if case.name not in listed]
-    programs = zip(unlisted, _load(unlisted, project, {}, ()), strict=True)
-    libraries = {c.name for c, p in programs if isinstance(p, Program) and p.kind == "library"}
+    programs = zip(unlisted, _load(unlisted, Request(project)), strict=True)
+    libraries = {c.name for c, p in programs if isinstance(p, Program) and not p.can_run}
     return [case for case in cases if case.name not in libraries]
 
 
 def plan_cases(
-    project: Project,
-    cases: list[Case],
-    overrides: Overrides,
-    include: Sequence[PathLike],
-    timeout: float,
-    *,
-    skip_libraries: bool = False,
+    cases: list[Case], request: Request, *, skip_libraries: bool = False
 ) -> list[tuple[Case, Job | ShadergenError]]:
-    programs = _load(cases, project, overrides.options, include)
+    """The request's settings go before those of every case."""
+    programs = _load(cases, request)
     loaded = [program for program in programs if isinstance(program, Program)]
     if len(loaded) == len(programs):
-        require_options(overrides.options, loaded)
-        require_parameters(overrides.parameters, loaded)
+        require_options(request.options, loaded)
+        require_parameters(request.parameters, loaded)
     planned: list[tuple[Case, Job | ShadergenError]] = []
     for case, program in zip(cases, programs, strict=True):
         if not isinstance(program, Program):
             planned.append((case, program))
-        elif not (skip_libraries and program.kind == "library"):
-            planned.append((case, _job(case, program, project, overrides, timeout)))
+        elif program.can_run or not skip_libraries:
+            planned.append((case, _job(case, program, request)))
     if not planned:
         raise UsageError("the project has only libraries, so there is nothing to run")
     return planned
@@ -92,47 +78,34 @@ def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
     return cases
 
 
-def _load(
-    cases: list[Case], project: Project, options: Options, include: Sequence[PathLike]
-) -> list[Program | SourceError]:
+def _load(cases: list[Case], request: Request) -> list[Program | SourceError]:
     """A faulty source fails its own cases, and not the run."""
     loaded: dict[tuple[Path, str], Program | SourceError] = {}
     programs = []
     for case in cases:
-        merged = {**case.options, **options}
-        key = (case.source, repr(merged))
+        own = request.with_saved(case)
+        key = (case.source, repr(own.options))
         if key not in loaded:
             try:
-                loaded[key] = load(case.source, project, merged, include)
+                loaded[key] = load(case.source, own)
             except SourceError as error:
                 loaded[key] = error
         programs.append(loaded[key])
     return programs
 
 
-def _job(
-    case: Case, program: Program, project: Project, overrides: Overrides, timeout: float
-) -> Job | ShadergenError:
+def _job(case: Case, program: Program, request: Request) -> Job | ShadergenError:
     """The job for any target; the caller fills that in."""
     require_entry(program)
     try:
         require_options(case.options, [program])
         require_parameters(case.parameters, [program])
-        size = program.size
-        if (wanted := case.size if overrides.size is None else overrides.size) is not None:
-            size = parse_size(wanted, program.dimensions)
-        elif program.dimensions == 3:
-            size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in size)
-        format_ = require_format(overrides.format or case.format or program.format)
-        time = next(t for t in (overrides.time, case.time, DEFAULT_TIME) if t is not None)
-        kept = {name: v for name, v in case.parameters.items() if name not in overrides.parameters}
-        own, given = bind(program, kept, project.folder), bind(program, overrides.parameters)
-        bound = Bound(
-            own.values | given.values, own.textures | given.textures, own.fields | given.fields
-        )
-        textures = with_baked_textures(program, bound, project, timeout)
-        format_ = program.format if program.is_picture else format_
-        return Job(program, "", size, format_, require_time(time), bound.values, textures)
+        time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
+        request = request.with_saved(case, time=time)
+        if request.size is None and program.dimensions == 3:
+            size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
+            request = replace(request, size=size)
+        return plan_job(program, request)
     except UsageError as error:
         raise UsageError(f"case '{case.name}': {error}") from None
     except ShadergenError as error:

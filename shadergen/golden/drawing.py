@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shadergen.errors import ShadergenError
-from shadergen.project import Project
-from shadergen.run.jobs import Job, run_all
-from shadergen.run.validation import validate
-from shadergen.targets import TARGETS
-from shadergen.textures.formats import FORMATS
+from shadergen.compile.targets import find_target
+from shadergen.jobs.execution import run_all
+from shadergen.jobs.generating import submission
+from shadergen.jobs.job import Job
+from shadergen.jobs.planning import on_target
+from shadergen.jobs.request import Request
+from shadergen.run.validation import APART_FROM_RUNNING, validate
+from shadergen.support.errors import ShadergenError
+from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import Texels, to_format
 
 
@@ -22,26 +25,27 @@ class Drawn:
     fault: ShadergenError | None = None
 
 
-def draw_cases(
-    cases: list[Job | ShadergenError], targets: list[str], project: Project, timeout: float
-) -> list[list[Drawn]]:
+def draw_cases(cases: list[Job | ShadergenError], request: Request) -> list[list[Drawn]]:
     table: list[list[Job | ShadergenError]] = [
-        [_compiled(case, name, project) for name in targets] for case in cases
+        [_compiled(case, name, request) for name in request.targets] for case in cases
     ]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
-    # The other validators are part of running a shader.
-    separate = [job for job in jobs if TARGETS[job.target].validator in ("glslang", "spirv-val")]
+    separate = [job for job in jobs if find_target(job.target).validator in APART_FROM_RUNNING]
     invalid = dict(
-        zip(map(id, separate), validate([j.shader for j in separate], timeout), strict=True)
+        zip(
+            map(id, separate),
+            validate([submission(j.shader, j.timeout) for j in separate]),
+            strict=True,
+        )
     )
     # A store to 8 bits turns NaN into 0, so such shaders are run with float output as well.
     witnesses = {
-        id(j): replace(j, format="rgba32f", own_frame=None)
+        id(j): replace(j, format="rgba32f", own_wrapper=None)
         for j in jobs
         if j.is_compute and FORMATS[j.format].channel_bytes == 1
     }
     every = [*jobs, *witnesses.values()]
-    outputs = dict(zip(map(id, every), run_all(every, timeout), strict=True))
+    outputs = dict(zip(map(id, every), run_all(every), strict=True))
 
     def drawn(target: str, job: Job | ShadergenError) -> Drawn:
         if isinstance(job, ShadergenError):
@@ -56,13 +60,13 @@ def draw_cases(
         finished = job.finish(output)
         return Drawn(target, to_format(finished, "rgba8") if job.program.is_picture else finished)
 
-    return [list(map(drawn, targets, row)) for row in table]
+    return [list(map(drawn, request.targets, row)) for row in table]
 
 
-def _compiled(case: Job | ShadergenError, target: str, project: Project) -> Job | ShadergenError:
+def _compiled(case: Job | ShadergenError, target: str, request: Request) -> Job | ShadergenError:
     if isinstance(case, ShadergenError):
         return case
-    job = replace(case, target=target, own_frame=project.runnable_frame(target))
+    job = on_target(case, target, request)
     try:
         _ = job.shader
     except ShadergenError as error:

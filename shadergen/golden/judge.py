@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from shadergen.errors import MissingToolError, UsageError
-from shadergen.files import display
 from shadergen.golden.compare import compare, in_255ths
 from shadergen.golden.drawing import Drawn
 from shadergen.golden.results import (
@@ -19,8 +17,10 @@ from shadergen.golden.results import (
     write_images,
 )
 from shadergen.golden.store import read_golden
-from shadergen.project import Case
-from shadergen.textures.sizes import format_size
+from shadergen.project.model import Case
+from shadergen.support.errors import MissingToolError, UsageError
+from shadergen.support.paths import display
+from shadergen.support.sizes import format_size
 from shadergen.textures.texels import Texels
 
 
@@ -66,8 +66,12 @@ class Judge:
             with suppress(OSError):
                 path.unlink()  # an earlier run's would mislead
         if drawn.texels is None:
-            status = NOT_RUN if isinstance(drawn.fault, MissingToolError) else FAILED
-            return Result(name, target, status, message=str(drawn.fault), source=self._case.source)
+            fault, source = drawn.fault, self._case.source
+            assert fault
+            status = NOT_RUN if isinstance(fault, MissingToolError) else FAILED
+            return Result(
+                name, target, status, None, str(fault), (), source, None, fault.diagnostics
+            )
         error, message = self._fault(drawn, expected, against)
         message = message or (absent if expected is None else "")
         is_picture, case = self._golden.suffix == ".png", self._case

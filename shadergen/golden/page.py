@@ -7,9 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from shadergen import templates
-from shadergen.errors import UsageError
-from shadergen.files import display, write_text
 from shadergen.golden.compare import compare, errors, in_255ths
 from shadergen.golden.results import (
     DIFF_GAIN,
@@ -21,7 +18,11 @@ from shadergen.golden.results import (
     Result,
     boosted_diff,
 )
-from shadergen.textures.sizes import atlas_tiles
+from shadergen.support import templates
+from shadergen.support.errors import UsageError
+from shadergen.support.files import write_text
+from shadergen.support.paths import display
+from shadergen.support.sizes import atlas_tiles
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
 from shadergen.textures.writers import write_png
 

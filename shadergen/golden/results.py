@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from shadergen.files import replacing, write_text
 from shadergen.golden.compare import errors, in_255ths
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.files import replacing, write_text
 from shadergen.textures.texels import Texels, to_atlas, to_floats
 from shadergen.textures.writers import write_png
 
@@ -43,6 +44,8 @@ class Result:
     images: tuple[Path, ...] = ()
     source: Path | None = None
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
+    # Why nothing was drawn, as the records that `message` spells out.
+    diagnostics: tuple[Diagnostic, ...] = ()
 
     @property
     def summary(self) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shadergen.files import replacing
+from shadergen.support.files import replacing
 from shadergen.textures.readers import read_texels
 from shadergen.textures.texels import Texels
 from shadergen.textures.writers import write_png

@@ -7,16 +7,16 @@ const int B[2] = A;       ->    const int B[2] = int[2](1, 2);
 
 from dataclasses import replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.constants import constant_value
-from shadergen.front.traversal import (
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.traversal import (
     find_everywhere,
     map_declarations,
     map_statements,
     with_expression,
     with_operands,
 )
-from shadergen.front.tree import Block, Declaration, Expr, Module, Stmt, Variable
+from shadergen.ir.tree import Block, Declaration, Expr, Module, Stmt, Variable
 
 
 def is_struct_array(expression: Expr | None) -> bool:

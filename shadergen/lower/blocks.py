@@ -11,10 +11,15 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.constants import constant_value
-from shadergen.front.program import BLOCK_SIDE, block_twins
-from shadergen.front.traversal import (
+from shadergen.analysis import symbolic
+from shadergen.analysis.effects import GLOBAL_STORAGE
+from shadergen.analysis.flow import jumps_out
+from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
+from shadergen.analysis.symbolic import UVW, Formulas
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.program import BLOCK_SIDE
+from shadergen.ir.traversal import (
     clone,
     expressions,
     find,
@@ -26,15 +31,10 @@ from shadergen.front.traversal import (
     with_expression,
     written_variables,
 )
-from shadergen.front.tree import Block, Callee, Expr, Function, Module, Stmt, Value, Variable
-from shadergen.front.types import FLOAT, vector
-from shadergen.lower import symbolic
+from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.types import FLOAT, Value, vector
 from shadergen.lower.dead_code import without_dead_stores
-from shadergen.lower.effects import GLOBAL_STORAGE
-from shadergen.lower.flow import jumps_out
-from shadergen.lower.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.lower.prune import prune
-from shadergen.lower.symbolic import UVW, Formulas
 
 _MOST_ROUNDS = 16
 _MOST_SAMPLES = 32
@@ -75,9 +75,8 @@ class BlockPlan:
     is_light: bool
 
 
-def plan_blocks(module: Module, entry: Callee) -> BlockPlan | None:
+def plan_blocks(module: Module, entry: Callee, twins: Mapping[Callee, Callee]) -> BlockPlan | None:
     """Return None if nothing can be hoisted, or if a block could not be baked safely."""
-    twins = block_twins(module.declarations)
     # Mutable globals would carry over from one texel of a block to the next.
     if not twins or any(g.variable.storage in GLOBAL_STORAGE for g in prune(module).globals):
         return None
@@ -146,7 +145,7 @@ class _Visit:
 
 
 class _Hoister:
-    def __init__(self, module: Module, twins: dict[Callee, Callee]) -> None:
+    def __init__(self, module: Module, twins: Mapping[Callee, Callee]) -> None:
         self._functions = {function.callee: function for function in module.functions}
         self._twins = twins
         self._relevant = set(twins)
@@ -192,7 +191,8 @@ class _Hoister:
                 types=tuple(parameter.type for parameter in parameters),
                 directions=tuple(parameter.storage for parameter in parameters),
             )
-            copies[decided] = Function(signature, parameters, body, function.above), kept
+            copy = replace(function, callee=signature, parameters=parameters, body=body)
+            copies[decided] = copy, kept
         copy, kept = copies[decided]
         return _Copy(copy.callee, kept, tuple(visit.parameters))
 

@@ -7,10 +7,10 @@ mat2(v4)           ->    mat2(v4.xy, v4.zw)
 
 from collections.abc import Sequence
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_expressions, with_operands
-from shadergen.front.tree import Expr, Module
-from shadergen.front.types import FLOAT, Type, vector
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import map_expressions, with_operands
+from shadergen.ir.tree import Expr, Module
+from shadergen.ir.types import FLOAT, Type, vector
 
 
 def simplify_constructors(module: Module, *, matrix_from_scalars: bool) -> Module:

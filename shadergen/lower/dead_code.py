@@ -1,8 +1,8 @@
 """Remove assignments whose results nothing reads."""
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import own_expression, rewrite_statements, statements, subexpressions
-from shadergen.front.tree import Block, Expr, Stmt, Variable
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import own_expression, rewrite_statements, statements, subexpressions
+from shadergen.ir.tree import Block, Expr, Stmt, Variable
 
 
 def without_dead_stores(body: Block) -> tuple[Block, set[Variable]]:

@@ -3,14 +3,14 @@
 f(f(f(...)))    ->    float inner = f(f(...)); f(inner)
 """
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import (
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
     function_statements,
     map_whole_expressions,
     own_expression,
     with_operands,
 )
-from shadergen.front.tree import Expr, Function, Module
+from shadergen.ir.tree import Expr, Function, Module
 
 _DEEPEST = 56
 

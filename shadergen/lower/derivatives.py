@@ -3,10 +3,9 @@
 dFdy(h)    ->    -dFdy(h)
 """
 
-from shadergen.front import nodes, tree
-from shadergen.front.builtins import DERIVATIVES
-from shadergen.front.traversal import find_everywhere, map_expressions
-from shadergen.front.tree import Expr, Module
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import map_expressions
+from shadergen.ir.tree import Expr, Module
 
 
 def flip_derivatives(module: Module) -> Module:
@@ -15,15 +14,3 @@ def flip_derivatives(module: Module) -> Module:
         return nodes.unary("-", expression) if is_dy else expression
 
     return map_expressions(module, rule, tree.Builtin)
-
-
-def uses_derivatives(module: Module) -> bool:
-    """Whether neighbouring pixels matter. Samplers must have been lowered to explicit levels."""
-    return any(
-        call.name in DERIVATIVES or call.name in ("texture", "textureOffset")
-        for call in find_everywhere(module, tree.Builtin)
-    )
-
-
-def uses_discard(module: Module) -> bool:
-    return any(jump.keyword == "discard" for jump in find_everywhere(module, tree.Jump))

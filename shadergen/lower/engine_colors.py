@@ -8,20 +8,20 @@ A grey of 0.5 goes the same way as the others, and so tells whether they were co
 
 from dataclasses import replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import (
+from shadergen.ir import nodes, tree
+from shadergen.ir.host_inputs import GRAY
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.traversal import (
     map_expressions,
     map_functions,
     rewrite_statements,
     with_body,
     with_expression,
 )
-from shadergen.front.tree import Expr, Function, Module, Parameter, Variable
-from shadergen.front.types import VEC3
+from shadergen.ir.tree import Expr, Function, Module, Variable
+from shadergen.ir.types import VEC3
 from shadergen.lower.helpers import Helpers
-from shadergen.lower.uniforms import load_through
-
-GRAY_ROLE = "gray"
+from shadergen.lower.uniform_storage import load_through
 
 
 def follow_engine_colors(module: Module, *, converts_result: bool) -> Module:
@@ -59,6 +59,6 @@ def follow_engine_colors(module: Module, *, converts_result: bool) -> Module:
         return with_body(function, body)
 
     module = map_functions(map_expressions(module, skip_round_trip, tree.Call), hand_back)
-    parameter = Parameter(gray.name, VEC3, (0.5,) * 3, color=True, role=GRAY_ROLE)
+    parameter = Parameter(gray.name, VEC3, (0.5,) * 3, color=True, supplied=GRAY)
     declarations = (*module.declarations, tree.Uniform(gray, parameter))
     return helpers.add_to(replace(module, declarations=declarations))

@@ -1,60 +1,24 @@
-"""Questions about control flow, and a pass that leaves it in a shape that every target accepts.
+"""Leave control flow in a shape that every target accepts.
 
-It drops unreachable statements, makes a function that runs off its end return zero, and moves a
-variable that several cases of a switch share in front of the switch.
+    float f() { if (a) { return 1.0; g(); } }
+    ->    float f() { if (a) { return 1.0; } return 0.0; }
+
+A variable that several cases of a switch share also moves in front of the switch.
 """
 
 from collections.abc import Callable, Sequence
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import (
-    blocks,
+from shadergen.analysis.flow import completes, falls_through
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
     expressions,
     find,
     map_functions,
     with_blocks,
     with_body,
 )
-from shadergen.front.tree import Block, Function, Module, Stmt
-from shadergen.front.types import VOID
-
-
-def without_final_break(body: Block) -> Block:
-    """A case's body, less the `break` that ends it."""
-    last = next((s for s in reversed(body) if not isinstance(s, tree.Comment)), None)
-    if isinstance(last, tree.Jump) and last.keyword == "break":
-        position = len(body) - 1 - body[::-1].index(last)
-        return body[:position] + body[position + 1 :]
-    return body
-
-
-def falls_through(block: Block) -> bool:
-    """Whether the end can be reached. `discard` counts as going on, as it does in WGSL."""
-    return all(map(_completes, block))
-
-
-def _completes(statement: Stmt) -> bool:
-    match statement:
-        case tree.Jump():
-            return statement.keyword == "discard"
-        case tree.If() | tree.Scope():
-            return any(map(falls_through, blocks(statement)))
-    return True
-
-
-def _captures(statement: Stmt, keyword: str) -> bool:
-    return isinstance(statement, tree.Loop if keyword == "continue" else tree.Loop | tree.Switch)
-
-
-def jumps_out(block: Block, keyword: str) -> bool:
-    """Whether the block has a `break` or `continue` that is meant for what encloses it."""
-    return any(
-        statement.keyword == keyword
-        if isinstance(statement, tree.Jump)
-        else not _captures(statement, keyword)
-        and any(jumps_out(inner, keyword) for inner in blocks(statement))
-        for statement in block
-    )
+from shadergen.ir.tree import Block, Function, Module, Stmt
+from shadergen.ir.types import VOID
 
 
 def replace_continues(block: Block, replacement: Callable[[], Sequence[Stmt]]) -> Block:
@@ -79,7 +43,7 @@ def end_each_round_with(body: Block, make: Callable[[], Sequence[Stmt]]) -> Bloc
 def tidy_flow(module: Module) -> Module:
     def tidy(function: Function) -> Function:
         jumps: list[Stmt] = find(function, tree.Jump, tree.Switch)
-        if function.body and jumps == [function.body[-1]] and not _completes(jumps[0]):
+        if function.body and jumps == [function.body[-1]] and not completes(jumps[0]):
             return function  # one return, at its end
         body = _tidy_block(function.body)
         if function.callee.returns is not VOID and falls_through(body):
@@ -98,7 +62,7 @@ def _tidy_block(block: Block) -> Block:
         elif reachable:
             parts = _tidy_switch(statement) if isinstance(statement, tree.Switch) else [statement]
             result += (with_blocks(part, _tidy_block) for part in parts)
-            reachable = _completes(statement)
+            reachable = completes(statement)
     return tuple(result)
 
 

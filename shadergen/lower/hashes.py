@@ -6,9 +6,8 @@ terms in one order for OpenGL and in another for Vulkan. This is OpenGL's.
     fract(p + dot(p, q))    ->    fract(p + orderedDot3(p, q))
 """
 
-from shadergen.front import nodes, tree
-from shadergen.front.spans import Span
-from shadergen.front.traversal import (
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
     expressions,
     find,
     map_functions,
@@ -17,8 +16,9 @@ from shadergen.front.traversal import (
     subexpressions,
     with_body,
 )
-from shadergen.front.tree import Expr, Function, Module, Variable
+from shadergen.ir.tree import Expr, Function, Module, Variable
 from shadergen.lower.helpers import Helpers
+from shadergen.support.spans import Span
 
 
 def order_hash_sums(module: Module) -> Module:

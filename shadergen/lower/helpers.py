@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from shadergen.front import nodes, snippets, syntax, tree
-from shadergen.front.dependencies import needs
-from shadergen.front.traversal import map_expressions
-from shadergen.front.tree import Callee, Expr, Function, Module
-from shadergen.front.types import Type
+from shadergen.front import snippets, syntax
+from shadergen.ir import nodes, tree
+from shadergen.ir.dependencies import needs
+from shadergen.ir.traversal import map_expressions
+from shadergen.ir.tree import Callee, Expr, Function, Module
+from shadergen.ir.types import Type
 
 # The helpers that other helpers may call.
 _SHARED = ("toLinear", "toSrgb")

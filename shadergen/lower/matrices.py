@@ -9,11 +9,11 @@ and taking a column, which its printer does with a padded square matrix.
 from collections.abc import Callable
 from functools import reduce
 
-from shadergen.front import nodes, tree
-from shadergen.front.constants import is_linear_product
-from shadergen.front.traversal import map_expressions
-from shadergen.front.tree import Expr, Module
-from shadergen.front.types import FLOAT, Type
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import is_linear_product
+from shadergen.ir.traversal import map_expressions
+from shadergen.ir.tree import Expr, Module
+from shadergen.ir.types import FLOAT, Type
 
 _OPERATIONS = (tree.Binary, tree.Assign, tree.Unary, tree.Increment, tree.Builtin)
 

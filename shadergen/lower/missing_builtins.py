@@ -5,11 +5,11 @@ max(v, 0.0)       ->    max(v, vec3(0.0))
 normalize(1.5)    ->    sign(1.5)
 """
 
-from shadergen.front import nodes, tree
-from shadergen.front.arithmetic import VECTOR_COMPARISONS
-from shadergen.front.traversal import map_expressions, with_operands
-from shadergen.front.tree import Expr, Module
-from shadergen.front.types import FLOAT, UINT, VEC2
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import VECTOR_COMPARISONS
+from shadergen.ir.traversal import map_expressions, with_operands
+from shadergen.ir.tree import Expr, Module
+from shadergen.ir.types import FLOAT, UINT, VEC2
 from shadergen.lower.helpers import Helpers, map_with_helpers
 from shadergen.lower.undefined import remainder
 
@@ -83,10 +83,7 @@ def lower_for_spirv(module: Module) -> Module:
         if isinstance(expression, tree.Binary):  # naga takes a signed % through floats
             is_signed = (expression.operator, expression.type.scalar) == ("%", "int")
             return remainder(helpers, *expression.operands) if is_signed else expression
-        is_test = isinstance(expression, tree.Builtin) and expression.name in ("isnan", "isinf")
         lowered = _stand_in(expression, helpers)
-        if is_test and isinstance(lowered, tree.Builtin) and lowered.type.kind == "scalar":
-            return nodes.binary(VECTOR_COMPARISONS[lowered.name], *lowered.operands)
         return _match_types(lowered) if isinstance(lowered, tree.Unary) else lowered
 
     return map_with_helpers(module, rule, tree.Builtin, tree.Unary, tree.Binary)
@@ -105,6 +102,8 @@ def _stand_in(expression: Expr, helpers: Helpers) -> Expr:
             bits = nodes.builtin("floatBitsToUint", x.type.with_scalar("uint"), x)
             magnitude = nodes.binary("&", bits, _MAGNITUDE_BITS)
             test = "greaterThan" if name == "isnan" else "equal"
+            if x.type.kind == "scalar":
+                return nodes.binary(VECTOR_COMPARISONS[test], magnitude, _EXPONENT_BITS)
             return nodes.builtin(
                 test, expression.type, magnitude, nodes.splat(_EXPONENT_BITS, x.type)
             )

@@ -3,27 +3,31 @@
     float seed;  float next() { return seed += 1.0; }
     ->    float next(inout float seed) { return seed += 1.0; }
 
-The clock and the resolution go the same way, since the frame works them out for each pixel.
+The clock and the resolution go the same way, since the wrapper works them out for each pixel.
 """
 
 from dataclasses import replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_expressions, renaming, rewrite_block
-from shadergen.front.tree import Callee, Declaration, Expr, Function, Module, Variable
-from shadergen.lower.effects import GLOBAL_STORAGE, Effects
+from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
+from shadergen.ir import nodes, tree
+from shadergen.ir.host_inputs import RESOLUTION
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.traversal import map_expressions, renaming, rewrite_block
+from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
 
-# The roles whose uniforms fall back on the engine's own values, and the names they travel under.
-ENGINE_ROLES = {
-    "time": "time",
-    "time_after_epoch": "time",
-    "frame": "frame",
-    "resolution": "resolution",
-}
+
+def engine_name(parameter: Parameter) -> str:
+    """The name that a uniform travels under, if an engine's value can stand in for it."""
+    supplied = parameter.supplied
+    if supplied is None or supplied.formula is None or supplied.is_optional:
+        return ""
+    if supplied.formula.quantity == "time" and supplied.formula.scale == 1:
+        return "time"
+    return supplied.role if supplied is RESOLUTION or supplied.formula.quantity == "time" else ""
 
 
 def passed_uniforms(module: Module) -> list[tree.Uniform]:
-    """After the pass: the uniforms whose values the frame gives the entry point, in this order."""
+    """After the pass: the uniforms that the wrapper hands to the entry point, in this order."""
     by_variable = {uniform.variable: uniform for uniform in module.uniforms}
     return [by_variable[variable] for variable in module.passed]
 
@@ -37,21 +41,21 @@ def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
             f"Godot has no mutable globals, so a library cannot hold '{variable.name}'; "
             "make it const or pass it as an inout parameter"
         )
-    fed = {
+    supplied = {
         u.variable: Variable(
-            ENGINE_ROLES.get(u.parameter.role, u.variable.name),
+            engine_name(u.parameter) or u.variable.name,
             u.variable.type,
             "global",
             synthetic=True,
         )
         for u in module.uniforms
-        if every_uniform or (u.parameter.role in ENGINE_ROLES and not module.is_library)
+        if every_uniform or (engine_name(u.parameter) and not module.is_library)
     }
-    if not mutable and not fed:
+    if not mutable and not supplied:
         return module
-    module = map_expressions(module, renaming(fed), tree.Name)
+    module = map_expressions(module, renaming(supplied), tree.Name)
     effects = Effects(module)
-    order = {v: n for n, v in enumerate([*fed.values(), *(item.variable for item in mutable)])}
+    order = {v: n for n, v in enumerate([*supplied.values(), *(item.variable for item in mutable)])}
     entry = module.roots[0]
 
     passed: dict[Callee, list[Variable]] = {}
@@ -59,7 +63,7 @@ def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
     for callee in (function.callee for function in module.functions):
         reads, writes = effects.of_function(callee)
         passed[callee] = (
-            list(fed.values()) if callee is entry else sorted(reads, key=order.__getitem__)
+            list(supplied.values()) if callee is entry else sorted(reads, key=order.__getitem__)
         )
         callees[callee] = (
             callee
@@ -102,4 +106,5 @@ def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
         if not (isinstance(item, tree.Global) and item.variable in order)
     ]
     assert isinstance(entry, Callee)
-    return Module(tuple(declarations), (callees[entry], *module.roots[1:], *fed), passed=(*fed,))
+    roots = (callees[entry], *module.roots[1:], *supplied)
+    return replace(module, declarations=tuple(declarations), roots=roots, passed=(*supplied,))

@@ -8,10 +8,10 @@ key == other     ->    key.cell == other.cell && key.lit == other.lit
 
 from collections.abc import Sequence
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_expressions, with_operands
-from shadergen.front.tree import Expr, Module
-from shadergen.front.types import BOOL
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import map_expressions, with_operands
+from shadergen.ir.tree import Expr, Module
+from shadergen.ir.types import BOOL
 
 _SAME = frozenset(("", "+", "-", "*", "/"))
 

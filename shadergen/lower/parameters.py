@@ -5,14 +5,14 @@ float f(vec2 p) { p *= 2.0; ... }    ->    float f(vec2 p_in) { vec2 p = p_in; p
 
 from dataclasses import replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import (
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
     function_writes,
     map_functions,
     renaming,
     rewrite_block,
 )
-from shadergen.front.tree import Function, Module
+from shadergen.ir.tree import Function, Module
 
 
 def copy_written_parameters(module: Module) -> Module:

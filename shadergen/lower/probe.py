@@ -3,16 +3,17 @@
 import math
 from dataclasses import replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_statements
-from shadergen.front.tree import Block, Module, Stmt, Variable
-from shadergen.front.types import INT
+from shadergen.analysis.iterations import rounds_of
+from shadergen.ir import nodes, tree
+from shadergen.ir.host_inputs import RESOLUTION, SIZE
+from shadergen.ir.traversal import map_statements
+from shadergen.ir.tree import Block, Module, Stmt, Variable
+from shadergen.ir.types import INT
 from shadergen.lower.helpers import Helpers
-from shadergen.lower.iterations import rounds_of
 
 
 def instrument(module: Module, counter: Variable, helpers: Helpers) -> Module:
-    sizes = (u for u in module.uniforms if u.parameter.role in ("resolution", "size"))
+    sizes = (u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE))
     size = next(u.variable for u in sizes if u.variable in module.roots)
     width = nodes.convert(nodes.part(nodes.name(size), 0), "float")
     intact = nodes.call(helpers.callee("loopsStillRun"), width)

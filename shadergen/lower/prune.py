@@ -5,11 +5,11 @@ No target then needs prototypes, which Godot and WGSL lack.
 
 from dataclasses import replace
 
-from shadergen.front import tree
-from shadergen.front.dependencies import Dependencies, symbol_of
-from shadergen.front.spans import SourceFile
-from shadergen.front.tree import Declaration, Module, Symbol
-from shadergen.front.types import Type
+from shadergen.ir import tree
+from shadergen.ir.dependencies import Dependencies, symbol_of
+from shadergen.ir.tree import Declaration, Module, Symbol
+from shadergen.ir.types import Type
+from shadergen.support.spans import SourceFile
 
 
 def prune(module: Module) -> Module:

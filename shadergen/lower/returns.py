@@ -9,10 +9,10 @@ silently computes nonsense below 80 levels.
 
 from dataclasses import replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import find, map_functions, statements, with_blocks, with_body
-from shadergen.front.tree import Block, Function, Module, Stmt
-from shadergen.front.types import BOOL, VOID
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import find, map_functions, statements, with_blocks, with_body
+from shadergen.ir.tree import Block, Function, Module, Stmt
+from shadergen.ir.types import BOOL, VOID
 
 MOST_EXITS = 24
 

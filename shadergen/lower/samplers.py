@@ -11,11 +11,12 @@ reaches it. Godot demands that anyway.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.constants import constant_value
-from shadergen.front.traversal import clone, renaming, rewrite_block
-from shadergen.front.tree import Callee, Declaration, Expr, Function, Module, Sampling, Variable
-from shadergen.front.types import FLOAT, INT, SAMPLER_2D, SAMPLER_CUBE, VEC4, vector
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.parameters import Sampling
+from shadergen.ir.traversal import clone, renaming, rewrite_block
+from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
+from shadergen.ir.types import FLOAT, INT, SAMPLER_2D, SAMPLER_CUBE, VEC4, vector
 from shadergen.lower.helpers import Helpers
 
 # None for a library's parameter: only its caller knows.

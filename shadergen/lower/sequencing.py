@@ -9,8 +9,9 @@ GLSL targets get this only where the order matters, since drivers disagree about
 
 from dataclasses import dataclass, replace
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import (
+from shadergen.analysis.effects import Effect, Effects
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
     clone,
     find,
     map_functions,
@@ -21,9 +22,8 @@ from shadergen.front.traversal import (
     with_operands,
     written_places,
 )
-from shadergen.front.tree import Block, Expr, Function, Module, Stmt
-from shadergen.front.types import BOOL, VOID
-from shadergen.lower.effects import Effect, Effects
+from shadergen.ir.tree import Block, Expr, Function, Module, Stmt
+from shadergen.ir.types import BOOL, VOID
 from shadergen.lower.flow import end_each_round_with
 
 _SIDE_EFFECTS = (tree.Assign, tree.Increment, tree.Comma)

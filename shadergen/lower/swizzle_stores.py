@@ -3,9 +3,9 @@
 p.zx = f(p);    ->    vec2 zx = f(p); p.z = zx.x; p.x = zx.y;
 """
 
-from shadergen.front import nodes, tree
-from shadergen.front.traversal import map_statements
-from shadergen.front.tree import Block, Module, Stmt
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import map_statements
+from shadergen.ir.tree import Block, Module, Stmt
 
 
 def split_swizzle_stores(module: Module) -> Module:

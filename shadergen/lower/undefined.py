@@ -10,11 +10,11 @@
 
 from functools import partial
 
-from shadergen.front import nodes, tree
-from shadergen.front.constants import Evaluator
-from shadergen.front.tree import Expr, Module
+from shadergen.analysis.signs import Signs
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import Evaluator
+from shadergen.ir.tree import Expr, Module
 from shadergen.lower.helpers import Helpers, map_with_helpers
-from shadergen.lower.signs import Signs
 
 
 def remainder(helpers: Helpers, a: Expr, b: Expr) -> Expr:

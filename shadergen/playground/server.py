@@ -4,7 +4,7 @@ import asyncio
 import json
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import uvicorn
@@ -12,18 +12,17 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import Request
+from starlette.requests import Request as HttpRequest
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from shadergen import inputs, templates
-from shadergen.errors import ShadergenError, UsageError
-from shadergen.files import TARGETS, TEMPLATES, PathLike
+from shadergen.compile.targets import TARGET_NAMES, find_target
+from shadergen.jobs.request import Request
 from shadergen.playground.studio import Studio, View, thumbnail
-from shadergen.settings import Settings
-from shadergen.shader import TARGET_NAMES
-from shadergen.sources import Options
-from shadergen.watching import POLL_SECONDS
+from shadergen.support import reads, templates
+from shadergen.support.errors import ShadergenError, UsageError
+from shadergen.support.paths import TARGETS, TEMPLATES
+from shadergen.support.watching import POLL_SECONDS
 
 _LOOPBACK, _USUAL_PORT = "127.0.0.1", 8347
 _SCRIPTS = {
@@ -39,20 +38,11 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_Handler = Callable[[Request], Awaitable[Response]]
+_Handler = Callable[[HttpRequest], Awaitable[Response]]
 
 
-def preview(
-    sources: Sequence[PathLike] = (),
-    *,
-    port: int | None = None,
-    parameters: Settings | None = None,
-    options: Options | None = None,
-    include: Sequence[PathLike] = (),
-    on_ready: Callable[[str], object] = print,
-) -> None:
-    """Serve the sources and the built-ins until interrupted. `on_ready` is given the address."""
-    studio = Studio(sources, parameters or {}, options or {}, include)
+def serve(request: Request, port: int | None, on_ready: Callable[[str], object]) -> None:
+    studio = Studio(request)
     with _listen(port) as listener:
         application = _application(studio, lambda: server.should_exit)
         config = uvicorn.Config(application, log_level="error", lifespan="off", proxy_headers=False)
@@ -74,30 +64,30 @@ def _listen(port: int | None) -> socket.socket:
 def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
     compiler = threading.Lock()
 
-    def working(work: Callable[[Request], Response]) -> _Handler:
-        def locked(request: Request) -> Response:
+    def working(work: Callable[[HttpRequest], Response]) -> _Handler:
+        def locked(request: HttpRequest) -> Response:
             with compiler:
                 return work(request)
 
         return lambda request: run_in_threadpool(locked, request)
 
-    async def page(_: Request) -> Response:
-        readable = [name for name in TARGET_NAMES if name != "spirv"]
+    async def page(_: HttpRequest) -> Response:
+        readable = [name for name in TARGET_NAMES if not find_target(name).assemble]
         return HTMLResponse(templates.render("pages/playground.html", targets=readable))
 
-    async def script(request: Request) -> Response:
+    async def script(request: HttpRequest) -> Response:
         return Response(_SCRIPTS[request.url.path].read_bytes(), media_type="text/javascript")
 
-    async def changes(request: Request) -> Response:
+    async def changes(request: HttpRequest) -> Response:
         """Answers once a file behind the token has changed."""
         stamps = studio.stamps.get(request.path_params["token"])
-        while stamps is not None and not inputs.changed(stamps):
+        while stamps is not None and not reads.changed(stamps):
             if is_stopping() or await request.is_disconnected():
                 return Response(status_code=503)
             await asyncio.sleep(POLL_SECONDS)
         return Response(status_code=204)
 
-    def texture(request: Request) -> Response:
+    def texture(request: HttpRequest) -> Response:
         content = studio.texture(request.path_params["key"])
         return Response(
             content, headers={"Cache-Control": "max-age=86400"}, media_type="image/ktx2"
@@ -120,7 +110,7 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
 
 
 def _guarded(handler: _Handler) -> _Handler:
-    async def guarded(request: Request) -> Response:
+    async def guarded(request: HttpRequest) -> Response:
         # Another site's page may link to ours, but may not put it to work.
         is_foreign = request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         if is_foreign and request.url.path != "/":
@@ -136,7 +126,7 @@ def _guarded(handler: _Handler) -> _Handler:
     return guarded
 
 
-def _view(request: Request) -> View:
+def _view(request: HttpRequest) -> View:
     query = request.query_params
     try:
         options, values = (dict(json.loads(query.get(key, "{}"))) for key in ("options", "values"))
@@ -144,5 +134,5 @@ def _view(request: Request) -> View:
     except (TypeError, ValueError, OverflowError, RecursionError):
         raise UsageError("'options' and 'values' are JSON objects, the latter of numbers") from None
     scalars = {name: v for name, v in options.items() if isinstance(v, bool | int | float | str)}
-    source, target, stage = (query.get(key, "") for key in ("source", "target", "stage"))
-    return View(source, target, stage, scalars, numbers)
+    source, target, checkpoint = (query.get(key, "") for key in ("source", "target", "checkpoint"))
+    return View(source, target, checkpoint, scalars, numbers)

@@ -16,24 +16,25 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from shadergen import inputs, limits
-from shadergen.baked_textures import on_any_runtime
-from shadergen.compiler import compile_program
-from shadergen.drops.contents import Asset, Choices, Contents
+from shadergen.compile.driver import compile_program
+from shadergen.drops.contents import Asset, Contents
 from shadergen.drops.web import ENGINES
-from shadergen.errors import ShadergenError, ShaderWarning, SourceError, UsageError
-from shadergen.files import PathLike, builtin_sources, display, source_name
-from shadergen.front.loader import OptionValue
-from shadergen.front.program import Program, require_options
-from shadergen.lower.stages import show_stage, stage_names
-from shadergen.planning import Request, plan_job
-from shadergen.project import Project, find_project
-from shadergen.run import jobs
-from shadergen.settings import Settings, bind, require_parameters
-from shadergen.sources import Options, load
-from shadergen.targets import find_target
+from shadergen.ir.program import OptionValue, Program
+from shadergen.jobs.baked_textures import on_any_runtime
+from shadergen.jobs.execution import collect
+from shadergen.jobs.generating import as_built
+from shadergen.jobs.loading import load
+from shadergen.jobs.planning import plan_job
+from shadergen.jobs.request import Options, Request
+from shadergen.lower.checkpoints import show_checkpoint
+from shadergen.project.finding import find_project
+from shadergen.project.model import Project
+from shadergen.project.settings import bind, require_options, require_parameters
+from shadergen.support import reads
+from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
+from shadergen.support.paths import builtin_sources, display, source_name
+from shadergen.support.watching import attempt
 from shadergen.textures.writers import write_png
-from shadergen.watching import attempt
 
 Answer = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -46,36 +47,30 @@ class View(NamedTuple):
 
     source: str
     target: str
-    stage: str
+    checkpoint: str
     options: Options
     # For a field, which is baked here; a picture's are set in the browser.
     values: Mapping[str, Sequence[float]]
 
 
 class Studio:
-    def __init__(
-        self,
-        sources: Sequence[PathLike],
-        parameters: Settings,
-        options: Options,
-        include: Sequence[PathLike],
-    ) -> None:
-        self._named, self._include = sources, include
-        self._parameters, self._options = parameters, options
+    def __init__(self, request: Request) -> None:
+        self._request = request
         self._run = secrets.token_hex(8)
         self._assets: dict[str, Asset] = {}
-        self.stamps: dict[str, inputs.Stamps] = {}
-        project = find_project()
+        self.stamps: dict[str, reads.Stamps] = {}
+        project = request.project
         self._sources = self._list(project)
-        if parameters or options:
+        if request.parameters or request.options:
             with suppress(SourceError):  # the page will show it
                 own = [path for key, path in self._sources.items() if "/" not in key]
                 programs = [self._load(p, project, {}) for p in own or self._sources.values()]
-                require_options(options, programs)
-                require_parameters(parameters, programs)
+                require_options(request.options, programs)
+                require_parameters(request.parameters, programs)
 
     def _list(self, project: Project) -> dict[str, Path]:
-        own = project.choose_sources(self._named) if self._named or project.sources else []
+        named = self._request.sources
+        own = project.choose_sources(named) if named or project.sources else []
         builtins = {f"builtin/{name}": path for name, path in builtin_sources().items()}
         return {source_name(path): path for path in own} | builtins
 
@@ -96,27 +91,28 @@ class Studio:
         program = self._program(view, project)
         answer: Answer = {
             "path": "" if program.path in builtin_sources().values() else display(program.path),
-            "about": " ".join(line.strip() for line in program.header if "@" not in line),
-            "kind": program.kind,
+            "about": " ".join(line.strip() for line in program.header),
             "options": {
-                name: {"value": self._options.get(name, option.default), **option._asdict()}
+                name: {"value": self._request.options.get(name, option.default), **option._asdict()}
                 for name, option in program.options.items()
                 if name != "block"
             },
-            "stages": (stages := stage_names(program)),
+            "checkpoints": program.checkpoint_names,
         }
-        if program.kind == "library":
+        if not program.can_run:
             return answer
-        given = {name: v for name, v in self._parameters.items() if name in program.parameters}
-        if view.stage in stages:
-            program = show_stage(program, view.stage)
-        if program.kind == "field":
+        given = {
+            name: v for name, v in self._request.parameters.items() if name in program.parameters
+        }
+        if view.checkpoint in program.checkpoint_names:
+            program = show_checkpoint(program, view.checkpoint)
+        if program.is_field:
             defaults = bind(program, given).values
             reflection = compile_program(program, "gles300", defaults=defaults).reflection
             answer["baked"] = reflection["uniforms"]
             sizes = {u["parameter"]: len(u["default"]) for u in answer["baked"] if "role" not in u}
             given |= {name: v for name, v in view.values.items() if sizes.get(name) == len(v)}
-        (item,) = Contents([program], Choices(project, limits.RUN_SECONDS, given)).pictures
+        (item,) = Contents([program], Request(project, parameters=given)).pictures
         shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
         textures = {name: self._offer(asset) for name, asset in item.textures.items()}
         fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
@@ -125,9 +121,7 @@ class Studio:
     def code(self, view: View) -> Answer:
         """The text that `build` would write."""
         project = find_project()
-        frame = project.frames.get(view.target)
-        target = replace(find_target(view.target), own_frame=frame.template if frame else None)
-        shader = compile_program(self._program(view, project), target)
+        shader = compile_program(self._program(view, project), as_built(view.target, project))
         return {"file": shader.file_name, "code": shader.code}
 
     def texture(self, key: str) -> bytes:
@@ -165,7 +159,8 @@ class Studio:
         return program
 
     def _load(self, path: Path, project: Project, chosen: Options) -> Program:
-        return load(path, project, {**self._options, **chosen}, self._include)
+        options = {**self._request.options, **chosen}
+        return load(path, replace(self._request, project=project, options=options))
 
 
 def _remember(memory: dict[str, _Value], key: str, value: _Value) -> None:
@@ -180,11 +175,9 @@ def thumbnail(name: str) -> bytes:
     """A built-in as a small PNG; for a volume, its first slice."""
     if name not in builtin_sources():
         raise UsageError(f"there is no built-in named '{name}'")
-    program = load(builtin_sources()[name], Project(), {}, ())
+    program = load(builtin_sources()[name], Request())
     width, height = _THUMBNAIL
     size = _THUMBNAIL if program.is_picture else (width, width, 1)[: program.dimensions]
-    with warnings.catch_warnings(action="ignore"):
-        job = plan_job(program, Request("", size), Project(), limits.RUN_SECONDS)
-    texels = on_any_runtime(job, lambda job: jobs.collect(job, limits.RUN_SECONDS))
+    texels = on_any_runtime(plan_job(program, Request(size=size)), collect)
     write_png(png := io.BytesIO(), texels.reshape(-1, width, 4)[:height, :, :3])
     return png.getvalue()

@@ -1,1 +1,1 @@
-"""Validate and execute generated shaders in their real runtimes."""
+"""Validators and runtimes. They see only a shader's text and its reflection data."""

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from shadergen.errors import MissingToolError, RunError, ShadergenError
+from shadergen.support.errors import MissingToolError, RunError, ShadergenError
 
 Outcomes = list[ShadergenError | None]
 _Item = TypeVar("_Item")

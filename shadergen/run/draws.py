@@ -1,9 +1,11 @@
-"""What a runtime is asked to do. This is all that crosses into a runtime's process."""
+"""What a runtime or a validator is asked to do. Nothing else crosses into their processes."""
 
 import struct
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from shadergen.support import limits
 
 Numbers = Sequence[bool | int | float]
 
@@ -29,6 +31,7 @@ class Draw(NamedTuple):
     offset: int = 0
     # Rows to leave empty above the picture, and to drop again from the output.
     margin: int = 0
+    timeout: float = limits.RUN_SECONDS
 
     @property
     def workgroups(self) -> list[int]:
@@ -39,6 +42,15 @@ class Draw(NamedTuple):
         with self.output.open("r+b") as file:
             file.seek(self.offset)
             file.write(texels)
+
+
+class Submission(NamedTuple):
+    """One whole shader, for a validator."""
+
+    validator: str
+    code: str | bytes
+    reflection: dict[str, Any]
+    timeout: float = limits.RUN_SECONDS
 
 
 def pack(type_name: str, numbers: Numbers) -> bytes:

@@ -12,13 +12,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from shadergen.emit.godot import padded, squared
-from shadergen.errors import MissingToolError, RunError
-from shadergen.files import TARGETS
-from shadergen.front.types import NAMED
+from shadergen.ir.padding import padded, squared
+from shadergen.ir.types import NAMED
 from shadergen.run.batches import Outcomes, attempt_each
-from shadergen.run.draws import Draw, Texture, level_sizes
+from shadergen.run.draws import Draw, Submission, Texture, level_sizes
 from shadergen.run.godot_process import Connection, ReadLine, launch
+from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.paths import TARGETS
 
 _Request = dict[str, Any]
 _START_SECONDS = 60
@@ -36,11 +36,11 @@ class Godot:
     def driver(self) -> str:
         return self._on_screen.driver()
 
-    def validate(self, codes: Sequence[str], timeout: float) -> Outcomes:
-        return self._headless.serve(codes, timeout)
+    def validate(self, submissions: Sequence[Submission]) -> Outcomes:
+        return self._headless.serve(submissions)
 
-    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
-        return self._on_screen.serve(draws, timeout)
+    def run(self, draws: Sequence[Draw]) -> Outcomes:
+        return self._on_screen.serve(draws)
 
 
 class _Session:
@@ -82,23 +82,24 @@ class _Session:
                 self._driver = lines[-1].removeprefix("@driver ")
             return self._driver
 
-    def serve(self, requests: Sequence[Draw | str], timeout: float) -> Outcomes:
-        """A shader's text alone is only compiled."""
+    def serve(self, requests: Sequence[Draw | Submission]) -> Outcomes:
         with self._lock:
             try:
                 self.driver()
             except MissingToolError as error:
                 return [error] * len(requests)
-            return attempt_each(lambda request: self._ask(request, timeout), requests)
+            return attempt_each(self._ask, requests)
 
-    def _ask(self, request: Draw | str, timeout: float) -> None:
+    def _ask(self, request: Draw | Submission) -> None:
         self.driver()
         project, godot = self.start()
         try:
-            message = {"code": request} if isinstance(request, str) else _request(request, project)
+            message = (
+                _request(request, project) if isinstance(request, Draw) else {"code": request.code}
+            )
             (project / "request.json").write_text(json.dumps(message), encoding="utf-8")
             godot.write_line("next")
-            lines = _read_until("@end", godot.read_line, timeout)
+            lines = _read_until("@end", godot.read_line, request.timeout)
         except BaseException as error:
             self._stop()
             raise RunError(f"Godot {error}") if isinstance(error, RunError) else error from None
@@ -124,7 +125,7 @@ def _read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
 
 
 def _request(draw: Draw, folder: Path) -> _Request:
-    """Values for uniforms that the reflection data does not list go to the frame's own."""
+    """Values for uniforms that the reflection data does not list go to the wrapper's own."""
     entries = {entry["name"]: entry for entry in draw.reflection["uniforms"]}
     uniforms = [{"name": "u_premultiply", "type": "bool", "is_array": False, "value": [0]}]
     for name, numbers in draw.uniforms.items():

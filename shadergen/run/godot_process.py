@@ -11,9 +11,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen.errors import MissingToolError
-from shadergen.files import cache_folder
-from shadergen.tools import find_godot
+from shadergen.support.errors import MissingToolError
+from shadergen.support.paths import cache_folder
+from shadergen.support.tools import find_godot
 
 # Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
 ReadLine = Callable[[float], str | None]

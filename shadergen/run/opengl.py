@@ -5,8 +5,8 @@ from contextlib import ExitStack, suppress
 from functools import cache, lru_cache
 from typing import Any
 
-from shadergen.errors import MissingToolError, RunError
 from shadergen.run.draws import Draw, Texture, pack
+from shadergen.support.errors import MissingToolError, RunError
 
 _DTYPES = {"rgba8": "f1", "rgba16f": "f2", "rgba32f": "f4"}
 _TEXTURE_CUBE_MAP_SEAMLESS = 0x884F

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
-from shadergen import limits
-from shadergen.emit import bridge
-from shadergen.errors import MissingToolError, NotExecutedError
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw
-from shadergen.worker import Worker
+from shadergen.support import limits
+from shadergen.support.errors import MissingToolError, NotExecutedError
+from shadergen.support.spirv import from_hlsl, to_spirv
+from shadergen.support.worker import Worker
 
 if TYPE_CHECKING:
     from shadergen.run.godot import Godot
@@ -21,7 +21,7 @@ class Runtime(Protocol):
 
     def driver(self) -> str: ...
 
-    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes: ...
+    def run(self, draws: Sequence[Draw]) -> Outcomes: ...
 
 
 class _InWorker:
@@ -34,28 +34,28 @@ class _InWorker:
     def driver(self) -> str:
         return str(self.worker.call("driver", timeout=limits.RUN_SECONDS))
 
-    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
-        return attempt_each(lambda draw: self._run(draw, timeout), draws)
+    def run(self, draws: Sequence[Draw]) -> Outcomes:
+        return attempt_each(self._run, draws)
 
-    def _run(self, draw: Draw, timeout: float) -> None:
-        self.worker.call("run", draw, timeout=timeout)
+    def _run(self, draw: Draw) -> None:
+        self.worker.call("run", draw, timeout=draw.timeout)
 
 
 class _OpenGL(_InWorker):
     def has_compute(self) -> bool:
         return bool(self.worker.call("has_compute", timeout=limits.RUN_SECONDS))
 
-    def _run(self, draw: Draw, timeout: float) -> None:
+    def _run(self, draw: Draw) -> None:
         if draw.reflection["stage"] != "compute" or self.has_compute():
-            super()._run(draw, timeout)
+            super()._run(draw)
             return
         if draw.reflection["textures"]:
             raise MissingToolError("OpenGL has no compute here, and wgpu takes no GLSL samplers")
         binding = str(draw.reflection["uniform_buffer"]["binding"])
         # Gathers the loose uniforms in one std140 block.
         options = ("-R", "--set-default-uniform-block", "Params", "0", binding)
-        spirv = bridge.to_spirv(str(draw.code), "compute", *options)
-        webgpu().worker.call("run", draw._replace(code=spirv), timeout=timeout)
+        spirv = to_spirv(str(draw.code), "compute", *options)
+        webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
 
 
 class _Hlsl:
@@ -67,10 +67,10 @@ class _Hlsl:
     def driver(self) -> str:
         return f"as SPIR-V, {webgpu().driver()}"
 
-    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
+    def run(self, draws: Sequence[Draw]) -> Outcomes:
         def run(draw: Draw) -> None:
-            spirv = bridge.from_hlsl(str(draw.code), draw.reflection)
-            webgpu().worker.call("run", draw._replace(code=spirv), timeout=timeout)
+            spirv = from_hlsl(str(draw.code), draw.reflection)
+            webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
 
         return attempt_each(run, draws)
 
@@ -86,7 +86,7 @@ class _Absent:
     def driver(self) -> str:
         raise self._fault
 
-    def run(self, draws: Sequence[Draw], timeout: float) -> Outcomes:
+    def run(self, draws: Sequence[Draw]) -> Outcomes:
         return [self._fault] * len(draws)
 
 

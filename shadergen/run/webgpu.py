@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
 
-from shadergen.errors import MissingToolError, RunError
-from shadergen.files import TARGETS
-from shadergen.front.types import NAMED
+from shadergen.ir.types import NAMED
 from shadergen.run.draws import Draw, Texture, level_sizes, pack
-from shadergen.textures.formats import FORMATS
+from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.formats import FORMATS
+from shadergen.support.paths import TARGETS
 
 _VIEWS = {"sampler2D": "2d", "sampler3D": "3d", "samplerCube": "cube"}
 

@@ -1,1 +1,1 @@
-"""Sizes, texel formats and the files that hold pictures and volumes."""
+"""The files that hold pictures and volumes, and arrays of texels."""

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from shadergen.textures.formats import FORMATS
-from shadergen.textures.sizes import Size
+from shadergen.support.formats import FORMATS
+from shadergen.support.sizes import Size
 
 
 class Layout(NamedTuple):

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from shadergen.support.formats import FORMATS
 from shadergen.textures.containers import Layout
-from shadergen.textures.formats import FORMATS
 from shadergen.textures.texels import Texels
 
 _TEXELS_AT_ONCE = 2**21

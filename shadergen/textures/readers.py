@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from shadergen import limits
-from shadergen.errors import UsageError
-from shadergen.files import display
-from shadergen.front.tree import Parameter
-from shadergen.front.types import SAMPLER_2D, SAMPLER_CUBE
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE
 from shadergen.run.draws import Texture
-from shadergen.textures.sizes import atlas_tiles, parse_size
+from shadergen.support import limits
+from shadergen.support.errors import UsageError
+from shadergen.support.paths import display
+from shadergen.support.sizes import atlas_tiles, parse_size
 from shadergen.textures.texels import Texels, from_atlas, mipmaps, to_floats
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shadergen.textures.formats import FORMATS
-from shadergen.textures.sizes import Size, atlas_tiles
+from shadergen.support.formats import FORMATS
+from shadergen.support.sizes import Size, atlas_tiles
 
 # [y, x, rgba] or [z, y, x, rgba], in a format's own type or as floats.
 Texels = NDArray[Any]

@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from shadergen.support.formats import FORMATS
 from shadergen.textures.containers import CONTAINERS, Layout
-from shadergen.textures.formats import FORMATS
 from shadergen.textures.mipmaps import fill_mipmaps
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
 

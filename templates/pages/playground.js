@@ -13,12 +13,12 @@ let watching = new AbortController();
 let [isBusy, isStale] = [false, false];
 
 /** Only what the user has changed is kept, so a new default in the source shows at once. */
-const settings = () => (state.sources[`/${source}`] ??= { values: {}, viewer: {}, options: {}, stage: "" });
+const settings = () => (state.sources[`/${source}`] ??= { values: {}, viewer: {}, options: {}, checkpoint: "" });
 const save = () => sessionStorage.setItem("settings", JSON.stringify(state));
 
 async function ask(path, target) {
-  const { stage, options, values } = settings();
-  const query = { source, target, stage, options: JSON.stringify(options), values: JSON.stringify(values) };
+  const { checkpoint, options, values } = settings();
+  const query = { source, target, checkpoint, options: JSON.stringify(options), values: JSON.stringify(values) };
   return (await fetch(`${path}?${new URLSearchParams(query)}`)).json();
 }
 
@@ -54,7 +54,7 @@ async function load() {
   }
   if (shownSource !== source) {
     replacePlayer(undefined);
-    showSource({ options: {}, stages: [] });
+    showSource({ options: {}, checkpoints: [] });
     $("code").textContent = "";
   }
   shownSource = source;
@@ -109,7 +109,7 @@ function replacePlayer(next) {
   player.draw();
 }
 
-function showSource({ path, about, options, stages, shader, baked }) {
+function showSource({ path, about, options, checkpoints, shader, baked }) {
   const { values, viewer } = settings();
   $("name").textContent = source.replace(BUILTIN, "");
   $("path").textContent = path ?? "";
@@ -146,10 +146,10 @@ function showSource({ path, about, options, stages, shader, baked }) {
     button.dataset.value = value;
     return button;
   };
-  $("steps").hidden = !stages.length;
-  $("stages").replaceChildren(step("", "Result"), ...stages.map((name, n) => step(name, `${n + 1}. ${name}`)));
-  tabs("stages", stages.includes(settings().stage) ? settings().stage : "", (stage) => {
-    settings().stage = stage;
+  $("steps").hidden = !checkpoints.length;
+  $("checkpoints").replaceChildren(step("", "Result"), ...checkpoints.map((name, n) => step(name, `${n + 1}. ${name}`)));
+  tabs("checkpoints", checkpoints.includes(settings().checkpoint) ? settings().checkpoint : "", (checkpoint) => {
+    settings().checkpoint = checkpoint;
     refresh();
   });
 }

@@ -8,8 +8,8 @@ from functools import partial
 
 import pytest
 
-from tests.support.sources import GRADIENT, RAMP
-from tests.support.targets import TARGETS
+from tests.helpers.sources import GRADIENT, RAMP
+from tests.helpers.targets import TARGETS
 
 
 def files(folder):
@@ -161,5 +161,5 @@ def test_doctor_and_list(command):
 def test_generating_loads_no_gpu_library(folder):
     script = "import shadergen, sys; shadergen.generate('cloud-noise', 'wgsl'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "shadergen.compiler" in loaded
+    assert "shadergen.compile.driver" in loaded
     assert not {"moderngl", "wgpu", "numpy"} & set(loaded)

@@ -3,8 +3,8 @@
 import pytest
 
 import shadergen
-from shadergen.drops.dropping import ENGINES
-from tests.support.sources import GRADIENT, RAMP
+from shadergen.drops.engines import ENGINES
+from tests.helpers.sources import GRADIENT, RAMP
 
 
 def snapshot(folder):

@@ -9,8 +9,8 @@ import pytest
 
 import shadergen
 from shadergen.run.godot_process import launch
-from tests.support import drops
-from tests.support.drops import PICTURES, gap
+from tests.helpers import drops
+from tests.helpers.drops import PICTURES, gap
 
 RENDERERS = ("gl_compatibility", "forward_plus")
 TEXTURES = [(n, format_, False) for n in (2, 3) for format_ in drops.FORMATS]

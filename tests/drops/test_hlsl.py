@@ -10,8 +10,8 @@ from shadergen.run import runtimes
 from shadergen.run.draws import Draw, Texture
 from shadergen.textures.readers import read_texels
 from shadergen.textures.texels import to_floats
-from tests.support import drops
-from tests.support.drops import PICTURES, gap
+from tests.helpers import drops
+from tests.helpers.drops import PICTURES, gap
 
 # What the engines have defined by the time they include a node's file.
 PRELUDE = """
@@ -120,7 +120,7 @@ def run_node(engine, folder, picture, tuned, defines=""):
     reflection = {"stage": "fragment", "entry_points": {"fragment": "main"}, "textures": entries}
     (output := folder / "pixels").touch()
     assert runtimes.runtime("hlsl").run(
-        [Draw(code, reflection, {}, textures, picture.size, output)], 120
+        [Draw(code, reflection, {}, textures, picture.size, output, timeout=120)]
     ) == [None]
     return np.fromfile(output, "<f4").reshape(height, width, 4)
 

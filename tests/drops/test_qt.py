@@ -12,9 +12,9 @@ import pytest
 import shadergen
 from shadergen.drops.contents import class_name
 from shadergen.run.godot_process import screen
-from tests.support import drops
-from tests.support.drops import PICTURES, gap
-from tests.support.sources import ROOT
+from tests.helpers import drops
+from tests.helpers.drops import PICTURES, gap
+from tests.helpers.sources import ROOT
 
 KEYS = [key for key in PICTURES if key != "cube"]
 TEXTURES = [(2, "rgba8"), *((3, format_) for format_ in drops.FORMATS)]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import shadergen
-from tests.support import drops
-from tests.support.browser import chromium, open_page, screenshot, serving
-from tests.support.drops import PICTURES, gap
-from tests.support.sources import ROOT
+from tests.helpers import drops
+from tests.helpers.browser import chromium, open_page, screenshot, serving
+from tests.helpers.drops import PICTURES, gap
+from tests.helpers.sources import ROOT
 
 MODULES = ROOT / "tests/node_modules"
 BLANK = """<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">

@@ -3,8 +3,8 @@
 import pytest
 
 import shadergen
-from tests.support.sources import shadertoy
-from tests.support.targets import TARGETS, Trial, faults_by_name
+from tests.helpers.sources import shadertoy
+from tests.helpers.targets import TARGETS, Trial, faults_by_name
 
 RIDGES = """// Halve the strength and double the frequency at each octave.
 float ridges(vec2 p, float gain) {

@@ -3,7 +3,7 @@ import warnings
 import pytest
 
 import shadergen
-from tests.support.sources import shadertoy
+from tests.helpers.sources import shadertoy
 
 
 @pytest.fixture
@@ -120,10 +120,3 @@ def test_a_sine_hash_gets_a_warning_but_a_wave_does_not(write):
         shadergen.generate(noisy, "wgsl")
     with warnings.catch_warnings(action="error"):
         shadergen.generate(write("b.glsl", shadertoy("c.x = fract(sin(p.x) * 4.0);")), "wgsl")
-
-
-def test_a_misspelt_annotation_gets_a_warning(write):
-    with pytest.warns(shadergen.ShaderWarning, match="did you mean 'range'"):
-        shadergen.generate(
-            write("a.glsl", shadertoy("", "uniform float x; // @rnage(0, 1)")), "wgsl"
-        )

@@ -5,8 +5,8 @@ import resource
 import pytest
 
 import shadergen
-from tests.support.sources import shadertoy
-from tests.support.targets import TARGETS, Trial, faults_by_name
+from tests.helpers.sources import shadertoy
+from tests.helpers.targets import TARGETS, Trial, faults_by_name
 
 DOUBLING = "#define A0 x\n" + "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(60)) + "A60"
 ABSURD = {

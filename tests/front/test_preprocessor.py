@@ -2,8 +2,9 @@ import pytest
 
 import shadergen
 from shadergen.front.loader import Loader
+from shadergen.front.log import Log
 from shadergen.front.preprocessor import preprocess
-from tests.support.sources import GRADIENT
+from tests.helpers.sources import GRADIENT
 
 
 @pytest.fixture
@@ -11,7 +12,8 @@ def expand(write):
     def expand(text):
         path = write("shaders/main.glsl", text)
         loader = Loader(path, {}, (), None)
-        tokens = preprocess(loader.load(path), loader)
+        with (log := Log()).raising():
+            tokens = preprocess(loader.load(path), loader, log)
         return " ".join(t.text for t in tokens if t.kind not in ("comment", "blank", "end"))
 
     return expand

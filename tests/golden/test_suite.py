@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 import shadergen
-from shadergen.run import jobs
-from tests.support.sources import GRADIENT, RAMP, ROOT, shadertoy
-from tests.support.targets import TARGETS
+from shadergen.jobs import job as jobs
+from tests.helpers.sources import GRADIENT, RAMP, ROOT, shadertoy
+from tests.helpers.targets import TARGETS
 
 FAST = ["gles300", "glsl450"]
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import shadergen
-from shadergen.planning import Request, plan_job
-from shadergen.project import Project
+from shadergen.compile.targets import find_target
+from shadergen.jobs.planning import plan_run
+from shadergen.jobs.request import Request
 from shadergen.run.runtimes import runtime
-from shadergen.targets import TARGETS
-from tests.support import recipes
+from tests.helpers import recipes
 
 LIBRARY = "#include <shadergen/noise/clouds.glsl>\n"
 OWN_RECIPE = f"""{LIBRARY}
@@ -187,21 +187,21 @@ def test_a_twins_loops_end_where_floats_are_too_coarse_to_count(write):
 def test_a_gpu_gets_one_texel_to_an_invocation(monkeypatch, target):
     def covered(**options):
         (program,) = shadergen.describe(["cloud-noise"], options=options)
-        job = plan_job(program, Request(target), Project(), 60)
+        job = plan_run(program, Request(targets=[target]))
         return job.shader.reflection["texels_per_workgroup"]
 
     assert largest_gap("cloud-noise", target, (9, 10, 11), options={"block": 1}) < 1e-4
     code = shadergen.generate("cloud-noise", target, options={"block": 1}).code
     assert "Block" not in code and code.count("= worleySquared") == 5
     for name, side in (("llvmpipe (LLVM 15)", 4), ("NVIDIA H100", 1)):
-        monkeypatch.setattr(runtime(TARGETS[target].runtime), "driver", lambda name=name: name)
+        monkeypatch.setattr(runtime(find_target(target).runtime), "driver", lambda name=name: name)
         assert (covered(), covered(block="4")) == ([8 * side, 4 * side, 2 * side], [32, 16, 8])
     with pytest.raises(shadergen.UsageError, match="option 'block': '3'"):
         covered(block=3)
 
 
 def test_slabs_join_up(monkeypatch):
-    monkeypatch.setattr("shadergen.run.jobs._SLAB_TEXELS", 20 * 20 * 8)
+    monkeypatch.setattr("shadergen.jobs.job._SLAB_TEXELS", 20 * 20 * 8)
     expected = recipes.cloud_noise(recipes.coordinates((20, 20, 21)), 1)
     for target in ("glsl450", "gles300"):
         volume = shadergen.bake(

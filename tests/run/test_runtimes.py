@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 import shadergen
-from shadergen.compiler import load_program
-from shadergen.files import builtin_sources
-from shadergen.run import jobs, runtimes
-from shadergen.worker import Worker
-from tests.support.reference import context
-from tests.support.sources import GRADIENT, RAMP, shadertoy
-from tests.support.targets import TARGETS, Trial, draw_everywhere
+from shadergen.compile.driver import load_program
+from shadergen.jobs.job import Job
+from shadergen.run import runtimes
+from shadergen.run.draws import Submission
+from shadergen.support.paths import builtin_sources
+from tests.helpers.reference import context
+from tests.helpers.sources import GRADIENT, RAMP, shadertoy
+from tests.helpers.targets import TARGETS, Trial, draw_everywhere
 
 ENDLESS = "float x = 0.0; while (x < 2.0) x = sin(x + p.x); c = vec4(x);"
 
@@ -54,23 +55,16 @@ def test_an_endless_loop_times_out_and_the_next_shader_runs(write, target):
     assert shadergen.render(write("b.glsl", GRADIENT), target=target, size=2)[0, 0, 3] == 1
 
 
-def test_a_crash_costs_one_call():
-    worker = Worker("os", "the test's process")
-    with pytest.raises(shadergen.RunError, match="the test's process crashed"):
-        worker.call("_exit", 3, timeout=30)
-    assert worker.call("fspath", "again", timeout=30) == "again"
-
-
 def test_a_lost_device_costs_one_draw(write):
     program = load_program(write("a.glsl", GRADIENT), {})
-    job = jobs.Job(program, "wgsl", (2, 2), program.format)
+    job = Job(program, "wgsl", (2, 2), program.format)
     (slab,) = job.slabs()
     (good,) = job.draws(slab, write("out", ""))
     # Valid WGSL, from which naga makes SPIR-V that the driver cannot read.
     fatal = good.code.replace("fn shade(", "fn unused(") + (
         "const V = vec3f(1.0); fn shade(p: vec2f) -> vec4f { let a = V; return vec4f(a, 1.0); }"
     )
-    first, second = runtimes.webgpu().run([good._replace(code=fatal), good], 60)
+    first, second = runtimes.webgpu().run([good._replace(code=fatal), good])
     assert first is None or "crashed" in str(first)  # None on a driver that copes
     assert second is None
     assert job.read(slab, [good])[0, 0, 3] == 1
@@ -81,7 +75,9 @@ def test_godots_own_errors_fail_only_their_shader():
         "shader_type canvas_item;",
         "shader_type canvas_item; void fragment() { float x = y; }",
     )
-    first, second, third = runtimes.godot().validate([good, bad, good], 60)
+    first, second, third = runtimes.godot().validate(
+        [Submission("godot", code, {}) for code in (good, bad, good)]
+    )
     assert (first, third) == (None, None)
     assert "SHADER ERROR" in str(second)
 
@@ -99,10 +95,10 @@ def test_without_opengl_compute_glsl450_runs_on_wgpu(monkeypatch, write):
 
 def test_a_gdshader_draws_with_nothing_set(folder):
     program = load_program(builtin_sources()["sky-clouds"], {})
-    job = jobs.Job(program, "godot", (90, 50), program.format)
+    job = Job(program, "godot", (90, 50), program.format)
     (slab,) = job.slabs()
     (draw,) = job.draws(slab, folder / "out")
-    assert runtimes.godot().run([draw._replace(uniforms={"speed": [0.0]})], 60) == [None]
+    assert runtimes.godot().run([draw._replace(uniforms={"speed": [0.0]})]) == [None]
     assert (
         np.abs(job.read(slab, [draw]) - shadergen.render("sky-clouds", size=(90, 50))).max()
         < 2 / 255
@@ -113,10 +109,10 @@ def test_a_gdshader_follows_time_until_its_clock_is_set(write, folder):
     program = load_program(
         write("a.glsl", shadertoy("c = vec4(iTime > 0.0, iTime == 0.0, 0, 0);")), {}
     )
-    job = jobs.Job(program, "godot", (2, 2), program.format)
+    job = Job(program, "godot", (2, 2), program.format)
     (slab,) = job.slabs()
     set_, bare = (job.draws(slab, folder / name)[0] for name in "ab")
-    assert runtimes.godot().run([set_, bare._replace(uniforms={})], 60) == [None, None]
+    assert runtimes.godot().run([set_, bare._replace(uniforms={})]) == [None, None]
     assert [job.read(slab, [draw])[0, 0, :2].tolist() for draw in (set_, bare)] == [[0, 1], [1, 0]]
 
 

@@ -16,12 +16,12 @@ import pytest
 from PIL import Image
 
 import shadergen
-from shadergen.run import jobs
+from shadergen.jobs import job
 from shadergen.textures import mipmaps
 from shadergen.textures.containers import Layout
 from shadergen.textures.writers import write_slabs
-from tests.support import drops
-from tests.support.sources import RAMP
+from tests.helpers import drops
+from tests.helpers.sources import RAMP
 
 # Vulkan's number, the type of a channel, and how many there are.
 FORMATS = {"r8": (9, "u1", 1), "rg8": (16, "u1", 2), "rgba8": (37, "u1", 4)}
@@ -132,7 +132,7 @@ def test_exr_and_npy(folder, format_):
 def test_mipmaps_do_not_depend_on_the_slabs(folder, monkeypatch, size):
     source, settings = drops.grain(folder, len(size)), {"size": size, "mipmaps": True}
     shadergen.bake_to_file(source, "whole.ktx2", **settings)
-    monkeypatch.setattr(jobs, "_SLAB_TEXELS", 1)
+    monkeypatch.setattr(job, "_SLAB_TEXELS", 1)
     monkeypatch.setattr(mipmaps, "_TEXELS_AT_ONCE", 1)
     shares = []
     shadergen.bake_to_file(source, "slabs.ktx2", progress=shares.append, **settings)

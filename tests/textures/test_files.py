@@ -4,9 +4,8 @@ import pytest
 from PIL import Image
 
 import shadergen
-from shadergen.files import replacing
-from tests.support import recipes
-from tests.support.sources import GRADIENT
+from tests.helpers import recipes
+from tests.helpers.sources import GRADIENT
 
 FIELD = "vec4 field(vec3 p) { return vec4(p.xy, p.z * 3.0 - 1.0, 0.0); }"
 SIZE = (5, 3, 7)
@@ -49,20 +48,3 @@ def test_a_picture_has_its_top_row_first_in_every_file(write):
     assert np.abs(np.asarray(Image.open("p.png")) - displayed * 255).max() <= 0.5
     linear = OpenEXR.File("p.exr").channels()["RGBA"].pixels
     assert linear[0, 0] == pytest.approx((0.125, 0.75, 0, 1), abs=1e-4)
-
-
-def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(write, folder):
-    path = write("old.raw", "whole")
-    with pytest.raises(KeyboardInterrupt), replacing(path) as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
-    assert [(p.name, p.read_text()) for p in folder.iterdir()] == [("old.raw", "whole")]
-
-
-def test_a_link_and_permissions_survive_a_rewrite(write, folder):
-    real = write("real.raw", "old")
-    real.chmod(0o600)
-    (folder / "link.raw").symlink_to(real)
-    with replacing(folder / "link.raw") as scratch:
-        scratch.write_text("new")
-    assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)

@@ -1,0 +1,77 @@
+"""Which variables an expression reads and writes, through the functions that it calls."""
+
+from typing import NamedTuple
+
+from shadergen.ir import tree
+from shadergen.ir.dependencies import Dependencies
+from shadergen.ir.traversal import find, function_writes, remembered, written_variables
+from shadergen.ir.tree import Callee, Expr, Module, Variable
+from shadergen.ir.types import VOID
+
+GLOBAL_STORAGE = ("global", "input", "output")
+# Stands for the picture: `discard` and the wrapper's functions write to it.
+WORLD = Variable("world", VOID, "global")
+
+
+class Effect(NamedTuple):
+    reads: frozenset[Variable] = frozenset()
+    writes: frozenset[Variable] = frozenset()
+
+    def merged(self, other: "Effect") -> "Effect":
+        return Effect(self.reads | other.reads, self.writes | other.writes)
+
+    def conflicts(self, other: "Effect") -> bool:
+        """Whether it matters which of the two happens first."""
+        shared = self.writes & (other.reads | other.writes) or other.writes & self.reads
+        return bool(shared - {WORLD})
+
+
+class Effects:
+    def __init__(self, module: Module) -> None:
+        self._of_functions: dict[Callee, Effect] = {}
+        self._of_expressions: dict[Expr, Effect] = {}
+        dependencies = Dependencies(module.functions)
+        for symbol in dependencies.closure(dependencies.declared):
+            function = dependencies.declared[symbol]
+            assert isinstance(function, tree.Function)
+            self._of_functions[function.callee] = self._summarise(function)
+
+    def of_function(self, callee: Callee) -> Effect:
+        """What a call does to globals."""
+        return self._of_functions.get(callee, Effect(writes=frozenset({WORLD})))
+
+    def of(self, expression: Expr) -> Effect:
+        if expression not in self._of_expressions:
+            effect = self._of_node(expression)
+            for operand in expression.operands:
+                effect = effect.merged(self.of(operand))
+            self._of_expressions[expression] = effect
+        return self._of_expressions[expression]
+
+    def _of_node(self, expression: Expr) -> Effect:
+        if isinstance(expression, tree.Name) and expression.variable.storage not in (
+            "const",
+            "uniform",
+        ):
+            return Effect(reads=frozenset({expression.variable}))
+        own = Effect(writes=frozenset(written_variables([expression])))
+        if isinstance(expression, tree.Call):
+            return own.merged(self.of_function(expression.callee))
+        return own
+
+    def _summarise(self, function: tree.Function) -> Effect:
+        effect = _own_effect(function)
+        for callee in {call.callee for call in find(function, tree.Call)}:
+            effect = effect.merged(self.of_function(callee))
+        return effect
+
+
+@remembered
+def _own_effect(function: tree.Function) -> Effect:
+    reads = (name.variable for name in find(function, tree.Name))
+    discards = any(jump.keyword == "discard" for jump in find(function, tree.Jump))
+    writes = (*function_writes(function), *[WORLD] * discards)
+    return Effect(
+        frozenset([variable for variable in reads if variable.storage in GLOBAL_STORAGE]),
+        frozenset([variable for variable in writes if variable.storage in GLOBAL_STORAGE]),
+    )

@@ -1,0 +1,80 @@
+"""Find out which validators and runtimes work here, and say how to get the others."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from shadergen.run import runtimes
+from shadergen.support.errors import ShadergenError
+from shadergen.support.tools import GLSLANG, QSB, SPIRV_CROSS, SPIRV_VAL
+
+
+@dataclass(frozen=True)
+class Finding:
+    tool: str
+    purpose: str
+    works: bool
+    # Its version, or what is wrong.
+    detail: str
+    remedy: str
+    # Whether the four default targets can do without it.
+    optional: bool = False
+
+
+_GLSLANG = {
+    "linux": "apt install glslang-tools (Fedora, Arch: the package glslang)",
+    "darwin": "brew install glslang",
+    "win32": "install the Vulkan SDK, which has glslangValidator",
+}
+_OPENGL = {
+    "linux": "apt install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri (elsewhere: Mesa with EGL)",
+    "darwin": "macOS cannot run GLSL ES natively; leave gles300 out with -t",
+    "win32": "install your GPU's driver",
+}
+_WEBGPU = {
+    "linux": "apt install libvulkan1 mesa-vulkan-drivers (elsewhere: any Vulkan driver)",
+    "darwin": "reinstall wgpu with pip; it runs on Metal",
+    "win32": "install your GPU's driver",
+}
+_GODOT = "get Godot 4 from https://godotengine.org/download, and put it on PATH or in $GODOT"
+_GODOT_LINUX = "; apt install xvfb. On Debian, `make setup` in a checkout does both"
+
+
+def _glslang_version() -> str:
+    return GLSLANG.run("--version").partition("\n")[0].replace("Glslang Version:", "glslang")
+
+
+def diagnose() -> list[Finding]:
+    system = sys.platform if sys.platform in _GLSLANG else "linux"
+    checks: list[tuple[str, str, Callable[[], str], str]] = [
+        ("glslang", "validates gles300 and glsl450", _glslang_version, _GLSLANG[system]),
+        ("OpenGL", "runs gles300 and glsl450", runtimes.opengl().driver, _OPENGL[system]),
+        ("WebGPU", "validates and runs wgsl", runtimes.webgpu().driver, _WEBGPU[system]),
+        (
+            "Godot",
+            "validates and runs godot",
+            runtimes.godot().driver,
+            _GODOT + _GODOT_LINUX * (system == "linux"),
+        ),
+    ]
+    sdk = "install the Vulkan SDK, or on Debian: apt install"
+    extras: list[tuple[str, str, Callable[[], str], str]] = [
+        ("spirv-cross", "makes hlsl and msl", SPIRV_CROSS.find, f"{sdk} spirv-cross"),
+        ("spirv-val", "validates spirv", SPIRV_VAL.find, f"{sdk} spirv-tools"),
+        (
+            "qsb",
+            "bakes Qt's shaders",
+            QSB.find,
+            "apt install qt6-shader-baker, or pip install PySide6",
+        ),
+    ]
+    runtimes.opengl().start()
+    runtimes.webgpu().start()
+    findings = []
+    for number, (tool, purpose, probe, remedy) in enumerate(checks + extras):
+        optional = number >= len(checks)
+        try:
+            findings.append(Finding(tool, purpose, True, probe(), "", optional))
+        except ShadergenError as error:
+            findings.append(Finding(tool, purpose, False, str(error), remedy, optional))
+    return findings

@@ -1,0 +1,55 @@
+"""Write a folder for an engine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from shadergen.drops.engines import write_drop
+from shadergen.drops.folder import DroppedFile
+from shadergen.jobs.request import Options, Settings, make_request
+from shadergen.support import limits
+from shadergen.support.errors import UsageError
+from shadergen.support.paths import PathLike
+from shadergen.support.sizes import SizeLike
+
+
+def drop(
+    engine: str,
+    sources: Sequence[PathLike],
+    output: PathLike,
+    *,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    size: SizeLike | None = None,
+    format: str | None = None,
+    mipmaps: bool = False,
+    force: bool = False,
+    timeout: float = limits.RUN_SECONDS,
+) -> list[DroppedFile]:
+    """Write shaders, textures, glue and an example into `output`.
+
+    A file that the user wrote or edited is left alone, unless `force` is set.
+    """
+    request = make_request(
+        sources=sources,
+        parameters=parameters,
+        options=options,
+        include=include,
+        size=size,
+        format=format,
+        mipmaps=mipmaps,
+        timeout=timeout,
+    )
+    return write_drop(engine, request, Path(output), force=force)
+
+
+def drop_project(*, force: bool = False, timeout: float = limits.RUN_SECONDS) -> list[DroppedFile]:
+    """Write every `[[drop]]` of the nearest shadergen.toml."""
+    general = make_request(timeout=timeout)
+    if not general.project.drops:
+        raise UsageError("no engine is named, and no shadergen.toml lists a [[drop]]")
+    dropped = []
+    for entry in general.project.drops:
+        request = general.with_saved(entry, sources=entry.sources, mipmaps=entry.mipmaps)
+        dropped += write_drop(entry.engine, request, entry.output, force=force)
+    return dropped

@@ -1,0 +1,193 @@
+"""Render pictures and bake fields, to arrays or to files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shadergen.compile.targets import find_target
+from shadergen.jobs.execution import collect
+from shadergen.jobs.job import Job
+from shadergen.jobs.loading import load_all
+from shadergen.jobs.planning import plan_run
+from shadergen.jobs.request import Options, Request, Settings, make_request
+from shadergen.jobs.texture_files import Progress, plan_file, write_field
+from shadergen.run.runtimes import runtime
+from shadergen.support import limits
+from shadergen.support.errors import UsageError
+from shadergen.support.files import replacing, require_suffix
+from shadergen.support.paths import PathLike
+from shadergen.support.sizes import SizeLike
+from shadergen.textures.containers import Layout
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+RENDER_TARGET, BAKE_TARGET = "gles300", "glsl450"
+
+
+def render(
+    source: PathLike,
+    *,
+    target: str = RENDER_TARGET,
+    size: SizeLike | None = None,
+    time: float = 0.0,
+    stage: str | None = None,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    timeout: float = limits.RUN_SECONDS,
+) -> NDArray[np.float32]:
+    """A picture as [y, x, rgba], top row first, with the values as displayed. A field is baked.
+
+    `stage` names or numbers a checkpoint, marked by `// @stage`, to draw in place of the result.
+    """
+    request = make_request(
+        size=size,
+        time=time,
+        checkpoint=stage,
+        sources=[source],
+        targets=[target],
+        parameters=parameters,
+        options=options,
+        include=include,
+        timeout=timeout,
+    )
+    return _to_array(_job(request))
+
+
+def render_to_file(
+    source: PathLike,
+    output: PathLike,
+    *,
+    target: str = RENDER_TARGET,
+    size: SizeLike | None = None,
+    time: float = 0.0,
+    stage: str | None = None,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    timeout: float = limits.RUN_SECONDS,
+) -> None:
+    """Write `.png`, `.npy`, or `.exr` in linear light."""
+    request = make_request(
+        size=size,
+        time=time,
+        checkpoint=stage,
+        sources=[source],
+        targets=[target],
+        parameters=parameters,
+        options=options,
+        include=include,
+        timeout=timeout,
+    )
+    job, path = _job(request), Path(output)
+    if not job.program.is_picture:
+        write_field(job, path, plan_file(job, path, request))
+        return
+    from shadergen.textures.texels import srgb_to_linear
+    from shadergen.textures.writers import write_slabs
+
+    is_linear = require_suffix(path, (".png", ".exr", ".npy")) == ".exr"
+    with replacing(path) as scratch:
+        picture = _to_array(job)
+        pixels = srgb_to_linear(picture) if is_linear else picture
+        write_slabs(scratch, [pixels], Layout(job.size, job.format))
+
+
+def bake(
+    source: PathLike,
+    *,
+    target: str = BAKE_TARGET,
+    size: SizeLike | None = None,
+    format: str | None = None,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    timeout: float = limits.RUN_SECONDS,
+) -> NDArray[np.float32]:
+    """A field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`."""
+    request = make_request(
+        size=size,
+        format=format,
+        sources=[source],
+        targets=[target],
+        parameters=parameters,
+        options=options,
+        include=include,
+        timeout=timeout,
+    )
+    return _to_array(_require_field(_job(request)))
+
+
+def bake_to_file(
+    source: PathLike,
+    output: PathLike,
+    *,
+    target: str = BAKE_TARGET,
+    size: SizeLike | None = None,
+    format: str | None = None,
+    mipmaps: bool = False,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    timeout: float = limits.RUN_SECONDS,
+    progress: Progress | None = None,
+) -> None:
+    """Write `.ktx2`, `.dds`, `.raw`, `.npy`, or a `.png` or `.exr` in which a volume is an atlas.
+
+    `progress` is called after each slab with the share that is done.
+    """
+    request = make_request(
+        size=size,
+        format=format,
+        mipmaps=mipmaps,
+        sources=[source],
+        targets=[target],
+        parameters=parameters,
+        options=options,
+        include=include,
+        timeout=timeout,
+    )
+    job = _require_field(_job(request))
+    write_field(job, Path(output), plan_file(job, Path(output), request), progress)
+
+
+def bake_project(
+    *,
+    target: str = BAKE_TARGET,
+    timeout: float = limits.RUN_SECONDS,
+    progress: Progress | None = None,
+) -> list[Path]:
+    """Write every `[[bake]]` of the nearest shadergen.toml, and return the files."""
+    general = make_request(targets=[target], timeout=timeout)
+    if not general.project.bakes:
+        raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
+    planned = []
+    for entry in general.project.bakes:
+        request = general.with_saved(entry, sources=[entry.source], mipmaps=entry.mipmaps)
+        job = _require_field(_job(request))
+        planned.append((job, entry.output, plan_file(job, entry.output, request)))
+    for job, output, layout in planned:
+        write_field(job, output, layout, progress)
+    return [output for _, output, _ in planned]
+
+
+def _job(request: Request) -> Job:
+    runtime(find_target(request.targets[0]).runtime).start()
+    (program,) = load_all(request)
+    return plan_run(program, request)
+
+
+def _require_field(job: Job) -> Job:
+    if job.program.is_picture:
+        raise UsageError(f"{job.program.name} is a picture, not a field; use render")
+    return job
+
+
+def _to_array(job: Job) -> NDArray[np.float32]:
+    from shadergen.textures.texels import to_floats
+
+    return to_floats(collect(job))

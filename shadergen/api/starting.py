@@ -1,0 +1,40 @@
+"""Start a new project."""
+
+import json
+from importlib import metadata
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from shadergen.project.model import FILE_NAME
+from shadergen.support import templates
+from shadergen.support.errors import UsageError
+from shadergen.support.files import write_text
+from shadergen.support.paths import PathLike, display
+
+# The project file comes last: once it is there, the project is whole.
+_FILES = {
+    "shaders/aurora.glsl": "aurora.glsl",
+    ".github/workflows/shadergen.yml": "workflow.yml.jinja",
+    FILE_NAME: "project.toml",
+}
+
+
+def init(folder: PathLike = ".") -> list[Path]:
+    """Write a project file, a starter effect and a workflow, except where a file is in the way."""
+    if (existing := Path(folder, FILE_NAME)).exists():
+        raise UsageError(f"{display(existing)} exists already")
+    written = []
+    for name, template in _FILES.items():
+        if not (path := Path(folder, name)).exists():
+            write_text(path, templates.render(f"starter/{template}", origin=_origin()))
+            written.append(path)
+    return written
+
+
+def _origin() -> str:
+    """What CI can give pip to install this very shadergen; empty unless it came from a server."""
+    record = json.loads(metadata.distribution("shadergen").read_text("direct_url.json") or "{}")
+    address = urlsplit(record.get("url", ""))
+    if "vcs_info" not in record or address.scheme != "https" or address.username:
+        return ""
+    return f"git+{record['url']}@{record['vcs_info']['commit_id']}"

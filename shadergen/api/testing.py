@@ -1,0 +1,51 @@
+"""Test sources against their goldens."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from shadergen.golden.results import (
+    Report,
+)
+from shadergen.golden.suite import run_suite
+from shadergen.jobs.request import Options, Settings, make_request
+from shadergen.support import limits
+from shadergen.support.paths import PathLike
+from shadergen.support.sizes import SizeLike
+
+
+def run_tests(
+    sources: Sequence[PathLike] = (),
+    targets: Sequence[str] = (),
+    *,
+    update: bool = False,
+    report: PathLike | None = None,
+    junit: PathLike | None = None,
+    size: SizeLike | None = None,
+    time: float | None = None,
+    format: str | None = None,
+    parameters: Settings | None = None,
+    options: Options | None = None,
+    include: Sequence[PathLike] = (),
+    timeout: float = limits.RUN_SECONDS,
+) -> Report:
+    """Validate, run and compare each case on each target.
+
+    The HTML report and the images of failures go to the folder `report`. Unless that is given, they
+    are written only if something fails.
+
+    `size`, `time`, `format`, `parameters` and `options` override those of every case. With
+    `update`, a case on which all targets agree gets a new golden if it fails against the old one.
+    """
+    request = make_request(
+        sources=sources,
+        targets=targets,
+        size=size,
+        time=time,
+        format=format,
+        parameters=parameters,
+        options=options,
+        include=include,
+        timeout=timeout,
+    )
+    folder, xml = (None if path is None else Path(path) for path in (report, junit))
+    return run_suite(request, update=update, report=folder, junit=xml)

@@ -1,0 +1,115 @@
+"""Remember validated shaders, so that a build in which nothing changed starts no compiler.
+
+An entry is found by the request, by shadergen's own files and by the validators'. It is used only
+if every file that was read, or looked for in vain, is as it was.
+"""
+
+import hashlib
+import importlib.util
+import json
+import os
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shadergen.compile.shader import Shader
+from shadergen.support import reads, tools
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.errors import MissingToolError, ShaderWarning, UsageError, warn
+from shadergen.support.files import write_text
+from shadergen.support.paths import PACKAGE, TARGETS, TEMPLATES, cache_folder
+
+_MOST_ENTRIES = 100
+
+
+class Generated(NamedTuple):
+    shader: Shader
+    reflection_text: str
+    # Why it has not been validated, and whether installing something would change that.
+    not_validated: str
+    lacks_tool: bool
+
+
+def cached(request: object, make: Callable[[], list[Generated]]) -> list[Generated]:
+    """`request` is all that the result depends on, besides files."""
+    if os.environ.get("SHADERGEN_NO_CACHE"):
+        return make()
+    path = cache_folder() / "shadergen" / f"{_key(request)}.json"
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        entry = json.loads(path.read_text(encoding="utf-8"))
+        if all(_digest(name) == digest for name, digest in entry["inputs"].items()):
+            generated = [_decode(*each) for each in entry["generated"]]
+            for warning in entry["warnings"]:
+                warn(Diagnostic.from_json(warning))
+            return generated
+    try:
+        with reads.recording() as stamps, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ShaderWarning)
+            generated = make()
+    finally:
+        for warning in caught:
+            warnings.warn(warning.message, stacklevel=3)
+    with suppress(OSError, UsageError):  # a cache that cannot be written is no fault
+        digests = {name: _digest(name) for name in stamps}
+        if not reads.changed(stamps) and not any(each.lacks_tool for each in generated):
+            said = [w.message.diagnostic for w in caught if isinstance(w.message, ShaderWarning)]
+            encoded = list(map(_encode, generated))
+            _store(path, {"inputs": digests, "warnings": said, "generated": encoded})
+    return generated
+
+
+def _key(request: object) -> str:
+    own_files = [
+        os.path.join(folder, name)  # noqa: PTH118
+        for root in (PACKAGE, TEMPLATES, TARGETS)
+        for folder, _, names in os.walk(root)
+        for name in names
+        if not name.endswith(".pyc")
+    ]
+    libraries = (importlib.util.find_spec(name) for name in ("jinja2", "wgpu"))
+    programs = [spec.origin or "" for spec in libraries if spec]
+    for find in (
+        tools.GLSLANG.find,
+        tools.SPIRV_CROSS.find,
+        tools.SPIRV_VAL.find,
+        tools.find_godot,
+    ):
+        with suppress(MissingToolError):
+            programs.append(find())
+    stamps = [(path, reads.stamp(path)) for path in sorted(own_files + programs)]
+
+    def plain(value: Any) -> object:
+        return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+    return hashlib.sha256(
+        json.dumps([request, Path.cwd(), stamps], default=plain).encode()
+    ).hexdigest()
+
+
+def _digest(name: str) -> str:
+    reads.note(name)
+    if not os.path.isfile(name):  # noqa: PTH113
+        return ""
+    with Path(name).open("rb") as file:
+        return f"{os.path.realpath(name)} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+
+
+def _encode(generated: Generated) -> list[object]:
+    shader, reflection, not_validated, _ = generated
+    binary = (shader.binary or b"").hex()
+    return [shader.code, shader.may_exceed_loop_cap, binary, reflection, not_validated]
+
+
+def _decode(code: str, is_long: bool, binary: str, text: str, not_validated: str) -> Generated:
+    reflection = json.loads(text)
+    shader = Shader(reflection["target"], code, reflection, is_long, bytes.fromhex(binary) or None)
+    return Generated(shader, text, not_validated, lacks_tool=False)
+
+
+def _store(path: Path, entry: object) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's shaders
+    write_text(path, json.dumps(entry, default=str))
+    for old in sorted(path.parent.glob("[!.]*.json"), key=reads.stamp)[:-_MOST_ENTRIES]:
+        old.unlink()

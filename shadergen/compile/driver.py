@@ -1,0 +1,105 @@
+"""Drive the compiler: a source to a checked program, and a program to one target's shader."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
+from shadergen.compile.lowering import choose_stage, shared_steps, target_passes
+from shadergen.compile.pipeline import Step, run_passes
+from shadergen.compile.reflecting import reflect
+from shadergen.compile.shader import Shader
+from shadergen.compile.target import Target
+from shadergen.compile.targets import find_target
+from shadergen.compile.wrapper import wrap
+from shadergen.front.program import read_program
+from shadergen.ir.program import OptionValue, Program
+from shadergen.ir.tree import Callee
+from shadergen.ir.types import Value
+from shadergen.support.diagnostics import Diagnostic, Place
+from shadergen.support.errors import SourceError, warn
+from shadergen.support.formats import FORMATS, require_format
+from shadergen.support.sizes import Size
+
+_RECURSION_LIMIT = 6000
+
+
+@contextmanager
+def _compiling(path: Path) -> Iterator[None]:
+    """The front end and the passes recurse deeper than Python allows by default.
+
+    They also make many objects and almost no cycles, so collecting would only cost time.
+    """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    except RecursionError:
+        raise SourceError(Diagnostic("error", "the code nests too deeply", Place(path))) from None
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def load_program(
+    path: Path,
+    options: Mapping[str, OptionValue],
+    include: Sequence[Path] = (),
+    project: Path | None = None,
+    only: Sequence[str] = (),
+) -> Program:
+    with _compiling(path):
+        program = read_program(path, options, include, project, only)
+    for warning in program.warnings:
+        warn(warning)
+    return program
+
+
+def compile_program(
+    program: Program,
+    target: str | Target,
+    *,
+    format: str | None = None,
+    size: Size | None = None,
+    defaults: Mapping[str, Value] | None = None,
+    variant: str = "",
+    observe: Callable[[Step], object] | None = None,
+) -> Shader:
+    """`format`, `size` and `defaults` replace the source's own. `observe` sees each pass's result.
+
+    The runners ask for two variants: "loop_probe" shows where the driver cut a loop short, and
+    "float_bits" draws the bytes of one channel.
+    """
+    target = find_target(target) if isinstance(target, str) else target
+    format_ = FORMATS[require_format(format or program.format)].carrier
+    size, observe = size or program.size, observe or (lambda _: None)
+    with _compiling(program.path):
+        stage = choose_stage(program, target)
+        steps, in_blocks = shared_steps(program, stage, probe=variant == "loop_probe")
+        for step in steps:
+            observe(step)
+        entry, bounds = step.module.roots[0], iteration_bounds(step.module)
+        # A plan for blocks is made only where it stays under the cap.
+        is_long = isinstance(entry, Callee) and not in_blocks and bounds[entry] > SAFE_ITERATIONS
+        passes = target_passes(program, target, stage, defaults or {}, size)
+        for step in run_passes(steps[-1].module, passes):
+            observe(step)
+        printer = target.printer(step.module, _overloaded_exports(program))
+        reflection = reflect(program, target, printer, stage, format_, size, in_blocks=in_blocks)
+        code = wrap(program, target, printer, reflection, variant)
+    binary = target.assemble(code, stage) if target.assemble else None
+    return Shader(target.name, code, reflection, is_long, binary)
+
+
+def _overloaded_exports(program: Program) -> set[str]:
+    """A library's names must not change with the functions that `--only` happens to keep."""
+    if program.can_run:
+        return set()
+    seen: set[str] = set()
+    repeated: set[str] = set()
+    for function in program.module.functions:
+        (repeated if function.callee.name in seen else seen).add(function.callee.name)
+    return repeated

@@ -1,0 +1,104 @@
+"""Choose the stage that a program becomes, and the passes that take it there."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
+
+from shadergen.analysis.features import uses_derivatives, uses_discard
+from shadergen.compile.pipeline import Pass, Step, run_passes
+from shadergen.compile.target import Target
+from shadergen.ir.program import Program
+from shadergen.ir.tree import Module
+from shadergen.ir.types import Value
+from shadergen.lower import samplers
+from shadergen.lower.blocks import BlockPlan, plan_blocks
+from shadergen.lower.colors import decode_colors
+from shadergen.lower.constant_globals import promote_unwritten
+from shadergen.lower.defaults import set_defaults
+from shadergen.lower.derivatives import flip_derivatives
+from shadergen.lower.engine_colors import follow_engine_colors
+from shadergen.lower.entry import add_entry
+from shadergen.lower.flow import tidy_flow
+from shadergen.lower.global_initialisers import require_constant_globals
+from shadergen.lower.prune import prune
+from shadergen.lower.returns import merge_many_returns
+from shadergen.lower.switch_chains import avoid_deep_switches
+from shadergen.lower.undefined import define_the_undefined
+from shadergen.lower.uniform_pieces import split_structs
+from shadergen.support.errors import UsageError
+from shadergen.support.paths import display
+from shadergen.support.sizes import Size
+
+_SHARED_PASSES = (
+    define_the_undefined,
+    tidy_flow,
+    avoid_deep_switches,
+    merge_many_returns,
+    tidy_flow,
+    prune,
+)
+
+
+def choose_stage(program: Program, target: Target) -> str:
+    if not program.can_run:
+        if "library" not in target.extensions:
+            raise UsageError(f"{display(program.path)} is a library, which {target.name} cannot be")
+        return "library"
+    if "surface" in target.extensions:
+        return "surface"
+    wants_compute = target.computes_pictures if program.is_picture else target.computes_fields
+    return "compute" if wants_compute and not _needs_fragment_stage(program) else "fragment"
+
+
+@lru_cache(maxsize=16)
+def _needs_fragment_stage(program: Program) -> bool:
+    module = prune(program.module)
+    explicit = samplers.lower_samplers(module, samplers.Abilities(implicit_level=False))
+    return uses_derivatives(explicit) or uses_discard(module)
+
+
+@lru_cache(maxsize=16)
+def _first_steps(program: Program) -> tuple[Step, ...]:
+    def check(module: Module) -> Module:
+        return module
+
+    return tuple(run_passes(program.module, (check, promote_unwritten)))
+
+
+@lru_cache(maxsize=16)
+def block_plan(program: Program) -> BlockPlan | None:
+    if not program.is_field:
+        return None
+    return plan_blocks(_first_steps(program)[-1].module, program.entry.callee, program.twins)
+
+
+@lru_cache(maxsize=16)
+def shared_steps(program: Program, stage: str, *, probe: bool) -> tuple[tuple[Step, ...], bool]:
+    """What all targets share. Also says whether the result bakes in blocks."""
+    plan = block_plan(program) if stage == "compute" and not probe else None
+
+    def hoist_samples(module: Module) -> Module:
+        return plan.module if plan else module
+
+    passes: list[Pass] = [hoist_samples] if plan else []
+    if program.can_run:
+        passes.append(partial(add_entry, program=program, stage=stage, plan=plan, probe=probe))
+    else:
+        passes += (prune, require_constant_globals)
+    passes += (prune, split_structs)
+    if program.can_run and program.output.is_linear:
+        passes.append(decode_colors)
+    first = _first_steps(program)
+    return (*first, *run_passes(first[-1].module, (*passes, *_SHARED_PASSES))), plan is not None
+
+
+def target_passes(
+    program: Program, target: Target, stage: str, defaults: Mapping[str, Value], size: Size
+) -> Iterator[Pass]:
+    yield partial(set_defaults, values=defaults, size=size)
+    yield partial(samplers.lower_samplers, abilities=target.samplers)
+    if target.top_down and not program.is_field:
+        yield flip_derivatives
+    if target.converts_colors:
+        is_on_screen = program.is_picture and stage == "fragment"
+        yield partial(follow_engine_colors, converts_result=is_on_screen)
+    yield from (*target.passes, prune)

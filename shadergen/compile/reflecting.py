@@ -1,0 +1,58 @@
+"""Put together a shader's reflection data."""
+
+import math
+
+from shadergen.compile.target import Target
+from shadergen.emit.printer import Printer
+from shadergen.emit.reflection import describe_exports, describe_uniforms
+from shadergen.ir.program import BLOCK_SIDE, Program
+from shadergen.support import templates
+from shadergen.support.reflection import VERSION, Reflection
+from shadergen.support.sizes import Size
+
+# llvmpipe fills its vectors along x alone, and they are 8 wide with AVX2.
+_WORKGROUPS = {2: (8, 8, 1), 3: (8, 4, 2)}
+
+
+def reflect(
+    program: Program,
+    target: Target,
+    printer: Printer,
+    stage: str,
+    format_: str,
+    size: Size,
+    *,
+    in_blocks: bool,
+) -> Reflection:
+    reflection: Reflection = {
+        "version": VERSION,
+        "name": program.name,
+        "target": target.name,
+        "file": program.name + target.extensions[stage],
+        "kind": program.kind,
+        "stage": stage,
+    }
+    module = printer.module
+    if stage == "library":
+        reflection["functions"] = describe_exports(module, printer.names)
+    else:
+        reflection["entry_points"] = dict((target.entry_points or {}).get(stage, {stage: "main"}))
+        reflection |= {"size": list(size), "format": format_}
+        if program.is_picture:
+            reflection["first_row"] = "top" if target.top_down else "bottom"
+    if stage == "compute":
+        group = _WORKGROUPS[len(size)]
+        side = (program.block_side or BLOCK_SIDE) if in_blocks else 1
+        covered = [count * (side if axis < len(size) else 1) for axis, count in enumerate(group)]
+        reflection |= {
+            "output": {"name": "u_output", "group": 0, "binding": target.bindings[1]},
+            "workgroup_size": list(group),
+            "texels_per_workgroup": covered,
+            "dispatch": [math.ceil(n / m) for n, m in zip((*size, 1), covered, strict=False)],
+        }
+    elif stage == "surface":
+        reflection["function"] = printer.names[module.roots[0]]
+        reflection["arguments"] = [printer.names[variable] for variable in module.passed]
+    elif stage == "fragment" and target.vertex_shader:
+        reflection["vertex_shader"] = templates.render(f"{target.wrappers}/vertex.jinja")
+    return reflection | describe_uniforms(module, printer.names, target.bindings[0])

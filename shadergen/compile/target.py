@@ -1,0 +1,45 @@
+"""What a target is: its passes, its printer, its wrappers and what runs the result."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from shadergen.compile.pipeline import Pass
+from shadergen.emit.printer import Printer
+from shadergen.ir.tree import Module
+from shadergen.lower import samplers
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    # The folder in targets/ that has its wrappers, STAGE.jinja.
+    wrappers: str
+    # By stage: fragment, compute or library; or, for an engine's materials, surface.
+    extensions: Mapping[str, str]
+    samplers: samplers.Abilities
+    passes: tuple[Pass, ...]
+    printer: Callable[[Module, set[str]], Printer]
+    # Keys of the tables in run/runtimes.py and run/validation.py; empty if there is none.
+    runtime: str
+    validator: str
+    # The smallest shader that could include a library, which is validated inside it.
+    library_host: str = "{}"
+    # Whether these become compute shaders if they can.
+    computes_pictures: bool = False
+    computes_fields: bool = False
+    top_down: bool = False
+    # If not, its wrapper has a "float_bits" variant to read 32-bit floats back with.
+    exact_floats: bool = True
+    # Bindings of the uniform buffer and of a compute shader's output.
+    bindings: tuple[int | None, int | None] = (None, None)
+    # Whether hosts have to bring a vertex shader; if so, its wrappers' vertex.jinja is one.
+    vertex_shader: bool = False
+    entry_points: Mapping[str, Mapping[str, str]] | None = None
+    # Whether the engine may convert colours to linear light on their way in.
+    converts_colors: bool = False
+    # What makes another language, or a binary, of the wrapped text. Both also take the stage.
+    translate: Callable[[str, str], str] | None = None
+    assemble: Callable[[str, str], bytes] | None = None
+    # The user's template, for every stage but a library.
+    own_wrapper: Path | None = None

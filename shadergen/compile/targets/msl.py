@@ -1,0 +1,17 @@
+"""Metal's shading language, which spirv-cross makes from SPIR-V. Nothing here runs it."""
+
+from dataclasses import replace
+
+from shadergen.compile.targets import spirv
+from shadergen.emit import bridge
+
+TARGET = replace(
+    spirv.TARGET,
+    name="msl",
+    extensions=dict.fromkeys(("compute", "fragment", "library"), ".metal"),
+    runtime="",
+    validator="",
+    entry_points={stage: {stage: "main0"} for stage in ("compute", "fragment")},
+    translate=bridge.to_msl,
+    assemble=None,
+)

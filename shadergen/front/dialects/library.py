@@ -1,0 +1,47 @@
+"""A source with no entry point: functions for other shaders to call."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from shadergen.front.dialects.dialect import PICTURE_SIZE
+from shadergen.front.log import Log
+from shadergen.ir import tree
+from shadergen.ir.interface import Interface
+from shadergen.ir.traversal import declaration_expressions
+from shadergen.ir.tree import Callee, Declaration, Symbol
+from shadergen.support.errors import unknown
+
+
+def exports(
+    declarations: Sequence[Declaration], private: Collection[Callee], only: Sequence[str]
+) -> tuple[Symbol, ...]:
+    """Its functions, and then the constants that stand in the same files."""
+    public = [
+        item.callee
+        for item in declarations
+        if isinstance(item, tree.Function) and item.callee not in private
+    ]
+    for name in only:
+        if not any(callee.name == name for callee in public):
+            raise unknown("function", name, dict.fromkeys(callee.name for callee in public))
+    functions = [callee for callee in public if not only or callee.name in only]
+    files = {callee.span.file for callee in functions}
+    constants = (
+        item.variable
+        for item in declarations
+        if isinstance(item, tree.Global)
+        and item.variable.span.file in files
+        and item.variable.constant
+        and all(map(math.isfinite, item.variable.constant))
+    )
+    return (*functions, *constants)
+
+
+def describe(used: Sequence[Declaration], log: Log) -> Interface:
+    """With no entry point, nothing can fill inputs or take outputs."""
+    for declaration in used:
+        for node in declaration_expressions(declaration):
+            if isinstance(node, tree.Name) and node.variable.storage in ("input", "output"):
+                name = node.variable.name
+                log.error(node.span, f"a library cannot use '{name}'; pass it as a parameter")
+    return Interface("library", PICTURE_SIZE)

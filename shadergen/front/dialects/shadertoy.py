@@ -1,0 +1,25 @@
+"""A Shadertoy's Image tab: `void mainImage(out vec4 color, in vec2 fragCoord)`."""
+
+from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect
+from shadergen.front.dialects.varyings import find_varyings
+from shadergen.front.log import Log
+from shadergen.ir.interface import Argument, Entry, Interface, Output
+from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.types import VEC2, VEC4
+
+OTHER_PASSES = ("mainSound", "mainCubemap", "mainVR")
+
+
+def _describe(callee: Callee, used: list[Variable], log: Log) -> Interface:
+    arguments = (Argument(initial=(0.0, 0.0, 0.0, 0.0)), Argument(("fragCoord",)))
+    entry = Entry(callee, arguments, find_varyings(used, log, is_picture=True))
+    return Interface("mainImage", PICTURE_SIZE, entry, Output(PICTURE_FORMAT, is_picture=True))
+
+
+DIALECT = Dialect(
+    "mainImage",
+    "void mainImage(out vec4, in vec2)",
+    lambda callee: callee.types == (VEC4, VEC2) and callee.directions[0] != "in",
+    _describe,
+    is_reserved=True,
+)

@@ -1,0 +1,241 @@
+"""Read the directives in comments, such as `@range(0, 1)` and `@size 32`.
+
+Comments also hold documentation tags, addresses and people's handles. So a word that is not in the
+table is an error only if it looks like a directive in what follows it, or in where it stands.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from shadergen.front.log import Log
+from shadergen.front.syntax import Remark
+from shadergen.ir.parameters import Range
+from shadergen.support.errors import UsageError, close_names
+from shadergen.support.formats import FORMATS, require_format
+from shadergen.support.spans import Span
+
+# Where a directive belongs, in the words of a message.
+SOURCE = "in a comment of its own"
+UNIFORM = "beside or above a uniform"
+FUNCTION = "above a function"
+STATEMENT = "beside or above a statement"
+
+
+class Rule(NamedTuple):
+    place: str
+    usage: str
+    # Takes the argument's text, and raises ValueError if that is malformed.
+    parse: Callable[[str], Any]
+
+
+def _nothing(text: str) -> bool:
+    if text:
+        raise ValueError
+    return True
+
+
+def _matching(pattern: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError
+        return text
+
+    return parse
+
+
+def _range(text: str) -> Range:
+    numbers = [float(number) for number in text.split(",")]
+    is_sound = len(numbers) in (2, 3) and all(map(math.isfinite, numbers))
+    if not is_sound or numbers[0] > numbers[1] or min(numbers[2:], default=1) <= 0:
+        raise ValueError
+    return Range(*numbers)
+
+
+def _numbered_name(text: str) -> tuple[float, str]:
+    if not (match := re.fullmatch(r"(?:(\d{1,9})\.\s+)?([^(:=].*)", text)):
+        raise ValueError
+    return int(match[1]) if match[1] else math.inf, match[2]
+
+
+def _choice(name: str, *choices: str) -> Rule:
+    return Rule(UNIFORM, f"@{name}(one of {', '.join(choices)})", _matching("|".join(choices)))
+
+
+# A uniform's directives take their argument in parentheses. The others take the rest of the line.
+DIRECTIVES = {
+    "range": Rule(UNIFORM, "@range(low, high) or @range(low, high, step), with numbers", _range),
+    "limit": Rule(UNIFORM, "@limit(low, high), with numbers", _range),
+    "color": Rule(UNIFORM, "@color alone", _nothing),
+    "srgb": Rule(UNIFORM, "@srgb alone", _nothing),
+    "filter": _choice("filter", "linear", "nearest", "mipmap"),
+    "wrap": _choice("wrap", "repeat", "clamp", "mirror"),
+    "bake": Rule(UNIFORM, "@bake(a built-in or a file)", _matching(".+")),
+    "size": Rule(SOURCE, "@size N, WxH or WxHxD", _matching(r"-?\d\S*")),
+    "format": Rule(
+        SOURCE,
+        f"@format and one of {', '.join(FORMATS)}",
+        lambda text: require_format(_matching(r"\w+")(text)),
+    ),
+    "block": Rule(FUNCTION, "@block and the twin's name", _matching(r"\w+")),
+    "iterations": Rule(FUNCTION, "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
+    "internal": Rule(FUNCTION, "@internal alone", _nothing),
+    "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),
+}
+
+# Doxygen's and JSDoc's tags and WGSL's attributes, where they could pass for a directive.
+_OTHER_TAGS = frozenset(
+    """author authors copyright date default deprecated example external file interface interval
+    license link note page param ref return returns see since site state storage todo type usage
+    version align binding builtin group id location""".split()
+)
+_LINE = re.compile(r"[/!]?\s*(@([A-Za-z]\w*)(.*?))\s*")
+_INLINE = re.compile(r"(?<![^\s)])@([A-Za-z]\w*)(\([^()]*\)?)?")
+_PROSE = re.compile(r":\s+[A-Za-z]+\b|\s+[A-Za-z]+,?\s+[A-Za-z]+,?\s+\S|[.@'-]\w")
+
+
+class Directive(NamedTuple):
+    name: str
+    value: Any
+    span: Span
+
+
+class Reading(NamedTuple):
+    """Some comments, with their directives taken out."""
+
+    lines: tuple[str, ...]
+    directives: list[Directive]
+
+
+class DirectiveReader:
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._read: set[Remark] = set()
+        self.of_source: list[Directive] = []
+
+    def lines(self, remarks: Sequence[Remark], place: str = SOURCE) -> Reading:
+        """Find the directives that have a line to themselves."""
+        lines: list[str] = []
+        directives: list[Directive] = []
+        for remark in remarks:
+            directive = self._whole_line(remark, place) if "@" in remark.text else None
+            if directive is None or DIRECTIVES[directive.name].place == UNIFORM:
+                lines.append(remark.text)
+            if directive is None:
+                continue
+            belongs = DIRECTIVES[directive.name].place
+            if belongs in (SOURCE, place):
+                (self.of_source if belongs == SOURCE else directives).append(directive)
+            elif directive.name != "internal":  # Doxygen has that one too
+                message = f"@{directive.name} does nothing here; it goes {belongs}"
+                self._log.warn(directive.span, message)
+        return Reading(tuple(lines), directives)
+
+    def uniform(self, above: Sequence[Remark], beside: Sequence[Remark]) -> tuple[Reading, str]:
+        """Also returns its label: the rest of the lines that have its directives."""
+        own = [remark for remark in above if self._opens_inline(remark)]
+        label, directives = self.inline([*own, *beside])
+        lines = self.lines([remark for remark in above if remark not in own], UNIFORM).lines
+        return Reading(lines, directives), label
+
+    def inline(self, remarks: Sequence[Remark]) -> tuple[str, list[Directive]]:
+        """A uniform's label, and the directives among its words."""
+        directives: list[Directive] = []
+        words: list[str] = []
+        for remark in remarks:
+            start = _LINE.fullmatch(remark.text)
+            if start and start[2] in DIRECTIVES and DIRECTIVES[start[2]].place != UNIFORM:
+                words += self.lines([remark], UNIFORM).lines
+                continue
+            self._read.add(remark)
+            text = remark.text
+            for match in _INLINE.finditer(text):
+                span, rule = _locate(remark, match[0]), DIRECTIVES.get(match[1])
+                if rule is None:
+                    self._refuse_if_meant(match[1], match[2] or "", span, UNIFORM)
+                elif rule.place == UNIFORM:
+                    directives += filter(None, [self._parse(match[1], match[2] or "", span)])
+                    text = text.replace(match[0], " ", 1)
+            words.append(text)
+        return " ".join(" ".join(words).split()), directives
+
+    def set_aside(self, remarks: Iterable[Remark]) -> None:
+        self._read.update(remarks)
+
+    def finish(self, remarks: Iterable[Remark]) -> None:
+        """Read the comments that belong to no declaration or statement."""
+        self.lines([remark for remark in remarks if remark not in self._read])
+
+    @staticmethod
+    def _opens_inline(remark: Remark) -> bool:
+        match = _LINE.fullmatch(remark.text)
+        return bool(match and match[2] in DIRECTIVES and DIRECTIVES[match[2]].place == UNIFORM)
+
+    def _whole_line(self, remark: Remark, place: str) -> Directive | None:
+        self._read.add(remark)
+        if not (match := _LINE.fullmatch(remark.text)):
+            return None
+        word, rest, span = match[2], match[3], _locate(remark, match[1])
+        if (rule := DIRECTIVES.get(word)) is None:
+            self._refuse_if_meant(word, rest, span, place)
+            return None
+        if rule.place == UNIFORM:  # misplaced, if it is one at all
+            has_argument = rest.startswith("(") and ")" in rest
+            return Directive(word, None, span) if has_argument or not rest else None
+        if _PROSE.match(rest) and not _fits(rule, rest):
+            return None
+        return self._parse(word, rest, span)
+
+    def _parse(self, name: str, written: str, span: Span) -> Directive | None:
+        rule = DIRECTIVES[name]
+        try:
+            return Directive(name, rule.parse(_argument(rule, written)), span)
+        except UsageError as error:
+            self._log.error(span, str(error))
+        except ValueError:
+            bare = written.strip("():= \t")
+            is_misplaced = rule.place != UNIFORM and bare and _fits(rule, f" {bare}")
+            usage = f"@{name} {bare}" if is_misplaced else rule.usage
+            self._log.error(span, f"malformed @{name}; write {usage}")
+        return None
+
+    def _refuse_if_meant(self, word: str, rest: str, span: Span, place: str) -> None:
+        if word.lower() in _OTHER_TAGS:
+            return
+        here = {name: rule for name, rule in DIRECTIVES.items() if rule.place in (place, SOURCE)}
+        is_call = rest.startswith("(")
+        meant = [
+            name
+            for name in close_names(word.lower(), DIRECTIVES if is_call else here, cutoff=0.75)
+            if is_call or _fits(DIRECTIVES[name], rest)
+        ]
+        # No other tag takes these.
+        meant += ["format"] * (rest.strip() in FORMATS)
+        meant += ["size"] * bool(re.fullmatch(r"\s+[1-9]\d*(x\d+){1,2}", rest))
+        if meant:
+            self._log.error(span, f"unknown directive '@{word}'; did you mean '@{meant[0]}'?")
+        elif is_call and place == UNIFORM:
+            known = ", ".join(f"@{name}" for name, rule in here.items() if rule.place == UNIFORM)
+            self._log.error(span, f"unknown directive '@{word}'; a uniform takes {known}")
+
+
+def _argument(rule: Rule, written: str) -> str:
+    form = r"\((.*)\)|" if rule.place == UNIFORM else r"\s+(.*)|"
+    if not (match := re.fullmatch(form, written)):
+        raise ValueError
+    return (match[1] or "").strip()
+
+
+def _fits(rule: Rule, written: str) -> bool:
+    with suppress(ValueError, UsageError):
+        rule.parse(_argument(rule, written))
+        return True
+    return False
+
+
+def _locate(remark: Remark, text: str) -> Span:
+    file, start, end, _ = remark.span
+    found = file.text.find(text, start, end)
+    return remark.span if found < 0 else Span(file, found, found + len(text))

@@ -1,0 +1,85 @@
+"""Turn uniforms into parameters."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from shadergen.front.checker import Checker
+from shadergen.front.directives import Directive
+from shadergen.front.loader import Loader
+from shadergen.ir import tree
+from shadergen.ir.host_inputs import HOST_INPUTS, HostInput
+from shadergen.ir.parameters import Parameter, Sampling
+from shadergen.ir.types import VEC3, VEC4
+from shadergen.support.paths import builtin_sources
+
+
+def to_uniform(
+    declaration: tree.Global, checker: Checker, loader: Loader, *, plain_names: bool
+) -> tree.Uniform:
+    """With `plain_names`, the host supplies `time` and `u_time`, and not only `iTime`."""
+    variable, default, log = declaration.variable, declaration.known, checker.log
+    if declaration.value and (default is None or not all(map(math.isfinite, default))):
+        log.error(declaration.value.span, "a uniform's default must be a finite constant")
+
+    def directed(parameter: Parameter, directives: Sequence[Directive]) -> Parameter:
+        for directive in directives:
+            with log.attempt():
+                parameter = _apply(directive, parameter, loader)
+        return parameter
+
+    def leaves(whole: Parameter) -> Iterator[Parameter]:
+        if whole.type.base.kind != "struct":
+            yield whole
+            return
+        start = 0
+        for position, type_ in enumerate(whole.type.parts):
+            default = whole.default[start : start + type_.size]
+            part = Parameter(f"{whole.name}[{position}]", type_, default)
+            start += type_.size
+            if whole.type.kind == "struct":
+                field = whole.type.fields[position]
+                label, directives = checker.directives.inline(checker.field_remarks.get(field, ()))
+                part = replace(part, name=f"{whole.name}.{field.name}", label=label)
+                part = directed(part, directives)
+            yield from leaves(part)
+
+    parameter = Parameter(
+        variable.name,
+        variable.type,
+        default or (0,) * variable.type.size,
+        declaration.beside,
+        sampling=Sampling() if variable.type.kind == "sampler" else None,
+        supplied=_host_input(declaration, plain_names),
+    )
+    parameter = directed(parameter, checker.marks.get(variable, ()))
+    if variable.type.base.kind == "struct":
+        parameter = replace(parameter, fields=tuple(leaves(parameter)))
+    return tree.Uniform(variable, parameter, declaration.above)
+
+
+def _host_input(declaration: tree.Global, plain_names: bool) -> HostInput | None:
+    name, type_ = declaration.variable.name, declaration.variable.type.name
+    is_shadertoy_name = bool(re.match(r"i[A-Z]", name))
+    plain = re.sub(r"^(?:[ui]_|[ui](?=[A-Z]))|_", "", name).lower()
+    for each in HOST_INPUTS.values():
+        if type_ in dict(each.names).get(plain, ()):
+            is_free = not declaration.value and (is_shadertoy_name or plain_names)
+            return each if (is_shadertoy_name if each.is_settable else is_free) else None
+    return None
+
+
+def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parameter:
+    (name, value, span), type_, sampling = directive, parameter.type, parameter.sampling
+    if name in ("range", "limit") and type_.base.scalar not in ("", "bool"):
+        return replace(parameter, **{name: value})
+    if name == "color" and (type_.base in (VEC3, VEC4) or sampling):
+        return replace(parameter, color=True)
+    if name == "bake" and sampling:
+        # A built-in, or a file that the source could also include.
+        path = None if value in builtin_sources() else loader.find(value, span, relative=True)
+        return replace(parameter, bake=value, bake_path=path)
+    if name in Sampling._fields and sampling:
+        return replace(parameter, sampling=sampling._replace(**{name: value}))
+    raise span.error(f"@{name} does not apply to {type_}")

@@ -1,0 +1,164 @@
+"""Check types and the declarations of variables."""
+
+from shadergen.front import syntax, type_rules
+from shadergen.front.directives import DirectiveReader
+from shadergen.front.expression_checker import ExpressionChecker
+from shadergen.front.log import Log, ReportedError
+from shadergen.front.scopes import Scopes
+from shadergen.front.syntax import Remark
+from shadergen.ir import tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.types import VOID, Field, Type, struct
+from shadergen.support import limits
+from shadergen.support.errors import SourceError
+
+GLOBAL_STORAGE = {"uniform": "uniform", "in": "input", "varying": "input", "out": "output"}
+
+
+def joined(remarks: tuple[Remark, ...]) -> str:
+    return " ".join(remark.text.strip() for remark in remarks)
+
+
+class VariableChecker(ExpressionChecker):
+    def __init__(self, scopes: Scopes, log: Log, synthetic: bool) -> None:
+        super().__init__(scopes, log)
+        self._synthetic = synthetic
+        self.directives = DirectiveReader(log)
+        # They hold directives only if the struct is a uniform's, which is not yet known.
+        self.field_remarks: dict[Field, tuple[Remark, ...]] = {}
+
+    def _named_type(self, node: syntax.TypeName, above: tuple[Remark, ...] = ()) -> Type:
+        if node.fields is None:
+            meaning = self.scopes.find(node.name)
+            if not isinstance(meaning, Type):
+                raise self.scopes.undeclared("type", node.name, node.span)
+            return meaning
+        fields: dict[str, Field] = {}
+        is_whole = True
+        for group in node.fields:
+            try:
+                self._add_fields(group, fields)
+            except SourceError as error:
+                self.log.add(error)
+                is_whole = False
+        result = struct(node.name or "Unnamed", tuple(fields.values()))
+        if is_whole and not 0 < result.size <= limits.ARRAY_COMPONENTS:
+            message = f"a struct holds from 1 to {limits.ARRAY_COMPONENTS:,} numbers"
+            self.log.error(node.span, message)
+            is_whole = False
+        if not is_whole:
+            self.scopes.spoil(node.name)
+            raise ReportedError
+        if node.name:
+            self.scopes.declare(node.name, result, node.span)
+        self.declarations.append(tree.Struct(result, node.span, self.directives.lines(above).lines))
+        return result
+
+    def _add_fields(self, group: syntax.Variables, fields: dict[str, Field]) -> None:
+        base, remarks = self._named_type(group.type), group.beside or group.above
+        self.directives.set_aside(remarks)
+        for declarator in group.declarators:
+            type_ = self._sized(base, group.type, declarator)
+            if not type_.size or declarator.value:
+                fault = "have an initialiser" if declarator.value else f"be {type_}"
+                raise declarator.span.error(f"a field cannot {fault}")
+            if declarator.name in fields:
+                raise declarator.span.error(f"there is already a field '{declarator.name}'")
+            fields[declarator.name] = Field(
+                declarator.name, type_, joined(remarks), declarator.span
+            )
+            self.field_remarks[fields[declarator.name]] = remarks
+
+    def _sized(
+        self,
+        base: Type,
+        node: syntax.TypeName,
+        declarator: syntax.Declarator | None = None,
+        inferred: int | None = None,
+    ) -> Type:
+        span = (declarator or node).span
+        for size in (*node.sizes, *(declarator.sizes if declarator else ())):
+            length = self.constant_integer(size, "an array's size") if size else inferred
+            if length is None:
+                raise span.error("this array needs a size")
+            base = self.array_of(base, length, span)
+        return base
+
+    def _variables(self, node: syntax.Variables, storage: str) -> list[tree.Declare]:
+        """Those that are faulty are left out."""
+        base = None
+        try:
+            base = self._named_type(node.type, node.above)
+        except SourceError as error:
+            self.log.add(error)
+        declared = []
+        for declarator in node.declarators:
+            try:
+                declared.append(self._variable(base, node, declarator, storage))
+            except SourceError as error:
+                self.log.add(error)
+                self._declare_anyway(base, node, declarator)
+        return declared
+
+    def _variable(
+        self, base: Type | None, node: syntax.Variables, declarator: syntax.Declarator, storage: str
+    ) -> tree.Declare:
+        if base is None:
+            if declarator.value and not isinstance(declarator.value, syntax.Braces):
+                self.expression(declarator.value)
+            raise ReportedError
+        type_, value = self._initialised(base, node.type, declarator)
+        name, span = declarator.name, declarator.span
+        if type_ is VOID or (type_.kind == "sampler" and storage != "uniform"):
+            raise span.error(f"'{name}' cannot be a {storage} variable of type {type_}")
+        is_const = "const" in node.qualifiers
+        if is_const and value is None:
+            raise span.error(f"the constant '{name}' needs a value")
+        constant = constant_value(value) if is_const and value else None
+        variable = Variable(
+            name,
+            type_,
+            storage if constant is None else "const",
+            span,
+            constant,
+            read_only=is_const or storage in ("uniform", "input"),
+            synthetic=self._synthetic and storage != "local",
+        )
+        self.scopes.declare(name, variable, span)
+        return tree.Declare(variable, value)
+
+    def _declare_anyway(
+        self, base: Type | None, node: syntax.Variables, declarator: syntax.Declarator
+    ) -> None:
+        """Where only its value was wrong, its uses can still be checked."""
+        name = declarator.name
+        is_plain = not (node.type.sizes or declarator.sizes or "const" in node.qualifiers)
+        if base and base.size and is_plain and not self.scopes.refusal(name):
+            self.scopes.declare(name, Variable(name, base, "local"), declarator.span)
+        else:
+            self.scopes.spoil(name)
+
+    def _initialised(
+        self, base: Type, node: syntax.TypeName, declarator: syntax.Declarator
+    ) -> tuple[Type, Expr | None]:
+        if declarator.value is None:
+            return self._sized(base, node, declarator), None
+        if isinstance(declarator.value, syntax.Braces):
+            type_ = self._sized(base, node, declarator, len(declarator.value.items))
+            return type_, self._braces(type_, declarator.value)
+        value = self.expression(declarator.value)
+        type_ = self._sized(base, node, declarator, value.type.length or 1)
+        return type_, type_rules.coerce(value, type_, f"the value of '{declarator.name}'")
+
+    def _braces(self, type_: Type, node: syntax.Braces) -> Expr:
+        parts = type_.parts
+        if len(node.items) != len(parts):
+            raise node.span.error(f"{type_} does not take a list of {len(node.items)} value(s)")
+        values = [
+            self._braces(part, item)
+            if isinstance(item, syntax.Braces)
+            else type_rules.coerce(self.expression(item), part, f"this part of {type_}")
+            for part, item in zip(parts, node.items, strict=True)
+        ]
+        return type_rules.construct(type_, values, node.span)

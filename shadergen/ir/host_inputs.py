@@ -1,0 +1,98 @@
+"""What a host supplies to a shader for each draw: the size, the clock, the pointer and so on.
+
+A host knows a few quantities, each a list of numbers:
+
+    size      the width, height and depth of the whole output
+    time      seconds
+    origin    where this part of the output starts
+    tiles     the columns and rows of an atlas
+    channels  the width, height and depth of each of iChannel0 to 3
+    pointer   as Shadertoy's iMouse
+
+Each input is a formula in one of them. The reflection data carries that formula, so the runners,
+the drops and the playground never need to know an input by its name.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle, islice
+from typing import Any, NamedTuple
+
+
+class Formula(NamedTuple):
+    """Each number of `quantity` times `scale`, rounded down if `whole`, then `modulo`."""
+
+    quantity: str
+    scale: int = 1
+    whole: bool = False
+    modulo: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v for k, v in self._asdict().items() if v != self._field_defaults.get(k)}
+
+    def evaluate(self, numbers: Sequence[float], count: int) -> list[float]:
+        """The quantity's numbers repeat until there are `count`."""
+        scaled = (number * self.scale for number in islice(cycle(numbers), count))
+        rounded = map(math.floor, scaled) if self.whole else scaled
+        return [number % self.modulo if self.modulo else number for number in rounded]
+
+    def spell(self, number: str, floor: str = "floor", modulo: str = "") -> str:
+        """As code. `modulo` is the operator; a host whose clock is one float gives none."""
+        text = number if self.scale == 1 else f"{number} * {self.scale}.0"
+        text = f"{floor}({text})" if self.whole else text
+        return f"{text} {modulo} {self.modulo}" if self.modulo and modulo else text
+
+
+class HostInput(NamedTuple):
+    role: str
+    note: str
+    formula: Formula | None
+    # What sources call it, without case, prefix or underscores, and the types that each may have.
+    names: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # Whether a host may leave it at 0.
+    is_optional: bool = False
+    # Whether users may set it too, as any other parameter.
+    is_settable: bool = False
+
+
+RESOLUTION = HostInput(
+    "resolution", "size in pixels", Formula("size"), (("resolution", ("vec2", "vec3", "ivec2")),)
+)
+TIME = HostInput(
+    "time",
+    "seconds",
+    Formula("time"),
+    (("time", ("float",)), ("globaltime", ("float",)), ("channeltime", ("float[4]",))),
+)
+TIME_AFTER_EPOCH = HostInput(
+    "time_after_epoch", "seconds, counted from the epoch", Formula("time", modulo=1)
+)
+EPOCH = HostInput(
+    "epoch", "whole seconds added to the time", Formula("time", whole=True), is_optional=True
+)
+FRAME = HostInput(
+    "frame", "frame number", Formula("time", 60, True, 2**31), (("frame", ("int", "float")),)
+)
+SIZE = HostInput("size", "size of the whole texture in texels", Formula("size"))
+ORIGIN = HostInput(
+    "origin", "where this part of the output starts", Formula("origin"), is_optional=True
+)
+TILES = HostInput("tiles", "columns and rows of the atlas", Formula("tiles"))
+CHANNEL_RESOLUTION = HostInput(
+    "channel_resolution",
+    "size of each iChannel in texels",
+    Formula("channels"),
+    (("channelresolution", ("vec3[4]",)),),
+)
+MOUSE = HostInput("mouse", "", Formula("pointer"), (("mouse", ("vec4",)),), is_settable=True)
+# An engine converts this colour as it does the others. No host sets it.
+GRAY = HostInput("gray", "leave as it is: it shows how the renderer treats colours", None)
+
+HOST_INPUTS = {
+    each.role: each
+    for each in (
+        *(RESOLUTION, TIME, TIME_AFTER_EPOCH, EPOCH, FRAME),
+        *(SIZE, ORIGIN, TILES, CHANNEL_RESOLUTION, MOUSE),
+    )
+}
+CHANNELS = tuple(f"iChannel{number}" for number in range(4))

@@ -1,0 +1,78 @@
+"""What a source asks of its surroundings, and what it gives back.
+
+Each dialect in `front/dialects/` turns its own conventions into these records. Later layers ask
+them, and never which dialect made them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.types import FLOAT, UINT, VEC2, VEC3, Type, Value
+from shadergen.support.sizes import Size
+
+# The inputs that an entry point can ask for by name, and their types.
+INPUTS: dict[str, Type] = {
+    "uv": VEC2,
+    "position": VEC3,
+    "normal": VEC3,
+    "view": VEC3,
+    "time": FLOAT,
+    "fragCoord": VEC2,
+    "resolution": VEC2,
+    "seconds": UINT,
+    "subsecond": FLOAT,
+}
+# Inputs that only varyings ask for: a white vertex colour, and gl_FragCoord's four components.
+VERTEX_COLOR, WINDOW_POSITION = "vertexColor", "windowPosition"
+# A field's argument: the texel divided by the size.
+PLACE = "place"
+
+
+class Argument(NamedTuple):
+    """One argument of an entry point: inputs, or else the variable that takes the result."""
+
+    # One input, or one for each field of a struct.
+    inputs: tuple[str, ...] = ()
+    # What the result is before the call.
+    initial: Value = ()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """How to call a source."""
+
+    callee: Callee
+    arguments: tuple[Argument, ...] = ()
+    # The input that each `in` variable gets.
+    varyings: Mapping[Variable, str] = field(default_factory=dict)
+    # A global that holds the result afterwards, in place of an argument or the returned value.
+    result: Variable | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    # A picture is colour, drawn with y up. Any other output is data, addressed by texel.
+    is_picture: bool
+    # Whether colours, parameters included, are computed in linear light and displayed as sRGB.
+    is_linear: bool = False
+    # Whether alpha says how much of the background is covered.
+    blends: bool = False
+
+
+@dataclass(frozen=True)
+class Interface:
+    # The dialect's name, to show to users. No code decides anything by it.
+    kind: str
+    # The size to draw at, unless another is asked for.
+    size: Size
+    # A library has neither.
+    entry: Entry | None = None
+    output: Output | None = None
+    # Uniforms and textures, by the name that `--set` takes.
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    # Whether the host has to supply the exact clock.
+    has_exact_clock: bool = False

@@ -1,0 +1,232 @@
+"""Make well-typed nodes from parts that are known to fit."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from shadergen.ir import tree
+from shadergen.ir.arithmetic import float_bits, narrow
+from shadergen.ir.constants import is_linear_product
+from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.types import BOOL, INT, Scalar, Type, Value, matrix, vector
+from shadergen.support.spans import NOWHERE, Span
+
+_LEVELS = ("||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
+PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS, start=1) for op in ops.split()}
+COMPARISONS = frozenset("< > <= >= == !=".split())
+LOGICAL = frozenset("&& || ^^".split())
+SHIFTS = frozenset("<< >>".split())
+LONGEST_IF_CHAIN = 40
+
+
+def temporary(name: str, type_: Type) -> Variable:
+    return Variable(name, type_, "local", synthetic=True)
+
+
+def name(variable: Variable, span: Span = NOWHERE) -> tree.Name:
+    return tree.Name(variable.type, span, (), variable)
+
+
+def literal(type_: Type, number: Scalar, span: Span = NOWHERE) -> tree.Literal:
+    return tree.Literal(type_, span, (), narrow(number, type_.scalar))
+
+
+def from_value(type_: Type, value: Value) -> Expr:
+    """The plainest expression for a constant, which every target can spell."""
+    return _from_scalars(type_, iter(value))
+
+
+def _from_scalars(type_: Type, scalars: Iterator[Scalar]) -> Expr:
+    if type_.kind == "scalar":
+        return literal(type_, next(scalars))
+    if type_.kind != "vector":
+        return construct(type_, *(_from_scalars(part, scalars) for part in type_.parts))
+    numbers = [next(scalars) for _ in range(type_.size)]
+    if len(set(numbers)) == 1 and len(set(map(float_bits, numbers))) == 1:  # 0.0 is not -0.0
+        numbers = numbers[:1]
+    return construct(type_, *(literal(type_.element, number) for number in numbers))
+
+
+def zero(type_: Type) -> Expr:
+    return from_value(type_, (0,) * type_.size)
+
+
+def construct(type_: Type, *arguments: Expr) -> Expr:
+    return tree.Construct(type_, arguments[0].span, arguments)
+
+
+def convert(expression: Expr, scalar: str) -> Expr:
+    """Change the scalar type, respelling a literal in place of wrapping it."""
+    type_ = expression.type.with_scalar(scalar)
+    if type_ is expression.type:
+        return expression
+    match expression:
+        case tree.Literal(value=number) if narrow(number, scalar) == number:
+            spelling = (
+                expression.spelling if expression.type.is_integer and type_.is_integer else ""
+            )
+            return tree.Literal(type_, expression.span, (), narrow(number, scalar), spelling)
+    return construct(type_, expression)
+
+
+def splat(expression: Expr, like: Type) -> Expr:
+    """Widen a scalar to as many components as `like` has."""
+    if expression.type.kind != "scalar" or like.kind != "vector":
+        return expression
+    return construct(vector(expression.type.scalar, like.rows), expression)
+
+
+def unary(operator: str, operand: Expr, span: Span = NOWHERE) -> Expr:
+    """Apply - ! or ~. Doubled operators cancel, and a literal takes its sign in."""
+    match operand:
+        case tree.Unary() if operand.operator == operator:
+            return operand.operands[0]
+        case tree.Literal(value=number) if operator == "-" and operand.type.scalar != "uint":
+            negated = narrow(-number, operand.type.scalar)
+            spelling = operand.spelling if negated == -number else ""
+            return tree.Literal(operand.type, span, (), negated, spelling)
+    return tree.Unary(operand.type, span, (operand,), operator)
+
+
+def binary_type(operator: str, left: Type, right: Type) -> Type:
+    if operator in COMPARISONS or operator in LOGICAL:
+        return BOOL
+    if operator == "*" and is_linear_product(left, right):
+        if left.kind == "vector":
+            return vector("float", right.columns)
+        return left.element if right.kind == "vector" else matrix(right.columns, left.rows)
+    return right if left.kind == "scalar" and operator not in SHIFTS else left
+
+
+def binary(operator: str, left: Expr, right: Expr) -> Expr:
+    type_ = binary_type(operator, left.type, right.type)
+    return tree.Binary(type_, left.span.through(right.span), (left, right), operator)
+
+
+def builtin(function: str, type_: Type, *arguments: Expr) -> Expr:
+    return tree.Builtin(type_, arguments[0].span, arguments, function)
+
+
+def call(callee: tree.Callee, *arguments: Expr) -> Expr:
+    return tree.Call(callee.returns, arguments[0].span if arguments else NOWHERE, arguments, callee)
+
+
+def assign(target: Expr, value: Expr, operator: str = "") -> tree.Evaluate:
+    return tree.Evaluate(tree.Assign(target.type, target.span, (target, value), operator))
+
+
+def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> tree.Block:
+    """`if`, `else if` and `else`. A long chain comes in pieces: Tint and llvmpipe have limits."""
+
+    def chain(some: Sequence[tuple[Expr, tree.Block]], last: tree.Block) -> tree.Block:
+        for condition, body in reversed(some):
+            last = (tree.If(condition, body, last),)
+        return last
+
+    if len(arms) <= LONGEST_IF_CHAIN:
+        return chain(arms, otherwise)
+    flag = temporary("undecided", BOOL)
+    raised, lowered = (assign(name(flag), literal(BOOL, value)) for value in (True, False))
+    pieces = (
+        tree.If(name(flag), (lowered, *chain(arms[start : start + LONGEST_IF_CHAIN], (raised,))))
+        for start in range(0, len(arms), LONGEST_IF_CHAIN)
+    )
+    return (tree.Declare(flag, literal(BOOL, True)), *pieces, tree.If(name(flag), otherwise))
+
+
+def counted_loop(count: int, body: Callable[[Expr], tree.Block]) -> tree.Loop:
+    counter = temporary("i", INT)
+    i = name(counter)
+    return tree.Loop(
+        "for",
+        (tree.Declare(counter, zero(INT)),),
+        binary("<", i, literal(INT, count)),
+        (tree.Evaluate(tree.Increment(INT, i.span, (i,), "+", True)),),
+        body(i),
+    )
+
+
+def swizzle(base: Expr, components: Sequence[int], alphabet: str = "xyzw") -> Expr:
+    type_ = vector(base.type.scalar, len(components))
+    if base.type.kind == "scalar":
+        return splat(base, type_)
+    if isinstance(base, tree.Swizzle):
+        components = [base.components[component] for component in components]
+        alphabet, base = base.alphabet, base.operands[0]
+    return tree.Swizzle(type_, base.span, (base,), tuple(components), alphabet)
+
+
+def index(base: Expr, subscript: Expr) -> Expr:
+    return tree.Index(base.type.element, base.span, (base, subscript))
+
+
+def part(base: Expr, position: int) -> Expr:
+    """A component, column, element or field."""
+    if base.type.kind in ("scalar", "vector"):
+        return swizzle(base, [position])
+    if base.type.kind == "struct":
+        return tree.Member(base.type.fields[position].type, base.span, (base,), position)
+    return index(base, literal(INT, position))
+
+
+def parts(base: Expr) -> list[Expr]:
+    return [part(base, position) for position in range(len(base.type.parts))]
+
+
+def is_trivial(expression: Expr) -> bool:
+    """Whether writing it twice costs nothing and changes nothing."""
+    if isinstance(expression, (tree.Swizzle, tree.Member, tree.Index)):
+        return all(map(is_trivial, expression.operands))
+    return isinstance(expression, (tree.Name, tree.Literal))
+
+
+def once(operands: Sequence[Expr], use: Callable[..., Expr], hint: str = "value") -> Expr:
+    """Evaluate each operand once, in order, however often `use` mentions it."""
+    # An operand with side effects could change a trivial one that stands before it.
+    bind_all = any(map(may_write, operands))
+    variables, values, references = [], [], []
+    for operand in operands:
+        if not isinstance(operand, tree.Literal) and (bind_all or not is_trivial(operand)):
+            variables.append(temporary(hint, operand.type))
+            values.append(operand)
+            operand = name(variables[-1], operand.span)
+        references.append(operand)
+    body = use(*references)
+    return tree.Let(body.type, body.span, (*values, body), tuple(variables)) if values else body
+
+
+def update(place: Expr, value: Expr, combine: Callable[[Expr, Expr], Expr]) -> Expr:
+    """`place = combine(place, value)`, evaluating the place's indices and the value only once."""
+    bindings: dict[Variable, Expr] = {}
+    volatile = may_write(place) or may_write(value)
+
+    def bound(expression: Expr, hint: str) -> Expr:
+        variable = temporary(hint, expression.type)
+        bindings[variable] = expression
+        return name(variable, expression.span)
+
+    def settled(part: Expr) -> Expr:
+        if not part.operands:
+            return part
+        base, *subscripts = settled(part.operands[0]), *part.operands[1:]
+        if subscripts and volatile and not isinstance(subscripts[0], tree.Literal):
+            subscripts = [bound(subscripts[0], "index")]
+        return replace(part, operands=(base, *subscripts))
+
+    target = settled(place)
+    operand = bound(value, "value") if may_write(value) else value
+    store = assign(target, combine(target, operand)).value
+    if not bindings:
+        return store
+    return tree.Let(store.type, store.span, (*bindings.values(), store), tuple(bindings))
+
+
+def may_write(expression: Expr) -> bool:
+    writes = isinstance(expression, (tree.Assign, tree.Increment, tree.Call))
+    return writes or any(map(may_write, expression.operands))
+
+
+def root_variable(place: Expr) -> Variable | None:
+    """The variable that `a.b[i].xy` is a part of."""
+    while isinstance(place, (tree.Swizzle, tree.Member, tree.Index)):
+        place = place.operands[0]
+    return place.variable if isinstance(place, tree.Name) else None

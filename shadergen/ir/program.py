@@ -1,0 +1,96 @@
+"""A checked source, ready to be lowered for any target."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from shadergen.ir.interface import Entry, Interface, Output
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.tree import Callee, Module, Stmt, Variable
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.sizes import Size
+
+OptionValue = bool | int | float | str
+# The texels along each side of the block that one invocation bakes.
+BLOCK_SIDE = 4
+
+
+class Option(NamedTuple):
+    """A compile-time option that a template declared."""
+
+    default: OptionValue
+    choices: tuple[OptionValue, ...]
+
+
+class Checkpoint(NamedTuple):
+    """A variable, after one statement, that can be drawn in place of the result."""
+
+    name: str
+    statement: Stmt
+    variable: Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    name: str
+    path: Path
+    module: Module
+    interface: Interface
+    options: Mapping[str, Option]
+    warnings: tuple[Diagnostic, ...]
+    # The comment at the top of the source.
+    header: tuple[str, ...]
+    checkpoints: tuple[Checkpoint, ...]
+    # Functions with a twin that computes a whole block of their results at once.
+    twins: Mapping[Callee, Callee]
+    # A global that holds the chosen checkpoint's value.
+    shown: Variable | None = None
+    # None unless the user has chosen it.
+    block_side: int | None = None
+
+    @property
+    def entry(self) -> Entry:
+        assert self.interface.entry
+        return self.interface.entry
+
+    @property
+    def output(self) -> Output:
+        assert self.interface.output
+        return self.interface.output
+
+    @property
+    def kind(self) -> str:
+        return self.interface.kind
+
+    @property
+    def size(self) -> Size:
+        return self.interface.size
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.size)
+
+    @property
+    def format(self) -> str:
+        return self.output.format if self.can_run else "rgba32f"
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self.interface.parameters
+
+    @property
+    def can_run(self) -> bool:
+        return self.interface.entry is not None
+
+    @property
+    def is_picture(self) -> bool:
+        return self.can_run and self.output.is_picture
+
+    @property
+    def is_field(self) -> bool:
+        return self.can_run and not self.output.is_picture
+
+    @property
+    def checkpoint_names(self) -> list[str]:
+        return list(dict.fromkeys(checkpoint.name for checkpoint in self.checkpoints))

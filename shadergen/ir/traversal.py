@@ -1,0 +1,273 @@
+"""Walk and rebuild the tree. A rebuild returns the very same node where nothing changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from operator import is_not
+from typing import Any, TypeVar
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.tree import Block, Declaration, Expr, Function, Module, Stmt, Variable
+
+ExpressionRule = Callable[[Expr], Expr]
+StatementRule = Callable[[Stmt], Sequence[Stmt]]
+_Node = TypeVar("_Node")
+_SIMPLE = frozenset({tree.Comment, tree.Declare, tree.Evaluate, tree.Jump})
+_STORES = (tree.Assign, tree.Increment, tree.Call, tree.Builtin)
+
+
+def _keep(old: tuple[_Node, ...], new: Sequence[_Node]) -> tuple[_Node, ...]:
+    return old if (changed := tuple(new)) == old else changed  # nodes compare by identity
+
+
+def subexpressions(*roots: Expr) -> list[Expr]:
+    """The roots and every expression inside them, parents before their operands."""
+    found = list(roots)
+    for expression in found:
+        found += expression.operands
+    return found
+
+
+def own_expression(statement: Stmt) -> Expr | None:
+    return getattr(statement, "value", None)
+
+
+def blocks(statement: Stmt) -> tuple[Block, ...]:
+    if type(statement) in _SIMPLE:
+        return ()
+    match statement:
+        case tree.If():
+            return statement.body, statement.otherwise
+        case tree.Loop():
+            return statement.start, statement.body, statement.step
+        case tree.Scope():
+            return (statement.body,)
+        case tree.Switch():
+            return tuple(case.body for case in statement.cases)
+    return ()
+
+
+def statements(block: Iterable[Stmt]) -> Iterator[Stmt]:
+    """Every statement of a block, at any depth, in source order."""
+    pending = list(block)[::-1]
+    while pending:
+        statement = pending.pop()
+        yield statement
+        for inner in reversed(blocks(statement)):
+            pending += reversed(inner)
+
+
+def expressions(block: Iterable[Stmt]) -> list[Expr]:
+    return subexpressions(*filter(None, map(own_expression, statements(block))))
+
+
+def remembered(compute: Callable[[Function], _Node]) -> Callable[[Function], _Node]:
+    """Most functions pass through most passes untouched, so what is known of them is kept."""
+
+    def recall(function: Function) -> _Node:
+        if compute not in function.facts:
+            function.facts[compute] = compute(function)
+        fact: _Node = function.facts[compute]
+        return fact
+
+    return recall
+
+
+@remembered
+def function_statements(function: Function) -> Sequence[Stmt]:
+    return list(statements(function.body))
+
+
+@remembered
+def function_expressions(function: Function) -> Sequence[Expr]:
+    return subexpressions(*filter(None, map(own_expression, function_statements(function))))
+
+
+@remembered
+def _by_class(function: Function) -> Mapping[type, list[Any]]:
+    found = defaultdict(list)
+    for node in (*function_statements(function), *function_expressions(function)):
+        found[type(node)].append(node)
+    return found
+
+
+def find(function: Function, *classes: type[_Node]) -> list[_Node]:
+    """Its statements or expressions of these classes."""
+    by_class = _by_class(function)
+    found: list[_Node] = []
+    for class_ in classes:
+        found += by_class.get(class_, ())
+    return found
+
+
+@remembered
+def function_writes(function: Function) -> frozenset[Variable]:
+    return frozenset(written_variables(find(function, *_STORES)))
+
+
+def declaration_expressions(declaration: Declaration) -> Sequence[Expr]:
+    if isinstance(declaration, Function):
+        return function_expressions(declaration)
+    if isinstance(declaration, tree.Global) and declaration.value:
+        return subexpressions(declaration.value)
+    return []
+
+
+def module_expressions(module: Module) -> Iterator[Expr]:
+    for declaration in module.declarations:
+        yield from declaration_expressions(declaration)
+
+
+def find_everywhere(module: Module, *classes: type[_Node]) -> list[_Node]:
+    values = subexpressions(*(item.value for item in module.globals if item.value))
+    found = [node for function in module.functions for node in find(function, *classes)]
+    return found + [node for node in values if isinstance(node, classes)]
+
+
+def written_places(expression: Expr) -> Sequence[Expr]:
+    """The operands that this one node stores to."""
+    if isinstance(expression, (tree.Assign, tree.Increment)):
+        return expression.operands[:1]
+    if isinstance(expression, tree.Call):
+        pairs = zip(expression.operands, expression.callee.directions, strict=True)
+        return [operand for operand, direction in pairs if direction != "in"]
+    if isinstance(expression, tree.Builtin) and expression.name == "modf":
+        return expression.operands[1:]
+    return ()
+
+
+def written_variables(nodes_: Iterable[Expr]) -> set[Variable]:
+    roots = (nodes.root_variable(place) for node in nodes_ for place in written_places(node))
+    return set(filter(None, roots))
+
+
+def with_operands(expression: Expr, operands: Sequence[Expr]) -> Expr:
+    kept = _keep(expression.operands, operands)
+    return expression if kept is expression.operands else replace(expression, operands=kept)
+
+
+def with_expression(statement: Stmt, change: ExpressionRule) -> Stmt:
+    old = own_expression(statement)
+    if old is None or (new := change(old)) is old:
+        return statement
+    assert not isinstance(statement, (tree.Comment, tree.Scope))
+    return replace(statement, value=new)
+
+
+def with_blocks(statement: Stmt, change: Callable[[Block], Sequence[Stmt]]) -> Stmt:
+    old = blocks(statement)
+    if not old:
+        return statement
+    new = _keep(old, [_keep(block, change(block)) for block in old])
+    if new is old:
+        return statement
+    match statement:
+        case tree.If():
+            return replace(statement, body=new[0], otherwise=new[1])
+        case tree.Loop():
+            return replace(statement, start=new[0], body=new[1], step=new[2])
+        case tree.Switch():
+            pairs = zip(statement.cases, new, strict=True)
+            return replace(statement, cases=tuple(c._replace(body=body) for c, body in pairs))
+    return tree.Scope(new[0])
+
+
+def rewrite(expression: Expr, rule: ExpressionRule) -> Expr:
+    """Apply `rule` to every node, operands first."""
+    if old := expression.operands:
+        new = tuple([rewrite(operand, rule) for operand in old])
+        if new != old:  # nodes compare by identity
+            expression = replace(expression, operands=new)
+    return rule(expression)
+
+
+def rewrite_statements(block: Block, rule: StatementRule) -> Block:
+    """Replace every statement with what `rule` returns, inner ones first."""
+
+    def visit(inner: Block) -> Block:
+        return _keep(inner, [new for old in inner for new in rule(with_blocks(old, visit))])
+
+    return visit(block)
+
+
+def map_block_expressions(block: Block, change: ExpressionRule) -> Block:
+    """Apply `change` to the whole expression of each statement."""
+    return rewrite_statements(block, lambda statement: (with_expression(statement, change),))
+
+
+def rewrite_block(block: Block, rule: ExpressionRule) -> Block:
+    return map_block_expressions(block, lambda expression: rewrite(expression, rule))
+
+
+def map_declarations(module: Module, change: Callable[[Declaration], Declaration]) -> Module:
+    declarations = _keep(module.declarations, list(map(change, module.declarations)))
+    is_same = declarations is module.declarations
+    return module if is_same else replace(module, declarations=declarations)
+
+
+def map_functions(module: Module, change: Callable[[Function], Function]) -> Module:
+    return map_declarations(module, lambda d: change(d) if isinstance(d, Function) else d)
+
+
+def with_body(function: Function, body: Block) -> Function:
+    return function if body is function.body else replace(function, body=body)
+
+
+def map_statements(module: Module, rule: StatementRule, *classes: type[Stmt]) -> Module:
+    """`rule` changes only statements of `classes`, if any are named. It may be tried twice."""
+
+    def visit(function: Function) -> Function:
+        for statement in find(function, *classes) if classes else function_statements(function):
+            if len(result := rule(statement)) != 1 or result[0] is not statement:
+                return with_body(function, rewrite_statements(function.body, rule))
+        return function
+
+    return map_functions(module, visit)
+
+
+def map_whole_expressions(
+    module: Module, change: ExpressionRule, concerns: Callable[[Function], bool]
+) -> Module:
+    """`concerns` is a quick test that lets most functions go by."""
+
+    def visit(declaration: Declaration) -> Declaration:
+        if isinstance(declaration, Function) and concerns(declaration):
+            return with_body(declaration, map_block_expressions(declaration.body, change))
+        if isinstance(declaration, tree.Global) and declaration.value:
+            value = change(declaration.value)
+            return declaration if value is declaration.value else replace(declaration, value=value)
+        return declaration
+
+    return map_declarations(module, visit)
+
+
+def map_expressions(module: Module, rule: ExpressionRule, *classes: type[Expr]) -> Module:
+    """`rule` changes only nodes of `classes`, if any are named. It may be tried twice."""
+
+    def concerns(function: Function) -> bool:
+        every = find(function, *classes) if classes else function_expressions(function)
+        return any(map(is_not, map(rule, every), every))
+
+    return map_whole_expressions(module, lambda expression: rewrite(expression, rule), concerns)
+
+
+def substitution(replacements: Mapping[Variable, Expr]) -> ExpressionRule:
+    """A rule that puts expressions in the place of variables."""
+    return lambda e: replacements.get(e.variable, e) if isinstance(e, tree.Name) else e
+
+
+def renaming(replacements: Mapping[Variable, Variable]) -> ExpressionRule:
+    return substitution({old: nodes.name(new) for old, new in replacements.items()})
+
+
+def clone(block: Block) -> Block:
+    """A copy that declares variables of its own, so that it can stand beside the original."""
+    declared = [s.variable for s in statements(block) if isinstance(s, tree.Declare)]
+    fresh = {variable: replace(variable) for variable in declared}
+
+    def redeclare(statement: Stmt) -> Block:
+        if isinstance(statement, tree.Declare):
+            return (tree.Declare(fresh[statement.variable], statement.value),)
+        return (statement,)
+
+    return rewrite_statements(rewrite_block(block, renaming(fresh)), redeclare)

@@ -1,0 +1,1 @@
+"""Join the compiler, the runtimes and the texture files to carry out a request."""

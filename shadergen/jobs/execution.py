@@ -1,0 +1,117 @@
+"""Run jobs in their runtimes, and gather the texels."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shadergen.analysis.iterations import DRIVER_CAP
+from shadergen.compile.targets import find_target
+from shadergen.jobs.job import Job
+from shadergen.run.batches import in_parallel_groups
+from shadergen.run.draws import Draw
+from shadergen.run.runtimes import runtime
+from shadergen.support.errors import RunError, ShadergenError
+from shadergen.support.formats import FORMATS
+
+if TYPE_CHECKING:
+    from shadergen.textures.texels import Texels
+
+
+def _require_whole_loops(probe: Texels) -> None:
+    if probe[..., 0].any():
+        raise RunError(
+            "is a loop endless? The driver cut it short, so the result would be wrong. Mesa's "
+            f"software driver allows one pixel {DRIVER_CAP:,} iterations in all; a GPU allows more"
+        )
+
+
+def _run(job: Job, draws: Sequence[Draw]) -> None:
+    for outcome in runtime(find_target(job.target).runtime).run(draws):
+        if outcome:
+            raise outcome
+
+
+def stream(job: Job) -> Iterator[Texels]:
+    """Run one job and yield its slabs, holding only one at a time."""
+    check_loops(job)
+    with tempfile.TemporaryDirectory() as folder:
+        for slab in job.slabs():
+            output = Path(folder, "slab")
+            output.write_bytes(b"")
+            draws = job.draws(slab, output)
+            _run(job, draws)
+            yield job.read(slab, draws)
+
+
+def check_loops(job: Job) -> None:
+    if probe := job.probe():
+        for texels in stream(probe):
+            _require_whole_loops(texels)
+
+
+def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
+    """Have a compute shader's runtime write straight into a file. Yields each slab once done."""
+    check_loops(job)
+    layer_bytes = math.prod(job.size[:-1]) * FORMATS[job.format].texel_bytes
+    for slab in job.slabs():
+        _run(job, job.draws(slab, output, offset + slab.start * layer_bytes))
+        yield slab
+
+
+def join(job: Job, slabs: Sequence[Texels]) -> Texels:
+    """The whole output; a picture gets its top row first."""
+    import numpy as np
+
+    whole = np.concatenate(slabs)
+    return whole[::-1] if job.shader.reflection.get("first_row") == "bottom" else whole
+
+
+def collect(job: Job) -> Texels:
+    """Run one job and return its finished output."""
+    return job.finish(join(job, list(stream(job))))
+
+
+def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
+    """Run many jobs, each runtime's in one batch and the runtimes side by side."""
+    probes = [job.probe() for job in jobs]
+    every = [*jobs, *filter(None, probes)]
+    with tempfile.TemporaryDirectory() as folder:
+        parts: list[list[tuple[range, list[Draw]]]] = []
+        for number, job in enumerate(every):
+            parts.append([])
+            for slab in job.slabs():
+                output = Path(folder, f"{number}-{slab.start}")
+                output.touch()
+                parts[-1].append((slab, job.draws(slab, output)))
+        draws = [draw for part in parts for _, each in part for draw in each]
+        outcomes = in_parallel_groups(
+            draws,
+            lambda draw: find_target(draw.reflection["target"]).runtime,
+            lambda name, group: runtime(name).run(group),
+        )
+        failed = {draw.output: error for draw, error in zip(draws, outcomes, strict=True) if error}
+        results: list[Texels | ShadergenError] = []
+        for job, part in zip(every, parts, strict=True):
+            errors = [failed[d.output] for _, each in part for d in each if d.output in failed]
+            results.append(errors[0] if errors else join(job, [job.read(*slab) for slab in part]))
+    probed = iter(results[len(jobs) :])
+    return [
+        _unless_cut(result, next(probed)) if probe else result
+        for result, probe in zip(results, probes, strict=False)
+    ]
+
+
+def _unless_cut(
+    result: Texels | ShadergenError, probe: Texels | ShadergenError
+) -> Texels | ShadergenError:
+    if isinstance(result, ShadergenError) or isinstance(probe, ShadergenError):
+        return result if isinstance(result, ShadergenError) else probe
+    try:
+        _require_whole_loops(probe)
+    except RunError as error:
+        return error
+    return result

@@ -1,0 +1,153 @@
+"""Turn "this program, on that target, at this size" into draws, and their output into texels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shadergen.compile.driver import compile_program
+from shadergen.compile.shader import Shader
+from shadergen.compile.targets import find_target
+from shadergen.ir.arithmetic import narrow
+from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
+from shadergen.ir.program import BLOCK_SIDE, Program
+from shadergen.ir.types import NAMED, Value
+from shadergen.run.draws import Draw, Numbers, Texture, pack
+from shadergen.support import limits
+from shadergen.support.formats import FORMATS
+from shadergen.support.reflection import Reflection
+from shadergen.support.sizes import Size, atlas_tiles
+
+if TYPE_CHECKING:
+    from shadergen.textures.texels import Texels
+
+# Small enough to keep memory flat and to stay under a GPU's watchdog.
+_SLAB_TEXELS = 2**22
+_BLACK = pack("vec4", (0, 0, 0, 1))
+
+
+@dataclass(frozen=True)
+class Job:
+    program: Program
+    target: str
+    size: Size
+    format: str
+    time: float = 0.0
+    values: Mapping[str, Value] = field(default_factory=dict)
+    textures: Mapping[str, Texture] = field(default_factory=dict)
+    timeout: float = limits.RUN_SECONDS
+    is_probe: bool = False
+    own_wrapper: Path | None = None
+
+    @cached_property
+    def shader(self) -> Shader:
+        variant = "loop_probe" if self.is_probe else "float_bits" if self._by_channel else ""
+        target = replace(find_target(self.target), own_wrapper=self.own_wrapper)
+        return compile_program(self.program, target, format=self.format, variant=variant)
+
+    @property
+    def is_compute(self) -> bool:
+        return bool(self.shader.reflection["stage"] == "compute")
+
+    @property
+    def _by_channel(self) -> bool:
+        needs_exact = self.program.is_field and self.format == "rgba32f"
+        return needs_exact and not self.is_probe and not find_target(self.target).exact_floats
+
+    def slabs(self) -> Iterator[range]:
+        """Runs of slices, or of rows in 2D."""
+        length = self.size[-1]
+        step = length
+        if self.is_compute or len(self.size) == 3:
+            step = max(1, _SLAB_TEXELS // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
+        return (range(start, min(start + step, length)) for start in range(0, length, step))
+
+    def draws(self, slab: range, output: Path, offset: int = 0) -> list[Draw]:
+        reflection = self.shader.reflection
+        extent: Size = (*self.size[:-1], len(slab))
+        origin = (*(0 for _ in self.size[1:]), slab.start)
+        tiles, margin = (1, 1), 0
+        if len(extent) == 3 and not self.is_compute:
+            tiles = atlas_tiles(extent)
+            extent = (extent[0] * tiles[0], extent[1] * tiles[1])
+        elif reflection.get("first_row") == "top":
+            # Derivatives come from 2x2 quads, which must pair the same rows as from the bottom.
+            margin = extent[1] % 2
+            origin = (0, margin)
+        textures = {
+            entry["name"]: self.textures.get(entry["parameter"]) or black(entry["type"])
+            for entry in reflection["textures"]
+        }
+        channels = (self.textures.get(name) or black("") for name in CHANNELS)
+        quantities: dict[str, Numbers] = {
+            "size": (*self.size, 1),
+            "time": (self.time,),
+            "origin": origin,
+            "tiles": tiles,
+            "channels": [side for channel in channels for side in channel.size],
+        }
+        uniforms = {
+            each["name"]: self._numbers(each, quantities) for each in reflection["uniforms"]
+        }
+        code = self.shader.binary or self.shader.code
+        draw = Draw(
+            code, reflection, uniforms, textures, extent, output, offset, margin, self.timeout
+        )
+        if not self._by_channel:
+            return [draw]
+        return [
+            draw._replace(
+                uniforms={**uniforms, "u_channel": [n]}, output=output.with_suffix(f".{n}")
+            )
+            for n in range(4)
+        ]
+
+    def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
+        type_, count = NAMED[entry["type"]], len(entry["default"])
+        start = entry.get("element", 0) * count
+        numbers: Numbers = entry["default"]
+        if "role" in entry:
+            formula = HOST_INPUTS[entry["role"]].formula
+            assert formula
+            numbers = formula.evaluate(quantities[formula.quantity], start + count)[start:]
+        elif entry["parameter"] in self.values:
+            numbers = self.values[entry["parameter"]][start : start + count]
+        return [narrow(number, type_.scalar) for number in numbers]
+
+    def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
+        """One slab as the runtime left it: [y, x, rgba] or [z, y, x, rgba], not yet rounded."""
+        import numpy as np
+
+        from shadergen.textures.texels import from_atlas
+
+        dtype = FORMATS[self.format if self.is_compute else "rgba32f"].dtype
+        planes = [np.fromfile(draw.output, dtype).reshape(*draw.extent[::-1], 4) for draw in draws]
+        texels: Texels = planes[0]
+        if self._by_channel:
+            texels = np.concatenate([plane.astype("u1").view("<f4") for plane in planes], axis=-1)
+        if texels.ndim == len(self.size):
+            texels = from_atlas(texels, (*self.size[:-1], len(slab)))
+        return texels
+
+    def finish(self, texels: Texels) -> Texels:
+        """A picture as it is displayed, or a field rounded to its format."""
+        from shadergen.textures.texels import to_floats, to_format
+
+        if self.program.is_picture:
+            return to_floats(texels).clip(0, 1)
+        return to_format(texels, self.format)
+
+    def probe(self) -> Job | None:
+        """A job that shows whether this one's loops get cut short, if they might."""
+        needed = self.shader.may_exceed_loop_cap and not self.is_probe
+        return replace(self, is_probe=True) if needed else None
+
+
+def black(type_name: str) -> Texture:
+    """What an unbound sampler reads in OpenGL."""
+    layers = 6 if type_name == "samplerCube" else 1
+    return Texture((1, 1, layers), (_BLACK * layers,))

@@ -1,0 +1,51 @@
+"""Check what a user asks of a program, and turn it into a job."""
+
+from dataclasses import replace
+
+from shadergen.compile.lowering import block_plan
+from shadergen.ir.program import Program
+from shadergen.jobs.baked_textures import with_baked_textures
+from shadergen.jobs.devices import suited_to_device
+from shadergen.jobs.job import Job
+from shadergen.jobs.loading import bind_settings, require_entry
+from shadergen.jobs.request import Request
+from shadergen.lower.blocks import finest_cells
+from shadergen.lower.checkpoints import show_checkpoint
+from shadergen.project.settings import require_time
+from shadergen.support.errors import warn
+from shadergen.support.formats import require_format
+from shadergen.support.sizes import format_size, parse_size
+
+
+def plan_job(program: Program, request: Request) -> Job:
+    """The job for any target. This bakes the fields that the program's samplers read."""
+    require_entry(program)
+    if request.checkpoint is not None:
+        program = show_checkpoint(program, request.checkpoint)
+    size = program.size if request.size is None else parse_size(request.size, program.dimensions)
+    format_ = require_format(program.format if request.format is None else request.format)
+    format_ = program.format if program.is_picture else format_
+    time, bound = require_time(request.time or 0.0), bind_settings(program, request)
+    textures = with_baked_textures(program, bound, request)
+    return Job(program, "", size, format_, time, bound.values, textures, request.timeout)
+
+
+def on_target(job: Job, target: str, request: Request) -> Job:
+    return replace(job, target=target, own_wrapper=request.project.runnable_wrapper(target))
+
+
+def plan_run(program: Program, request: Request) -> Job:
+    """The job for the request's one target, on this machine's device."""
+    job = plan_job(program, request)
+    _warn_of_aliasing(job)
+    return suited_to_device(on_target(job, request.targets[0], request))
+
+
+def _warn_of_aliasing(job: Job) -> None:
+    plan = block_plan(job.program)
+    cells = finest_cells(plan, job.values) if plan else ()
+    if any(count > side for count, side in zip(cells, job.size, strict=False)):
+        warn(
+            f"the finest noise in {job.program.name} has {format_size(cells)} cells, more "
+            f"than the {format_size(job.size)} texels, so it aliases"
+        )

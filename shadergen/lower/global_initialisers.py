@@ -1,0 +1,62 @@
+"""Give globals constant initialisers, the only kind that GLSL ES and WGSL allow.
+
+float phase = iTime * 2.0;    ->    float phase;  and in the entry: phase = iTime * 2.0;
+"""
+
+import math
+from dataclasses import replace
+
+from shadergen.analysis.unset import filled_array, is_large, mentions
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
+    expressions,
+    map_declarations,
+    subexpressions,
+)
+from shadergen.ir.tree import Block, Declaration, Expr, Module, Stmt, Variable
+from shadergen.lower.zeroes import clear
+
+
+def _is_filled(array: Variable, module: Module) -> bool:
+    """Whether the source's entry point sets every element before anything could read one."""
+
+    def could_read(every: list[Expr]) -> bool:
+        return mentions(every, array) or any(isinstance(e, tree.Call) for e in every)
+
+    if module.is_library or could_read(
+        subexpressions(*(g.value for g in module.globals if g.value))
+    ):
+        return False
+    entry = next(function for function in module.functions if function.callee is module.roots[0])
+    first_use = next((s for s in entry.body if could_read(expressions([s]))), None)
+    return first_use is not None and filled_array(first_use) is array
+
+
+def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, Block]:
+    """Return the module without run-time initialisers, and the statements that replace them."""
+    statements: list[Stmt] = []
+
+    def split(item: Declaration) -> Declaration:
+        if not isinstance(item, tree.Global) or item.variable.storage == "const":
+            return item
+        if item.known and all(map(math.isfinite, item.known)):
+            return item
+        variable = item.variable
+        if item.value is None and variable.storage != "input" and not is_large(variable.type):
+            return replace(item, value=nodes.zero(variable.type), known=(0,) * variable.type.size)
+        if item.value and (variable in used or nodes.may_write(item.value)):
+            statements.append(nodes.assign(nodes.name(variable, variable.span), item.value))
+        elif variable in used and variable.storage != "input" and not _is_filled(variable, module):
+            statements.extend(clear(nodes.name(variable, variable.span)))
+        return replace(item, value=None, known=None)
+
+    return map_declarations(module, split), tuple(statements)
+
+
+def require_constant_globals(library: Module) -> Module:
+    """A library has no entry point in which to run an initialiser."""
+    library, statements = split_initialisers(library, {g.variable for g in library.globals})
+    if statements:
+        variable = next(g.variable for g in library.globals if not g.value)
+        raise variable.span.error(f"in a library, '{variable.name}' needs a constant initialiser")
+    return library

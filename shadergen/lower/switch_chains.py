@@ -1,0 +1,78 @@
+"""Turn the switches that a target gets wrong into `if`s.
+
+switch (n) { case 1: a(); break; default: b(); }    ->    if (n == 1) { a(); } else { b(); }
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from shadergen.analysis.flow import jumps_out, without_final_break
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import map_statements, statements
+from shadergen.ir.tree import Block, Expr, Module, Stmt
+from shadergen.ir.types import BOOL
+from shadergen.lower.fall_through import separate_cases
+from shadergen.lower.flow import replace_continues
+from shadergen.lower.returns import MOST_EXITS
+
+
+def avoid_deep_switches(module: Module) -> Module:
+    """Turn into `if`s a switch that is long, or that has a `continue` in it.
+
+    Mesa nests each case inside the one before, and llvmpipe cannot nest deeply. It also loops
+    forever on a `continue` inside nested switches.
+    """
+
+    def rule(switch: Stmt) -> Block:
+        if isinstance(switch, tree.Switch) and (
+            len(switch.cases) > MOST_EXITS or jumps_out((switch,), "continue")
+        ):
+            return _if_chain(separate_cases(switch))
+        return (switch,)
+
+    return map_statements(module, rule, tree.Switch)
+
+
+def avoid_inner_jumps(module: Module) -> Module:
+    """Godot misparses any `break` inside a switch but a case's last, even one in a loop.
+
+    Such a switch becomes `if`s. Fall-through must have been removed.
+    """
+
+    def rule(switch: Stmt) -> Block:
+        if not isinstance(switch, tree.Switch):
+            return (switch,)
+        inner = (s for case in switch.cases for s in statements(without_final_break(case.body)))
+        if any(isinstance(s, tree.Jump) and s.keyword in ("break", "continue") for s in inner):
+            return _if_chain(switch)
+        return (switch,)
+
+    return map_statements(module, rule, tree.Switch)
+
+
+def _if_chain(switch: tree.Switch) -> Block:
+    selector = nodes.temporary("selector", switch.value.type)
+    *bodies, default = (without_final_break(case.body) for case in switch.cases)
+    tests = (_is_any(nodes.name(selector), case.labels) for case in switch.cases[:-1])
+    chain = nodes.if_chain(list(zip(tests, bodies, strict=True)), default)
+    return (tree.Declare(selector, switch.value), *_breakable(chain))
+
+
+def _is_any(selector: Expr, labels: Sequence[int | None]) -> Expr:
+    tests = (nodes.binary("==", selector, nodes.literal(selector.type, n or 0)) for n in labels)
+    return reduce(lambda left, right: nodes.binary("||", left, right), tests)
+
+
+def _breakable(block: Block) -> Block:
+    """Wrap it in `do { } while (false)` if it needs something to break out of."""
+    if not jumps_out(block, "break"):
+        return block
+    if not jumps_out(block, "continue"):
+        return (tree.Loop("do", (), nodes.zero(BOOL), (), block),)
+    skip = nodes.temporary("skip", BOOL)
+    leave = (nodes.assign(nodes.name(skip), nodes.literal(BOOL, True)), tree.Jump("break"))
+    return (
+        tree.Declare(skip, nodes.zero(BOOL)),
+        *_breakable(replace_continues(block, lambda: leave)),
+        tree.If(nodes.name(skip), (tree.Jump("continue"),)),
+    )

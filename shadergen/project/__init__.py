@@ -1,0 +1,1 @@
+"""What shadergen.toml says: sources, cases and settings."""

@@ -1,0 +1,102 @@
+"""What `shadergen.toml` says."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from shadergen.project.sources import find_source
+from shadergen.support.errors import UsageError
+from shadergen.support.paths import PathLike, display, source_name
+
+FILE_NAME = "shadergen.toml"
+DEFAULT_TOLERANCE = 2 / 255
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saved:
+    """The settings that a case, a bake and a drop all have."""
+
+    size: str | int | None = None
+    format: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case(Saved):
+    """One golden image, and how to draw it."""
+
+    name: str
+    source: Path
+    time: float | None = None
+    tolerance: float = DEFAULT_TOLERANCE
+    # The share of pixels that may be further off than the tolerance.
+    outliers: float = 0.0
+
+
+@dataclass(frozen=True)
+class Bake(Saved):
+    """One texture that `shadergen bake` makes when it is given no source."""
+
+    source: Path
+    output: Path
+    mipmaps: bool = False
+
+
+@dataclass(frozen=True)
+class Drop(Saved):
+    """One folder that `shadergen drop` writes when it is given no engine."""
+
+    engine: str
+    output: Path
+    sources: tuple[Path, ...] = ()
+    mipmaps: bool = False
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """The user's own wrapper for a target, from the table `[frames]`."""
+
+    template: Path
+    # If not, only their engine can compile its output, and our runners use ours.
+    standalone: bool = True
+
+
+@dataclass(frozen=True)
+class Project:
+    # The folder of shadergen.toml; None if there is no such file.
+    root: Path | None = None
+    sources: tuple[Path, ...] = ()
+    include: tuple[Path, ...] = ()
+    targets: tuple[str, ...] = ()
+    output: Path | None = None
+    cases: tuple[Case, ...] = ()
+    bakes: tuple[Bake, ...] = ()
+    drops: tuple[Drop, ...] = ()
+    wrappers: Mapping[str, Wrapper] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return self.root or Path.cwd()
+
+    def runnable_wrapper(self, target: str) -> Path | None:
+        wrapper = self.wrappers.get(target)
+        return wrapper.template if wrapper and wrapper.standalone else None
+
+    def choose_sources(self, named: Iterable[PathLike]) -> list[Path]:
+        """The named sources, or else the project's. Their names must differ."""
+        paths = [find_source(name, Path.cwd()) for name in named] or list(self.sources)
+        if not paths:
+            where = f"{FILE_NAME} lists none" if self.root else f"there is no {FILE_NAME}"
+            raise UsageError(f"no source is named, and {where}")
+        by_name: dict[str, Path] = {}
+        for path in paths:
+            # Some file systems ignore case.
+            other = by_name.setdefault(source_name(path).casefold(), path)
+            if not other.samefile(path):
+                raise UsageError(
+                    f"{display(other)} and {display(path)} have the same name, "
+                    "so their outputs would overwrite each other"
+                )
+        return list(by_name.values())

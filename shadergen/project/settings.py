@@ -1,0 +1,127 @@
+"""Read the values that users give to parameters."""
+
+import math
+import numbers
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shadergen.ir.arithmetic import narrow
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.program import Program
+from shadergen.ir.types import Scalar, Value
+from shadergen.project.sources import find_source
+from shadergen.run.draws import Texture
+from shadergen.support.errors import UsageError, unknown, warn
+from shadergen.support.paths import builtin_sources
+
+_HEX_COLOR = re.compile(r"#((?:[0-9a-fA-F]{2}){3,4}|[0-9a-fA-F]{3,4})")
+_WORDS = {"true": 1, "on": 1, "false": 0, "off": 0}
+
+
+class Bound(NamedTuple):
+    values: dict[str, Value]
+    textures: dict[str, Texture]
+    # Samplers that are set to a field, which has yet to be baked.
+    fields: dict[str, Path]
+
+
+def require_options(settings: Iterable[str], programs: Sequence[Program]) -> None:
+    declared = {name for program in programs for name in program.options}
+    for name in settings:
+        if name not in declared:
+            raise unknown("option", name, sorted(declared))
+
+
+def require_parameters(settings: Iterable[str], programs: Sequence[Program]) -> None:
+    """With several sources, a setting has to fit only one of them."""
+    parameters = {name: p for program in programs for name, p in program.parameters.items()}
+    settable = [name for name, parameter in parameters.items() if not parameter.role]
+    for name in settings:
+        if name in parameters and name not in settable:
+            raise UsageError(f"'{name}' follows --size and --time, and cannot be set")
+        if name not in settable:
+            raise unknown("parameter", name, settable)
+
+
+def bind(program: Program, settings: Mapping[str, Any], folder: Path = Path()) -> Bound:
+    """Relative paths start from `folder`."""
+    bound = Bound({}, {}, {})
+    for name, setting in settings.items():
+        parameter = program.parameters.get(name)
+        if parameter and parameter.sampling and _names_a_source(setting):
+            bound.fields[name] = find_source(setting, folder)
+        elif parameter and parameter.sampling:
+            from shadergen.textures.readers import load_texture
+
+            is_path = isinstance(setting, str | os.PathLike)
+            bound.textures[name] = load_texture(parameter, folder / setting if is_path else setting)
+        elif parameter and not parameter.role:
+            bound.values[name] = _value(parameter, setting)
+    return bound
+
+
+def _names_a_source(setting: object) -> bool:
+    return isinstance(setting, str | os.PathLike) and (
+        setting in builtin_sources() or Path(setting).suffix.lower() in (".glsl", ".jinja")
+    )
+
+
+def require_time(time: float) -> float:
+    if not 0 <= time < 2**32:
+        raise UsageError(f"bad time '{time:g}': it must be from 0 to {2**32 - 1} seconds")
+    return time
+
+
+def _value(parameter: Parameter, setting: Any) -> Value:
+    type_, name = parameter.type, parameter.name
+    base = type_.base
+    try:
+        given = _numbers(setting, base.rows if base.scalar == "float" else 0)
+    except (TypeError, ValueError, OverflowError):
+        given = []
+    if len(given) == 1 and type_.kind == "vector":
+        given *= type_.size
+    if len(given) != type_.size or not all(_fits(number, base.scalar) for number in given):
+        kind = {"float": "number", "bool": "true or false value", "int": "whole number"}
+        what = kind.get(base.scalar, "whole number from 0")
+        wanted = (
+            f"a {what}"
+            if type_.size == 1
+            else f"{type_.size} comma-separated values, each a {what}"
+        )
+        color = ", or a colour such as #3873d1" if type_.name in ("vec3", "vec4") else ""
+        raise UsageError(
+            f"parameter '{name}' is {type_} and takes {wanted}{color}, not '{setting}'"
+        )
+    for bounds in filter(None, (parameter.limit, parameter.range)):
+        if not all(bounds.low <= number <= bounds.high for number in given):
+            span = f"{bounds.low:g} to {bounds.high:g}"
+            if bounds is parameter.limit:
+                raise UsageError(f"parameter '{name}' must be from {span}, not {setting}")
+            warn(f"'{name}' is {setting}, outside its usual range of {span}")
+    return tuple(narrow(number, base.scalar) for number in given)
+
+
+def _numbers(setting: Any, channels: int) -> list[float]:
+    if isinstance(setting, numbers.Real):
+        return [float(setting)]
+    if not isinstance(setting, str):
+        return [number for item in setting for number in _numbers(item, channels)]
+    found: list[float] = []
+    for word in map(str.strip, setting.split(",")):
+        if (color := _HEX_COLOR.fullmatch(word)) and channels >= 3:
+            digits = color[1] if len(color[1]) > 4 else "".join(digit * 2 for digit in color[1])
+            found += [byte / 255 for byte in bytes.fromhex(digits.ljust(2 * channels, "f"))]
+        elif word.lower().startswith("0x"):
+            found.append(int(word, 16))
+        else:
+            found.append(_WORDS[word.lower()] if word.lower() in _WORDS else float(word))
+    return found
+
+
+def _fits(number: Scalar, scalar: str) -> bool:
+    narrowed = narrow(number, scalar)
+    return math.isfinite(narrowed) if scalar == "float" else narrowed == number

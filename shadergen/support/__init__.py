@@ -1,0 +1,1 @@
+"""What every layer needs: diagnostics, limits, files, outside tools and the worker process."""

@@ -1,0 +1,49 @@
+"""Write files so that none is ever left half-written."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from shadergen.support.errors import UsageError
+from shadergen.support.paths import display
+
+
+def require_suffix(path: Path, suffixes: Sequence[str]) -> str:
+    if path.suffix.lower() not in suffixes:
+        raise UsageError(
+            f"cannot write {display(path)}: its name must end in {', '.join(suffixes)}"
+        )
+    return path.suffix.lower()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield an empty scratch file that takes the place of `path` once the block has succeeded."""
+    final = Path(os.path.realpath(path))
+    scratch = final.parent / f".shadergen-{os.urandom(6).hex()}{path.suffix}"
+    try:
+        if final.exists() and not final.is_file():
+            raise UsageError(f"cannot write {display(path)}: it is not a regular file")
+        with suppress(FileExistsError):  # a file in the way gets a clearer error from `touch`
+            final.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch(exist_ok=False)
+        yield scratch
+        if final.exists():
+            shutil.copymode(final, scratch)
+        scratch.replace(final)
+    except OSError as error:
+        raise UsageError(f"cannot write {display(path)}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)

@@ -1,0 +1,32 @@
+"""Where our own data lives, and how paths are named to users."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the two folders inside the package; a checkout has them beside it.
+_DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
+TEMPLATES = _DATA / "templates"
+TARGETS = _DATA / "targets"
+
+PathLike = str | os.PathLike[str]
+
+
+def display(path: Path) -> str:
+    """The path as a user would type it from the current folder."""
+    with suppress(ValueError, OSError):
+        return str(path.relative_to(Path.cwd()))
+    return str(path)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+
+
+def source_name(path: Path) -> str:
+    return Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
+
+
+def builtin_sources() -> dict[str, Path]:
+    return {source_name(path): path for path in sorted(TEMPLATES.glob("effects/*.glsl*"))}

@@ -1,0 +1,78 @@
+"""Places in source text, and diagnostics that point at them."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from shadergen.support.diagnostics import Diagnostic, Place
+from shadergen.support.errors import SourceError
+
+
+class Origin(NamedTuple):
+    """The line that a user wrote."""
+
+    path: Path
+    line: int
+    text: str
+
+    def place(self, offset: int, width: int) -> Place:
+        return Place(self.path, self.line, offset + 1, width, self.text)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class SourceFile:
+    path: Path
+    text: str
+    # For rendered templates: where each line of `text` came from.
+    origins: tuple[Origin, ...] = ()
+
+
+class Span(NamedTuple):
+    file: SourceFile
+    start: int
+    end: int
+    # For text that a macro produced: the place inside the macro's definition.
+    definition: Span | None = None
+
+    def through(self, last: Span) -> Span:
+        if last.file is not self.file or last.end <= self.end:
+            return self
+        return Span(self.file, self.start, last.end, self.definition)
+
+    def after(self) -> Span:
+        return Span(self.file, self.end, self.end + 1, self.definition)
+
+    def error(self, message: str) -> SourceError:
+        return SourceError(self.diagnostic("error", message))
+
+    def diagnostic(self, severity: str, message: str) -> Diagnostic:
+        origin, column, width = self._locate()
+        inside = self.definition
+        notes = (inside.diagnostic("note", "expanded from this macro"),) if inside else ()
+        return Diagnostic(severity, message, origin.place(column, width), notes)
+
+    def _locate(self) -> tuple[Origin, int, int]:
+        text = self.file.text
+        line_start = text.rfind("\n", 0, self.start) + 1
+        line = text[line_start:].partition("\n")[0]
+        index = text.count("\n", 0, line_start)
+        column = self.start - line_start
+        marked = line[column : self.end - line_start]
+        if not self.file.origins:
+            return Origin(self.file.path, index + 1, line), column, len(marked)
+        origin = self.file.origins[min(index, len(self.file.origins) - 1)]
+        if origin.text.startswith(line[:column] + marked):
+            return origin, column, len(marked)
+        if marked in origin.text:
+            if origin.text.endswith(line[column:]):
+                return origin, len(origin.text) - len(line) + column, len(marked)
+            return origin, origin.text.index(marked), len(marked)
+        # The template computed the marked text; point at where the line starts to differ.
+        return origin, min(column, len(os.path.commonprefix([line, origin.text]))), 1  # noqa: RUF071
+
+
+# For nodes that a pass makes up.
+NOWHERE = Span(SourceFile(Path("<generated>"), ""), 0, 0)

@@ -1,0 +1,73 @@
+"""Find and run the command-line tools that validate and convert shaders."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from shadergen.support import limits
+from shadergen.support.errors import MissingToolError, RunError
+
+
+class Tool(NamedTuple):
+    name: str
+    programs: tuple[str, ...]
+
+    def find(self) -> str:
+        # pip puts programs beside ours, which is not on PATH unless the environment is active.
+        path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+        found = (shutil.which(program, path=path) for program in self.programs)
+        if (program := next(filter(None, found), None)) is None:
+            raise MissingToolError(f"{self.name} is not installed")
+        return program
+
+    def run(self, *arguments: str, given: bytes = b"", timeout: float = limits.RUN_SECONDS) -> str:
+        try:
+            result = subprocess.run(
+                [self.find(), *arguments],
+                input=given,
+                capture_output=True,
+                timeout=timeout,
+                env=os.environ | {"QT_HASH_SEED": "0"},  # or qsb's bytes may vary from run to run
+            )
+        except subprocess.TimeoutExpired:
+            raise RunError(f"{self.name} did not finish within {timeout:g} s") from None
+        except OSError as error:
+            raise MissingToolError(f"{self.name} does not start ({error.strerror})") from None
+        said, complained = (s.decode(errors="replace") for s in (result.stdout, result.stderr))
+        if result.returncode:
+            faults = [line for line in said.splitlines() if line.startswith("ERROR")]
+            reason = faults[0] if faults else complained.strip()
+            raise RunError(f"{self.name} rejected the shader: {reason}")
+        return said.replace("\r\n", "\n")
+
+    def convert(self, *arguments: str, given: bytes, name: str) -> bytes:
+        """For a tool that reads one file, whose `name` may matter, and writes one with `-o`."""
+        with tempfile.TemporaryDirectory() as folder:
+            source, output = Path(folder, name), Path(folder, "output")
+            source.write_bytes(given)
+            self.run(*arguments, "-o", str(output), str(source))
+            return output.read_bytes()
+
+
+GLSLANG = Tool("glslang", ("glslangValidator", "glslang"))
+SPIRV_CROSS = Tool("spirv-cross", ("spirv-cross",))
+SPIRV_VAL = Tool("spirv-val", ("spirv-val",))
+# Debian keeps Qt 6's tools off PATH. The oldest qsb writes files that the most versions of Qt load.
+QSB = Tool("Qt's qsb", ("qsb", "/usr/lib/qt6/bin/qsb", "pyside6-qsb"))
+
+
+def find_godot() -> str:
+    if named := os.environ.get("GODOT"):
+        program = shutil.which(named)
+        if program is None:
+            raise MissingToolError(f"$GODOT is '{named}', which is not a program")
+        return os.path.abspath(program)  # noqa: PTH100 - a launcher may depend on its link's name
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    program = shutil.which("godot") or shutil.which(str(Path(data, "shadergen/godot/godot")))
+    if program is None:
+        raise MissingToolError("Godot 4 is not installed")
+    return program

@@ -1,0 +1,35 @@
+"""Do some work again whenever a file that it read has changed."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from shadergen.support import reads
+from shadergen.support.errors import ShadergenError
+
+# A few dozen calls of stat. Unlike a watch on folders, they see exactly the files that matter,
+# through links and on network drives too.
+POLL_SECONDS = 0.025
+_Result = TypeVar("_Result")
+
+
+def attempt(work: Callable[[], _Result]) -> tuple[_Result | ShadergenError, reads.Stamps]:
+    """The result or the fault, and the files that it came from."""
+    with reads.recording() as stamps:
+        try:
+            return work(), stamps
+        except ShadergenError as error:
+            return error, stamps
+
+
+def watch(work: Callable[[], _Result]) -> Iterator[_Result | ShadergenError]:
+    """Yield what `work` returns or raises: now, and after each change to a source or an include.
+
+    for outcome in watch(lambda: build(["clouds.glsl"])): ...
+    """
+    while True:
+        outcome, stamps = attempt(work)
+        yield outcome
+        while not reads.changed(stamps):
+            time.sleep(POLL_SECONDS)
+        time.sleep(POLL_SECONDS)  # an editor may empty a file before it writes it

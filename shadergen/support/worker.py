@@ -1,0 +1,116 @@
+"""A child process that runs functions for us, so that a crash or a hang costs only one call."""
+
+import atexit
+import importlib
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from typing import IO, Any
+
+from shadergen.support.errors import RunError, ShadergenError
+from shadergen.support.paths import PACKAGE
+
+# -P keeps the current folder, which may hold downloaded files, off the child's import path.
+_COMMAND = (
+    "-P",
+    "-c",
+    "import sys; sys.path.append(sys.argv[1]); from shadergen.support.worker import serve; serve()",
+    str(PACKAGE.parent),
+)
+
+
+class WorkerTimeoutError(RunError):
+    """The call ran past its time limit and the process was killed."""
+
+
+class Worker:
+    """Calls the functions of one module in a process that is started on demand and reused."""
+
+    def __init__(self, module: str, description: str) -> None:
+        self._module = module
+        self._description = description
+        self._process: subprocess.Popen[bytes] | None = None
+        self._log: IO[bytes] | None = None
+        self._lock = threading.RLock()
+        atexit.register(self.stop)
+
+    def start(self) -> subprocess.Popen[bytes]:
+        """Start without waiting, so that the child's imports overlap with the caller's work."""
+        with self._lock:
+            if self._process is None:
+                self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `stop`
+                self._process = subprocess.Popen(
+                    [sys.executable, *_COMMAND, self._module],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=self._log,
+                )
+            return self._process
+
+    def call(self, function: str, *arguments: object, timeout: float) -> Any:
+        with self._lock:
+            process = self.start()
+            assert process.stdin and process.stdout
+            expired = threading.Event()
+
+            def expire() -> None:
+                expired.set()
+                process.kill()
+
+            alarm = threading.Timer(timeout, expire)
+            try:
+                alarm.start()
+                pickle.dump((function, arguments), process.stdin)
+                process.stdin.flush()
+                outcome = pickle.load(process.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                last_words = self.stop()
+                if expired.is_set():
+                    message = f"{self._description} did not finish within {timeout:g} s"
+                    raise WorkerTimeoutError(message) from None
+                raise RunError(f"{self._description} crashed{last_words}") from None
+            except BaseException:
+                self.stop()
+                raise
+            finally:
+                alarm.cancel()
+        if isinstance(outcome, ShadergenError | OSError):
+            raise outcome
+        return outcome
+
+    def stop(self) -> str:
+        """End the process and return the last thing that it printed, for an error message."""
+        process, log = self._process, self._log
+        self._process = self._log = None
+        if process is None or log is None:
+            return ""
+        with suppress(OSError), process:
+            process.kill()
+        with log:
+            log.seek(0)
+            lines = log.read().decode(errors="replace").strip().splitlines()
+        return f": {lines[-1]}" if lines else ""
+
+
+def serve() -> None:
+    """The child's side: answer calls until the parent closes the pipe."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # drivers print to standard output, which would corrupt the answers
+    module = importlib.import_module(sys.argv[2])
+    with suppress(ShadergenError):  # the call that needs it will report the same fault
+        getattr(module, "warm_up", lambda: None)()
+    while True:
+        try:
+            function, arguments = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        try:
+            outcome = getattr(module, function)(*arguments)
+        except (ShadergenError, OSError) as error:
+            outcome = error
+        pickle.dump(outcome, answers)
+        answers.flush()

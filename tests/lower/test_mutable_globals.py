@@ -1,0 +1,15 @@
+from shadergen.lower.mutable_globals import thread_globals
+from tests.helpers.passes import lowered
+
+
+def test_a_global_and_the_clock_are_passed_down():
+    before = (
+        "float seed = 1.0; float next() { return seed += iTime; } void mainImage(out vec4 c, vec2"
+        " p) { c = vec4(next()); }"
+    )
+    after = (
+        "uniform float iTime; float next(float time, inout float seed) { return seed += time; } "
+        "void mainImage(out vec4 c, vec2 p, float time) { float seed = 1.0; c = vec4(next(time, "
+        "seed)); }"
+    )
+    assert lowered(thread_globals, before) == after

@@ -1,0 +1,72 @@
+"""The examples in the README and the docs work as written."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import shadergen
+from tests.helpers.sources import ROOT
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def shell(script):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(["bash", "-ec", script], env=os.environ | {"PATH": path}).returncode
+
+
+def test_the_readme(write, folder):
+    write("marble.glsl", *examples("README.md", "glsl"))
+    assert [shell(script) for script in examples("README.md", "sh")[1:]] == [0, 0]
+    assert (folder / "my-shaders/addons/mine/aurora_demo.tscn").exists()
+    assert (folder / "clouds.ktx2").stat().st_size > 128**3 * 4
+
+
+@pytest.mark.parametrize("page", ["noise", "built-ins", "engines", "textures", "preview"])
+def test_commands(write, page):
+    write("disc.glsl", *examples("docs/preview.md", "glsl"))
+    assert shell(*examples(f"docs/{page}.md", "sh")) == 0
+
+
+def test_the_fixture(write):
+    write("shapes.glsl", *examples("docs/testing.md", "glsl"))
+    write("test_shapes.py", *examples("docs/testing.md", "python"))
+    assert shell("pytest | grep '4 passed'") == 0
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+            content = (page.parent / name).read_text("utf-8", "replace").lower()
+            headings = re.findall(r"^#+ (.*)", content.replace(".", ""), re.MULTILINE)
+            assert anchor in ("", *(heading.replace(" ", "-") for heading in headings))
+
+
+@pytest.mark.parametrize("page", ["docs/noise.md", "docs/sources.md"])
+def test_templates(write, page):
+    assert "fn " in shadergen.generate(write("a.glsl.jinja", *examples(page, "jinja")), "wgsl").code
+
+
+def test_python(folder):
+    assert (
+        subprocess.run([sys.executable, "-c", *examples("docs/commands.md", "python")]).returncode
+        == 0
+    )
+
+
+def test_the_project_file(write, folder):
+    write("shadergen.toml", *examples("docs/projects.md", "toml"))
+    write("frame.frag.jinja", *examples("docs/projects.md", "jinja"))
+    assert (
+        shell(
+            "shadergen test --update; shadergen build; shadergen build --check; shadergen bake; shadergen drop"
+        )
+        == 0
+    )
+    assert (folder / "textures/erosion.raw").stat().st_size == 32**3 * 4
