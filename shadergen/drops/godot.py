@@ -8,6 +8,7 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
+from shadergen.ir.host_inputs import following
 from shadergen.lower.prune import prune
 from shadergen.support.formats import FORMATS
 
@@ -35,7 +36,7 @@ def fill(contents: Contents, draft: Draft) -> None:
         else:
             _draft_resource(asset, draft)
     if contents.pictures:
-        draft.copy("godot/shadergen_material.gd")
+        draft.render("shadergen_material.gd", "godot/material.gd.jinja", clock=following("time"))
     draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file)
 
 
@@ -44,7 +45,9 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
 
     def material(stem: str, item: Item, shader: Shader) -> None:
         variables = {"item": item, "reflection": shader.reflection, "file": _file}
-        draft.render(f"{stem}.tres", "godot/material.tres.jinja", stem=stem, **variables)
+        draft.render(
+            f"{stem}.tres", "godot/material.tres.jinja", stem=stem, following=following, **variables
+        )
 
     flat = picture.shader("godot")
     draft.write(f"{name}.gdshader", flat.code)

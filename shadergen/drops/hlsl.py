@@ -9,16 +9,18 @@ import numpy as np
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.compile.targets.spirv import SPIRV_PASSES
-from shadergen.drops.contents import Asset, Contents
+from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
 from shadergen.emit.bridge import to_hlsl
 from shadergen.emit.vulkan import VulkanPrinter
+from shadergen.ir.host_inputs import HOST_INPUTS, operands
 from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.prune import prune
 from shadergen.lower.uniform_pieces import split_until
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.formats import FORMATS
+from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import atlas_tiles
 from shadergen.textures.containers import Layout
 from shadergen.textures.writers import write_slabs
@@ -46,13 +48,30 @@ def fill(engine: str, contents: Contents, draft: Draft) -> None:
         draft.render(library.name + suffix, "hlsl/library.jinja", item=library, code=code)
     nodes = [(picture, picture.shader(_node(f"{picture.title}_"))) for picture in contents.pictures]
     for item, shader in nodes:
-        draft.render(item.name + suffix, "hlsl/node.jinja", engine=engine, item=item, shader=shader)
+        draft.render(
+            item.name + suffix,
+            "hlsl/node.jinja",
+            engine=engine,
+            item=item,
+            shader=shader,
+            supplied=_supplied,
+        )
     files = {
         asset.name: (_draft_sheet if engine == "unity" else _draft_dds)(asset, draft)
         for asset in contents.assets
     }
     variables = {"contents": contents, "nodes": nodes, "files": files, "engine": engine}
     draft.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
+
+
+def _supplied(entry: Reflection, picture: Item, is_tuned: bool) -> list[str]:
+    """HLSL for each number of a uniform that the host supplies. The Time pin is one float."""
+    size = ["Resolution.x", "Resolution.y"] if is_tuned else map(str, picture.size)
+    channels = [*map(str, picture.channel_sizes)]
+    formula, numbers = operands(
+        entry, {"size": [*size, "1"], "time": ["Time"], "channels": channels}
+    )
+    return ["0" if HOST_INPUTS[entry["role"]].is_optional else formula.spell(n) for n in numbers]
 
 
 def _node(prefix: str) -> Target:

@@ -9,7 +9,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from shadergen.drops.folder import Draft
 from shadergen.emit import layout, reserved
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.ir.arithmetic import narrow
-from shadergen.ir.host_inputs import HOST_INPUTS
+from shadergen.ir.host_inputs import operands
 from shadergen.ir.tree import Variable
 from shadergen.ir.types import INT, NAMED, Type
 from shadergen.lower.uniform_pieces import split_until
@@ -135,14 +134,10 @@ def _supplied(entry: Reflection, picture: Item) -> list[str]:
         "time": ["root.time"],
         "channels": [*map(str, picture.channel_sizes)],
     }
-    formula = HOST_INPUTS[entry["role"]].formula
-    assert formula
-    count = len(entry["default"])
-    start = entry.get("element", 0) * count
-    numbers = islice(cycle(quantities[formula.quantity]), start, start + count)
+    formula, numbers = operands(entry, quantities)
     # QML has no unsigned type, and the shader reads the same bits.
     signed = " | 0" * (entry["type"] == "uint")
-    return [formula.spell(number, "Math.floor", "%") + signed for number in numbers]
+    return [formula.spell(number, "Math.floor", "{} % {}") + signed for number in numbers]
 
 
 def _public_name(uniform: str, taken: Sequence[str]) -> str:

@@ -9,7 +9,9 @@ from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, class_name
 from shadergen.drops.folder import Draft
+from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
 from shadergen.lower.uniform_pieces import split_until
+from shadergen.support import templates
 from shadergen.support.reflection import to_json
 
 
@@ -28,11 +30,16 @@ _THREE = replace(
     extensions={"surface": ".frag"},
     passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes),
 )
+INPUTS_MODULE = "shadergen-inputs.js"
 ENGINES = {
     "webgl": Engine(_GLES, _GLES, "gl", "WebGLTexture"),
     "webgpu": Engine(_WGSL, _WGSL, "device", "GPUTexture"),
     "three": Engine(_THREE, _GLES, "", "Texture"),
 }
+
+
+def inputs_module() -> str:
+    return templates.render("drops/web/inputs.js.jinja", inputs=HOST_INPUTS, channels=CHANNELS)
 
 
 def fill(name: str, contents: Contents, draft: Draft) -> None:
@@ -56,6 +63,7 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
             render(asset.name + suffix, template, asset=asset, shader=generators[asset.name])
     if contents.pictures:
         draft.copy("web/shadergen-common.js", f"web/shadergen-{name}.js")
+        draft.write(INPUTS_MODULE, inputs_module())
         render("index.html", "web/index.html.jinja", contents=contents)
     generated = [asset for asset, shader in generators.items() if shader]
     render("README.md", "web/README.md.jinja", contents=contents, generated=generated)

@@ -247,7 +247,7 @@ class Printer(ABC):
 
     def describe(self, parameter: Parameter, *, with_default: bool) -> str:
         """The comment beside a uniform."""
-        supplied = parameter.supplied if parameter.role else None
+        supplied = parameter.supplied
         facts = [supplied.note + "; may stay 0" * supplied.is_optional] if supplied else []
         if parameter.color:
             facts.append("sRGB")

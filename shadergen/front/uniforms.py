@@ -61,13 +61,10 @@ def to_uniform(
 
 def _host_input(declaration: tree.Global, plain_names: bool) -> HostInput | None:
     name, type_ = declaration.variable.name, declaration.variable.type.name
-    is_shadertoy_name = bool(re.match(r"i[A-Z]", name))
+    if declaration.value or not (plain_names or re.match(r"i[A-Z]", name)):
+        return None
     plain = re.sub(r"^(?:[ui]_|[ui](?=[A-Z]))|_", "", name).lower()
-    for each in HOST_INPUTS.values():
-        if type_ in dict(each.names).get(plain, ()):
-            is_free = not declaration.value and (is_shadertoy_name or plain_names)
-            return each if (is_shadertoy_name if each.is_settable else is_free) else None
-    return None
+    return next((e for e in HOST_INPUTS.values() if type_ in dict(e.names).get(plain, ())), None)
 
 
 def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parameter:

@@ -9,14 +9,16 @@ A host knows a few quantities, each a list of numbers:
     channels  the width, height and depth of each of iChannel0 to 3
     pointer   as Shadertoy's iMouse
 
-Each input is a formula in one of them. The reflection data carries that formula, so the runners,
-the drops and the playground never need to know an input by its name.
+Each input is a formula in one of them. The reflection data gives a uniform's role. The runners look
+its formula up here, and the code that does so in drops and the playground is generated from here.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+_Number = TypeVar("_Number")
 
 
 class Formula(NamedTuple):
@@ -27,20 +29,15 @@ class Formula(NamedTuple):
     whole: bool = False
     modulo: int = 0
 
-    def to_json(self) -> dict[str, Any]:
-        return {k: v for k, v in self._asdict().items() if v != self._field_defaults.get(k)}
-
-    def evaluate(self, numbers: Sequence[float], count: int) -> list[float]:
-        """The quantity's numbers repeat until there are `count`."""
-        scaled = (number * self.scale for number in islice(cycle(numbers), count))
-        rounded = map(math.floor, scaled) if self.whole else scaled
-        return [number % self.modulo if self.modulo else number for number in rounded]
+    def evaluate(self, number: float) -> float:
+        number = math.floor(number * self.scale) if self.whole else number * self.scale
+        return number % self.modulo if self.modulo else number
 
     def spell(self, number: str, floor: str = "floor", modulo: str = "") -> str:
-        """As code. `modulo` is the operator; a host whose clock is one float gives none."""
+        """As code. A host whose clock is one float has no use for `modulo`."""
         text = number if self.scale == 1 else f"{number} * {self.scale}.0"
         text = f"{floor}({text})" if self.whole else text
-        return f"{text} {modulo} {self.modulo}" if self.modulo and modulo else text
+        return modulo.format(text, self.modulo) if self.modulo and modulo else text
 
 
 class HostInput(NamedTuple):
@@ -51,8 +48,8 @@ class HostInput(NamedTuple):
     names: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Whether a host may leave it at 0.
     is_optional: bool = False
-    # Whether users may set it too, as any other parameter.
-    is_settable: bool = False
+    # If it has no role but is an ordinary parameter, which a live host also sets: its name.
+    parameter: str = ""
 
 
 RESOLUTION = HostInput(
@@ -84,7 +81,7 @@ CHANNEL_RESOLUTION = HostInput(
     Formula("channels"),
     (("channelresolution", ("vec3[4]",)),),
 )
-MOUSE = HostInput("mouse", "", Formula("pointer"), (("mouse", ("vec4",)),), is_settable=True)
+MOUSE = HostInput("mouse", "", Formula("pointer"), parameter="iMouse")
 # An engine converts this colour as it does the others. No host sets it.
 GRAY = HostInput("gray", "leave as it is: it shows how the renderer treats colours", None)
 
@@ -96,3 +93,22 @@ HOST_INPUTS = {
     )
 }
 CHANNELS = tuple(f"iChannel{number}" for number in range(4))
+
+
+def operands(
+    uniform: Mapping[str, Any], quantities: Mapping[str, Sequence[_Number]]
+) -> tuple[Formula, list[_Number]]:
+    """For an entry of the reflection data: its formula, and the numbers to apply that to.
+
+    A quantity's numbers repeat until there are enough.
+    """
+    formula, count = HOST_INPUTS[uniform["role"]].formula, len(uniform["default"])
+    assert formula
+    start = uniform.get("element", 0) * count
+    return formula, list(islice(cycle(quantities[formula.quantity]), start, start + count))
+
+
+def following(quantity: str) -> dict[str, Formula]:
+    """By role."""
+    formulas = {role: each.formula for role, each in HOST_INPUTS.items() if each.formula}
+    return {role: each for role, each in formulas.items() if each.quantity == quantity}

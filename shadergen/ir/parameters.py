@@ -50,4 +50,4 @@ class Parameter:
     @property
     def role(self) -> str:
         """Empty if users can set it."""
-        return self.supplied.role if self.supplied and not self.supplied.is_settable else ""
+        return self.supplied.role if self.supplied else ""

@@ -13,7 +13,7 @@ from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.ir.arithmetic import narrow
-from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
+from shadergen.ir.host_inputs import CHANNELS, operands
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.types import NAMED, Value
 from shadergen.run.draws import Draw, Numbers, Texture, pack
@@ -111,9 +111,8 @@ class Job:
         start = entry.get("element", 0) * count
         numbers: Numbers = entry["default"]
         if "role" in entry:
-            formula = HOST_INPUTS[entry["role"]].formula
-            assert formula
-            numbers = formula.evaluate(quantities[formula.quantity], start + count)[start:]
+            formula, given = operands(entry, quantities)
+            numbers = list(map(formula.evaluate, given))
         elif entry["parameter"] in self.values:
             numbers = self.values[entry["parameter"]][start : start + count]
         return [narrow(number, type_.scalar) for number in numbers]

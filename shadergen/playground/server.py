@@ -17,6 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from shadergen.compile.targets import TARGET_NAMES, find_target
+from shadergen.drops.web import INPUTS_MODULE, inputs_module
 from shadergen.jobs.request import Request
 from shadergen.playground.studio import Studio, View, thumbnail
 from shadergen.support import reads, templates
@@ -78,6 +79,9 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
     async def script(request: HttpRequest) -> Response:
         return Response(_SCRIPTS[request.url.path].read_bytes(), media_type="text/javascript")
 
+    async def host_inputs(_: HttpRequest) -> Response:
+        return Response(inputs_module(), media_type="text/javascript")
+
     async def changes(request: HttpRequest) -> Response:
         """Answers once a file behind the token has changed."""
         stamps = studio.stamps.get(request.path_params["token"])
@@ -96,6 +100,7 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
     handlers: dict[str, _Handler] = {
         "/": page,
         **dict.fromkeys(_SCRIPTS, script),
+        f"/{INPUTS_MODULE}": host_inputs,
         "/shader": working(lambda request: JSONResponse(studio.show(_view(request)))),
         "/code": working(lambda request: JSONResponse(studio.code(_view(request)))),
         "/texture/{key}": working(texture),
