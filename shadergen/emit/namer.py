@@ -1,12 +1,13 @@
 """Choose the final name of everything. Users' names stay, unless the target cannot take them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 
+from shadergen.emit.overloads import by_signature, short_names
 from shadergen.emit.reserved import Vocabulary
 from shadergen.ir import tree
 from shadergen.ir.dependencies import needs, symbol_of
+from shadergen.ir.naming import joined
 from shadergen.ir.traversal import blocks, find
 from shadergen.ir.tree import Block, Callee, Function, Module, Symbol, Variable
 from shadergen.ir.types import Type
@@ -52,9 +53,18 @@ class Names:
         return self._samplers[texture]
 
     def _choose(
-        self, wish: str, is_taken: Callable[[str], bool], promised: set[str], *, entitled: bool
+        self,
+        wish: str,
+        is_taken: Callable[[str], bool],
+        promised: set[str],
+        *,
+        entitled: bool,
+        qualifier: str = "",
     ) -> str:
-        """`promised` holds users' own names, which only those `entitled` to them may take."""
+        """`promised` holds users' own names, which only those `entitled` to them may take.
+
+        If the name is in use, `qualifier` goes before it, and failing that a number after it.
+        """
 
         def is_free(name: str) -> bool:
             return name not in self._reserved and not is_taken(name)
@@ -66,6 +76,9 @@ class Names:
         is_ours = wish in self._reserved or wish in self._vocabulary.wrapper
         if is_ours and is_free(f"{stem}_") and f"{stem}_" not in promised:
             return f"{stem}_"
+        qualified = joined(qualifier, stem, like=stem) if qualifier else stem
+        if qualifier and is_free(qualified) and qualified not in promised:
+            return qualified
         stem += "_" * stem[-1].isdigit()
         # Small numbers are reused between scopes; counting on from there keeps the search short.
         number = 2
@@ -76,28 +89,29 @@ class Names:
 
     def _name_globals(self, module: Module, overloaded: set[str]) -> None:
         symbols = [s for s in map(symbol_of, module.declarations) if s is not None]
-        signatures = {(s.name, s.types) for s in symbols if isinstance(s, Callee)}
-        counts = Counter(name for name, _ in signatures)
-        overloaded = overloaded | {name for name, count in counts.items() if count > 1}
+        wishes = {} if self._vocabulary.overloads else _overload_names(module, overloaded)
         promised = {symbol.name for symbol in symbols if not _is_synthetic(symbol)}
         shared: dict[tuple[str, bool], tuple[str, set[tuple[Type, ...]]]] = {}
         # Uniforms are the public interface, so they choose first.
         uniforms = {uniform.variable for uniform in module.uniforms}
         for symbol in sorted(symbols, key=lambda s: (_is_synthetic(s), s not in uniforms)):
-            wish = symbol.name
-            if isinstance(symbol, Callee) and wish in overloaded:
+            wish = wishes.get(symbol, symbol.name)
+            if isinstance(symbol, Callee):
                 family = shared.get((wish, symbol.synthetic))
                 if family and symbol.types not in family[1]:
                     self._names[symbol] = family[0]
                     family[1].add(symbol.types)
                     continue
-                if not self._vocabulary.overloads:
-                    wish = "_".join(
-                        [wish, *(re.sub(r"\[(\d+)]", r"x\1", t.name) for t in symbol.types)]
-                    )
             entitled = wish == symbol.name and not _is_synthetic(symbol)
+            is_added = isinstance(symbol, Callee) and symbol.synthetic and wish in promised
             whole = wish if isinstance(symbol, Variable) else self._prefix + wish
-            name = self._choose(whole, self._globals.__contains__, promised, entitled=entitled)
+            name = self._choose(
+                whole,
+                self._globals.__contains__,
+                promised,
+                entitled=entitled,
+                qualifier="generated" * is_added,
+            )
             self._names[symbol] = name
             self._globals.add(name)
             if isinstance(symbol, Callee) and self._vocabulary.overloads:
@@ -143,11 +157,23 @@ class Names:
         def is_taken(name: str) -> bool:
             return name in visible or name in self._unshadowable
 
-        def declare(variables: Iterable[Variable]) -> list[str]:
+        def qualifier(variable: Variable, siblings: list[str]) -> str:
+            """Things of one kind in one block, such as temporaries, are simply counted."""
+            if variable.name in self._globals:
+                return "local"
+            if variable.synthetic:
+                return "given" if variable in function.parameters else ""
+            return "" if variable.name in siblings else "inner"
+
+        def declare(variables: Iterable[Variable], siblings: list[str]) -> list[str]:
             names = []
             for variable in variables:
                 name = self._choose(
-                    variable.name, is_taken, promised, entitled=not variable.synthetic
+                    variable.name,
+                    is_taken,
+                    promised,
+                    entitled=not variable.synthetic,
+                    qualifier=qualifier(variable, siblings),
                 )
                 self._names[variable] = name
                 visible.add(name)
@@ -156,10 +182,10 @@ class Names:
             return names
 
         def visit(block: Block) -> list[str]:
-            names = []
+            names: list[str] = []
             for statement in block:
                 if isinstance(statement, tree.Declare):
-                    names += declare([statement.variable])
+                    names += declare([statement.variable], names)
                 # A loop's header is in scope in its body.
                 is_loop = isinstance(statement, tree.Loop)
                 inner: list[str] = []
@@ -170,8 +196,21 @@ class Names:
                 visible.difference_update(inner)
             return names
 
-        declare(function.parameters)
+        declare(function.parameters, [])
         visit(function.body)
+
+
+def _overload_names(module: Module, exported: set[str]) -> dict[Symbol, str]:
+    families: dict[tuple[str, bool], list[Function]] = {}
+    for function in module.functions:
+        families.setdefault((function.callee.name, function.callee.synthetic), []).append(function)
+    names: dict[Symbol, str] = {}
+    for (name, _), family in families.items():
+        if name in exported:
+            names |= {function.callee: by_signature(function.callee) for function in family}
+        elif len(family) > 1:
+            names.update(short_names(family).items())
+    return names
 
 
 def _is_synthetic(symbol: Symbol) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 
 from shadergen.ir import tree
 from shadergen.ir.arithmetic import float_bits, narrow
@@ -117,17 +118,17 @@ def assign(target: Expr, value: Expr, operator: str = "") -> tree.Evaluate:
 def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> tree.Block:
     """`if`, `else if` and `else`. A long chain comes in pieces: Tint and llvmpipe have limits."""
 
-    def chain(some: Sequence[tuple[Expr, tree.Block]], last: tree.Block) -> tree.Block:
+    def nested(some: Sequence[tuple[Expr, tree.Block]], last: tree.Block) -> tree.Block:
         for condition, body in reversed(some):
             last = (tree.If(condition, body, last),)
         return last
 
     if len(arms) <= LONGEST_IF_CHAIN:
-        return chain(arms, otherwise)
+        return nested(arms, otherwise)
     flag = temporary("undecided", BOOL)
     raised, lowered = (assign(name(flag), literal(BOOL, value)) for value in (True, False))
     pieces = (
-        tree.If(name(flag), (lowered, *chain(arms[start : start + LONGEST_IF_CHAIN], (raised,))))
+        tree.If(name(flag), (lowered, *nested(arms[start : start + LONGEST_IF_CHAIN], (raised,))))
         for start in range(0, len(arms), LONGEST_IF_CHAIN)
     )
     return (tree.Declare(flag, literal(BOOL, True)), *pieces, tree.If(name(flag), otherwise))
@@ -179,12 +180,12 @@ def is_trivial(expression: Expr) -> bool:
     return isinstance(expression, (tree.Name, tree.Literal))
 
 
-def once(operands: Sequence[Expr], use: Callable[..., Expr], hint: str = "value") -> Expr:
-    """Evaluate each operand once, in order, however often `use` mentions it."""
+def once(operands: Sequence[Expr], use: Callable[..., Expr], *hints: str) -> Expr:
+    """Evaluate each operand once, in order, however often `use` mentions it. `hints` name them."""
     # An operand with side effects could change a trivial one that stands before it.
     bind_all = any(map(may_write, operands))
     variables, values, references = [], [], []
-    for operand in operands:
+    for operand, hint in zip(operands, chain(hints, repeat("value")), strict=False):
         if not isinstance(operand, tree.Literal) and (bind_all or not is_trivial(operand)):
             variables.append(temporary(hint, operand.type))
             values.append(operand)

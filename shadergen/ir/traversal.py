@@ -182,12 +182,29 @@ def rewrite(expression: Expr, rule: ExpressionRule) -> Expr:
 
 
 def rewrite_statements(block: Block, rule: StatementRule) -> Block:
-    """Replace every statement with what `rule` returns, inner ones first."""
+    """Replace every statement with what `rule` returns, inner ones first.
+
+    A statement that is removed takes its comments with it.
+    """
 
     def visit(inner: Block) -> Block:
-        return _keep(inner, [new for old in inner for new in rule(with_blocks(old, visit))])
+        result: list[Stmt] = []
+        is_removed = False
+        for old in inner:
+            if is_removed and isinstance(old, tree.Comment) and old.trailing:
+                continue
+            new = rule(with_blocks(old, visit))
+            is_removed = not new and not isinstance(old, tree.Comment)
+            while is_removed and result and _describes_the_next(result[-1]):
+                result.pop()
+            result += new
+        return _keep(inner, result)
 
     return visit(block)
+
+
+def _describes_the_next(statement: Stmt) -> bool:
+    return isinstance(statement, tree.Comment) and bool(statement.lines) and not statement.trailing
 
 
 def map_block_expressions(block: Block, change: ExpressionRule) -> Block:

@@ -4,7 +4,7 @@ A call is hoisted when its position is `uvw`, scaled and shifted, and its other 
 uniform. The functions on the way to it take its result as a parameter, and equal calls merge:
 
     float fbm(vec3 uvw, int n) { return worley(uvw * float(n), ...) + worley(...) * 0.5; }
-    ->    float fbm(float sample0, float sample1) { return sample0 + sample1 * 0.5; }
+    ->    float fbmFrom2Samples(float sample0, float sample1) { return sample0 + sample1 * 0.5; }
 """
 
 import math
@@ -18,6 +18,7 @@ from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.analysis.symbolic import UVW, Formulas
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.naming import joined
 from shadergen.ir.program import BLOCK_SIDE
 from shadergen.ir.traversal import (
     clone,
@@ -25,6 +26,7 @@ from shadergen.ir.traversal import (
     find,
     function_expressions,
     rewrite,
+    rewrite_statements,
     subexpressions,
     substitution,
     with_blocks,
@@ -186,15 +188,22 @@ class _Hoister:
                 if keep_parameters or parameter in live or parameter.storage != "in"
             )
             parameters = (*(function.parameters[n] for n in kept), *visit.parameters.values())
+            count = len(visit.parameters)
+            words = ("sample",) if count == 1 else (str(count), "samples")
             signature = replace(
                 callee,
+                name=joined(callee.name, "from", *words, like=callee.name),
+                synthetic=True,
                 types=tuple(parameter.type for parameter in parameters),
                 directions=tuple(parameter.storage for parameter in parameters),
             )
-            copy = replace(function, callee=signature, parameters=parameters, body=body)
+            # The original's comments speak of parameters, calls and costs that are gone.
+            above = (f" What is left of {callee.name} once its noise has been sampled.",)
+            copy = Function(signature, parameters, _uncommented(body), above, function.iterations)
             copies[decided] = copy, kept
         copy, kept = copies[decided]
-        return _Copy(copy.callee, kept, tuple(visit.parameters))
+        callee = copy.callee if keep_parameters else _forwarded(copy) or copy.callee
+        return _Copy(callee, kept, tuple(visit.parameters))
 
     def _block(self, block: Block, known: Formulas, visit: _Visit) -> Block:
         result: list[Stmt] = []
@@ -257,6 +266,20 @@ class _Hoister:
         visit.decisions.append(copy.callee)
         values = [visit.parameter(key) for key in copy.samples]
         return nodes.call(copy.callee, *(call.operands[n] for n in copy.kept), *values)
+
+
+def _forwarded(function: Function) -> Callee | None:
+    """The function that this one only hands its parameters to, as a noise's shorter forms do."""
+    match function.body:
+        case (tree.Jump(value=tree.Call() as call),):
+            given = tuple(each.variable for each in call.operands if isinstance(each, tree.Name))
+            is_same = call.callee.directions == function.callee.directions
+            return call.callee if is_same and given == function.parameters else None
+    return None
+
+
+def _uncommented(body: Block) -> Block:
+    return rewrite_statements(body, lambda s: () if isinstance(s, tree.Comment) else (s,))
 
 
 def _forget(known: Formulas, statement: Stmt) -> None:

@@ -59,7 +59,9 @@ def _tidy_block(block: Block) -> Block:
     for statement in block:
         if isinstance(statement, tree.Comment):
             result += [statement] if reachable or statement.trailing else []
-        elif reachable:
+        elif not reachable:
+            break
+        else:
             parts = _tidy_switch(statement) if isinstance(statement, tree.Switch) else [statement]
             result += (with_blocks(part, _tidy_block) for part in parts)
             reachable = completes(statement)

@@ -7,7 +7,7 @@ and taking a column, which its printer does with a padded square matrix.
 """
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import is_linear_product
@@ -58,7 +58,7 @@ def lower_matrices(module: Module, *, non_square: bool) -> Module:
             case tree.Builtin(name="matrixCompMult") if lacks(type_) or non_square:
                 return _by_column(lambda a, b: nodes.binary("*", a, b), *operands)
             case tree.Builtin(name="outerProduct") if lacks(type_) or non_square:
-                return nodes.once(operands, lambda column, row: _outer(type_, column, row))
+                return nodes.once(operands, partial(_outer, type_), "column", "row")
             case tree.Builtin(name="transpose") if lacks(type_):
                 return nodes.once(operands, lambda m: _transpose(type_, m))
         return expression

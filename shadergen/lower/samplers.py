@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.naming import joined
 from shadergen.ir.parameters import Sampling
 from shadergen.ir.traversal import clone, renaming, rewrite_block
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
@@ -61,10 +62,11 @@ class _Specialiser:
         )
         return self._helpers.add_to(replace(self._module, declarations=tuple(declarations)))
 
-    def _copy_for(self, callee: Callee, settings: _Settings) -> Callee:
+    def _copy_for(self, callee: Callee, settings: _Settings, sampler: str = "") -> Callee:
         copies = self._copies.setdefault(callee, {})
         if settings not in copies:
-            copies[settings] = replace(callee, synthetic=True) if copies else callee
+            name = joined(callee.name, "for", sampler, like=callee.name)
+            copies[settings] = replace(callee, name=name, synthetic=True) if copies else callee
             self._pending.append((callee, settings))
         return copies[settings]
 
@@ -91,7 +93,13 @@ class _Specialiser:
         if isinstance(expression, tree.Call):
             if expression.callee not in self._functions:
                 return expression
-            return replace(expression, callee=self._copy_for(expression.callee, tuple(settings)))
+            names = (
+                o.variable.name
+                for o in expression.operands
+                if isinstance(o, tree.Name) and o.type.kind == "sampler"
+            )
+            copy = self._copy_for(expression.callee, tuple(settings), next(names, ""))
+            return replace(expression, callee=copy)
         if expression.operands[0].type.kind != "sampler" or expression.name == "textureSize":
             return expression
         color = self._lookup(expression, settings[0])

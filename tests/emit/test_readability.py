@@ -95,3 +95,9 @@ def test_what_is_plainly_defined_needs_no_guard(write):
     text = f"float table[40];\nvoid mainImage(out vec4 c, in vec2 p) {{ {body} }}"
     code = shadergen.generate(write("a.glsl", text), "gles300").code
     assert "cell.x % 40" in code and "remainder" not in code and code.count("for (") == 2
+
+
+def test_a_comment_goes_with_the_code_that_it_describes(code):
+    body = "// Lost.\np.x + 1.0; // lost too\n// Kept.\nc = vec4(1.0);\nreturn; // kept too\nc.x = 0.0; // lost"
+    text = code(shadertoy(body), "wgsl")
+    assert "lost" not in text.lower() and "// Kept.\n" in text and "return; // kept too\n" in text

@@ -3,6 +3,7 @@
 import itertools
 import re
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,8 +12,10 @@ import shadergen
 from shadergen.compile.targets import find_target
 from shadergen.jobs.planning import plan_run
 from shadergen.jobs.request import Request
+from shadergen.lower.blocks import plan_blocks
 from shadergen.run.runtimes import runtime
 from tests.helpers import recipes
+from tests.helpers.passes import program_of, show
 
 LIBRARY = "#include <shadergen/noise/clouds.glsl>\n"
 OWN_RECIPE = f"""{LIBRARY}
@@ -198,6 +201,23 @@ def test_a_gpu_gets_one_texel_to_an_invocation(monkeypatch, target):
         assert (covered(), covered(block="4")) == ([8 * side, 4 * side, 2 * side], [32, 16, 8])
     with pytest.raises(shadergen.UsageError, match="option 'block': '3'"):
         covered(block=3)
+
+
+def test_hoisting_leaves_copies_with_their_own_names_and_comments():
+    program = program_of(
+        "#include <shadergen/noise/worley.glsl>\n// Calls worley twice.\n"
+        "float pair(vec2 p) {\n// The finer one.\nfloat b = worley(p * 8.0); return worley(p * 4.0) + b; }\n"
+        "vec4 field(vec2 p) { return vec4(pair(p)); }"
+    )
+    plan = plan_blocks(program.module, program.entry.callee, program.twins)
+    assert show(replace(plan.module, roots=(plan.field,)), helpers=True).endswith(
+        "// What is left of pair once its noise has been sampled. "
+        "float pairFrom2Samples(float sample0, float sample1) "
+        "{ float b = worleyFromSample(sample0); return worleyFromSample(sample1) + b; } "
+        "// What is left of field once its noise has been sampled. "
+        "vec4 fieldFrom2Samples(vec2 p, float sample0, float sample1) "
+        "{ return vec4(pairFrom2Samples(sample0, sample1)); }"
+    )
 
 
 def test_slabs_join_up(monkeypatch):

@@ -271,23 +271,24 @@ float qtWorleySquared(vec3 p, ivec3 period, uint seed) {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-float qtWorley(float sample0) {
+// What is left of qtWorley once its noise has been sampled.
+float qtWorleyFromSample(float sample0) {
     return sqrt(sample0);
 }
 
-// A puff fades out 0.7 cells from its feature point.
-float puff(float sample0) {
-    return max(1.0 - qtWorley(sample0) / 0.7, 0.0);
+// What is left of puff once its noise has been sampled.
+float puffFromSample(float sample0) {
+    return max(1.0 - qtWorleyFromSample(sample0) / 0.7, 0.0);
 }
 
-float puffs(float sample0, float sample1, float sample2) {
-    return 0.625 * puff(sample0) + 0.25 * puff(sample1) + 0.125 * puff(sample2);
+// What is left of puffs once its noise has been sampled.
+float puffsFrom3Samples(float sample0, float sample1, float sample2) {
+    return 0.625 * puffFromSample(sample0) + 0.25 * puffFromSample(sample1)
+        + 0.125 * puffFromSample(sample2);
 }
 
-// Four octaves of value noise, folded so that both of its extremes are 1.
-float foldedNoise(float sample0, float sample1, float sample2, float sample3) {
+// What is left of foldedNoise once its noise has been sampled.
+float foldedNoiseFrom4Samples(float sample0, float sample1, float sample2, float sample3) {
     float total = 0.0;
     int cells = 4;
     total += sample0 * (2.0 / float(cells));
@@ -301,13 +302,16 @@ float foldedNoise(float sample0, float sample1, float sample2, float sample3) {
     return abs(total / 0.9375);
 }
 
-vec4 field(vec3 uvw, float sample0, float sample1, float sample2, float sample3, float sample4,
-    float sample5, float sample6, float sample7, float sample8, float sample9, float sample10,
-    float sample11, float sample12, float sample13, float sample14, float sample15) {
-    float shape = remap(foldedNoise(sample0, sample1, sample2, sample3), 0.0, 1.0,
-        puffs(sample4, sample5, sample6), 1.0);
-    vec3 detail = vec3(puffs(sample7, sample8, sample9), puffs(sample10, sample11, sample12),
-        puffs(sample13, sample14, sample15));
+// What is left of field once its noise has been sampled.
+vec4 fieldFrom16Samples(vec3 uvw, float sample0, float sample1, float sample2, float sample3,
+    float sample4, float sample5, float sample6, float sample7, float sample8, float sample9,
+    float sample10, float sample11, float sample12, float sample13, float sample14,
+    float sample15) {
+    float shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 0.0, 1.0,
+        puffsFrom3Samples(sample4, sample5, sample6), 1.0);
+    vec3 detail = vec3(puffsFrom3Samples(sample7, sample8, sample9),
+        puffsFrom3Samples(sample10, sample11, sample12),
+        puffsFrom3Samples(sample13, sample14, sample15));
     return clamp(vec4(shape, detail), 0.0, 1.0);
 }
 
@@ -329,25 +333,26 @@ void bakeTexel(ivec3 texel) {
     float sample13 = qtWorleySquared(place * 16.0, ivec3(16), 1040u);
     float sample14 = qtWorleySquared(place * 32.0, ivec3(32), 1056u);
     float sample15 = qtWorleySquared(place * 64.0, ivec3(64), 1072u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
+    store(texel, fieldFrom16Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14,
+        sample15));
 }
 
 void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
     vec4 row4, vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9, vec4 row10, vec4 row11,
     vec4 row12, vec4 row13, vec4 row14, vec4 row15) {
-    store(start + ivec3(0, 0, 0), field(vec3(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
-        row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0], row12[0],
-        row13[0], row14[0], row15[0]));
-    store(start + ivec3(1, 0, 0), field(vec3(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
-        row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1], row12[1],
-        row13[1], row14[1], row15[1]));
-    store(start + ivec3(2, 0, 0), field(vec3(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
-        row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2], row12[2],
-        row13[2], row14[2], row15[2]));
-    store(start + ivec3(3, 0, 0), field(vec3(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
-        row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3], row12[3],
-        row13[3], row14[3], row15[3]));
+    store(start + ivec3(0, 0, 0), fieldFrom16Samples(vec3(x[0], y, z), row0[0], row1[0], row2[0],
+        row3[0], row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0],
+        row12[0], row13[0], row14[0], row15[0]));
+    store(start + ivec3(1, 0, 0), fieldFrom16Samples(vec3(x[1], y, z), row0[1], row1[1], row2[1],
+        row3[1], row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1],
+        row12[1], row13[1], row14[1], row15[1]));
+    store(start + ivec3(2, 0, 0), fieldFrom16Samples(vec3(x[2], y, z), row0[2], row1[2], row2[2],
+        row3[2], row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2],
+        row12[2], row13[2], row14[2], row15[2]));
+    store(start + ivec3(3, 0, 0), fieldFrom16Samples(vec3(x[3], y, z), row0[3], row1[3], row2[3],
+        row3[3], row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3],
+        row12[3], row13[3], row14[3], row15[3]));
 }
 
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,

@@ -302,34 +302,31 @@ float worleySquared(vec3 p, ivec3 period, uint seed) {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-float worley(float sample0) {
+// What is left of worley once its noise has been sampled.
+float worleyFromSample(float sample0) {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
-// reuse them between calls whose frequencies are an octave apart.
-// Range: [0, 1]. Period: any. Cost: three worley.
-float worleyPuffs(float sample0, float sample1, float sample2) {
-    float coarse = worley(sample0);
-    float medium = worley(sample1);
-    float fine = worley(sample2);
+// What is left of worleyPuffs once its noise has been sampled.
+float worleyPuffsFrom3Samples(float sample0, float sample1, float sample2) {
+    float coarse = worleyFromSample(sample0);
+    float medium = worleyFromSample(sample1);
+    float fine = worleyFromSample(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
-// Perlin-Worley noise, the shape of cumulus: Perlin noise over a floor of puffs.
-// Range: [0, 1]. Period: any. Cost: perlin and worleyPuffs.
-float perlinWorley(float sample0, float sample1, float sample2, float sample3) {
-    return remap(sample0, -1.0, 1.0, worleyPuffs(sample1, sample2, sample3), 1.0);
+// What is left of perlinWorley once its noise has been sampled.
+float perlinWorleyFrom4Samples(float sample0, float sample1, float sample2, float sample3) {
+    return remap(sample0, -1.0, 1.0, worleyPuffsFrom3Samples(sample1, sample2, sample3), 1.0);
 }
 
-vec4 field(vec3 uvw, float sample0, float sample1, float sample2, float sample3, float sample4,
-    float sample5) {
-    float coarse = worleyPuffs(sample0, sample1, sample2);
-    float medium = worleyPuffs(sample1, sample2, sample3);
-    float fine = worleyPuffs(sample2, sample3, sample4);
-    return vec4(perlinWorley(sample5, sample0, sample1, sample2), coarse, medium, fine);
+// What is left of field once its noise has been sampled.
+vec4 fieldFrom6Samples(vec3 uvw, float sample0, float sample1, float sample2, float sample3,
+    float sample4, float sample5) {
+    float coarse = worleyPuffsFrom3Samples(sample0, sample1, sample2);
+    float medium = worleyPuffsFrom3Samples(sample1, sample2, sample3);
+    float fine = worleyPuffsFrom3Samples(sample2, sample3, sample4);
+    return vec4(perlinWorleyFrom4Samples(sample5, sample0, sample1, sample2), coarse, medium, fine);
 }
 
 void bakeTexel(ivec3 texel) {
@@ -342,19 +339,19 @@ void bakeTexel(ivec3 texel) {
     float sample4 = worleySquared(place * float(frequency) * 4.0 * 4.0, ivec3(frequency) * 4 * 4,
         0u);
     float sample5 = perlin(place * float(frequency), ivec3(frequency), 0u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5));
+    store(texel, fieldFrom6Samples(place, sample0, sample1, sample2, sample3, sample4, sample5));
 }
 
 void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
     vec4 row4, vec4 row5) {
-    store(start + ivec3(0, 0, 0), field(vec3(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
-        row4[0], row5[0]));
-    store(start + ivec3(1, 0, 0), field(vec3(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
-        row4[1], row5[1]));
-    store(start + ivec3(2, 0, 0), field(vec3(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
-        row4[2], row5[2]));
-    store(start + ivec3(3, 0, 0), field(vec3(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
-        row4[3], row5[3]));
+    store(start + ivec3(0, 0, 0), fieldFrom6Samples(vec3(x[0], y, z), row0[0], row1[0], row2[0],
+        row3[0], row4[0], row5[0]));
+    store(start + ivec3(1, 0, 0), fieldFrom6Samples(vec3(x[1], y, z), row0[1], row1[1], row2[1],
+        row3[1], row4[1], row5[1]));
+    store(start + ivec3(2, 0, 0), fieldFrom6Samples(vec3(x[2], y, z), row0[2], row1[2], row2[2],
+        row3[2], row4[2], row5[2]));
+    store(start + ivec3(3, 0, 0), fieldFrom6Samples(vec3(x[3], y, z), row0[3], row1[3], row2[3],
+        row3[3], row4[3], row5[3]));
 }
 
 void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,

@@ -201,19 +201,16 @@ float worleySquared(vec2 p, ivec2 period, uint seed) {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 9 hashes.
-float worley(float sample0) {
+// What is left of worley once its noise has been sampled.
+float worleyFromSample(float sample0) {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
-// reuse them between calls whose frequencies are an octave apart.
-// Range: [0, 1]. Period: any. Cost: three worley.
-float worleyPuffs(float sample0, float sample1, float sample2) {
-    float coarse = worley(sample0);
-    float medium = worley(sample1);
-    float fine = worley(sample2);
+// What is left of worleyPuffs once its noise has been sampled.
+float worleyPuffsFrom3Samples(float sample0, float sample1, float sample2) {
+    float coarse = worleyFromSample(sample0);
+    float medium = worleyFromSample(sample1);
+    float fine = worleyFromSample(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
@@ -230,7 +227,8 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(float gain, int shape, float sample0, float sample1, float sample2,
+// What is left of perlinOctaves once its noise has been sampled.
+float perlinOctavesFrom4Samples(float gain, int shape, float sample0, float sample1, float sample2,
     float sample3) {
     float sum = 0.0;
     float total = 0.0;
@@ -250,7 +248,8 @@ float perlinOctaves(float gain, int shape, float sample0, float sample1, float s
     return sum / max(total, 1.0);
 }
 
-float perlinOctaves(float gain, int shape, float sample0, float sample1) {
+// What is left of perlinOctaves once its noise has been sampled.
+float perlinOctavesFrom2Samples(float gain, int shape, float sample0, float sample1) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
@@ -263,24 +262,24 @@ float perlinOctaves(float gain, int shape, float sample0, float sample1) {
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(float gain, float sample0, float sample1, float sample2, float sample3) {
-    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3);
+// What is left of perlinFbm once its noise has been sampled.
+float perlinFbmFrom4Samples(float gain, float sample0, float sample1, float sample2,
+    float sample3) {
+    return perlinOctavesFrom4Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3);
 }
 
-// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(float gain, float sample0, float sample1) {
-    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1);
+// What is left of perlinFbm once its noise has been sampled.
+float perlinFbmFrom2Samples(float gain, float sample0, float sample1) {
+    return perlinOctavesFrom2Samples(gain, OCTAVE_PLAIN, sample0, sample1);
 }
 
-vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
-    float sample5, float sample6, float sample7, float sample8) {
-    float banks = perlinFbm(0.5, sample0, sample1, sample2, sample3);
-    float puffs = worleyPuffs(sample4, sample5, sample6);
+// What is left of field once its noise has been sampled.
+vec4 fieldFrom9Samples(vec2 uv, float sample0, float sample1, float sample2, float sample3,
+    float sample4, float sample5, float sample6, float sample7, float sample8) {
+    float banks = perlinFbmFrom4Samples(0.5, sample0, sample1, sample2, sample3);
+    float puffs = worleyPuffsFrom3Samples(sample4, sample5, sample6);
     float coverage = smoothstep(0.15, 0.95, puffs + 0.7 * banks);
-    float height = smoothstep(-0.5, 0.5, perlinFbm(0.5, sample7, sample8));
+    float height = smoothstep(-0.5, 0.5, perlinFbmFrom2Samples(0.5, sample7, sample8));
     return vec4(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
@@ -299,15 +298,15 @@ void bakeTexel(ivec2 texel) {
         seed + 8u);
     float sample7 = perlin(place * float(frequency), ivec2(frequency), seed + 16u + 0u);
     float sample8 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 16u + 1u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8));
+    store(texel, fieldFrom9Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8));
 }
 
 void bakeRow(ivec2 start, vec4 x, float y, vec4 row0, vec4 row1, vec4 row2, vec4 row3, vec4 row4,
     vec4 row5, vec4 row6, vec4 row7, vec4 row8) {
     for (int i = 0; i < 4; i++) {
-        store(start + ivec2(i, 0), field(vec2(x[i], y), row0[i], row1[i], row2[i], row3[i],
-            row4[i], row5[i], row6[i], row7[i], row8[i]));
+        store(start + ivec2(i, 0), fieldFrom9Samples(vec2(x[i], y), row0[i], row1[i], row2[i],
+            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i]));
     }
 }
 

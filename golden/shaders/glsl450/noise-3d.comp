@@ -413,9 +413,8 @@ float worleySquared(vec3 p, ivec3 period, uint seed) {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-float worley(float sample0) {
+// What is left of worley once its noise has been sampled.
+float worleyFromSample(float sample0) {
     return sqrt(sample0);
 }
 
@@ -498,7 +497,9 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
+// What is left of perlinOctaves once its noise has been sampled.
+float perlinOctavesFrom3Samples(float gain, int shape, float sample0, float sample1,
+    float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
@@ -514,13 +515,14 @@ float perlinOctaves(float gain, int shape, float sample0, float sample1, float s
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(float gain, float sample0, float sample1, float sample2) {
-    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of perlinFbm once its noise has been sampled.
+float perlinFbmFrom3Samples(float gain, float sample0, float sample1, float sample2) {
+    return perlinOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float simplexOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
+// What is left of simplexOctaves once its noise has been sampled.
+float simplexOctavesFrom3Samples(float gain, int shape, float sample0, float sample1,
+    float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
@@ -536,35 +538,37 @@ float simplexOctaves(float gain, int shape, float sample0, float sample1, float 
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-float simplexFbm(float gain, float sample0, float sample1, float sample2) {
-    return simplexOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of simplexFbm once its noise has been sampled.
+float simplexFbmFrom3Samples(float gain, float sample0, float sample1, float sample2) {
+    return simplexOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float worleyOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
+// What is left of worleyOctaves once its noise has been sampled.
+float worleyOctavesFrom3Samples(float gain, int shape, float sample0, float sample1,
+    float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    sum += weight * shapeOctave(2.0 * worley(sample0) - 1.0, shape);
+    sum += weight * shapeOctave(2.0 * worleyFromSample(sample0) - 1.0, shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(2.0 * worley(sample1) - 1.0, shape);
+    sum += weight * shapeOctave(2.0 * worleyFromSample(sample1) - 1.0, shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(2.0 * worley(sample2) - 1.0, shape);
+    sum += weight * shapeOctave(2.0 * worleyFromSample(sample2) - 1.0, shape);
     total += abs(weight);
     weight *= gain;
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-float worleyFbm(float gain, float sample0, float sample1, float sample2) {
-    return worleyOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of worleyFbm once its noise has been sampled.
+float worleyFbmFrom3Samples(float gain, float sample0, float sample1, float sample2) {
+    return worleyOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-float valueNoiseOctaves(float gain, int shape, float sample0, float sample1, float sample2) {
+// What is left of valueNoiseOctaves once its noise has been sampled.
+float valueNoiseOctavesFrom3Samples(float gain, int shape, float sample0, float sample1,
+    float sample2) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
@@ -580,20 +584,20 @@ float valueNoiseOctaves(float gain, int shape, float sample0, float sample1, flo
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueNoiseFbm(float gain, float sample0, float sample1, float sample2) {
-    return valueNoiseOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of valueNoiseFbm once its noise has been sampled.
+float valueNoiseFbmFrom3Samples(float gain, float sample0, float sample1, float sample2) {
+    return valueNoiseOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-vec4 field(vec3 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
-    float sample5, float sample6, float sample7, float sample8, float sample9, float sample10,
-    float sample11) {
+// What is left of field once its noise has been sampled.
+vec4 fieldFrom12Samples(vec3 uv, float sample0, float sample1, float sample2, float sample3,
+    float sample4, float sample5, float sample6, float sample7, float sample8, float sample9,
+    float sample10, float sample11) {
     vec4 noise = vec4(0.0);
-    noise.r = perlinFbm(gain.r, sample0, sample1, sample2);
-    noise.g = simplexFbm(gain.g, sample3, sample4, sample5);
-    noise.b = worleyFbm(gain.b, sample6, sample7, sample8);
-    noise.a = valueNoiseFbm(gain.a, sample9, sample10, sample11);
+    noise.r = perlinFbmFrom3Samples(gain.r, sample0, sample1, sample2);
+    noise.g = simplexFbmFrom3Samples(gain.g, sample3, sample4, sample5);
+    noise.b = worleyFbmFrom3Samples(gain.b, sample6, sample7, sample8);
+    noise.a = valueNoiseFbmFrom3Samples(gain.a, sample9, sample10, sample11);
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
@@ -623,15 +627,16 @@ void bakeTexel(ivec3 texel) {
     float sample11 = valueNoise(place * float(frequency.a) * float(lacunarity.a)
         * float(lacunarity.a), ivec3(frequency.a) * lacunarity.a * lacunarity.a,
         64u * seed + 48u + 2u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8, sample9, sample10, sample11));
+    store(texel, fieldFrom12Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8, sample9, sample10, sample11));
 }
 
 void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
     vec4 row4, vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9, vec4 row10, vec4 row11) {
     for (int i = 0; i < 4; i++) {
-        store(start + ivec3(i, 0, 0), field(vec3(x[i], y, z), row0[i], row1[i], row2[i], row3[i],
-            row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i], row11[i]));
+        store(start + ivec3(i, 0, 0), fieldFrom12Samples(vec3(x[i], y, z), row0[i], row1[i],
+            row2[i], row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i],
+            row11[i]));
     }
 }
 

@@ -155,7 +155,8 @@ float valueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity,
     return sum / max(total, 1.0);
 }
 
-float valueOctaves(float gain, int shape, float sample0, float sample1, float sample2,
+// What is left of valueOctaves once its noise has been sampled.
+float valueOctavesFrom5Samples(float gain, int shape, float sample0, float sample1, float sample2,
     float sample3, float sample4) {
     float sum = 0.0;
     float total = 0.0;
@@ -184,11 +185,11 @@ float valueFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, flo
     return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueFbm(float gain, float sample0, float sample1, float sample2, float sample3,
+// What is left of valueFbm once its noise has been sampled.
+float valueFbmFrom5Samples(float gain, float sample0, float sample1, float sample2, float sample3,
     float sample4) {
-    return valueOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3, sample4);
+    return valueOctavesFrom5Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3,
+        sample4);
 }
 
 const ivec2 CELLS = ivec2(8);
@@ -197,15 +198,18 @@ float octaves(vec2 p, uint layer) {
     return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * seed + 8u * layer, 5, 2, 0.5);
 }
 
-float octaves(float sample0, float sample1, float sample2, float sample3, float sample4) {
-    return 0.5 + 0.5 * valueFbm(0.5, sample0, sample1, sample2, sample3, sample4);
+// What is left of octaves once its noise has been sampled.
+float octavesFrom5Samples(float sample0, float sample1, float sample2, float sample3,
+    float sample4) {
+    return 0.5 + 0.5 * valueFbmFrom5Samples(0.5, sample0, sample1, sample2, sample3, sample4);
 }
 
-vec4 field(vec2 uv, float sample0, float sample1, float sample2, float sample3, float sample4,
-    float sample5, float sample6, float sample7, float sample8, float sample9) {
+// What is left of field once its noise has been sampled.
+vec4 fieldFrom10Samples(vec2 uv, float sample0, float sample1, float sample2, float sample3,
+    float sample4, float sample5, float sample6, float sample7, float sample8, float sample9) {
     vec2 p = uv * vec2(CELLS);
-    return vec4(octaves(p + warp * vec2(octaves(sample0, sample1, sample2, sample3, sample4),
-        octaves(sample5, sample6, sample7, sample8, sample9)), 0u));
+    return vec4(octaves(p + warp * vec2(octavesFrom5Samples(sample0, sample1, sample2, sample3,
+        sample4), octavesFrom5Samples(sample5, sample6, sample7, sample8, sample9)), 0u));
 }
 
 void bakeTexel(ivec2 texel) {
@@ -225,15 +229,15 @@ void bakeTexel(ivec2 texel) {
         24u * seed + 16u + 3u);
     float sample9 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
         24u * seed + 16u + 4u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8, sample9));
+    store(texel, fieldFrom10Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8, sample9));
 }
 
 void bakeRow(ivec2 start, vec4 x, float y, vec4 row0, vec4 row1, vec4 row2, vec4 row3, vec4 row4,
     vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9) {
     for (int i = 0; i < 4; i++) {
-        store(start + ivec2(i, 0), field(vec2(x[i], y), row0[i], row1[i], row2[i], row3[i],
-            row4[i], row5[i], row6[i], row7[i], row8[i], row9[i]));
+        store(start + ivec2(i, 0), fieldFrom10Samples(vec2(x[i], y), row0[i], row1[i], row2[i],
+            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i]));
     }
 }
 

@@ -19,21 +19,21 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed2) {
-	return mixBits(v + mixBits(seed2 + 0x9e3779b9u));
+uint hash1_uint(uint v, uint localSeed) {
+	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed2) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed2));
+uint hash1_uvec2(uvec2 v, uint localSeed) {
+	return mixBits(v.x + hash1_uint(v.y, localSeed));
 }
 
-uint hash1_uvec3_uint(uvec3 v, uint seed2) {
-	return mixBits(v.x + hash1_uvec2_uint(v.yz, seed2));
+uint hash1_uvec3(uvec3 v, uint localSeed) {
+	return mixBits(v.x + hash1_uvec2(v.yz, localSeed));
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec3 scatter(ivec3 cell, uint seed2) {
-	ivec3 bits = ivec3(int(hash1_uvec3_uint(uvec3(cell), seed2)));
+vec3 scatter(ivec3 cell, uint localSeed) {
+	ivec3 bits = ivec3(int(hash1_uvec3(uvec3(cell), localSeed)));
 	bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
 	return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
 }
@@ -46,44 +46,44 @@ ivec3 wrapCell(vec3 cell, ivec3 period) {
 }
 
 // The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 worleyOffset(vec3 p, ivec3 period, uint seed2) {
+vec3 worleyOffset(vec3 p, ivec3 period, uint localSeed) {
 	vec3 nearest = vec3(1.0);
 	vec3 cell;
 	vec3 offset;
 	for (int k = -1; k <= 1; k++) {
 		for (int j = -1; j <= 1; j++) {
 			cell = vec3(-1.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 			cell = vec3(0.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 			cell = vec3(1.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		}
 	}
 	return nearest;
 }
 
-float worleySquared(vec3 p, ivec3 period, uint seed2) {
-	vec3 offset = worleyOffset(p, period, seed2);
+float worleySquared(vec3 p, ivec3 period, uint localSeed) {
+	vec3 offset = worleyOffset(p, period, localSeed);
 	return min(dot(offset, offset), 1.0);
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 27 hashes.
-float worley(vec3 p, ivec3 period, uint seed2) {
-	return sqrt(worleySquared(p, period, seed2));
+float worley(vec3 p, ivec3 period, uint localSeed) {
+	return sqrt(worleySquared(p, period, localSeed));
 }
 
 // Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
 // reuse them between calls whose frequencies are an octave apart.
 // Range: [0, 1]. Period: any. Cost: three worley.
-float worleyPuffs(vec3 p, ivec3 period, uint seed2) {
-	float coarse = worley(p, period, seed2);
-	float medium = worley(p * 2.0, period * 2, seed2);
-	float fine = worley(p * 4.0, period * 4, seed2);
+float worleyPuffs(vec3 p, ivec3 period, uint localSeed) {
+	float coarse = worley(p, period, localSeed);
+	float medium = worley(p * 2.0, period * 2, localSeed);
+	float fine = worley(p * 4.0, period * 4, localSeed);
 	return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 

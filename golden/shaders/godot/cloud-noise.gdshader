@@ -19,21 +19,21 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed) {
+uint hash1_uint(uint v, uint seed) {
 	return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed));
+uint hash1_uvec2(uvec2 v, uint seed) {
+	return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
-uint hash1_uvec3_uint(uvec3 v, uint seed) {
-	return mixBits(v.x + hash1_uvec2_uint(v.yz, seed));
+uint hash1_uvec3(uvec3 v, uint seed) {
+	return mixBits(v.x + hash1_uvec2(v.yz, seed));
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
 vec3 scatter(ivec3 cell, uint seed) {
-	ivec3 bits = ivec3(int(hash1_uvec3_uint(uvec3(cell), seed)));
+	ivec3 bits = ivec3(int(hash1_uvec3(uvec3(cell), seed)));
 	bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
 	return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
 }

@@ -17,23 +17,23 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed2) {
-	return mixBits(v + mixBits(seed2 + 0x9e3779b9u));
+uint hash1_uint(uint v, uint localSeed) {
+	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed2) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed2));
+uint hash1_uvec2(uvec2 v, uint localSeed) {
+	return mixBits(v.x + hash1_uint(v.y, localSeed));
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec2 scatter(ivec2 cell, uint seed2) {
-	ivec2 bits = ivec2(int(hash1_uvec2_uint(uvec2(cell), seed2)));
+vec2 scatter(ivec2 cell, uint localSeed) {
+	ivec2 bits = ivec2(int(hash1_uvec2(uvec2(cell), localSeed)));
 	bits = (bits >> ivec2(0, 16)) & ivec2(0xffff, 0xffff);
 	return (vec2(bits) + 0.5) / vec2(65536.0, 65536.0);
 }
 
-vec2 randomDirection(ivec2 cell, uint seed2) {
-	vec2 direction = scatter(cell, seed2) - 0.5;
+vec2 randomDirection(ivec2 cell, uint localSeed) {
+	vec2 direction = scatter(cell, localSeed) - 0.5;
 	return direction * inversesqrt(dot(direction, direction) + 1e-12);
 }
 
@@ -56,7 +56,7 @@ ivec2 wrapCell(vec2 cell, ivec2 period) {
 
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlinGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
+float perlinGrad(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
 	float sum = 0.0;
 	gradient = vec2(0.0);
 	for (int i = 0; i < 4; i++) {
@@ -64,7 +64,7 @@ float perlinGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 		vec2 away = fract(p) - corner;
 		vec2 w = quinticWeight(away);
 		float weight = w.x * w.y;
-		vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed2);
+		vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), localSeed);
 		float height = dot(tilt, away);
 		gradient += weight * tilt;
 		gradient += height * quinticSlope(away) * vec2(w.y, w.x);
@@ -76,48 +76,48 @@ float perlinGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlin(vec2 p, ivec2 period, uint seed2) {
+float perlin(vec2 p, ivec2 period, uint localSeed) {
 	vec2 gradient;
-	return perlinGrad(p, period, seed2, gradient);
+	return perlinGrad(p, period, localSeed, gradient);
 }
 
 // The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec2 worleyOffset(vec2 p, ivec2 period, uint seed2) {
+vec2 worleyOffset(vec2 p, ivec2 period, uint localSeed) {
 	vec2 nearest = vec2(1.0);
 	vec2 cell;
 	vec2 offset;
 	for (int j = -1; j <= 1; j++) {
 		cell = vec2(-1.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		cell = vec2(0.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		cell = vec2(1.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 	}
 	return nearest;
 }
 
-float worleySquared(vec2 p, ivec2 period, uint seed2) {
-	vec2 offset = worleyOffset(p, period, seed2);
+float worleySquared(vec2 p, ivec2 period, uint localSeed) {
+	vec2 offset = worleyOffset(p, period, localSeed);
 	return min(dot(offset, offset), 1.0);
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float worley(vec2 p, ivec2 period, uint seed2) {
-	return sqrt(worleySquared(p, period, seed2));
+float worley(vec2 p, ivec2 period, uint localSeed) {
+	return sqrt(worleySquared(p, period, localSeed));
 }
 
 // Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
 // reuse them between calls whose frequencies are an octave apart.
 // Range: [0, 1]. Period: any. Cost: three worley.
-float worleyPuffs(vec2 p, ivec2 period, uint seed2) {
-	float coarse = worley(p, period, seed2);
-	float medium = worley(p * 2.0, period * 2, seed2);
-	float fine = worley(p * 4.0, period * 4, seed2);
+float worleyPuffs(vec2 p, ivec2 period, uint localSeed) {
+	float coarse = worley(p, period, localSeed);
+	float medium = worley(p * 2.0, period * 2, localSeed);
+	float fine = worley(p * 4.0, period * 4, localSeed);
 	return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
@@ -134,13 +134,13 @@ float shapeOctave(float value, int shape) {
 		: shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity, float gain,
+float perlinOctaves(vec2 p, ivec2 period, uint localSeed, int octaves, int lacunarity, float gain,
 	int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(perlin(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(perlin(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
 		weight *= gain;
 		p *= float(lacunarity);
@@ -151,8 +151,8 @@ float perlinOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarit
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity, float gain) {
-	return perlinOctaves(p, period, seed2, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float perlinFbm(vec2 p, ivec2 period, uint localSeed, int octaves, int lacunarity, float gain) {
+	return perlinOctaves(p, period, localSeed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
 vec4 field(vec2 uv) {

@@ -21,27 +21,27 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed2) {
-	return mixBits(v + mixBits(seed2 + 0x9e3779b9u));
+uint hash1_uint(uint v, uint localSeed) {
+	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed2) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed2));
+uint hash1_uvec2(uvec2 v, uint localSeed) {
+	return mixBits(v.x + hash1_uint(v.y, localSeed));
 }
 
-float random1(ivec2 cell, uint seed2) {
-	return float(hash1_uvec2_uint(uvec2(cell), seed2) >> 8u) * (1.0 / 16777216.0);
+float random1(ivec2 cell, uint localSeed) {
+	return float(hash1_uvec2(uvec2(cell), localSeed) >> 8u) * (1.0 / 16777216.0);
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec2 scatter(ivec2 cell, uint seed2) {
-	ivec2 bits = ivec2(int(hash1_uvec2_uint(uvec2(cell), seed2)));
+vec2 scatter(ivec2 cell, uint localSeed) {
+	ivec2 bits = ivec2(int(hash1_uvec2(uvec2(cell), localSeed)));
 	bits = (bits >> ivec2(0, 16)) & ivec2(0xffff, 0xffff);
 	return (vec2(bits) + 0.5) / vec2(65536.0, 65536.0);
 }
 
-vec2 randomDirection(ivec2 cell, uint seed2) {
-	vec2 direction = scatter(cell, seed2) - 0.5;
+vec2 randomDirection(ivec2 cell, uint localSeed) {
+	vec2 direction = scatter(cell, localSeed) - 0.5;
 	return direction * inversesqrt(dot(direction, direction) + 1e-12);
 }
 
@@ -64,7 +64,7 @@ ivec2 wrapCell(vec2 cell, ivec2 period) {
 
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlinGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
+float perlinGrad(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
 	float sum = 0.0;
 	gradient = vec2(0.0);
 	for (int i = 0; i < 4; i++) {
@@ -72,7 +72,7 @@ float perlinGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 		vec2 away = fract(p) - corner;
 		vec2 w = quinticWeight(away);
 		float weight = w.x * w.y;
-		vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed2);
+		vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), localSeed);
 		float height = dot(tilt, away);
 		gradient += weight * tilt;
 		gradient += height * quinticSlope(away) * vec2(w.y, w.x);
@@ -84,9 +84,9 @@ float perlinGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlin(vec2 p, ivec2 period, uint seed2) {
+float perlin(vec2 p, ivec2 period, uint localSeed) {
 	vec2 gradient;
-	return perlinGrad(p, period, seed2, gradient);
+	return perlinGrad(p, period, localSeed, gradient);
 }
 
 // Corners lie on a finer grid, on which they are whole numbers.
@@ -109,7 +109,7 @@ vec2 simplexRank(vec2 v) {
 
 // simplex and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-float simplexGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
+float simplexGrad(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
 	// Stretch a little where the period is no multiple of the lattice's own.
 	ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
 	vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
@@ -124,7 +124,7 @@ float simplexGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 		vec2 corner = simplexUnskew(floor(skewed) + step(float(2 - i), rank));
 		vec2 away = p - home - corner;
 		ivec2 cell = simplexCell(home, corner, period);
-		vec2 tilt = randomDirection(cell, seed2);
+		vec2 tilt = randomDirection(cell, localSeed);
 		float fade = max(0.8 - dot(away, away), 0.0);
 		float height = dot(tilt, away);
 		sum += fade * fade * fade * fade * height;
@@ -136,48 +136,48 @@ float simplexGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-float simplex(vec2 p, ivec2 period, uint seed2) {
+float simplex(vec2 p, ivec2 period, uint localSeed) {
 	vec2 gradient;
-	return simplexGrad(p, period, seed2, gradient);
+	return simplexGrad(p, period, localSeed, gradient);
 }
 
 // The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec2 worleyOffset(vec2 p, ivec2 period, uint seed2) {
+vec2 worleyOffset(vec2 p, ivec2 period, uint localSeed) {
 	vec2 nearest = vec2(1.0);
 	vec2 cell;
 	vec2 offset;
 	for (int j = -1; j <= 1; j++) {
 		cell = vec2(-1.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		cell = vec2(0.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		cell = vec2(1.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 	}
 	return nearest;
 }
 
-float worleySquared(vec2 p, ivec2 period, uint seed2) {
-	vec2 offset = worleyOffset(p, period, seed2);
+float worleySquared(vec2 p, ivec2 period, uint localSeed) {
+	vec2 offset = worleyOffset(p, period, localSeed);
 	return min(dot(offset, offset), 1.0);
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float worley(vec2 p, ivec2 period, uint seed2) {
-	return sqrt(worleySquared(p, period, seed2));
+float worley(vec2 p, ivec2 period, uint localSeed) {
+	return sqrt(worleySquared(p, period, localSeed));
 }
 
-float randomHeight(ivec2 cell, uint seed2) {
-	return 2.0 * random1(cell, seed2) - 1.0;
+float randomHeight(ivec2 cell, uint localSeed) {
+	return 2.0 * random1(cell, localSeed) - 1.0;
 }
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
+float valueGrad(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
 	float sum = 0.0;
 	gradient = vec2(0.0);
 	for (int i = 0; i < 4; i++) {
@@ -185,7 +185,7 @@ float valueGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 		vec2 away = fract(p) - corner;
 		vec2 w = quinticWeight(away);
 		float weight = w.x * w.y;
-		float height = randomHeight(wrapCell(floor(p) + corner, period), seed2);
+		float height = randomHeight(wrapCell(floor(p) + corner, period), localSeed);
 		gradient += height * quinticSlope(away) * vec2(w.y, w.x);
 		sum += weight * height;
 	}
@@ -194,9 +194,9 @@ float valueGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueNoise(vec2 p, ivec2 period, uint seed2) {
+float valueNoise(vec2 p, ivec2 period, uint localSeed) {
 	vec2 gradient;
-	return valueGrad(p, period, seed2, gradient);
+	return valueGrad(p, period, localSeed, gradient);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -212,88 +212,93 @@ float shapeOctave(float value, int shape) {
 		: shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2,
-	int shape) {
+float perlinOctaves(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(perlin(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(perlin(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return perlinOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float perlinFbm(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return perlinOctaves(p, period, localSeed, octaves, localLacunarity, localGain, OCTAVE_PLAIN);
 }
 
-float simplexOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2,
-	int shape) {
+float simplexOctaves(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(simplex(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(simplex(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-float simplexFbm(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return simplexOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float simplexFbm(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return simplexOctaves(p, period, localSeed, octaves, localLacunarity, localGain, OCTAVE_PLAIN);
 }
 
-float worleyOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2,
-	int shape) {
+float worleyOctaves(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(2.0 * worley(p, period, seed2 + uint(i)) - 1.0, shape);
+		sum += weight * shapeOctave(2.0 * worley(p, period, localSeed + uint(i)) - 1.0, shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-float worleyFbm(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return worleyOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float worleyFbm(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return worleyOctaves(p, period, localSeed, octaves, localLacunarity, localGain, OCTAVE_PLAIN);
 }
 
-float valueNoiseOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2,
-	float gain2, int shape) {
+float valueNoiseOctaves(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(valueNoise(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(valueNoise(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueNoiseFbm(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return valueNoiseOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float valueNoiseFbm(vec2 p, ivec2 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return valueNoiseOctaves(p, period, localSeed, octaves, localLacunarity, localGain,
+		OCTAVE_PLAIN);
 }
 
 vec4 field(vec2 uv) {

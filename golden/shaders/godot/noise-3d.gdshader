@@ -23,31 +23,31 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed2) {
-	return mixBits(v + mixBits(seed2 + 0x9e3779b9u));
+uint hash1_uint(uint v, uint localSeed) {
+	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed2) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed2));
+uint hash1_uvec2(uvec2 v, uint localSeed) {
+	return mixBits(v.x + hash1_uint(v.y, localSeed));
 }
 
-uint hash1_uvec3_uint(uvec3 v, uint seed2) {
-	return mixBits(v.x + hash1_uvec2_uint(v.yz, seed2));
+uint hash1_uvec3(uvec3 v, uint localSeed) {
+	return mixBits(v.x + hash1_uvec2(v.yz, localSeed));
 }
 
-float random1(ivec3 cell, uint seed2) {
-	return float(hash1_uvec3_uint(uvec3(cell), seed2) >> 8u) * (1.0 / 16777216.0);
+float random1(ivec3 cell, uint localSeed) {
+	return float(hash1_uvec3(uvec3(cell), localSeed) >> 8u) * (1.0 / 16777216.0);
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec3 scatter(ivec3 cell, uint seed2) {
-	ivec3 bits = ivec3(int(hash1_uvec3_uint(uvec3(cell), seed2)));
+vec3 scatter(ivec3 cell, uint localSeed) {
+	ivec3 bits = ivec3(int(hash1_uvec3(uvec3(cell), localSeed)));
 	bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
 	return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
 }
 
-vec3 randomDirection(ivec3 cell, uint seed2) {
-	vec3 direction = scatter(cell, seed2) - 0.5;
+vec3 randomDirection(ivec3 cell, uint localSeed) {
+	vec3 direction = scatter(cell, localSeed) - 0.5;
 	return direction * inversesqrt(dot(direction, direction) + 1e-12);
 }
 
@@ -70,7 +70,7 @@ ivec3 wrapCell(vec3 cell, ivec3 period) {
 
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlinGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
+float perlinGrad(vec3 p, ivec3 period, uint localSeed, out vec3 gradient) {
 	float sum = 0.0;
 	gradient = vec3(0.0);
 	for (int i = 0; i < 8; i++) {
@@ -78,7 +78,7 @@ float perlinGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 		vec3 away = fract(p) - corner;
 		vec3 w = quinticWeight(away);
 		float weight = w.x * w.y * w.z;
-		vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed2);
+		vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), localSeed);
 		float height = dot(tilt, away);
 		gradient += weight * tilt;
 		gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
@@ -90,9 +90,9 @@ float perlinGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlin(vec3 p, ivec3 period, uint seed2) {
+float perlin(vec3 p, ivec3 period, uint localSeed) {
 	vec3 gradient;
-	return perlinGrad(p, period, seed2, gradient);
+	return perlinGrad(p, period, localSeed, gradient);
 }
 
 // Corners lie on a finer grid, on which they are whole numbers.
@@ -116,7 +116,7 @@ vec3 simplexRank(vec3 v) {
 
 // simplex and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplexGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
+float simplexGrad(vec3 p, ivec3 period, uint localSeed, out vec3 gradient) {
 	vec3 home = floor(p);
 	vec3 skewed = simplexSkew(p - home);
 	vec3 rank = simplexRank(fract(skewed));
@@ -126,7 +126,7 @@ float simplexGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 		vec3 corner = simplexUnskew(floor(skewed) + step(float(3 - i), rank));
 		vec3 away = p - home - corner;
 		ivec3 cell = simplexCell(home, corner, period);
-		vec3 tilt = randomDirection(cell, seed2);
+		vec3 tilt = randomDirection(cell, localSeed);
 		float fade = max(0.5 - dot(away, away), 0.0);
 		float height = dot(tilt, away);
 		sum += fade * fade * fade * fade * height;
@@ -138,50 +138,50 @@ float simplexGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplex(vec3 p, ivec3 period, uint seed2) {
+float simplex(vec3 p, ivec3 period, uint localSeed) {
 	vec3 gradient;
-	return simplexGrad(p, period, seed2, gradient);
+	return simplexGrad(p, period, localSeed, gradient);
 }
 
 // The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 worleyOffset(vec3 p, ivec3 period, uint seed2) {
+vec3 worleyOffset(vec3 p, ivec3 period, uint localSeed) {
 	vec3 nearest = vec3(1.0);
 	vec3 cell;
 	vec3 offset;
 	for (int k = -1; k <= 1; k++) {
 		for (int j = -1; j <= 1; j++) {
 			cell = vec3(-1.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 			cell = vec3(0.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 			cell = vec3(1.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), seed2) - fract(p);
+			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
 			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
 		}
 	}
 	return nearest;
 }
 
-float worleySquared(vec3 p, ivec3 period, uint seed2) {
-	vec3 offset = worleyOffset(p, period, seed2);
+float worleySquared(vec3 p, ivec3 period, uint localSeed) {
+	vec3 offset = worleyOffset(p, period, localSeed);
 	return min(dot(offset, offset), 1.0);
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 27 hashes.
-float worley(vec3 p, ivec3 period, uint seed2) {
-	return sqrt(worleySquared(p, period, seed2));
+float worley(vec3 p, ivec3 period, uint localSeed) {
+	return sqrt(worleySquared(p, period, localSeed));
 }
 
-float randomHeight(ivec3 cell, uint seed2) {
-	return 2.0 * random1(cell, seed2) - 1.0;
+float randomHeight(ivec3 cell, uint localSeed) {
+	return 2.0 * random1(cell, localSeed) - 1.0;
 }
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float valueGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
+float valueGrad(vec3 p, ivec3 period, uint localSeed, out vec3 gradient) {
 	float sum = 0.0;
 	gradient = vec3(0.0);
 	for (int i = 0; i < 8; i++) {
@@ -189,7 +189,7 @@ float valueGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 		vec3 away = fract(p) - corner;
 		vec3 w = quinticWeight(away);
 		float weight = w.x * w.y * w.z;
-		float height = randomHeight(wrapCell(floor(p) + corner, period), seed2);
+		float height = randomHeight(wrapCell(floor(p) + corner, period), localSeed);
 		gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
 		sum += weight * height;
 	}
@@ -198,9 +198,9 @@ float valueGrad(vec3 p, ivec3 period, uint seed2, out vec3 gradient) {
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float valueNoise(vec3 p, ivec3 period, uint seed2) {
+float valueNoise(vec3 p, ivec3 period, uint localSeed) {
 	vec3 gradient;
-	return valueGrad(p, period, seed2, gradient);
+	return valueGrad(p, period, localSeed, gradient);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -216,88 +216,93 @@ float shapeOctave(float value, int shape) {
 		: shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float perlinOctaves(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2,
-	int shape) {
+float perlinOctaves(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(perlin(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(perlin(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-float perlinFbm(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return perlinOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float perlinFbm(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return perlinOctaves(p, period, localSeed, octaves, localLacunarity, localGain, OCTAVE_PLAIN);
 }
 
-float simplexOctaves(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2,
-	int shape) {
+float simplexOctaves(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(simplex(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(simplex(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-float simplexFbm(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return simplexOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float simplexFbm(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return simplexOctaves(p, period, localSeed, octaves, localLacunarity, localGain, OCTAVE_PLAIN);
 }
 
-float worleyOctaves(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2,
-	int shape) {
+float worleyOctaves(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(2.0 * worley(p, period, seed2 + uint(i)) - 1.0, shape);
+		sum += weight * shapeOctave(2.0 * worley(p, period, localSeed + uint(i)) - 1.0, shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-float worleyFbm(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return worleyOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float worleyFbm(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return worleyOctaves(p, period, localSeed, octaves, localLacunarity, localGain, OCTAVE_PLAIN);
 }
 
-float valueNoiseOctaves(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2,
-	float gain2, int shape) {
+float valueNoiseOctaves(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain, int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(valueNoise(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(valueNoise(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
-		weight *= gain2;
-		p *= float(lacunarity2);
-		period *= lacunarity2;
+		weight *= localGain;
+		p *= float(localLacunarity);
+		period *= localLacunarity;
 	}
 	return sum / max(total, 1.0);
 }
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueNoiseFbm(vec3 p, ivec3 period, uint seed2, int octaves, int lacunarity2, float gain2) {
-	return valueNoiseOctaves(p, period, seed2, octaves, lacunarity2, gain2, OCTAVE_PLAIN);
+float valueNoiseFbm(vec3 p, ivec3 period, uint localSeed, int octaves, int localLacunarity,
+	float localGain) {
+	return valueNoiseOctaves(p, period, localSeed, octaves, localLacunarity, localGain,
+		OCTAVE_PLAIN);
 }
 
 vec4 field(vec3 uv) {

@@ -39,19 +39,19 @@ struct Drift {
 // How far something has moved at `speed` by the exact clock of Inputs. Add `rest` to a position in
 // noise with that period, and it moves as smoothly after years as at the start.
 // Range: rest is within period / 2 + speed + 1 of 0. Exact for 4 billion cells. Cost: 25 operations.
-Drift drift(uint seconds, float subsecond, float speed2, int period) {
+Drift drift(uint seconds, float subsecond, float localSpeed, int period) {
 	// A 64-bit product, of the seconds and the speed's fraction in 32 fixed-point bits.
-	uint fraction = uint(fract(abs(speed2)) * 4294967296.0);
+	uint fraction = uint(fract(abs(localSpeed)) * 4294967296.0);
 	uvec2 a = uvec2(seconds & 0xffffu, seconds >> 16u);
 	uvec2 b = uvec2(fraction & 0xffffu, fraction >> 16u);
 	uint middle = a.y * b.x + ((a.x * b.x) >> 16u);
 	uint carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
-	uint cells = seconds * uint(abs(speed2)) + a.y * b.y + carry;
-	float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(speed2);
+	uint cells = seconds * uint(abs(localSpeed)) + a.y * b.y + carry;
+	float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(localSpeed);
 
 	uint laps = (cells + uint(period) / 2u) / uint(period);
 	float rest = float(int(cells - laps * uint(period))) + part;
-	if (speed2 < 0.0) {
+	if (localSpeed < 0.0) {
 		return Drift(-int(laps), -rest);
 	}
 	return Drift(int(laps), rest);
@@ -73,7 +73,7 @@ uvec4 stir_uvec4(uvec4 bits) {
 }
 
 // Value noise from 0 to 2^32, at four places: their hashes overlap in time.
-vec4 skyNoise_vec4_vec4_ivec4_ivec4(vec4 x, vec4 y, ivec4 shiftX, ivec4 shiftY) {
+vec4 skyNoise_vec4(vec4 x, vec4 y, ivec4 shiftX, ivec4 shiftY) {
 	uvec4 column = uvec4(ivec4(floor(x)) + shiftX);
 	uvec4 row = uvec4(ivec4(floor(y)) + shiftY);
 	uvec4 lower = stir_uvec4(fold_uvec4(row));
@@ -105,7 +105,7 @@ uint stir_uint(uint bits) {
 }
 
 // Value noise from 0 to 2^32.
-float skyNoise_float_float_int_int(float x, float y, int shiftX, int shiftY) {
+float skyNoise_float(float x, float y, int shiftX, int shiftY) {
 	uint column = uint(int(floor(x)) + shiftX);
 	uint row = uint(int(floor(y)) + shiftY);
 	uint lower = stir_uint(fold_uint(row));
@@ -142,8 +142,8 @@ float skyFbm(vec2 p, ivec2 laps) {
 		laps = ivec2(8 * laps.x - 6 * laps.y, 6 * laps.x + 8 * laps.y);
 		lap /= 5;
 	}
-	vec4 coarse = skyNoise_vec4_vec4_ivec4_ivec4(x, y, shiftX, shiftY);
-	float finest = skyNoise_float_float_int_int(p.x, p.y, laps.x, laps.y);
+	vec4 coarse = skyNoise_vec4(x, y, shiftX, shiftY);
+	float finest = skyNoise_float(p.x, p.y, laps.x, laps.y);
 	return (dot(coarse, vec4(0.5, 0.25, 0.125, 0.0625)) + 0.03125 * finest) / 4294967296.0;
 }
 
@@ -218,15 +218,15 @@ vec4 srgbToEngine(vec4 color, vec3 gray) {
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.
-vec4 shade(vec2 fragCoord, vec2 resolution2, float time2) {
-	vec2 uv = fragCoord / resolution2;
-	vec3 position = vec3(fragCoord / resolution2 * 2.0 - 1.0, 0.0);
+vec4 shade(vec2 fragCoord, vec2 givenResolution, float givenTime) {
+	vec2 uv = fragCoord / givenResolution;
+	vec3 position = vec3(fragCoord / givenResolution * 2.0 - 1.0, 0.0);
 	vec3 normal = vec3(0.0, 0.0, 1.0);
 	vec3 view = vec3(0.0, 0.0, 1.0);
-	float time = float(u_epoch) + time2;
-	vec2 resolution = resolution2;
-	uint seconds = u_epoch + uint(time2);
-	float subsecond = fract(time2);
+	float time = float(u_epoch) + givenTime;
+	vec2 resolution = givenResolution;
+	uint seconds = u_epoch + uint(givenTime);
+	float subsecond = fract(givenTime);
 	Inputs i = Inputs(uv, position, normal, view, time, fragCoord, resolution, seconds, subsecond);
 	return srgbToEngine(toDisplay(effect(i)), u_gray);
 }

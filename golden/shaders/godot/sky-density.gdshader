@@ -17,20 +17,20 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed2) {
-	return mixBits(v + mixBits(seed2 + 0x9e3779b9u));
+uint hash1_uint(uint v, uint localSeed) {
+	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed2) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed2));
+uint hash1_uvec2(uvec2 v, uint localSeed) {
+	return mixBits(v.x + hash1_uint(v.y, localSeed));
 }
 
-float random1(ivec2 cell, uint seed2) {
-	return float(hash1_uvec2_uint(uvec2(cell), seed2) >> 8u) * (1.0 / 16777216.0);
+float random1(ivec2 cell, uint localSeed) {
+	return float(hash1_uvec2(uvec2(cell), localSeed) >> 8u) * (1.0 / 16777216.0);
 }
 
-float randomHeight(ivec2 cell, uint seed2) {
-	return 2.0 * random1(cell, seed2) - 1.0;
+float randomHeight(ivec2 cell, uint localSeed) {
+	return 2.0 * random1(cell, localSeed) - 1.0;
 }
 
 vec2 quinticWeight(vec2 away) {
@@ -52,7 +52,7 @@ ivec2 wrapCell(vec2 cell, ivec2 period) {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
+float valueGrad(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
 	float sum = 0.0;
 	gradient = vec2(0.0);
 	for (int i = 0; i < 4; i++) {
@@ -60,7 +60,7 @@ float valueGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 		vec2 away = fract(p) - corner;
 		vec2 w = quinticWeight(away);
 		float weight = w.x * w.y;
-		float height = randomHeight(wrapCell(floor(p) + corner, period), seed2);
+		float height = randomHeight(wrapCell(floor(p) + corner, period), localSeed);
 		gradient += height * quinticSlope(away) * vec2(w.y, w.x);
 		sum += weight * height;
 	}
@@ -69,9 +69,9 @@ float valueGrad(vec2 p, ivec2 period, uint seed2, out vec2 gradient) {
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueNoise(vec2 p, ivec2 period, uint seed2) {
+float valueNoise(vec2 p, ivec2 period, uint localSeed) {
 	vec2 gradient;
-	return valueGrad(p, period, seed2, gradient);
+	return valueGrad(p, period, localSeed, gradient);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -87,13 +87,13 @@ float shapeOctave(float value, int shape) {
 		: shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float valueOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity, float gain,
+float valueOctaves(vec2 p, ivec2 period, uint localSeed, int octaves, int lacunarity, float gain,
 	int shape) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * shapeOctave(valueNoise(p, period, seed2 + uint(i)), shape);
+		sum += weight * shapeOctave(valueNoise(p, period, localSeed + uint(i)), shape);
 		total += abs(weight);
 		weight *= gain;
 		p *= float(lacunarity);
@@ -104,8 +104,8 @@ float valueOctaves(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueFbm(vec2 p, ivec2 period, uint seed2, int octaves, int lacunarity, float gain) {
-	return valueOctaves(p, period, seed2, octaves, lacunarity, gain, OCTAVE_PLAIN);
+float valueFbm(vec2 p, ivec2 period, uint localSeed, int octaves, int lacunarity, float gain) {
+	return valueOctaves(p, period, localSeed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
 const ivec2 CELLS = ivec2(8);

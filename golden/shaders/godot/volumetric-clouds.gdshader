@@ -43,19 +43,19 @@ struct Drift {
 // How far something has moved at `speed` by the exact clock of Inputs. Add `rest` to a position in
 // noise with that period, and it moves as smoothly after years as at the start.
 // Range: rest is within period / 2 + speed + 1 of 0. Exact for 4 billion cells. Cost: 25 operations.
-Drift drift(uint seconds, float subsecond, float speed2, int period) {
+Drift drift(uint seconds, float subsecond, float localSpeed, int period) {
 	// A 64-bit product, of the seconds and the speed's fraction in 32 fixed-point bits.
-	uint fraction = uint(fract(abs(speed2)) * 4294967296.0);
+	uint fraction = uint(fract(abs(localSpeed)) * 4294967296.0);
 	uvec2 a = uvec2(seconds & 0xffffu, seconds >> 16u);
 	uvec2 b = uvec2(fraction & 0xffffu, fraction >> 16u);
 	uint middle = a.y * b.x + ((a.x * b.x) >> 16u);
 	uint carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
-	uint cells = seconds * uint(abs(speed2)) + a.y * b.y + carry;
-	float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(speed2);
+	uint cells = seconds * uint(abs(localSpeed)) + a.y * b.y + carry;
+	float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(localSpeed);
 
 	uint laps = (cells + uint(period) / 2u) / uint(period);
 	float rest = float(int(cells - laps * uint(period))) + part;
-	if (speed2 < 0.0) {
+	if (localSpeed < 0.0) {
 		return Drift(-int(laps), -rest);
 	}
 	return Drift(int(laps), rest);
@@ -71,16 +71,16 @@ uint mixBits(uint bits) {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint_uint(uint v, uint seed) {
+uint hash1_uint(uint v, uint seed) {
 	return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-uint hash1_uvec2_uint(uvec2 v, uint seed) {
-	return mixBits(v.x + hash1_uint_uint(v.y, seed));
+uint hash1_uvec2(uvec2 v, uint seed) {
+	return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
 float random1(ivec2 cell, uint seed) {
-	return float(hash1_uvec2_uint(uvec2(cell), seed) >> 8u) * (1.0 / 16777216.0);
+	return float(hash1_uvec2(uvec2(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
@@ -243,15 +243,15 @@ vec4 srgbToEngine(vec4 color, vec3 gray) {
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.
-vec4 shade(vec2 fragCoord, vec2 resolution2, float time2) {
-	vec2 uv = fragCoord / resolution2;
-	vec3 position = vec3(fragCoord / resolution2 * 2.0 - 1.0, 0.0);
+vec4 shade(vec2 fragCoord, vec2 givenResolution, float givenTime) {
+	vec2 uv = fragCoord / givenResolution;
+	vec3 position = vec3(fragCoord / givenResolution * 2.0 - 1.0, 0.0);
 	vec3 normal = vec3(0.0, 0.0, 1.0);
 	vec3 view = vec3(0.0, 0.0, 1.0);
-	float time = float(u_epoch) + time2;
-	vec2 resolution = resolution2;
-	uint seconds = u_epoch + uint(time2);
-	float subsecond = fract(time2);
+	float time = float(u_epoch) + givenTime;
+	vec2 resolution = givenResolution;
+	uint seconds = u_epoch + uint(givenTime);
+	float subsecond = fract(givenTime);
 	Inputs i = Inputs(uv, position, normal, view, time, fragCoord, resolution, seconds, subsecond);
 	return srgbToEngine(toDisplay(effect(i)), u_gray);
 }

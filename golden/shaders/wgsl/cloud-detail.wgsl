@@ -28,21 +28,21 @@ fn mixBits(bits_in: u32) -> u32 {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+fn hash1_uint(v: u32, seed: u32) -> u32 {
     return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
-fn hash1_uvec3_uint(v: vec3u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uvec2_uint(v.yz, seed));
+fn hash1_uvec3(v: vec3u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uvec2(v.yz, seed));
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
 fn scatter(cell: vec3i, seed: u32) -> vec3f {
-    var bits = vec3i(i32(hash1_uvec3_uint(vec3u(cell), seed)));
+    var bits = vec3i(i32(hash1_uvec3(vec3u(cell), seed)));
     bits = (bits >> vec3u(vec3i(0, 11, 22))) & vec3i(0x7ff, 0x7ff, 0x3ff);
     return (vec3f(bits) + 0.5) / vec3f(2048.0, 2048.0, 1024.0);
 }
@@ -210,27 +210,25 @@ fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-fn worley(sample0: f32) -> f32 {
+// What is left of worley once its noise has been sampled.
+fn worleyFromSample(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
-// reuse them between calls whose frequencies are an octave apart.
-// Range: [0, 1]. Period: any. Cost: three worley.
-fn worleyPuffs(sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    let coarse = worley(sample0);
-    let medium = worley(sample1);
-    let fine = worley(sample2);
+// What is left of worleyPuffs once its noise has been sampled.
+fn worleyPuffsFrom3Samples(sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    let coarse = worleyFromSample(sample0);
+    let medium = worleyFromSample(sample1);
+    let fine = worleyFromSample(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
-fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+// What is left of field once its noise has been sampled.
+fn fieldFrom5Samples(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
     sample4: f32) -> vec4f {
-    let coarse = worleyPuffs(sample0, sample1, sample2);
-    let medium = worleyPuffs(sample1, sample2, sample3);
-    let fine = worleyPuffs(sample2, sample3, sample4);
+    let coarse = worleyPuffsFrom3Samples(sample0, sample1, sample2);
+    let medium = worleyPuffsFrom3Samples(sample1, sample2, sample3);
+    let fine = worleyPuffsFrom3Samples(sample2, sample3, sample4);
     return vec4f(coarse, medium, fine, 0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
@@ -246,19 +244,19 @@ fn bakeTexel(texel: vec3i) {
         vec3i(params.frequency) * 2 * 4, params.seed);
     let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
         vec3i(params.frequency) * 4 * 4, params.seed);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4));
+    store(texel, fieldFrom5Samples(place, sample0, sample1, sample2, sample3, sample4));
 }
 
 fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
     row3: vec4f, row4: vec4f) {
-    store(start + vec3i(0, 0, 0), field(vec3f(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
-        row4[0]));
-    store(start + vec3i(1, 0, 0), field(vec3f(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
-        row4[1]));
-    store(start + vec3i(2, 0, 0), field(vec3f(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
-        row4[2]));
-    store(start + vec3i(3, 0, 0), field(vec3f(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
-        row4[3]));
+    store(start + vec3i(0, 0, 0), fieldFrom5Samples(vec3f(x[0], y, z), row0[0], row1[0], row2[0],
+        row3[0], row4[0]));
+    store(start + vec3i(1, 0, 0), fieldFrom5Samples(vec3f(x[1], y, z), row0[1], row1[1], row2[1],
+        row3[1], row4[1]));
+    store(start + vec3i(2, 0, 0), fieldFrom5Samples(vec3f(x[2], y, z), row0[2], row1[2], row2[2],
+        row3[2], row4[2]));
+    store(start + vec3i(3, 0, 0), fieldFrom5Samples(vec3f(x[3], y, z), row0[3], row1[3], row2[3],
+        row3[3], row4[3]));
 }
 
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,

@@ -182,9 +182,9 @@ fn qtValueBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32)
                 let corner1 = cornerValue(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
                 let corner2 = cornerValue(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
                 let weight = hermiteWeight_vec4(y - j);
-                let value = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
-                plane += mat4x4f(value * weight.x, value * weight.y, value * weight.z,
-                    value * weight.w);
+                let column = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
+                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
+                    column * weight.w);
                 j += 1.0;
                 continuing {
                     break if !(j <= last.y);
@@ -298,23 +298,24 @@ fn qtWorleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-fn qtWorley(sample0: f32) -> f32 {
+// What is left of qtWorley once its noise has been sampled.
+fn qtWorleyFromSample(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
-// A puff fades out 0.7 cells from its feature point.
-fn puff(sample0: f32) -> f32 {
-    return max(1.0 - qtWorley(sample0) / 0.7, 0.0);
+// What is left of puff once its noise has been sampled.
+fn puffFromSample(sample0: f32) -> f32 {
+    return max(1.0 - qtWorleyFromSample(sample0) / 0.7, 0.0);
 }
 
-fn puffs(sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    return 0.625 * puff(sample0) + 0.25 * puff(sample1) + 0.125 * puff(sample2);
+// What is left of puffs once its noise has been sampled.
+fn puffsFrom3Samples(sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return 0.625 * puffFromSample(sample0) + 0.25 * puffFromSample(sample1)
+        + 0.125 * puffFromSample(sample2);
 }
 
-// Four octaves of value noise, folded so that both of its extremes are 1.
-fn foldedNoise(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
+// What is left of foldedNoise once its noise has been sampled.
+fn foldedNoiseFrom4Samples(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
     var total = 0.0;
     var cells = 4;
     total += sample0 * (2.0 / f32(cells));
@@ -328,13 +329,16 @@ fn foldedNoise(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
     return abs(total / 0.9375);
 }
 
-fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
-    sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32, sample10: f32,
-    sample11: f32, sample12: f32, sample13: f32, sample14: f32, sample15: f32) -> vec4f {
-    let shape = remap(foldedNoise(sample0, sample1, sample2, sample3), 0.0, 1.0,
-        puffs(sample4, sample5, sample6), 1.0);
-    let detail = vec3f(puffs(sample7, sample8, sample9), puffs(sample10, sample11, sample12),
-        puffs(sample13, sample14, sample15));
+// What is left of field once its noise has been sampled.
+fn fieldFrom16Samples(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32, sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32,
+    sample10: f32, sample11: f32, sample12: f32, sample13: f32, sample14: f32,
+    sample15: f32) -> vec4f {
+    let shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 0.0, 1.0,
+        puffsFrom3Samples(sample4, sample5, sample6), 1.0);
+    let detail = vec3f(puffsFrom3Samples(sample7, sample8, sample9),
+        puffsFrom3Samples(sample10, sample11, sample12),
+        puffsFrom3Samples(sample13, sample14, sample15));
     return clamp(vec4f(shape, detail), vec4f(0.0), vec4f(1.0));
 }
 
@@ -356,25 +360,26 @@ fn bakeTexel(texel: vec3i) {
     let sample13 = qtWorleySquared(place * 16.0, vec3i(16), 1040u);
     let sample14 = qtWorleySquared(place * 32.0, vec3i(32), 1056u);
     let sample15 = qtWorleySquared(place * 64.0, vec3i(64), 1072u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14, sample15));
+    store(texel, fieldFrom16Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14,
+        sample15));
 }
 
 fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
     row3: vec4f, row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f,
     row10: vec4f, row11: vec4f, row12: vec4f, row13: vec4f, row14: vec4f, row15: vec4f) {
-    store(start + vec3i(0, 0, 0), field(vec3f(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
-        row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0], row12[0],
-        row13[0], row14[0], row15[0]));
-    store(start + vec3i(1, 0, 0), field(vec3f(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
-        row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1], row12[1],
-        row13[1], row14[1], row15[1]));
-    store(start + vec3i(2, 0, 0), field(vec3f(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
-        row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2], row12[2],
-        row13[2], row14[2], row15[2]));
-    store(start + vec3i(3, 0, 0), field(vec3f(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
-        row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3], row12[3],
-        row13[3], row14[3], row15[3]));
+    store(start + vec3i(0, 0, 0), fieldFrom16Samples(vec3f(x[0], y, z), row0[0], row1[0], row2[0],
+        row3[0], row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0],
+        row12[0], row13[0], row14[0], row15[0]));
+    store(start + vec3i(1, 0, 0), fieldFrom16Samples(vec3f(x[1], y, z), row0[1], row1[1], row2[1],
+        row3[1], row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1],
+        row12[1], row13[1], row14[1], row15[1]));
+    store(start + vec3i(2, 0, 0), fieldFrom16Samples(vec3f(x[2], y, z), row0[2], row1[2], row2[2],
+        row3[2], row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2],
+        row12[2], row13[2], row14[2], row15[2]));
+    store(start + vec3i(3, 0, 0), fieldFrom16Samples(vec3f(x[3], y, z), row0[3], row1[3], row2[3],
+        row3[3], row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3],
+        row12[3], row13[3], row14[3], row15[3]));
 }
 
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,

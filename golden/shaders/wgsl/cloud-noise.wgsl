@@ -28,21 +28,21 @@ fn mixBits(bits_in: u32) -> u32 {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+fn hash1_uint(v: u32, seed: u32) -> u32 {
     return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
-fn hash1_uvec3_uint(v: vec3u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uvec2_uint(v.yz, seed));
+fn hash1_uvec3(v: vec3u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uvec2(v.yz, seed));
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
 fn scatter(cell: vec3i, seed: u32) -> vec3f {
-    var bits = vec3i(i32(hash1_uvec3_uint(vec3u(cell), seed)));
+    var bits = vec3i(i32(hash1_uvec3(vec3u(cell), seed)));
     bits = (bits >> vec3u(vec3i(0, 11, 22))) & vec3i(0x7ff, 0x7ff, 0x3ff);
     return (vec3f(bits) + 0.5) / vec3f(2048.0, 2048.0, 1024.0);
 }
@@ -206,16 +206,16 @@ fn perlinBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) 
                 let corner1 = randomDirection(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
                 let corner2 = randomDirection(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
                 let weight = quinticWeight_vec4(y - j);
-                let value = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
-                plane += mat4x4f(value * weight.x, value * weight.y, value * weight.z,
-                    value * weight.w);
-                let value2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
-                let value3 = weight * (y - j);
-                plane += mat4x4f(value2 * value3.x, value2 * value3.y, value2 * value3.z,
-                    value2 * value3.w);
-                let value4 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
-                planeSlope += mat4x4f(value4 * weight.x, value4 * weight.y, value4 * weight.z,
-                    value4 * weight.w);
+                let column = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
+                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
+                    column * weight.w);
+                let column2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
+                let row = weight * (y - j);
+                plane += mat4x4f(column2 * row.x, column2 * row.y, column2 * row.z,
+                    column2 * row.w);
+                let column3 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
+                planeSlope += mat4x4f(column3 * weight.x, column3 * weight.y, column3 * weight.z,
+                    column3 * weight.w);
                 j += 1.0;
                 continuing {
                     break if !(j <= last.y);
@@ -333,34 +333,32 @@ fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-fn worley(sample0: f32) -> f32 {
+// What is left of worley once its noise has been sampled.
+fn worleyFromSample(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
-// reuse them between calls whose frequencies are an octave apart.
-// Range: [0, 1]. Period: any. Cost: three worley.
-fn worleyPuffs(sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    let coarse = worley(sample0);
-    let medium = worley(sample1);
-    let fine = worley(sample2);
+// What is left of worleyPuffs once its noise has been sampled.
+fn worleyPuffsFrom3Samples(sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    let coarse = worleyFromSample(sample0);
+    let medium = worleyFromSample(sample1);
+    let fine = worleyFromSample(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
-// Perlin-Worley noise, the shape of cumulus: Perlin noise over a floor of puffs.
-// Range: [0, 1]. Period: any. Cost: perlin and worleyPuffs.
-fn perlinWorley(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
-    return remap(sample0, -1.0, 1.0, worleyPuffs(sample1, sample2, sample3), 1.0);
+// What is left of perlinWorley once its noise has been sampled.
+fn perlinWorleyFrom4Samples(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
+    return remap(sample0, -1.0, 1.0, worleyPuffsFrom3Samples(sample1, sample2, sample3), 1.0);
 }
 
-fn field(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
-    sample5: f32) -> vec4f {
-    let coarse = worleyPuffs(sample0, sample1, sample2);
-    let medium = worleyPuffs(sample1, sample2, sample3);
-    let fine = worleyPuffs(sample2, sample3, sample4);
-    return vec4f(perlinWorley(sample5, sample0, sample1, sample2), coarse, medium, fine);
+// What is left of field once its noise has been sampled.
+fn fieldFrom6Samples(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32, sample5: f32) -> vec4f {
+    let coarse = worleyPuffsFrom3Samples(sample0, sample1, sample2);
+    let medium = worleyPuffsFrom3Samples(sample1, sample2, sample3);
+    let fine = worleyPuffsFrom3Samples(sample2, sample3, sample4);
+    return vec4f(perlinWorleyFrom4Samples(sample5, sample0, sample1, sample2), coarse, medium,
+        fine);
 }
 
 fn bakeTexel(texel: vec3i) {
@@ -375,19 +373,19 @@ fn bakeTexel(texel: vec3i) {
     let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
         vec3i(params.frequency) * 4 * 4, 0u);
     let sample5 = perlin(place * f32(params.frequency), vec3i(params.frequency), 0u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5));
+    store(texel, fieldFrom6Samples(place, sample0, sample1, sample2, sample3, sample4, sample5));
 }
 
 fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
     row3: vec4f, row4: vec4f, row5: vec4f) {
-    store(start + vec3i(0, 0, 0), field(vec3f(x[0], y, z), row0[0], row1[0], row2[0], row3[0],
-        row4[0], row5[0]));
-    store(start + vec3i(1, 0, 0), field(vec3f(x[1], y, z), row0[1], row1[1], row2[1], row3[1],
-        row4[1], row5[1]));
-    store(start + vec3i(2, 0, 0), field(vec3f(x[2], y, z), row0[2], row1[2], row2[2], row3[2],
-        row4[2], row5[2]));
-    store(start + vec3i(3, 0, 0), field(vec3f(x[3], y, z), row0[3], row1[3], row2[3], row3[3],
-        row4[3], row5[3]));
+    store(start + vec3i(0, 0, 0), fieldFrom6Samples(vec3f(x[0], y, z), row0[0], row1[0], row2[0],
+        row3[0], row4[0], row5[0]));
+    store(start + vec3i(1, 0, 0), fieldFrom6Samples(vec3f(x[1], y, z), row0[1], row1[1], row2[1],
+        row3[1], row4[1], row5[1]));
+    store(start + vec3i(2, 0, 0), fieldFrom6Samples(vec3f(x[2], y, z), row0[2], row1[2], row2[2],
+        row3[2], row4[2], row5[2]));
+    store(start + vec3i(3, 0, 0), fieldFrom6Samples(vec3f(x[3], y, z), row0[3], row1[3], row2[3],
+        row3[3], row4[3], row5[3]));
 }
 
 fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,

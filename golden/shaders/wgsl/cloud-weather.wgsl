@@ -28,17 +28,17 @@ fn mixBits(bits_in: u32) -> u32 {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+fn hash1_uint(v: u32, seed: u32) -> u32 {
     return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
 fn scatter(cell: vec2i, seed: u32) -> vec2f {
-    var bits = vec2i(i32(hash1_uvec2_uint(vec2u(cell), seed)));
+    var bits = vec2i(i32(hash1_uvec2(vec2u(cell), seed)));
     bits = (bits >> vec2u(vec2i(0, 16))) & vec2i(0xffff, 0xffff);
     return (vec2f(bits) + 0.5) / vec2f(65536.0, 65536.0);
 }
@@ -138,12 +138,12 @@ fn perlinBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
             let corner1 = randomDirection(wrapCell(first + vec2f(i + 1.0, j), period), seed);
             let corner2 = randomDirection(wrapCell(first + vec2f(i + 2.0, j), period), seed);
             let weight = quinticWeight_vec4(y - j) * 1.4142;
-            let value = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
-            sum += mat4x4f(value * weight.x, value * weight.y, value * weight.z, value * weight.w);
-            let value2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
-            let value3 = weight * (y - j);
-            sum += mat4x4f(value2 * value3.x, value2 * value3.y, value2 * value3.z,
-                value2 * value3.w);
+            let column = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
+            sum += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
+                column * weight.w);
+            let column2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
+            let row = weight * (y - j);
+            sum += mat4x4f(column2 * row.x, column2 * row.y, column2 * row.z, column2 * row.w);
             j += 1.0;
             continuing {
                 break if !(j <= last.y);
@@ -222,19 +222,16 @@ fn worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 9 hashes.
-fn worley(sample0: f32) -> f32 {
+// What is left of worley once its noise has been sampled.
+fn worleyFromSample(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
-// Three octaves of inverted Worley noise: round puffs. The octaves share one seed, so a bake can
-// reuse them between calls whose frequencies are an octave apart.
-// Range: [0, 1]. Period: any. Cost: three worley.
-fn worleyPuffs(sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    let coarse = worley(sample0);
-    let medium = worley(sample1);
-    let fine = worley(sample2);
+// What is left of worleyPuffs once its noise has been sampled.
+fn worleyPuffsFrom3Samples(sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    let coarse = worleyFromSample(sample0);
+    let medium = worleyFromSample(sample1);
+    let fine = worleyFromSample(sample2);
     return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
@@ -251,8 +248,9 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn perlinOctaves_float_int_float_float_float_float(gain: f32, shape: i32, sample0: f32,
-    sample1: f32, sample2: f32, sample3: f32) -> f32 {
+// What is left of perlinOctaves once its noise has been sampled.
+fn perlinOctavesFrom4Samples(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32,
+    sample3: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
@@ -271,7 +269,8 @@ fn perlinOctaves_float_int_float_float_float_float(gain: f32, shape: i32, sample
     return sum / max(total, 1.0);
 }
 
-fn perlinOctaves_float_int_float_float(gain: f32, shape: i32, sample0: f32, sample1: f32) -> f32 {
+// What is left of perlinOctaves once its noise has been sampled.
+fn perlinOctavesFrom2Samples(gain: f32, shape: i32, sample0: f32, sample1: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
@@ -284,26 +283,23 @@ fn perlinOctaves_float_int_float_float(gain: f32, shape: i32, sample0: f32, samp
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-fn perlinFbm_float_float_float_float_float(gain: f32, sample0: f32, sample1: f32, sample2: f32,
-    sample3: f32) -> f32 {
-    return perlinOctaves_float_int_float_float_float_float(gain, OCTAVE_PLAIN, sample0, sample1,
-        sample2, sample3);
+// What is left of perlinFbm once its noise has been sampled.
+fn perlinFbmFrom4Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
+    return perlinOctavesFrom4Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3);
 }
 
-// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-fn perlinFbm_float_float_float(gain: f32, sample0: f32, sample1: f32) -> f32 {
-    return perlinOctaves_float_int_float_float(gain, OCTAVE_PLAIN, sample0, sample1);
+// What is left of perlinFbm once its noise has been sampled.
+fn perlinFbmFrom2Samples(gain: f32, sample0: f32, sample1: f32) -> f32 {
+    return perlinOctavesFrom2Samples(gain, OCTAVE_PLAIN, sample0, sample1);
 }
 
-fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
-    sample5: f32, sample6: f32, sample7: f32, sample8: f32) -> vec4f {
-    let banks = perlinFbm_float_float_float_float_float(0.5, sample0, sample1, sample2, sample3);
-    let puffs = worleyPuffs(sample4, sample5, sample6);
+// What is left of field once its noise has been sampled.
+fn fieldFrom9Samples(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32, sample5: f32, sample6: f32, sample7: f32, sample8: f32) -> vec4f {
+    let banks = perlinFbmFrom4Samples(0.5, sample0, sample1, sample2, sample3);
+    let puffs = worleyPuffsFrom3Samples(sample4, sample5, sample6);
     let coverage = smoothstep(0.15, 0.95, puffs + 0.7 * banks);
-    let height = smoothstep(-0.5, 0.5, perlinFbm_float_float_float(0.5, sample7, sample8));
+    let height = smoothstep(-0.5, 0.5, perlinFbmFrom2Samples(0.5, sample7, sample8));
     return vec4f(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
@@ -326,15 +322,15 @@ fn bakeTexel(texel: vec2i) {
         params.seed + 16u + 0u);
     let sample8 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
         params.seed + 16u + 1u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8));
+    store(texel, fieldFrom9Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8));
 }
 
 fn bakeRow(start: vec2i, x: vec4f, y: f32, row0: vec4f, row1: vec4f, row2: vec4f, row3: vec4f,
     row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f) {
     for (var i = 0; i < 4; i++) {
-        store(start + vec2i(i, 0), field(vec2f(x[i], y), row0[i], row1[i], row2[i], row3[i],
-            row4[i], row5[i], row6[i], row7[i], row8[i]));
+        store(start + vec2i(i, 0), fieldFrom9Samples(vec2f(x[i], y), row0[i], row1[i], row2[i],
+            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i]));
     }
 }
 

@@ -32,25 +32,25 @@ fn mixBits(bits_in: u32) -> u32 {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+fn hash1_uint(v: u32, seed: u32) -> u32 {
     return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
-fn hash1_uvec3_uint(v: vec3u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uvec2_uint(v.yz, seed));
+fn hash1_uvec3(v: vec3u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uvec2(v.yz, seed));
 }
 
 fn random1(cell: vec3i, seed: u32) -> f32 {
-    return f32(hash1_uvec3_uint(vec3u(cell), seed) >> 8u) * (1.0 / 16777216.0);
+    return f32(hash1_uvec3(vec3u(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
 // A place inside a cell, cut from the bits of one hash. It is never the very centre.
 fn scatter(cell: vec3i, seed: u32) -> vec3f {
-    var bits = vec3i(i32(hash1_uvec3_uint(vec3u(cell), seed)));
+    var bits = vec3i(i32(hash1_uvec3(vec3u(cell), seed)));
     bits = (bits >> vec3u(vec3i(0, 11, 22))) & vec3i(0x7ff, 0x7ff, 0x3ff);
     return (vec3f(bits) + 0.5) / vec3f(2048.0, 2048.0, 1024.0);
 }
@@ -219,16 +219,16 @@ fn perlinBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) 
                 let corner1 = randomDirection(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
                 let corner2 = randomDirection(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
                 let weight = quinticWeight_vec4(y - j);
-                let value = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
-                plane += mat4x4f(value * weight.x, value * weight.y, value * weight.z,
-                    value * weight.w);
-                let value2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
-                let value3 = weight * (y - j);
-                plane += mat4x4f(value2 * value3.x, value2 * value3.y, value2 * value3.z,
-                    value2 * value3.w);
-                let value4 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
-                planeSlope += mat4x4f(value4 * weight.x, value4 * weight.y, value4 * weight.z,
-                    value4 * weight.w);
+                let column = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
+                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
+                    column * weight.w);
+                let column2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
+                let row = weight * (y - j);
+                plane += mat4x4f(column2 * row.x, column2 * row.y, column2 * row.z,
+                    column2 * row.w);
+                let column3 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
+                planeSlope += mat4x4f(column3 * weight.x, column3 * weight.y, column3 * weight.z,
+                    column3 * weight.w);
                 j += 1.0;
                 continuing {
                     break if !(j <= last.y);
@@ -457,9 +457,8 @@ fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
     return min(dot(offset, offset), 1.0);
 }
 
-// Worley noise: the distance to the nearest feature point (F1), capped at 1.
-// Range: [0, 1]. Period: any. Cost: 27 hashes.
-fn worley(sample0: f32) -> f32 {
+// What is left of worley once its noise has been sampled.
+fn worleyFromSample(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
@@ -512,9 +511,9 @@ fn valueNoiseBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u
                 let corner1 = randomHeight(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
                 let corner2 = randomHeight(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
                 let weight = quinticWeight_vec4(y - j);
-                let value = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
-                plane += mat4x4f(value * weight.x, value * weight.y, value * weight.z,
-                    value * weight.w);
+                let column = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
+                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
+                    column * weight.w);
                 j += 1.0;
                 continuing {
                     break if !(j <= last.y);
@@ -555,7 +554,9 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn perlinOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+// What is left of perlinOctaves once its noise has been sampled.
+fn perlinOctavesFrom3Samples(gain: f32, shape: i32, sample0: f32, sample1: f32,
+    sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
@@ -571,13 +572,14 @@ fn perlinOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of perlin, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: perlin for each octave.
-fn perlinFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    return perlinOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of perlinFbm once its noise has been sampled.
+fn perlinFbmFrom3Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return perlinOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn simplexOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+// What is left of simplexOctaves once its noise has been sampled.
+fn simplexOctavesFrom3Samples(gain: f32, shape: i32, sample0: f32, sample1: f32,
+    sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
@@ -593,35 +595,37 @@ fn simplexOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f3
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of simplex, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: simplex for each octave.
-fn simplexFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    return simplexOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of simplexFbm once its noise has been sampled.
+fn simplexFbmFrom3Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return simplexOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn worleyOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+// What is left of worleyOctaves once its noise has been sampled.
+fn worleyOctavesFrom3Samples(gain: f32, shape: i32, sample0: f32, sample1: f32,
+    sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    sum += weight * shapeOctave(2.0 * worley(sample0) - 1.0, shape);
+    sum += weight * shapeOctave(2.0 * worleyFromSample(sample0) - 1.0, shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(2.0 * worley(sample1) - 1.0, shape);
+    sum += weight * shapeOctave(2.0 * worleyFromSample(sample1) - 1.0, shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(2.0 * worley(sample2) - 1.0, shape);
+    sum += weight * shapeOctave(2.0 * worleyFromSample(sample2) - 1.0, shape);
     total += abs(weight);
     weight *= gain;
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of worley, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: worley for each octave.
-fn worleyFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    return worleyOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of worleyFbm once its noise has been sampled.
+fn worleyFbmFrom3Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return worleyOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn valueNoiseOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+// What is left of valueNoiseOctaves once its noise has been sampled.
+fn valueNoiseOctavesFrom3Samples(gain: f32, shape: i32, sample0: f32, sample1: f32,
+    sample2: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
@@ -637,20 +641,20 @@ fn valueNoiseOctaves(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2:
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueNoiseFbm(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
-    return valueNoiseOctaves(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
+// What is left of valueNoiseFbm once its noise has been sampled.
+fn valueNoiseFbmFrom3Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32) -> f32 {
+    return valueNoiseOctavesFrom3Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2);
 }
 
-fn field(uv: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
-    sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32, sample10: f32,
-    sample11: f32) -> vec4f {
+// What is left of field once its noise has been sampled.
+fn fieldFrom12Samples(uv: vec3f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32, sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32,
+    sample10: f32, sample11: f32) -> vec4f {
     var noise = vec4f(0.0);
-    noise.r = perlinFbm(params.gain.r, sample0, sample1, sample2);
-    noise.g = simplexFbm(params.gain.g, sample3, sample4, sample5);
-    noise.b = worleyFbm(params.gain.b, sample6, sample7, sample8);
-    noise.a = valueNoiseFbm(params.gain.a, sample9, sample10, sample11);
+    noise.r = perlinFbmFrom3Samples(params.gain.r, sample0, sample1, sample2);
+    noise.g = simplexFbmFrom3Samples(params.gain.g, sample3, sample4, sample5);
+    noise.b = worleyFbmFrom3Samples(params.gain.b, sample6, sample7, sample8);
+    noise.a = valueNoiseFbmFrom3Samples(params.gain.a, sample9, sample10, sample11);
     return 0.5 + 0.5 * select(noise, -noise, vec4<bool>(params.invert));
 }
 
@@ -684,16 +688,17 @@ fn bakeTexel(texel: vec3i) {
     let sample11 = valueNoise(place * f32(params.frequency.a) * f32(params.lacunarity.a)
         * f32(params.lacunarity.a), vec3i(params.frequency.a) * params.lacunarity.a
         * params.lacunarity.a, 64u * params.seed + 48u + 2u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8, sample9, sample10, sample11));
+    store(texel, fieldFrom12Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8, sample9, sample10, sample11));
 }
 
 fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
     row3: vec4f, row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f,
     row10: vec4f, row11: vec4f) {
     for (var i = 0; i < 4; i++) {
-        store(start + vec3i(i, 0, 0), field(vec3f(x[i], y, z), row0[i], row1[i], row2[i], row3[i],
-            row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i], row11[i]));
+        store(start + vec3i(i, 0, 0), fieldFrom12Samples(vec3f(x[i], y, z), row0[i], row1[i],
+            row2[i], row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i],
+            row11[i]));
     }
 }
 

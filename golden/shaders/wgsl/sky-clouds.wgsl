@@ -75,7 +75,7 @@ fn stir_uvec4(bits_in: vec4u) -> vec4u {
 }
 
 // Value noise from 0 to 2^32, at four places: their hashes overlap in time.
-fn skyNoise_vec4_vec4_ivec4_ivec4(x_in: vec4f, y_in: vec4f, shiftX: vec4i, shiftY: vec4i) -> vec4f {
+fn skyNoise_vec4(x_in: vec4f, y_in: vec4f, shiftX: vec4i, shiftY: vec4i) -> vec4f {
     var x = x_in;
     var y = y_in;
     let column = vec4u(vec4i(floor(x)) + shiftX);
@@ -110,7 +110,7 @@ fn stir_uint(bits_in: u32) -> u32 {
 }
 
 // Value noise from 0 to 2^32.
-fn skyNoise_float_float_int_int(x_in: f32, y_in: f32, shiftX: i32, shiftY: i32) -> f32 {
+fn skyNoise_float(x_in: f32, y_in: f32, shiftX: i32, shiftY: i32) -> f32 {
     var x = x_in;
     var y = y_in;
     let column = u32(i32(floor(x)) + shiftX);
@@ -151,8 +151,8 @@ fn skyFbm(p_in: vec2f, laps_in: vec2i) -> f32 {
         laps = vec2i(8 * laps.x - 6 * laps.y, 6 * laps.x + 8 * laps.y);
         lap /= 5;
     }
-    let coarse = skyNoise_vec4_vec4_ivec4_ivec4(x, y, shiftX, shiftY);
-    let finest = skyNoise_float_float_int_int(p.x, p.y, laps.x, laps.y);
+    let coarse = skyNoise_vec4(x, y, shiftX, shiftY);
+    let finest = skyNoise_float(p.x, p.y, laps.x, laps.y);
     return (dot(coarse, vec4f(0.5, 0.25, 0.125, 0.0625)) + 0.03125 * finest) / 4294967296.0;
 }
 

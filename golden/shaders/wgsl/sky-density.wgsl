@@ -28,16 +28,16 @@ fn mixBits(bits_in: u32) -> u32 {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+fn hash1_uint(v: u32, seed: u32) -> u32 {
     return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
 fn random1(cell: vec2i, seed: u32) -> f32 {
-    return f32(hash1_uvec2_uint(vec2u(cell), seed) >> 8u) * (1.0 / 16777216.0);
+    return f32(hash1_uvec2(vec2u(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
 fn randomHeight(cell: vec2i, seed: u32) -> f32 {
@@ -117,8 +117,9 @@ fn valueNoiseBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4
             let corner1 = randomHeight(wrapCell(first + vec2f(i + 1.0, j), period), seed);
             let corner2 = randomHeight(wrapCell(first + vec2f(i + 2.0, j), period), seed);
             let weight = quinticWeight_vec4(y - j);
-            let value = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
-            sum += mat4x4f(value * weight.x, value * weight.y, value * weight.z, value * weight.w);
+            let column = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
+            sum += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
+                column * weight.w);
             j += 1.0;
             continuing {
                 break if !(j <= last.y);
@@ -152,8 +153,8 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn valueOctaves_vec2_ivec2_uint_int_int_float_int(p_in: vec2f, period_in: vec2i, seed: u32,
-    octaves: i32, lacunarity: i32, gain: f32, shape: i32) -> f32 {
+fn valueOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32,
+    shape: i32) -> f32 {
     var p = p_in;
     var period = period_in;
     var sum = 0.0;
@@ -169,8 +170,9 @@ fn valueOctaves_vec2_ivec2_uint_int_int_float_int(p_in: vec2f, period_in: vec2i,
     return sum / max(total, 1.0);
 }
 
-fn valueOctaves_float_int_float_float_float_float_float(gain: f32, shape: i32, sample0: f32,
-    sample1: f32, sample2: f32, sample3: f32, sample4: f32) -> f32 {
+// What is left of valueOctaves once its noise has been sampled.
+fn valueOctavesFrom5Samples(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32,
+    sample3: f32, sample4: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
@@ -194,40 +196,36 @@ fn valueOctaves_float_int_float_float_float_float_float(gain: f32, shape: i32, s
 
 // Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
 // Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueFbm_vec2_ivec2_uint_int_int_float(p: vec2f, period: vec2i, seed: u32, octaves: i32,
-    lacunarity: i32, gain: f32) -> f32 {
-    return valueOctaves_vec2_ivec2_uint_int_int_float_int(p, period, seed, octaves, lacunarity,
-        gain, OCTAVE_PLAIN);
+fn valueFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
+    return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueFbm_float_float_float_float_float_float(gain: f32, sample0: f32, sample1: f32,
-    sample2: f32, sample3: f32, sample4: f32) -> f32 {
-    return valueOctaves_float_int_float_float_float_float_float(gain, OCTAVE_PLAIN, sample0,
-        sample1, sample2, sample3, sample4);
+// What is left of valueFbm once its noise has been sampled.
+fn valueFbmFrom5Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32) -> f32 {
+    return valueOctavesFrom5Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3,
+        sample4);
 }
 
 const CELLS = vec2i(8);
 
-fn octaves_vec2_uint(p: vec2f, layer: u32) -> f32 {
-    return 0.5 + 0.5 * valueFbm_vec2_ivec2_uint_int_int_float(p, CELLS,
-        24u * params.seed + 8u * layer, 5, 2, 0.5);
+fn octaves(p: vec2f, layer: u32) -> f32 {
+    return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * params.seed + 8u * layer, 5, 2, 0.5);
 }
 
-fn octaves_float_float_float_float_float(sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+// What is left of octaves once its noise has been sampled.
+fn octavesFrom5Samples(sample0: f32, sample1: f32, sample2: f32, sample3: f32,
     sample4: f32) -> f32 {
-    return 0.5 + 0.5 * valueFbm_float_float_float_float_float_float(0.5, sample0, sample1, sample2,
-        sample3, sample4);
+    return 0.5 + 0.5 * valueFbmFrom5Samples(0.5, sample0, sample1, sample2, sample3, sample4);
 }
 
-fn field(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32, sample4: f32,
-    sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32) -> vec4f {
+// What is left of field once its noise has been sampled.
+fn fieldFrom10Samples(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+    sample4: f32, sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32) -> vec4f {
     let p = uv * vec2f(CELLS);
-    return vec4f(octaves_vec2_uint(p
-        + params.warp * vec2f(octaves_float_float_float_float_float(sample0, sample1, sample2,
-        sample3, sample4), octaves_float_float_float_float_float(sample5, sample6, sample7,
-        sample8, sample9)), 0u));
+    return vec4f(octaves(p + params.warp
+        * vec2f(octavesFrom5Samples(sample0, sample1, sample2, sample3, sample4),
+        octavesFrom5Samples(sample5, sample6, sample7, sample8, sample9)), 0u));
 }
 
 fn bakeTexel(texel: vec2i) {
@@ -249,15 +247,15 @@ fn bakeTexel(texel: vec2i) {
         24u * params.seed + 16u + 3u);
     let sample9 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
         24u * params.seed + 16u + 4u);
-    store(texel, field(place, sample0, sample1, sample2, sample3, sample4, sample5, sample6,
-        sample7, sample8, sample9));
+    store(texel, fieldFrom10Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
+        sample6, sample7, sample8, sample9));
 }
 
 fn bakeRow(start: vec2i, x: vec4f, y: f32, row0: vec4f, row1: vec4f, row2: vec4f, row3: vec4f,
     row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f) {
     for (var i = 0; i < 4; i++) {
-        store(start + vec2i(i, 0), field(vec2f(x[i], y), row0[i], row1[i], row2[i], row3[i],
-            row4[i], row5[i], row6[i], row7[i], row8[i], row9[i]));
+        store(start + vec2i(i, 0), fieldFrom10Samples(vec2f(x[i], y), row0[i], row1[i], row2[i],
+            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i]));
     }
 }
 

@@ -76,16 +76,16 @@ fn mixBits(bits_in: u32) -> u32 {
 
 // A hash of one to four integers and a seed. It has the same bits on every GPU.
 // Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint_uint(v: u32, seed: u32) -> u32 {
+fn hash1_uint(v: u32, seed: u32) -> u32 {
     return mixBits(v + mixBits(seed + 0x9e3779b9u));
 }
 
-fn hash1_uvec2_uint(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint_uint(v.y, seed));
+fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
+    return mixBits(v.x + hash1_uint(v.y, seed));
 }
 
 fn random1(cell: vec2i, seed: u32) -> f32 {
-    return f32(hash1_uvec2_uint(vec2u(cell), seed) >> 8u) * (1.0 / 16777216.0);
+    return f32(hash1_uvec2(vec2u(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
