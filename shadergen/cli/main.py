@@ -216,3 +216,5 @@ def main() -> None:
     except (ShadergenError, OSError) as error:
         printing.fault(error)
         sys.exit(error.exit_status if isinstance(error, ShadergenError) else 2)
+    finally:
+        gc.freeze()  # or Python would walk every object once more on its way out

@@ -36,8 +36,9 @@ def in_parallel_groups(
 ) -> Outcomes:
     """Give each group to a thread of its own, and return the outcomes in the items' order."""
     groups: dict[str, list[_Item]] = {}
-    for item in items:
-        groups.setdefault(group_of(item), []).append(item)
+    names = list(map(group_of, items))
+    for name, item in zip(names, items, strict=True):
+        groups.setdefault(name, []).append(item)
     if len(groups) == 1:
         return work(*groups.popitem())  # in this thread, where Ctrl-C arrives
     from concurrent.futures import ThreadPoolExecutor
@@ -51,4 +52,4 @@ def in_parallel_groups(
         finally:
             abandoned.set()
     results = dict(zip(groups, map(iter, outcomes), strict=True))
-    return [next(results[group_of(item)]) for item in items]
+    return [next(results[name]) for name in names]

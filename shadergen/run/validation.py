@@ -1,6 +1,8 @@
 """Check generated shaders with each target's own validator."""
 
+import os
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 from shadergen.run import runtimes
 from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
@@ -37,9 +39,17 @@ _VALIDATORS: dict[str, Callable[[Submission], object]] = {
 
 
 def validate(shaders: Sequence[Submission]) -> Outcomes:
-    def check(validator: str, group: list[Submission]) -> Outcomes:
-        if validator == "godot":
-            return runtimes.godot().validate(group)
-        return attempt_each(_VALIDATORS[validator], group)
+    """Validators work side by side, and one that is a program of its own on every core."""
+    lanes = cycle(range(os.cpu_count() or 1))
 
-    return in_parallel_groups(shaders, lambda shader: shader.validator, check)
+    def lane(shader: Submission) -> str:
+        return shader.validator + (
+            str(next(lanes)) if shader.validator in APART_FROM_RUNNING else ""
+        )
+
+    def check(_: str, group: list[Submission]) -> Outcomes:
+        if group[0].validator == "godot":
+            return runtimes.godot().validate(group)
+        return attempt_each(_VALIDATORS[group[0].validator], group)
+
+    return in_parallel_groups(shaders, lane, check)

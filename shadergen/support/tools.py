@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import subprocess
 import sysconfig
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +23,8 @@ class Tool(NamedTuple):
         return program
 
     def run(self, *arguments: str, given: bytes = b"", timeout: float = limits.RUN_SECONDS) -> str:
+        import subprocess  # a build from the cache only looks for the tools
+
         try:
             result = subprocess.run(
                 [self.find(), *arguments],
@@ -46,6 +46,8 @@ class Tool(NamedTuple):
 
     def convert(self, *arguments: str, given: bytes, name: str) -> bytes:
         """For a tool that reads one file, whose `name` may matter, and writes one with `-o`."""
+        import tempfile
+
         with tempfile.TemporaryDirectory() as folder:
             source, output = Path(folder, name), Path(folder, "output")
             source.write_bytes(given)
