@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test setup setup-dev lint snapshots docs benchmark
+.PHONY: demo test quick setup setup-dev lint snapshots docs benchmark
 
 # Generate, validate, run and diff the built-ins, and leave something to look at in demo/.
 demo: setup
@@ -14,6 +14,9 @@ demo: setup
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
+quick: setup-dev
+	$(BIN)/pytest --quiet -m "not draws" tests/ir tests/front tests/lower tests/emit tests/test_structure.py
+
 lint: setup-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -24,8 +27,9 @@ lint: setup-dev
 snapshots: setup
 	$(BIN)/shadergen build --strict
 
-docs: setup
+docs: setup-dev
 	$(BIN)/python -m scripts.noise_reference
+	$(BIN)/python -m scripts.tutorial
 	$(BIN)/shadergen render volumetric-clouds -D steps=256 --size 1200x560 --time 400 -o docs/images/clouds.png
 
 benchmark: setup-dev

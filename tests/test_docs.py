@@ -4,11 +4,14 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import shadergen
+from scripts import tutorial
 from tests.helpers.sources import ROOT
 
 
@@ -34,6 +37,11 @@ def test_commands(write, page):
     assert shell(*examples(f"docs/{page}.md", "sh")) == 0
 
 
+def test_the_example_of_a_pass_test():
+    exec(*[textwrap.dedent(text) for text in examples("CONTRIBUTING.md", "python")], names := {})
+    names["test_y_is_flipped"]()
+
+
 def test_the_fixture(write):
     write("shapes.glsl", *examples("docs/testing.md", "glsl"))
     write("test_shapes.py", *examples("docs/testing.md", "python"))
@@ -41,7 +49,7 @@ def test_the_fixture(write):
 
 
 def test_every_link_leads_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for name, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
             content = (page.parent / name).read_text("utf-8", "replace").lower()
             headings = re.findall(r"^#+ (.*)", content.replace(".", ""), re.MULTILINE)
@@ -62,7 +70,7 @@ def test_python(folder):
 
 def test_the_project_file(write, folder):
     write("shadergen.toml", *examples("docs/projects.md", "toml"))
-    write("frame.frag.jinja", *examples("docs/projects.md", "jinja"))
+    write("wrapper.frag.jinja", *examples("docs/projects.md", "jinja"))
     assert (
         shell(
             "shadergen test --update; shadergen build; shadergen build --check; shadergen bake; shadergen drop"
@@ -70,3 +78,17 @@ def test_the_project_file(write, folder):
         == 0
     )
     assert (folder / "textures/erosion.raw").stat().st_size == 32**3 * 4
+
+
+def test_the_tutorial(folder):
+    results = list(tutorial.follow(folder))
+    for line, result in results:
+        said = result.stdout + result.stderr
+        assert (result.returncode, "ERROR" in said) == (line.endswith("# fails"), False), said
+    summaries = [
+        r.stdout.splitlines()[-1] for line, r in results if line.startswith("shadergen test")
+    ]
+    passed = ["4 passed, 0 failed"] * 2
+    assert summaries == [*passed, "0 passed, 4 failed", *passed]
+    red, _, blue = np.moveaxis(np.asarray(tutorial.godot_frame(folder), int), -1, 0)
+    assert 0.02 < (red > blue + 100).mean() < 0.5  # the cracks glow in Godot

@@ -1,10 +1,10 @@
-"""Bring texture calls down to what a target has, and apply each sampler's annotations.
+"""Bring texture calls down to what a target has, and apply each sampler's directives.
 
     textureProj(t, p)           ->    texture(t, p.xy / p.z)
     texture(t, uv)   (@srgb)    ->    toLinear(texture(t, uv))
     texture(t, uv)              ->    textureLod(t, uv, 0.0)       no mipmaps, and no derivatives
 
-What to do depends on the sampler, so a function is copied for each set of annotations that
+What to do depends on the sampler, so a function is copied for each set of directives that
 reaches it. Godot demands that anyway.
 """
 

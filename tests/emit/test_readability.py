@@ -73,6 +73,7 @@ def test_godot_parameters_have_hints():
     assert "uniform vec3 zenith : source_color = vec3(0.22, 0.45, 0.82);" in text
 
 
+@pytest.mark.draws
 def test_comments_cannot_break_out():
     body = 'c = vec4(0.5); /* ends in \\\\ \n*/\nc.r = 0.25; // a\u2028c.g = 0.0;\x0bc.b = 0.0;\x85 \0 /* "\n/* /* #error \\ */ c.a = 1.0;'
     source = shadertoy(body, "uniform float x; // {{ 7 * 7 }} */ \\ \n")

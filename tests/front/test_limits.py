@@ -8,6 +8,8 @@ import shadergen
 from tests.helpers.sources import shadertoy
 from tests.helpers.targets import TARGETS, Trial, faults_by_name
 
+pytestmark = pytest.mark.draws
+
 DOUBLING = "#define A0 x\n" + "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(60)) + "A60"
 ABSURD = {
     "size": ("a.glsl", " " * 5_000_000, "larger than 4 MiB"),

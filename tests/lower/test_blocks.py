@@ -17,6 +17,8 @@ from shadergen.run.runtimes import runtime
 from tests.helpers import recipes
 from tests.helpers.passes import program_of, show
 
+pytestmark = pytest.mark.draws
+
 LIBRARY = "#include <shadergen/noise/clouds.glsl>\n"
 OWN_RECIPE = f"""{LIBRARY}
 uniform int cells = 2;

@@ -6,6 +6,8 @@ from tests.helpers.drops import to_srgb
 from tests.helpers.sources import shadertoy
 from tests.helpers.targets import TARGETS
 
+pytestmark = pytest.mark.draws
+
 MARKED = shadertoy(
     """// @stage 2. Pair
     vec2 pair = vec2(0.25, helper(0.25));

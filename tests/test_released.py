@@ -1,0 +1,39 @@
+"""What 0.1.0 stored still opens: released/0.1.0 was written by it, and is never written again."""
+
+import json
+import shutil
+
+import pytest
+
+import shadergen
+from tests.helpers.sources import ROOT
+
+
+@pytest.fixture
+def project(folder):
+    shutil.copytree(ROOT / "tests/released/0.1.0", folder, dirs_exist_ok=True)
+    return folder
+
+
+def test_its_goldens_pass(project):
+    report = shadergen.run_tests()
+    assert (report.passed, len(report.results)) == (True, 12)
+
+
+def test_its_outputs_are_ours_to_replace_and_the_reflection_data_only_grows(project):
+    before = {path: json.loads(path.read_bytes()) for path in project.glob("generated/*/*.json")}
+    shadergen.build()
+    assert not any(each.difference for each in shadergen.build(check=True))
+    for path, old in before.items():
+        assert old.items() <= json.loads(path.read_bytes()).items()
+    assert len(before) == 8
+
+
+def test_its_bake_and_its_drop_can_be_made_again(project):
+    raw = (project / "textures/ramp.raw").read_bytes()
+    assert [path.read_bytes() for path in shadergen.bake_project()] == [raw]
+    with (project / "addons/glow/README.md").open("a") as file:
+        file.write("My own note.")
+    statuses = {file.path.name: file.status for file in shadergen.drop_project()}
+    assert statuses.pop("README.md") in ("kept", "blocked")
+    assert set(statuses.values()) <= {"written", "unchanged"}
