@@ -14,7 +14,7 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.compile.wrapper import wrap
-from shadergen.front.program import read_program
+from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import OptionValue, Program
 from shadergen.ir.tree import Callee
 from shadergen.ir.types import Value
@@ -50,9 +50,10 @@ def load_program(
     include: Sequence[Path] = (),
     project: Path | None = None,
     only: Sequence[str] = (),
+    hints: Hints = NO_HINTS,
 ) -> Program:
     with _compiling(path):
-        program = read_program(path, options, include, project, only)
+        program = read_program(path, options, include, project, only, hints)
     for warning in program.warnings:
         warn(warning)
     return program

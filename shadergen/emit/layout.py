@@ -10,7 +10,8 @@ def comment(text: str) -> str:
     """One line of comment that nothing in `text` can break out of."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() or c == "\t" else " " for c in text)
-    return "//" + text.rstrip("\\ \t")
+    # Hosts such as three.js look for includes with a pattern that knows nothing of comments.
+    return "//" + text.replace("#include", "# include").rstrip("\\ \t")
 
 
 def comments(lines: Iterable[str]) -> list[str]:

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from shadergen.front import syntax
 from shadergen.front.directives import FUNCTION, Directive
 from shadergen.front.log import Log
+from shadergen.front.qualifiers import global_place, unfit
 from shadergen.front.scopes import VERTEX_REFUSAL, Meaning, Scopes
 from shadergen.front.statement_checker import StatementChecker
-from shadergen.front.variable_checker import GLOBAL_STORAGE, joined
+from shadergen.front.variable_checker import joined
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.traversal import find
 from shadergen.ir.tree import Callee, Variable
 from shadergen.ir.types import VOID, Type
 from shadergen.support.errors import SourceError
@@ -21,6 +23,7 @@ class Checker(StatementChecker):
     ) -> None:
         super().__init__(Scopes(predeclared, log), log, synthetic)
         self._defined: set[Callee] = set()
+        self._constness: dict[Callee, list[bool]] = {}
         # The directives of each uniform and function.
         self.marks: dict[Variable | Callee, list[Directive]] = {}
 
@@ -34,6 +37,11 @@ class Checker(StatementChecker):
                     self._function(node)
                 case syntax.Variables():
                     self._globals(node)
+                case syntax.UniformBlock():
+                    self._uniform_block(node)
+                case syntax.Evaluate():
+                    with self.log.attempt():
+                        self.expression(node.expression)
                 case syntax.Broken():
                     self._returns = None
                     self._broken(node)
@@ -42,9 +50,8 @@ class Checker(StatementChecker):
     def _globals(self, node: syntax.Variables) -> None:
         if "attribute" in node.qualifiers:
             raise self.log.fatal(node.span.error(VERTEX_REFUSAL))
-        storage = next(
-            (s for word, s in GLOBAL_STORAGE.items() if word in node.qualifiers), "global"
-        )
+        self._check_qualifiers(node, place := global_place(node.qualifiers))
+        storage = {"varying": "input", "global variable": "global"}.get(place, place)
         above = () if node.type.fields else node.above
         for item in self._variables(node, storage):
             if storage == "uniform":
@@ -52,11 +59,34 @@ class Checker(StatementChecker):
                 self.marks[item.variable] = marks
             else:
                 lines, beside = self.directives.lines(above).lines, joined(node.beside)
+            if fault := unfit(node.qualifiers, item.variable.type, has_value=bool(item.value)):
+                self.log.error(item.variable.span, fault)
             known = constant_value(item.value) if item.value else None
             self.declarations.append(tree.Global(item.variable, item.value, lines, beside, known))
             above = ()
 
+    def _uniform_block(self, node: syntax.UniformBlock) -> None:
+        """Read as plain uniforms, or as one struct if the block has an instance name."""
+        self._check_qualifiers(node, "uniform block")
+        self.scopes.declare_block(node.name, node.span)
+        for member in node.members:
+            with self.log.attempt():
+                self._check_member(member, "block member")
+            if member.type.name.startswith("sampler"):
+                self.log.error(member.span, "a block member cannot be a sampler")
+        uniform = frozenset({"uniform"})
+        if node.instance is None:
+            for member in node.members:
+                self._globals(member._replace(qualifiers=uniform))
+        elif not self.log.has_errors:
+            fields = [member._replace(qualifiers=frozenset()) for member in node.members]
+            type_ = syntax.TypeName(node.span, node.name, [], fields)
+            self._globals(syntax.Variables(node.span, uniform, type_, [node.instance]))
+        else:
+            self.scopes.spoil(node.instance.name)
+
     def _function(self, node: syntax.Function) -> None:
+        self._check_qualifiers(node, "function")
         self._returns = None
         try:
             self._returns = self._result_type(node)
@@ -78,11 +108,15 @@ class Checker(StatementChecker):
         with self.scopes.nested():
             for parameter, written in zip(checked, node.parameters, strict=True):
                 self._declare_parameter(parameter, written.declarators[0])
-            body = self._block(node.body)
+            body = self._body(node.body)
         if callee:
             self.marks[callee] = marks
             iterations = next((mark.value for mark in marks if mark.name == "iterations"), None)
-            self.declarations.append(tree.Function(callee, parameters, body, above, iterations))
+            function = tree.Function(callee, parameters, body, above, iterations)
+            self.declarations.append(function)
+            jumps = (jump.keyword for jump in find(function, tree.Jump))
+            if callee.returns is not VOID and "return" not in jumps and not self.log.has_errors:
+                self.log.error(node.span, f"'{node.name}' never returns its {callee.returns}")
 
     def _result_type(self, node: syntax.Function) -> Type:
         returns = self._sized(self._named_type(node.returns), node.returns)
@@ -91,6 +125,7 @@ class Checker(StatementChecker):
         return returns
 
     def _parameter(self, node: syntax.Variables) -> Variable | None:
+        self._check_qualifiers(node, "parameter")
         declarator = node.declarators[0]
         direction = "out" if "out" in node.qualifiers else "in"
         if "inout" in node.qualifiers or {"in", "out"} <= node.qualifiers:
@@ -125,7 +160,9 @@ class Checker(StatementChecker):
         if callee is None:
             callee = Callee(node.name, returns, types, directions, node.span, self._synthetic)
             overloads.append(callee)
-        elif callee.returns is not returns or callee.directions != directions:
+        constness = [parameter.read_only for parameter in parameters]
+        earlier = callee.returns, callee.directions, self._constness.setdefault(callee, constness)
+        if earlier != (returns, directions, constness):
             raise node.span.error(f"this does not match the earlier '{node.name}'")
         if node.body is not None:
             if callee in self._defined:

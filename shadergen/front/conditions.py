@@ -1,4 +1,4 @@
-"""Evaluate the integer expression of an `#if`."""
+"""Evaluate the integer expressions of `#if` and `#line`."""
 
 from shadergen.front import syntax
 from shadergen.front.expression_parser import ExpressionParser
@@ -9,15 +9,18 @@ from shadergen.ir.arithmetic import scalar_binary
 from shadergen.ir.types import FLOAT
 
 
-def evaluate_condition(directive: Token, tokens: list[Token], macros: Macros) -> int:
+def evaluate(directive: Token, tokens: list[Token], macros: Macros, most: int = 1) -> list[int]:
+    """From one to `most` expressions, side by side."""
     if not tokens:
         raise directive.span.error(f"#{directive.text} needs a number or an expression")
     expanded = _resolve_defined(macros.expand(_resolve_defined(tokens, macros)), macros)
     parser = ExpressionParser([*expanded, Token("end", "", tokens[-1].span.after())], macros.log)
-    expression = parser.expression()
+    expressions = [parser.expression()]
+    while parser.token.kind != "end" and len(expressions) < most:
+        expressions.append(parser.expression())
     if parser.token.kind != "end":
-        raise parser.token.span.error(f"unexpected '{parser.token.text}' in #{directive.text}")
-    return _value(expression)
+        raise parser.expected(f"the end of #{directive.text}")
+    return list(map(_value, expressions))
 
 
 def _resolve_defined(tokens: list[Token], macros: Macros) -> list[Token]:
@@ -51,17 +54,19 @@ def _value(expression: syntax.Expr) -> int:
             return {"+": operand, "-": -operand, "~": ~operand, "!": int(not operand)}[
                 expression.operator
             ]
-        case syntax.Conditional():
-            return _value(expression.yes if _value(expression.condition) else expression.no)
         case syntax.Chain():
             total = _value(expression.first)
             for operator, right in expression.rest:
                 total = _apply(operator, total, right)
             return total
-    raise expression.span.error("#if works on integers only")
+    raise expression.span.error(
+        "the preprocessor has only integers, and no '?:', ',' or assignment"
+    )
 
 
 def _apply(operator: str, left: int, right: syntax.Expr) -> int:
+    if operator == "^^":
+        raise right.span.error("the preprocessor has no '^^'; use '!='")
     if operator == "&&":
         return int(bool(left and _value(right)))
     if operator == "||":

@@ -176,6 +176,6 @@ def _stray(token: Token) -> SourceError:
         return token.span.error(f"this is longer than {limits.TOKEN_LENGTH} characters")
     if token.kind == "string":
         return token.span.error("GLSL has no strings")
-    if token.text in "\0\ufffd":
+    if token.text == "\0":
         raise token.span.error("this is not UTF-8 text; save the file as UTF-8")
     return token.span.error(f"unexpected character {token.text!r}")

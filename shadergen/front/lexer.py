@@ -17,6 +17,8 @@ class Token(NamedTuple):
     expanded_by: frozenset[str] = frozenset()
     # The macro of which this number is the whole body, as in `#define STEPS 96`.
     alias: str = ""
+    # In a macro's expansion: the offset in the file whose line `__LINE__` gives.
+    line_at: int = 0
 
 
 TRIVIA = frozenset({"comment", "blank"})

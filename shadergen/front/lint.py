@@ -1,4 +1,4 @@
-"""Warn about code that compiles everywhere but draws differently from one GPU to the next."""
+"""Find code that compiles everywhere, but would not do what its author expects."""
 
 from collections.abc import Iterable
 
@@ -21,6 +21,15 @@ def warn_of_sine_hashes(declarations: Iterable[tree.Declaration], log: Log) -> N
             is_fract = isinstance(expression, tree.Builtin) and expression.name == "fract"
             if is_fract and _amplifies_sine(expression.operands[0]):
                 log.warn(expression.span, message)
+
+
+def refuse_depth(declarations: Iterable[tree.Declaration], log: Log) -> None:
+    for declaration in declarations:
+        for node in declaration_expressions(declaration):
+            if isinstance(node, tree.Name) and node.variable.name == "gl_FragDepth":
+                log.error(
+                    node.span, "gl_FragDepth is not supported: the targets write only a colour"
+                )
 
 
 def _amplifies_sine(expression: tree.Expr) -> bool:

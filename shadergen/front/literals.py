@@ -10,7 +10,7 @@ from shadergen.support.spans import Span
 
 _INTEGER = re.compile(r"(?:0[xX](?P<hex>[0-9a-fA-F]+)|(?P<octal>0[0-7]+)|(0|[1-9]\d*))(?P<u>[uU]?)")
 _FLOAT = re.compile(
-    r"(?=.*[.eEfF])(?P<whole>\d*)(?:\.(?P<fraction>\d*))?(?:[eE](?P<exponent>[+-]?\d+))?[fF]?"
+    r"(?=.*[.eE])(?P<whole>\d*)(?:\.(?P<fraction>\d*))?(?:[eE](?P<exponent>[+-]?\d+))?[fF]?"
 )
 
 
@@ -25,7 +25,8 @@ def parse_number(text: str, span: Span) -> Literal:
         return Literal(type_, span, (), wrapped, spelling)
     parts = _FLOAT.fullmatch(text)
     if not parts:
-        raise span.error(f"'{text}' is not a number")
+        hint = f"; write {text[:-1]}.0" if re.fullmatch(r"\d+[fF]", text) else ""
+        raise span.error(f"'{text}' is not a number{hint}")
     # One spelling that every target reads: `.5f` is `0.5`, `1.e+3` is `1e3`.
     spelling = parts["whole"].lstrip("0") or "0"
     if parts["fraction"] or not parts["exponent"]:

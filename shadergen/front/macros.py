@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from itertools import pairwise
 from typing import NamedTuple
 
 from shadergen.front.lexer import TRIVIA, Token, tokenize
@@ -9,10 +10,17 @@ from shadergen.front.log import Log
 from shadergen.support import limits
 from shadergen.support.spans import NOWHERE, SourceFile, Span
 
+_PLACES = ("__LINE__", "__FILE__")
+
 
 class Macro(NamedTuple):
     parameters: tuple[str, ...] | None
     body: tuple[Token, ...]
+
+    def spelling(self) -> object:
+        """What two definitions must share: the tokens, and where there is space between them."""
+        gaps = [not _touch(left, right) for left, right in pairwise(self.body)]
+        return self.parameters, [token.text for token in self.body], gaps
 
 
 class Macros:
@@ -22,10 +30,11 @@ class Macros:
         self._produced = 0
         self._line_breaks: dict[SourceFile, list[int]] = {}
         # What `#line` adds to a file's real line numbers.
-        self.line_shift: dict[SourceFile, int] = {}
+        self._line_shifts: dict[SourceFile, int] = {}
+        self._file_numbers: dict[SourceFile, int] = {}
 
     def __contains__(self, name: str) -> bool:
-        return name in self._macros or name == "__LINE__"
+        return name in self._macros or name in _PLACES
 
     def predefine(self, name: str, value: int) -> None:
         self._macros[name] = Macro(None, (Token("number", str(value), NOWHERE),))
@@ -37,6 +46,12 @@ class Macros:
     def undefine(self, name: str) -> None:
         self._macros.pop(name, None)
 
+    def renumber(self, directive: Span, line: int, file_number: int | None) -> None:
+        """`#line`: the line after the directive gets this number."""
+        file = directive.file
+        self._line_shifts[file] = line - (file.text.count("\n", 0, directive.start) + 2)
+        self._file_numbers |= {} if file_number is None else {file: file_number}
+
     def define(self, name: Token, rest: list[Token]) -> None:
         parameters = None
         if rest and rest[0].text == "(" and _touch(name, rest[0]):
@@ -45,7 +60,13 @@ class Macros:
             raise name.span.error("'##' needs a token on both sides")
         if parameters is None and len(rest) == 1 and rest[0].kind == "number":
             rest = [rest[0]._replace(alias=name.text)]
-        self._macros[name.text] = Macro(parameters, tuple(rest))
+        macro, earlier = Macro(parameters, tuple(rest)), self._macros.get(name.text)
+        is_ours = earlier and earlier.body and earlier.body[0].span is NOWHERE
+        if earlier and not is_ours and earlier.spelling() != macro.spelling():
+            self.log.error(
+                name.span, f"'{name.text}' is already defined differently; #undef it first"
+            )
+        self._macros[name.text] = macro
 
     def expand(self, tokens: list[Token], depth: int = 0) -> list[Token]:
         output: list[Token] = []
@@ -54,14 +75,14 @@ class Macros:
             token = pending.pop()
             macro = self._macros.get(token.text)
             if macro is None or token.text in token.expanded_by:
-                output.append(self._line_number(token) if token.text == "__LINE__" else token)
+                output.append(self._place(token) if token.text in _PLACES else token)
                 continue
             if macro.parameters is not None and not _opens_arguments(pending):
                 output.append(token)
                 continue
             if max(depth, len(token.expanded_by)) >= limits.MACRO_DEPTH:
                 raise token.span.error(f"macros nest more than {limits.MACRO_DEPTH} deep")
-            active = token.expanded_by
+            active, end = token.expanded_by, token.span
             arguments: dict[str, list[Token]] = {}
             if macro.parameters is not None:
                 given, closing = _take_arguments(token, pending)
@@ -72,9 +93,11 @@ class Macros:
                     output.append(Token("broken", "", token.span))
                     continue
                 arguments = dict(zip(macro.parameters, given, strict=True))
-                active &= closing.expanded_by
+                active, end = active & closing.expanded_by, closing.span
                 self._charge(token, sum(map(len, arguments.values())))
-            replacement = self._substitute(token, macro, arguments, active | {token.text}, depth)
+            # As far as its body goes, a call of several lines stands on the last.
+            use = token._replace(line_at=token.line_at or end.start)
+            replacement = self._substitute(use, macro, arguments, active | {token.text}, depth)
             pending.extend(reversed(replacement))
         return output
 
@@ -98,7 +121,9 @@ class Macros:
             if token.text not in arguments:
                 definition = None if token.span is NOWHERE else token.span
                 span = Span(use.span.file, use.span.start, use.span.end, definition)
-                piece = [Token(token.kind, token.text, span, False, active, token.alias)]
+                piece = [
+                    Token(token.kind, token.text, span, False, active, token.alias, use.line_at)
+                ]
             else:
                 piece = arguments[token.text]
                 if not (pastes_left or pastes_right):
@@ -118,12 +143,14 @@ class Macros:
         if self._produced > limits.TOKENS:
             raise use.span.error(f"macros expand to more than {limits.TOKENS:,} tokens")
 
-    def _line_number(self, token: Token) -> Token:
+    def _place(self, token: Token) -> Token:
         file = token.span.file
+        if token.text == "__FILE__":
+            return Token("number", str(self._file_numbers.get(file, 0)), token.span)
         if file not in self._line_breaks:
             self._line_breaks[file] = [match.start() for match in re.finditer("\n", file.text)]
-        line = bisect(self._line_breaks[file], token.span.start) + 1 + self.line_shift.get(file, 0)
-        return Token("number", str(line), token.span)
+        line = bisect(self._line_breaks[file], token.line_at or token.span.start) + 1
+        return Token("number", str(line + self._line_shifts.get(file, 0)), token.span)
 
 
 def _touch(left: Token, right: Token) -> bool:
@@ -133,7 +160,10 @@ def _touch(left: Token, right: Token) -> bool:
 def _mark(tokens: list[Token], active: frozenset[str]) -> list[Token]:
     # Tokens share few distinct sets; sharing the unions too keeps memory flat.
     unions = {earlier: earlier | active for earlier in {token.expanded_by for token in tokens}}
-    return [Token(t.kind, t.text, t.span, False, unions[t.expanded_by], t.alias) for t in tokens]
+    return [
+        Token(t.kind, t.text, t.span, False, unions[t.expanded_by], t.alias, t.line_at)
+        for t in tokens
+    ]
 
 
 def _parameter_list(name: Token, tokens: list[Token]) -> tuple[tuple[str, ...], list[Token]]:

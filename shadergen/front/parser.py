@@ -1,5 +1,6 @@
 """Parse statements and declarations."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,9 +9,10 @@ from shadergen.front.comment_parser import CommentParser
 from shadergen.front.expression_parser import KEYWORDS
 from shadergen.front.lexer import Token
 from shadergen.front.log import Log, ReportedError
+from shadergen.front.qualifiers import LAYOUTS, PRECISIONS
 from shadergen.front.recovery import skip_statement
 from shadergen.support.diagnostics import Diagnostic
-from shadergen.support.errors import SourceError
+from shadergen.support.errors import SourceError, suggestion
 
 _QUALIFIERS = frozenset("const in out inout uniform highp mediump lowp".split())
 # These are ordinary names in some versions of GLSL, so they qualify only when a name follows.
@@ -55,16 +57,18 @@ class _Parser(CommentParser):
             self._comment_beside()
             return [syntax.Trivia(first.span, above)] if above else []
         qualifiers = self._qualifiers()
-        if qualifiers and self.accept(";"):
-            return []  # defaults such as `layout(std140) uniform;`
+        is_default = len(qualifiers) > 1 and qualifiers & {"uniform", "in", "out"}
+        if is_default and self.accept(";"):
+            return []  # such as `layout(std140) uniform;`
         if qualifiers == {"invariant"} and self.peek(1).text in (";", ","):
-            self.expression()
-            return []
+            names = self.expression()
+            self._semicolon()
+            return [syntax.Evaluate(first.span, names)]
         if "uniform" in qualifiers and self.peek(1).text == "{":
-            return self._uniform_block()
+            return [self._uniform_block(qualifiers)]
         type_name = self._type()
         if self.peek(1).text == "(":
-            function = self._function(type_name)._replace(above=above)
+            function = self._function(type_name)._replace(above=above, qualifiers=qualifiers)
             self._comment_beside()
             return [function]
         variables = self._variables(qualifiers, type_name)
@@ -105,9 +109,13 @@ class _Parser(CommentParser):
         """precision: 'precision' qualifier type ';'. Everything computes in highp."""
         if not self.accept("precision"):
             return False
-        self._qualifiers()
-        self.identifier()
-        self.expect(";")
+        if self.token.text not in PRECISIONS:
+            raise self.expected("highp, mediump or lowp")
+        self.advance()
+        type_ = self.identifier()
+        if not re.fullmatch(r"float|int|atomic_uint|[iu]?(sampler|image)\w+", type_.text):
+            raise type_.span.error("only float, int and samplers have a default precision")
+        self._semicolon()
         return True
 
     def _at_qualifier(self) -> bool:
@@ -115,17 +123,33 @@ class _Parser(CommentParser):
         return text in _QUALIFIERS or (text in _SOFT_QUALIFIERS and self.peek(1).kind == "name")
 
     def _qualifiers(self) -> frozenset[str]:
-        """qualifiers: (qualifier | 'layout' '(' ... ')')*"""
+        """qualifiers: (qualifier | 'layout' '(' layout (',' layout)* ')')*"""
         found = set()
         while True:
             if self._at_qualifier():
-                found.add(self.advance().text)
+                if (word := self.advance()).text in found:
+                    self.log.error(word.span, f"'{word.text}' is repeated")
+                found.add(word.text)
             elif self.peek(1).text == "(" and self.accept("layout"):
-                while self.token.kind != "end" and self.token.text != ")":
-                    self.advance()
+                self.advance()
+                found.add(self._layout())
+                while self.accept(","):
+                    found.add(self._layout())
                 self.expect(")")
             else:
                 return frozenset(found)
+
+    def _layout(self) -> str:
+        """layout: name ('=' expression)?"""
+        token = self.identifier()
+        if (name := token.text.lower()) not in LAYOUTS:
+            raise token.span.error(f"layout({name}) is not supported{suggestion(name, LAYOUTS)}")
+        value = self.assignment() if self.accept("=") else None
+        is_fraction = isinstance(value, syntax.Number) and "." in value.text
+        if bool(value) != LAYOUTS[name] or is_fraction or isinstance(value, syntax.Unary):
+            form = f"{name} = N, with a whole number" if LAYOUTS[name] else f"{name} alone"
+            raise token.span.error(f"write {form}")
+        return f"layout({name})"
 
     def _type(self) -> syntax.TypeName:
         """type: (name | 'struct' name? fields) sizes"""
@@ -154,17 +178,15 @@ class _Parser(CommentParser):
         self.depth -= 1
         return fields
 
-    def _uniform_block(self) -> list[syntax.Variables]:
-        """uniform-block: 'uniform' name fields (name sizes)? ';'
-
-        Read as plain uniforms, or as one struct if the block has an instance name.
-        """
-        name = self.identifier()
-        fields = self._fields()
-        uniform = frozenset({"uniform"})
-        if self.accept(";"):
-            return [field._replace(qualifiers=uniform) for field in fields]
-        return [self._variables(uniform, syntax.TypeName(name.span, name.text, [], fields))]
+    def _uniform_block(self, qualifiers: frozenset[str]) -> syntax.UniformBlock:
+        """uniform-block: qualifiers name fields (name sizes)? ';'"""
+        name, members = self.identifier(), self._fields()
+        instance = None
+        if self.token.kind == "name":
+            token = self.identifier()
+            instance = syntax.Declarator(token.span, token.text, self._sizes())
+        self._semicolon()
+        return syntax.UniformBlock(name.span, qualifiers, name.text, members, instance)
 
     def _sizes(self) -> list[syntax.Expr | None]:
         """sizes: ('[' expression? ']')*"""
@@ -275,6 +297,8 @@ class _Parser(CommentParser):
                 value = self.expression() if has_value else None
                 self._semicolon()
                 statement = syntax.Jump(first.span, first.text, value)
+            case "invariant":
+                raise first.span.error("only a global output can be invariant")
             case _:
                 statement = None if self._precision() else self._simple()
         self.depth -= 1

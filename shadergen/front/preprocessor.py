@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
-from shadergen.front.conditions import evaluate_condition
+from shadergen.front.conditions import evaluate
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log
 from shadergen.front.macros import Macros
+from shadergen.front.pragmas import read_extension, read_version
 from shadergen.support import limits
 from shadergen.support.errors import SourceError, suggestion
 from shadergen.support.paths import TEMPLATES
@@ -17,10 +19,10 @@ from shadergen.support.spans import Origin, SourceFile, Span
 _PREDEFINED = {
     "GL_ES": 1,
     "__VERSION__": 300,
-    "__FILE__": 0,
     "GL_FRAGMENT_PRECISION_HIGH": 1,
     "GL_OES_standard_derivatives": 1,
     "GL_EXT_shader_texture_lod": 1,
+    "HW_PERFORMANCE": 1,  # Shadertoy's, which is 0 only on phones
 }
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _DIRECTIVES = (*_CONDITIONALS, "define", "undef", "include", "error", "pragma", "version", "line")
@@ -55,6 +57,7 @@ class _Preprocessor:
         self._unexpanded: list[Token] = []
         self._lexed: dict[SourceFile, list[Token]] = {}
         self._included_once: set[Path] = set()
+        self._extensions: set[str] = set()
         self._includes = 0
         self._tokens_read = 0
 
@@ -109,6 +112,14 @@ class _Preprocessor:
         if not stack:
             raise directive.span.error(f"#{directive.text} without #if")
         group = stack[-1]
+        if rest and directive.text != "elif":
+            hint = "; write #elif" if (directive.text, rest[0].text) == ("else", "if") else ""
+            self._log.error(
+                rest[0].span, f"nothing but a comment may follow #{directive.text}{hint}"
+            )
+            directive, rest = (
+                (directive._replace(text="elif"), rest[1:]) if hint else (directive, [])
+            )
         if directive.text == "endif":
             stack.pop()
             return
@@ -127,8 +138,13 @@ class _Preprocessor:
 
     def _holds(self, directive: Token, rest: list[Token]) -> bool:
         if directive.text in ("if", "elif"):
-            return evaluate_condition(directive, rest, self._macros) != 0
-        return (_macro_name(directive, rest).text in self._macros) == (directive.text == "ifdef")
+            return evaluate(directive, rest, self._macros) != [0]
+        name = _macro_name(directive, rest)
+        if rest[1:]:
+            raise rest[1].span.error(
+                f"#{directive.text} takes one name; for more, write #if defined(A) && defined(B)"
+            )
+        return (name.text in self._macros) == (directive.text == "ifdef")
 
     def _directive(self, directive: Token, rest: list[Token], depth: int) -> None:
         self._flush()
@@ -136,9 +152,15 @@ class _Preprocessor:
             included = self._carry_out(directive, rest, depth)
         except SourceError as error:
             self._log.add(error)
-            if directive.text == "define" and rest:
+            if directive.text == "define" and rest and rest[0].text not in self._macros:
                 self._macros.spoil(rest[0])
-            self._log.lacks_text |= directive.text not in ("define", "undef", "version", "line")
+            self._log.lacks_text |= directive.text not in (
+                "define",
+                "undef",
+                "version",
+                "line",
+                "extension",
+            )
             return
         if included:
             # Comments on either side of a file's edge do not belong together.
@@ -150,9 +172,11 @@ class _Preprocessor:
         """Returns the file to read next, if there is one."""
         match directive.text:
             case "define":
-                self._macros.define(_macro_name(directive, rest), rest[1:])
+                self._macros.define(_own_name(directive, rest), rest[1:])
             case "undef":
-                self._macros.undefine(_macro_name(directive, rest).text)
+                self._macros.undefine(_own_name(directive, rest).text)
+                if rest[1:]:
+                    raise rest[1].span.error("#undef takes one name")
             case "include":
                 return self._include(directive, rest, depth)
             case "error":
@@ -163,12 +187,10 @@ class _Preprocessor:
             case "version":
                 self._version(directive, rest)
             case "line":
-                file = directive.span.file
-                number = evaluate_condition(directive, self._macros.expand(rest)[:1], self._macros)
-                next_line = file.text.count("\n", 0, directive.span.start) + 2
-                self._macros.line_shift[file] = number - next_line
+                self._line(directive, rest)
             case "extension":
-                pass  # what an extension adds is either built in, or reported where it is used
+                # What it adds is either built in, or reported where it is used.
+                self._extensions.add(read_extension(directive, rest))
             case other:
                 hint = suggestion(other, _DIRECTIVES)
                 error = directive.span.error(f"unknown directive '#{other}'{hint}")
@@ -177,10 +199,21 @@ class _Preprocessor:
         return None
 
     def _version(self, directive: Token, rest: list[Token]) -> None:
-        number = evaluate_condition(directive, rest[:1], self._macros)
+        number, is_es = read_version(directive, rest)
+        code = (token for token in self._lexed[directive.span.file] if token.kind not in TRIVIA)
+        if next(islice(code, 1, None)).span.start != directive.span.start:
+            raise directive.span.error("#version must come before all but comments")
         self._macros.predefine("__VERSION__", number)
-        if number != 100 and rest[-1].text != "es":
+        if not is_es:
             self._macros.undefine("GL_ES")
+
+    def _line(self, directive: Token, rest: list[Token]) -> None:
+        takes_names = any(name.startswith("GL_GOOGLE_") for name in self._extensions)
+        numbers = rest[:-1] if takes_names and rest[1:] and rest[-1].kind == "string" else rest
+        line, *file_number = evaluate(directive, numbers, self._macros, most=2)
+        if min(line, *file_number, 0) < 0:
+            raise directive.span.error("#line takes no negative number")
+        self._macros.renumber(directive.span, line, next(iter(file_number), None))
 
     def _include(self, directive: Token, rest: list[Token], depth: int) -> SourceFile | None:
         written = _as_written(rest)
@@ -202,6 +235,15 @@ def _macro_name(directive: Token, rest: list[Token]) -> Token:
     if not rest or rest[0].kind != "name":
         raise directive.span.error(f"#{directive.text} needs a macro name")
     return rest[0]
+
+
+def _own_name(directive: Token, rest: list[Token]) -> Token:
+    name = _macro_name(directive, rest)
+    if name.text.startswith("GL_") or name.text == "defined":
+        raise name.span.error(
+            f"'{name.text}' is reserved, and cannot be the subject of #{directive.text}"
+        )
+    return name
 
 
 def _as_written(tokens: list[Token]) -> str:

@@ -3,23 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from shadergen.front import snippets
+from shadergen.front.channels import predeclared_for
 from shadergen.front.checker import Checker
 from shadergen.front.comment_parser import remarks
 from shadergen.front.dialects import library
-from shadergen.front.dialects.choice import choose_dialect
+from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
 from shadergen.front.dialects.dialect import globals_used
 from shadergen.front.directives import Directive
-from shadergen.front.lint import warn_of_sine_hashes
+from shadergen.front.lint import refuse_depth, warn_of_sine_hashes
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.preprocessor import preprocess
+from shadergen.front.supplied import find_supplied
 from shadergen.front.twins import find_twins
 from shadergen.front.uniforms import to_uniform
 from shadergen.ir import tree
 from shadergen.ir.dependencies import Dependencies
+from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.interface import Interface
 from shadergen.ir.program import BLOCK_SIDE, Option, OptionValue, Program
 from shadergen.ir.traversal import declaration_expressions
@@ -31,16 +35,29 @@ from shadergen.support.sizes import parse_size
 _BLOCK_OPTION = Option(BLOCK_SIDE, (1, BLOCK_SIDE))
 
 
+class Hints(NamedTuple):
+    """What the user's settings tell of a source, where its text leaves a choice."""
+
+    # The parameters that are set.
+    given: frozenset[str] = frozenset()
+    # The channels that are set to a volume.
+    volumes: frozenset[str] = frozenset()
+
+
+NO_HINTS = Hints()
+
+
 def read_program(
     path: Path,
     options: Mapping[str, OptionValue],
     include: Sequence[Path] = (),
     project: Path | None = None,
     only: Sequence[str] = (),
+    hints: Hints = NO_HINTS,
 ) -> Program:
     """Raises one SourceError with all that is wrong."""
     with (log := Log()).raising():
-        program = _read(path, Loader(path, options, include, project), only, log)
+        program = _read(path, Loader(path, options, include, project), only, hints, log)
     if not program.is_field or "block" in program.options:
         return program
     sides = {str(side): int(side) for side in _BLOCK_OPTION.choices}
@@ -50,12 +67,14 @@ def read_program(
     return replace(program, options=declared, block_side=sides.get(str(chosen)))
 
 
-def _read(path: Path, loader: Loader, only: Sequence[str], log: Log) -> Program:
+def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Log) -> Program:
     file = loader.load(path.resolve())
     tokens = preprocess(file, loader, log)
-    predeclared = snippets.predeclared()
+    unit, predeclared = parse(tokens, log), snippets.predeclared()
+    if any(token.text in CHANNELS for token in tokens):
+        predeclared = predeclared_for(unit, hints.volumes)
     checker = Checker(snippets.meanings(predeclared), log)
-    own = checker.check(parse(tokens, log))
+    own = checker.check(unit)
     comments = (token for token in tokens if token.kind == "comment" and "@" in token.text)
     checker.directives.finish(remark for comment in comments for remark in remarks(comment))
     header: tuple[str, ...] = ()
@@ -64,9 +83,10 @@ def _read(path: Path, loader: Loader, only: Sequence[str], log: Log) -> Program:
 
     functions = [item.callee for item in own if isinstance(item, tree.Function)]
     chosen = choose_dialect(functions)
-    plain_names = bool(chosen and chosen[0].has_plain_names)
+    dialect, entry = chosen or (None, None)
+    supplied = find_supplied([*predeclared, *own], log, hints.given, dialect)
     declarations = tuple(
-        to_uniform(item, checker, loader, plain_names=plain_names)
+        to_uniform(item, checker, loader, dialect, supplied.get(item.variable))
         if isinstance(item, tree.Global) and item.variable.storage == "uniform"
         else item
         for item in (*predeclared, *own)
@@ -74,14 +94,19 @@ def _read(path: Path, loader: Loader, only: Sequence[str], log: Log) -> Program:
     dependencies = Dependencies(declarations)
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     twins = find_twins(functions, checker)
-    if chosen:
-        dialect, entry = chosen
+    if dialect and entry:
         module = Module(declarations, (entry,))
         interface = dialect.describe(entry, globals_used(module), log)
     elif log.has_errors:
         raise ReportedError  # the entry point may be among what was faulty
     else:
-        internal = (f for f in functions if any(m.name == "internal" for m in checker.marks[f]))
+        internal = {f for f in functions if any(m.name == "internal" for m in checker.marks[f])}
+        called = {symbol for each in functions for symbol in dependencies.of(each)}
+        uncalled = [
+            f for f in functions if f.span.file is file and f not in called and f not in internal
+        ]
+        has_size = any(each.span.file is file for each in checker.directives.of_source)
+        refuse_near_misses([] if only else uncalled, has_size=has_size)
         exports = library.exports(declarations, {*internal, *twins.values()}, only)
         if not exports:
             raise tokens[-1].span.error("the source defines no function")
@@ -93,6 +118,7 @@ def _read(path: Path, loader: Loader, only: Sequence[str], log: Log) -> Program:
     used = _needed([*module.roots, *kept], dependencies)
     _require_definitions(used, dependencies, checker)
     warn_of_sine_hashes(used, log)
+    refuse_depth(used, log)
     parameters = {
         leaf.name: leaf
         for uniform in module.uniforms

@@ -36,6 +36,7 @@ class Scopes:
         self._log = log
         # The user's globals get a scope of their own, so that they can hide predeclared names.
         self.globals: dict[str, Meaning] = {}
+        self._blocks: set[str] = set()
         self._scopes: list[dict[str, Meaning]] = [{**predeclared, **NAMED}, self.globals]
 
     @contextmanager
@@ -79,7 +80,17 @@ class Scopes:
         if name in NAMED or name in ("true", "false"):
             return f"'{name}' is a keyword and cannot be used as a name"
         is_taken = self._scopes[-1].get(name, _SPOILT) is not _SPOILT
+        is_taken |= self.is_block(name)
         return f"'{name}' is already declared in this scope" if is_taken else ""
+
+    def is_block(self, name: str) -> bool:
+        """A uniform block's name means nothing, but no other global may have it."""
+        return name in self._blocks and self._scopes[-1] is self.globals
+
+    def declare_block(self, name: str, span: Span) -> None:
+        if reason := self.refusal(name):
+            self._log.error(span, reason)
+        self._blocks.add(name)
 
     def declare(self, name: str, meaning: Meaning, span: Span) -> None:
         if reason := self.refusal(name):

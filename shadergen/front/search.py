@@ -56,7 +56,13 @@ def read_source(path: Path) -> str:
         if path.stat().st_size > limits.SOURCE_BYTES:
             message = f"the file is larger than {limits.SOURCE_BYTES // 2**20} MiB"
             raise SourceError(Diagnostic("error", message, Place(path)))
-        # Only comments can hold more than ASCII, so a stray byte there need not stop anything.
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        *lines, last = error.object[: error.start].decode().split("\n")
+        message = (
+            f"byte {error.object[error.start]:#04x} is not valid UTF-8; save the file as UTF-8"
+        )
+        place = Place(path, len(lines) + 1, len(last) + 1)
+        raise SourceError(Diagnostic("error", message, place)) from None
     except OSError as error:
         raise UsageError(f"cannot read {display(path)}: {error.strerror}") from None

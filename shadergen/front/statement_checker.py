@@ -4,7 +4,7 @@ from shadergen.front import syntax, type_rules
 from shadergen.front.directives import STATEMENT, Directive
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Scopes
-from shadergen.front.variable_checker import GLOBAL_STORAGE, VariableChecker
+from shadergen.front.variable_checker import VariableChecker
 from shadergen.ir import nodes, tree
 from shadergen.ir.program import Checkpoint
 from shadergen.ir.tree import Block, Expr, Stmt
@@ -24,9 +24,13 @@ class StatementChecker(VariableChecker):
         self._previous: list[Stmt] | None = None
 
     def _block(self, node: syntax.Block) -> Block:
-        self._previous = None
         with self.scopes.nested():
-            block = tuple([item for child in node.statements for item in self._statement(child)])
+            return self._body(node)
+
+    def _body(self, node: syntax.Block) -> Block:
+        """That of a function or a loop shares a scope with its header."""
+        self._previous = None
+        block = tuple([item for child in node.statements for item in self._statement(child)])
         if self._marks_above:
             self._mark(self._marks_above, None)
             self._marks_above = []
@@ -75,8 +79,7 @@ class StatementChecker(VariableChecker):
             case syntax.Evaluate():
                 return list(_separate(self.expression(node.expression)))
             case syntax.Variables():
-                if misplaced := node.qualifiers & GLOBAL_STORAGE.keys():
-                    self.log.error(node.span, f"a local variable cannot be '{min(misplaced)}'")
+                self._check_qualifiers(node, "local variable")
                 return list(self._variables(node, "local"))
             case syntax.Block():
                 return [tree.Scope(self._block(node))]
@@ -133,7 +136,7 @@ class StatementChecker(VariableChecker):
                 condition = self._test(node.condition)
             step = self._statement(syntax.Evaluate(node.span, node.step)) if node.step else []
             self._enclosing.append("loop")
-            body = self._block(node.body)
+            body = self._body(node.body)
             self._enclosing.pop()
         return tree.Loop(node.keyword, start, condition, tuple(step), body)
 

@@ -185,6 +185,16 @@ class Function(NamedTuple):
     parameters: list[Variables]
     body: Block | None
     above: tuple[Remark, ...] = ()
+    qualifiers: frozenset[str] = frozenset()
 
 
-Declaration = Broken | Variables | Function | Trivia
+class UniformBlock(NamedTuple):
+    span: Span
+    qualifiers: frozenset[str]
+    name: str
+    members: list[Variables]
+    instance: Declarator | None
+
+
+# An Evaluate here lists the outputs that `invariant` names.
+Declaration = Broken | Evaluate | UniformBlock | Variables | Function | Trivia

@@ -1,24 +1,29 @@
 """Turn uniforms into parameters."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from shadergen.front.checker import Checker
+from shadergen.front.dialects.dialect import Dialect
 from shadergen.front.directives import Directive
 from shadergen.front.loader import Loader
 from shadergen.ir import tree
-from shadergen.ir.host_inputs import HOST_INPUTS, HostInput
+from shadergen.ir.host_inputs import CHANNELS, HostInput
 from shadergen.ir.parameters import Parameter, Sampling
 from shadergen.ir.types import VEC3, VEC4
 from shadergen.support.paths import builtin_sources
 
+_SHADERTOY_ZEROES = ("iMouse", "iDate")
+
 
 def to_uniform(
-    declaration: tree.Global, checker: Checker, loader: Loader, *, plain_names: bool
+    declaration: tree.Global,
+    checker: Checker,
+    loader: Loader,
+    dialect: Dialect | None,
+    supplied: HostInput | None,
 ) -> tree.Uniform:
-    """With `plain_names`, the host supplies `time` and `u_time`, and not only `iTime`."""
     variable, default, log = declaration.variable, declaration.known, checker.log
     if declaration.value and (default is None or not all(map(math.isfinite, default))):
         log.error(declaration.value.span, "a uniform's default must be a finite constant")
@@ -45,26 +50,24 @@ def to_uniform(
                 part = directed(part, directives)
             yield from leaves(part)
 
+    sampling = (
+        Sampling(dialect.channel_filter) if dialect and variable.name in CHANNELS else Sampling()
+    )
     parameter = Parameter(
         variable.name,
         variable.type,
         default or (0,) * variable.type.size,
         declaration.beside,
-        sampling=Sampling() if variable.type.kind == "sampler" else None,
-        supplied=_host_input(declaration, plain_names),
+        sampling=sampling if variable.type.kind == "sampler" else None,
+        supplied=supplied,
+        lacks_default=not (
+            declaration.value or variable.synthetic or variable.name in _SHADERTOY_ZEROES
+        ),
     )
     parameter = directed(parameter, checker.marks.get(variable, ()))
     if variable.type.base.kind == "struct":
         parameter = replace(parameter, fields=tuple(leaves(parameter)))
     return tree.Uniform(variable, parameter, declaration.above)
-
-
-def _host_input(declaration: tree.Global, plain_names: bool) -> HostInput | None:
-    name, type_ = declaration.variable.name, declaration.variable.type.name
-    if declaration.value or not (plain_names or re.match(r"i[A-Z]", name)):
-        return None
-    plain = re.sub(r"^(?:[ui]_|[ui](?=[A-Z]))|_", "", name).lower()
-    return next((e for e in HOST_INPUTS.values() if type_ in dict(e.names).get(plain, ())), None)
 
 
 def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parameter:

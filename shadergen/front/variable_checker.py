@@ -4,6 +4,7 @@ from shadergen.front import syntax, type_rules
 from shadergen.front.directives import DirectiveReader
 from shadergen.front.expression_checker import ExpressionChecker
 from shadergen.front.log import Log, ReportedError
+from shadergen.front.qualifiers import misplaced
 from shadergen.front.scopes import Scopes
 from shadergen.front.syntax import Remark
 from shadergen.ir import tree
@@ -12,8 +13,6 @@ from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import VOID, Field, Type, struct
 from shadergen.support import limits
 from shadergen.support.errors import SourceError
-
-GLOBAL_STORAGE = {"uniform": "uniform", "in": "input", "varying": "input", "out": "output"}
 
 
 def joined(remarks: tuple[Remark, ...]) -> str:
@@ -27,6 +26,22 @@ class VariableChecker(ExpressionChecker):
         self.directives = DirectiveReader(log)
         # They hold directives only if the struct is a uniform's, which is not yet known.
         self.field_remarks: dict[Field, tuple[Remark, ...]] = {}
+
+    def _check_qualifiers(
+        self, node: syntax.Variables | syntax.Function | syntax.UniformBlock, place: str
+    ) -> None:
+        if node.qualifiers and (fault := misplaced(node.qualifiers, place)):
+            self.log.error(node.span, fault)
+
+    def _check_member(self, group: syntax.Variables, place: str) -> None:
+        """What a struct's fields and a uniform block's members have in common."""
+        self._check_qualifiers(group, place)
+        if group.type.fields:
+            self.log.error(group.span, f"a {place} cannot define a struct; define it before")
+        elif not group.declarators:
+            raise group.span.error(f"a {place} needs a name")
+        for declarator in (each for each in group.declarators if each.value):
+            self.log.error(declarator.span, f"a {place} cannot have an initialiser")
 
     def _named_type(self, node: syntax.TypeName, above: tuple[Remark, ...] = ()) -> Type:
         if node.fields is None:
@@ -50,19 +65,19 @@ class VariableChecker(ExpressionChecker):
         if not is_whole:
             self.scopes.spoil(node.name)
             raise ReportedError
-        if node.name:
+        if node.name and not self.scopes.is_block(node.name):
             self.scopes.declare(node.name, result, node.span)
         self.declarations.append(tree.Struct(result, node.span, self.directives.lines(above).lines))
         return result
 
     def _add_fields(self, group: syntax.Variables, fields: dict[str, Field]) -> None:
+        self._check_member(group, "field")
         base, remarks = self._named_type(group.type), group.beside or group.above
         self.directives.set_aside(remarks)
         for declarator in group.declarators:
             type_ = self._sized(base, group.type, declarator)
-            if not type_.size or declarator.value:
-                fault = "have an initialiser" if declarator.value else f"be {type_}"
-                raise declarator.span.error(f"a field cannot {fault}")
+            if not type_.size:
+                raise declarator.span.error(f"a field cannot be {type_}")
             if declarator.name in fields:
                 raise declarator.span.error(f"there is already a field '{declarator.name}'")
             fields[declarator.name] = Field(

@@ -84,7 +84,7 @@ def _load(cases: list[Case], request: Request) -> list[Program | SourceError]:
     programs = []
     for case in cases:
         own = request.with_saved(case)
-        key = (case.source, repr(own.options))
+        key = (case.source, repr((own.options, own.saved)))
         if key not in loaded:
             try:
                 loaded[key] = load(case.source, own)

@@ -25,14 +25,15 @@ from shadergen.textures.texels import Texels
 
 
 class Judge:
-    def __init__(self, case: Case, golden: Path, report: Path) -> None:
+    def __init__(self, case: Case, golden: Path, report: Path, *, is_opaque: bool) -> None:
+        self._is_opaque = is_opaque
         self._case = case
         self._golden = golden
         self._report = report
 
     def check(self, drawn: list[Drawn]) -> list[Result]:
         try:
-            golden = read_golden(self._golden)
+            golden = read_golden(self._golden, is_opaque=self._is_opaque)
             absent = f"there is no golden {display(self._golden)}; make it with --update"
         except UsageError as error:
             golden, absent = None, str(error)
@@ -45,7 +46,7 @@ class Judge:
         if leader.texels is None or any(result.status != PASSED for result in results):
             return results
         with suppress(UsageError):  # an unreadable golden is one to replace
-            old = read_golden(self._golden)
+            old = read_golden(self._golden, is_opaque=self._is_opaque)
             comparable = old is not None and (old.shape, old.dtype) == (
                 leader.texels.shape,
                 leader.texels.dtype,

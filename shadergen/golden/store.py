@@ -18,8 +18,12 @@ def list_goldens(project_folder: Path) -> list[Path]:
     return sorted(p for p in project_folder.glob("golden/*") if p.suffix in (".png", ".npy"))
 
 
-def read_golden(path: Path) -> Texels | None:
-    return read_texels(path) if path.exists() else None
+def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:
+    """An opaque picture has no alpha to compare, whatever its golden holds."""
+    texels = read_texels(path).copy() if path.exists() else None
+    if texels is not None and is_opaque:
+        texels[..., 3] = 255
+    return texels
 
 
 def write_golden(path: Path, texels: Texels) -> None:

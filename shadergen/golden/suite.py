@@ -67,7 +67,9 @@ def check_case(project: Project, case: Case, target: str) -> Result:
 
 def _judge(project: Project, case: Case, job: Job | ShadergenError, report: Path) -> Judge:
     is_picture = not isinstance(job, Job) or job.program.is_picture
-    return Judge(case, golden_path(project.folder, case.name, is_picture=is_picture), report)
+    golden = golden_path(project.folder, case.name, is_picture=is_picture)
+    is_opaque = isinstance(job, Job) and job.program.output.is_opaque
+    return Judge(case, golden, report, is_opaque=is_opaque)
 
 
 def _unused_goldens(

@@ -52,9 +52,16 @@ class HostInput(NamedTuple):
     parameter: str = ""
 
 
+_SIZE_NAMES = """resolution res screensize screenresolution viewportsize canvassize windowsize
+    rendersize framebuffersize""".split()
 RESOLUTION = HostInput(
-    "resolution", "size in pixels", Formula("size"), (("resolution", ("vec2", "vec3", "ivec2")),)
+    "resolution",
+    "size in pixels",
+    Formula("size"),
+    tuple((name, ("vec2", "vec3", "ivec2")) for name in _SIZE_NAMES),
 )
+# For a uniform that is only taken for it, which no wrapper relies on.
+LIKELY_RESOLUTION = RESOLUTION._replace(names=())
 TIME = HostInput(
     "time",
     "seconds",

@@ -27,6 +27,8 @@ INPUTS: dict[str, Type] = {
 }
 # Inputs that only varyings ask for: a white vertex colour, and gl_FragCoord's four components.
 VERTEX_COLOR, WINDOW_POSITION = "vertexColor", "windowPosition"
+# And the position from the centre, in heights of the picture, as in GLSL Sandbox.
+CENTRED_POSITION = "centredPosition"
 # A field's argument: the texel divided by the size.
 PLACE = "place"
 
@@ -61,6 +63,8 @@ class Output:
     is_linear: bool = False
     # Whether alpha says how much of the background is covered.
     blends: bool = False
+    # Whether alpha is 1, whatever the source writes.
+    is_opaque: bool = False
 
 
 @dataclass(frozen=True)

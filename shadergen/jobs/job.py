@@ -137,7 +137,10 @@ class Job:
         from shadergen.textures.texels import to_floats, to_format
 
         if self.program.is_picture:
-            return to_floats(texels).clip(0, 1)
+            picture = to_floats(texels).clip(0, 1)
+            if self.program.output.is_opaque:
+                picture[..., 3] = 1  # also where the source discards
+            return picture
         return to_format(texels, self.format)
 
     def probe(self) -> Job | None:

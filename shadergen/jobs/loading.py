@@ -1,10 +1,16 @@
 """Load the programs that a request names, and read its settings for them."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from shadergen.compile.driver import load_program
 from shadergen.front.dialects.choice import ENTRY_POINTS
+from shadergen.front.program import Hints
+from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
+from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, bind, require_options, require_parameters
 from shadergen.support.diagnostics import Diagnostic
@@ -17,7 +23,24 @@ def load(path: Path, request: Request) -> Program:
     for folder in folders:
         if not folder.is_dir():
             raise UsageError(f"the include path '{display(folder)}' is not a folder")
-    return load_program(path, request.options, folders, request.project.root, request.only)
+    read = partial(load_program, path, request.options, folders, request.project.root, request.only)
+    hints = Hints(frozenset({*request.parameters, *request.saved}))
+    program = read(hints)
+    cubes = (
+        n
+        for n in CHANNELS
+        if n in hints.given and (p := program.parameters.get(n)) and p.type is SAMPLER_CUBE
+    )
+    volumes = frozenset(name for name in cubes if not _is_set_to_a_cube(program, name, request))
+    return read(hints._replace(volumes=volumes)) if volumes else program
+
+
+def _is_set_to_a_cube(program: Program, name: str, request: Request) -> bool:
+    only_it = {name: program.parameters[name]}
+    with suppress(UsageError):
+        narrowed = replace(program, interface=replace(program.interface, parameters=only_it))
+        return name in bind_settings(narrowed, request).textures
+    return False
 
 
 def load_all(request: Request) -> list[Program]:

@@ -1,8 +1,10 @@
 """Check what a user asks of a program, and turn it into a job."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from shadergen.compile.lowering import block_plan
+from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.program import Program
 from shadergen.jobs.baked_textures import with_baked_textures
 from shadergen.jobs.devices import suited_to_device
@@ -27,6 +29,7 @@ def plan_job(program: Program, request: Request) -> Job:
     format_ = program.format if program.is_picture else format_
     time, bound = require_time(request.time or 0.0), bind_settings(program, request)
     textures = with_baked_textures(program, bound, request)
+    _warn_of_the_unset(program, {*bound.values, *textures})
     return Job(program, "", size, format_, time, bound.values, textures, request.timeout)
 
 
@@ -39,6 +42,21 @@ def plan_run(program: Program, request: Request) -> Job:
     job = plan_job(program, request)
     _warn_of_aliasing(job)
     return suited_to_device(on_target(job, request.targets[0], request))
+
+
+def _warn_of_the_unset(program: Program, given: Collection[str]) -> None:
+    module = program.module
+    read = set(Dependencies(module.declarations).closure(module.roots))
+    for uniform in (each for each in module.uniforms if each.variable in read):
+        name, parameter = uniform.parameter.name, uniform.parameter
+        if name in given or parameter.supplied or parameter.fields:
+            continue
+        if parameter.sampling:
+            remedy = f"--set {name}=FILE"
+            warn(f"{program.name} samples '{name}', which is not set, so it is black; {remedy}")
+        elif parameter.lacks_default:
+            message = f"'{name}' has no default and is not set, so it is zero"
+            warn(uniform.variable.span.diagnostic("warning", message))
 
 
 def _warn_of_aliasing(job: Job) -> None:

@@ -3,7 +3,14 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from shadergen.ir.interface import INPUTS, PLACE, VERTEX_COLOR, WINDOW_POSITION, Entry
+from shadergen.ir.interface import (
+    CENTRED_POSITION,
+    INPUTS,
+    PLACE,
+    VERTEX_COLOR,
+    WINDOW_POSITION,
+    Entry,
+)
 from shadergen.ir.tree import Symbol, Variable
 from shadergen.ir.types import VEC2
 
@@ -19,6 +26,7 @@ _VALUES = {
     "resolution": "vec2(u_resolution)",
     "seconds": "u_epoch + uint(u_time)",
     "subsecond": "fract(u_time)",
+    CENTRED_POSITION: "(fragCoord - 0.5 * vec2(u_resolution)) / float(u_resolution.y)",
 }
 _AS_VEC4 = {
     "normal": "vec4({normal}, 0.0)",

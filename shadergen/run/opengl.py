@@ -53,10 +53,9 @@ def _program(code: str, vertex_shader: str | None) -> Any:
             raise MissingToolError(f"{driver()} cannot run GLSL ES 3.00")
     elif not has_compute():
         raise MissingToolError(f"{driver()} cannot run GLSL 450")
+    raw = code.encode()  # in a str, moderngl would look for includes, even inside comments
     try:
-        return (
-            context.program(vertex_shader, code) if vertex_shader else context.compute_shader(code)
-        )
+        return context.program(vertex_shader, raw) if vertex_shader else context.compute_shader(raw)
     except Exception as error:
         raise RunError(f"the OpenGL driver rejected the shader: {str(error).strip()}") from None
 

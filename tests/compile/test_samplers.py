@@ -108,7 +108,7 @@ def test_an_image_file_stands_upright(write, folder):
     Image.fromarray(pixels).save(folder / "in put.png")
     source = write("copy.glsl", shadertoy("c = texture(iChannel0, p / iResolution.xy);"))
     drawn = shadergen.render(source, size=(7, 5), parameters={"iChannel0": "in put.png"})
-    assert np.abs(drawn * 255 - pixels).max() < 1.01
+    assert np.abs(drawn * 255 - pixels)[..., :3].max() < 1.01
 
 
 @pytest.mark.parametrize("file", ["v.npy", "v.png", "v.exr"])

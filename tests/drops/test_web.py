@@ -8,7 +8,7 @@ import pytest
 
 import shadergen
 from tests.helpers import drops
-from tests.helpers.browser import chromium, open_page, screenshot, serving
+from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.sources import ROOT
 
@@ -200,3 +200,26 @@ def test_the_types_accept_right_use_and_refuse_wrong(site):
     line = ["node", MODULES / "typescript/bin/tsc", *flags.split(), "use.ts"]
     result = subprocess.run(line, cwd=folder, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_imouse_has_shadertoys_signs(site):
+    folder, visit = site
+    (source := folder / "mouse.glsl").write_text(
+        "void mainImage(out vec4 c, vec2 p) { c.rgb = vec3(0.5 + iMouse.zw / 255.0, iMouse.x / 255.0); }"
+    )
+    shadergen.drop("webgl", [source], folder / "webgl/mouse")
+
+    def shown():
+        page.evaluate("player.draw()")
+        return centre(page.locator("canvas").last)
+
+    with visit() as page:
+        draw(page, "/webgl/mouse/mouse.js", (64, 64))
+        page.mouse.move(10, 44)
+        page.mouse.down()
+        page.evaluate("player.draw()")
+        page.mouse.move(30, 44)
+        assert shown() == pytest.approx([137.5, 107.5, 30], abs=1)
+        page.mouse.up()
+        page.mouse.move(50, 44)
+        assert shown() == pytest.approx([117.5, 107.5, 30], abs=1)

@@ -57,8 +57,8 @@ def test_expands(expand, text, expected):
         ("#if 1\nx", r":1:2: .*never closed"),
         ("#endif", "without #if"),
         ("#if 1\n#else\n#elif 1\n#endif", r":3:2: .*after #else"),
-        ("#if 1.5\n#endif", "integers only"),
-        ("#if 1 2\n#endif", "unexpected '2'"),
+        ("#if 1.5\n#endif", "only integers"),
+        ("#if 1 2\n#endif", "end of #if before '2'"),
         ("#defne A", "did you mean 'define'"),
         ("#define f(a, a) a", "distinct names"),
         ("#define f(a) a\nf(1, 2)", r":2:1: .*takes 1 argument"),
@@ -114,3 +114,24 @@ def test_a_file_as_people_save_it(write, suffix, save):
     text = "#version 300 es\n#define TWO \\\n  2.0\n// Dégradé\n" + GRADIENT
     clean = shadergen.generate(write(f"clean/a{suffix}", text), "wgsl")
     assert shadergen.generate(write(f"mes shaders é/a{suffix}", save(text)), "wgsl") == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("__FILE__\n#line 70 4\n__LINE__ __FILE__\n\n__LINE__", "0 70 4 72"),
+        ("#define BASE 10\n#line BASE + 1\n__LINE__\n#line 5\n__LINE__ __FILE__", "11 5 0"),
+        ("#define F(a, b) __LINE__ a b\nF(__LINE__,\n__LINE__\n) __LINE__", "4 2 3 4"),
+    ],
+)
+def test_lines_and_files_are_numbered_as_in_glslang(expand, text, expected):
+    assert expand(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("shift_jis", "\u8868"), ("latin-1", "Gr\xf6\xdfe")]
+)
+def test_another_encoding_is_an_error_that_names_utf8(write, encoding, word):
+    write("a.glsl", f"float x;\n// {word}\n{GRADIENT}".encode(encoding))
+    with pytest.raises(shadergen.SourceError, match=r"a.glsl:2:\d+: error: .*UTF-8"):
+        shadergen.describe(["a.glsl"])

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +37,13 @@ class Trial:
     options: dict = field(default_factory=dict)
     include: tuple = ()
     tolerance: float = TOLERANCE
+    # A Shadertoy is opaque, but most trials want a fourth channel to compare.
+    keeps_alpha: bool = True
+
+
+def with_alpha(program):
+    output = replace(program.output, is_opaque=False)
+    return replace(program, interface=replace(program.interface, output=output))
 
 
 def draw_everywhere(trials, targets=TARGETS):
@@ -51,6 +58,8 @@ def draw_everywhere(trials, targets=TARGETS):
                 path.write_text(trial.source, encoding="utf-8")
             try:
                 program = load_program(path, trial.options, trial.include)
+                if trial.keeps_alpha:
+                    program = with_alpha(program)
                 settings = (trial.size, trial.format or program.format, trial.time)
                 given = bind(program, trial.parameters)
                 bound = (given.values, with_baked_textures(program, given, Request(timeout=120)))

@@ -15,7 +15,7 @@ def added(source, stage, **settings):
         (
             "void mainImage(out vec4 c, vec2 p) { c.x = p.x; }",
             "fragment",
-            "vec4 shade(vec2 fragCoord) { vec4 color = vec4(0.0); mainImage(color, fragCoord); return color; }",
+            "vec4 shade(vec2 fragCoord) { vec4 color = vec4(0.0, 0.0, 0.0, 1.0); mainImage(color, fragCoord); return vec4(color.rgb, 1.0); }",
         ),
         (
             "struct Inputs { vec2 uv; }; vec4 effect(Inputs i) { return i.uv.xyxy; }",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from shadergen.front.dialects import effect, field, main, shadertoy
 from shadergen.front.dialects.dialect import Dialect
 from shadergen.ir.tree import Callee
+from shadergen.support.errors import close_names
 
 # If a source has several entry points, the first here wins.
 DIALECTS = (main.DIALECT, shadertoy.DIALECT, effect.DIALECT, field.DIALECT)
@@ -23,3 +24,23 @@ def choose_dialect(functions: Sequence[Callee]) -> tuple[Dialect, Callee] | None
         if callee.name in shadertoy.OTHER_PASSES:
             raise callee.span.error("only a Shadertoy's single Image pass is supported")
     return None
+
+
+def refuse_near_misses(functions: Sequence[Callee], *, has_size: bool) -> None:
+    """For the uncalled functions of what would be a library. One with a `@size` is meant to run."""
+    for dialect in DIALECTS:
+        entry = dialect.function
+        for callee in functions:
+            takes_inputs = any(type_.name == "Inputs" for type_ in callee.types)
+            if callee.name == entry and (has_size or takes_inputs):
+                raise callee.span.error(f"this is no entry point; write {dialect.signature}")
+            # `field2` is rather a second function than a slip.
+            is_close = close_names(callee.name.lower(), [entry.lower()], cutoff=0.75)
+            if (
+                is_close
+                and dialect.fits(callee)
+                and (has_size or not callee.name.startswith(entry))
+            ):
+                raise callee.span.error(
+                    f"'{callee.name}' is no entry point; did you mean '{entry}'?"
+                )

@@ -25,6 +25,8 @@ class Dialect(NamedTuple):
     is_reserved: bool = False
     # Whether the host supplies `time` and `u_time`, and not only Shadertoy's `iTime`.
     has_plain_names: bool = False
+    # For iChannel0 to 3, unless a directive says otherwise.
+    channel_filter: str = "linear"
 
 
 def globals_used(module: Module) -> list[Variable]:

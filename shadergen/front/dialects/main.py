@@ -14,7 +14,11 @@ def _describe(main: Callee, used: list[Variable], log: Log) -> Interface:
 
 
 def _result(main: Callee, used: list[Variable], log: Log) -> Variable | None:
-    outputs = [variable for variable in used if variable.storage == "output"]
+    outputs = [
+        variable
+        for variable in used
+        if variable.storage == "output" and variable.name != "gl_FragDepth"
+    ]
     if not outputs:
         if not log.has_errors:  # the statement that writes it may be the faulty one
             log.error(main.span, "main() writes neither gl_FragColor nor an 'out' variable")

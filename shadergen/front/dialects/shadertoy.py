@@ -11,9 +11,10 @@ OTHER_PASSES = ("mainSound", "mainCubemap", "mainVR")
 
 
 def _describe(callee: Callee, used: list[Variable], log: Log) -> Interface:
-    arguments = (Argument(initial=(0.0, 0.0, 0.0, 0.0)), Argument(("fragCoord",)))
+    arguments = (Argument(initial=(0.0, 0.0, 0.0, 1.0)), Argument(("fragCoord",)))
     entry = Entry(callee, arguments, find_varyings(used, log, is_picture=True))
-    return Interface("mainImage", PICTURE_SIZE, entry, Output(PICTURE_FORMAT, is_picture=True))
+    output = Output(PICTURE_FORMAT, is_picture=True, is_opaque=True)
+    return Interface("mainImage", PICTURE_SIZE, entry, output)
 
 
 DIALECT = Dialect(
@@ -22,4 +23,5 @@ DIALECT = Dialect(
     lambda callee: callee.types == (VEC4, VEC2) and callee.directions[0] != "in",
     _describe,
     is_reserved=True,
+    channel_filter="mipmap",
 )

@@ -112,6 +112,8 @@ export class Player {
   #renderer;
   #drawn = "";
   #frame;
+  #pointer = [0, 0, 0, 0];
+  #isPressed = false;
   #listeners = new AbortController();
 
   /** `renderer` has draw(uniforms, size), dispose(), and `sizes`, its textures' by parameter. */
@@ -146,6 +148,7 @@ export class Player {
     const time = Math.max(this.time, 0);
     this.#renderer.draw(this.#uniforms.at({ size, time, sizes: this.#renderer.sizes }), size);
     this.#drawn = this.#state();
+    if (this.#pointer[3] > 0) this.#point(this.#pointer.with(3, -this.#pointer[3]));
   }
 
   dispose() {
@@ -171,22 +174,32 @@ export class Player {
     if (Math.abs(canvas.clientHeight - shown[1]) > 1) canvas.style.height = `${shown[1]}px`;
   }
 
-  /** As on Shadertoy: where the pointer is while pressed, then where it went down. */
+  /**
+   * As on Shadertoy: where the pointer last was while pressed, then where it went down. The third
+   * number is positive while it is pressed, and the fourth only in the first frame of a press.
+   */
   #followPointer() {
     const { canvas } = this;
-    let [at, pressed] = [[0, 0], [0, 0]];
     const track = (event) => {
-      if (!event.buttons && event.type !== "pointerup") return;
-      const x = (event.offsetX / canvas.clientWidth) * canvas.width;
-      at = [x, (1 - event.offsetY / canvas.clientHeight) * canvas.height];
       const isPress = event.type === "pointerdown";
-      if (isPress) pressed = at;
-      const signed = [pressed[0] * (event.buttons ? 1 : -1), pressed[1] * (isPress ? 1 : -1)];
-      this.set({ [LIVE_PARAMETERS.pointer]: [...at, ...signed] });
+      const [, , pressedX, pressedY] = this.#pointer;
+      if (!isPress && !this.#isPressed) return;
+      this.#isPressed = isPress || event.type === "pointermove";
+      if (isPress) canvas.setPointerCapture(event.pointerId);
+      const x = Math.floor((event.offsetX / canvas.clientWidth) * canvas.width);
+      const y = Math.floor((1 - event.offsetY / canvas.clientHeight) * canvas.height);
+      if (isPress) this.#point([x, y, x, y]);
+      else if (this.#isPressed) this.#point([x, y, pressedX, pressedY]);
+      else this.#point([...this.#pointer.slice(0, 2), -Math.abs(pressedX), -Math.abs(pressedY)]);
     };
-    for (const type of ["pointerdown", "pointermove", "pointerup"]) {
+    for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
       canvas.addEventListener(type, track, { signal: this.#listeners.signal });
     }
+  }
+
+  #point(numbers) {
+    this.#pointer = numbers;
+    this.set({ [LIVE_PARAMETERS.pointer]: numbers });
   }
 }
 

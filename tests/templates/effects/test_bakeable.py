@@ -119,7 +119,7 @@ def test_a_sampler_reads_the_field_that_it_names(write):
     )
     assert shadergen.render(source, size=1)[0, 0] == pytest.approx((0.5, 0.75, 0, 1), abs=0.003)
     assert shadergen.render(source, size=1, parameters={"map": "flat.glsl"})[0, 0] == pytest.approx(
-        0.2
+        (0.2, 0.2, 0.2, 1)
     )
     with pytest.raises(shadergen.UsageError, match="not a field that fits sampler2D 'map'"):
         shadergen.render(source, parameters={"map": "cloud-detail"})

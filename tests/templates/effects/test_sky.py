@@ -82,3 +82,14 @@ def test_volumetric_clouds_follow_their_coverage_and_their_volumes():
     assert 0.1 < cloudiness() < cloudiness(coverage=0.9)
     assert cloudiness(erosion=0.9) < cloudiness(erosion=0)
     assert cloudiness(weatherMap=np.zeros((1, 1, 4), "f4")) == 0
+
+
+@pytest.mark.parametrize("source", ["sky-clouds", "volumetric-clouds"])
+def test_a_dome_renders_as_a_panorama_with_clouds_above_the_horizon(source):
+    def panorama(**parameters):
+        options = {"dome": True}
+        return shadergen.render(source, size=(128, 64), options=options, parameters=parameters)
+
+    clouds = np.abs(panorama() - panorama(coverage=0)).max(axis=-1) > 0.05
+    assert 0.1 < clouds[:32].mean() < 0.97
+    assert not clouds[33:].any()

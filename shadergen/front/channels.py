@@ -1,0 +1,70 @@
+"""Work out from their use which of Shadertoy's channels are cube maps or volumes."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from shadergen.front import snippets, syntax
+from shadergen.front.checker import Checker
+from shadergen.front.log import Log, ReportedError
+from shadergen.ir import builtins, tree
+from shadergen.ir.host_inputs import CHANNELS
+from shadergen.ir.tree import Declaration, Expr
+from shadergen.ir.types import SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE, Type, conversion_cost
+from shadergen.support.errors import SourceError
+from shadergen.support.spans import Span
+
+
+def predeclared_for(unit: list[syntax.Declaration], volumes: Collection[str]) -> list[Declaration]:
+    """Where both would do, a channel is a cube map unless it is among `volumes`."""
+    finder = _Finder()
+    with suppress(SourceError), finder.log.raising():
+        finder.check(unit)
+
+    def typed(item: Declaration) -> Declaration:
+        if not isinstance(item, tree.Global) or item.variable not in finder.fitting:
+            return item
+        order = (
+            SAMPLER_2D,
+            *[SAMPLER_3D] * (item.variable.name in volumes),
+            SAMPLER_CUBE,
+            SAMPLER_3D,
+        )
+        type_ = next((each for each in order if each in finder.fitting[item.variable]), SAMPLER_2D)
+        return replace(item, variable=replace(item.variable, type=type_))
+
+    return list(map(typed, snippets.predeclared()))
+
+
+class _Finder(Checker):
+    def __init__(self) -> None:
+        super().__init__(snippets.meanings(snippets.predeclared()), Log())
+        self.fitting: dict[tree.Variable, set[Type]] = {}
+
+    def _function_call(
+        self, name: syntax.Name, meaning: object, arguments: list[Expr], span: Span
+    ) -> Expr:
+        channels = {
+            position: each.variable
+            for position, each in enumerate(arguments)
+            if isinstance(each, tree.Name) and each.variable.synthetic
+            if each.variable.name in CHANNELS
+        }
+        if not channels:
+            return super()._function_call(name, meaning, arguments, span)
+        own: list[tree.Callee] = meaning if isinstance(meaning, list) else []
+        callees = [
+            callee
+            for callee in (*own, *builtins.overloads(name.text))
+            if len(callee.types) == len(arguments)
+            if all(
+                n in channels or conversion_cost(arguments[n].type, type_) is not None
+                for n, type_ in enumerate(callee.types)
+            )
+        ]
+        if not callees:
+            raise ReportedError
+        for position, variable in channels.items():
+            types = {callee.types[position] for callee in callees}
+            self.fitting[variable] = self.fitting.get(variable, types) & types
+        return tree.Call(callees[0].returns, span, tuple(arguments), callees[0])
