@@ -25,6 +25,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="TARGET",
         help="Run shaders on this target; repeat for several. Default: the project's.",
     )
+    parser.getgroup("shadergen").addoption(
+        "--shadergen-allow",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="Let shadergen.toml read in this folder, outside its git repository.",
+    )
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -38,17 +45,27 @@ def _targets(config: pytest.Config, project: Project) -> list[str]:
     return targets_to_test(config.getoption("shadergen_target"), project)
 
 
+def _project_of(test: pytest.Item) -> Project:
+    from shadergen.project.finding import find_project
+
+    return find_project(test.path.parent, test.config.getoption("shadergen_allow"))
+
+
 class ProjectFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from shadergen.golden.cases import runnable_cases
+        from shadergen.golden.cases import Survey
+        from shadergen.jobs.request import Request
         from shadergen.project.file import read_project
 
         try:
-            project = read_project(self.path)
-            targets, cases = _targets(self.config, project), runnable_cases(project)
+            project = read_project(self.path, self.config.getoption("shadergen_allow"))
+            targets = _targets(self.config, project)
+            survey = Survey(Request(project)) if project.sources else None
         except ShadergenError as error:
             raise self.CollectError(str(error)) from None
-        for case in cases:
+        for path in survey.unused if survey else ():
+            yield UnusedGolden.from_parent(self, name=path.name)
+        for case in survey.cases if survey else ():
             for target in targets:
                 name = f"{case.name}[{target}]"
                 yield CaseItem.from_parent(self, name=name, run=(project, case, target))
@@ -75,15 +92,23 @@ class CaseItem(pytest.Item):
         return self.path, 0, self.name
 
 
+class UnusedGolden(pytest.Item):
+    def runtest(self) -> None:
+        from shadergen.golden.results import UNUSED_ADVICE
+
+        pytest.fail(f"unused golden: {self.name}; {UNUSED_ADVICE}", pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """A test that runs GLSL runs once for each target, unless it chooses its own."""
     marks = metafunc.definition.iter_markers("parametrize")
     chooses = any("shadergen_target" in (m.args or [m.kwargs["argnames"]])[0] for m in marks)
     if "shadergen_target" in metafunc.fixturenames and not chooses:
-        from shadergen.project.finding import find_project
-
         try:
-            targets = _targets(metafunc.config, find_project(metafunc.definition.path.parent))
+            targets = _targets(metafunc.config, _project_of(metafunc.definition))
         except ShadergenError as error:
             raise pytest.Collector.CollectError(str(error)) from None
         metafunc.parametrize("shadergen_target", targets)
@@ -93,10 +118,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def run_glsl(request: pytest.FixtureRequest, shadergen_target: str) -> Callable[..., Any]:
     """`shadergen.evaluate` on this test's target. Paths start from the project's folder."""
     from shadergen.api.evaluating import evaluate
-    from shadergen.project.finding import find_project
     from shadergen.project.sources import find_source
 
-    project = find_project(request.path.parent)
+    project = _project_of(request.node)
 
     def run(source: str | Path, function: str, *arguments: Any, **settings: Any) -> Any:
         path = find_source(source, project.root or request.config.rootpath)

@@ -1,18 +1,21 @@
 """Write generated shaders to their files, or check the files against them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from shadergen.compile.cache import Generated, cached
 from shadergen.compile.shader import Shader
-from shadergen.compile.targets import target_names
+from shadergen.compile.targets import TARGET_NAMES, target_names
+from shadergen.jobs.built_files import differs_only_by_tools, is_ours, orphans, read_built
 from shadergen.jobs.request import Options, Settings, make_request
 from shadergen.project.finding import find_project
+from shadergen.project.model import Project
+from shadergen.project.outputs import not_ours, require_harmless, require_within
 from shadergen.support import reads
-from shadergen.support.errors import MissingToolError, UsageError
+from shadergen.support.errors import MissingToolError, warn
 from shadergen.support.files import write_bytes
-from shadergen.support.paths import PathLike, display
+from shadergen.support.paths import PathLike, display, real_path, source_name
 from shadergen.support.sizes import SizeLike
 
 
@@ -39,15 +42,19 @@ def build(
     only: Sequence[str] = (),
     check: bool = False,
     strict: bool = False,
+    force: bool = False,
     dump: PathLike | None = None,
 ) -> list[BuiltShader]:
     """Write `output/TARGET/NAME.ext` and `NAME.json`; nothing at all if any shader is faulty.
 
     `parameters`, `size` and `format` become the generated shaders' defaults. With `check`, only
     compare with the files that are there. With `strict`, a missing validator is an error. With
-    `dump`, also write the program after each pass, as `dump/TARGET/NAME/NN-pass.txt`.
+    `dump`, also write the program after each pass, as `dump/TARGET/NAME/NN-pass.txt`. With
+    `force`, replace files that shadergen did not write.
+
+    A build of the whole project removes the outputs whose source is gone; `check` lists them.
     """
-    project = find_project()
+    project = find_project(granted=include)
     folder = Path(output) if output is not None else project.output or project.folder / "generated"
     request = make_request(
         project,
@@ -61,6 +68,9 @@ def build(
         only=only,
     )
 
+    if dump is not None:
+        require_harmless(Path(dump), project, {})
+
     def make() -> list[Generated]:
         from shadergen.run.runtimes import webgpu
 
@@ -71,27 +81,59 @@ def build(
 
         return compile_and_validate(request, None if dump is None else Path(dump))
 
-    with reads.recording() as stamps:
+    with reads.recording() as inputs:
         generated = cached(vars(request), make) if dump is None else make()
-    files = [_files(each, folder) for each in generated]
-    read = {Path(name).resolve() for name, stamp in stamps.items() if stamp}
-    for each, contents in zip(generated, files, strict=True):
+    for each in generated:
         if each.lacks_tool and strict:
             raise MissingToolError(
                 f"{each.shader.target} cannot be validated: {each.not_validated}"
             )
-        for path in contents:
-            if path.resolve() in read:
-                raise UsageError(f"{display(path)} is a source; choose another output folder")
+    files = [_files(each, folder) for each in generated]
+    contents = {path: new for each in files for path, new in each.items()}
+    for path in contents:
+        require_harmless(path, project, inputs)
+        if output is None:
+            require_within(project.folder, path)
+    stale = {path: old for path, new in contents.items() if (old := read_built(path)) != new}
+    gone = [] if sources else _orphans(project, folder, targets, contents, inputs)
+    if not check:
+        for path in stale:
+            if not (force or stale[path] is None or is_ours(path, project)):
+                raise not_ours(path)
+        for path in stale:
+            write_bytes(path, new.encode() if isinstance(new := contents[path], str) else new)
+        for path in gone:
+            path.unlink()
+            warn(f"removed {display(path)}, which no source of the project makes")
+        stale, gone = {}, []
     built = []
-    for each, contents in zip(generated, files, strict=True):
-        stale = {p: old for p, new in contents.items() if (old := _read(p, new)) != new}
-        for path in () if check else stale:
-            new = contents[path]
-            write_bytes(path, new.encode() if isinstance(new, str) else new)
-        difference = "".join(_difference(p, old, contents[p]) for p, old in stale.items() if check)
-        built.append(BuiltShader(each.shader, next(iter(contents)), each.not_validated, difference))
+    for each, (path, data) in zip(generated, files, strict=True):
+        listed = [p for p in (path, data) if p in stale]
+        is_current = not listed or differs_only_by_tools(each.shader, path)
+        changes = [] if is_current else [_difference(p, stale[p], contents[p]) for p in listed]
+        built.append(BuiltShader(each.shader, path, each.not_validated, "".join(changes)))
+    for path in gone:
+        shader = Shader(path.parent.name, "", {"file": path.name})
+        built.append(BuiltShader(shader, path, "", "no source of the project makes it\n"))
     return built
+
+
+def _orphans(
+    project: Project,
+    folder: Path,
+    targets: Sequence[str],
+    current: Collection[Path],
+    inputs: reads.Stamps,
+) -> list[Path]:
+    """Only inside the project: a folder elsewhere may be shared with others."""
+    names = set(map(source_name, project.sources))
+    return [
+        path
+        for target in targets or TARGET_NAMES
+        for path in orphans(folder / target, project, current, names)
+        if real_path(path).is_relative_to(real_path(project.folder))
+        and reads.stamp(path) not in inputs.values()
+    ]
 
 
 def _files(generated: Generated, folder: Path) -> dict[Path, str | bytes]:
@@ -101,15 +143,6 @@ def _files(generated: Generated, folder: Path) -> dict[Path, str | bytes]:
         folder / shader.file_name: shader.binary or shader.code,
         folder / f"{shader.reflection['name']}.json": generated.reflection_text,
     }
-
-
-def _read(path: Path, like: str | bytes) -> str | bytes | None:
-    try:
-        if isinstance(like, bytes):
-            return path.read_bytes()
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return None
 
 
 def _difference(path: Path, old: str | bytes | None, new: str | bytes) -> str:

@@ -43,9 +43,11 @@ def drop(
     return write_drop(engine, request, Path(output), force=force)
 
 
-def drop_project(*, force: bool = False, timeout: float = limits.RUN_SECONDS) -> list[DroppedFile]:
+def drop_project(
+    *, include: Sequence[PathLike] = (), force: bool = False, timeout: float = limits.RUN_SECONDS
+) -> list[DroppedFile]:
     """Write every `[[drop]]` of the nearest shadergen.toml."""
-    general = make_request(timeout=timeout)
+    general = make_request(include=include, timeout=timeout)
     if not general.project.drops:
         raise UsageError("no engine is named, and no shadergen.toml lists a [[drop]]")
     dropped = []

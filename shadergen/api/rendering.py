@@ -7,19 +7,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen.compile.targets import find_target
-from shadergen.jobs.execution import collect
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load_all
 from shadergen.jobs.planning import plan_run
+from shadergen.jobs.ranges import collect_field, unclipped_picture
 from shadergen.jobs.request import Options, Request, Settings, make_request
 from shadergen.jobs.texture_files import Progress, plan_file, write_field
+from shadergen.project.model import Bake
+from shadergen.project.outputs import not_ours, require_harmless
 from shadergen.run.runtimes import runtime
-from shadergen.support import limits
+from shadergen.support import limits, reads
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing, require_suffix
 from shadergen.support.paths import PathLike
 from shadergen.support.sizes import SizeLike
 from shadergen.textures.containers import Layout
+from shadergen.textures.signatures import is_replaceable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -69,9 +72,10 @@ def render_to_file(
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
+    force: bool = False,
     timeout: float = limits.RUN_SECONDS,
 ) -> None:
-    """Write `.png`, `.npy`, or `.exr` in linear light."""
+    """Write `.png`, `.npy`, or `.exr` in linear light. `force` replaces a file that is not ours."""
     request = make_request(
         size=size,
         time=time,
@@ -83,7 +87,7 @@ def render_to_file(
         include=include,
         timeout=timeout,
     )
-    job, path = _job(request), Path(output)
+    job = _job_for(path := Path(output), request, force=force)
     if not job.program.is_picture:
         write_field(job, path, plan_file(job, path, request))
         return
@@ -92,8 +96,10 @@ def render_to_file(
 
     is_linear = require_suffix(path, (".png", ".exr", ".npy")) == ".exr"
     with replacing(path) as scratch:
-        picture = _to_array(job)
-        pixels = srgb_to_linear(picture) if is_linear else picture
+        picture = unclipped_picture(job)
+        pixels = job.finish(picture)
+        if is_linear:
+            pixels[..., :3] = srgb_to_linear(picture[..., :3].clip(0))
         write_slabs(scratch, [pixels], Layout(job.size, job.format))
 
 
@@ -133,12 +139,14 @@ def bake_to_file(
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
+    force: bool = False,
     timeout: float = limits.RUN_SECONDS,
     progress: Progress | None = None,
 ) -> None:
     """Write `.ktx2`, `.dds`, `.raw`, `.npy`, or a `.png` or `.exr` in which a volume is an atlas.
 
-    `progress` is called after each slab with the share that is done.
+    `progress` is called after each slab with the share that is done. `force` replaces a file that
+    is not ours.
     """
     request = make_request(
         size=size,
@@ -151,28 +159,43 @@ def bake_to_file(
         include=include,
         timeout=timeout,
     )
-    job = _require_field(_job(request))
+    job = _require_field(_job_for(Path(output), request, force=force))
     write_field(job, Path(output), plan_file(job, Path(output), request), progress)
 
 
 def bake_project(
     *,
     target: str = BAKE_TARGET,
+    include: Sequence[PathLike] = (),
+    force: bool = False,
     timeout: float = limits.RUN_SECONDS,
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write every `[[bake]]` of the nearest shadergen.toml, and return the files."""
-    general = make_request(targets=[target], timeout=timeout)
+    general = make_request(targets=[target], include=include, timeout=timeout)
     if not general.project.bakes:
         raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
-    planned = []
-    for entry in general.project.bakes:
+
+    def plan(entry: Bake) -> tuple[Job, Layout, reads.Stamps]:
         request = general.with_saved(entry, sources=[entry.source], mipmaps=entry.mipmaps)
-        job = _require_field(_job(request))
-        planned.append((job, entry.output, plan_file(job, entry.output, request)))
-    for job, output, layout in planned:
-        write_field(job, output, layout, progress)
-    return [output for _, output, _ in planned]
+        with reads.recording() as inputs:
+            job = _require_field(_job_for(entry.output, request, force=force))
+        return job, plan_file(job, entry.output, request), inputs
+
+    for entry, planned in [(each, plan(each)) for each in general.project.bakes]:
+        # It may sample what an earlier bake has just written.
+        job, layout, _ = plan(entry) if reads.changed(planned[-1]) else planned
+        write_field(job, entry.output, layout, progress)
+    return [entry.output for entry in general.project.bakes]
+
+
+def _job_for(output: Path, request: Request, *, force: bool) -> Job:
+    with reads.recording() as inputs:
+        job = _job(request)
+    require_harmless(output, request.project, inputs)
+    if not (force or is_replaceable(output)):
+        raise not_ours(output)
+    return job
 
 
 def _job(request: Request) -> Job:
@@ -190,4 +213,6 @@ def _require_field(job: Job) -> Job:
 def _to_array(job: Job) -> NDArray[np.float32]:
     from shadergen.textures.texels import to_floats
 
-    return to_floats(collect(job))
+    return to_floats(
+        collect_field(job) if job.program.is_field else job.finish(unclipped_picture(job))
+    )

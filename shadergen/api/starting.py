@@ -1,11 +1,13 @@
 """Start a new project."""
 
 import json
+import os
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from shadergen.project.model import FILE_NAME
+from shadergen.project.outputs import require_within
 from shadergen.support import templates
 from shadergen.support.errors import UsageError
 from shadergen.support.files import write_text
@@ -23,12 +25,14 @@ def init(folder: PathLike = ".") -> list[Path]:
     """Write a project file, a starter effect and a workflow, except where a file is in the way."""
     if (existing := Path(folder, FILE_NAME)).exists():
         raise UsageError(f"{display(existing)} exists already")
-    written = []
-    for name, template in _FILES.items():
-        if not (path := Path(folder, name)).exists():
-            write_text(path, templates.render(f"starter/{template}", origin=_origin()))
-            written.append(path)
-    return written
+    free = {
+        path: t for name, t in _FILES.items() if not os.path.lexists(path := Path(folder, name))
+    }
+    for path in free:
+        require_within(Path(folder), path)
+    for path, template in free.items():
+        write_text(path, templates.render(f"starter/{template}", origin=_origin()))
+    return list(free)
 
 
 def _origin() -> str:

@@ -1,6 +1,7 @@
 """The `shadergen` command: a thin layer over the Python API."""
 
 import gc
+import io
 import signal
 import sys
 import warnings
@@ -38,6 +39,7 @@ def commands() -> None:
 @click.option("--only", multiple=True, metavar="NAME,...", help="A library's functions to keep.")
 @click.option("--check", is_flag=True, help="Write nothing; fail if the files are out of date.")
 @click.option("--strict", is_flag=True, help="Fail if a validator is missing.")
+@options.force
 @click.option("--dump", metavar="DIR", help="Also write the program as text after each pass.")
 @click.option("--watch", is_flag=True, help="Build again whenever a source or an include changes.")
 def build(only: tuple[str, ...], watch: bool, **arguments: Any) -> None:
@@ -67,6 +69,7 @@ def build(only: tuple[str, ...], watch: bool, **arguments: Any) -> None:
 @options.parameters
 @options.defines
 @options.include
+@options.force
 @options.timeout
 def render(**arguments: Any) -> None:
     """Draw a picture in a target's own runtime."""
@@ -84,11 +87,12 @@ def render(**arguments: Any) -> None:
 @options.parameters
 @options.defines
 @options.include
+@options.force
 @options.timeout
 def bake(**arguments: Any) -> None:
     """Compute a 2D or 3D data texture; without SOURCE, each [[bake]] of shadergen.toml."""
     if arguments["source"] is None:
-        general = {name: arguments.pop(name) for name in ("target", "timeout")}
+        general = {name: arguments.pop(name) for name in ("target", "include", "force", "timeout")}
         if any(arguments.values()):
             raise click.UsageError("Missing argument 'SOURCE'.")
         with printing.progress() as progress:
@@ -124,7 +128,8 @@ def test(**arguments: Any) -> None:
     """Validate and run every case on every target, and compare with the goldens."""
     report = shadergen.run_tests(**arguments)
     printing.report(report)
-    sys.exit(0 if report.passed else 1 if report.count("failed") else MissingToolError.exit_status)
+    is_wrong = report.count("failed") or report.unused
+    sys.exit(0 if report.passed else 1 if is_wrong else MissingToolError.exit_status)
 
 
 @commands.command()
@@ -145,8 +150,8 @@ def drop(force: bool, timeout: float, **arguments: Any) -> None:
     ENGINE is godot, webgl, webgpu, three, qt, unity or unreal. Without one, each [[drop]] of
     shadergen.toml is written.
     """
-    if not any(arguments.values()):
-        files = shadergen.drop_project(force=force, timeout=timeout)
+    if not any(value for name, value in arguments.items() if name != "include"):
+        files = shadergen.drop_project(include=arguments["include"], force=force, timeout=timeout)
     elif arguments["engine"] is None or arguments["output"] is None:
         missing = "option '-o' / '--output'" if arguments["engine"] else "argument 'ENGINE'"
         raise click.UsageError(f"Missing {missing}.")
@@ -209,7 +214,12 @@ def main() -> None:
     # Compiling makes many objects and almost no cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
     # Unwind on `kill` too, so that no scratch file or child process is left behind.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) is not signal.SIG_IGN:
+            signal.signal(ending, lambda number, _frame: sys.exit(128 + number))
+    for console in (sys.stdout, sys.stderr):
+        if isinstance(console, io.TextIOWrapper):
+            console.reconfigure(errors="backslashreplace")
     warnings.showwarning = printing.warning
     try:
         commands(prog_name="shadergen")
@@ -217,4 +227,6 @@ def main() -> None:
         printing.fault(error)
         sys.exit(error.exit_status if isinstance(error, ShadergenError) else 2)
     finally:
-        gc.freeze()  # or Python would walk every object once more on its way out
+        # Spares Python a last walk over every object. OpenImageIO would report its own as leaks.
+        if "OpenImageIO" not in sys.modules:
+            gc.freeze()

@@ -46,7 +46,11 @@ defines = click.option(
     "-D", "options", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="A template option."
 )
 include = click.option(
-    "-I", "include", multiple=True, metavar="DIR", help="A further folder to include from."
+    "-I",
+    "include",
+    multiple=True,
+    metavar="DIR",
+    help="A further folder to include from, which shadergen.toml may read in too.",
 )
 size = click.option("--size", metavar="N|WxH|WxHxD", help="Default: the source's own.")
 format_ = click.option(
@@ -55,6 +59,7 @@ format_ = click.option(
     help="r8, rg8, rgba8, r16f, rgba16f or rgba32f. Default: the source's own.",
 )
 mipmaps = click.option("--mipmaps", is_flag=True, help="Add mipmaps, which tile too.")
+force = click.option("--force", is_flag=True, help="Replace files that shadergen did not write.")
 timeout = click.option(
     "--timeout",
     type=click.FloatRange(0, 1e6, min_open=True),

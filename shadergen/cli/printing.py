@@ -86,6 +86,8 @@ def progress() -> Iterator[Callable[[float], None]]:
 
 
 def report(report: Report) -> None:
+    from shadergen.golden.results import UNUSED_ADVICE
+
     echo(report.table() + "\n")
     # The same fault on several targets is told once.
     faults: dict[tuple[str, str], list[Result]] = {}
@@ -104,12 +106,15 @@ def report(report: Report) -> None:
         echo(f"wrote {display(path)}")
     if report.page:
         echo(f"report: {display(report.page)}")
+    for path in report.libraries:
+        echo(f"not run, since it has no entry point: {display(path)}")
     for path in report.unused:
-        echo(f"unused golden: {display(path)}")
-        annotate(Diagnostic("warning", "No case uses this golden."), "Unused golden", path)
+        echo(f"unused golden: {display(path)}; {UNUSED_ADVICE}")
+        annotate(Diagnostic("error", UNUSED_ADVICE), "Unused golden", path)
     for target, driver in report.drivers.items():
         echo(f"{target}: {driver}")
     summary = f"{report.count('passed')} passed, {report.count('failed')} failed"
+    summary += f", {len(report.unused)} unused golden(s)" * bool(report.unused)
     if missing := report.count("not run"):
         summary += f", {missing} not run; `shadergen doctor` says what is missing"
     echo(summary)

@@ -4,20 +4,23 @@ import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.compile.lowering import choose_stage, shared_steps, target_passes
-from shadergen.compile.pipeline import Step, run_passes
+from shadergen.compile.pipeline import Pass, Step, run_passes
 from shadergen.compile.reflecting import reflect
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
+from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.compile.wrapper import wrap
 from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import OptionValue, Program
 from shadergen.ir.tree import Callee
 from shadergen.ir.types import Value
+from shadergen.lower.watch import watch_values
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
 from shadergen.support.formats import FORMATS, require_format
@@ -66,33 +69,34 @@ def compile_program(
     format: str | None = None,
     size: Size | None = None,
     defaults: Mapping[str, Value] | None = None,
-    variant: str = "",
+    variant: Variant = AS_SHIPPED,
     observe: Callable[[Step], object] | None = None,
 ) -> Shader:
-    """`format`, `size` and `defaults` replace the source's own. `observe` sees each pass's result.
-
-    The runners ask for two variants: "loop_probe" shows where the driver cut a loop short, and
-    "float_bits" draws the bytes of one channel.
-    """
+    """`format`, `size` and `defaults` replace the source's own. `observe` sees each pass."""
     target = find_target(target) if isinstance(target, str) else target
-    format_ = FORMATS[require_format(format or program.format)].carrier
+    stored = FORMATS[require_format(format or program.format)]
     size, observe = size or program.size, observe or (lambda _: None)
     with _compiling(program.path):
         stage = choose_stage(program, target)
-        steps, in_blocks = shared_steps(program, stage, probe=variant == "loop_probe")
+        steps, in_blocks = shared_steps(program, stage, probe=variant.is_probe)
         for step in steps:
             observe(step)
         entry, bounds = step.module.roots[0], iteration_bounds(step.module)
         # A plan for blocks is made only where it stays under the cap.
         is_long = isinstance(entry, Callee) and not in_blocks and bounds[entry] > SAFE_ITERATIONS
-        passes = target_passes(program, target, stage, defaults or {}, size)
+        watch = partial(watch_values, format_=stored if program.is_field else None)
+        passes: list[Pass] = [watch] if variant.is_watched else []
+        passes += target_passes(program, target, stage, defaults or {}, size)
         for step in run_passes(steps[-1].module, passes):
             observe(step)
         printer = target.printer(step.module, _overloaded_exports(program))
-        reflection = reflect(program, target, printer, stage, format_, size, in_blocks=in_blocks)
-        code = wrap(program, target, printer, reflection, variant)
+        reflection = reflect(
+            program, target, printer, stage, stored.carrier, size, in_blocks=in_blocks
+        )
+        code, given = wrap(program, target, printer, reflection, variant)
     binary = target.assemble(code, stage) if target.assemble else None
-    return Shader(target.name, code, reflection, is_long, binary)
+    is_converted = target.translate or target.assemble
+    return Shader(target.name, code, reflection, is_long, binary, given if is_converted else "")
 
 
 def _overloaded_exports(program: Program) -> set[str]:

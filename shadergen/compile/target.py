@@ -29,7 +29,7 @@ class Target:
     computes_pictures: bool = False
     computes_fields: bool = False
     top_down: bool = False
-    # If not, its wrapper has a "float_bits" variant to read 32-bit floats back with.
+    # If not, its wrapper has a variant that shows bits, to read 32-bit floats back with.
     exact_floats: bool = True
     # Bindings of the uniform buffer and of a compute shader's output.
     bindings: tuple[int | None, int | None] = (None, None)

@@ -23,15 +23,15 @@ from shadergen.jobs.baked_textures import (
     require_fit,
     with_baked_textures,
 )
-from shadergen.jobs.execution import collect
 from shadergen.jobs.job import Job, black
 from shadergen.jobs.loading import bind_settings, load
+from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.jobs.texture_files import write_field
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
 from shadergen.support.errors import UsageError
-from shadergen.support.formats import require_format
+from shadergen.support.formats import FORMATS, require_format
 from shadergen.support.paths import TEMPLATES, display
 from shadergen.support.sizes import Size, parse_size
 from shadergen.textures.containers import Layout
@@ -110,22 +110,33 @@ class Asset:
         """Without `mipmaps`, the first level alone."""
         layout = self.layout._replace(mipmaps=mipmaps and self.layout.mipmaps)
         if self.field and self.field.format == layout.format:
-            on_any_runtime(self._job(), lambda job: write_field(job, path, layout))
+            self._settle(on_any_runtime(self._job(), lambda job: write_field(job, path, layout)))
         else:
-            write_slabs(path, self.texels(), layout)
+            texels = self.texels()
+            write_slabs(path, texels, layout._replace(format=self.layout.format))
 
     def texels(self) -> Sequence[Texels]:
         if not self.field:
             return self.given
-        baked = on_any_runtime(self._job(), collect)
+        baked = on_any_runtime(self._job(), collect_field)
+        if baked.dtype != FORMATS[self.field.format].dtype:
+            self._settle("rgba16f" if baked.itemsize == 2 else "rgba32f")
         return [to_format(baked, self.layout.format)]
+
+    def _settle(self, format_: str) -> None:
+        """The values may have called for a wider format than the field's default."""
+        assert self.field
+        if format_ != self.field.format:
+            self.field = replace(self.field, format=format_)
+            self.layout = self.layout._replace(format=format_)
 
     def _job(self) -> Job:
         assert self.field
         program, bound = self.field.program, self.field.bound
         textures = with_baked_textures(program, bound, self.request)
         size, format_ = self.field.size, self.field.format
-        return Job(program, "", size, format_, 0.0, bound.values, textures, self.request.timeout)
+        job = Job(program, "", size, format_, 0.0, bound.values, textures, self.request.timeout)
+        return replace(job, may_widen=program.output.may_widen and self.request.format is None)
 
 
 class Contents:

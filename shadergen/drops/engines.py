@@ -7,11 +7,12 @@ from pathlib import Path
 
 from shadergen.drops import godot, hlsl, qt, web
 from shadergen.drops.contents import Contents
-from shadergen.drops.folder import Draft, DroppedFile, install
+from shadergen.drops.folder import MANIFEST, Draft, DroppedFile, install
 from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
-from shadergen.support.errors import UsageError, unknown
-from shadergen.support.paths import display
+from shadergen.project.outputs import require_harmless
+from shadergen.support import reads
+from shadergen.support.errors import unknown
 
 ENGINES: dict[str, Callable[[Contents, Draft], None]] = {
     "godot": godot.fill,
@@ -24,12 +25,16 @@ ENGINES: dict[str, Callable[[Contents, Draft], None]] = {
 def write_drop(engine: str, request: Request, output: Path, *, force: bool) -> list[DroppedFile]:
     if engine not in ENGINES:
         raise unknown("engine", engine, ENGINES)
-    programs = load_all(request)
-    with tempfile.TemporaryDirectory() as folder:
-        draft = Draft(Path(folder))
-        ENGINES[engine](Contents(programs, request), draft)
-        for program in programs:
-            in_place = program.path.resolve().parent == output.resolve()
-            if in_place and (draft.folder / program.path.name).exists():
-                raise UsageError(f"{display(program.path)} is a source; choose another folder")
+    with tempfile.TemporaryDirectory() as folder, reads.recording() as inputs:
+        draft = _fill(engine, Contents(load_all(request), request), Path(folder))
+        for name in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
+            require_harmless(output / name, request.project, inputs)
         return install(draft, output, force=force)
+
+
+def _fill(engine: str, contents: Contents, folder: Path) -> Draft:
+    """Baking may widen a field's format, which the files drafted before it have to know."""
+    fields = [(asset, asset.field) for asset in contents.assets]
+    ENGINES[engine](contents, draft := Draft(Path(tempfile.mkdtemp(dir=folder))))
+    is_settled = all(asset.field is field for asset, field in fields)
+    return draft if is_settled else _fill(engine, contents, folder)

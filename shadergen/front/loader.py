@@ -18,7 +18,7 @@ class Loader:
         include: Sequence[Path],
         project: Path | None,
     ) -> None:
-        folders = tuple(folder.resolve() for folder in (source.parent, *include))
+        folders = tuple(folder.absolute() for folder in (source.parent, *include))
         self._search = SearchPath(folders, (project.resolve(),) if project else ())
         self._settings = dict(settings)
         self._files: dict[Path, SourceFile] = {}

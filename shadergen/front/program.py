@@ -170,4 +170,5 @@ def _apply(directive: Directive, interface: Interface) -> Interface:
             raise directive.span.error(str(error)) from None
     if interface.output is None or interface.output.is_picture:
         return interface
-    return replace(interface, output=replace(interface.output, format=directive.value))
+    output = replace(interface.output, format=directive.value, may_widen=False)
+    return replace(interface, output=output)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shadergen.support import limits, reads
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, UsageError, suggestion
-from shadergen.support.paths import TEMPLATES, display
+from shadergen.support.paths import TEMPLATES, display, real_path
 
 LIBRARY_PREFIX = "shadergen/"
 TEMPLATE_SUFFIX = ".jinja"
@@ -26,12 +26,12 @@ class SearchPath(NamedTuple):
         candidates = [folder / name for folder in ((beside,) if beside else ()) + self.folders]
         if name.startswith(LIBRARY_PREFIX):
             candidates = [TEMPLATES / name.removeprefix(LIBRARY_PREFIX)]
-        roots = (TEMPLATES, *self.folders, *self.readable)
+        roots = (TEMPLATES, *map(real_path, self.folders), *self.readable)
         outside = False
         for candidate in candidates:
             for spelling in (str(candidate), str(candidate) + TEMPLATE_SUFFIX):
                 reads.note(spelling)
-                path = Path(os.path.realpath(spelling))
+                path = real_path(spelling)
                 if not any(path.is_relative_to(root) for root in roots):
                     outside = True
                 elif os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it never raises

@@ -46,6 +46,7 @@ def render_template(path: Path, search: SearchPath, settings: dict[str, OptionVa
 
 def render_wrapper(path: Path, variables: dict[str, object]) -> str:
     """A user's wrapper is confined as a source is."""
+    reads.note(path)
     path = path.resolve()
     return _render_in_worker(path, SearchPath((path.parent,), ()), {}, variables)[0].text
 

@@ -1,27 +1,35 @@
 """Work out which cases a test run has, and the job for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target, target_names
+from shadergen.golden.compare import ROUNDING
+from shadergen.golden.store import golden_path, list_goldens
+from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load, require_entry
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
-from shadergen.project.model import Case, Project
-from shadergen.project.settings import (
-    require_options,
-    require_parameters,
+from shadergen.project.model import FILE_NAME, Case, Project
+from shadergen.project.settings import Declared
+from shadergen.support.errors import (
+    MissingToolError,
+    RunError,
+    ShadergenError,
+    SourceError,
+    UsageError,
 )
-from shadergen.support.errors import ShadergenError, SourceError, UsageError
 from shadergen.support.paths import PathLike, source_name
 
 # Not zero, so that a change to anything that moves shows up.
 DEFAULT_TIME = 1.5
 # Keeps the golden of a volume small, unless a case asks for more.
 _LONGEST_DEFAULT_SIDE = 64
+_PROGRAMS_HELD = 16
 
 
 def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
@@ -30,34 +38,75 @@ def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
     return target_names(named or runnable or project.targets)
 
 
-def runnable_cases(project: Project) -> list[Case]:
-    """The project's cases, less those of the libraries that it lists for `build` alone."""
-    cases = list_cases(project, ()) if project.sources else []
-    listed = {case.name for case in project.cases}
-    unlisted = [case for case in cases if case.name not in listed]
-    programs = zip(unlisted, _load(unlisted, Request(project)), strict=True)
-    libraries = {c.name for c, p in programs if isinstance(p, Program) and not p.can_run}
-    return [case for case in cases if case.name not in libraries]
+class Survey:
+    """The cases of the request's sources, or else of the project's.
+
+    It holds only a few programs and one job at a time, since a project may have hundreds.
+    """
+
+    def __init__(self, request: Request) -> None:
+        self._request, project = request, request.project
+        self._programs: dict[object, Program | SourceError] = {}
+        self.cases: list[Case] = []
+        # Sources that the project lists for `build` alone.
+        self.libraries: list[Path] = []
+        used, declared, is_whole = set(), Declared(), True
+        for case in list_cases(project, request.sources):
+            program, kinds = self._program(case), [True, False]
+            if isinstance(program, SourceError):
+                is_whole = False
+            elif program.can_run or request.sources or case in project.cases:
+                _check(case, program)
+                declared.add(program)
+                kinds = [program.is_picture]
+            else:
+                self.libraries.append(case.source)
+                continue
+            self.cases.append(case)
+            used |= {golden_path(project.folder, case.name, is_picture=kind) for kind in kinds}
+        if is_whole:
+            declared.require(request.options, request.parameters)
+        goldens = [] if request.sources else list_goldens(project.folder)
+        self.unused = [path for path in goldens if path not in used]
+
+    def jobs(self) -> Iterator[tuple[Case, Job | ShadergenError]]:
+        return ((case, _job(case, self._program(case), self._request)) for case in self.cases)
+
+    def _program(self, case: Case) -> Program | SourceError:
+        own = self._request.with_saved(case)
+        channels = [own.saved.get(name) for name in CHANNELS]
+        key = case.source, repr((own.options, sorted(own.saved), channels))
+        if key not in self._programs:
+            if len(self._programs) == _PROGRAMS_HELD:
+                del self._programs[next(iter(self._programs))]
+            self._programs[key] = _load(case, self._request)
+        return self._programs[key]
 
 
-def plan_cases(
-    cases: list[Case], request: Request, *, skip_libraries: bool = False
-) -> list[tuple[Case, Job | ShadergenError]]:
-    """The request's settings go before those of every case."""
-    programs = _load(cases, request)
-    loaded = [program for program in programs if isinstance(program, Program)]
-    if len(loaded) == len(programs):
-        require_options(request.options, loaded)
-        require_parameters(request.parameters, loaded)
-    planned: list[tuple[Case, Job | ShadergenError]] = []
-    for case, program in zip(cases, programs, strict=True):
-        if not isinstance(program, Program):
-            planned.append((case, program))
-        elif program.can_run or not skip_libraries:
-            planned.append((case, _job(case, program, request)))
-    if not planned:
-        raise UsageError("the project has only libraries, so there is nothing to run")
-    return planned
+def plan_case(case: Case, request: Request) -> Job | ShadergenError:
+    return _job(case, _load(case, request), request)
+
+
+def refuse_overrides(cases: list[Case], request: Request) -> None:
+    """A golden of the project has to show what a plain run of the project draws."""
+    project = request.project
+    overrides = {
+        "--size": request.size,
+        "--time": request.time,
+        "--format": request.format,
+        "--set": request.parameters or None,
+        "-D": request.options or None,
+    }
+    given = [flag for flag, value in overrides.items() if value is not None]
+    if not (given and project.sources):
+        return
+    own = {case.name.casefold() for case in list_cases(project, ())}
+    own &= {path.stem.casefold() for path in list_goldens(project.folder)}
+    for case in (each for each in cases if each.name.casefold() in own):
+        raise UsageError(
+            f"--update with {given[0]} would replace the golden of '{case.name}' with one "
+            f"that the project does not draw; put the setting in a [[case]] of {FILE_NAME}"
+        )
 
 
 def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
@@ -78,35 +127,44 @@ def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
     return cases
 
 
-def _load(cases: list[Case], request: Request) -> list[Program | SourceError]:
+def _load(case: Case, request: Request) -> Program | SourceError:
     """A faulty source fails its own cases, and not the run."""
-    loaded: dict[tuple[Path, str], Program | SourceError] = {}
-    programs = []
-    for case in cases:
-        own = request.with_saved(case)
-        key = (case.source, repr((own.options, own.saved)))
-        if key not in loaded:
-            try:
-                loaded[key] = load(case.source, own)
-            except SourceError as error:
-                loaded[key] = error
-        programs.append(loaded[key])
-    return programs
-
-
-def _job(case: Case, program: Program, request: Request) -> Job | ShadergenError:
-    """The job for any target; the caller fills that in."""
-    require_entry(program)
     try:
-        require_options(case.options, [program])
-        require_parameters(case.parameters, [program])
-        time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
-        request = request.with_saved(case, time=time)
-        if request.size is None and program.dimensions == 3:
-            size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
-            request = replace(request, size=size)
-        return plan_job(program, request)
+        return load(case.source, request.with_saved(case))
+    except SourceError as error:
+        return error
+
+
+@contextmanager
+def _naming(case: Case) -> Iterator[None]:
+    try:
+        yield
     except UsageError as error:
         raise UsageError(f"case '{case.name}': {error}") from None
-    except ShadergenError as error:
-        return error
+
+
+def _check(case: Case, program: Program) -> None:
+    require_entry(program)
+    with _naming(case):
+        Declared.by([program]).require(case.options, case.parameters)
+        if case.tolerance * ROUNDING >= 1:
+            raise UsageError(
+                f"a tolerance of {case.tolerance:g} would let anything pass; "
+                "it is a share of the range, so 2/255 is 0.008"
+            )
+
+
+def _job(case: Case, program: Program | SourceError, request: Request) -> Job | ShadergenError:
+    """The job for any target. The request's settings go before the case's."""
+    if isinstance(program, SourceError):
+        return program
+    time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
+    request = request.with_saved(case, time=time)
+    if request.size is None and program.dimensions == 3:
+        size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
+        request = replace(request, size=size)
+    with _naming(case):
+        try:
+            return plan_job(program, request)
+        except (SourceError, RunError, MissingToolError) as error:
+            return error

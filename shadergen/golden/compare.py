@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from shadergen.golden.edges import count_forgiven, most_forgiven
 from shadergen.textures.texels import Texels, to_floats
 
 # Covers the rounding of k/255 in 32 bits, so that a difference of exactly 2/255 is within 2/255.
-_ROUNDING = 1 + 1e-4
+ROUNDING = 1 + 1e-4
+# The steps of a float that count as equal. Drivers round to 16 bits up or down as they like.
+_STEPS = {2: 1, 4: 8}
 
 
 @dataclass(frozen=True)
@@ -19,27 +22,51 @@ class Difference:
     pixels_off: int
     pixels: int
     passes: bool
+    # Of the pixels that are off, those that another driver might draw so at an edge.
+    forgiven: int = 0
+
+
+def scales(expected: Texels) -> NDArray[np.float64]:
+    """What an error of 1 is, in each channel: for floats its range, or its value if it is flat."""
+    if expected.dtype.kind != "f":
+        return np.ones(4)
+    values = expected.reshape(-1, 4)
+    finite = np.isfinite(values)
+    low = values.min(axis=0, where=finite, initial=np.inf).astype(np.float64)
+    high = values.max(axis=0, where=finite, initial=-np.inf).astype(np.float64)
+    spans = np.where(high > low, high - low, np.minimum(np.abs(low), 1))
+    return np.asarray(np.maximum(spans, np.finfo(np.float32).tiny))
 
 
 def errors(expected: Texels, actual: Texels) -> NDArray[np.float32]:
+    if expected.dtype == actual.dtype == np.uint8:
+        return to_floats(np.maximum(expected, actual) - np.minimum(expected, actual))
     wanted, got = to_floats(expected), to_floats(actual)
-    with np.errstate(invalid="ignore"):
-        return np.where(wanted == got, np.float32(0), np.abs(wanted - got))  # inf equals inf
+    with np.errstate(invalid="ignore", over="ignore"):
+        gaps = np.where(wanted == got, np.float32(0), np.abs(wanted - got))  # inf equals inf
+        return np.divide(gaps, scales(expected), out=gaps, casting="unsafe")
 
 
 def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float) -> Difference:
     """NaN on either side fails, whatever share of outliers is allowed."""
-    error = errors(expected, actual)
-    limit = np.float32(tolerance * _ROUNDING)
-    if expected.dtype == np.float16 and tolerance:
-        # Drivers round to 16 bits up or down as they like, so one step apart is equal.
+    error, limit = errors(expected, actual), tolerance * ROUNDING
+    worst = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
+    if (largest := float(error[worst])) <= limit:
+        return Difference(largest, worst, 0, error[..., 0].size, passes=True)
+    within, scale = error <= limit, scales(expected)
+    if expected.dtype.kind == "f" and tolerance:
         with np.errstate(all="ignore"):
-            limit = np.fmax(limit, np.nan_to_num(np.spacing(np.abs(expected)), posinf=0))
-    off = ~(error <= limit).all(axis=-1)
-    worst = np.unravel_index(error.argmax(), error.shape)
-    largest, pixels_off = float(error[worst]), int(off.sum())
-    passes = not np.isnan(largest) and pixels_off <= outliers * off.size
-    return Difference(largest, tuple(map(int, worst)), pixels_off, off.size, passes)
+            step = np.nan_to_num(np.spacing(np.abs(expected)), posinf=0)
+            within |= error <= step * (_STEPS.get(expected.itemsize, 1) * ROUNDING / scale)
+    off = np.asarray(~within.all(axis=-1))
+    pixels_off = int(off.sum())
+    excess = pixels_off - outliers * off.size
+    forgiven = 0
+    if tolerance and 0 < excess <= most_forgiven(off.size):
+        wanted, got = (np.nan_to_num(to_floats(each) / scale) for each in (expected, actual))
+        forgiven = count_forgiven(wanted, got, off, limit)
+    passes = not np.isnan(largest) and excess <= forgiven
+    return Difference(largest, worst, pixels_off, off.size, passes, forgiven)
 
 
 def in_255ths(error: float) -> str:

@@ -9,9 +9,10 @@ from shadergen.jobs.execution import run_all
 from shadergen.jobs.generating import submission
 from shadergen.jobs.job import Job
 from shadergen.jobs.planning import on_target
+from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
 from shadergen.jobs.request import Request
 from shadergen.run.validation import APART_FROM_RUNNING, validate
-from shadergen.support.errors import ShadergenError
+from shadergen.support.errors import RunError, ShadergenError
 from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import Texels, to_format
 
@@ -23,27 +24,17 @@ class Drawn:
     target: str
     texels: Texels | None = None
     fault: ShadergenError | None = None
+    # The format that the field's values call for, if it is not this one.
+    wider: str = ""
 
 
 def draw_cases(cases: list[Job | ShadergenError], request: Request) -> list[list[Drawn]]:
-    table: list[list[Job | ShadergenError]] = [
-        [_compiled(case, name, request) for name in request.targets] for case in cases
-    ]
+    table = [[_compiled(case, name, request) for name in request.targets] for case in cases]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
     separate = [job for job in jobs if find_target(job.target).validator in APART_FROM_RUNNING]
-    invalid = dict(
-        zip(
-            map(id, separate),
-            validate([submission(j.shader, j.timeout) for j in separate]),
-            strict=True,
-        )
-    )
-    # A store to 8 bits turns NaN into 0, so such shaders are run with float output as well.
-    witnesses = {
-        id(j): replace(j, format="rgba32f", own_wrapper=None)
-        for j in jobs
-        if j.is_compute and FORMATS[j.format].channel_bytes == 1
-    }
+    verdicts = validate([submission(job.shader, job.timeout) for job in separate])
+    invalid = dict(zip(map(id, separate), verdicts, strict=True))
+    witnesses = dict(pair for row in table for pair in _witnesses(row))
     every = [*jobs, *witnesses.values()]
     outputs = dict(zip(map(id, every), run_all(every), strict=True))
 
@@ -55,12 +46,39 @@ def draw_cases(cases: list[Job | ShadergenError], request: Request) -> list[list
             if isinstance(outcome, ShadergenError):
                 return Drawn(target, fault=outcome)
         assert not isinstance(output, ShadergenError) and not isinstance(floats, ShadergenError)
-        if np.isnan(floats[..., : FORMATS[job.format].channels]).any():
-            return Drawn(target, floats)
-        finished = job.finish(output)
-        return Drawn(target, to_format(finished, "rgba8") if job.program.is_picture else finished)
+        return _finish(job, output, floats)
 
-    return [list(map(drawn, request.targets, row)) for row in table]
+    rows = [list(map(drawn, request.targets, row)) for row in table]
+    for number, (case, row) in enumerate(zip(cases, rows, strict=True)):
+        if isinstance(case, Job) and (wider := [each.wider for each in row if each.wider]):
+            (rows[number],) = draw_cases([replace(case, format=max(wider))], request)
+    return rows
+
+
+def _witnesses(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
+    """Further jobs, which show what a store has rounded away, or an effect has clamped."""
+    jobs = [job for job in row if isinstance(job, Job)]
+    effects = [job for job in jobs if job.program.output.is_linear]
+    return [
+        *((id(j), in_floats(j)) for j in jobs if j.is_compute and j.format != "rgba32f"),
+        *((id(j), replace(j, is_watched=True, own_wrapper=None)) for j in effects[:1]),
+    ]
+
+
+def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:
+    channels = FORMATS[job.format].channels
+    for texels in (output, floats):
+        if np.isnan(texels[..., :channels]).any():
+            return Drawn(job.target, texels)
+    census = take_census([floats], channels)
+    if job.program.is_picture:
+        report_not_finite(job, census)
+        return Drawn(job.target, to_format(job.finish(output), "rgba8"))
+    try:
+        format_ = fitted(job, census).format
+    except RunError as error:
+        return Drawn(job.target, fault=error)
+    return Drawn(job.target, job.finish(output), wider="" if format_ == job.format else format_)
 
 
 def _compiled(case: Job | ShadergenError, target: str, request: Request) -> Job | ShadergenError:

@@ -1,7 +1,7 @@
 """The results of a test run, and their forms as a table, as JUnit XML and as images."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,12 +9,14 @@ from xml.etree import ElementTree
 import numpy as np
 
 from shadergen.golden.compare import errors, in_255ths
+from shadergen.golden.shelf import Shelved
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.files import replacing, write_text
 from shadergen.textures.texels import Texels, to_atlas, to_floats
 from shadergen.textures.writers import write_png
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
+UNUSED_ADVICE = "no case draws it, so delete it, or give its source an entry point again"
 DIFF_GAIN = 16
 _MAGENTA = (1.0, 0.0, 1.0)
 
@@ -24,8 +26,8 @@ class Evidence:
     """What a result was judged on."""
 
     # None if there is nothing of the same size to compare with.
-    expected: Texels | None
-    actual: Texels
+    expected: Shelved | None
+    actual: Shelved
     is_picture: bool
     tolerance: float
     outliers: float
@@ -38,7 +40,7 @@ class Result:
     case: str
     target: str
     status: str
-    # The largest difference from the golden in any channel, if there was anything to compare.
+    # The largest difference from the golden, if there is one; for floats, as a share of the range.
     error: float | None = None
     message: str = ""
     images: tuple[Path, ...] = ()
@@ -46,12 +48,16 @@ class Result:
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
     # Why nothing was drawn, as the records that `message` spells out.
     diagnostics: tuple[Diagnostic, ...] = ()
+    # Pixels that passed only because they lie on an edge and match a neighbour.
+    forgiven: int = 0
 
     @property
     def summary(self) -> str:
         if self.status == NOT_RUN:
             return "NOT RUN"
         error = "" if self.error is None else in_255ths(self.error)
+        if self.forgiven and self.status == PASSED:
+            error = f"but for {self.forgiven} on edges"
         return f"{'ok' if self.status == PASSED else 'FAIL'} {error}".rstrip()
 
 
@@ -65,10 +71,12 @@ class Report:
     unused: tuple[Path, ...] = ()
     # The HTML report, if one was written.
     page: Path | None = None
+    # The project's sources that did not run, because they have no entry point.
+    libraries: tuple[Path, ...] = ()
 
     @property
     def passed(self) -> bool:
-        return all(result.status == PASSED for result in self.results)
+        return not self.unused and all(result.status == PASSED for result in self.results)
 
     def count(self, status: str) -> int:
         return sum(result.status == status for result in self.results)
@@ -111,7 +119,10 @@ def write_images(
     return tuple(paths[role] for role in paths if role in images)
 
 
-def write_junit(path: Path, results: Sequence[Result], drivers: Mapping[str, str]) -> None:
+def write_junit(path: Path, report: Report) -> None:
+    unused = (Result(p.name, "golden", FAILED, message=UNUSED_ADVICE) for p in report.unused)
+    results, drivers = (*report.results, *unused), report.drivers
+
     def text(raw: str) -> str:
         return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", " ", raw)  # XML cannot hold these
 

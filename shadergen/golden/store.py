@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from shadergen.support.files import replacing
-from shadergen.textures.readers import read_texels
+from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels
 from shadergen.textures.writers import write_png
 
@@ -20,7 +20,7 @@ def list_goldens(project_folder: Path) -> list[Path]:
 
 def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:
     """An opaque picture has no alpha to compare, whatever its golden holds."""
-    texels = read_texels(path).copy() if path.exists() else None
+    texels = read_file(path).texels if path.exists() else None
     if texels is not None and is_opaque:
         texels[..., 3] = 255
     return texels

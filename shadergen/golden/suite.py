@@ -1,12 +1,14 @@
 """Run cases on every target and judge them against their goldens."""
 
-from collections.abc import Sequence
+import math
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target
-from shadergen.golden.cases import list_cases, plan_cases, targets_to_test
+from shadergen.golden.cases import Survey, plan_case, refuse_overrides, targets_to_test
 from shadergen.golden.drawing import draw_cases
 from shadergen.golden.judge import Judge
 from shadergen.golden.results import (
@@ -14,70 +16,101 @@ from shadergen.golden.results import (
     Result,
     write_junit,
 )
-from shadergen.golden.store import golden_path, list_goldens, write_golden
+from shadergen.golden.shelf import Shelf, Shelved
+from shadergen.golden.store import golden_path, write_golden
 from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
 from shadergen.project.model import Case, Project
+from shadergen.project.outputs import require_harmless, require_within
 from shadergen.run.runtimes import runtime
-from shadergen.support.errors import ShadergenError
-from shadergen.textures.texels import Texels
+from shadergen.support import reads
+from shadergen.support.errors import ShadergenError, UsageError
 
 _REPORT_FOLDER, _PAGE = "shadergen-report", "index.html"
+# Bounds what is in memory at once, while each runtime still gets work in bulk.
+_BATCH_TEXELS, _BATCH_CASES = 2**19, 16
+_Planned = tuple[Case, Job | ShadergenError]
 
 
 def run_suite(request: Request, *, update: bool, report: Path | None, junit: Path | None) -> Report:
-    project, sources = request.project, request.sources
-    request = replace(request, targets=(names := targets_to_test(request.targets, project)))
-    for name in names:
+    request = replace(request, targets=targets_to_test(request.targets, request.project))
+    for name in request.targets:
         runtime(find_target(name).runtime).start()
-    planned = plan_cases(list_cases(project, sources), request, skip_libraries=not sources)
-    folder = report or project.folder / _REPORT_FOLDER
+    with reads.recording() as inputs:
+        survey = Survey(request)
+    if not survey.cases:
+        raise UsageError("the project has only libraries, so there is nothing to run")
+    if update:
+        refuse_overrides(survey.cases, request)
+    folder = report or request.project.folder / _REPORT_FOLDER
+    require_within(request.project.folder, folder / _PAGE)
+    if junit is not None:
+        require_harmless(junit, request.project, inputs)
+    with tempfile.TemporaryFile() as file:
+        outcome = _run(survey, request, folder, Shelf(file), update=update)
+        if junit is not None:
+            write_junit(junit, outcome)
+        # An earlier run's page would mislead, so that is replaced too.
+        if report is not None or not outcome.passed or (folder / _PAGE).exists():
+            from shadergen.golden.page import write_page
+
+            write_page(folder / _PAGE, outcome)
+            outcome = replace(outcome, page=folder / _PAGE)
+    return replace(outcome, results=tuple(replace(r, evidence=None) for r in outcome.results))
+
+
+def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update: bool) -> Report:
     results: list[Result] = []
-    updates: dict[Path, Texels] = {}
-    table = draw_cases([job for _, job in planned], request)
-    for (case, job), drawn in zip(planned, table, strict=True):
-        judge = _judge(project, case, job, folder)
-        results += judge.update(drawn, updates) if update else judge.check(drawn)
-    for path, texels in updates.items():
-        write_golden(path, texels)
+    updates: dict[Path, Shelved] = {}
+    for batch in _batches(survey.jobs()):
+        table = draw_cases([job for _, job in batch], request)
+        for case, job in batch:
+            judge, drawn = _judge(request.project, case, job, folder, shelf), table.pop(0)
+            judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
+            results += judged
+            if golden is not None:
+                updates[judge.golden] = shelf.put(golden)
+    for path in updates:
+        require_within(request.project.folder, path)
+    for path, fetch in updates.items():
+        write_golden(path, fetch())
     drivers = {}
-    for name in names:
+    for name in request.targets:
         with suppress(ShadergenError):
             drivers[name] = runtime(find_target(name).runtime).driver()
-    unused = () if sources else _unused_goldens(project, planned)
-    outcome = Report(tuple(results), drivers, tuple(updates), unused)
-    if junit is not None:
-        write_junit(junit, results, drivers)
-    # An earlier run's page would mislead, so that is replaced too.
-    if report is not None or not outcome.passed or (folder / _PAGE).exists():
-        from shadergen.golden.page import write_page
+    unused, libraries = tuple(survey.unused), tuple(survey.libraries)
+    return Report(tuple(results), drivers, tuple(updates), unused, libraries=libraries)
 
-        write_page(folder / _PAGE, outcome)
-        return replace(outcome, page=folder / _PAGE)
-    return outcome
+
+def _batches(planned: Iterable[_Planned]) -> Iterator[list[_Planned]]:
+    batch, texels = [], 0
+    for case, job in planned:
+        batch.append((case, job))
+        if isinstance(job, Job):
+            texels += sum(map(math.prod, [job.size, *(t.size for t in job.textures.values())]))
+        if texels >= _BATCH_TEXELS or len(batch) == _BATCH_CASES:
+            yield batch
+            batch, texels = [], 0
+    if batch:
+        yield batch
 
 
 def check_case(project: Project, case: Case, target: str) -> Result:
     """One case on one target, for a test runner that does the scheduling itself."""
     request = Request(project, targets=[target])
-    ((_, job),) = plan_cases([case], request)
-    (drawn,) = draw_cases([job], request)
+    (drawn,) = draw_cases([job := plan_case(case, request)], request)
     return _judge(project, case, job, project.folder / _REPORT_FOLDER).check(drawn)[0]
 
 
-def _judge(project: Project, case: Case, job: Job | ShadergenError, report: Path) -> Judge:
+def _judge(
+    project: Project,
+    case: Case,
+    job: Job | ShadergenError,
+    report: Path,
+    shelf: Shelf | None = None,
+) -> Judge:
     is_picture = not isinstance(job, Job) or job.program.is_picture
     golden = golden_path(project.folder, case.name, is_picture=is_picture)
-    is_opaque = isinstance(job, Job) and job.program.output.is_opaque
-    return Judge(case, golden, report, is_opaque=is_opaque)
-
-
-def _unused_goldens(
-    project: Project, planned: Sequence[tuple[Case, Job | ShadergenError]]
-) -> tuple[Path, ...]:
-    used = {
-        golden_path(project.folder, case.name, is_picture=is_picture)
-        for case, job in planned
-        for is_picture in ([job.program.is_picture] if isinstance(job, Job) else [True, False])
-    }
-    return tuple(path for path in list_goldens(project.folder) if path not in used)
+    project.require_readable(golden)
+    require_within(project.folder, report)
+    return Judge(case, golden, isinstance(job, Job) and job.program.output.is_opaque, report, shelf)

@@ -65,6 +65,8 @@ class Output:
     blends: bool = False
     # Whether alpha is 1, whatever the source writes.
     is_opaque: bool = False
+    # Whether the format is only a default, which gives way to one that holds the values.
+    may_widen: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_3D
 from shadergen.jobs.devices import suited_to_device
-from shadergen.jobs.execution import collect
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load
+from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
@@ -72,9 +72,11 @@ def _bake_builtin(parameter: Parameter, path: Path, timeout: float) -> Texture:
 
 
 def _bake(parameter: Parameter, path: Path, request: Request, depth: int) -> Texture:
-    from shadergen.textures.readers import load_texture
+    from shadergen.textures.sampled import load_texture
 
     field = require_fit(load(path, request), parameter)
     inputs = with_baked_textures(field, bind(field, {}), request, depth + 1)
     job = Job(field, "", field.size, field.format, textures=inputs, timeout=request.timeout)
-    return load_texture(parameter, on_any_runtime(job, collect))
+    return load_texture(
+        parameter, on_any_runtime(replace(job, may_widen=field.output.may_widen), collect_field)
+    )

@@ -14,8 +14,8 @@ from shadergen.jobs.job import Job
 from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Draw
 from shadergen.run.runtimes import runtime
-from shadergen.support.errors import RunError, ShadergenError
-from shadergen.support.formats import FORMATS
+from shadergen.support.errors import ClippedError, RunError, ShadergenError
+from shadergen.support.formats import FORMATS, Format
 
 if TYPE_CHECKING:
     from shadergen.textures.texels import Texels
@@ -44,7 +44,16 @@ def stream(job: Job) -> Iterator[Texels]:
             output.write_bytes(b"")
             draws = job.draws(slab, output)
             _run(job, draws)
-            yield job.read(slab, draws)
+            texels = job.read(slab, draws)
+            if job.is_watched and job.program.is_field and not job.is_compute:
+                _require_fit(texels, FORMATS[job.format])
+            yield texels
+
+
+def _require_fit(floats: Texels, format_: Format) -> None:
+    (low, high), values = format_.bounds, floats[..., : format_.channels]
+    if not low <= values.min() <= values.max() <= high:  # NaN fails too
+        raise ClippedError
 
 
 def check_loops(job: Job) -> None:

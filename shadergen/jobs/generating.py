@@ -8,6 +8,7 @@ from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target, target_names
+from shadergen.jobs.built_files import with_provenance
 from shadergen.jobs.loading import bind_settings, load_all
 from shadergen.jobs.request import Request
 from shadergen.project.model import Project
@@ -77,6 +78,8 @@ def compile_and_validate(request: Request, dump: Path | None = None) -> list[Gen
         if isinstance(outcome, RunError):
             raise RunError(f"{display(source)} for {shader.target}: {outcome}")
         lacks_tool = outcome is not None and not isinstance(outcome, NotExecutedError)
-        reflection = to_json(shader.reflection)
-        generated.append(Generated(shader, reflection, str(outcome or ""), lacks_tool))
+        filed = with_provenance(shader, source, request.project)
+        generated.append(
+            Generated(filed, to_json(filed.reflection), str(outcome or ""), lacks_tool)
+        )
     return generated

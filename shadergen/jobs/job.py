@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
+from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.ir.arithmetic import narrow
 from shadergen.ir.host_inputs import CHANNELS, operands
 from shadergen.ir.program import BLOCK_SIDE, Program
@@ -42,10 +43,15 @@ class Job:
     timeout: float = limits.RUN_SECONDS
     is_probe: bool = False
     own_wrapper: Path | None = None
+    is_watched: bool = False
+    # Whether nobody has chosen the format.
+    may_widen: bool = False
 
     @cached_property
     def shader(self) -> Shader:
-        variant = "loop_probe" if self.is_probe else "float_bits" if self._by_channel else ""
+        return self._compile(Variant(self.is_probe, self._by_channel, self.is_watched))
+
+    def _compile(self, variant: Variant) -> Shader:
         target = replace(find_target(self.target), own_wrapper=self.own_wrapper)
         return compile_program(self.program, target, format=self.format, variant=variant)
 
@@ -97,14 +103,14 @@ class Job:
         draw = Draw(
             code, reflection, uniforms, textures, extent, output, offset, margin, self.timeout
         )
+        if self.is_watched and self.is_compute and self.program.is_field:
+            return [draw._replace(alarm=FORMATS[self.format].alarm)]
         if not self._by_channel:
             return [draw]
-        return [
-            draw._replace(
-                uniforms={**uniforms, "u_channel": [n]}, output=output.with_suffix(f".{n}")
-            )
-            for n in range(4)
-        ]
+        draws = [draw._replace(uniforms={**uniforms, "u_channel": [n]}) for n in range(4)]
+        if self.own_wrapper:
+            draws.append(draw._replace(code=self._compile(AS_SHIPPED).code))
+        return [each._replace(output=output.with_suffix(f".{n}")) for n, each in enumerate(draws)]
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
         type_, count = NAMED[entry["type"]], len(entry["default"])
@@ -127,7 +133,11 @@ class Job:
         planes = [np.fromfile(draw.output, dtype).reshape(*draw.extent[::-1], 4) for draw in draws]
         texels: Texels = planes[0]
         if self._by_channel:
-            texels = np.concatenate([plane.astype("u1").view("<f4") for plane in planes], axis=-1)
+            texels = np.concatenate([plane.astype("u1").view("<f4") for plane in planes[:4]], -1)
+            for own in planes[4:]:
+                # The user's wrapper draws the result; ours only adds the digits that it lacks.
+                theirs, ours = (each.clip(*FORMATS["rgba16f"].bounds) for each in (own, texels))
+                texels = np.where(np.isclose(theirs, ours, rtol=2**-9, atol=2**-14), texels, own)
         if texels.ndim == len(self.size):
             texels = from_atlas(texels, (*self.size[:-1], len(slab)))
         return texels
@@ -146,7 +156,7 @@ class Job:
     def probe(self) -> Job | None:
         """A job that shows whether this one's loops get cut short, if they might."""
         needed = self.shader.may_exceed_loop_cap and not self.is_probe
-        return replace(self, is_probe=True) if needed else None
+        return replace(self, is_probe=True, is_watched=False) if needed else None
 
 
 def black(type_name: str) -> Texture:

@@ -12,7 +12,7 @@ from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
-from shadergen.project.settings import Bound, bind, require_options, require_parameters
+from shadergen.project.settings import Bound, Declared, bind
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError
 from shadergen.support.paths import display
@@ -54,8 +54,7 @@ def load_all(request: Request) -> list[Program]:
             errors |= dict.fromkeys(error.diagnostics)
     if errors:
         raise SourceError(*errors)
-    require_options(request.options, programs)
-    require_parameters([*request.parameters, *request.saved], programs)
+    Declared.by(programs).require(request.options, [*request.parameters, *request.saved])
     if request.only and all(program.can_run for program in programs):
         raise UsageError(
             "--only picks functions from a library, but this source has an entry point"
@@ -65,7 +64,7 @@ def load_all(request: Request) -> list[Program]:
 
 def bind_settings(program: Program, request: Request) -> Bound:
     kept = {name: value for name, value in request.saved.items() if name not in request.parameters}
-    saved, given = bind(program, kept, request.project.folder), bind(program, request.parameters)
+    saved, given = bind(program, kept, request.project), bind(program, request.parameters)
     return Bound(
         saved.values | given.values, saved.textures | given.textures, saved.fields | given.fields
     )

@@ -30,7 +30,8 @@ def plan_job(program: Program, request: Request) -> Job:
     time, bound = require_time(request.time or 0.0), bind_settings(program, request)
     textures = with_baked_textures(program, bound, request)
     _warn_of_the_unset(program, {*bound.values, *textures})
-    return Job(program, "", size, format_, time, bound.values, textures, request.timeout)
+    job = Job(program, "", size, format_, time, bound.values, textures, request.timeout)
+    return replace(job, may_widen=program.output.may_widen and request.format is None)
 
 
 def on_target(job: Job, target: str, request: Request) -> Job:

@@ -56,4 +56,4 @@ class Request:
 def make_request(project: Project | None = None, **given: Any) -> Request:
     """In the nearest project, unless one is given."""
     settings = {name: value for name, value in given.items() if value is not None}
-    return Request(project or find_project(), **settings)
+    return Request(project or find_project(granted=settings.get("include", ())), **settings)

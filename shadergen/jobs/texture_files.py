@@ -3,18 +3,20 @@
 import math
 import shutil
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen.jobs.execution import stream, write_texels
 from shadergen.jobs.job import Job
+from shadergen.jobs.ranges import in_fitting_format
 from shadergen.jobs.request import Request
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing, require_suffix
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import display
-from shadergen.support.sizes import atlas_tiles, format_size
+from shadergen.support.sizes import atlas_size, format_size
 from shadergen.textures.containers import CONTAINERS, Layout
 
 if TYPE_CHECKING:
@@ -33,17 +35,28 @@ def plan_file(job: Job, output: Path, request: Request) -> Layout:
         raise UsageError(f"a .png holds 8 bits, not {job.format}; write .ktx2, .dds or .exr")
     if request.mipmaps and suffix not in CONTAINERS:
         raise UsageError(f"a {suffix} holds no mipmaps; write {', '.join(CONTAINERS)}")
-    if suffix in _ATLASES and len(job.size) == 3:
-        atlas = [side * count for side, count in zip(job.size, atlas_tiles(job.size), strict=False)]
-        if max(atlas) > limits.IMAGE_SIDE:
-            raise UsageError(
-                f"the atlas would be {format_size(atlas)}, and the limit is {limits.IMAGE_SIDE} "
-                f"a side; write {', '.join(CONTAINERS)}"
-            )
+    if suffix in _ATLASES and max(atlas := atlas_size(job.size)) > limits.IMAGE_SIDE:
+        raise UsageError(
+            f"the atlas would be {format_size(atlas)}, and the limit is {limits.IMAGE_SIDE} "
+            f"a side; write {', '.join(CONTAINERS)}"
+        )
     return Layout(job.size, job.format, request.mipmaps)
 
 
-def write_field(job: Job, output: Path, layout: Layout, progress: Progress | None = None) -> None:
+def write_field(job: Job, output: Path, layout: Layout, progress: Progress | None = None) -> str:
+    """Returns the format that the values have called for."""
+    if output.suffix.lower() == ".png":
+        narrow = {1: "r8", 2: "rg8", 4: "rgba8"}[FORMATS[job.format].channels]
+        job = replace(job, format=narrow, may_widen=False)
+
+    def write(job: Job) -> str:
+        _write(job, output, layout._replace(format=job.format), progress)
+        return job.format
+
+    return in_fitting_format(job, write)
+
+
+def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) -> None:
     def report(slab: range) -> None:
         if progress:
             progress(slab.stop / job.size[-1])
@@ -66,7 +79,7 @@ def write_field(job: Job, output: Path, layout: Layout, progress: Progress | Non
         else:
             from shadergen.textures.writers import write_slabs
 
-            write_slabs(scratch, finished(), layout)
+            write_slabs(scratch, finished(), layout, is_field=True)
 
 
 def _require_room(scratch: Path, output: Path, layout: Layout) -> None:

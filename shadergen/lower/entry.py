@@ -6,14 +6,16 @@ vec4 effect(Inputs i)    ->    vec4 shade(vec2 fragCoord) { ... return toDisplay
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from shadergen.analysis.unset import read_while_unset
 from shadergen.front import snippets
 from shadergen.ir import host_inputs, nodes, tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import HostInput
+from shadergen.ir.interface import Entry
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
-from shadergen.ir.traversal import map_expressions, map_statements
-from shadergen.ir.tree import Block, Callee, Expr, Module, Stmt, Symbol, Variable
+from shadergen.ir.traversal import map_expressions, map_functions, map_statements, with_body
+from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Symbol, Variable
 from shadergen.ir.types import FLOAT, UINT, VEC2, VEC4, VOID, Type, vector
 from shadergen.lower.blocks import BlockPlan
 from shadergen.lower.entry_call import spell_call, spell_varying
@@ -33,7 +35,7 @@ def add_entry(
     entry = plan.field if plan else program.entry.callee
     effectful = [g.variable for g in module.globals if g.value and nodes.may_write(g.value)]
     used = set(Dependencies(module.declarations).closure([entry, *effectful]))
-    module, initialisers = split_initialisers(module, used)
+    module, initialisers = split_initialisers(_start_outputs(module, program.entry), used)
     given = _SURFACE_INPUTS if stage == "surface" else ("fragCoord",)
     call = spell_call(program.entry, given)
     varyings = {f"varying{n}": v for n, v in enumerate(program.entry.varyings)}
@@ -100,6 +102,22 @@ def add_entry(
     if probe:
         module = instrument(module, shell.globals[0].variable, helpers)
     return helpers.add_to(module)
+
+
+def _start_outputs(module: Module, entry: Entry) -> Module:
+    """An `out` parameter does not bring the caller's value along."""
+
+    def start(function: Function) -> Function:
+        if function.callee is not entry.callee:
+            return function
+        starts = (
+            nodes.assign(nodes.name(parameter), nodes.from_value(parameter.type, argument.initial))
+            for parameter, argument in zip(function.parameters, entry.arguments, strict=True)
+            if argument.initial and parameter in read_while_unset(function)
+        )
+        return with_body(function, (*starts, *function.body))
+
+    return map_functions(module, start) if any(a.initial for a in entry.arguments) else module
 
 
 def host_uniform(variable: Variable, supplied: HostInput) -> tree.Uniform:

@@ -29,7 +29,7 @@ from shadergen.jobs.request import Options, Request
 from shadergen.lower.checkpoints import show_checkpoint
 from shadergen.project.finding import find_project
 from shadergen.project.model import Project
-from shadergen.project.settings import bind, require_options, require_parameters
+from shadergen.project.settings import Declared, bind
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
 from shadergen.support.paths import builtin_sources, display, source_name
@@ -65,8 +65,7 @@ class Studio:
             with suppress(SourceError):  # the page will show it
                 own = [path for key, path in self._sources.items() if "/" not in key]
                 programs = [self._load(p, project, {}) for p in own or self._sources.values()]
-                require_options(request.options, programs)
-                require_parameters(request.parameters, programs)
+                Declared.by(programs).require(request.options, request.parameters)
 
     def _list(self, project: Project) -> dict[str, Path]:
         named = self._request.sources
@@ -86,7 +85,7 @@ class Studio:
         return answer | {"token": token, "sources": [*self._sources], "warnings": [*notes]}
 
     def _show(self, view: View) -> Answer:
-        project = find_project()
+        project = find_project(granted=self._request.include)
         self._sources = self._list(project)
         program = self._program(view, project)
         answer: Answer = {
@@ -120,7 +119,7 @@ class Studio:
 
     def code(self, view: View) -> Answer:
         """The text that `build` would write."""
-        project = find_project()
+        project = find_project(granted=self._request.include)
         shader = compile_program(self._program(view, project), as_built(view.target, project))
         return {"file": shader.file_name, "code": shader.code}
 

@@ -3,7 +3,8 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from shadergen.project.model import Bake, Case, Drop, Project, Wrapper
 from shadergen.project.sources import find_source
 from shadergen.support import reads
 from shadergen.support.errors import UsageError, suggestion, unknown
-from shadergen.support.paths import display, source_name
+from shadergen.support.paths import PathLike, display, real_path, source_name
 
 _VERSION = 1
 _NUMBER = (int, float)
@@ -52,11 +53,24 @@ _TYPE_NAMES = {
 }
 
 
-def read_project(path: Path) -> Project:
+def read_project(path: Path, granted: Sequence[PathLike] = ()) -> Project:
+    """It may read in its git repository, or else its own folder, and in the `granted` folders."""
+    root = real_path(path.parent)
+    repository = next((f for f in (root, *root.parents) if os.path.lexists(f / ".git")), root)
     try:
-        return _project(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        project = _project(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        project = replace(project, reach=(repository, *map(real_path, granted)))
+        for named in (
+            *project.sources,
+            *project.include,
+            *(bake.source for bake in project.bakes),
+            *(source for drop in project.drops for source in drop.sources),
+            *(wrapper.template for wrapper in project.wrappers.values()),
+        ):
+            project.require_readable(named)
     except (OSError, ValueError, UsageError) as error:
         raise UsageError(f"{display(path)}: {error}") from None
+    return project
 
 
 def _project(table: dict[str, Any], root: Path) -> Project:
@@ -133,14 +147,14 @@ def _wrapper(target: str, setting: object, root: Path) -> Wrapper:
     _require_keys(table, _WRAPPER_KEYS)
     if "template" not in table:
         raise UsageError(f"the wrapper for {target} needs a 'template'")
-    return Wrapper(_inside(root, table["template"], "wrapper"), table.get("standalone", True))
+    return Wrapper(root / table["template"], table.get("standalone", True))
 
 
-def _inside(root: Path, name: str, what: str = "output") -> Path:
-    """A downloaded project must not be able to overwrite, or copy from, files elsewhere."""
+def _inside(root: Path, name: str) -> Path:
+    """A downloaded project must not be able to overwrite files elsewhere."""
     path = root / name
-    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-        raise UsageError(f"the {what} '{name}' is outside the project")
+    if not real_path(path).is_relative_to(root.resolve()):
+        raise UsageError(f"the output '{name}' is outside the project")
     return path
 
 

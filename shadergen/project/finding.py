@@ -1,13 +1,15 @@
 """Find the project that a command runs in."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from shadergen.project.model import FILE_NAME, Project
 from shadergen.support import reads
+from shadergen.support.paths import PathLike
 
 
-def find_project(start: Path | None = None) -> Project:
+def find_project(start: Path | None = None, granted: Sequence[PathLike] = ()) -> Project:
     """The nearest shadergen.toml, from `start` or the current folder upward."""
     start = start or Path.cwd()
     for folder in (start, *start.parents):
@@ -15,5 +17,5 @@ def find_project(start: Path | None = None) -> Project:
         if os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
             from shadergen.project.file import read_project
 
-            return read_project(folder / FILE_NAME)
+            return read_project(folder / FILE_NAME, granted)
     return Project()

@@ -1,5 +1,6 @@
 """What `shadergen.toml` says."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from shadergen.project.sources import find_source
 from shadergen.support.errors import UsageError
-from shadergen.support.paths import PathLike, display, source_name
+from shadergen.support.paths import TEMPLATES, PathLike, display, real_path, source_name
 
 FILE_NAME = "shadergen.toml"
 DEFAULT_TOLERANCE = 2 / 255
@@ -75,10 +76,22 @@ class Project:
     bakes: tuple[Bake, ...] = ()
     drops: tuple[Drop, ...] = ()
     wrappers: Mapping[str, Wrapper] = field(default_factory=dict)
+    # The folders that shadergen.toml may read in, with their links followed.
+    reach: tuple[Path, ...] = ()
 
     @property
     def folder(self) -> Path:
         return self.root or Path.cwd()
+
+    def require_readable(self, path: Path) -> Path:
+        """For what shadergen.toml names. A downloaded one must not copy from files elsewhere."""
+        for real in map(real_path, (path, path.parent if os.path.isfile(path) else path)):  # noqa: PTH113
+            if self.root and not any(map(real.is_relative_to, (TEMPLATES, *self.reach))):
+                raise UsageError(
+                    f"{display(path)} is outside the project and its git repository; "
+                    f"to let {FILE_NAME} read it, add -I with its folder"
+                )
+        return path
 
     def runnable_wrapper(self, target: str) -> Path | None:
         wrapper = self.wrappers.get(target)

@@ -4,7 +4,8 @@ import math
 import numbers
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from shadergen.ir.arithmetic import narrow
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.types import Scalar, Value
+from shadergen.project.model import Project
 from shadergen.project.sources import find_source
 from shadergen.run.draws import Texture
 from shadergen.support.errors import UsageError, unknown, warn
@@ -28,36 +30,50 @@ class Bound(NamedTuple):
     fields: dict[str, Path]
 
 
-def require_options(settings: Iterable[str], programs: Sequence[Program]) -> None:
-    declared = {name for program in programs for name in program.options}
-    for name in settings:
-        if name not in declared:
-            raise unknown("option", name, sorted(declared))
+@dataclass
+class Declared:
+    """What some programs can be given. A setting has to fit only one of them."""
+
+    options: set[str] = field(default_factory=set)
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+
+    @classmethod
+    def by(cls, programs: Iterable[Program]) -> "Declared":
+        declared = cls()
+        for program in programs:
+            declared.add(program)
+        return declared
+
+    def add(self, program: Program) -> None:
+        self.options |= program.options.keys()
+        self.parameters |= program.parameters
+
+    def require(self, options: Iterable[str], parameters: Iterable[str]) -> None:
+        for name in options:
+            if name not in self.options:
+                raise unknown("option", name, sorted(self.options))
+        settable = [name for name, parameter in self.parameters.items() if not parameter.role]
+        for name in parameters:
+            if name in self.parameters and name not in settable:
+                raise UsageError(f"'{name}' follows --size and --time, and cannot be set")
+            if name not in settable:
+                raise unknown("parameter", name, settable)
 
 
-def require_parameters(settings: Iterable[str], programs: Sequence[Program]) -> None:
-    """With several sources, a setting has to fit only one of them."""
-    parameters = {name: p for program in programs for name, p in program.parameters.items()}
-    settable = [name for name, parameter in parameters.items() if not parameter.role]
-    for name in settings:
-        if name in parameters and name not in settable:
-            raise UsageError(f"'{name}' follows --size and --time, and cannot be set")
-        if name not in settable:
-            raise unknown("parameter", name, settable)
-
-
-def bind(program: Program, settings: Mapping[str, Any], folder: Path = Path()) -> Bound:
-    """Relative paths start from `folder`."""
-    bound = Bound({}, {}, {})
+def bind(program: Program, settings: Mapping[str, Any], saved_in: Project | None = None) -> Bound:
+    """The paths of a project's own settings start from its folder, and stay within its reach."""
+    bound, folder = Bound({}, {}, {}), saved_in.folder if saved_in else Path()
+    readable = (saved_in or Project()).require_readable
     for name, setting in settings.items():
         parameter = program.parameters.get(name)
         if parameter and parameter.sampling and _names_a_source(setting):
-            bound.fields[name] = find_source(setting, folder)
+            bound.fields[name] = readable(find_source(setting, folder))
         elif parameter and parameter.sampling:
-            from shadergen.textures.readers import load_texture
+            from shadergen.textures.sampled import load_texture
 
             is_path = isinstance(setting, str | os.PathLike)
-            bound.textures[name] = load_texture(parameter, folder / setting if is_path else setting)
+            given = readable(folder / setting) if is_path else setting
+            bound.textures[name] = load_texture(parameter, given)
         elif parameter and not parameter.role:
             bound.values[name] = _value(parameter, setting)
     return bound

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from shadergen.support import children
 from shadergen.support.errors import MissingToolError, RunError, ShadergenError
 
 Outcomes = list[ShadergenError | None]
@@ -41,14 +42,22 @@ def in_parallel_groups(
         groups.setdefault(name, []).append(item)
     if len(groups) == 1:
         return work(*groups.popitem())  # in this thread, where Ctrl-C arrives
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, wait
 
     abandoned = threading.Event()
     with ThreadPoolExecutor(
         initializer=setattr, initargs=(_thread, "abandoned", abandoned)
     ) as pool:
+        futures = []
         try:
-            outcomes = list(pool.map(work, groups, groups.values()))
+            for group in groups.items():
+                futures.append(pool.submit(work, *group))
+            outcomes = [future.result() for future in futures]
+        except (KeyboardInterrupt, SystemExit):
+            abandoned.set()
+            while wait(futures, timeout=0.02).not_done:
+                children.end_all()
+            raise
         finally:
             abandoned.set()
     results = dict(zip(groups, map(iter, outcomes), strict=True))

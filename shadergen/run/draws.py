@@ -1,11 +1,13 @@
 """What a runtime or a validator is asked to do. Nothing else crosses into their processes."""
 
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from shadergen.support import limits
+from shadergen.support.errors import ClippedError
 
 Numbers = Sequence[bool | int | float]
 
@@ -32,6 +34,8 @@ class Draw(NamedTuple):
     # Rows to leave empty above the picture, and to drop again from the output.
     margin: int = 0
     timeout: float = limits.RUN_SECONDS
+    # The texel by which a watched shader says that a value does not fit.
+    alarm: bytes = b""
 
     @property
     def workgroups(self) -> list[int]:
@@ -39,6 +43,8 @@ class Draw(NamedTuple):
         return [-(-side // covered) for side, covered in pairs]
 
     def save(self, texels: bytes | memoryview) -> None:
+        if self.alarm and re.search(re.escape(self.alarm), texels):
+            raise ClippedError
         with self.output.open("r+b") as file:
             file.seek(self.offset)
             file.write(texels)

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from shadergen.support import children
 from shadergen.support.errors import MissingToolError
 from shadergen.support.paths import cache_folder
 from shadergen.support.tools import find_godot
@@ -27,7 +28,7 @@ class Connection(NamedTuple):
 @contextmanager
 def _running(command: list[str], **options: object) -> Iterator["subprocess.Popen[str]"]:
     try:
-        process = subprocess.Popen(  # type: ignore[call-overload]
+        process = children.start(
             command, stdin=subprocess.PIPE, encoding="utf-8", errors="replace", **options
         )
     except OSError as error:
@@ -36,10 +37,11 @@ def _running(command: list[str], **options: object) -> Iterator["subprocess.Pope
         yield process
     finally:
         with suppress(OSError):
+            assert process.stdin
             process.stdin.close()
         process.terminate()  # lets Xvfb remove its lock and socket
         try:
-            process.wait(2)
+            process.wait(0.5)
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()

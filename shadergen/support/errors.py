@@ -34,6 +34,10 @@ class RunError(ShadergenError):
     """A runtime rejected a shader, crashed or ran out of time."""
 
 
+class ClippedError(RunError):
+    """A watched field may have values that its format does not hold."""
+
+
 class UsageError(ShadergenError):
     """A wrong argument, setting or path."""
 

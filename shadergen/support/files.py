@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from shadergen.support.errors import UsageError
-from shadergen.support.paths import display
+from shadergen.support.paths import display, real_path
 
 
 def require_suffix(path: Path, suffixes: Sequence[str]) -> str:
@@ -21,7 +21,7 @@ def require_suffix(path: Path, suffixes: Sequence[str]) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an empty scratch file that takes the place of `path` once the block has succeeded."""
-    final = Path(os.path.realpath(path))
+    final = real_path(path)
     scratch = final.parent / f".shadergen-{os.urandom(6).hex()}{path.suffix}"
     try:
         if final.exists() and not final.is_file():

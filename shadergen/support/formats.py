@@ -1,8 +1,12 @@
 """Texel formats."""
 
+import struct
 from typing import NamedTuple
 
 from shadergen.support.errors import unknown
+
+# What a watched shader stores in place of a texel that does not fit; in 8 bits, these bytes.
+ALARM = (197, 58, 157, 98)
 
 
 class Format(NamedTuple):
@@ -17,6 +21,17 @@ class Format(NamedTuple):
     @property
     def channel_bytes(self) -> int:
         return int(self.dtype[-1])
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """Of the numbers that rounding alone fits into it."""
+        largest = 65504.0 if self.channel_bytes == 2 else 3.4028234663852886e38
+        return (-0.5 / 255, 255.5 / 255) if self.channel_bytes == 1 else (-largest, largest)
+
+    @property
+    def alarm(self) -> bytes:
+        """`ALARM`, as the carrier stores it."""
+        return struct.pack({1: "4B", 2: "<4e", 4: "<4f"}[self.channel_bytes], *ALARM)
 
     @property
     def texel_bytes(self) -> int:

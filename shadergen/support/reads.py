@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 
 from shadergen.support.paths import PathLike
 
@@ -36,7 +37,7 @@ def recording() -> Iterator[Stamps]:
 def note(path: PathLike) -> None:
     """Call it before reading, so that a change in between counts as a change."""
     if (stamps := _recording.get()) is not None:
-        stamps.setdefault(os.path.abspath(path), stamp(path))  # noqa: PTH100
+        stamps.setdefault(str(Path(path).absolute()), stamp(path))
 
 
 def merge(others: Stamps) -> None:

@@ -40,3 +40,9 @@ def atlas_tiles(size: Sequence[int]) -> tuple[int, int]:
     width, height, depth = size
     columns = min(depth, max(1, math.ceil(math.sqrt(depth * height / width))))
     return columns, math.ceil(depth / columns)
+
+
+def atlas_size(size: Sequence[int]) -> Size:
+    """A 2D size stays as it is."""
+    columns, rows = atlas_tiles(size) if len(size) == 3 else (1, 1)
+    return size[0] * columns, size[1] * rows

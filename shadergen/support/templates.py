@@ -1,6 +1,7 @@
 """Render our own Jinja files: wrappers, the code that joins an entry point, drops and pages."""
 
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -39,3 +40,7 @@ def _environment() -> jinja2.Environment:
 
 def render(template: str, /, **variables: object) -> str:
     return _environment().get_template(template).render(variables)
+
+
+def stream(template: str, /, **variables: object) -> Iterator[str]:
+    return _environment().get_template(template).generate(variables)

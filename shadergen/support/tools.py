@@ -25,20 +25,22 @@ class Tool(NamedTuple):
     def run(self, *arguments: str, given: bytes = b"", timeout: float = limits.RUN_SECONDS) -> str:
         import subprocess  # a build from the cache only looks for the tools
 
+        from shadergen.support import children
+
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        environment = os.environ | {"QT_HASH_SEED": "0"}  # or qsb's bytes may vary from run to run
         try:
-            result = subprocess.run(
-                [self.find(), *arguments],
-                input=given,
-                capture_output=True,
-                timeout=timeout,
-                env=os.environ | {"QT_HASH_SEED": "0"},  # or qsb's bytes may vary from run to run
-            )
+            with children.start([self.find(), *arguments], env=environment, **pipes) as process:
+                try:
+                    printed = process.communicate(given, timeout)
+                finally:
+                    process.kill()
         except subprocess.TimeoutExpired:
             raise RunError(f"{self.name} did not finish within {timeout:g} s") from None
         except OSError as error:
             raise MissingToolError(f"{self.name} does not start ({error.strerror})") from None
-        said, complained = (s.decode(errors="replace") for s in (result.stdout, result.stderr))
-        if result.returncode:
+        said, complained = (str(s, errors="replace") for s in printed)
+        if process.returncode:
             faults = [line for line in said.splitlines() if line.startswith("ERROR")]
             reason = faults[0] if faults else complained.strip()
             raise RunError(f"{self.name} rejected the shader: {reason}")

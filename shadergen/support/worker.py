@@ -11,6 +11,7 @@ import threading
 from contextlib import suppress
 from typing import IO, Any
 
+from shadergen.support import children
 from shadergen.support.errors import RunError, ShadergenError
 from shadergen.support.paths import PACKAGE
 
@@ -43,7 +44,7 @@ class Worker:
         with self._lock:
             if self._process is None:
                 self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `stop`
-                self._process = subprocess.Popen(
+                self._process = children.start(
                     [sys.executable, *_COMMAND, self._module],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from shadergen.support.formats import FORMATS
 from shadergen.support.sizes import Size
 
+KTX2_MAGIC = b"\xabKTX 20\xbb\r\n\x1a\n"
+KTX2_WRITER = b"KTXwriter\0shadergen\0"
+
 
 class Layout(NamedTuple):
     size: Size
@@ -60,8 +63,10 @@ def _dds(layout: Layout) -> Plan:
 def _ktx2(layout: Layout) -> Plan:
     """The levels lie smallest first, and their index lists them largest first."""
     format_, levels = FORMATS[layout.format], layout.level_bytes
-    descriptor, writer = _data_format(layout.format), b"KTXwriter\0shadergen\0"
-    keys = struct.pack("<I", len(writer)) + writer
+    descriptor, keys = (
+        _data_format(layout.format),
+        struct.pack("<I", len(KTX2_WRITER)) + KTX2_WRITER,
+    )
     descriptor_at = 80 + 24 * len(levels)
     keys_at = descriptor_at + len(descriptor)
     starts, end = [], keys_at + len(keys)
@@ -70,8 +75,9 @@ def _ktx2(layout: Layout) -> Plan:
         end = starts[-1] + length * layout.faces
     places = list(zip(reversed(starts), levels, strict=True))
 
-    header = b"\xabKTX 20\xbb\r\n\x1a\n"
-    header += struct.pack("<5I", format_.vulkan, format_.channel_bytes, *(*layout.size, 0)[:3])
+    header = KTX2_MAGIC + struct.pack(
+        "<5I", format_.vulkan, format_.channel_bytes, *(*layout.size, 0)[:3]
+    )
     header += struct.pack("<4I", 0, layout.faces, len(levels), 0)
     header += struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys))
     for start, length in places:

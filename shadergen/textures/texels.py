@@ -39,6 +39,17 @@ def to_format(texels: Texels, format_: str) -> Texels:
     return texels
 
 
+def to_rgba(texels: Texels, *, spreads_grey: bool) -> Texels:
+    """What is missing reads as it does from a GPU: 0, and 1 for alpha. One channel may be grey."""
+    channels = texels.shape[-1]
+    if channels == 4:
+        return texels
+    rgba = np.zeros((*texels.shape[:-1], 4), texels.dtype)
+    rgba[..., 3] = np.iinfo(texels.dtype).max if texels.dtype.kind == "u" else 1
+    rgba[..., : 3 if channels == 1 and spreads_grey else channels] = texels
+    return rgba
+
+
 def to_atlas(texels: Texels) -> Texels:
     """A volume's slices, row by row; a 2D array stays as it is."""
     if texels.ndim == 3:
@@ -72,8 +83,6 @@ def mipmaps(texels: Texels, axes: tuple[int, ...]) -> Iterator[Texels]:
         yield level
 
 
-def srgb_to_linear(picture: NDArray[np.float32]) -> NDArray[np.float32]:
-    linear = picture.copy()
-    rgb = picture[..., :3]
-    linear[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb.clip(0) + 0.055) / 1.055) ** 2.4)
-    return linear
+def srgb_to_linear(rgb: NDArray[np.float32]) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        return np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)

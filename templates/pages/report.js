@@ -1,5 +1,6 @@
 const $ = (id) => document.getElementById(id);
-const { results, pictures, drivers } = JSON.parse($("data").textContent);
+const { results, drivers } = JSON.parse($("data").textContent);
+const pictures = JSON.parse($("urls").textContent);
 const cells = [...document.querySelectorAll("#matrix button")];
 const resultOf = (cell) => results[cell.dataset.row][cell.dataset.column];
 const decoded = new Map();

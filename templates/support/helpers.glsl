@@ -48,6 +48,16 @@ vec4 toDisplay(vec4 color) {
     return vec4(toSrgb(c.rgb), c.a);
 }
 
+vec4 toBrightDisplay(vec4 color) {
+    return vec4(toSrgb(color.rgb), color.a);
+}
+
+// Compares bits, since a compiler may assume that there is no NaN.
+vec4 watched(vec4 value, float middle, uvec4 reach, vec4 alarm) {
+    uvec4 away = floatBitsToUint(value - middle) & 0x7fffffffu;
+    return any(greaterThan(away, reach)) ? alarm : value;
+}
+
 // Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
 vec3 engineToLinear(vec3 color, vec3 gray) {
     if (gray.r < 0.4) {

@@ -16,7 +16,7 @@ def test_github_gets_annotations_and_unused_goldens_are_named(command, write, fo
         plain.returncode,
         "unused golden: golden/old.png" in plain.stdout,
         "::" in plain.stdout,
-    ) == (0, True, False)
+    ) == (1, True, False)
 
     github = os.environ | {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(folder)}
     assert (
@@ -31,6 +31,6 @@ def test_github_gets_annotations_and_unused_goldens_are_named(command, write, fo
     assert [line.split("::")[1] for line in lines] == [
         "error file=sub/b%2Cd.glsl,line=2,col=26,title=b%2Cd on gles300",
         "error file=sub/good.glsl,title=good on gles300",
-        "warning file=sub/golden/old.png,title=Unused golden",
+        "error file=sub/golden/old.png,title=Unused golden",
     ]
     assert "%0A    2 | float f() { return 100 %25 x; }" in lines[0]

@@ -16,7 +16,7 @@ CASES = {
     "halves round to even": ("c = round(vec4(0.5, 1.5, 2.5, 3.5) * one) / 4.0;", (0, 0.5, 0.5, 1)),
     "variables start at zero, every time round": (
         "float many[40]; for (int i = 0; i < 3; i++) { float x; vec2 v; x += 0.25; v.x += x; c.xy += v; } c.z = many[39] + unset + 0.5;",
-        (0.75, 0, 0.5, 0),
+        (0.75, 0, 0.5, 1),
     ),
     "out parameters start at zero": ("c = vec4(0.5); maybe(c.x, one < 0.0); maybe(c.y, one > 0.0);", (0, 1, 0.5, 0.5)),
     "running off the end returns zero": ("c = vec4(partial(one), partial(-one), 0, 0) + 0.25;", (0.75, 0.25, 0.25, 0.25)),
@@ -27,9 +27,9 @@ CASES = {
     "a compound assignment reads its target last": ("state = 0.25 * one; state += bump(); c = vec4(state / 2.0);", 0.5),
     "continue inside nested switches": (
         "for (int i = 0; i < 4; i++) { switch (i / 2) { case 1: switch (i + int(one)) { case 3: continue; } c.y += 0.5; } c.x += 0.25; }",
-        (0.75, 0.5, 0, 0),
+        (0.75, 0.5, 0, 1),
     ),
-    "an index out of range that is never used": ("if (unwritten < 4) c[unwritten] = 1.0; c.x = 0.5;", (0.5, 0, 0, 0)),
+    "an index out of range that is never used": ("if (unwritten < 4) c[unwritten] = 1.0; c.x = 0.5;", (0.5, 0, 0, 1)),
     "a remainder that only looks as if it could not be negative": (
         "ivec2 q = ivec2(p); int big = (q.x + 1) * 65536; int wrapped = (big | 1) * 0 + 2147483647 + (q.x & 0) + 2; int late = q.x; late = -7; c = -vec4(wrapped % 4, late % 4, (q.x - q.x - 6) % 4, int(p.x * 0.0 - 5.0) % 4) / 4.0;",
         (0.75, 0.75, 0.5, 0.25),

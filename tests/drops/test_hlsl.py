@@ -8,7 +8,7 @@ import pytest
 import shadergen
 from shadergen.run import runtimes
 from shadergen.run.draws import Draw, Texture
-from shadergen.textures.readers import read_texels
+from shadergen.textures.readers import read_file
 from shadergen.textures.texels import to_floats
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap
@@ -32,7 +32,7 @@ def import_as_unity(path):
         "0",
         "0",
     )
-    sheet = to_floats(read_texels(path))
+    sheet = to_floats(read_file(path).texels)
     cells = [
         cell
         for row in np.vsplit(sheet, int(meta["flipbookRows"]))

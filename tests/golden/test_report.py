@@ -9,15 +9,15 @@ from tests.helpers.sources import RAMP
 
 
 def test_the_report(browser, write, folder):
-    write("a.glsl", RAMP)
-    write("<b>dot.glsl", "vec4 field(vec3 p) { return vec4(0.2, 0.2, 0.2, 1.0); }")
+    write("a.glsl", f"// @size 8\n{RAMP}")
+    write("<b>dot.glsl", "// @size 8\nvec4 field(vec3 p) { return vec4(0.2, 0.2, 0.2, 1.0); }")
     write("shadergen.toml", 'sources = ["a.glsl", "<b>dot.glsl"]\ntargets = ["glsl450", "wgsl"]')
-    assert shadergen.run_tests(update=True, size=8).page is None
+    assert shadergen.run_tests(update=True).page is None
     write(
         "<b>dot.glsl",
-        "vec4 field(vec3 p) { return vec4(p * 8.0 == vec3(2, 3, 5) ? 1.0 : 0.4, 0.2, 0.2, 1.0); }",
+        "// @size 8\nvec4 field(vec3 p) { return vec4(p * 8.0 == vec3(2, 3, 5) ? 1.0 : 0.4, 0.2, 0.2, 1.0); }",
     )
-    report = shadergen.run_tests(size=8)
+    report = shadergen.run_tests()
     alone = write("elsewhere/report.html", report.page.read_bytes())
     with open_page(browser, "about:blank") as page:
         requests = []
@@ -40,7 +40,7 @@ def test_the_report(browser, write, folder):
         page.click("#matrix tr:last-child td:last-child button")
         expect(page.locator("#title")).to_have_text("a on wgsl")
         assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
-    shadergen.run_tests(update=True, size=8)
+    shadergen.run_tests(update=True)
     assert "all passed" in report.page.read_text()
 
 

@@ -151,7 +151,7 @@ def to_srgb(pixels):
 GRAIN = """#include <shadergen/noise/hash.glsl>
 vec4 field(vec{n} p) {{
     vec4 noise = random4(ivec{n}(p * 1000.0 + 0.5), 1u);
-    return vec4(noise.rgb * 1.5 - 0.25, noise.a < 0.3 ? 0.0 : noise.a);
+    return vec4(clamp(noise.rgb * 1.5 - 0.25, 0.0, 1.0), noise.a < 0.3 ? 0.0 : noise.a);
 }}
 """
 SIZES = {2: (7, 6), 3: (7, 6, 5)}

@@ -7,10 +7,10 @@ import shadergen
 from tests.helpers import recipes
 from tests.helpers.sources import GRADIENT
 
-FIELD = "vec4 field(vec3 p) { return vec4(p.xy, p.z * 3.0 - 1.0, 0.0); }"
+FIELD = "vec4 field(vec3 p) { return vec4(p.xy, 1.0 - p.z, 0.0); }"
 SIZE = (5, 3, 7)
 UVW = recipes.coordinates(SIZE)
-EXACT = np.concatenate([UVW * (1, 1, 3) - (0, 0, 1), 0 * UVW[..., :1]], axis=-1)
+EXACT = np.concatenate([UVW * (1, 1, -1) + (0, 0, 1), 0 * UVW[..., :1]], axis=-1)
 
 
 @pytest.mark.parametrize("target", ["gles300", "glsl450"])
@@ -26,7 +26,7 @@ def test_raw_and_npy_hold_the_same_texels(write, target, format_, dtype, scale, 
     array, raw = np.load("v.npy"), np.fromfile("v.raw", dtype).reshape(7, 3, 5, 4)
     assert array.dtype == np.float32
     assert np.array_equal(array, raw.astype("f4") / np.float32(scale))
-    assert np.abs(array - (EXACT.clip(0, 1) if scale == 255 else EXACT)).max() <= step
+    assert np.abs(array - EXACT).max() <= step
 
 
 def test_an_atlas_goes_row_by_row_and_keeps_colour_under_zero_alpha(write):
@@ -35,7 +35,7 @@ def test_an_atlas_goes_row_by_row_and_keeps_colour_under_zero_alpha(write):
     assert atlas.shape == (9, 15, 4)
     for z in range(7):
         tile = atlas[z // 3 * 3 :, z % 3 * 5 :][:3, :5]
-        assert np.abs(tile - EXACT[z].clip(0, 1) * 255).max() < 0.51
+        assert np.abs(tile - EXACT[z] * 255).max() < 0.51
 
 
 def test_a_picture_has_its_top_row_first_in_every_file(write):

@@ -16,7 +16,8 @@ def _fits(callee: Callee) -> bool:
 
 def _describe(callee: Callee, used: list[Variable], log: Log) -> Interface:
     entry = Entry(callee, (Argument((PLACE,)),), find_varyings(used, log, is_picture=False))
-    return Interface("field", _SIZES[callee.types[0]], entry, Output("rgba8", is_picture=False))
+    output = Output("rgba8", is_picture=False, may_widen=True)
+    return Interface("field", _SIZES[callee.types[0]], entry, output)
 
 
 DIALECT = Dialect("field", "vec4 field(vec2 or vec3)", _fits, _describe)

@@ -1,0 +1,19 @@
+"""The ways in which our runners have a shader differ from the one that users get."""
+
+from typing import NamedTuple
+
+
+class Variant(NamedTuple):
+    # Shows where the driver cut a loop short, in place of the colour.
+    is_probe: bool = False
+    # Draws the four bytes of one channel.
+    shows_bits: bool = False
+    # Lets no value be clipped unseen.
+    is_watched: bool = False
+
+    @property
+    def needs_our_wrapper(self) -> bool:
+        return self.is_probe or self.shows_bits
+
+
+AS_SHIPPED = Variant()

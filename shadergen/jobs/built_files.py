@@ -1,0 +1,112 @@
+"""Tell what `build` wrote from what a user did, and find what has outlived its source."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from shadergen.compile.shader import NOTICE, Shader
+from shadergen.project.model import Project
+from shadergen.support.paths import builtin_sources, real_path, source_name
+from shadergen.support.reflection import Reflection
+
+Content = str | bytes
+_NOTICE = re.compile(re.escape(NOTICE).replace(r"\{\}", "(.+)"))
+_SPIRV_MAGIC = b"\3\2\x23\7"
+_SUFFIXES = ".frag .comp .glsl .gdshader .gdshaderinc .wgsl .hlsl .metal".split()
+_KEYS = {"version", "name", "target", "file", "kind", "stage"}
+
+
+def with_provenance(shader: Shader, source: Path, project: Project) -> Shader:
+    """Add to the reflection data what a later build cannot tell from the file itself."""
+    more: Reflection = {}
+    if shader.converted_from:
+        more["input_digest"] = _digest(shader.converted_from)
+    if shader.converted_from or shader.target in project.wrappers:
+        more["file_digest"] = _digest(shader.binary or shader.code)
+    if project.root and real_path(source) not in map(real_path, project.sources):
+        name = source_name(source)
+        with suppress(ValueError):  # it lies on another drive
+            if builtin_sources().get(name) != source:
+                name = Path(os.path.relpath(source, project.root)).as_posix()
+        more["unlisted_source"] = name
+    return replace(shader, reflection=shader.reflection | more)
+
+
+def _digest(content: Content) -> str:
+    """The third word of SPIR-V only names the compiler's version."""
+    raw = content.encode() if isinstance(content, str) else content[:8] + content[12:]
+    return hashlib.sha256(raw).hexdigest()[:32]
+
+
+def read_built(path: Path) -> Content | None:
+    """Text comes without what git or an editor may have done to it."""
+    try:
+        if path.suffix == ".spv":
+            return path.read_bytes()
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return None
+
+
+def _reflection_beside(path: Path) -> Reflection:
+    """Empty unless it is ours."""
+    with suppress(ValueError, AttributeError, RecursionError):
+        data: Reflection = json.loads(read_built(path.with_suffix(".json")) or "")
+        if data.keys() >= _KEYS and data["target"] == path.parent.name:
+            return data
+    return {}
+
+
+def is_ours(path: Path, project: Project) -> bool:
+    content, reflection = read_built(path), _reflection_beside(path)
+    if not content or path.suffix == ".json":
+        return bool(reflection) or content in ("", b"")
+    if isinstance(content, str) and _NOTICE.search(content):
+        return True
+    if reflection.get("file") != path.name:
+        return False
+    if "file_digest" in reflection:
+        return bool(reflection["file_digest"] == _digest(content))
+    # Without a digest, these two have nothing else to be known by.
+    return content[:4] == _SPIRV_MAGIC or path.parent.name in project.wrappers
+
+
+def differs_only_by_tools(shader: Shader, path: Path) -> bool:
+    """Whether another version of glslang or spirv-cross made the file, from the very same text."""
+    old, content = _reflection_beside(path), read_built(path)
+    is_whole = content and old.get("file_digest") == _digest(content)
+    now = shader.reflection | {"file_digest": old.get("file_digest")}
+    return bool(is_whole and "input_digest" in old and old == json.loads(json.dumps(now)))
+
+
+def orphans(
+    folder: Path, project: Project, current: Collection[Path], names: Collection[str]
+) -> Iterator[Path]:
+    """In one target's folder. `names` are the sources that there are, `current` their files."""
+    # Some file systems ignore case, so a file may be current under another spelling.
+    kept = {path.name.casefold(): path for path in current if path.parent == folder}
+    for path in sorted(folder.glob("*")):
+        twin = kept.get(path.name.casefold())
+        if (twin and twin.exists() and twin.samefile(path)) or not path.is_file():
+            continue
+        if (path.stem in names and not kept) or not _is_output(path, project):
+            continue
+        unlisted = str(_reflection_beside(path).get("unlisted_source", ""))
+        is_alive = unlisted in builtin_sources() or os.path.isfile(project.folder / unlisted)  # noqa: PTH113
+        if not is_alive or path.stem in names:
+            yield path
+
+
+def _is_output(path: Path, project: Project) -> bool:
+    """A copy that the user has made under another name is theirs."""
+    reflection, content = _reflection_beside(path), read_built(path)
+    if reflection and path.name in (reflection["file"], f"{reflection['name']}.json"):
+        return is_ours(path, project)
+    notice = _NOTICE.search(content) if isinstance(content, str) else None
+    is_shader = path.suffix in _SUFFIXES
+    return bool(is_shader and notice and source_name(Path(notice[1])) == path.stem)

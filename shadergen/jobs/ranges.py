@@ -1,0 +1,100 @@
+"""See to it that no value is clipped, or lost as NaN, without a word."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from shadergen.jobs.execution import collect, join, stream
+from shadergen.jobs.job import Job
+from shadergen.support.errors import ClippedError, RunError, warn
+from shadergen.support.formats import FORMATS
+
+if TYPE_CHECKING:
+    from shadergen.textures.texels import Texels
+
+_Result = TypeVar("_Result")
+# Up to here, 16-bit floats are as fine as 8 bits are from 0 to 1.
+_FINE_IN_16_BITS = 8
+
+
+class Census(NamedTuple):
+    # Of the finite values.
+    low: float
+    high: float
+    # Texels that have one.
+    nans: int
+    infinities: int
+
+    @property
+    def not_finite(self) -> str:
+        counts = {"NaN": self.nans, "infinity": self.infinities}
+        return " and ".join(f"{what} in {n:,} texel(s)" for what, n in counts.items() if n)
+
+
+def take_census(slabs: Iterable[Texels], channels: int = 4) -> Census:
+    import numpy as np
+
+    low, high, nans, infinities = math.inf, -math.inf, 0, 0
+    for slab in slabs:
+        values = slab[..., :channels]
+        if not (finite := np.isfinite(values)).all():
+            nans += int(np.isnan(values).any(axis=-1).sum())
+            infinities += int(np.isinf(values).any(axis=-1).sum())
+            values = values[finite]
+        low, high = float(values.min(initial=low)), float(values.max(initial=high))
+    return Census(low, high, nans, infinities)
+
+
+def in_fitting_format(job: Job, work: Callable[[Job], _Result]) -> _Result:
+    """Work on a field. Only if a value does not fit is it measured, and then worked on again."""
+    if not (job.own_wrapper and job.is_compute):  # which might change the alarm
+        with suppress(ClippedError):
+            return work(replace(job, is_watched=True))
+    census = take_census(stream(in_floats(job)), FORMATS[job.format].channels)
+    return work(fitted(job, census))
+
+
+def collect_field(job: Job) -> Texels:
+    return in_fitting_format(job, collect)
+
+
+def in_floats(job: Job) -> Job:
+    """A user's wrapper may know of only one format to store to."""
+    return replace(job, format="rgba32f", own_wrapper=None if job.is_compute else job.own_wrapper)
+
+
+def fitted(job: Job, census: Census) -> Job:
+    name, (low, high) = job.program.name, FORMATS[job.format].bounds
+    is_8_bit = FORMATS[job.format].channel_bytes == 1
+    if census.not_finite and is_8_bit:
+        raise RunError(f"{name} has {census.not_finite}, which 8 bits cannot hold")
+    report_not_finite(job, census)
+    if low <= census.low and census.high <= high:
+        return job
+    found = f"{name} ranges from {census.low:.6g} to {census.high:.6g}"
+    wide = "rgba16f" if max(-census.low, census.high) <= _FINE_IN_16_BITS else "rgba32f"
+    if not job.may_widen:
+        held = "0 to 1" if is_8_bit else f"{low:g} to {high:g}"
+        raise RunError(
+            f"{found}, but {job.format} holds {held}; bring the values into that range, "
+            f"or use {wide} and a file that holds it"
+        )
+    warn(f"{found}, so it is baked as {wide}; `// @format {wide}` makes `build` do so too")
+    return replace(job, format=wide)
+
+
+def report_not_finite(job: Job, census: Census) -> None:
+    if census.not_finite:
+        warn(f"{job.program.name} has {census.not_finite}")
+
+
+def unclipped_picture(job: Job) -> Texels:
+    """Top row first, and encoded for display, but with all that is brighter than white."""
+    job = replace(job, is_watched=not job.own_wrapper)
+    picture = join(job, list(stream(job)))
+    report_not_finite(job, take_census([picture]))
+    return picture
