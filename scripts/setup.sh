@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Install what shadergen needs, and only what is missing: Debian's packages, Godot 4 and .venv.
+# Install what shadergen needs, and only what is missing: apt's packages, Godot 4 and .venv.
 #
 #   setup.sh [--dev]     with --dev, also what the tests need
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # moderngl has no wheels for Arm, so pip compiles it.
-packages=(python3 python3-venv python3-dev g++ glslang-tools spirv-cross spirv-tools qt6-shader-baker
+packages=(python3 python3-venv python3-dev g++ glslang-tools
           libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers xvfb)
 project=.
 if [ "${1:-}" = --dev ]; then
-  packages+=(chromium libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0
+  packages+=(spirv-cross spirv-tools qt6-shader-baker
+             chromium libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0
              libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0)
   command -v npm >/dev/null || packages+=(npm)
   project='.[dev]'
@@ -23,6 +24,13 @@ apt_install() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
+has_godot() {
+  for program; do
+    [[ $("$program" --version --headless 2>/dev/null) =~ ^4\.([4-9]|[1-9][0-9])\. ]] && return 0
+  done
+  return 1
+}
+
 if command -v apt-get >/dev/null; then
   godot=${XDG_DATA_HOME:-$HOME/.local/share}/shadergen/godot
   missing=()
@@ -30,16 +38,18 @@ if command -v apt-get >/dev/null; then
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
   needs_godot=false
-  if [ -z "${GODOT:-}" ] && ! command -v godot >/dev/null && [ ! -x "$godot/godot" ]; then
+  if [ -z "${GODOT:-}" ] && ! has_godot godot4 godot "$godot/godot"; then
     needs_godot=true
-    missing+=(debian-archive-keyring)  # Godot comes from sid, which needs the current keys
+    # On Debian, Godot comes from sid, which needs the current keys.
+    if grep -qx ID=debian /etc/os-release; then missing+=(debian-archive-keyring); fi
   fi
   [ ${#missing[@]} -eq 0 ] || apt_install "${missing[@]}"
   if $needs_godot; then bash scripts/install-godot.sh "$godot"; fi
 else
-  echo "This is not Debian: '.venv/bin/shadergen doctor' will say what to install." >&2
+  echo "There is no apt here: '.venv/bin/shadergen doctor' will say what to install." >&2
 fi
 
+python3 -c 'import sys; sys.version_info >= (3, 11) or sys.exit("shadergen needs Python 3.11")'
 [ -x .venv/bin/pip ] || python3 -m venv .venv
 stamp=".venv/installed${1:-}"
 if [ ! "$stamp" -nt pyproject.toml ]; then

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from shadergen.run.godot_process import screen
-from shadergen.support.tools import find_godot
+from shadergen.run.godot_process import find_godot, screen
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # Godot closes after a few frames, each of which it saves.

@@ -3,8 +3,11 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
+from shadergen.compile.targets import DEFAULT_TARGETS, find_target
 from shadergen.run import runtimes
+from shadergen.run.drivers import SOUND_MESA, miscounts_loops
 from shadergen.support.errors import ShadergenError
 from shadergen.support.tools import GLSLANG, QSB, SPIRV_CROSS, SPIRV_VAL
 
@@ -19,6 +22,8 @@ class Finding:
     remedy: str
     # Whether the four default targets can do without it.
     optional: bool = False
+    # What is worth knowing although it works.
+    note: str = ""
 
 
 _GLSLANG = {
@@ -28,7 +33,7 @@ _GLSLANG = {
 }
 _OPENGL = {
     "linux": "apt install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri (elsewhere: Mesa with EGL)",
-    "darwin": "macOS cannot run GLSL ES natively; leave gles300 out with -t",
+    "darwin": "macOS has no GLSL ES; `render` and `bake` use wgsl, and `test` needs -t",
     "win32": "install your GPU's driver",
 }
 _WEBGPU = {
@@ -36,8 +41,14 @@ _WEBGPU = {
     "darwin": "reinstall wgpu with pip; it runs on Metal",
     "win32": "install your GPU's driver",
 }
-_GODOT = "get Godot 4 from https://godotengine.org/download, and put it on PATH or in $GODOT"
-_GODOT_LINUX = "; apt install xvfb. On Debian, `make setup` in a checkout does both"
+_GODOT = (
+    "get Godot 4.4 or later from https://godotengine.org/download, and put it on PATH or in $GODOT"
+)
+_GODOT_LINUX = "; apt install xvfb. On Debian and Ubuntu, `make setup` in a checkout does both"
+_NEWER_MESA = (
+    "This Mesa gets some loops wrong, so shadergen rewrites those for the run. "
+    f"Mesa {SOUND_MESA} needs no such help; Debian 12 has it in bookworm-backports."
+)
 
 
 def _glslang_version() -> str:
@@ -48,7 +59,12 @@ def diagnose() -> list[Finding]:
     system = sys.platform if sys.platform in _GLSLANG else "linux"
     checks: list[tuple[str, str, Callable[[], str], str]] = [
         ("glslang", "validates gles300 and glsl450", _glslang_version, _GLSLANG[system]),
-        ("OpenGL", "runs gles300 and glsl450", runtimes.opengl().driver, _OPENGL[system]),
+        (
+            "OpenGL",
+            "runs gles300 and glsl450",
+            partial(runtimes.driver_for, "gles300", "opengl"),
+            _OPENGL[system],
+        ),
         ("WebGPU", "validates and runs wgsl", runtimes.webgpu().driver, _WEBGPU[system]),
         (
             "Godot",
@@ -74,7 +90,19 @@ def diagnose() -> list[Finding]:
     for number, (tool, purpose, probe, remedy) in enumerate(checks + extras):
         optional = number >= len(checks)
         try:
-            findings.append(Finding(tool, purpose, True, probe(), "", optional))
+            detail = probe()
+            note = _NEWER_MESA * ("Mesa" in detail and miscounts_loops(detail))
+            findings.append(Finding(tool, purpose, True, detail, "", optional, note))
         except ShadergenError as error:
             findings.append(Finding(tool, purpose, False, str(error), remedy, optional))
-    return findings
+    return [*findings, *map(_target, DEFAULT_TARGETS)]
+
+
+def _target(name: str) -> Finding:
+    """The tool that it lacks has a finding of its own, so this one is optional."""
+    try:
+        driver = runtimes.driver_for(name, find_target(name).runtime)
+    except ShadergenError as error:
+        return Finding(name, "", False, f"cannot run: {error}", "", optional=True)
+    limits = driver if driver.startswith("only") else ""
+    return Finding(name, "", True, f"runs {limits}".rstrip(), "", optional=True)

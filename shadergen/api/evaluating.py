@@ -17,7 +17,7 @@ def evaluate(
     source: PathLike,
     function: str,
     *arguments: ArrayLike,
-    target: str = "gles300",
+    target: str | None = None,
     time: float = 0.0,
     parameters: Settings | None = None,
     options: Options | None = None,
@@ -34,7 +34,7 @@ def evaluate(
     request = make_request(
         project,
         sources=[source],
-        targets=target_names([target]),
+        targets=None if target is None else target_names([target]),
         time=time,
         parameters=parameters,
         options=options,

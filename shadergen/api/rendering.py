@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from shadergen.compile.targets import find_target
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load_all
-from shadergen.jobs.planning import plan_run
+from shadergen.jobs.planning import carry_out, plan_run
 from shadergen.jobs.ranges import collect_field, unclipped_picture
 from shadergen.jobs.request import Options, Request, Settings, make_request
 from shadergen.jobs.texture_files import Progress, plan_file, write_field
@@ -34,7 +34,7 @@ RENDER_TARGET, BAKE_TARGET = "gles300", "glsl450"
 def render(
     source: PathLike,
     *,
-    target: str = RENDER_TARGET,
+    target: str | None = None,
     size: SizeLike | None = None,
     time: float = 0.0,
     stage: str | None = None,
@@ -52,20 +52,20 @@ def render(
         time=time,
         checkpoint=stage,
         sources=[source],
-        targets=[target],
+        targets=_listed(target),
         parameters=parameters,
         options=options,
         include=include,
         timeout=timeout,
     )
-    return _to_array(_job(request))
+    return carry_out(_job(request, RENDER_TARGET), request, _to_array)
 
 
 def render_to_file(
     source: PathLike,
     output: PathLike,
     *,
-    target: str = RENDER_TARGET,
+    target: str | None = None,
     size: SizeLike | None = None,
     time: float = 0.0,
     stage: str | None = None,
@@ -81,22 +81,22 @@ def render_to_file(
         time=time,
         checkpoint=stage,
         sources=[source],
-        targets=[target],
+        targets=_listed(target),
         parameters=parameters,
         options=options,
         include=include,
         timeout=timeout,
     )
-    job = _job_for(path := Path(output), request, force=force)
+    job = _job_for(path := Path(output), request, RENDER_TARGET, force=force)
     if not job.program.is_picture:
-        write_field(job, path, plan_file(job, path, request))
+        _write_field(job, path, request)
         return
     from shadergen.textures.texels import srgb_to_linear
     from shadergen.textures.writers import write_slabs
 
     is_linear = require_suffix(path, (".png", ".exr", ".npy")) == ".exr"
     with replacing(path) as scratch:
-        picture = unclipped_picture(job)
+        picture = carry_out(job, request, unclipped_picture)
         pixels = job.finish(picture)
         if is_linear:
             pixels[..., :3] = srgb_to_linear(picture[..., :3].clip(0))
@@ -106,7 +106,7 @@ def render_to_file(
 def bake(
     source: PathLike,
     *,
-    target: str = BAKE_TARGET,
+    target: str | None = None,
     size: SizeLike | None = None,
     format: str | None = None,
     parameters: Settings | None = None,
@@ -119,20 +119,20 @@ def bake(
         size=size,
         format=format,
         sources=[source],
-        targets=[target],
+        targets=_listed(target),
         parameters=parameters,
         options=options,
         include=include,
         timeout=timeout,
     )
-    return _to_array(_require_field(_job(request)))
+    return carry_out(_require_field(_job(request, BAKE_TARGET)), request, _to_array)
 
 
 def bake_to_file(
     source: PathLike,
     output: PathLike,
     *,
-    target: str = BAKE_TARGET,
+    target: str | None = None,
     size: SizeLike | None = None,
     format: str | None = None,
     mipmaps: bool = False,
@@ -153,55 +153,67 @@ def bake_to_file(
         format=format,
         mipmaps=mipmaps,
         sources=[source],
-        targets=[target],
+        targets=_listed(target),
         parameters=parameters,
         options=options,
         include=include,
         timeout=timeout,
     )
-    job = _require_field(_job_for(Path(output), request, force=force))
-    write_field(job, Path(output), plan_file(job, Path(output), request), progress)
+    job = _require_field(_job_for(Path(output), request, BAKE_TARGET, force=force))
+    _write_field(job, Path(output), request, progress)
 
 
 def bake_project(
     *,
-    target: str = BAKE_TARGET,
+    target: str | None = None,
     include: Sequence[PathLike] = (),
     force: bool = False,
     timeout: float = limits.RUN_SECONDS,
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write every `[[bake]]` of the nearest shadergen.toml, and return the files."""
-    general = make_request(targets=[target], include=include, timeout=timeout)
+    general = make_request(targets=_listed(target), include=include, timeout=timeout)
     if not general.project.bakes:
         raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
 
-    def plan(entry: Bake) -> tuple[Job, Layout, reads.Stamps]:
+    def plan(entry: Bake) -> tuple[Job, Request, reads.Stamps]:
         request = general.with_saved(entry, sources=[entry.source], mipmaps=entry.mipmaps)
         with reads.recording() as inputs:
-            job = _require_field(_job_for(entry.output, request, force=force))
-        return job, plan_file(job, entry.output, request), inputs
+            job = _require_field(_job_for(entry.output, request, BAKE_TARGET, force=force))
+        plan_file(job, entry.output, request)
+        return job, request, inputs
 
     for entry, planned in [(each, plan(each)) for each in general.project.bakes]:
         # It may sample what an earlier bake has just written.
-        job, layout, _ = plan(entry) if reads.changed(planned[-1]) else planned
-        write_field(job, entry.output, layout, progress)
+        job, request, _ = plan(entry) if reads.changed(planned[-1]) else planned
+        _write_field(job, entry.output, request, progress)
     return [entry.output for entry in general.project.bakes]
 
 
-def _job_for(output: Path, request: Request, *, force: bool) -> Job:
+def _listed(target: str | None) -> list[str]:
+    return [] if target is None else [target]
+
+
+def _write_field(
+    job: Job, output: Path, request: Request, progress: Progress | None = None
+) -> None:
+    layout = plan_file(job, output, request)
+    carry_out(job, request, lambda suited: write_field(suited, output, layout, progress))
+
+
+def _job_for(output: Path, request: Request, default: str, *, force: bool) -> Job:
     with reads.recording() as inputs:
-        job = _job(request)
+        job = _job(request, default)
     require_harmless(output, request.project, inputs)
     if not (force or is_replaceable(output)):
         raise not_ours(output)
     return job
 
 
-def _job(request: Request) -> Job:
-    runtime(find_target(request.targets[0]).runtime).start()
+def _job(request: Request, default: str) -> Job:
+    runtime(find_target((*request.targets, default)[0]).runtime).start()
     (program,) = load_all(request)
-    return plan_run(program, request)
+    return plan_run(program, request, default)
 
 
 def _require_field(job: Job) -> Job:

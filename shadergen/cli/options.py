@@ -74,8 +74,6 @@ def target(default: str) -> Callable[[_Command], _Command]:
     return click.option(
         "-t",
         "--target",
-        default=default,
-        show_default=True,
         metavar="TARGET",
-        help=f"{_TARGET_NAMES}.",
+        help=f"{_TARGET_NAMES}. Default: {default}, or wgsl where that cannot run.",
     )

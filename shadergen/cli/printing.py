@@ -155,7 +155,9 @@ def _meaning(parameter: Parameter) -> str:
 
 def findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
-        status = "ok" if finding.works else "optional" if finding.optional else "MISSING"
-        echo(f"{status:<9}{finding.tool:<13}{finding.detail}")
-        if not finding.works:
+        lacking = "no" if not finding.remedy else "optional" if finding.optional else "MISSING"
+        echo(f"{'ok' if finding.works else lacking:<9}{finding.tool:<13}{finding.detail}")
+        if finding.remedy:
             echo(f"{'':<22}It {finding.purpose}. To get it: {finding.remedy}.")
+        if finding.note:
+            echo(f"{'':<22}{finding.note}")

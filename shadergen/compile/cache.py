@@ -70,14 +70,11 @@ def _key(request: object) -> str:
     ]
     libraries = (importlib.util.find_spec(name) for name in ("jinja2", "wgpu"))
     programs = [spec.origin or "" for spec in libraries if spec]
-    for find in (
-        tools.GLSLANG.find,
-        tools.SPIRV_CROSS.find,
-        tools.SPIRV_VAL.find,
-        tools.find_godot,
-    ):
+    for tool in (tools.GLSLANG, tools.SPIRV_CROSS, tools.SPIRV_VAL):
         with suppress(MissingToolError):
-            programs.append(find())
+            programs.append(tool.find())
+    with suppress(MissingToolError):
+        programs += tools.godot_candidates()
     stamps = [(path, reads.stamp(path)) for path in sorted(own_files + programs)]
 
     def plain(value: Any) -> object:

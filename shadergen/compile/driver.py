@@ -4,12 +4,12 @@ import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
+from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
 from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
-from shadergen.compile.lowering import choose_stage, shared_steps, target_passes
-from shadergen.compile.pipeline import Pass, Step, run_passes
+from shadergen.compile.lowering import choose_stage, shared_steps, target_passes, variant_passes
+from shadergen.compile.pipeline import Step, run_passes
 from shadergen.compile.reflecting import reflect
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
@@ -20,7 +20,8 @@ from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import OptionValue, Program
 from shadergen.ir.tree import Callee
 from shadergen.ir.types import Value
-from shadergen.lower.watch import watch_values
+from shadergen.lower.loop_anchors import has_fragile_loops
+from shadergen.lower.tables import find_tables
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
 from shadergen.support.formats import FORMATS, require_format
@@ -81,12 +82,15 @@ def compile_program(
         steps, in_blocks = shared_steps(program, stage, probe=variant.is_probe)
         for step in steps:
             observe(step)
+        for warning in target.warnings(step.module) if target.warnings else ():
+            warn(warning)
         entry, bounds = step.module.roots[0], iteration_bounds(step.module)
         # A plan for blocks is made only where it stays under the cap.
         is_long = isinstance(entry, Callee) and not in_blocks and bounds[entry] > SAFE_ITERATIONS
-        watch = partial(watch_values, format_=stored if program.is_field else None)
-        passes: list[Pass] = [watch] if variant.is_watched else []
-        passes += target_passes(program, target, stage, defaults or {}, size)
+        passes = [
+            *variant_passes(variant, stored if program.is_field else None),
+            *target_passes(program, target, stage, defaults or {}, size),
+        ]
         for step in run_passes(steps[-1].module, passes):
             observe(step)
         printer = target.printer(step.module, _overloaded_exports(program))
@@ -97,6 +101,18 @@ def compile_program(
     binary = target.assemble(code, stage) if target.assemble else None
     is_converted = target.translate or target.assemble
     return Shader(target.name, code, reflection, is_long, binary, given if is_converted else "")
+
+
+def workarounds_for(program: Program, target: str) -> Variant:
+    """All that the program might need, on the worst of drivers."""
+    with _compiling(program.path):
+        steps, _ = shared_steps(program, choose_stage(program, find_target(target)), probe=False)
+        is_deep = branch_depth(module := steps[-1].module) > SAFE_DEPTH
+        return Variant(
+            anchors_loops=is_deep or has_fragile_loops(module),
+            is_flat=is_deep,
+            moves_tables=bool(find_tables(module)),
+        )
 
 
 def _overloaded_exports(program: Program) -> set[str]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 
+from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
 from shadergen.analysis.features import uses_derivatives, uses_discard
 from shadergen.compile.pipeline import Pass, Step, run_passes
 from shadergen.compile.target import Target
+from shadergen.compile.variant import Variant
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
 from shadergen.ir.types import Value
@@ -19,12 +21,17 @@ from shadergen.lower.engine_colors import follow_engine_colors
 from shadergen.lower.entry import add_entry
 from shadergen.lower.flow import tidy_flow
 from shadergen.lower.global_initialisers import require_constant_globals
+from shadergen.lower.loop_anchors import anchor_loops
+from shadergen.lower.predication import predicate_branches
 from shadergen.lower.prune import prune
 from shadergen.lower.returns import merge_many_returns
 from shadergen.lower.switch_chains import avoid_deep_switches
+from shadergen.lower.tables import move_tables
 from shadergen.lower.undefined import define_the_undefined
 from shadergen.lower.uniform_pieces import split_structs
-from shadergen.support.errors import UsageError
+from shadergen.lower.watch import watch_values
+from shadergen.support.errors import RunError, UsageError
+from shadergen.support.formats import Format
 from shadergen.support.paths import display
 from shadergen.support.sizes import Size
 
@@ -102,3 +109,23 @@ def target_passes(
         is_on_screen = program.is_picture and stage == "fragment"
         yield partial(follow_engine_colors, converts_result=is_on_screen)
     yield from (*target.passes, prune)
+
+
+def variant_passes(variant: Variant, stored: Format | None) -> Iterator[Pass]:
+    if variant.is_watched:
+        yield partial(watch_values, format_=stored)
+    if variant.moves_tables:
+        yield from (move_tables, prune)
+    if variant.is_flat:
+        yield from (predicate_branches, tidy_flow, prune, _require_shallow)
+    if variant.anchors_loops:
+        yield anchor_loops
+
+
+def _require_shallow(module: Module) -> Module:
+    if branch_depth(module) > SAFE_DEPTH:
+        raise RunError(
+            "loops, switches and calls nest too deeply here for Mesa's software driver, "
+            "which would compute nonsense; run it on a GPU"
+        )
+    return module

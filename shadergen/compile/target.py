@@ -1,6 +1,6 @@
 """What a target is: its passes, its printer, its wrappers and what runs the result."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from shadergen.compile.pipeline import Pass
 from shadergen.emit.printer import Printer
 from shadergen.ir.tree import Module
 from shadergen.lower import samplers
+from shadergen.support.diagnostics import Diagnostic
 
 
 @dataclass(frozen=True)
@@ -41,5 +42,7 @@ class Target:
     # What makes another language, or a binary, of the wrapped text. Both also take the stage.
     translate: Callable[[str, str], str] | None = None
     assemble: Callable[[str, str], bytes] | None = None
+    # What its hosts may refuse, although it is valid.
+    warnings: Callable[[Module], Iterable[Diagnostic]] | None = None
     # The user's template, for every stage but a library.
     own_wrapper: Path | None = None

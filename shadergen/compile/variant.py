@@ -10,6 +10,10 @@ class Variant(NamedTuple):
     shows_bits: bool = False
     # Lets no value be clipped unseen.
     is_watched: bool = False
+    # Avoid the faults of software drivers.
+    anchors_loops: bool = False
+    is_flat: bool = False
+    moves_tables: bool = False
 
     @property
     def needs_our_wrapper(self) -> bool:

@@ -19,10 +19,10 @@ from shadergen.ir.traversal import statements
 from shadergen.ir.types import SAMPLER_3D, SAMPLER_CUBE, Value
 from shadergen.jobs.baked_textures import (
     fields_read,
-    on_any_runtime,
     require_fit,
     with_baked_textures,
 )
+from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.job import Job, black
 from shadergen.jobs.loading import bind_settings, load
 from shadergen.jobs.ranges import collect_field

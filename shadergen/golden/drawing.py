@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shadergen.compile.targets import find_target
+from shadergen.jobs.devices import with_workarounds
 from shadergen.jobs.execution import run_all
 from shadergen.jobs.generating import submission
 from shadergen.jobs.job import Job
@@ -84,8 +85,8 @@ def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:
 def _compiled(case: Job | ShadergenError, target: str, request: Request) -> Job | ShadergenError:
     if isinstance(case, ShadergenError):
         return case
-    job = on_target(case, target, request)
     try:
+        job = with_workarounds(on_target(case, target, request))
         _ = job.shader
     except ShadergenError as error:
         return error

@@ -22,7 +22,7 @@ from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
 from shadergen.project.model import Case, Project
 from shadergen.project.outputs import require_harmless, require_within
-from shadergen.run.runtimes import runtime
+from shadergen.run.runtimes import driver_for, runtime
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, UsageError
 
@@ -77,7 +77,7 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
     drivers = {}
     for name in request.targets:
         with suppress(ShadergenError):
-            drivers[name] = runtime(find_target(name).runtime).driver()
+            drivers[name] = driver_for(name, find_target(name).runtime)
     unused, libraries = tuple(survey.unused), tuple(survey.libraries)
     return Report(tuple(results), drivers, tuple(updates), unused, libraries=libraries)
 

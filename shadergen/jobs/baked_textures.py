@@ -1,26 +1,23 @@
 """Bake the fields that a source's samplers read."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_3D
-from shadergen.jobs.devices import suited_to_device
+from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load
 from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
-from shadergen.support.errors import MissingToolError, UsageError
+from shadergen.support.errors import UsageError
 from shadergen.support.paths import builtin_sources, display
 
 _LONGEST_CHAIN = 8
-_Result = TypeVar("_Result")
 
 
 def with_baked_textures(
@@ -56,14 +53,6 @@ def require_fit(field: Program, parameter: Parameter) -> Program:
             f"{display(field.path)} is not a field that fits {parameter.type} '{parameter.name}'"
         )
     return field
-
-
-def on_any_runtime(job: Job, work: Callable[[Job], _Result]) -> _Result:
-    """Every target reads the same texels, whichever runtime made them."""
-    try:
-        return work(suited_to_device(replace(job, target="glsl450")))
-    except MissingToolError:
-        return work(suited_to_device(replace(job, target="wgsl")))
 
 
 @lru_cache(maxsize=8)

@@ -20,7 +20,7 @@ from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import SAMPLER_2D, VOID, Type
 from shadergen.jobs.execution import collect
 from shadergen.jobs.loading import load_all
-from shadergen.jobs.planning import plan_run
+from shadergen.jobs.planning import carry_out, plan_run
 from shadergen.jobs.request import Request
 from shadergen.lower.colors import decode_colors
 from shadergen.lower.uniform_pieces import split_structs
@@ -50,9 +50,9 @@ def evaluate_function(request: Request, function: str, arguments: Sequence[Array
     layers = math.ceil(sum(type_.size for type_ in returned) / 2)
     settings = {**request.parameters, _ARGUMENTS: texels}
     request = replace(request, size=(width, height * layers), parameters=settings)
-    job = plan_run(_as_field(program, callee, width, height, layers), request)
+    job = plan_run(_as_field(program, callee, width, height, layers), request, "gles300")
 
-    halves = collect(job).reshape(layers, -1, 4)[:, :count].swapaxes(0, 1)
+    halves = carry_out(job, request, collect).reshape(layers, -1, 4)[:, :count].swapaxes(0, 1)
     results = np.ascontiguousarray(halves, "<u2").reshape(count, 4 * layers).view("<u4")
     ends = np.cumsum([type_.size for type_ in returned])
     outputs = [

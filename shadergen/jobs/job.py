@@ -46,10 +46,16 @@ class Job:
     is_watched: bool = False
     # Whether nobody has chosen the format.
     may_widen: bool = False
+    # What the driver needs changed.
+    workarounds: Variant = AS_SHIPPED
 
     @cached_property
     def shader(self) -> Shader:
-        return self._compile(Variant(self.is_probe, self._by_channel, self.is_watched))
+        return self._compile(
+            self.workarounds._replace(
+                is_probe=self.is_probe, shows_bits=self._by_channel, is_watched=self.is_watched
+            )
+        )
 
     def _compile(self, variant: Variant) -> Shader:
         target = replace(find_target(self.target), own_wrapper=self.own_wrapper)
@@ -62,7 +68,8 @@ class Job:
     @property
     def _by_channel(self) -> bool:
         needs_exact = self.program.is_field and self.format == "rgba32f"
-        return needs_exact and not self.is_probe and not find_target(self.target).exact_floats
+        is_needed = needs_exact and not find_target(self.target).exact_floats
+        return (is_needed or self.workarounds.shows_bits) and not self.is_probe
 
     def slabs(self) -> Iterator[range]:
         """Runs of slices, or of rows in 2D."""
@@ -109,7 +116,7 @@ class Job:
             return [draw]
         draws = [draw._replace(uniforms={**uniforms, "u_channel": [n]}) for n in range(4)]
         if self.own_wrapper:
-            draws.append(draw._replace(code=self._compile(AS_SHIPPED).code))
+            draws.append(draw._replace(code=self._compile(self.workarounds).code))
         return [each._replace(output=output.with_suffix(f".{n}")) for n, each in enumerate(draws)]
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
@@ -133,7 +140,9 @@ class Job:
         planes = [np.fromfile(draw.output, dtype).reshape(*draw.extent[::-1], 4) for draw in draws]
         texels: Texels = planes[0]
         if self._by_channel:
-            texels = np.concatenate([plane.astype("u1").view("<f4") for plane in planes[:4]], -1)
+            texels = np.concatenate(
+                [np.rint(255 * plane).astype("u1").view("<f4") for plane in planes[:4]], -1
+            )
             for own in planes[4:]:
                 # The user's wrapper draws the result; ours only adds the digits that it lacks.
                 theirs, ours = (each.clip(*FORMATS["rgba16f"].bounds) for each in (own, texels))

@@ -1,13 +1,14 @@
 """Check what a user asks of a program, and turn it into a job."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import TypeVar
 
 from shadergen.compile.lowering import block_plan
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.program import Program
 from shadergen.jobs.baked_textures import with_baked_textures
-from shadergen.jobs.devices import suited_to_device
+from shadergen.jobs.devices import on_any_runtime, suited_to_device
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import bind_settings, require_entry
 from shadergen.jobs.request import Request
@@ -17,6 +18,8 @@ from shadergen.project.settings import require_time
 from shadergen.support.errors import warn
 from shadergen.support.formats import require_format
 from shadergen.support.sizes import format_size, parse_size
+
+_Result = TypeVar("_Result")
 
 
 def plan_job(program: Program, request: Request) -> Job:
@@ -38,11 +41,16 @@ def on_target(job: Job, target: str, request: Request) -> Job:
     return replace(job, target=target, own_wrapper=request.project.runnable_wrapper(target))
 
 
-def plan_run(program: Program, request: Request) -> Job:
-    """The job for the request's one target, on this machine's device."""
+def plan_run(program: Program, request: Request, default: str) -> Job:
+    """The job for the request's one target, or else for the default."""
     job = plan_job(program, request)
     _warn_of_aliasing(job)
-    return suited_to_device(on_target(job, request.targets[0], request))
+    return on_target(job, (*request.targets, default)[0], request)
+
+
+def carry_out(job: Job, request: Request, work: Callable[[Job], _Result]) -> _Result:
+    """A target that nobody has asked for gives way to one that this machine can run."""
+    return work(suited_to_device(job)) if request.targets else on_any_runtime(job, work)
 
 
 def _warn_of_the_unset(program: Program, given: Collection[str]) -> None:

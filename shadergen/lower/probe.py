@@ -7,16 +7,20 @@ from shadergen.analysis.iterations import rounds_of
 from shadergen.ir import nodes, tree
 from shadergen.ir.host_inputs import RESOLUTION, SIZE
 from shadergen.ir.traversal import map_statements
-from shadergen.ir.tree import Block, Module, Stmt, Variable
+from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
 from shadergen.ir.types import INT
 from shadergen.lower.helpers import Helpers
 
 
-def instrument(module: Module, counter: Variable, helpers: Helpers) -> Module:
+def output_width(module: Module) -> Expr:
+    """A positive float that no optimiser knows."""
     sizes = (u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE))
     size = next(u.variable for u in sizes if u.variable in module.roots)
-    width = nodes.convert(nodes.part(nodes.name(size), 0), "float")
-    intact = nodes.call(helpers.callee("loopsStillRun"), width)
+    return nodes.convert(nodes.part(nodes.name(size), 0), "float")
+
+
+def instrument(module: Module, counter: Variable, helpers: Helpers) -> Module:
+    intact = nodes.call(helpers.callee("loopsStillRun"), output_width(module))
     count = nodes.name(counter)
     # An optimiser deletes a loop that has no effect, and all that follows one that has no exit.
     keep_alive = (

@@ -20,7 +20,7 @@ from shadergen.compile.driver import compile_program
 from shadergen.drops.contents import Asset, Contents
 from shadergen.drops.web import ENGINES
 from shadergen.ir.program import OptionValue, Program
-from shadergen.jobs.baked_textures import on_any_runtime
+from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.execution import collect
 from shadergen.jobs.generating import as_built
 from shadergen.jobs.loading import load

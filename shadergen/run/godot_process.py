@@ -2,20 +2,24 @@
 
 import os
 import queue
+import re
 import shutil
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.support import children
-from shadergen.support.errors import MissingToolError
+from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import cache_folder
-from shadergen.support.tools import find_godot
+from shadergen.support.tools import Tool, godot_candidates
 
+# The runner reads its standard input in a way that came with this version.
+_OLDEST = (4, 4)
 # Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
 ReadLine = Callable[[float], str | None]
 
@@ -23,6 +27,30 @@ ReadLine = Callable[[float], str | None]
 class Connection(NamedTuple):
     read_line: ReadLine
     write_line: Callable[[str], None]
+
+
+def find_godot() -> str:
+    faults = []
+    for program in godot_candidates():
+        version = _version(program)
+        if version and version[0] == _OLDEST[0] and version >= _OLDEST:
+            return program
+        faults.append(
+            f"{program} is {'Godot {}.{}'.format(*version) if version else 'of an unknown version'}"
+        )
+    if not faults:
+        raise MissingToolError("Godot 4 is not installed")
+    raise MissingToolError(f"{faults[0]}, and shadergen needs Godot 4, from 4.{_OLDEST[1]} on")
+
+
+@cache
+def _version(program: str) -> tuple[int, ...]:
+    try:
+        said = Tool(program, (program,)).run("--version", "--headless", timeout=20)
+    except RunError:
+        return ()
+    found = re.search(r"^(\d+)\.(\d+)\.", said, re.MULTILINE)
+    return tuple(map(int, found.groups())) if found else ()
 
 
 @contextmanager

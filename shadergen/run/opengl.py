@@ -1,28 +1,43 @@
 """Run GLSL with moderngl. This module lives in a worker process."""
 
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cache, lru_cache
 from typing import Any
 
 from shadergen.run.draws import Draw, Texture, pack
+from shadergen.run.drivers import choose_device
 from shadergen.support.errors import MissingToolError, RunError
 
 _DTYPES = {"rgba8": "f1", "rgba16f": "f2", "rgba32f": "f4"}
 _TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
+_MOST_DEVICES = 16
 
 
 @cache
 def _context() -> Any:
-    backend = {"backend": "egl"} if sys.platform == "linux" else {}
-    try:
-        import moderngl
+    faults: list[Exception] = []
+    context = choose_device(_devices(faults))
+    if context is None:
+        raise MissingToolError(f"OpenGL does not start ({faults[0]})")
+    return context.__enter__()  # which makes it the current one again
 
-        with suppress(Exception):  # macOS stops at 4.1
-            return moderngl.create_context(standalone=True, require=450, **backend)
-        return moderngl.create_context(standalone=True, require=330, **backend)
-    except Exception as error:  # moderngl raises plain Exception
-        raise MissingToolError(f"OpenGL does not start ({error})") from None
+
+def _devices(faults: list[Exception]) -> Iterator[tuple[str, Any]]:
+    """Only EGL offers a choice."""
+    egl = [{"backend": "egl", "device_index": n} for n in range(_MOST_DEVICES)]
+    for settings in egl if sys.platform == "linux" else [{}]:
+        for version in (450, 330):  # macOS stops at 4.1
+            try:
+                import moderngl
+
+                context = moderngl.create_context(standalone=True, require=version, **settings)
+            except Exception as error:  # moderngl raises plain Exception
+                faults.append(error)
+            else:
+                yield context.info["GL_RENDERER"], context
+                break
 
 
 @cache
@@ -40,6 +55,12 @@ def driver() -> str:
     return f"OpenGL {info['GL_VERSION']} on {info['GL_RENDERER']}"
 
 
+def has_es() -> bool:
+    return bool(
+        _context().version_code >= 430 or "GL_ARB_ES3_compatibility" in _context().extensions
+    )
+
+
 def has_compute() -> bool:
     return bool(_context().version_code >= 450)
 
@@ -49,7 +70,7 @@ def _program(code: str, vertex_shader: str | None) -> Any:
     context = _context()
     context.gc_mode = "auto"
     if code.startswith("#version 300 es"):
-        if context.version_code < 430 and "GL_ARB_ES3_compatibility" not in context.extensions:
+        if not has_es():
             raise MissingToolError(f"{driver()} cannot run GLSL ES 3.00")
     elif not has_compute():
         raise MissingToolError(f"{driver()} cannot run GLSL 450")

@@ -9,6 +9,7 @@ from shadergen.run.draws import Draw
 from shadergen.support import limits
 from shadergen.support.errors import MissingToolError, NotExecutedError
 from shadergen.support.spirv import from_hlsl, to_spirv
+from shadergen.support.tools import GLSLANG
 from shadergen.support.worker import Worker
 
 if TYPE_CHECKING:
@@ -44,6 +45,9 @@ class _InWorker:
 class _OpenGL(_InWorker):
     def has_compute(self) -> bool:
         return bool(self.worker.call("has_compute", timeout=limits.RUN_SECONDS))
+
+    def has_es(self) -> bool:
+        return bool(self.worker.call("has_es", timeout=limits.RUN_SECONDS))
 
     def _run(self, draw: Draw) -> None:
         if draw.reflection["stage"] != "compute" or self.has_compute():
@@ -116,3 +120,14 @@ def runtime(name: str) -> Runtime:
         "": _Absent,
     }
     return runtimes[name]()
+
+
+def driver_for(target: str, runtime_name: str) -> str:
+    """What really runs the target here. Raises MissingToolError if nothing does."""
+    driver = runtime(runtime_name).driver()
+    if target == "gles300" and not opengl().has_es():
+        raise MissingToolError(f"{driver} cannot run GLSL ES 3.00")
+    if target == "glsl450" and not opengl().has_compute():
+        GLSLANG.find()
+        return f"only without samplers, derivatives and discard; as SPIR-V, {webgpu().driver()}"
+    return driver

@@ -8,6 +8,7 @@ from typing import Any
 
 from shadergen.ir.types import NAMED
 from shadergen.run.draws import Draw, Texture, level_sizes, pack
+from shadergen.run.drivers import choose_device, wanted_device
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import TARGETS
@@ -20,7 +21,9 @@ def _device() -> Any:
     try:
         import wgpu
 
-        adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+        adapters = wgpu.gpu.enumerate_adapters_sync() if wanted_device() else ()
+        adapter = choose_device((each.info["device"], each) for each in adapters)
+        adapter = adapter or wgpu.gpu.request_adapter_sync(power_preference="high-performance")
         features = [name for name in ("float32-filterable",) if name in adapter.features]
         return adapter.request_device_sync(required_features=features)
     except Exception as error:

@@ -64,14 +64,15 @@ SPIRV_VAL = Tool("spirv-val", ("spirv-val",))
 QSB = Tool("Qt's qsb", ("qsb", "/usr/lib/qt6/bin/qsb", "pyside6-qsb"))
 
 
-def find_godot() -> str:
+def godot_candidates() -> list[str]:
+    """The programs that may be Godot 4, best first."""
     if named := os.environ.get("GODOT"):
-        program = shutil.which(named)
+        inside_app = f"{named}/Contents/MacOS/Godot"
+        program = shutil.which(named) or shutil.which(inside_app)
         if program is None:
             raise MissingToolError(f"$GODOT is '{named}', which is not a program")
-        return os.path.abspath(program)  # noqa: PTH100 - a launcher may depend on its link's name
+        return [os.path.abspath(program)]  # noqa: PTH100 - a launcher may depend on its link's name
     data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
-    program = shutil.which("godot") or shutil.which(str(Path(data, "shadergen/godot/godot")))
-    if program is None:
-        raise MissingToolError("Godot 4 is not installed")
-    return program
+    app = "Applications/Godot.app/Contents/MacOS/Godot"
+    names = ("godot4", "godot", Path(data, "shadergen/godot/godot"), Path.home() / app, f"/{app}")
+    return [program for name in names if (program := shutil.which(str(name)))]

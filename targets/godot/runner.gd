@@ -5,7 +5,8 @@ extends SceneTree
 
 func _initialize():
 	var driver := RenderingServer.get_video_adapter_name()
-	printerr("@driver Godot %s on %s" % [Engine.get_version_info().string, driver])
+	var api := RenderingServer.get_video_adapter_api_version()
+	printerr("@driver Godot %s on %s, %s" % [Engine.get_version_info().string, driver, api])
 	while OS.read_string_from_stdin(64):
 		var draw = JSON.parse_string(FileAccess.get_file_as_string("res://request.json"))
 		var shader := Shader.new()
@@ -39,7 +40,7 @@ func render(shader: Shader, draw: Dictionary):
 	viewport.add_child(rect)
 	root.add_child(viewport)
 	await process_frame
-	await RenderingServer.frame_post_draw
+	RenderingServer.force_draw(false)  # Godot draws no frames while its window is covered
 
 	var image := viewport.get_texture().get_image().get_region(Rect2i(rect.get_rect()))
 	image.convert(Image.FORMAT_RGBAF)

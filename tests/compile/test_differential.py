@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, reject, seed, settings
 
 from shadergen import RunError
+from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.support.tools import GLSLANG
 from shadergen.support.worker import Worker
 from tests.helpers.programs import programs
@@ -18,6 +19,7 @@ from tests.helpers.targets import Trial, faults_by_name
 BATCHES = int(os.environ.get("DIFFERENTIAL_BATCHES", "1"))
 SEED = int(os.environ.get("DIFFERENTIAL_SEED", "0"))
 SIZE = (8, 8)
+REWRITTEN = Variant(anchors_loops=True, is_flat=True, moves_tables=True)
 REFERENCE = Worker("tests.helpers.reference", "the untranslated shader")
 
 
@@ -47,7 +49,8 @@ def test_generated_programs(batch, tmp_path):
             reject()
         path = tmp_path / f"program{len(trials)}.glsl"
         path.write_text(source)
-        trials[str(path)] = Trial(path, expected, SIZE, tolerance=0.4 / 255)
+        variant = REWRITTEN if len(trials) % 8 == 7 else AS_SHIPPED
+        trials[str(path)] = Trial(path, expected, SIZE, tolerance=0.4 / 255, workarounds=variant)
 
     collect()
     assert len(trials) >= 30

@@ -10,6 +10,7 @@ import numpy as np
 
 from shadergen import ShadergenError
 from shadergen.compile.driver import load_program
+from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.jobs.baked_textures import with_baked_textures
 from shadergen.jobs.execution import run_all
 from shadergen.jobs.generating import submission
@@ -39,6 +40,7 @@ class Trial:
     tolerance: float = TOLERANCE
     # A Shadertoy is opaque, but most trials want a fourth channel to compare.
     keeps_alpha: bool = True
+    workarounds: Variant = AS_SHIPPED
 
 
 def with_alpha(program):
@@ -64,7 +66,14 @@ def draw_everywhere(trials, targets=TARGETS):
                 given = bind(program, trial.parameters)
                 bound = (given.values, with_baked_textures(program, given, Request(timeout=120)))
                 for target in targets:
-                    job = Job(program, target, *settings, *bound, timeout=120)
+                    job = Job(
+                        program,
+                        target,
+                        *settings,
+                        *bound,
+                        timeout=120,
+                        workarounds=trial.workarounds,
+                    )
                     jobs.append((drawn[number], job, job.shader))
             except ShadergenError as error:
                 drawn[number].update(dict.fromkeys(targets, str(error)))

@@ -10,6 +10,7 @@ import pytest
 
 import shadergen
 from shadergen.compile.targets import find_target
+from shadergen.jobs.devices import suited_to_device
 from shadergen.jobs.planning import plan_run
 from shadergen.jobs.request import Request
 from shadergen.lower.blocks import plan_blocks
@@ -192,7 +193,7 @@ def test_a_twins_loops_end_where_floats_are_too_coarse_to_count(write):
 def test_a_gpu_gets_one_texel_to_an_invocation(monkeypatch, target):
     def covered(**options):
         (program,) = shadergen.describe(["cloud-noise"], options=options)
-        job = plan_run(program, Request(targets=[target]))
+        job = suited_to_device(plan_run(program, Request(), target))
         return job.shader.reflection["texels_per_workgroup"]
 
     assert largest_gap("cloud-noise", target, (9, 10, 11), options={"block": 1}) < 1e-4

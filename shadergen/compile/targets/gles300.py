@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from shadergen.analysis.browser_limits import angle_warnings
 from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit.glsl import GlslPrinter
@@ -33,4 +34,5 @@ TARGET = Target(
     validator="glslang",
     library_host="#version 300 es\n{}void main() {{}}\n",
     vertex_shader=True,
+    warnings=angle_warnings,
 )

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from shadergen.analysis.browser_limits import safari_warnings
 from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
@@ -56,6 +57,7 @@ TARGET = Target(
     runtime="webgpu",
     validator="naga",
     computes_fields=True,
+    warnings=safari_warnings,
     top_down=True,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
     entry_points={"fragment": {"vertex": "vs_main", "fragment": "fs_main"}},

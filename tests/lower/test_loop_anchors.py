@@ -1,0 +1,16 @@
+from shadergen.compile.driver import compile_program, workarounds_for
+from tests.helpers.passes import program_of
+from tests.helpers.sources import shadertoy
+
+
+def code(loop):
+    program = program_of(shadertoy(loop))
+    variant = workarounds_for(program, "gles300")
+    return " ".join(compile_program(program, "gles300", variant=variant).code.split())
+
+
+def test_anchor_loops_hides_the_exits_of_all_but_plain_loops():
+    assert "break" not in code("for (int n = 0; n < 3; n++) c++;")
+    anchored = code("do { c++; } while (c.x < p.x);")
+    assert "if (u_resolution.x < 0.0) { break; }" in anchored
+    assert "!= u_resolution.x < 0.0" in anchored.replace("(", "").replace(")", "")
