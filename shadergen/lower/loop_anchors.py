@@ -7,6 +7,7 @@ do { ... } while (a);    ->    do { if (never) break; ... } while (a != never);
 """
 
 from dataclasses import replace
+from itertools import count
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import (
@@ -18,7 +19,7 @@ from shadergen.ir.traversal import (
     with_expression,
     written_variables,
 )
-from shadergen.ir.tree import Block, Module, Stmt
+from shadergen.ir.tree import Block, Expr, Module, Stmt
 from shadergen.ir.types import FLOAT
 from shadergen.lower.probe import output_width
 
@@ -47,10 +48,14 @@ def _leaves(block: Block) -> bool:
 
 
 def anchor_loops(module: Module) -> Module:
-    never = nodes.binary("<", output_width(module), nodes.zero(FLOAT))
+    numbers = count(1)
+
+    def never() -> Expr:
+        """Each is different, since past an exit an optimiser knows that its test was false."""
+        return nodes.binary("==", output_width(module), nodes.literal(FLOAT, -next(numbers)))
 
     def hide(statement: Stmt) -> Stmt:
-        return with_expression(statement, lambda test: nodes.binary("!=", test, never))
+        return with_expression(statement, lambda test: nodes.binary("!=", test, never()))
 
     def hide_exit(statement: Stmt) -> Block:
         is_exit = isinstance(statement, tree.If) and _leaves((statement,))
@@ -59,7 +64,7 @@ def anchor_loops(module: Module) -> Module:
     def rule(loop: Stmt) -> Block:
         if not (isinstance(loop, tree.Loop) and _is_fragile(loop)):
             return (loop,)
-        body = tree.If(never, (tree.Jump("break"),)), *rewrite_statements(loop.body, hide_exit)
+        body = tree.If(never(), (tree.Jump("break"),)), *rewrite_statements(loop.body, hide_exit)
         return (hide(replace(loop, body=body)),)
 
     return map_statements(module, rule, tree.Loop)

@@ -12,6 +12,7 @@ from shadergen import ShadergenError
 from shadergen.compile.driver import load_program
 from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.jobs.baked_textures import with_baked_textures
+from shadergen.jobs.devices import with_workarounds
 from shadergen.jobs.execution import run_all
 from shadergen.jobs.generating import submission
 from shadergen.jobs.job import Job
@@ -23,6 +24,8 @@ from tests.helpers.tint import tint_errors
 
 TARGETS = tuple(os.environ.get("TEST_TARGETS", "gles300 glsl450 godot wgsl").split())
 TOLERANCE = 2 / 255
+# By default the trials run the very text that users get, even where a driver has faults with it.
+AS_USERS_RUN = bool(os.environ.get("TEST_WORKAROUNDS"))
 
 
 @dataclass
@@ -73,6 +76,11 @@ def draw_everywhere(trials, targets=TARGETS):
                         *bound,
                         timeout=120,
                         workarounds=trial.workarounds,
+                    )
+                    job = (
+                        with_workarounds(job)
+                        if trial.workarounds == AS_SHIPPED and AS_USERS_RUN
+                        else job
                     )
                     jobs.append((drawn[number], job, job.shader))
             except ShadergenError as error:

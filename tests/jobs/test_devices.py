@@ -21,6 +21,14 @@ CASES = {
         "int n = 0; do { s = float(n * x); n++; } while (n <= x);",
         X * X,
     ),
+    "a return that is never taken": (
+        "int n = 0; while (true) { s++; n++; if (n == 0) return vec4(0.0); if (n > 1) break; }",
+        2,
+    ),
+    "the same, in one round": (
+        "uint n = 0u; int m = 0; while (true) { m--; s++; if (uint(m) == 0u) return vec4(0.0); n += 2u; if (!(n < 2u)) break; }",
+        1,
+    ),
     "85 continues": (f"for (int n = 0; n < 3 * one; n++) {{ {SKIPS} s++; }}", 3),
     "95 breaks": (f"for (int n = 0; n < 3 * one; n++) {{ {BREAKS} s++; }}", np.where(X, X % 2, 2)),
     "90 branches inside each other": (NESTED, np.minimum(14 * X, 90)),

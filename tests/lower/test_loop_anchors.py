@@ -12,5 +12,5 @@ def code(loop):
 def test_anchor_loops_hides_the_exits_of_all_but_plain_loops():
     assert "break" not in code("for (int n = 0; n < 3; n++) c++;")
     anchored = code("do { c++; } while (c.x < p.x);")
-    assert "if (u_resolution.x < 0.0) { break; }" in anchored
-    assert "!= u_resolution.x < 0.0" in anchored.replace("(", "").replace(")", "")
+    assert "if (u_resolution.x == -1.0) { break; }" in anchored
+    assert "!= u_resolution.x == -2.0" in anchored.replace("(", "").replace(")", "")
