@@ -37,8 +37,7 @@ def angle_warnings(module: Module) -> Iterator[Diagnostic]:
         for loop in find(function, tree.Loop):
             is_endless = loop.value is None or constant_value(loop.value) == (True,)
             if is_endless and not _has_exit(loop.body):
-                span = (loop.value or function.callee).span
-                yield span.diagnostic("warning", "a loop here has no exit, which WebGL refuses")
+                yield loop.span.diagnostic("warning", "this loop has no exit, which WebGL refuses")
 
 
 def _globals(module: Module) -> Sequence[Variable]:

@@ -138,7 +138,7 @@ class StatementChecker(VariableChecker):
             self._enclosing.append("loop")
             body = self._body(node.body)
             self._enclosing.pop()
-        return tree.Loop(node.keyword, start, condition, tuple(step), body)
+        return tree.Loop(node.keyword, start, condition, tuple(step), body, node.span)
 
     def _selector(self, node: syntax.Expr) -> Expr:
         with self.log.attempt():

@@ -172,6 +172,7 @@ class Loop:
     value: Expr | None
     step: Block
     body: Block
+    span: Span = NOWHERE
 
 
 class Case(NamedTuple):

@@ -28,6 +28,7 @@ def test_safari_allows_8192_bytes_in_each_function_and_in_the_globals(source, ex
     [
         ("float a[4097];", [3]),
         ("float a[4096];", []),
+        ("\nfor (;;) {}", [4]),
         ("while (true) { for (;;) break; }", [3]),
         ("for (;;) { if (i.uv.x > 0.5) break; }", []),
         ("do { discard; } while (true);", []),

@@ -1,3 +1,5 @@
+import re
+
 from shadergen.compile.driver import compile_program, workarounds_for
 from tests.helpers.passes import program_of
 from tests.helpers.sources import shadertoy
@@ -12,5 +14,6 @@ def code(loop):
 def test_anchor_loops_hides_the_exits_of_all_but_plain_loops():
     assert "break" not in code("for (int n = 0; n < 3; n++) c++;")
     anchored = code("do { c++; } while (c.x < p.x);")
-    assert "if (u_resolution.x == -1.0) { break; }" in anchored
-    assert "!= u_resolution.x == -2.0" in anchored.replace("(", "").replace(")", "")
+    never = r"u_resolution.x == (-\d+).0"
+    found = re.search(rf"do . if .{never}. . break; .* while .*p.x.? != .?{never}", anchored)
+    assert found[1] != found[2]
