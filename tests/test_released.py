@@ -37,3 +37,13 @@ def test_its_bake_and_its_drop_can_be_made_again(project):
     statuses = {file.path.name: file.status for file in shadergen.drop_project()}
     assert statuses.pop("README.md") in ("kept", "blocked")
     assert set(statuses.values()) <= {"written", "unchanged"}
+
+
+@pytest.mark.parametrize("suffix", ["png", "exr", "dds", "ktx2", "npy"])
+def test_its_textures_can_be_sampled_and_replaced(project, suffix):
+    texture, field = project / f"textures/ramp.{suffix}", shadergen.bake("ramp.glsl", size=4)
+    (reader := project / "reader.glsl").write_text(
+        "uniform sampler3D t; vec4 field(vec3 p) { return texelFetch(t, ivec3(p * 4.0), 0); }"
+    )
+    assert (shadergen.bake(reader, size=4, parameters={"t": texture}) == field).all()
+    shadergen.bake_to_file("ramp.glsl", texture, size=2)

@@ -30,8 +30,8 @@ def safari_warnings(module: Module) -> Iterator[Diagnostic]:
 def angle_warnings(module: Module) -> Iterator[Diagnostic]:
     """ANGLE runs WebGL in Chrome, Firefox and Safari."""
     for variable in (*_globals(module), *(v for f in module.functions for v in _locals(f))):
-        if (size := _bytes(variable.type, in_std140=True)) > _ANGLE_BYTES:
-            message = f"'{variable.name}' takes {size:,} bytes, and WebGL may refuse over 65,536"
+        if (size := 4 * variable.type.size) >= _ANGLE_BYTES:
+            message = f"'{variable.name}' takes {size:,} bytes, and WebGL refuses 65,536 or more"
             yield variable.span.diagnostic("warning", message)
     for function in module.functions:
         for loop in find(function, tree.Loop):
@@ -48,12 +48,12 @@ def _locals(function: Function) -> Sequence[Variable]:
     return [*function.parameters, *(each.variable for each in find(function, tree.Declare))]
 
 
-def _bytes(type_: Type, *, in_std140: bool = False) -> int:
+def _bytes(type_: Type) -> int:
+    """In WGSL, where a vec3 mostly takes the room of a vec4."""
     if type_.kind == "array":
-        element = _bytes(type_.element, in_std140=in_std140)
-        return type_.length * (element + -element % 16 * in_std140)
+        return type_.length * _bytes(type_.element)
     if type_.kind in ("struct", "matrix"):
-        return sum(_bytes(part, in_std140=in_std140) for part in type_.parts)
+        return sum(map(_bytes, type_.parts))
     return 16 if type_.rows == 3 else 4 * type_.size
 
 

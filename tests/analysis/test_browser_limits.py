@@ -26,8 +26,8 @@ def test_safari_allows_8192_bytes_in_each_function_and_in_the_globals(source, ex
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("float a[4097];", [3]),
-        ("float a[4096];", []),
+        ("vec2 a[8192];", [3]),
+        ("vec3 a[5461];", []),
         ("\nfor (;;) {}", [4]),
         ("while (true) { for (;;) break; }", [3]),
         ("for (;;) { if (i.uv.x > 0.5) break; }", []),
