@@ -62,7 +62,11 @@ def _times(folder, name, n, side):
             ivec{n} period = ivec{n}(cells);
             return vec4({calls});
         }}""")
-    ours = kernel(shadergen.generate(source, "glsl450", size=side))
+    ours = kernel(
+        shadergen.generate(
+            source, "glsl450", size=side, options={"block": int(os.environ.get("BLOCK", 4))}
+        )
+    )
     noise = peer.FastNoiseLite()
     chosen = {"frequency": 1 / 32, "noise_type": peer.NoiseType[f"NoiseType_{kind}"]}
     for key, value in (chosen | settings).items():

@@ -17,7 +17,7 @@ from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.compile.wrapper import wrap
 from shadergen.front.program import NO_HINTS, Hints, read_program
-from shadergen.ir.program import OptionValue, Program
+from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.tree import Callee
 from shadergen.ir.types import Value
 from shadergen.lower.loop_anchors import has_fragile_loops
@@ -79,14 +79,16 @@ def compile_program(
     size, observe = size or program.size, observe or (lambda _: None)
     with _compiling(program.path):
         stage = choose_stage(program, target)
-        steps, in_blocks = shared_steps(program, stage, probe=variant.is_probe)
+        steps, is_hoisted = shared_steps(
+            program, stage, probe=variant.is_probe, in_blocks=variant.in_blocks
+        )
         for step in steps:
             observe(step)
         for warning in target.warnings(step.module) if target.warnings else ():
             warn(warning)
         entry, bounds = step.module.roots[0], iteration_bounds(step.module)
         # A plan for blocks is made only where it stays under the cap.
-        is_long = isinstance(entry, Callee) and not in_blocks and bounds[entry] > SAFE_ITERATIONS
+        is_long = isinstance(entry, Callee) and not is_hoisted and bounds[entry] > SAFE_ITERATIONS
         passes = [
             *variant_passes(variant, stored if program.is_field else None),
             *target_passes(program, target, stage, defaults or {}, size),
@@ -94,8 +96,9 @@ def compile_program(
         for step in run_passes(steps[-1].module, passes):
             observe(step)
         printer = target.printer(step.module, _overloaded_exports(program))
+        side = BLOCK_SIDE if variant.in_blocks else program.block_side or 1
         reflection = reflect(
-            program, target, printer, stage, stored.carrier, size, in_blocks=in_blocks
+            program, target, printer, stage, stored.carrier, size, side if is_hoisted else 1
         )
         code, given = wrap(program, target, printer, reflection, variant)
     binary = target.assemble(code, stage) if target.assemble else None
@@ -103,10 +106,11 @@ def compile_program(
     return Shader(target.name, code, reflection, is_long, binary, given if is_converted else "")
 
 
-def workarounds_for(program: Program, target: str) -> Variant:
+def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Variant:
     """All that the program might need, on the worst of drivers."""
     with _compiling(program.path):
-        steps, _ = shared_steps(program, choose_stage(program, find_target(target)), probe=False)
+        stage = choose_stage(program, find_target(target))
+        steps, _ = shared_steps(program, stage, probe=False, in_blocks=in_blocks)
         is_deep = branch_depth(module := steps[-1].module) > SAFE_DEPTH
         return Variant(
             anchors_loops=is_deep or has_fragile_loops(module),

@@ -79,8 +79,10 @@ def block_plan(program: Program) -> BlockPlan | None:
 
 
 @lru_cache(maxsize=16)
-def shared_steps(program: Program, stage: str, *, probe: bool) -> tuple[tuple[Step, ...], bool]:
-    """What all targets share. Also says whether the result bakes in blocks."""
+def shared_steps(
+    program: Program, stage: str, *, probe: bool, in_blocks: bool
+) -> tuple[tuple[Step, ...], bool]:
+    """What all targets share. Also says whether samples were hoisted."""
     plan = block_plan(program) if stage == "compute" and not probe else None
 
     def hoist_samples(module: Module) -> Module:
@@ -88,7 +90,16 @@ def shared_steps(program: Program, stage: str, *, probe: bool) -> tuple[tuple[St
 
     passes: list[Pass] = [hoist_samples] if plan else []
     if program.can_run:
-        passes.append(partial(add_entry, program=program, stage=stage, plan=plan, probe=probe))
+        passes.append(
+            partial(
+                add_entry,
+                program=program,
+                stage=stage,
+                plan=plan,
+                probe=probe,
+                fits_blocks=in_blocks,
+            )
+        )
     else:
         passes += (prune, require_constant_globals)
     passes += (prune, split_structs)

@@ -5,7 +5,7 @@ import math
 from shadergen.compile.target import Target
 from shadergen.emit.printer import Printer
 from shadergen.emit.reflection import describe_exports, describe_uniforms
-from shadergen.ir.program import BLOCK_SIDE, Program
+from shadergen.ir.program import Program
 from shadergen.support import templates
 from shadergen.support.reflection import VERSION, Reflection
 from shadergen.support.sizes import Size
@@ -21,9 +21,9 @@ def reflect(
     stage: str,
     format_: str,
     size: Size,
-    *,
-    in_blocks: bool,
+    side: int,
 ) -> Reflection:
+    """An invocation of a compute shader makes `side` texels along each axis."""
     reflection: Reflection = {
         "version": VERSION,
         "name": program.name,
@@ -42,7 +42,6 @@ def reflect(
             reflection["first_row"] = "top" if target.top_down else "bottom"
     if stage == "compute":
         group = _WORKGROUPS[len(size)]
-        side = (program.block_side or BLOCK_SIDE) if in_blocks else 1
         covered = [count * (side if axis < len(size) else 1) for axis, count in enumerate(group)]
         reflection |= {
             "output": {"name": "u_output", "group": 0, "binding": target.bindings[1]},

@@ -10,6 +10,8 @@ class Variant(NamedTuple):
     shows_bits: bool = False
     # Lets no value be clipped unseen.
     is_watched: bool = False
+    # Bakes in blocks, with values that are known to suit them.
+    in_blocks: bool = False
     # Avoid the faults of software drivers.
     anchors_loops: bool = False
     is_flat: bool = False

@@ -73,9 +73,7 @@ def _generator(engine: str, asset: Asset) -> Shader | None:
     """The shader with which the browser can make the texture itself, if there is one."""
     if asset.field is None or engine == "three":
         return None
-    # Browsers have GPUs, which blocks are not tuned for.
-    program = replace(asset.field.program, block_side=asset.field.program.block_side or 1)
-    shader = replace(asset.field, program=program).shader(ENGINES[engine].pictures)
+    shader = asset.field.shader(ENGINES[engine].pictures)
     # WebGPU makes no mipmaps, and stores only to textures of four channels.
     reflection = shader.reflection
     is_plain = (reflection["stage"], reflection["format"]) == ("compute", asset.field.format)

@@ -32,7 +32,7 @@ from shadergen.support.errors import UsageError, unknown
 from shadergen.support.paths import source_name
 from shadergen.support.sizes import parse_size
 
-_BLOCK_OPTION = Option(BLOCK_SIDE, (1, BLOCK_SIDE))
+_BLOCK_OPTION = Option(1, (1, BLOCK_SIDE))
 
 
 class Hints(NamedTuple):

@@ -12,7 +12,7 @@ from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.sizes import Size
 
 OptionValue = bool | int | float | str
-# The texels along each side of the block that one invocation bakes.
+# The texels along each side of the block that one invocation bakes on a software driver.
 BLOCK_SIDE = 4
 
 

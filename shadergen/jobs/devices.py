@@ -10,6 +10,7 @@ from shadergen.compile.lowering import block_plan
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.jobs.job import Job
+from shadergen.lower.blocks import fits_blocks
 from shadergen.run.drivers import is_embedded, is_software, miscounts_loops
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import MissingToolError
@@ -17,18 +18,19 @@ from shadergen.support.errors import MissingToolError
 _Result = TypeVar("_Result")
 
 
-def with_workarounds(job: Job) -> Job:
+def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
     """Most programs need none, and then nobody waits for the driver's name."""
-    needed = workarounds_for(job.program, job.target)
+    needed = workarounds_for(job.program, job.target, in_blocks=in_blocks)
     target = find_target(job.target)
     if needed == AS_SHIPPED and target.exact_floats:
-        return job
+        return replace(job, workarounds=Variant(in_blocks=in_blocks))
     driver = runtime(target.runtime).driver()
     reads_8_bits = not target.exact_floats and is_embedded(driver)
     if reads_8_bits and job.own_wrapper and job.program.is_field:
         raise MissingToolError(f"{driver} reads back only 8 bits of what your wrapper draws")
     is_software_vulkan = "wgpu" in driver and is_software(driver)
     workarounds = Variant(
+        in_blocks=in_blocks,
         shows_bits=reads_8_bits and not job.own_wrapper,
         anchors_loops=needed.anchors_loops and miscounts_loops(driver),
         is_flat=needed.is_flat and "llvmpipe" in driver,
@@ -38,15 +40,14 @@ def with_workarounds(job: Job) -> Job:
 
 
 def suited_to_device(job: Job) -> Job:
-    """Blocks are tuned for software drivers. A GPU has few registers for them, and threads to
-    spare, so there each invocation makes one texel, unless the user has chosen otherwise.
+    """Blocks are several times as fast on a software driver. A GPU has too few registers for them,
+    so it gets the shader that `build` writes. The user may have chosen otherwise.
     """
-    job, target = with_workarounds(job), find_target(job.target)
-    if job.program.block_side or not target.computes_fields or not block_plan(job.program):
-        return job
-    if is_software(runtime(target.runtime).driver()):
-        return job
-    return replace(job, program=replace(job.program, block_side=1))
+    target = find_target(job.target)
+    plan = block_plan(job.program) if target.computes_fields else None
+    may_choose = plan and not job.program.block_side and fits_blocks(plan, job.values, job.size)
+    in_blocks = bool(may_choose) and is_software(runtime(target.runtime).driver())
+    return with_workarounds(job, in_blocks=in_blocks)
 
 
 def on_any_runtime(job: Job, work: Callable[[Job], _Result]) -> _Result:

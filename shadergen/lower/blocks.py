@@ -38,6 +38,8 @@ from shadergen.ir.types import FLOAT, Value, vector
 from shadergen.lower.dead_code import without_dead_stores
 from shadergen.lower.prune import prune
 
+# Texels that lie further apart have nothing to share, and the twins do not reach so far.
+CELLS_PER_TEXEL = 1.3
 _MOST_ROUNDS = 16
 _MOST_SAMPLES = 32
 _MOST_VISITS = 1000
@@ -75,6 +77,11 @@ class BlockPlan:
     samples: tuple[Sample, ...]
     # Whether what is left of the field is small enough to be written out for every texel.
     is_light: bool
+
+    def order(self) -> list[int]:
+        """Samples at one place follow each other, so what they share soon frees its registers."""
+        places = [symbolic.identity(sample.position) for sample in self.samples]
+        return sorted(range(len(places)), key=lambda n: places.index(places[n]))
 
 
 def plan_blocks(module: Module, entry: Callee, twins: Mapping[Callee, Callee]) -> BlockPlan | None:
@@ -114,14 +121,27 @@ def _inlined_sizes(pruned: Module) -> dict[Callee, int]:
     return sizes
 
 
+def _cell_counts(plan: BlockPlan, values: Mapping[str, Value]) -> list[Value | None]:
+    """For each sample, its cells across the volume; None where the host has a say."""
+    known = {
+        u.variable: values.get(u.parameter.name, u.parameter.default)
+        for u in plan.module.uniforms
+        if not u.parameter.supplied
+    }
+    return [constant_value(sample.cells(), known) for sample in plan.samples]
+
+
 def finest_cells(plan: BlockPlan, values: Mapping[str, Value]) -> tuple[int, ...]:
     """The most cells that any sample puts across the volume, on each axis."""
-    known = {
-        u.variable: values.get(u.parameter.name, u.parameter.default) for u in plan.module.uniforms
-    }
-    counts = (constant_value(sample.cells(), known) for sample in plan.samples)
-    finite = [count for count in counts if count and all(map(math.isfinite, count))]
+    finite = [c for c in _cell_counts(plan, values) if c and all(map(math.isfinite, c))]
     return tuple(round(max(axis)) for axis in zip(*finite, strict=True))
+
+
+def fits_blocks(plan: BlockPlan, values: Mapping[str, Value], size: Sequence[int]) -> bool:
+    return all(
+        counts and all(n < CELLS_PER_TEXEL * side for n, side in zip(counts, size, strict=True))
+        for counts in _cell_counts(plan, values)
+    )
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import HostInput
 from shadergen.ir.interface import Entry
 from shadergen.ir.parameters import Parameter
-from shadergen.ir.program import Program
+from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.traversal import map_expressions, map_functions, map_statements, with_body
 from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Symbol, Variable
 from shadergen.ir.types import FLOAT, UINT, VEC2, VEC4, VOID, Type, vector
-from shadergen.lower.blocks import BlockPlan
+from shadergen.lower.blocks import CELLS_PER_TEXEL, BlockPlan
 from shadergen.lower.entry_call import spell_call, spell_varying
 from shadergen.lower.global_initialisers import split_initialisers
 from shadergen.lower.helpers import Helpers
@@ -29,9 +29,17 @@ _SURFACE_INPUTS = ("uv", "position", "normal", "view", "fragCoord")
 
 
 def add_entry(
-    module: Module, program: Program, stage: str, plan: BlockPlan | None = None, probe: bool = False
+    module: Module,
+    program: Program,
+    stage: str,
+    plan: BlockPlan | None = None,
+    probe: bool = False,
+    fits_blocks: bool = False,
 ) -> Module:
-    """With `probe`, the result shows where the driver cut a loop short, in place of the colour."""
+    """With `probe`, the result shows where the driver cut a loop short, in place of the colour.
+
+    With `fits_blocks`, it bakes in blocks and need not check that they suit the values.
+    """
     entry = plan.field if plan else program.entry.callee
     effectful = [g.variable for g in module.globals if g.value and nodes.may_write(g.value)]
     used = set(Dependencies(module.declarations).closure([entry, *effectful]))
@@ -71,9 +79,10 @@ def add_entry(
             n: spell_varying(v, program.entry.varyings[v], given) for n, v in varyings.items()
         },
         call=call,
-        samples=plan and len(plan.samples),
+        order=plan and plan.order(),
         is_light=plan and plan.is_light,
-        in_blocks=program.block_side != 1,
+        in_blocks=fits_blocks or program.block_side == BLOCK_SIDE,
+        cells_per_texel=None if fits_blocks else CELLS_PER_TEXEL,
         probe=probe,
         shows_checkpoint=program.shown is not None,
     )

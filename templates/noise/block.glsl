@@ -89,6 +89,11 @@ vec4 greatest(vec4 a, vec4 b) {
 }
 
 // @internal
+vec4 tentWeight(vec4 away) {
+    return greatest(1.0 - abs(away), vec4(0.0));
+}
+
+// @internal
 mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
     return mat4(
         least(layer[0], x + y[0]), least(layer[1], x + y[1]),

@@ -4,17 +4,21 @@ Points are arrays [..., N]. Searches here are plain and wide, where the shaders'
 """
 
 import itertools
-import math
 
 import numpy as np
 
-BIT_WIDTHS = {2: (16, 16), 3: (11, 11, 10), 4: (8, 8, 8, 8)}
+KEY_STEPS = (0xA6B343, 0xD63841, 0xCB1AB3, 0x9E3779)
+KEY_OFFSETS = (4345893, 4360719, 4373325, 4384011)
+SEED_FACTORS = (1, 0x2C1B3C6D, 0x297A2D39, 0x7FEB352D)
+PERLIN_SCALES = {2: 1.732, 3: 1.1547, 4: 0.866}
 # Lattice coordinates to space, the square of a corner's reach, and the output's scale.
 SIMPLEX = {
     2: (np.array([[1, -0.5], [0, 1]]), 0.8, 10.92),
-    3: (0.5 - np.eye(3), 0.5, 107.6),
-    4: (np.eye(4) - 0.125, 0.5, 108.6),
+    3: (0.5 - np.eye(3), 0.5, 62.15),
+    4: (np.eye(4) - 0.125, 0.5, 23.76),
 }
+FADE_POWERS = {2: 4, 3: 4, 4: 3}
+FLOW_SCALES = {2: 10.92, 3: 107.6}
 
 
 def coordinates(size):
@@ -46,17 +50,49 @@ def wrapped(cell, period):
     return np.where(np.asarray(period) > 0, cell % np.maximum(period, 1), cell)
 
 
+def cell_bits(cell, seed):
+    joined = 0
+    for axis, place in enumerate(np.moveaxis(cell, -1, 0).astype(np.int64)):
+        start = int(mix_bits(seed)) * SEED_FACTORS[axis] % 2**32
+        joined ^= ((place + KEY_OFFSETS[axis]) * KEY_STEPS[axis] + start) % 2**32
+    return joined.astype(np.uint64) ** 2 % 2**32
+
+
+def fractions(cell, seed, factors):
+    """In [0, 1), one for each axis."""
+    factors = np.array(factors[: cell.shape[-1]], np.uint64)
+    return cell_bits(cell, seed)[..., None] * factors % 2**32 / 2**32
+
+
+def signed(fraction):
+    return 2 * (fraction - (fraction >= 0.5))
+
+
 def scatter(cell, seed):
-    widths = np.array(BIT_WIDTHS[cell.shape[-1]])
-    return ((hashes(cell, seed) >> widths.cumsum() - widths) % 2**widths + 0.5) / 2**widths
+    return (fractions(cell, seed, (1, 2**9, 2**16 + 1)) + (0.5, 0, 0.5)[: cell.shape[-1]]) % 1
+
+
+def height(cell, seed):
+    return signed(cell_bits(cell, seed) / 2**32)
+
+
+def slope(cell, seed):
+    """On the edge of a square in 2D, and else within a cube."""
+    if cell.shape[-1] == 2:
+        turn = cell_bits(cell, seed)[..., None] / 2**32
+        return 2 * np.abs(signed((turn + np.array([0, 0.25])) % 1)) - 1
+    return signed(fractions(cell, seed, (1, 2**8, 2**16 + 1, 2**13 + 1)))
+
+
+def perlin_slope(cell, seed):
+    result = slope(cell, seed)
+    if cell.shape[-1] == 3:
+        result[..., 1] = 2 * scatter(cell, seed)[..., 1] - 1
+    return result
 
 
 def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
-def direction(cell, seed):
-    return unit(scatter(cell, seed) - 0.5)
 
 
 def around(p, steps):
@@ -69,8 +105,8 @@ def smootherstep(away):
 
 
 def value(p, period, seed):
-    heights = ((c, 2 * randoms(wrapped(c, period), seed)[..., 0] - 1) for c in around(p, (0, 1)))
-    return sum(smootherstep(p - corner) * height for corner, height in heights)
+    heights = ((c, height(wrapped(c, period), seed)) for c in around(p, (0, 1)))
+    return sum(smootherstep(p - corner) * each for corner, each in heights)
 
 
 def cubic(p, period, seed):
@@ -80,14 +116,14 @@ def cubic(p, period, seed):
         weight = np.where(
             d < 1, np.polyval([1.5, -2.5, 0, 1], d), np.polyval([-0.5, 2.5, -4, 2], d)
         )
-        total += weight.prod(axis=-1) * (2 * randoms(wrapped(corner, period), seed)[..., 0] - 1)
+        total += weight.prod(axis=-1) * height(wrapped(corner, period), seed)
     return total / 1.25 ** p.shape[-1]
 
 
 def perlin(p, period, seed):
-    slopes = ((c, direction(wrapped(c, period), seed)) for c in around(p, (0, 1)))
-    total = sum(smootherstep(p - c) * (slope * (p - c)).sum(axis=-1) for c, slope in slopes)
-    return total * 2 / math.sqrt(p.shape[-1])
+    slopes = ((c, perlin_slope(wrapped(c, period), seed)) for c in around(p, (0, 1)))
+    total = sum(smootherstep(p - c) * (tilt * (p - c)).sum(axis=-1) for c, tilt in slopes)
+    return np.clip(total * PERLIN_SCALES[p.shape[-1]], -1, 1)
 
 
 def simplex(p, period, seed, angle=None):
@@ -97,20 +133,23 @@ def simplex(p, period, seed, angle=None):
     repeat = np.array({2: (1, 2), 3: 1, 4: 4}[n])
     fitted = -(-np.asarray(period) // repeat) * repeat
     p = p * np.maximum(fitted, 1) / np.maximum(period, 1)
-    fine, total = 8 if n == 4 else 2, 0
-    for corner in around(p @ np.linalg.inv(to_space).T, (0, 1)):
+    to_lattice, total = np.linalg.inv(to_space).T, 0
+    for corner in around(p @ to_lattice, (0, 1)):
         corner = corner @ to_space.T
-        cell = wrapped(np.rint(corner * fine), fitted * fine)
-        slope = direction(cell, seed)
+        place = wrapped(corner, fitted)
+        cell = np.rint(2 * place if n == 3 else place @ to_lattice)
+        tilt = slope(cell, seed)
         if angle is not None and n == 2:
-            hand = np.where(randoms(cell, ~seed) < 0.5, -1, 1)
-            slope = np.cos(angle) * slope + np.sin(angle) * hand * slope[..., ::-1] * (-1, 1)
+            hand = np.where(scatter(cell, seed)[..., 1:] < 0.5, -1, 1)
+            tilt = np.cos(angle) * tilt + np.sin(angle) * hand * tilt[..., ::-1] * (-1, 1)
         elif angle is not None:
-            across = unit(np.cross(slope, direction(cell, ~seed)))
-            slope = np.cos(angle) * slope + np.sin(angle) * across
+            across = unit(np.cross(tilt, slope(cell, ~seed)))
+            tilt = np.cos(angle) * unit(tilt) + np.sin(angle) * across
         fade = np.maximum(reach - ((p - corner) ** 2).sum(axis=-1), 0)
-        total += fade**4 * (slope * (p - corner)).sum(axis=-1)
-    return total * scale
+        total += fade ** FADE_POWERS[n] * (tilt * (p - corner)).sum(axis=-1)
+    if angle is not None or n == 2:
+        return total * FLOW_SCALES[n]
+    return 1.5 * (total * scale) - 0.5 * (total * scale) ** 3
 
 
 def features(p, period, seed, jitter=1, order=2, reach=2):

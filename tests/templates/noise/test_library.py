@@ -246,10 +246,18 @@ def test_curl_has_no_divergence_and_stays_in_its_range():
 def test_no_choice_of_slopes_takes_simplex_out_of_its_range(n):
     to_space, reach, scale = recipes.SIMPLEX[n]
     p = RANDOM.random((200_000, n))
-    away = [
-        np.linalg.norm((p - corner) @ to_space.T, axis=-1) for corner in recipes.around(p, (0, 1))
+    away = [(p - corner) @ to_space.T for corner in recipes.around(p, (0, 1))]
+    fades = [
+        np.maximum(reach - (way * way).sum(axis=-1), 0) ** recipes.FADE_POWERS[n] for way in away
     ]
-    assert 0.99 < scale * sum(np.maximum(reach - d * d, 0) ** 4 * d for d in away).max() <= 1
+
+    def largest(order):
+        lengths = (np.linalg.norm(way, order, axis=-1) for way in away)
+        return sum(fade * length for fade, length in zip(fades, lengths, strict=True)).max()
+
+    # The most that a slope makes of a way: from a square on its corner, a cube, or a ball.
+    assert 0.98 < scale * largest(np.inf if n == 2 else 1) <= 1
+    assert n == 4 or 0.99 < recipes.FLOW_SCALES[n] * largest(2) <= 1
 
 
 def test_remap(sampled):
