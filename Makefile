@@ -3,7 +3,8 @@ BIN := .venv/bin
 .PHONY: demo test quick setup setup-dev lint snapshots docs benchmark
 
 # Generate, validate, run and diff the built-ins, and leave something to look at in demo/.
-demo: setup
+demo:
+	@bash scripts/setup.sh --demo
 	$(BIN)/shadergen build --strict -o demo
 	$(BIN)/shadergen test
 	$(BIN)/shadergen render sky-clouds --size 1280x720 --time 12 -o demo/sky-clouds.png

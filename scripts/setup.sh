@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Install what shadergen needs, and only what is missing: apt's packages, Godot 4 and .venv.
+# Install what shadergen needs, and only what is missing: apt's packages, Godot 4, the GPU compilers
+# and .venv.
 #
-#   setup.sh [--dev]     with --dev, also what the tests need
+#   setup.sh [--demo | --dev]     without the GPU compilers; or with what the tests need, too
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -32,19 +33,24 @@ has_godot() {
 }
 
 if command -v apt-get >/dev/null; then
-  godot=${XDG_DATA_HOME:-$HOME/.local/share}/shadergen/godot
+  data=${XDG_DATA_HOME:-$HOME/.local/share}/shadergen
+  godot=$data/godot
   missing=()
   for package in "${packages[@]}"; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
-  needs_godot=false
-  if [ -z "${GODOT:-}" ] && ! has_godot godot4 godot "$godot/godot"; then
-    needs_godot=true
-    # On Debian, Godot comes from sid, which needs the current keys.
-    if grep -qx ID=debian /etc/os-release; then missing+=(debian-archive-keyring); fi
+  needs_godot=false needs_compilers=false
+  [ -n "${GODOT:-}" ] || has_godot godot4 godot "$godot/godot" || needs_godot=true
+  [ "${1:-}" = --demo ] || [ -d "${SHADERGEN_GPU_COMPILERS:-$data/gpu-compilers}/root" ] || needs_compilers=true
+  # Both come from sid, which needs the current keys.
+  if { $needs_godot || $needs_compilers; } && grep -qx ID=debian /etc/os-release; then
+    missing+=(debian-archive-keyring)
   fi
   [ ${#missing[@]} -eq 0 ] || apt_install "${missing[@]}"
   if $needs_godot; then bash scripts/install-godot.sh "$godot"; fi
+  if $needs_compilers; then
+    bash scripts/install-gpu-compilers.sh || echo "Without them, 'shadergen cost' and budgets fail." >&2
+  fi
 else
   echo "There is no apt here: '.venv/bin/shadergen doctor' will say what to install." >&2
 fi

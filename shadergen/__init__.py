@@ -16,6 +16,7 @@ from shadergen.support.errors import (
 if TYPE_CHECKING:
     from shadergen.api.building import BuiltShader, build
     from shadergen.api.catalog import describe
+    from shadergen.api.costing import cost
     from shadergen.api.doctor import Finding, diagnose
     from shadergen.api.dropping import drop, drop_project
     from shadergen.api.evaluating import evaluate
@@ -27,10 +28,12 @@ if TYPE_CHECKING:
     from shadergen.compile.shader import Shader
     from shadergen.drops.folder import DroppedFile
     from shadergen.golden.results import Report, Result
+    from shadergen.run.gpus import Cost
     from shadergen.support.watching import watch
 
 __all__ = [
     "BuiltShader",
+    "Cost",
     "Diagnostic",
     "DroppedFile",
     "Finding",
@@ -47,6 +50,7 @@ __all__ = [
     "bake_project",
     "bake_to_file",
     "build",
+    "cost",
     "describe",
     "diagnose",
     "drop",
@@ -65,6 +69,7 @@ __all__ = [
 _MODULES = {
     "api.building": ("BuiltShader", "build"),
     "api.catalog": ("describe",),
+    "api.costing": ("cost",),
     "api.doctor": ("Finding", "diagnose"),
     "api.dropping": ("drop", "drop_project"),
     "api.evaluating": ("evaluate",),
@@ -76,6 +81,7 @@ _MODULES = {
     "compile.shader": ("Shader",),
     "drops.folder": ("DroppedFile",),
     "golden.results": ("Report", "Result"),
+    "run.gpus": ("Cost",),
     "support.watching": ("watch",),
 }
 

@@ -53,6 +53,7 @@ def _project_of(test: pytest.Item) -> Project:
 
 class ProjectFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        from shadergen.golden.budgets import BUDGET
         from shadergen.golden.cases import Survey
         from shadergen.jobs.request import Request
         from shadergen.project.file import read_project
@@ -66,7 +67,7 @@ class ProjectFile(pytest.File):
         for path in survey.unused if survey else ():
             yield UnusedGolden.from_parent(self, name=path.name)
         for case in survey.cases if survey else ():
-            for target in targets:
+            for target in [*targets, BUDGET] if case.budget else targets:
                 name = f"{case.name}[{target}]"
                 yield CaseItem.from_parent(self, name=name, run=(project, case, target))
 

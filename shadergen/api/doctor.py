@@ -1,14 +1,16 @@
 """Find out which validators and runtimes work here, and say how to get the others."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from shadergen.compile.targets import DEFAULT_TARGETS, find_target
-from shadergen.run import runtimes
+from shadergen.run import gpus, runtimes
 from shadergen.run.drivers import SOUND_MESA, miscounts_loops
 from shadergen.support.errors import ShadergenError
+from shadergen.support.paths import SCRIPTS
 from shadergen.support.tools import GLSLANG, QSB, SPIRV_CROSS, SPIRV_VAL
 
 
@@ -82,6 +84,12 @@ def diagnose() -> list[Finding]:
             "bakes Qt's shaders",
             QSB.find,
             "apt install qt6-shader-baker, or pip install PySide6",
+        ),
+        (
+            "GPU compilers",
+            "gives `cost` and budgets their figures",
+            gpus.version,
+            f"on Linux with apt, bash {shlex.quote(str(SCRIPTS / 'install-gpu-compilers.sh'))}",
         ),
     ]
     runtimes.opengl().start()

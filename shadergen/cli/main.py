@@ -133,6 +133,24 @@ def test(**arguments: Any) -> None:
 
 
 @commands.command()
+@click.argument("source")
+@click.option(
+    "-t",
+    "--target",
+    metavar="TARGET",
+    help="gles300 or glsl450. Default: the first for a picture, the second for a field.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print a list of objects, one for each GPU.")
+@options.format_
+@options.defines
+@options.include
+@options.timeout
+def cost(as_json: bool, **arguments: Any) -> None:
+    """Show what four real GPUs' compilers make of a shader. Needs no GPU."""
+    printing.costs(shadergen.cost(**arguments), as_json=as_json)
+
+
+@commands.command()
 @click.argument("engine", required=False)
 @options.sources
 @click.option("-o", "--output", metavar="DIR", help="The folder to write.")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,7 +23,7 @@ from shadergen.support.errors import (
 from shadergen.support.paths import display
 
 if TYPE_CHECKING:
-    from shadergen import BuiltShader, DroppedFile, Finding, Report, Result
+    from shadergen import BuiltShader, Cost, DroppedFile, Finding, Report, Result
     from shadergen.ir.parameters import Parameter
     from shadergen.ir.program import Program
 
@@ -120,6 +122,18 @@ def report(report: Report) -> None:
     echo(summary)
 
 
+def costs(costs: Sequence[Cost], *, as_json: bool) -> None:
+    if as_json:
+        echo(json.dumps(list(map(asdict, costs)), indent=2))
+        return
+    line = "{:<14}{:>13}{:>11}{:>8}   {}".format
+    echo(line("GPU", "instructions", "registers", "spills", "occupancy"))
+    for each in costs:
+        occupancy = f"{each.occupancy} of {each.full_occupancy}"
+        echo(line(each.gpu, each.instructions, each.registers, each.spills, occupancy))
+    echo("\nThese are the compilers' statistics, not times: a loop that stays rolled counts once.")
+
+
 def programs(programs: Sequence[Program]) -> None:
     for program in programs:
         size = "x".join(map(str, program.size))
@@ -156,8 +170,8 @@ def _meaning(parameter: Parameter) -> str:
 def findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
         lacking = "no" if not finding.remedy else "optional" if finding.optional else "MISSING"
-        echo(f"{'ok' if finding.works else lacking:<9}{finding.tool:<13}{finding.detail}")
+        echo(f"{'ok' if finding.works else lacking:<9}{finding.tool:<15}{finding.detail}")
         if finding.remedy:
-            echo(f"{'':<22}It {finding.purpose}. To get it: {finding.remedy}.")
+            echo(f"{'':<24}It {finding.purpose}. To get it: {finding.remedy}.")
         if finding.note:
-            echo(f"{'':<22}{finding.note}")
+            echo(f"{'':<24}{finding.note}")

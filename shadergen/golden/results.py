@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -78,6 +79,11 @@ class Report:
     def passed(self) -> bool:
         return not self.unused and all(result.status == PASSED for result in self.results)
 
+    @property
+    def columns(self) -> list[str]:
+        """The targets, and then "budget" if some case has one."""
+        return list(dict.fromkeys(result.target for result in self.results))
+
     def count(self, status: str) -> int:
         return sum(result.status == status for result in self.results)
 
@@ -86,8 +92,8 @@ class Report:
         rows: dict[str, list[str]] = {}
         for result in self.results:
             rows.setdefault(result.case, [result.case]).append(result.summary)
-        lines = [["case", *dict.fromkeys(result.target for result in self.results)], *rows.values()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines = [["case", *self.columns], *rows.values()]
+        widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
         return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 

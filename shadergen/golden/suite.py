@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target
+from shadergen.golden.budgets import BUDGET, check_budget
 from shadergen.golden.cases import Survey, plan_case, refuse_overrides, targets_to_test
 from shadergen.golden.drawing import draw_cases
 from shadergen.golden.judge import Judge
@@ -22,6 +23,7 @@ from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
 from shadergen.project.model import Case, Project
 from shadergen.project.outputs import require_harmless, require_within
+from shadergen.run import gpus
 from shadergen.run.runtimes import driver_for, runtime
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, UsageError
@@ -67,7 +69,7 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
         for case, job in batch:
             judge, drawn = _judge(request.project, case, job, folder, shelf), table.pop(0)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
-            results += judged
+            results += [*judged, check_budget(case, job, request)] if case.budget else judged
             if golden is not None:
                 updates[judge.golden] = shelf.put(golden)
     for path in updates:
@@ -78,6 +80,9 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
     for name in request.targets:
         with suppress(ShadergenError):
             drivers[name] = driver_for(name, find_target(name).runtime)
+    if any(result.target == BUDGET for result in results):
+        with suppress(ShadergenError):
+            drivers[BUDGET] = gpus.version()
     unused, libraries = tuple(survey.unused), tuple(survey.libraries)
     return Report(tuple(results), drivers, tuple(updates), unused, libraries=libraries)
 
@@ -96,7 +101,9 @@ def _batches(planned: Iterable[_Planned]) -> Iterator[list[_Planned]]:
 
 
 def check_case(project: Project, case: Case, target: str) -> Result:
-    """One case on one target, for a test runner that does the scheduling itself."""
+    """One case on one target or its budget, for a test runner that does the scheduling itself."""
+    if target == BUDGET:
+        return check_budget(case, plan_case(case, Request(project)), Request(project))
     request = Request(project, targets=[target])
     (drawn,) = draw_cases([job := plan_case(case, request)], request)
     return _judge(project, case, job, project.folder / _REPORT_FOLDER).check(drawn)[0]

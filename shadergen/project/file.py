@@ -38,7 +38,9 @@ _CASE_KEYS: dict[str, Any] = {
     "options": dict,
     "tolerance": _NUMBER,
     "outliers": _NUMBER,
+    "budget": dict,
 }
+_BUDGET_KEYS = dict.fromkeys(("instructions", "registers", "spills"), int)
 _BAKE_KEYS = {key: _CASE_KEYS[key] for key in ("source", "size", "format", "parameters", "options")}
 _BAKE_KEYS |= {"output": str, "mipmaps": bool}
 _DROP_KEYS = {key: kind for key, kind in _BAKE_KEYS.items() if key != "source"}
@@ -121,6 +123,9 @@ def _case(table: dict[str, Any], root: Path) -> Case:
     case = Case(**{"name": source_name(source), **table, "source": source})
     if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
+    _require_keys(case.budget, _BUDGET_KEYS)
+    if "budget" in table and min(case.budget.values(), default=-1) < 0:
+        raise UsageError(f"a 'budget' limits {', '.join(_BUDGET_KEYS)}, each to 0 or more")
     return case
 
 

@@ -34,6 +34,8 @@ class Case(Saved):
     tolerance: float = DEFAULT_TOLERANCE
     # The share of pixels that may be further off than the tolerance.
     outliers: float = 0.0
+    # The most instructions, registers or spills that any GPU's compiler may make of it.
+    budget: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

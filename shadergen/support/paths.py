@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 TEMPLATES = _DATA / "templates"
 TARGETS = _DATA / "targets"
+SCRIPTS = _DATA / "scripts"
 
 PathLike = str | os.PathLike[str]
 
@@ -27,6 +28,11 @@ def real_path(path: PathLike) -> Path:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+
+
+def data_folder() -> Path:
+    """Where the set-up puts the tools that it installs."""
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "shadergen")
 
 
 def source_name(path: Path) -> str:

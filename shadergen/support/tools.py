@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shadergen.support import limits
 from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.paths import data_folder
 
 
 class Tool(NamedTuple):
@@ -72,7 +73,6 @@ def godot_candidates() -> list[str]:
         if program is None:
             raise MissingToolError(f"$GODOT is '{named}', which is not a program")
         return [os.path.abspath(program)]  # noqa: PTH100 - a launcher may depend on its link's name
-    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
     app = "Applications/Godot.app/Contents/MacOS/Godot"
-    names = ("godot4", "godot", Path(data, "shadergen/godot/godot"), Path.home() / app, f"/{app}")
+    names = ("godot4", "godot", data_folder() / "godot/godot", Path.home() / app, f"/{app}")
     return [program for name in names if (program := shutil.which(str(name)))]

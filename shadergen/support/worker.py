@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
@@ -31,7 +32,16 @@ class WorkerTimeoutError(RunError):
 class Worker:
     """Calls the functions of one module in a process that is started on demand and reused."""
 
-    def __init__(self, module: str, description: str) -> None:
+    def __init__(
+        self,
+        module: str,
+        description: str,
+        launcher: Sequence[str] = (),
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        """`launcher` goes before Python on the command line; `environment` adds to ours."""
+        self._launcher = launcher
+        self._environment = environment or {}
         self._module = module
         self._description = description
         self._process: subprocess.Popen[bytes] | None = None
@@ -45,7 +55,8 @@ class Worker:
             if self._process is None:
                 self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `stop`
                 self._process = children.start(
-                    [sys.executable, *_COMMAND, self._module],
+                    [*self._launcher, sys.executable, *_COMMAND, self._module],
+                    env={**os.environ, **self._environment},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=self._log,

@@ -17,9 +17,11 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     uint middle = a.y * b.x + ((a.x * b.x) >> 16u);
     uint carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
     uint cells = seconds * uint(abs(speed)) + a.y * b.y + carry;
-    float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(speed);
+    float part = float(seconds * fraction) / 4294967296.0 + subsecond * abs(speed);
 
     uint laps = (cells + uint(period) / 2u) / uint(period);
     float rest = float(int(cells - laps * uint(period))) + part;
-    return speed < 0.0 ? Drift(-int(laps), -rest) : Drift(int(laps), rest);
+    // Some compilers make a branch of any ?: that is less plain.
+    int forwards = int(laps), backwards = -forwards;
+    return Drift(speed < 0.0 ? backwards : forwards, mix(rest, -rest, speed < 0.0));
 }

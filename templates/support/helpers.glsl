@@ -27,14 +27,14 @@ T atRunTime(T value) {
     return value;
 }
 
-// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// The sRGB curve, within one part in 15,000 up to white and 0.25% up to 16. Software renderers run
 // this for every pixel, and take several times as long over pow.
 vec3 toLinear(vec3 srgb) {
-    vec3 t = (srgb + 0.055) * (1.0 / 1.055);
-    vec3 root = sqrt(t);
-    vec3 curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
-    curve /= 1.735954 + 4.9022037 * root + t;
-    return mix(curve, srgb * (1.0 / 12.92), lessThanEqual(srgb, vec3(0.04045)));
+    vec3 t = srgb * (1.0 / 12.92);
+    vec3 curve = ((t + 3.6980713) * t + 0.6298643) * t + 0.014160309;
+    curve = (curve * t + 7.4221567e-5) * t + 1.3000777e-7;
+    curve *= 113.95594 / ((t + 0.45940385) * t + 0.017509461);
+    return mix(curve, t, lessThanEqual(t, vec3(0.0031308)));
 }
 
 vec3 toSrgb(vec3 light) {

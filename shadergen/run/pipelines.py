@@ -1,0 +1,129 @@
+"""Compile a Vulkan pipeline in a worker, and read its compiler's statistics. It draws nothing."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+from typing import Any
+
+import vulkan as vk
+
+from shadergen.run.descriptors import Bound
+from shadergen.support.errors import RunError
+
+_MEASURED = vk.VK_SHADER_STAGE_FRAGMENT_BIT | vk.VK_SHADER_STAGE_COMPUTE_BIT
+_CAPTURE = vk.VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
+
+
+@cache
+def _instance() -> Any:
+    application = vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, 2, 0))
+    return vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
+
+
+@cache
+def _gpu() -> Any:
+    return vk.vkEnumeratePhysicalDevices(_instance())[0]
+
+
+@cache
+def _device() -> Any:
+    features = vk.VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR(pipelineExecutableInfo=1)
+    settings = vk.VkDeviceCreateInfo(
+        pNext=features,
+        pQueueCreateInfos=[vk.VkDeviceQueueCreateInfo(queueCount=1, pQueuePriorities=[1.0])],
+        ppEnabledExtensionNames=["VK_KHR_pipeline_executable_properties"],
+    )
+    return vk.vkCreateDevice(_gpu(), settings, None)
+
+
+def version() -> str:
+    number = vk.vkGetPhysicalDeviceProperties(_gpu()).driverVersion
+    parts = (vk.VK_VERSION_MAJOR, vk.VK_VERSION_MINOR, vk.VK_VERSION_PATCH)
+    return ".".join(str(part(number)) for part in parts)
+
+
+def statistics(shader: Bound, vertex_shader: bytes | None) -> dict[str, int]:
+    """Of a compute shader, or else of the fragment shader that follows this vertex shader."""
+    with ExitStack() as stack:
+
+        def make(kind: str, **settings: object) -> Any:
+            info = getattr(vk, f"Vk{kind}CreateInfo")(**settings)
+            made = getattr(vk, f"vkCreate{kind}")(_device(), info, None)
+            stack.callback(getattr(vk, f"vkDestroy{kind}"), _device(), made, None)
+            return made
+
+        try:
+            pipeline = _pipeline(make, shader, vertex_shader)
+        except vk.VkError as error:
+            raise RunError(f"it refused the shader ({type(error).__name__})") from None
+        stack.callback(vk.vkDestroyPipeline, _device(), pipeline, None)
+        return _read(pipeline)
+
+
+def _pipeline(make: Callable[..., Any], shader: Bound, vertex_shader: bytes | None) -> Any:
+    def stage(binary: bytes, kind: int) -> Any:
+        module = make("ShaderModule", codeSize=len(binary), pCode=binary)
+        return vk.VkPipelineShaderStageCreateInfo(stage=kind, module=module, pName="main")
+
+    bindings = [
+        vk.VkDescriptorSetLayoutBinding(
+            binding=number,
+            descriptorType=getattr(vk, f"VK_DESCRIPTOR_TYPE_{kind}"),
+            descriptorCount=1,
+            stageFlags=vk.VK_SHADER_STAGE_ALL,
+        )
+        for number, kind in enumerate(shader.kinds)
+    ]
+    layout = make("PipelineLayout", pSetLayouts=[make("DescriptorSetLayout", pBindings=bindings)])
+    if vertex_shader is None:
+        compute = stage(shader.binary, vk.VK_SHADER_STAGE_COMPUTE_BIT)
+        info = vk.VkComputePipelineCreateInfo(flags=_CAPTURE, stage=compute, layout=layout)
+        return vk.vkCreateComputePipelines(_device(), None, 1, [info], None)[0]
+    stages = [
+        stage(vertex_shader, vk.VK_SHADER_STAGE_VERTEX_BIT),
+        stage(shader.binary, vk.VK_SHADER_STAGE_FRAGMENT_BIT),
+    ]
+    info = vk.VkGraphicsPipelineCreateInfo(
+        flags=_CAPTURE, pStages=stages, layout=layout, **_plain_drawing(make)
+    )
+    return vk.vkCreateGraphicsPipelines(_device(), None, 1, [info], None)[0]
+
+
+def _plain_drawing(make: Callable[..., Any]) -> dict[str, Any]:
+    """Triangles to one 8-bit target, with no depth and no blending."""
+    general = vk.VK_IMAGE_LAYOUT_GENERAL
+    target = vk.VkAttachmentDescription(
+        format=vk.VK_FORMAT_R8G8B8A8_UNORM, samples=1, finalLayout=general
+    )
+    subpass = vk.VkSubpassDescription(pColorAttachments=[vk.VkAttachmentReference(0, general)])
+    area = vk.VkRect2D(vk.VkOffset2D(0, 0), vk.VkExtent2D(64, 64))
+    return {
+        "renderPass": make("RenderPass", pAttachments=[target], pSubpasses=[subpass]),
+        "pVertexInputState": vk.VkPipelineVertexInputStateCreateInfo(),
+        "pInputAssemblyState": vk.VkPipelineInputAssemblyStateCreateInfo(
+            topology=vk.VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
+        ),
+        "pViewportState": vk.VkPipelineViewportStateCreateInfo(
+            pViewports=[vk.VkViewport(0, 0, 64, 64, 0, 1)], pScissors=[area]
+        ),
+        "pRasterizationState": vk.VkPipelineRasterizationStateCreateInfo(lineWidth=1),
+        "pMultisampleState": vk.VkPipelineMultisampleStateCreateInfo(rasterizationSamples=1),
+        "pColorBlendState": vk.VkPipelineColorBlendStateCreateInfo(
+            pAttachments=[vk.VkPipelineColorBlendAttachmentState(colorWriteMask=0b1111)]
+        ),
+    }
+
+
+def _read(pipeline: Any) -> dict[str, int]:
+    parts, rows = (
+        vk.vkGetDeviceProcAddr(_device(), f"vkGetPipelineExecutable{what}KHR")
+        for what in ("Properties", "Statistics")
+    )
+    found: dict[str, int] = {}
+    for number, part in enumerate(parts(_device(), vk.VkPipelineInfoKHR(pipeline=pipeline))):
+        if part.stages & _MEASURED:
+            info = vk.VkPipelineExecutableInfoKHR(pipeline=pipeline, executableIndex=number)
+            for row in rows(_device(), info):
+                value = (row.value.b32, row.value.i64, row.value.u64, row.value.f64)[row.format]
+                found.setdefault(row.name, round(value))
+    return found
