@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import shadergen
-from benchmarks.hosts import VERTEX
+from benchmarks.hosts import VERTEX, psnr
 from benchmarks.pictures import FULL_HD, TEXTBOOK_GLSL, TEXTBOOK_SKY, TEXTBOOK_UNIFORMS
 from benchmarks.timing import medians, row
 from shadergen.run.godot_process import launch
@@ -37,10 +37,6 @@ _FRAMES = """async ([textbook, renderScale]) => {
 }"""
 
 
-def _psnr(first, second):
-    return f"{-10 * np.log10(np.mean((first[..., :3] - second[..., :3]) ** 2) + 1e-12):.0f} dB"
-
-
 def godot(folder):
     shadergen.drop("godot", ["sky-clouds"], folder / "sky")
     (folder / "project.godot").write_text("config_version=5\n")
@@ -64,7 +60,7 @@ def godot(folder):
             "textbook shader",
             theirs,
             seconds,
-            _psnr(truth, image),
+            psnr(truth, image),
         )
 
 
@@ -91,7 +87,7 @@ def web(folder):
                 "textbook shader",
                 theirs,
                 seconds,
-                _psnr(truth, screenshot(page)),
+                psnr(truth, screenshot(page)),
             )
 
 

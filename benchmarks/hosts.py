@@ -7,6 +7,11 @@ import numpy as np
 import wgpu
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
+from shadergen.compile.driver import compile_program
+from shadergen.jobs.devices import suited_to_device
+from shadergen.jobs.loading import load_all
+from shadergen.jobs.planning import plan_run
+from shadergen.jobs.request import make_request
 from shadergen.run.draws import pack
 from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import to_floats
@@ -96,6 +101,18 @@ def kernel(shader):
     return Kernel(shader.code, *(shader.reflection[key] for key in ("size", "format", "dispatch")))
 
 
+def bake_kernel(source, target, size, parameters=None, options=None):
+    """The kernel that `bake` runs on this machine."""
+    request = make_request(sources=[source], size=size, parameters=parameters, options=options)
+    (program,) = load_all(request)
+    job = suited_to_device(plan_run(program, request, target))
+    return kernel(
+        compile_program(
+            program, target, size=job.size, defaults=job.values, variant=job.workarounds
+        )
+    )
+
+
 class Picture:
     """A fragment shader in OpenGL, drawn to 8 bits."""
 
@@ -125,3 +142,7 @@ def gap(*results):
     """Between things that have run, or their texels."""
     first, second = (each if isinstance(each, np.ndarray) else each.texels() for each in results)
     return f"within {np.abs(first - second).max() * 255:.2g}/255"
+
+
+def psnr(first, second):
+    return f"{-10 * np.log10(np.mean((first[..., :3] - second[..., :3]) ** 2) + 1e-12):.0f} dB"

@@ -12,8 +12,6 @@ from pathlib import Path
 import numpy as np
 from pyfastnoiselite import pyfastnoiselite as peer
 
-import shadergen
-from benchmarks.hosts import kernel
 from benchmarks.timing import medians, row
 
 # Our call, and their noise with its settings.
@@ -62,11 +60,7 @@ def _times(folder, name, n, side):
             ivec{n} period = ivec{n}(cells);
             return vec4({calls});
         }}""")
-    ours = kernel(
-        shadergen.generate(
-            source, "glsl450", size=side, options={"block": int(os.environ.get("BLOCK", 4))}
-        )
-    )
+    ours = bake_kernel(source, "glsl450", side)
     noise = peer.FastNoiseLite()
     chosen = {"frequency": 1 / 32, "noise_type": peer.NoiseType[f"NoiseType_{kind}"]}
     for key, value in (chosen | settings).items():

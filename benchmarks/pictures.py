@@ -3,8 +3,11 @@
 import statistics
 from pathlib import Path
 
+import numpy as np
+
 import shadergen
-from benchmarks.hosts import Picture, gap, picture
+from benchmarks.hosts import Picture, context, gap, picture, psnr
+from benchmarks.peers import first_release
 from benchmarks.timing import medians, row
 
 FULL_HD = (1920, 1080)
@@ -35,6 +38,32 @@ def sky(_folder):
     row(
         "`sky-clouds`, 1080p", "textbook shader", *medians(theirs, ours, runs=11), gap(theirs, ours)
     )
+
+
+def volumetric(folder):
+    """Both read today's textures."""
+    size, textures = (640, 360), []
+    for name in ("cloud-noise", "cloud-detail", "cloud-weather"):
+        texels = np.rint(255 * shadergen.bake(name)).astype(np.uint8)
+        create = context().texture3d if texels.ndim == 4 else context().texture
+        textures.append(create(texels.shape[:-1], 4, texels.tobytes()))
+    units = {"shapeVolume": [0], "detailVolume": [1], "weatherMap": [2]}
+    both = [
+        generate("volumetric-clouds", "gles300", size=size)
+        for generate in (first_release(folder), shadergen.generate)
+    ]
+    for coverage in (0.47, 0.3, 0.7):
+        theirs, ours = (picture(shader, coverage=[coverage], **units) for shader in both)
+        for unit, texture in enumerate(textures):
+            texture.use(unit)
+        times = medians(theirs, ours, runs=3)
+        work = f"`volumetric-clouds`, 640x360, coverage {coverage}"
+        row(
+            work,
+            "version 0.1.0",
+            *times,
+            psnr(*(each.texels().reshape(-1, 4) for each in (theirs, ours))),
+        )
 
 
 def conformance(_folder):

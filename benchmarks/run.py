@@ -7,20 +7,28 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bakes, commands, engines, hosts, noises, pictures
+from benchmarks import bakes, commands, costs, engines, hosts, noises, pictures
 from benchmarks.timing import HEADER
 
 GROUPS = (
     *(
         bakes.cloud_noise,
-        bakes.gpu_kernel,
+        bakes.shipped_kernel,
         bakes.qt_volume,
         bakes.own_field,
         commands.bake_command,
         commands.writers,
     ),
-    *(noises.noises, pictures.sky, engines.godot, engines.web, pictures.conformance),
+    *(
+        noises.noises,
+        pictures.sky,
+        pictures.volumetric,
+        engines.godot,
+        engines.web,
+        pictures.conformance,
+    ),
     *(commands.compiler, commands.build_command, commands.test_command, engines.preview),
+    *(costs.noise_costs, costs.library_costs, costs.shader_costs),
 )
 
 if __name__ == "__main__":

@@ -5,8 +5,6 @@
 The packages go to a temporary folder; nothing of them belongs in this repository.
 """
 
-import re
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -15,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.peers import install_packages, pasted
 from shadergen import SourceError
 from shadergen.compile.driver import load_program
 from tests.helpers.reference import render_untranslated
@@ -22,18 +21,6 @@ from tests.helpers.targets import TARGETS, TOLERANCE, Trial, draw_everywhere
 
 FOLDERS = ["glsl-noise", *(f"lygia/{name}" for name in "generative math sdf space color".split())]
 BAND, HEIGHT = 16, 16
-
-
-def pasted(path, seen):
-    """The file with its includes written out, which OpenGL needs."""
-    if path in seen:
-        return ""
-    text = path.read_text("utf-8")
-    return re.sub(
-        r'(?m)^[ \t]*#include "(.*)".*',
-        lambda match: pasted((path.parent / match[1]).resolve(), {*seen, path}),
-        text,
-    )
 
 
 def argument(type_, salt):
@@ -99,7 +86,7 @@ def untranslated(text, size):
 def prepare(path, root):
     """The file's functions and their trial; None if OpenGL itself does not take the file."""
     try:
-        text = pasted(path, set())
+        text = pasted(path)
     except FileNotFoundError:
         return None
     empty = "\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(0.0); }"
@@ -152,15 +139,4 @@ def survey(root, patterns):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as temporary:
-        install = [
-            "npm",
-            "install",
-            "--ignore-scripts",
-            "--prefix",
-            temporary,
-            "glsl-noise",
-            "lygia",
-        ]
-        subprocess.run(install, check=True)
-        subprocess.run(["npm", "list", "--prefix", temporary], check=True)
-        survey(Path(temporary, "node_modules").resolve(), sys.argv[1:])
+        survey(install_packages(Path(temporary).resolve()), sys.argv[1:])

@@ -81,7 +81,7 @@ def slope(cell, seed):
     if cell.shape[-1] == 2:
         turn = cell_bits(cell, seed)[..., None] / 2**32
         return 2 * np.abs(signed((turn + np.array([0, 0.25])) % 1)) - 1
-    return signed(fractions(cell, seed, (1, 2**8, 2**16 + 1, 2**13 + 1)))
+    return signed(fractions(cell, seed, (1, 2**8 + (cell.shape[-1] == 3), 2**16 + 1, 2**13 + 1)))
 
 
 def perlin_slope(cell, seed):

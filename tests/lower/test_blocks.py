@@ -20,6 +20,7 @@ from tests.helpers.passes import program_of, show
 
 pytestmark = pytest.mark.draws
 
+BLOCKS = {"block": 4}
 LIBRARY = "#include <shadergen/noise/clouds.glsl>\n"
 OWN_RECIPE = f"""{LIBRARY}
 uniform int cells = 2;
@@ -46,7 +47,7 @@ vec4 field(vec3 uvw) {{
 
 
 def block_calls(source):
-    code = shadergen.generate(source, "glsl450").code
+    code = shadergen.generate(source, "glsl450", options=BLOCKS).code
     return len(re.findall(r"\n    (Block|mat4) block\d", code))
 
 
@@ -66,7 +67,9 @@ def largest_gap(source, target, size, **settings):
     [(64, 4), (61, 3), ((101, 90, 83), 5), (50, 4), ((17, 40, 23), 1), (40, 41), (5, 2), (1, 1)],
 )
 def test_cloud_noise_at_odd_sizes_and_with_more_cells_than_texels(target, size, frequency):
-    assert largest_gap("cloud-noise", target, size, parameters={"frequency": frequency}) < 1e-4
+    for options in ({}, BLOCKS):  # only the second has to find out by itself what suits blocks
+        settings = {"parameters": {"frequency": frequency}, "options": options}
+        assert largest_gap("cloud-noise", target, size, **settings) < 1e-4
 
 
 @pytest.mark.parametrize("size", [50, 67, 7])
@@ -76,7 +79,7 @@ def test_qt_noise_whose_cells_straddle_blocks(size):
 
 def test_equal_octaves_are_computed_once():
     assert block_calls("cloud-noise") == 6  # five Worley octaves for nine calls, and one Perlin
-    assert "worleySquaredBlock" in shadergen.generate("cloud-noise", "wgsl").code
+    assert "worleySquaredBlock" in shadergen.generate("cloud-noise", "wgsl", options=BLOCKS).code
 
 
 @pytest.mark.parametrize("target", ["glsl450", "wgsl"])
@@ -85,7 +88,8 @@ def test_a_users_own_recipe_gets_blocks(write, target):
     assert block_calls(source) == 7  # all but the warped call
     # That call's loops must not be copied for each texel; the built-in has none left.
     stores = [
-        shadergen.generate(s, target).code.count("store(start") for s in (source, "cloud-noise")
+        shadergen.generate(s, target, options=BLOCKS).code.count("store(start")
+        for s in (source, "cloud-noise")
     ]
     assert stores == [1, 4]
     assert largest_gap(source, target, (33, 21, 18)) < 1e-4
@@ -190,20 +194,44 @@ def test_a_twins_loops_end_where_floats_are_too_coarse_to_count(write):
 
 
 @pytest.mark.parametrize("target", ["glsl450", "wgsl"])
-def test_a_gpu_gets_one_texel_to_an_invocation(monkeypatch, target):
+def test_build_and_a_gpu_get_one_texel_to_an_invocation(monkeypatch, target):
     def covered(**options):
         (program,) = shadergen.describe(["cloud-noise"], options=options)
         job = suited_to_device(plan_run(program, Request(), target))
         return job.shader.reflection["texels_per_workgroup"]
 
     assert largest_gap("cloud-noise", target, (9, 10, 11), options={"block": 1}) < 1e-4
-    code = shadergen.generate("cloud-noise", target, options={"block": 1}).code
+    code = shadergen.generate("cloud-noise", target).code
     assert "Block" not in code and code.count("= worleySquared") == 5
     for name, side in (("llvmpipe (LLVM 15)", 4), ("NVIDIA H100", 1)):
         monkeypatch.setattr(runtime(find_target(target).runtime), "driver", lambda name=name: name)
         assert (covered(), covered(block="4")) == ([8 * side, 4 * side, 2 * side], [32, 16, 8])
     with pytest.raises(shadergen.UsageError, match="option 'block': '3'"):
         covered(block=3)
+
+
+def test_a_bake_uses_blocks_only_for_values_that_are_known_to_suit_them(write):
+    timed = write(
+        "timed.glsl", f"{LIBRARY}vec4 field(vec3 p) {{ return vec4(worley(p * iTime)); }}"
+    )
+
+    def side(source, **parameters):
+        (program,) = shadergen.describe([source])
+        with warnings.catch_warnings(action="ignore"):
+            job = plan_run(program, Request(size=64, parameters=parameters), "glsl450")
+        return suited_to_device(job).shader.reflection["texels_per_workgroup"][0] // 8
+
+    assert [side("cloud-noise", frequency=5), side("cloud-noise", frequency=6), side(timed)] == [
+        4,
+        1,
+        1,
+    ]
+
+
+def test_samples_at_one_place_follow_each_other():
+    code = shadergen.generate("cloud-noise-qt", "glsl450").code
+    cells = re.findall(r"float sample\d+ = .*ivec3\((\d+)\)", code)
+    assert len(cells) == 16 and len(set(cells)) == len(list(itertools.groupby(cells))) < 16
 
 
 def test_hoisting_leaves_copies_with_their_own_names_and_comments():

@@ -7,7 +7,7 @@ from tests.helpers.sources import shadertoy
 
 def code(loop):
     program = program_of(shadertoy(loop))
-    variant = workarounds_for(program, "gles300")
+    variant = workarounds_for(program, "gles300", in_blocks=False)
     return " ".join(compile_program(program, "gles300", variant=variant).code.split())
 
 

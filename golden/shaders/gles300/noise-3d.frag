@@ -25,152 +25,223 @@ uint mixBits(uint bits) {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1(uint v, uint seed) {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec3 lapsBefore(vec3 cell, ivec3 period) {
+    vec3 share = 1.0 / max(vec3(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-uint hash1(uvec2 v, uint seed) {
-    return mixBits(v.x + hash1(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec3 wrapCell(vec3 cell, ivec3 period) {
+    return cell - lapsBefore(cell, period) * vec3(period);
 }
 
-uint hash1(uvec3 v, uint seed) {
-    return mixBits(v.x + hash1(v.yz, seed));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
+    return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
 }
 
-float random1(ivec3 cell, uint seed) {
-    return float(hash1(uvec3(cell), seed) >> 8u) * (1.0 / 16777216.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec3 scatter(ivec3 cell, uint seed) {
-    ivec3 bits = ivec3(hash1(uvec3(cell), seed));
-    bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
-    return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
+uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
-vec3 randomDirection(ivec3 cell, uint seed) {
-    vec3 direction = scatter(cell, seed) - 0.5;
-    return direction * inversesqrt(dot(direction, direction) + 1e-12);
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec3 cellKeys(vec3 cell, uint seed) {
+    uvec3 counts = floatBitsToUint(cell + vec3(12734501.0, 12749327.0, 12761933.0)) & 0x7fffffu;
+    return counts * KEY_STEP.xyz + mixBits(seed) * uvec3(1u, 0x2c1b3c6du, 0x297a2d39u);
 }
 
-vec3 quinticWeight(vec3 away) {
-    vec3 t = max(1.0 - abs(away), 0.0);
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec3 keys) {
+    uint joined = keys.x ^ (keys.y ^ keys.z);
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+    return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
+}
+
+// The keys of the 3D noises that -D hash=float changes.
+const uvec3 SCATTER_STEP = KEY_STEP.xyz;
+
+uvec3 scatterKeys(vec3 cell, uint seed) {
+    return cellKeys(cell, seed);
+}
+
+// A place inside a cell, lifted by (-0.5, 1, -0.5).
+vec3 liftedPlace(uvec3 keys) {
+    uint bits = cellBits(keys);
+    vec2 ends = vec2(int(bits), int(bits + (bits << 16u))) * (1.0 / 4294967296.0);
+    return vec3(ends.x, floatAbove(1.0, bits), ends.y);
+}
+
+// A point in a cube that reaches 2^31 from 0.
+vec3 cubeSlope(uvec3 keys) {
+    uint bits = cellBits(keys);
+    return vec3(int(bits), int(bits + (bits << 8u)), int(bits + (bits << 16u)));
+}
+
+// The like, lifted by 3 * 2^31 in y.
+vec3 liftedSlope(uvec3 keys) {
+    uint bits = cellBits(keys);
+    return vec3(int(bits), floatAbove(4294967296.0, bits), int(bits + (bits << 16u)));
+}
+
+vec3 quinticCurve(vec3 t) {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec3 quinticSlope(vec3 away) {
-    vec3 t = max(1.0 - abs(away), 0.0);
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
-    return ivec3(cell - laps * vec3(period));
+float blendCorners(vec4 near, vec4 far, vec3 t) {
+    return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = quinticWeight(away);
-        float weight = w.x * w.y * w.z;
-        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        float height = dot(tilt, away);
-        gradient += weight * tilt;
-        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    gradient *= 1.1547;
-    return sum * 1.1547;
+// The heights at f that four corners give, with x changing fastest.
+vec4 perlinFace(uvec3 low, uvec2 high, vec3 f) {
+    return vec4(dot(liftedSlope(low), f),
+        dot(liftedSlope(uvec3(high.x, low.yz)), f - vec3(1.0, 0.0, 0.0)),
+        dot(liftedSlope(uvec3(low.x, high.y, low.z)), f - vec3(0.0, 1.0, 0.0)),
+        dot(liftedSlope(uvec3(high, low.z)), f - vec3(1.0, 1.0, 0.0)));
+}
+
+float perlinSum(vec3 p, ivec3 period, uint seed) {
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 low = scatterKeys(cell, seed);
+    uvec3 high = low + stepAhead(cell, period, SCATTER_STEP);
+    vec3 f = fract(p);
+    vec3 g = f - 1.0;
+    vec3 t = quinticCurve(f);
+    vec4 face0 = perlinFace(low, high.xy, f);
+    vec4 face1 = perlinFace(uvec3(low.x, low.y, high.z), high.xy, vec3(f.x, f.y, g.z));
+    return blendCorners(face0, face1, t) * (1.1547 / 2147483648.0)
+        + dot(t - f, vec3(0.0, 6442450944.0, 0.0) * (1.1547 / 2147483648.0));
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float perlin(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return perlinGrad(p, period, seed, gradient);
+    return clamp(perlinSum(p, period, seed), -1.0, 1.0);
 }
 
-// Corners lie on a finer grid, on which they are whole numbers.
-ivec3 simplexCell(vec3 home, vec3 corner, ivec3 period) {
-    return 2 * wrapCell(home + floor(corner), period) + ivec3(2.0 * fract(corner));
+// Maps [-1, 1] onto itself, and is steepest at 0.
+float contrastCurve(float value) {
+    return value * (1.5 - 0.5 * value * value);
 }
 
-vec3 simplexSkew(vec3 v) {
-    return dot(v, vec3(1.0)) - v;
+vec3 simplexSlope(uvec3 keys) {
+    return cubeSlope(keys);
 }
 
-vec3 simplexUnskew(vec3 v) {
-    return dot(v, vec3(0.5)) - v;
+// A clamp to 1 costs a GPU nothing, unlike a max.
+float cornerFade(vec3 away) {
+    return clamp(0.5 - away.x * away.x - away.y * away.y - away.z * away.z, 0.0, 1.0);
 }
 
-// How many of the other components each one exceeds. A tie goes to the earlier.
-vec3 simplexRank(vec3 v) {
-    return vec3(float(v.x >= v.y) + float(v.x >= v.z), float(v.y > v.x) + float(v.y >= v.z),
-        float(v.z > v.x) + float(v.z > v.y));
+float cornerShare(vec3 slope, vec3 away) {
+    float fade = cornerFade(away);
+    fade *= fade;
+    return fade * fade * dot(slope, away);
 }
 
-// simplex and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplexGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    vec3 home = floor(p);
-    vec3 skewed = simplexSkew(p - home);
-    vec3 rank = simplexRank(fract(skewed));
+float simplexSum(vec3 p, ivec3 period, uint seed) {
+    // Corners lie on a grid of half cells, and are hashed by their places on it.
+    vec3 skewed = floor(p.yzx + p.zxy);
+    vec3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
+    vec3 away0 = p - 0.5 * first;
+    // A tie picks a corner that is out of reach, as the right one is then.
+    bvec3 isLeast = lessThanEqual(away0, vec3(min(min(away0.x, away0.y), away0.z)));
+    bvec3 isMost = greaterThanEqual(away0, vec3(max(max(away0.x, away0.y), away0.z)));
+    vec3 away1 = away0 - 0.5;
+    vec3 away2 = away1 + vec3(isLeast);
+    vec3 away3 = away0 - vec3(isMost);
+
+    period *= 2;
+    vec3 cell = wrapCell(first, period);
+    uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
+    uvec3 leap = chooseKeys(2u * SCATTER_STEP, SCATTER_STEP * uvec3(2 - period),
+        greaterThan(cell, vec3(period) - 3.0));
+    uvec3 keys0 = scatterKeys(cell, seed);
+    uvec3 keys1 = keys0 + ahead;
+    uvec3 keys2 = keys0 + chooseKeys(ahead, stepBack(cell, period, SCATTER_STEP), isLeast);
+    uvec3 keys3 = keys0 + chooseKeys(uvec3(0u), leap, isMost);
     float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i <= 3; i++) {
-        vec3 corner = simplexUnskew(floor(skewed) + step(float(3 - i), rank));
-        vec3 away = p - home - corner;
-        ivec3 cell = simplexCell(home, corner, period);
-        vec3 tilt = randomDirection(cell, seed);
-        float fade = max(0.5 - dot(away, away), 0.0);
-        float height = dot(tilt, away);
-        sum += fade * fade * fade * fade * height;
-        gradient += fade * fade * fade * (fade * tilt - 8.0 * height * away);
-    }
-    gradient *= 107.6;
-    return sum * 107.6;
+    sum += cornerShare(simplexSlope(keys0), away0);
+    sum += cornerShare(simplexSlope(keys1), away1);
+    sum += cornerShare(simplexSlope(keys2), away2);
+    sum += cornerShare(simplexSlope(keys3), away3);
+    return sum * (62.15 / 2147483648.0);
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float simplex(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return simplexGrad(p, period, seed, gradient);
+    return contrastCurve(simplexSum(p, period, seed));
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 worleyOffset(vec3 p, ivec3 period, uint seed) {
-    vec3 nearest = vec3(1.0);
-    vec3 cell;
-    vec3 offset;
-    for (int k = -1; k <= 1; k++) {
-        for (int j = -1; j <= 1; j++) {
-            cell = vec3(-1.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(0.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(1.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        }
-    }
-    return nearest;
+float nearerSquared(float nearest, vec3 way) {
+    return min(nearest, dot(way, way));
+}
+
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec3 row, vec3 toRow,
+    uint seed, bool hasFar) {
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.x, row.yz)) + vec3(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.y, row.yz)) + vec3(toColumns.y, toRow.yz));
+    float third = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.z, row.yz)) + vec3(toColumns.z, toRow.yz));
+    return hasFar ? third : nearest;
 }
 
 float worleySquared(vec3 p, ivec3 period, uint seed) {
-    vec3 offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 own = scatterKeys(cell, seed);
+    uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
+    uvec3 back = stepBack(cell, period, SCATTER_STEP);
+    bvec3 isHigh = greaterThan(fract(p), vec3(0.5));
+    uvec3 near = own + chooseKeys(back, ahead, isHigh);
+    uvec3 far = own + chooseKeys(ahead, back, isHigh);
+    vec3 side = mix(vec3(-1.0), vec3(1.0), isHigh);
+    vec3 toOwn = -fract(p) - vec3(-0.5, 1.0, -0.5);
+    vec3 toNear = toOwn + side;
+    vec3 toFar = toOwn - side;
+    uvec3 columns = uvec3(own.x, near.x, far.x);
+    vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+    float nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, own.z),
+        vec3(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, own.z),
+        vec3(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, near.z),
+        vec3(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, near.z),
+        vec3(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, far.z),
+        vec3(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, far.z),
+        vec3(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
@@ -179,32 +250,28 @@ float worley(vec3 p, ivec3 period, uint seed) {
     return sqrt(worleySquared(p, period, seed));
 }
 
-float randomHeight(ivec3 cell, uint seed) {
-    return 2.0 * random1(cell, seed) - 1.0;
+// Up to 2^31 from 0.
+float randomHeight(uvec3 keys) {
+    return float(int(cellBits(keys)));
 }
 
-// valueNoise and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float valueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = quinticWeight(away);
-        float weight = w.x * w.y * w.z;
-        float height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    return sum;
+// The heights that four corners give, with x changing fastest.
+vec4 valueNoiseFace(uvec3 low, uvec2 high, uint seed) {
+    return vec4(randomHeight(low), randomHeight(uvec3(high.x, low.yz)),
+        randomHeight(uvec3(low.x, high.y, low.z)), randomHeight(uvec3(high, low.z)));
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float valueNoise(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return valueGrad(p, period, seed, gradient);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 low = cellKeys(cell, seed);
+    uvec3 high = low + stepAhead(cell, period, KEY_STEP.xyz);
+    vec3 f = fract(p);
+    vec3 t = quinticCurve(f);
+    vec4 face0 = valueNoiseFace(low, high.xy, seed);
+    vec4 face1 = valueNoiseFace(uvec3(low.x, low.y, high.z), high.xy, seed);
+    return blendCorners(face0, face1, t) * (1.0 / 2147483648.0);
 }
 
 const int OCTAVE_PLAIN = 0;

@@ -49,14 +49,14 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     uint middle = a.y * b.x + ((a.x * b.x) >> 16u);
     uint carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
     uint cells = seconds * uint(abs(speed)) + a.y * b.y + carry;
-    float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(speed);
+    float part = float(seconds * fraction) / 4294967296.0 + subsecond * abs(speed);
 
     uint laps = (cells + uint(period) / 2u) / uint(period);
     float rest = float(int(cells - laps * uint(period))) + part;
-    if (speed < 0.0) {
-        return Drift(-int(laps), -rest);
-    }
-    return Drift(int(laps), rest);
+    // Some compilers make a branch of any ?: that is less plain.
+    int forwards = int(laps);
+    int backwards = -forwards;
+    return Drift(speed < 0.0 ? backwards : forwards, mix(rest, -rest, speed < 0.0));
 }
 
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on
@@ -64,7 +64,8 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
 const int LAP = 625;
 
 // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
-// hash. Two folds cancel, so the ones between are left out.
+// hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
+// by less than 2^-16.
 uvec4 fold(uvec4 bits) {
     return bits ^ (bits >> 16u);
 }
@@ -80,23 +81,24 @@ vec4 skyNoise(vec4 x, vec4 y, ivec4 shiftX, ivec4 shiftY) {
     uvec4 row = uvec4(ivec4(floor(y)) + shiftY);
     uvec4 lower = stir(fold(row));
     uvec4 upper = stir(fold(row + 1u));
-    uvec4 left = fold(column);
-    uvec4 right = fold(column + 1u);
+    uvec4 next = column + 1u;
     x -= floor(x);
     y -= floor(y);
-    x *= x * (3.0 - (x + x));
-    y *= y * (3.0 - (y + y));
-    vec4 below = vec4(fold(stir(lower ^ left)));
-    vec4 belowRight = vec4(fold(stir(lower ^ right)));
-    vec4 above = vec4(fold(stir(upper ^ left)));
-    vec4 aboveRight = vec4(fold(stir(upper ^ right)));
+    x *= x + 2.0 * (x - x * x);
+    y *= y + 2.0 * (y - y * y);
+    // Some GPUs join three numbers at once, so x is not folded first.
+    vec4 below = vec4(stir(lower ^ column ^ (column >> 16u)));
+    vec4 belowRight = vec4(stir(lower ^ next ^ (next >> 16u)));
+    vec4 above = vec4(stir(upper ^ column ^ (column >> 16u)));
+    vec4 aboveRight = vec4(stir(upper ^ next ^ (next >> 16u)));
     below += (belowRight - below) * x;
     above += (aboveRight - above) * x;
     return below + (above - below) * y;
 }
 
 // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
-// hash. Two folds cancel, so the ones between are left out.
+// hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
+// by less than 2^-16.
 uint fold(uint bits) {
     return bits ^ (bits >> 16u);
 }
@@ -112,41 +114,41 @@ float skyNoise(float x, float y, int shiftX, int shiftY) {
     uint row = uint(int(floor(y)) + shiftY);
     uint lower = stir(fold(row));
     uint upper = stir(fold(row + 1u));
-    uint left = fold(column);
-    uint right = fold(column + 1u);
+    uint next = column + 1u;
     x -= floor(x);
     y -= floor(y);
-    x *= x * (3.0 - (x + x));
-    y *= y * (3.0 - (y + y));
-    float below = float(fold(stir(lower ^ left)));
-    float belowRight = float(fold(stir(lower ^ right)));
-    float above = float(fold(stir(upper ^ left)));
-    float aboveRight = float(fold(stir(upper ^ right)));
+    x *= x + 2.0 * (x - x * x);
+    y *= y + 2.0 * (y - y * y);
+    // Some GPUs join three numbers at once, so x is not folded first.
+    float below = float(stir(lower ^ column ^ (column >> 16u)));
+    float belowRight = float(stir(lower ^ next ^ (next >> 16u)));
+    float above = float(stir(upper ^ column ^ (column >> 16u)));
+    float aboveRight = float(stir(upper ^ next ^ (next >> 16u)));
     below += (belowRight - below) * x;
     above += (aboveRight - above) * x;
     return below + (above - below) * y;
 }
 
-// The noise at p + laps * LAP, around 0.5. The turn of 37 degrees hides the rows of the lattice.
-float skyFbm(vec2 p, ivec2 laps) {
+// The noise at p + laps * LAP * heading, around 0.5. The turn of 37 degrees hides the rows of the lattice.
+float skyFbm(vec2 p, int laps, ivec2 heading) {
     const mat2 turn = mat2(1.6, 1.2, -1.2, 1.6);
     vec4 x = vec4(0.0);
     vec4 y = vec4(0.0);
     ivec4 shiftX = ivec4(0);
     ivec4 shiftY = ivec4(0);
-    int lap = LAP;
+    heading *= LAP;
     for (int octave = 0; octave < 4; octave++) {
         x[octave] = p.x;
         y[octave] = p.y;
-        shiftX[octave] = laps.x * lap;
-        shiftY[octave] = laps.y * lap;
+        shiftX[octave] = laps * heading.x;
+        shiftY[octave] = laps * heading.y;
         p = turn * p + vec2(17.3, 9.1);
-        laps = ivec2(8 * laps.x - 6 * laps.y, 6 * laps.x + 8 * laps.y);
-        lap /= 5;
+        heading = ivec2(8 * heading.x - 6 * heading.y, 6 * heading.x + 8 * heading.y) / 5;
     }
     vec4 coarse = skyNoise(x, y, shiftX, shiftY);
-    float finest = skyNoise(p.x, p.y, laps.x, laps.y);
-    return (dot(coarse, vec4(0.5, 0.25, 0.125, 0.0625)) + 0.03125 * finest) / 4294967296.0;
+    float finest = skyNoise(p.x, p.y, laps * heading.x, laps * heading.y);
+    const float UNIT = 1.0 / 4294967296.0;
+    return dot(coarse, UNIT * vec4(0.5, 0.25, 0.125, 0.0625)) + UNIT * 0.03125 * finest;
 }
 
 // The noise is read through a second, slower noise, so that shapes change as they pass.
@@ -154,10 +156,10 @@ float cloudDensity(vec2 p, Inputs i) {
     Drift wind = drift(i.seconds, i.subsecond, speed, LAP);
     Drift rise = drift(i.seconds, i.subsecond, 0.3 * speed, LAP);
     Drift sink = drift(i.seconds, i.subsecond, -0.2 * speed, LAP);
-    float pushX = skyFbm(p + vec2(0.0, rise.rest), ivec2(0, rise.laps));
-    float pushY = skyFbm(p + vec2(5.2, 1.3) + sink.rest, ivec2(sink.laps));
+    float pushX = skyFbm(p + vec2(0.0, rise.rest), rise.laps, ivec2(0, 1));
+    float pushY = skyFbm(p + vec2(5.2, 1.3) + sink.rest, sink.laps, ivec2(1));
     vec2 push = vec2(pushX, pushY);
-    return skyFbm(p + warp * push + vec2(wind.rest, 0.0), ivec2(wind.laps, 0));
+    return skyFbm(p + warp * push + vec2(wind.rest, 0.0), wind.laps, ivec2(1, 0));
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
@@ -166,14 +168,14 @@ float hermiteStep(float edge0, float edge1, float x) {
     return t * t * (3.0 - 2.0 * t);
 }
 
-// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// The sRGB curve, within one part in 15,000 up to white and 0.25% up to 16. Software renderers run
 // this for every pixel, and take several times as long over pow.
 vec3 toLinear(vec3 srgb) {
-    vec3 t = (srgb + 0.055) * (1.0 / 1.055);
-    vec3 root = sqrt(t);
-    vec3 curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
-    curve /= 1.735954 + 4.9022037 * root + t;
-    return mix(curve, srgb * (1.0 / 12.92), lessThanEqual(srgb, vec3(0.04045)));
+    vec3 t = srgb * (1.0 / 12.92);
+    vec3 curve = ((t + 3.6980713) * t + 0.6298643) * t + 0.014160309;
+    curve = (curve * t + 7.4221567e-5) * t + 1.3000777e-7;
+    curve *= 113.95594 / ((t + 0.45940385) * t + 0.017509461);
+    return mix(curve, t, lessThanEqual(t, vec3(0.0031308)));
 }
 
 vec4 effect(Inputs i) {
@@ -181,10 +183,9 @@ vec4 effect(Inputs i) {
     vec2 cells = vec2(1.0, 1.8);
     float density = cloudDensity(i.uv * cells * scale, i);
 
-    float edge = 1.0 - coverage;
-    float opacity = hermiteStep(edge, edge + softness, density);
-    vec3 cloud = mix(toLinear(cloudLit), toLinear(cloudShade),
-        0.8 * hermiteStep(edge, edge + 0.35, density));
+    float excess = density - (1.0 - coverage);
+    float opacity = hermiteStep(0.0, softness, excess);
+    vec3 cloud = mix(toLinear(cloudLit), toLinear(cloudShade), 0.8 * smoothstep(0.0, 0.35, excess));
 
     // The root keeps the pale band low.
     vec3 sky = mix(toLinear(horizon), toLinear(zenith), sqrt(i.uv.y));

@@ -33,49 +33,60 @@ float random1(ivec2 cell, uint seed) {
     return float(hash1(uvec2(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
-float randomHeight(ivec2 cell, uint seed) {
-    return 2.0 * random1(cell, seed) - 1.0;
+uvec2 plainKeys(vec2 cell, uint seed) {
+    return uvec2(ivec2(cell));
 }
 
-vec2 quinticWeight(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
+vec2 quinticCurve(vec2 t) {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec2 quinticSlope(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec2 wrapCell(vec2 cell, ivec2 period) {
-    vec2 laps = floor((cell + 0.5) * (1.0 / vec2(max(period, 1))));
-    return ivec2(cell - laps * vec2(period));
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec2 lapsBefore(vec2 cell, ivec2 period) {
+    vec2 share = 1.0 / max(vec2(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-// valueNoise and its gradient.
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec2 wrapCell(vec2 cell, ivec2 period) {
+    return cell - lapsBefore(cell, period) * vec2(period);
+}
+
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec2 chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
+    return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
+}
+
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec2 stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
+    return chooseKeys(stride, stride - stride * uvec2(period), equal(cell, vec2(period) - 1.0));
+}
+
+// The heights that four corners give, with x changing fastest.
+vec4 skyValueFace(uvec2 low, uvec2 high, uint seed) {
+    return vec4(2.0 * random1(ivec2(low), seed) - 1.0,
+        2.0 * random1(ivec2(uvec2(high.x, low.y)), seed) - 1.0,
+        2.0 * random1(ivec2(uvec2(low.x, high.y)), seed) - 1.0,
+        2.0 * random1(ivec2(high), seed) - 1.0);
+}
+
+// Value noise with the hash of random1.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    float sum = 0.0;
-    gradient = vec2(0.0);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2((ivec2(i) >> ivec2(0, 1)) & 1);
-        vec2 away = fract(p) - corner;
-        vec2 w = quinticWeight(away);
-        float weight = w.x * w.y;
-        float height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        gradient += height * quinticSlope(away) * vec2(w.y, w.x);
-        sum += weight * height;
-    }
-    return sum;
-}
-
-// Value noise: a random height at each lattice point, blended smoothly.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueNoise(vec2 p, ivec2 period, uint seed) {
-    vec2 gradient;
-    return valueGrad(p, period, seed, gradient);
+float skyValue(vec2 p, ivec2 period, uint seed) {
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 low = plainKeys(cell, seed);
+    uvec2 high = low + stepAhead(cell, period, uvec2(1u));
+    vec2 f = fract(p);
+    vec2 t = quinticCurve(f);
+    vec4 face0 = skyValueFace(low, high, seed);
+    return blendCorners(face0, t);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -91,13 +102,13 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float valueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
+float skyValueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
     int shape) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + uint(i)), shape);
+        sum += weight * shapeOctave(skyValue(p, period, seed + uint(i)), shape);
         total += abs(weight);
         weight *= gain;
         p *= float(lacunarity);
@@ -106,16 +117,16 @@ float valueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity,
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+// Fractal Brownian motion: octaves of skyValue, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: skyValue for each octave.
+float skyValueFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
+    return skyValueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
 const ivec2 CELLS = ivec2(8);
 
 float octaves(vec2 p, uint layer) {
-    return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * seed + 8u * layer, 5, 2, 0.5);
+    return 0.5 + 0.5 * skyValueFbm(p, CELLS, 24u * seed + 8u * layer, 5, 2, 0.5);
 }
 
 vec4 field(vec2 uv) {

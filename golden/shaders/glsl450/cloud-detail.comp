@@ -23,176 +23,115 @@ uint mixBits(uint bits) {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1(uint v, uint seed) {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec3 lapsBefore(vec3 cell, ivec3 period) {
+    vec3 share = 1.0 / max(vec3(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-uint hash1(uvec2 v, uint seed) {
-    return mixBits(v.x + hash1(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec3 wrapCell(vec3 cell, ivec3 period) {
+    return cell - lapsBefore(cell, period) * vec3(period);
 }
 
-uint hash1(uvec3 v, uint seed) {
-    return mixBits(v.x + hash1(v.yz, seed));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
+    return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec3 scatter(ivec3 cell, uint seed) {
-    ivec3 bits = ivec3(hash1(uvec3(cell), seed));
-    bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
-    return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
-    return ivec3(cell - laps * vec3(period));
+uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
-// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
-// In 2D, one mat4 holds them.
-struct Block {
-    mat4 z0;
-    mat4 z1;
-    mat4 z2;
-    mat4 z3;
-};
-
-// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
-vec3 blockLow(vec4 x, vec4 y, vec4 z) {
-    return min(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec3 cellKeys(vec3 cell, uint seed) {
+    uvec3 counts = floatBitsToUint(cell + vec3(12734501.0, 12749327.0, 12761933.0)) & 0x7fffffu;
+    return counts * KEY_STEP.xyz + mixBits(seed) * uvec3(1u, 0x2c1b3c6du, 0x297a2d39u);
 }
 
-vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
-    return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec3 keys) {
+    uint joined = keys.x ^ (keys.y ^ keys.z);
+    return joined * joined;
 }
 
-mat4 filledLayer(float value) {
-    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+    return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
 }
 
-Block filledBlock(float value) {
-    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
+// The keys of the 3D noises that -D hash=float changes.
+const uvec3 SCATTER_STEP = KEY_STEP.xyz;
+
+uvec3 scatterKeys(vec3 cell, uint seed) {
+    return cellKeys(cell, seed);
 }
 
-// The column, row and layer of a grid's nth place.
-vec3 gridPlace(float n, vec3 counts) {
-    vec2 passed = floor((n + 0.5) * (1.0 / vec2(counts.x, counts.x * counts.y)));
-    return vec3(vec2(n, passed.x) - passed * counts.xy, passed.y);
+// A place inside a cell, lifted by (-0.5, 1, -0.5).
+vec3 liftedPlace(uvec3 keys) {
+    uint bits = cellBits(keys);
+    vec2 ends = vec2(int(bits), int(bits + (bits << 16u))) * (1.0 / 4294967296.0);
+    return vec3(ends.x, floatAbove(1.0, bits), ends.y);
 }
 
-// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
-float lowestBit(uint bits) {
-    return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
+float nearerSquared(float nearest, vec3 way) {
+    return min(nearest, dot(way, way));
 }
 
-// Considers one more point for a block with this reach from its centre, to which `best` is nearest
-// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
-void sift(vec3 point, vec3 reach, inout vec3 best, inout uvec3 bits) {
-    // Within the block, the lead of one point over another changes by this at most.
-    float swing = 2.0 * dot(reach, abs(point - best));
-    float lead = dot(best, best) - dot(point, point);
-    vec3 gap = max(abs(point) - reach, 0.0);
-    bits.x &= lead > swing ? ~bits.y : ~0u;
-    bits.x |= lead >= -swing && dot(gap, gap) < 1.0 ? bits.z : 0u;
-    bits.y = lead >= 0.0 ? bits.z : bits.y;
-    best = lead >= 0.0 ? point : best;
-    bits.z <<= 1u;
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-vec4 least(vec4 a, vec4 b) {
-    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
-    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
-Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
-    x *= x;
-    y *= y;
-    z *= z;
-    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
-        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
-}
-
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 worleyOffset(vec3 p, ivec3 period, uint seed) {
-    vec3 nearest = vec3(1.0);
-    vec3 cell;
-    vec3 offset;
-    for (int k = -1; k <= 1; k++) {
-        for (int j = -1; j <= 1; j++) {
-            cell = vec3(-1.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(0.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(1.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        }
-    }
-    return nearest;
-}
-
-// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
-// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
-Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    // Cells count from the block's own, and points from its centre: that keeps their precision.
-    vec3 low = blockLow(x, y, z);
-    vec3 reach = 0.5 * (blockHigh(x, y, z) - low);
-    vec3 home = floor(low + reach);
-    vec3 centre = low - home + reach;
-    x = x - home.x - centre.x;
-    y = y - home.y - centre.y;
-    z = z - home.z - centre.z;
-
-    // No texel is further from its nearest point than from the home cell's.
-    vec3 best = scatter(wrapCell(home, period), seed) - centre;
-    float radius = min(length(abs(best) + reach), 1.0);
-    vec3 first = floor(centre - reach - radius);
-    vec3 counts = floor(centre + reach + radius) - first + 1.0;
-    counts.x = ceil(counts.x * 0.333);
-    float rows = counts.x * counts.y * counts.z;
-
-    Block nearest = filledBlock(1.0);
-    float row = 0.0;
-    do {
-        // One bit for each cell of up to ten rows.
-        float firstRow = row;
-        uvec3 bits = uvec3(0u, 0u, 1u);
-        for (; row < min(rows, firstRow + 10.0); row++) {
-            vec3 cell = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
-            cell.x++;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
-            cell.x++;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
-        }
-        uint candidates = bits.x;
-        // With no candidate, this measures the first cell's point, which does no harm.
-        do {
-            vec3 place = gridPlace(lowestBit(candidates), vec3(3.0, 10.0, 1.0));
-            candidates &= candidates - 1u;
-            vec3 cell = first + gridPlace(firstRow + place.y, counts) * vec3(3.0, 1.0, 1.0);
-            cell.x += place.x;
-            vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
-            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
-        } while (candidates != 0u);
-    } while (row < rows);
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec3 row, vec3 toRow,
+    uint seed, bool hasFar) {
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.x, row.yz)) + vec3(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.y, row.yz)) + vec3(toColumns.y, toRow.yz));
+    float third = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.z, row.yz)) + vec3(toColumns.z, toRow.yz));
+    return hasFar ? third : nearest;
 }
 
 float worleySquared(vec3 p, ivec3 period, uint seed) {
-    vec3 offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 own = scatterKeys(cell, seed);
+    uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
+    uvec3 back = stepBack(cell, period, SCATTER_STEP);
+    bvec3 isHigh = greaterThan(fract(p), vec3(0.5));
+    uvec3 near = own + chooseKeys(back, ahead, isHigh);
+    uvec3 far = own + chooseKeys(ahead, back, isHigh);
+    vec3 side = mix(vec3(-1.0), vec3(1.0), isHigh);
+    vec3 toOwn = -fract(p) - vec3(-0.5, 1.0, -0.5);
+    vec3 toNear = toOwn + side;
+    vec3 toFar = toOwn - side;
+    uvec3 columns = uvec3(own.x, near.x, far.x);
+    vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+    float nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, own.z),
+        vec3(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, own.z),
+        vec3(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, near.z),
+        vec3(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, near.z),
+        vec3(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, far.z),
+        vec3(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, far.z),
+        vec3(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -217,7 +156,7 @@ vec4 fieldFrom5Samples(vec3 uvw, float sample0, float sample1, float sample2, fl
     return vec4(coarse, medium, fine, 0.625 * coarse + 0.25 * medium + 0.125 * fine);
 }
 
-void bakeTexel(ivec3 texel) {
+void bake(ivec3 texel) {
     vec3 place = vec3(texel + u_origin) / vec3(u_size);
     float sample0 = worleySquared(place * float(frequency), ivec3(frequency), seed);
     float sample1 = worleySquared(place * float(frequency) * 2.0, ivec3(frequency) * 2, seed);
@@ -227,75 +166,6 @@ void bakeTexel(ivec3 texel) {
     float sample4 = worleySquared(place * float(frequency) * 4.0 * 4.0, ivec3(frequency) * 4 * 4,
         seed);
     store(texel, fieldFrom5Samples(place, sample0, sample1, sample2, sample3, sample4));
-}
-
-void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
-    vec4 row4) {
-    store(start + ivec3(0, 0, 0), fieldFrom5Samples(vec3(x[0], y, z), row0[0], row1[0], row2[0],
-        row3[0], row4[0]));
-    store(start + ivec3(1, 0, 0), fieldFrom5Samples(vec3(x[1], y, z), row0[1], row1[1], row2[1],
-        row3[1], row4[1]));
-    store(start + ivec3(2, 0, 0), fieldFrom5Samples(vec3(x[2], y, z), row0[2], row1[2], row2[2],
-        row3[2], row4[2]));
-    store(start + ivec3(3, 0, 0), fieldFrom5Samples(vec3(x[3], y, z), row0[3], row1[3], row2[3],
-        row3[3], row4[3]));
-}
-
-void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,
-    mat4 slice3, mat4 slice4) {
-    bakeRow(corner + ivec3(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
-        slice4[0]);
-    bakeRow(corner + ivec3(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
-        slice4[1]);
-    bakeRow(corner + ivec3(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
-        slice4[2]);
-    bakeRow(corner + ivec3(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
-        slice4[3]);
-}
-
-// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
-void bakeBlock(ivec3 corner) {
-    vec3 first = vec3(corner + u_origin);
-    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
-    vec4 x = (first.x + steps) / float(u_size.x);
-    vec4 y = (first.y + steps) / float(u_size.y);
-    vec4 z = (first.z + steps) / float(u_size.z);
-    Block block0 = worleySquaredBlock(x * float(frequency), y * float(frequency),
-        z * float(frequency), ivec3(frequency), seed);
-    Block block1 = worleySquaredBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
-        z * float(frequency) * 2.0, ivec3(frequency) * 2, seed);
-    Block block2 = worleySquaredBlock(x * float(frequency) * 4.0, y * float(frequency) * 4.0,
-        z * float(frequency) * 4.0, ivec3(frequency) * 4, seed);
-    Block block3 = worleySquaredBlock(x * float(frequency) * 2.0 * 4.0,
-        y * float(frequency) * 2.0 * 4.0, z * float(frequency) * 2.0 * 4.0,
-        ivec3(frequency) * 2 * 4, seed);
-    Block block4 = worleySquaredBlock(x * float(frequency) * 4.0 * 4.0,
-        y * float(frequency) * 4.0 * 4.0, z * float(frequency) * 4.0 * 4.0,
-        ivec3(frequency) * 4 * 4, seed);
-    bakeSlice(corner + ivec3(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0);
-    bakeSlice(corner + ivec3(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1);
-    bakeSlice(corner + ivec3(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2);
-    bakeSlice(corner + ivec3(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3);
-}
-
-void bake(ivec3 id) {
-    vec3 cells = vec3(abs(float(frequency)));
-    cells = max(cells, vec3(abs(float(frequency) * 2.0)));
-    cells = max(cells, vec3(abs(float(frequency) * 4.0)));
-    cells = max(cells, vec3(abs(float(frequency) * 2.0 * 4.0)));
-    cells = max(cells, vec3(abs(float(frequency) * 4.0 * 4.0)));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
-        bakeBlock(id * 4);
-    } else {
-        for (int i = 0; i < 64; i++) {
-            bakeTexel(id * 4 + ivec3(i & 3, (i >> 2) & 3, i >> 4));
-        }
-    }
 }
 
 void main() {

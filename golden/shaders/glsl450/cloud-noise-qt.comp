@@ -19,256 +19,135 @@ float remap(float value, float fromLow, float fromHigh, float toLow, float toHig
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
+const uvec3 QT_STEP = uvec3(73856093u, 19349663u, 83492791u);
+
+uvec3 qtKeys(vec3 cell, uint salt) {
+    return uvec3(ivec3(cell)) * QT_STEP;
+}
+
 // Qt's hash of a cell, in [0, 1], for three salts at once.
-vec3 saltedRandom(ivec3 cell, uvec3 salts) {
-    uvec3 spread = uvec3(cell) * uvec3(73856093u, 19349663u, 83492791u);
-    uvec3 bits = salts ^ (spread.x ^ spread.y ^ spread.z);
+vec3 saltedRandom(uvec3 keys, uvec3 salts) {
+    uvec3 bits = salts ^ (keys.x ^ (keys.y ^ keys.z));
     bits = (bits ^ (bits >> 13u)) * 0x5bd1e995u;
     return vec3(ivec3((bits ^ (bits >> 15u)) & 0xffffffu)) * (1.0 / 16777215.0);
 }
 
-float cornerValue(ivec3 cell, uint salt) {
-    return 2.0 * saltedRandom(cell, uvec3(salt)).x - 1.0;
+float cornerValue(uvec3 keys, uint salt) {
+    return 2.0 * saltedRandom(keys, uvec3(salt)).x - 1.0;
 }
 
-vec3 featurePlace(ivec3 cell, uint salt) {
-    return saltedRandom(cell, salt + uvec3(0xa1u, 0xb2u, 0xc3u));
+vec3 featurePlace(uvec3 keys, uint salt) {
+    return saltedRandom(keys, salt + uvec3(0xa1u, 0xb2u, 0xc3u));
 }
 
-vec3 hermiteWeight(vec3 away) {
-    vec3 t = max(1.0 - abs(away), 0.0);
+// Curves from 0 to 1, and their slopes.
+vec3 hermiteCurve(vec3 t) {
     return t * t * (3.0 - 2.0 * t);
 }
 
-vec3 hermiteSlope(vec3 away) {
-    return -6.0 * away * max(1.0 - abs(away), 0.0);
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-vec4 hermiteWeight(vec4 away) {
-    vec4 t = max(1.0 - abs(away), 0.0);
-    return t * t * (3.0 - 2.0 * t);
+float blendCorners(vec4 near, vec4 far, vec3 t) {
+    return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
-    return ivec3(cell - laps * vec3(period));
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec3 lapsBefore(vec3 cell, ivec3 period) {
+    vec3 share = 1.0 / max(vec3(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-// qtValue and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float qtValueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = hermiteWeight(away);
-        float weight = w.x * w.y * w.z;
-        float height = cornerValue(wrapCell(floor(p) + corner, period), seed);
-        gradient += height * hermiteSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    return sum;
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec3 wrapCell(vec3 cell, ivec3 period) {
+    return cell - lapsBefore(cell, period) * vec3(period);
 }
 
-// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
-// In 2D, one mat4 holds them.
-struct Block {
-    mat4 z0;
-    mat4 z1;
-    mat4 z2;
-    mat4 z3;
-};
-
-// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
-vec3 blockLow(vec4 x, vec4 y, vec4 z) {
-    return min(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
+    return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
 }
 
-vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
-    return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
 }
 
-mat4 filledLayer(float value) {
-    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
-Block filledBlock(float value) {
-    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
-}
-
-// Adds a plane of values to each of a block's four layers, with a weight for each.
-Block addLayers(Block block, mat4 plane, vec4 weights) {
-    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
-        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
-}
-
-// The column, row and layer of a grid's nth place.
-vec3 gridPlace(float n, vec3 counts) {
-    vec2 passed = floor((n + 0.5) * (1.0 / vec2(counts.x, counts.x * counts.y)));
-    return vec3(vec2(n, passed.x) - passed * counts.xy, passed.y);
-}
-
-// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
-float lowestBit(uint bits) {
-    return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
-}
-
-// Considers one more point for a block with this reach from its centre, to which `best` is nearest
-// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
-void sift(vec3 point, vec3 reach, inout vec3 best, inout uvec3 bits) {
-    // Within the block, the lead of one point over another changes by this at most.
-    float swing = 2.0 * dot(reach, abs(point - best));
-    float lead = dot(best, best) - dot(point, point);
-    vec3 gap = max(abs(point) - reach, 0.0);
-    bits.x &= lead > swing ? ~bits.y : ~0u;
-    bits.x |= lead >= -swing && dot(gap, gap) < 1.0 ? bits.z : 0u;
-    bits.y = lead >= 0.0 ? bits.z : bits.y;
-    best = lead >= 0.0 ? point : best;
-    bits.z <<= 1u;
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-vec4 least(vec4 a, vec4 b) {
-    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
-    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
-Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
-    x *= x;
-    y *= y;
-    z *= z;
-    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
-        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-Block qtValueBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec3 first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = filledBlock(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = hermiteWeight(x - i);
-        vec4 weight1 = hermiteWeight(x - (i + 1.0));
-        vec4 weight2 = hermiteWeight(x - (i + 2.0));
-        float k = 0.0;
-        do {
-            mat4 plane = mat4(0.0);
-            float j = 0.0;
-            do {
-                float corner0 = cornerValue(wrapCell(first + vec3(i, j, k), period), seed);
-                float corner1 = cornerValue(wrapCell(first + vec3(i + 1.0, j, k), period), seed);
-                float corner2 = cornerValue(wrapCell(first + vec3(i + 2.0, j, k), period), seed);
-                vec4 weight = hermiteWeight(y - j);
-                plane += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2,
-                    weight);
-                j++;
-            } while (j <= last.y);
-            vec4 weight = hermiteWeight(z - k);
-            sum = addLayers(sum, plane, weight);
-            k++;
-        } while (k <= last.z);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
+// The heights that four corners give, with x changing fastest.
+vec4 qtValueFace(uvec3 low, uvec2 high, uint seed) {
+    return vec4(cornerValue(low, seed), cornerValue(uvec3(high.x, low.yz), seed),
+        cornerValue(uvec3(low.x, high.y, low.z), seed), cornerValue(uvec3(high, low.z), seed));
 }
 
 // Value noise with Qt's hash.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float qtValue(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return qtValueGrad(p, period, seed, gradient);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 low = qtKeys(cell, seed);
+    uvec3 high = low + stepAhead(cell, period, QT_STEP);
+    vec3 f = fract(p);
+    vec3 t = hermiteCurve(f);
+    vec4 face0 = qtValueFace(low, high.xy, seed);
+    vec4 face1 = qtValueFace(uvec3(low.x, low.y, high.z), high.xy, seed);
+    return blendCorners(face0, face1, t);
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 qtWorleyOffset(vec3 p, ivec3 period, uint seed) {
-    vec3 nearest = vec3(1.0);
-    vec3 cell;
-    vec3 offset;
-    for (int k = -1; k <= 1; k++) {
-        for (int j = -1; j <= 1; j++) {
-            cell = vec3(-1.0, j, k);
-            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(0.0, j, k);
-            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(1.0, j, k);
-            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        }
-    }
-    return nearest;
+float nearerSquared(float nearest, vec3 way) {
+    return min(nearest, dot(way, way));
 }
 
-// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
-// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
-Block qtWorleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    // Cells count from the block's own, and points from its centre: that keeps their precision.
-    vec3 low = blockLow(x, y, z);
-    vec3 reach = 0.5 * (blockHigh(x, y, z) - low);
-    vec3 home = floor(low + reach);
-    vec3 centre = low - home + reach;
-    x = x - home.x - centre.x;
-    y = y - home.y - centre.y;
-    z = z - home.z - centre.z;
-
-    // No texel is further from its nearest point than from the home cell's.
-    vec3 best = featurePlace(wrapCell(home, period), seed) - centre;
-    float radius = min(length(abs(best) + reach), 1.0);
-    vec3 first = floor(centre - reach - radius);
-    vec3 counts = floor(centre + reach + radius) - first + 1.0;
-    counts.x = ceil(counts.x * 0.333);
-    float rows = counts.x * counts.y * counts.z;
-
-    Block nearest = filledBlock(1.0);
-    float row = 0.0;
-    do {
-        // One bit for each cell of up to ten rows.
-        float firstRow = row;
-        uvec3 bits = uvec3(0u, 0u, 1u);
-        for (; row < min(rows, firstRow + 10.0); row++) {
-            vec3 cell = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
-            sift(cell + featurePlace(wrapCell(home + cell, period), seed) - centre, reach, best,
-                bits);
-            cell.x++;
-            sift(cell + featurePlace(wrapCell(home + cell, period), seed) - centre, reach, best,
-                bits);
-            cell.x++;
-            sift(cell + featurePlace(wrapCell(home + cell, period), seed) - centre, reach, best,
-                bits);
-        }
-        uint candidates = bits.x;
-        // With no candidate, this measures the first cell's point, which does no harm.
-        do {
-            vec3 place = gridPlace(lowestBit(candidates), vec3(3.0, 10.0, 1.0));
-            candidates &= candidates - 1u;
-            vec3 cell = first + gridPlace(firstRow + place.y, counts) * vec3(3.0, 1.0, 1.0);
-            cell.x += place.x;
-            vec3 point = cell + featurePlace(wrapCell(home + cell, period), seed) - centre;
-            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
-        } while (candidates != 0u);
-    } while (row < rows);
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+float qtWorleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec3 row, vec3 toRow,
+    uint seed, bool hasFar) {
+    nearest = nearerSquared(nearest,
+        featurePlace(uvec3(columns.x, row.yz), seed) + vec3(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        featurePlace(uvec3(columns.y, row.yz), seed) + vec3(toColumns.y, toRow.yz));
+    float third = nearerSquared(nearest,
+        featurePlace(uvec3(columns.z, row.yz), seed) + vec3(toColumns.z, toRow.yz));
+    return hasFar ? third : nearest;
 }
 
 float qtWorleySquared(vec3 p, ivec3 period, uint seed) {
-    vec3 offset = qtWorleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 own = qtKeys(cell, seed);
+    uvec3 ahead = stepAhead(cell, period, QT_STEP);
+    uvec3 back = stepBack(cell, period, QT_STEP);
+    bvec3 isHigh = greaterThan(fract(p), vec3(0.5));
+    uvec3 near = own + chooseKeys(back, ahead, isHigh);
+    uvec3 far = own + chooseKeys(ahead, back, isHigh);
+    vec3 side = mix(vec3(-1.0), vec3(1.0), isHigh);
+    vec3 toOwn = -fract(p);
+    vec3 toNear = toOwn + side;
+    vec3 toFar = toOwn - side;
+    uvec3 columns = uvec3(own.x, near.x, far.x);
+    vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+    float nearest = 1.0;
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, own.z),
+        vec3(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, own.z),
+        vec3(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, near.z),
+        vec3(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, near.z),
+        vec3(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, far.z),
+        vec3(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, far.z),
+        vec3(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of qtWorley once its noise has been sampled.
@@ -315,125 +194,27 @@ vec4 fieldFrom16Samples(vec3 uvw, float sample0, float sample1, float sample2, f
     return clamp(vec4(shape, detail), 0.0, 1.0);
 }
 
-void bakeTexel(ivec3 texel) {
+void bake(ivec3 texel) {
     vec3 place = vec3(texel + u_origin) / vec3(u_size);
     float sample0 = qtValue(place * 4.0, ivec3(4), 0u);
     float sample1 = qtValue(place * 8.0, ivec3(8), 0u);
     float sample2 = qtValue(place * 16.0, ivec3(16), 0u);
+    float sample13 = qtWorleySquared(place * 16.0, ivec3(16), 1040u);
     float sample3 = qtValue(place * 32.0, ivec3(32), 0u);
+    float sample14 = qtWorleySquared(place * 32.0, ivec3(32), 1056u);
     float sample4 = qtWorleySquared(place * 6.0, ivec3(6), 272u);
-    float sample5 = qtWorleySquared(place * 12.0, ivec3(12), 288u);
-    float sample6 = qtWorleySquared(place * 24.0, ivec3(24), 304u);
     float sample7 = qtWorleySquared(place * 6.0, ivec3(6), 528u);
+    float sample5 = qtWorleySquared(place * 12.0, ivec3(12), 288u);
     float sample8 = qtWorleySquared(place * 12.0, ivec3(12), 544u);
+    float sample6 = qtWorleySquared(place * 24.0, ivec3(24), 304u);
     float sample9 = qtWorleySquared(place * 24.0, ivec3(24), 560u);
     float sample10 = qtWorleySquared(place * 10.0, ivec3(10), 784u);
     float sample11 = qtWorleySquared(place * 20.0, ivec3(20), 800u);
     float sample12 = qtWorleySquared(place * 40.0, ivec3(40), 816u);
-    float sample13 = qtWorleySquared(place * 16.0, ivec3(16), 1040u);
-    float sample14 = qtWorleySquared(place * 32.0, ivec3(32), 1056u);
     float sample15 = qtWorleySquared(place * 64.0, ivec3(64), 1072u);
     store(texel, fieldFrom16Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14,
         sample15));
-}
-
-void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
-    vec4 row4, vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9, vec4 row10, vec4 row11,
-    vec4 row12, vec4 row13, vec4 row14, vec4 row15) {
-    store(start + ivec3(0, 0, 0), fieldFrom16Samples(vec3(x[0], y, z), row0[0], row1[0], row2[0],
-        row3[0], row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0],
-        row12[0], row13[0], row14[0], row15[0]));
-    store(start + ivec3(1, 0, 0), fieldFrom16Samples(vec3(x[1], y, z), row0[1], row1[1], row2[1],
-        row3[1], row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1],
-        row12[1], row13[1], row14[1], row15[1]));
-    store(start + ivec3(2, 0, 0), fieldFrom16Samples(vec3(x[2], y, z), row0[2], row1[2], row2[2],
-        row3[2], row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2],
-        row12[2], row13[2], row14[2], row15[2]));
-    store(start + ivec3(3, 0, 0), fieldFrom16Samples(vec3(x[3], y, z), row0[3], row1[3], row2[3],
-        row3[3], row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3],
-        row12[3], row13[3], row14[3], row15[3]));
-}
-
-void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,
-    mat4 slice3, mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8, mat4 slice9,
-    mat4 slice10, mat4 slice11, mat4 slice12, mat4 slice13, mat4 slice14, mat4 slice15) {
-    bakeRow(corner + ivec3(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
-        slice4[0], slice5[0], slice6[0], slice7[0], slice8[0], slice9[0], slice10[0], slice11[0],
-        slice12[0], slice13[0], slice14[0], slice15[0]);
-    bakeRow(corner + ivec3(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
-        slice4[1], slice5[1], slice6[1], slice7[1], slice8[1], slice9[1], slice10[1], slice11[1],
-        slice12[1], slice13[1], slice14[1], slice15[1]);
-    bakeRow(corner + ivec3(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
-        slice4[2], slice5[2], slice6[2], slice7[2], slice8[2], slice9[2], slice10[2], slice11[2],
-        slice12[2], slice13[2], slice14[2], slice15[2]);
-    bakeRow(corner + ivec3(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
-        slice4[3], slice5[3], slice6[3], slice7[3], slice8[3], slice9[3], slice10[3], slice11[3],
-        slice12[3], slice13[3], slice14[3], slice15[3]);
-}
-
-// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
-void bakeBlock(ivec3 corner) {
-    vec3 first = vec3(corner + u_origin);
-    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
-    vec4 x = (first.x + steps) / float(u_size.x);
-    vec4 y = (first.y + steps) / float(u_size.y);
-    vec4 z = (first.z + steps) / float(u_size.z);
-    Block block0 = qtValueBlock(x * 4.0, y * 4.0, z * 4.0, ivec3(4), 0u);
-    Block block1 = qtValueBlock(x * 8.0, y * 8.0, z * 8.0, ivec3(8), 0u);
-    Block block2 = qtValueBlock(x * 16.0, y * 16.0, z * 16.0, ivec3(16), 0u);
-    Block block3 = qtValueBlock(x * 32.0, y * 32.0, z * 32.0, ivec3(32), 0u);
-    Block block4 = qtWorleySquaredBlock(x * 6.0, y * 6.0, z * 6.0, ivec3(6), 272u);
-    Block block5 = qtWorleySquaredBlock(x * 12.0, y * 12.0, z * 12.0, ivec3(12), 288u);
-    Block block6 = qtWorleySquaredBlock(x * 24.0, y * 24.0, z * 24.0, ivec3(24), 304u);
-    Block block7 = qtWorleySquaredBlock(x * 6.0, y * 6.0, z * 6.0, ivec3(6), 528u);
-    Block block8 = qtWorleySquaredBlock(x * 12.0, y * 12.0, z * 12.0, ivec3(12), 544u);
-    Block block9 = qtWorleySquaredBlock(x * 24.0, y * 24.0, z * 24.0, ivec3(24), 560u);
-    Block block10 = qtWorleySquaredBlock(x * 10.0, y * 10.0, z * 10.0, ivec3(10), 784u);
-    Block block11 = qtWorleySquaredBlock(x * 20.0, y * 20.0, z * 20.0, ivec3(20), 800u);
-    Block block12 = qtWorleySquaredBlock(x * 40.0, y * 40.0, z * 40.0, ivec3(40), 816u);
-    Block block13 = qtWorleySquaredBlock(x * 16.0, y * 16.0, z * 16.0, ivec3(16), 1040u);
-    Block block14 = qtWorleySquaredBlock(x * 32.0, y * 32.0, z * 32.0, ivec3(32), 1056u);
-    Block block15 = qtWorleySquaredBlock(x * 64.0, y * 64.0, z * 64.0, ivec3(64), 1072u);
-    bakeSlice(corner + ivec3(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0, block9.z0, block10.z0, block11.z0,
-        block12.z0, block13.z0, block14.z0, block15.z0);
-    bakeSlice(corner + ivec3(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1, block9.z1, block10.z1, block11.z1,
-        block12.z1, block13.z1, block14.z1, block15.z1);
-    bakeSlice(corner + ivec3(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2, block9.z2, block10.z2, block11.z2,
-        block12.z2, block13.z2, block14.z2, block15.z2);
-    bakeSlice(corner + ivec3(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3,
-        block12.z3, block13.z3, block14.z3, block15.z3);
-}
-
-void bake(ivec3 id) {
-    vec3 cells = vec3(abs(4.0));
-    cells = max(cells, vec3(abs(8.0)));
-    cells = max(cells, vec3(abs(16.0)));
-    cells = max(cells, vec3(abs(32.0)));
-    cells = max(cells, vec3(abs(6.0)));
-    cells = max(cells, vec3(abs(12.0)));
-    cells = max(cells, vec3(abs(24.0)));
-    cells = max(cells, vec3(abs(6.0)));
-    cells = max(cells, vec3(abs(12.0)));
-    cells = max(cells, vec3(abs(24.0)));
-    cells = max(cells, vec3(abs(10.0)));
-    cells = max(cells, vec3(abs(20.0)));
-    cells = max(cells, vec3(abs(40.0)));
-    cells = max(cells, vec3(abs(16.0)));
-    cells = max(cells, vec3(abs(32.0)));
-    cells = max(cells, vec3(abs(64.0)));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
-        bakeBlock(id * 4);
-    } else {
-        for (int i = 0; i < 64; i++) {
-            bakeTexel(id * 4 + ivec3(i & 3, (i >> 2) & 3, i >> 4));
-        }
-    }
 }
 
 void main() {

@@ -23,182 +23,133 @@ uint mixBits(uint bits) {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1(uint v, uint seed) {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec2 lapsBefore(vec2 cell, ivec2 period) {
+    vec2 share = 1.0 / max(vec2(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-uint hash1(uvec2 v, uint seed) {
-    return mixBits(v.x + hash1(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec2 wrapCell(vec2 cell, ivec2 period) {
+    return cell - lapsBefore(cell, period) * vec2(period);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec2 scatter(ivec2 cell, uint seed) {
-    ivec2 bits = ivec2(hash1(uvec2(cell), seed));
-    bits = (bits >> ivec2(0, 16)) & ivec2(0xffff, 0xffff);
-    return (vec2(bits) + 0.5) / vec2(65536.0, 65536.0);
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec2 chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
+    return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
 }
 
-vec2 randomDirection(ivec2 cell, uint seed) {
-    vec2 direction = scatter(cell, seed) - 0.5;
-    return direction * inversesqrt(dot(direction, direction) + 1e-12);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec2 stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
+    return chooseKeys(stride, stride - stride * uvec2(period), equal(cell, vec2(period) - 1.0));
 }
 
-vec2 quinticWeight(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
+uvec2 stepBack(vec2 cell, ivec2 period, uvec2 stride) {
+    return chooseKeys(0u - stride, stride * uvec2(period) - stride, equal(cell, vec2(0.0)));
+}
+
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec2 cellKeys(vec2 cell, uint seed) {
+    uvec2 counts = floatBitsToUint(cell + vec2(12734501.0, 12749327.0)) & 0x7fffffu;
+    return counts * KEY_STEP.xy + mixBits(seed) * uvec2(1u, 0x2c1b3c6du);
+}
+
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec2 keys) {
+    uint joined = keys.x ^ keys.y;
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+    return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
+}
+
+// A place inside a cell, lifted by (-0.5, 1).
+vec2 liftedPlace(uvec2 keys) {
+    uint bits = cellBits(keys);
+    return vec2(float(int(bits)) * (1.0 / 4294967296.0), floatAbove(1.0, bits));
+}
+
+// A point on the edge of a square that stands on its corner, 2^30 from its centre: nearly a unit
+// vector, with no root. It is lifted by 2^30.
+vec2 liftedSlope(uvec2 keys) {
+    uint bits = cellBits(keys);
+    return abs(vec2(int(bits), int(bits + 0x40000000u)));
+}
+
+vec2 quinticCurve(vec2 t) {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec2 quinticSlope(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-vec4 quinticWeight(vec4 away) {
-    vec4 t = max(1.0 - abs(away), 0.0);
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec2 wrapCell(vec2 cell, ivec2 period) {
-    vec2 laps = floor((cell + 0.5) * (1.0 / vec2(max(period, 1))));
-    return ivec2(cell - laps * vec2(period));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlinGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    float sum = 0.0;
-    gradient = vec2(0.0);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2((ivec2(i) >> ivec2(0, 1)) & 1);
-        vec2 away = fract(p) - corner;
-        vec2 w = quinticWeight(away);
-        float weight = w.x * w.y;
-        vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        float height = dot(tilt, away);
-        gradient += weight * tilt;
-        gradient += height * quinticSlope(away) * vec2(w.y, w.x);
-        sum += weight * height;
-    }
-    gradient *= 1.4142;
-    return sum * 1.4142;
-}
-
-vec2 blockLow(vec4 x, vec4 y) {
-    return min(vec2(x.x, y.x), vec2(x.w, y.w));
-}
-
-vec2 blockHigh(vec4 x, vec4 y) {
-    return max(vec2(x.x, y.x), vec2(x.w, y.w));
-}
-
-mat4 filledLayer(float value) {
-    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-vec4 least(vec4 a, vec4 b) {
-    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
-    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y.
-// Until then, each carries its slopes along the axes still to come.
-mat4 perlinBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec2 first = floor(blockLow(x, y));
-    x -= first.x;
-    y -= first.y;
-    vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 sum = filledLayer(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = quinticWeight(x - i);
-        vec4 lever0 = weight0 * (x - i);
-        vec4 weight1 = quinticWeight(x - (i + 1.0));
-        vec4 lever1 = weight1 * (x - (i + 1.0));
-        vec4 weight2 = quinticWeight(x - (i + 2.0));
-        vec4 lever2 = weight2 * (x - (i + 2.0));
-        float j = 0.0;
-        do {
-            vec2 corner0 = randomDirection(wrapCell(first + vec2(i, j), period), seed);
-            vec2 corner1 = randomDirection(wrapCell(first + vec2(i + 1.0, j), period), seed);
-            vec2 corner2 = randomDirection(wrapCell(first + vec2(i + 2.0, j), period), seed);
-            vec4 weight = quinticWeight(y - j) * 1.4142;
-            sum += outerProduct(lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x,
-                weight);
-            sum += outerProduct(weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y,
-                weight * (y - j));
-            j++;
-        } while (j <= last.y);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
+// The heights at f that four corners give, with x changing fastest.
+vec4 perlinFace(uvec2 low, uvec2 high, vec2 f) {
+    return vec4(dot(liftedSlope(low), f),
+        dot(liftedSlope(uvec2(high.x, low.y)), f - vec2(1.0, 0.0)),
+        dot(liftedSlope(uvec2(low.x, high.y)), f - vec2(0.0, 1.0)),
+        dot(liftedSlope(high), f - vec2(1.0, 1.0)));
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float perlin(vec2 p, ivec2 period, uint seed) {
-    vec2 gradient;
-    return perlinGrad(p, period, seed, gradient);
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 low = cellKeys(cell, seed);
+    uvec2 high = low + stepAhead(cell, period, KEY_STEP.xy);
+    vec2 f = fract(p);
+    vec2 t = quinticCurve(f);
+    vec4 face0 = perlinFace(low, high, f);
+    return blendCorners(face0, t) * (1.732 / 1073741824.0)
+        + dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec2 worleyOffset(vec2 p, ivec2 period, uint seed) {
-    vec2 nearest = vec2(1.0);
-    vec2 cell;
-    vec2 offset;
-    for (int j = -1; j <= 1; j++) {
-        cell = vec2(-1.0, j);
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        cell = vec2(0.0, j);
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        cell = vec2(1.0, j);
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-    }
-    return nearest;
+float nearerSquared(float nearest, vec2 way) {
+    return min(nearest, dot(way, way));
 }
 
-mat4 worleySquaredBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    vec2 home = floor(blockLow(x, y));
-    x -= home.x;
-    y -= home.y;
-    vec2 low = blockLow(x, y);
-    vec2 high = blockHigh(x, y);
-    vec2 first = floor(low) - 1.0;
-    vec2 last = floor(high) + 1.0;
-    mat4 nearest = filledLayer(1.0);
-    vec2 cell = vec2(0.0);
-    cell.y = first.y;
-    do {
-        cell.x = first.x;
-        do {
-            for (int i = 0; i < 3; i++) {
-                vec2 point = cell + scatter(wrapCell(home + cell, period), seed);
-                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
-                    (y - point.y) * (y - point.y));
-                cell.x++;
-            }
-        } while (cell.x <= last.x);
-        cell.y++;
-    } while (cell.y <= last.y);
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec2 row, vec2 toRow,
+    uint seed, bool hasFar) {
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec2(columns.x, row.y)) + vec2(toColumns.x, toRow.y));
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec2(columns.y, row.y)) + vec2(toColumns.y, toRow.y));
+    float third = nearerSquared(nearest,
+        liftedPlace(uvec2(columns.z, row.y)) + vec2(toColumns.z, toRow.y));
+    return hasFar ? third : nearest;
 }
 
 float worleySquared(vec2 p, ivec2 period, uint seed) {
-    vec2 offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 own = cellKeys(cell, seed);
+    uvec2 ahead = stepAhead(cell, period, KEY_STEP.xy);
+    uvec2 back = stepBack(cell, period, KEY_STEP.xy);
+    bvec2 isHigh = greaterThan(fract(p), vec2(0.5));
+    uvec2 near = own + chooseKeys(back, ahead, isHigh);
+    uvec2 far = own + chooseKeys(ahead, back, isHigh);
+    vec2 side = mix(vec2(-1.0), vec2(1.0), isHigh);
+    vec2 toOwn = -fract(p) - vec2(-0.5, 1.0);
+    vec2 toNear = toOwn + side;
+    vec2 toFar = toOwn - side;
+    uvec3 columns = uvec3(own.x, near.x, far.x);
+    vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+    float nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -283,86 +234,23 @@ vec4 fieldFrom9Samples(vec2 uv, float sample0, float sample1, float sample2, flo
     return vec4(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
-void bakeTexel(ivec2 texel) {
+void bake(ivec2 texel) {
     vec2 place = vec2(texel + u_origin) / vec2(u_size);
     float sample0 = perlin(place * float(frequency), ivec2(frequency), seed + 0u);
+    float sample7 = perlin(place * float(frequency), ivec2(frequency), seed + 16u + 0u);
     float sample1 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 1u);
+    float sample4 = worleySquared(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 8u);
+    float sample8 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 16u + 1u);
     float sample2 = perlin(place * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2,
         seed + 2u);
-    float sample3 = perlin(place * float(frequency) * 2.0 * 2.0 * 2.0,
-        ivec2(frequency) * 2 * 2 * 2, seed + 3u);
-    float sample4 = worleySquared(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 8u);
     float sample5 = worleySquared(place * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2,
         seed + 8u);
+    float sample3 = perlin(place * float(frequency) * 2.0 * 2.0 * 2.0,
+        ivec2(frequency) * 2 * 2 * 2, seed + 3u);
     float sample6 = worleySquared(place * float(frequency) * 2.0 * 4.0, ivec2(frequency) * 2 * 4,
         seed + 8u);
-    float sample7 = perlin(place * float(frequency), ivec2(frequency), seed + 16u + 0u);
-    float sample8 = perlin(place * float(frequency) * 2.0, ivec2(frequency) * 2, seed + 16u + 1u);
     store(texel, fieldFrom9Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8));
-}
-
-void bakeRow(ivec2 start, vec4 x, float y, vec4 row0, vec4 row1, vec4 row2, vec4 row3, vec4 row4,
-    vec4 row5, vec4 row6, vec4 row7, vec4 row8) {
-    for (int i = 0; i < 4; i++) {
-        store(start + ivec2(i, 0), fieldFrom9Samples(vec2(x[i], y), row0[i], row1[i], row2[i],
-            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i]));
-    }
-}
-
-void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 slice0, mat4 slice1, mat4 slice2, mat4 slice3,
-    mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8) {
-    for (int j = 0; j < 4; j++) {
-        bakeRow(corner + ivec2(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j]);
-    }
-}
-
-// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
-void bakeBlock(ivec2 corner) {
-    vec2 first = vec2(corner + u_origin);
-    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
-    vec4 x = (first.x + steps) / float(u_size.x);
-    vec4 y = (first.y + steps) / float(u_size.y);
-    mat4 block0 = perlinBlock(x * float(frequency), y * float(frequency), ivec2(frequency),
-        seed + 0u);
-    mat4 block1 = perlinBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
-        ivec2(frequency) * 2, seed + 1u);
-    mat4 block2 = perlinBlock(x * float(frequency) * 2.0 * 2.0, y * float(frequency) * 2.0 * 2.0,
-        ivec2(frequency) * 2 * 2, seed + 2u);
-    mat4 block3 = perlinBlock(x * float(frequency) * 2.0 * 2.0 * 2.0,
-        y * float(frequency) * 2.0 * 2.0 * 2.0, ivec2(frequency) * 2 * 2 * 2, seed + 3u);
-    mat4 block4 = worleySquaredBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
-        ivec2(frequency) * 2, seed + 8u);
-    mat4 block5 = worleySquaredBlock(x * float(frequency) * 2.0 * 2.0,
-        y * float(frequency) * 2.0 * 2.0, ivec2(frequency) * 2 * 2, seed + 8u);
-    mat4 block6 = worleySquaredBlock(x * float(frequency) * 2.0 * 4.0,
-        y * float(frequency) * 2.0 * 4.0, ivec2(frequency) * 2 * 4, seed + 8u);
-    mat4 block7 = perlinBlock(x * float(frequency), y * float(frequency), ivec2(frequency),
-        seed + 16u + 0u);
-    mat4 block8 = perlinBlock(x * float(frequency) * 2.0, y * float(frequency) * 2.0,
-        ivec2(frequency) * 2, seed + 16u + 1u);
-    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8);
-}
-
-void bake(ivec2 id) {
-    vec2 cells = vec2(abs(float(frequency)));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0)));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 2.0)));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 2.0 * 2.0)));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0)));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 2.0)));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0 * 4.0)));
-    cells = max(cells, vec2(abs(float(frequency))));
-    cells = max(cells, vec2(abs(float(frequency) * 2.0)));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
-        bakeBlock(id * 4);
-    } else {
-        for (int i = 0; i < 16; i++) {
-            bakeTexel(id * 4 + ivec2(i & 3, i >> 2));
-        }
-    }
 }
 
 void main() {

@@ -27,160 +27,95 @@ uint mixBits(uint bits) {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1(uint v, uint seed) {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec2 lapsBefore(vec2 cell, ivec2 period) {
+    vec2 share = 1.0 / max(vec2(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-uint hash1(uvec2 v, uint seed) {
-    return mixBits(v.x + hash1(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec2 wrapCell(vec2 cell, ivec2 period) {
+    return cell - lapsBefore(cell, period) * vec2(period);
 }
 
-float random1(ivec2 cell, uint seed) {
-    return float(hash1(uvec2(cell), seed) >> 8u) * (1.0 / 16777216.0);
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec2 chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
+    return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec2 scatter(ivec2 cell, uint seed) {
-    ivec2 bits = ivec2(hash1(uvec2(cell), seed));
-    bits = (bits >> ivec2(0, 16)) & ivec2(0xffff, 0xffff);
-    return (vec2(bits) + 0.5) / vec2(65536.0, 65536.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec2 stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
+    return chooseKeys(stride, stride - stride * uvec2(period), equal(cell, vec2(period) - 1.0));
 }
 
-vec2 randomDirection(ivec2 cell, uint seed) {
-    vec2 direction = scatter(cell, seed) - 0.5;
-    return direction * inversesqrt(dot(direction, direction) + 1e-12);
+uvec2 stepBack(vec2 cell, ivec2 period, uvec2 stride) {
+    return chooseKeys(0u - stride, stride * uvec2(period) - stride, equal(cell, vec2(0.0)));
 }
 
-vec2 quinticWeight(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec2 cellKeys(vec2 cell, uint seed) {
+    uvec2 counts = floatBitsToUint(cell + vec2(12734501.0, 12749327.0)) & 0x7fffffu;
+    return counts * KEY_STEP.xy + mixBits(seed) * uvec2(1u, 0x2c1b3c6du);
+}
+
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec2 keys) {
+    uint joined = keys.x ^ keys.y;
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+    return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
+}
+
+// A place inside a cell, lifted by (-0.5, 1).
+vec2 liftedPlace(uvec2 keys) {
+    uint bits = cellBits(keys);
+    return vec2(float(int(bits)) * (1.0 / 4294967296.0), floatAbove(1.0, bits));
+}
+
+// A point on the edge of a square that stands on its corner, 2^30 from its centre: nearly a unit
+// vector, with no root. It is lifted by 2^30.
+vec2 liftedSlope(uvec2 keys) {
+    uint bits = cellBits(keys);
+    return abs(vec2(int(bits), int(bits + 0x40000000u)));
+}
+
+vec2 quinticCurve(vec2 t) {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec2 quinticSlope(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-vec4 quinticWeight(vec4 away) {
-    vec4 t = max(1.0 - abs(away), 0.0);
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec2 wrapCell(vec2 cell, ivec2 period) {
-    vec2 laps = floor((cell + 0.5) * (1.0 / vec2(max(period, 1))));
-    return ivec2(cell - laps * vec2(period));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlinGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    float sum = 0.0;
-    gradient = vec2(0.0);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2((ivec2(i) >> ivec2(0, 1)) & 1);
-        vec2 away = fract(p) - corner;
-        vec2 w = quinticWeight(away);
-        float weight = w.x * w.y;
-        vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        float height = dot(tilt, away);
-        gradient += weight * tilt;
-        gradient += height * quinticSlope(away) * vec2(w.y, w.x);
-        sum += weight * height;
-    }
-    gradient *= 1.4142;
-    return sum * 1.4142;
-}
-
-vec2 blockLow(vec4 x, vec4 y) {
-    return min(vec2(x.x, y.x), vec2(x.w, y.w));
-}
-
-vec2 blockHigh(vec4 x, vec4 y) {
-    return max(vec2(x.x, y.x), vec2(x.w, y.w));
-}
-
-mat4 filledLayer(float value) {
-    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-vec4 least(vec4 a, vec4 b) {
-    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-// One of the two may be negative.
-vec4 greatest(vec4 a, vec4 b) {
-    return intBitsToFloat(max(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
-    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y.
-// Until then, each carries its slopes along the axes still to come.
-mat4 perlinBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec2 first = floor(blockLow(x, y));
-    x -= first.x;
-    y -= first.y;
-    vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 sum = filledLayer(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = quinticWeight(x - i);
-        vec4 lever0 = weight0 * (x - i);
-        vec4 weight1 = quinticWeight(x - (i + 1.0));
-        vec4 lever1 = weight1 * (x - (i + 1.0));
-        vec4 weight2 = quinticWeight(x - (i + 2.0));
-        vec4 lever2 = weight2 * (x - (i + 2.0));
-        float j = 0.0;
-        do {
-            vec2 corner0 = randomDirection(wrapCell(first + vec2(i, j), period), seed);
-            vec2 corner1 = randomDirection(wrapCell(first + vec2(i + 1.0, j), period), seed);
-            vec2 corner2 = randomDirection(wrapCell(first + vec2(i + 2.0, j), period), seed);
-            vec4 weight = quinticWeight(y - j) * 1.4142;
-            sum += outerProduct(lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x,
-                weight);
-            sum += outerProduct(weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y,
-                weight * (y - j));
-            j++;
-        } while (j <= last.y);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
+// The heights at f that four corners give, with x changing fastest.
+vec4 perlinFace(uvec2 low, uvec2 high, vec2 f) {
+    return vec4(dot(liftedSlope(low), f),
+        dot(liftedSlope(uvec2(high.x, low.y)), f - vec2(1.0, 0.0)),
+        dot(liftedSlope(uvec2(low.x, high.y)), f - vec2(0.0, 1.0)),
+        dot(liftedSlope(high), f - vec2(1.0, 1.0)));
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float perlin(vec2 p, ivec2 period, uint seed) {
-    vec2 gradient;
-    return perlinGrad(p, period, seed, gradient);
-}
-
-// One corner's share of four texels, and of four times four.
-vec4 simplexShare(vec4 fade, vec4 height) {
-    fade = greatest(fade, vec4(0.0));
-    fade *= fade;
-    return fade * fade * height;
-}
-
-mat4 simplexLayer(vec4 fadeX, vec4 dropY, vec4 heightX, vec4 heightY) {
-    return mat4(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
-        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
-        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
-        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
-}
-
-// Corners lie on a finer grid, on which they are whole numbers.
-ivec2 simplexCell(vec2 home, vec2 corner, ivec2 period) {
-    return 2 * wrapCell(home + floor(corner), period) + ivec2(2.0 * fract(corner));
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 low = cellKeys(cell, seed);
+    uvec2 high = low + stepAhead(cell, period, KEY_STEP.xy);
+    vec2 f = fract(p);
+    vec2 t = quinticCurve(f);
+    vec4 face0 = perlinFace(low, high, f);
+    return blendCorners(face0, t) * (1.732 / 1073741824.0)
+        + dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
 }
 
 vec2 simplexSkew(vec2 v) {
@@ -191,129 +126,88 @@ vec2 simplexUnskew(vec2 v) {
     return vec2(v.x - 0.5 * v.y, v.y);
 }
 
-// How many of the other components each one exceeds. A tie goes to the earlier.
-vec2 simplexRank(vec2 v) {
-    return vec2(float(v.x >= v.y), float(v.y > v.x));
+// How much a corner's keys exceed those of the same corner in the first period.
+uvec2 lapKeys(vec2 corner, ivec2 period) {
+    ivec2 back = ivec2(lapsBefore(floor(corner + 0.0625), period)) * period;
+    return uvec2(back.x + (back.y >> 1), back.y) * KEY_STEP.xy;
 }
 
-// simplex and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 3 hashes.
-float simplexGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    // Stretch a little where the period is no multiple of the lattice's own.
-    ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
-    vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
-    p = (vec2(wrapCell(floor(p), period)) + fract(p)) * stretch;
-    period = fitted;
-    vec2 home = 2.0 * floor(p / 2.0);
-    vec2 skewed = simplexSkew(p - home);
-    vec2 rank = simplexRank(fract(skewed));
-    float sum = 0.0;
-    gradient = vec2(0.0);
-    for (int i = 0; i <= 2; i++) {
-        vec2 corner = simplexUnskew(floor(skewed) + step(float(2 - i), rank));
-        vec2 away = p - home - corner;
-        ivec2 cell = simplexCell(home, corner, period);
-        vec2 tilt = randomDirection(cell, seed);
-        float fade = max(0.8 - dot(away, away), 0.0);
-        float height = dot(tilt, away);
-        sum += fade * fade * fade * fade * height;
-        gradient += fade * fade * fade * (fade * tilt - 8.0 * height * away);
-    }
-    gradient *= 10.92 * stretch;
-    return sum * 10.92;
+vec2 simplexSlope(uvec2 keys) {
+    return liftedSlope(keys) - 1073741824.0;
 }
 
-// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
-// the last, and is walked from its first corner in reach.
-mat4 simplexBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    vec2 home = floor(blockLow(x, y));
-    // Stretch a little where the period is no multiple of the lattice's own.
-    ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
-    vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
-    vec2 start = vec2(wrapCell(home, period));
-    x = x - home.x;
-    y = (y - home.y + start.y) * stretch.y;
-    period = fitted;
-    home = vec2(start.x, 2.0 * floor(0.5 * min(y.x, y.w)));
-    y -= home.y;
-    vec2 low = blockLow(x, y);
-    vec2 high = blockHigh(x, y);
-    low -= 0.8945;
-    high += 0.8945;
-    mat4 sum = filledLayer(0.0);
-    vec2 corner = vec2(0.0);
-    corner.y = ceil(low.y);
-    do {
-        float aside = fract(0.5 * corner.y);
-        corner.x = ceil(low.x - aside) + aside;
-        do {
-            vec2 tilt = 10.92 * randomDirection(simplexCell(home, corner, period), seed);
-            vec4 awayX = x - corner.x;
-            vec4 awayY = y - corner.y;
-            vec4 fadeX = 0.8 - awayX * awayX;
-            sum += simplexLayer(fadeX, awayY * awayY, tilt.x * awayX, tilt.y * awayY);
-            corner.x++;
-        } while (corner.x < high.x);
-        corner.y += 1.0;
-    } while (corner.y < high.y);
-    return sum;
+// A clamp to 1 costs a GPU nothing, unlike a max.
+float cornerFade(vec2 away) {
+    return clamp(0.8 - away.x * away.x - away.y * away.y, 0.0, 1.0);
+}
+
+float cornerShare(vec2 slope, vec2 away) {
+    float fade = cornerFade(away);
+    fade *= fade;
+    return fade * fade * dot(slope, away);
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
 float simplex(vec2 p, ivec2 period, uint seed) {
-    vec2 gradient;
-    return simplexGrad(p, period, seed, gradient);
+    // Stretch a little where the period is no multiple of the lattice's own.
+    ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
+    vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
+    p = (p - lapsBefore(floor(p), period) * vec2(period)) * stretch;
+    vec2 first = floor(simplexSkew(p));
+    uvec2 keys0 = cellKeys(first, seed);
+    uvec2 keys1 = keys0 + KEY_STEP.xy;
+    vec2 away0 = p - simplexUnskew(first);
+    vec2 away1 = away0 - simplexUnskew(vec2(1.0));
+    bool isLower = away0.x > 0.5 * away0.y;
+    uvec2 keys2 = chooseKeys(keys0, keys1, bvec2(isLower, !isLower));
+    vec2 away2 = away0 - mix(vec2(-0.5, 1.0), vec2(1.0, 0.0), bvec2(isLower));
+    keys0 -= lapKeys(p - away0, fitted);
+    keys1 -= lapKeys(p - away1, fitted);
+    keys2 -= lapKeys(p - away2, fitted);
+    float sum = 0.0;
+    sum += cornerShare(simplexSlope(keys0), away0);
+    sum += cornerShare(simplexSlope(keys1), away1);
+    sum += cornerShare(simplexSlope(keys2), away2);
+    return sum * (10.92 / 1073741824.0);
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec2 worleyOffset(vec2 p, ivec2 period, uint seed) {
-    vec2 nearest = vec2(1.0);
-    vec2 cell;
-    vec2 offset;
-    for (int j = -1; j <= 1; j++) {
-        cell = vec2(-1.0, j);
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        cell = vec2(0.0, j);
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        cell = vec2(1.0, j);
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-    }
-    return nearest;
+float nearerSquared(float nearest, vec2 way) {
+    return min(nearest, dot(way, way));
 }
 
-mat4 worleySquaredBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    vec2 home = floor(blockLow(x, y));
-    x -= home.x;
-    y -= home.y;
-    vec2 low = blockLow(x, y);
-    vec2 high = blockHigh(x, y);
-    vec2 first = floor(low) - 1.0;
-    vec2 last = floor(high) + 1.0;
-    mat4 nearest = filledLayer(1.0);
-    vec2 cell = vec2(0.0);
-    cell.y = first.y;
-    do {
-        cell.x = first.x;
-        do {
-            for (int i = 0; i < 3; i++) {
-                vec2 point = cell + scatter(wrapCell(home + cell, period), seed);
-                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
-                    (y - point.y) * (y - point.y));
-                cell.x++;
-            }
-        } while (cell.x <= last.x);
-        cell.y++;
-    } while (cell.y <= last.y);
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec2 row, vec2 toRow,
+    uint seed, bool hasFar) {
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec2(columns.x, row.y)) + vec2(toColumns.x, toRow.y));
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec2(columns.y, row.y)) + vec2(toColumns.y, toRow.y));
+    float third = nearerSquared(nearest,
+        liftedPlace(uvec2(columns.z, row.y)) + vec2(toColumns.z, toRow.y));
+    return hasFar ? third : nearest;
 }
 
 float worleySquared(vec2 p, ivec2 period, uint seed) {
-    vec2 offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 own = cellKeys(cell, seed);
+    uvec2 ahead = stepAhead(cell, period, KEY_STEP.xy);
+    uvec2 back = stepBack(cell, period, KEY_STEP.xy);
+    bvec2 isHigh = greaterThan(fract(p), vec2(0.5));
+    uvec2 near = own + chooseKeys(back, ahead, isHigh);
+    uvec2 far = own + chooseKeys(ahead, back, isHigh);
+    vec2 side = mix(vec2(-1.0), vec2(1.0), isHigh);
+    vec2 toOwn = -fract(p) - vec2(-0.5, 1.0);
+    vec2 toNear = toOwn + side;
+    vec2 toFar = toOwn - side;
+    uvec3 columns = uvec3(own.x, near.x, far.x);
+    vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+    float nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -321,60 +215,27 @@ float worleyFromSample(float sample0) {
     return sqrt(sample0);
 }
 
-float randomHeight(ivec2 cell, uint seed) {
-    return 2.0 * random1(cell, seed) - 1.0;
+// Up to 2^31 from 0.
+float randomHeight(uvec2 keys) {
+    return float(int(cellBits(keys)));
 }
 
-// valueNoise and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    float sum = 0.0;
-    gradient = vec2(0.0);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2((ivec2(i) >> ivec2(0, 1)) & 1);
-        vec2 away = fract(p) - corner;
-        vec2 w = quinticWeight(away);
-        float weight = w.x * w.y;
-        float height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        gradient += height * quinticSlope(away) * vec2(w.y, w.x);
-        sum += weight * height;
-    }
-    return sum;
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y.
-mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec2 first = floor(blockLow(x, y));
-    x -= first.x;
-    y -= first.y;
-    vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 sum = filledLayer(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = quinticWeight(x - i);
-        vec4 weight1 = quinticWeight(x - (i + 1.0));
-        vec4 weight2 = quinticWeight(x - (i + 2.0));
-        float j = 0.0;
-        do {
-            float corner0 = randomHeight(wrapCell(first + vec2(i, j), period), seed);
-            float corner1 = randomHeight(wrapCell(first + vec2(i + 1.0, j), period), seed);
-            float corner2 = randomHeight(wrapCell(first + vec2(i + 2.0, j), period), seed);
-            vec4 weight = quinticWeight(y - j);
-            sum += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2, weight);
-            j++;
-        } while (j <= last.y);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
+// The heights that four corners give, with x changing fastest.
+vec4 valueNoiseFace(uvec2 low, uvec2 high, uint seed) {
+    return vec4(randomHeight(low), randomHeight(uvec2(high.x, low.y)),
+        randomHeight(uvec2(low.x, high.y)), randomHeight(high));
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float valueNoise(vec2 p, ivec2 period, uint seed) {
-    vec2 gradient;
-    return valueGrad(p, period, seed, gradient);
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 low = cellKeys(cell, seed);
+    uvec2 high = low + stepAhead(cell, period, KEY_STEP.xy);
+    vec2 f = fract(p);
+    vec2 t = quinticCurve(f);
+    vec4 face0 = valueNoiseFace(low, high, seed);
+    return blendCorners(face0, t) * (1.0 / 2147483648.0);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -494,7 +355,7 @@ vec4 fieldFrom12Samples(vec2 uv, float sample0, float sample1, float sample2, fl
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
-void bakeTexel(ivec2 texel) {
+void bake(ivec2 texel) {
     vec2 place = vec2(texel + u_origin) / vec2(u_size);
     float sample0 = perlin(place * float(frequency.r), ivec2(frequency.r), 64u * seed + 0u + 0u);
     float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
@@ -522,89 +383,6 @@ void bakeTexel(ivec2 texel) {
         64u * seed + 48u + 2u);
     store(texel, fieldFrom12Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9, sample10, sample11));
-}
-
-void bakeRow(ivec2 start, vec4 x, float y, vec4 row0, vec4 row1, vec4 row2, vec4 row3, vec4 row4,
-    vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9, vec4 row10, vec4 row11) {
-    for (int i = 0; i < 4; i++) {
-        store(start + ivec2(i, 0), fieldFrom12Samples(vec2(x[i], y), row0[i], row1[i], row2[i],
-            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i], row11[i]));
-    }
-}
-
-void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 slice0, mat4 slice1, mat4 slice2, mat4 slice3,
-    mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8, mat4 slice9, mat4 slice10,
-    mat4 slice11) {
-    for (int j = 0; j < 4; j++) {
-        bakeRow(corner + ivec2(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j], slice10[j],
-            slice11[j]);
-    }
-}
-
-// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
-void bakeBlock(ivec2 corner) {
-    vec2 first = vec2(corner + u_origin);
-    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
-    vec4 x = (first.x + steps) / float(u_size.x);
-    vec4 y = (first.y + steps) / float(u_size.y);
-    mat4 block0 = perlinBlock(x * float(frequency.r), y * float(frequency.r), ivec2(frequency.r),
-        64u * seed + 0u + 0u);
-    mat4 block1 = perlinBlock(x * float(frequency.r) * float(lacunarity.r),
-        y * float(frequency.r) * float(lacunarity.r), ivec2(frequency.r) * lacunarity.r,
-        64u * seed + 0u + 1u);
-    mat4 block2 = perlinBlock(x * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
-        y * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
-        ivec2(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
-    mat4 block3 = simplexBlock(x * float(frequency.g), y * float(frequency.g), ivec2(frequency.g),
-        64u * seed + 16u + 0u);
-    mat4 block4 = simplexBlock(x * float(frequency.g) * float(lacunarity.g),
-        y * float(frequency.g) * float(lacunarity.g), ivec2(frequency.g) * lacunarity.g,
-        64u * seed + 16u + 1u);
-    mat4 block5 = simplexBlock(x * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
-        y * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
-        ivec2(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
-    mat4 block6 = worleySquaredBlock(x * float(frequency.b), y * float(frequency.b),
-        ivec2(frequency.b), 64u * seed + 32u + 0u);
-    mat4 block7 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b),
-        y * float(frequency.b) * float(lacunarity.b), ivec2(frequency.b) * lacunarity.b,
-        64u * seed + 32u + 1u);
-    mat4 block8 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b)
-        * float(lacunarity.b), y * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
-        ivec2(frequency.b) * lacunarity.b * lacunarity.b, 64u * seed + 32u + 2u);
-    mat4 block9 = valueNoiseBlock(x * float(frequency.a), y * float(frequency.a),
-        ivec2(frequency.a), 64u * seed + 48u + 0u);
-    mat4 block10 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a),
-        y * float(frequency.a) * float(lacunarity.a), ivec2(frequency.a) * lacunarity.a,
-        64u * seed + 48u + 1u);
-    mat4 block11 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a)
-        * float(lacunarity.a), y * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
-        ivec2(frequency.a) * lacunarity.a * lacunarity.a, 64u * seed + 48u + 2u);
-    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
-        block9, block10, block11);
-}
-
-void bake(ivec2 id) {
-    vec2 cells = vec2(abs(float(frequency.r)));
-    cells = max(cells, vec2(abs(float(frequency.r) * float(lacunarity.r))));
-    cells = max(cells, vec2(abs(float(frequency.r) * float(lacunarity.r) * float(lacunarity.r))));
-    cells = max(cells, vec2(abs(float(frequency.g))));
-    cells = max(cells, vec2(abs(float(frequency.g) * float(lacunarity.g))));
-    cells = max(cells, vec2(abs(float(frequency.g) * float(lacunarity.g) * float(lacunarity.g))));
-    cells = max(cells, vec2(abs(float(frequency.b))));
-    cells = max(cells, vec2(abs(float(frequency.b) * float(lacunarity.b))));
-    cells = max(cells, vec2(abs(float(frequency.b) * float(lacunarity.b) * float(lacunarity.b))));
-    cells = max(cells, vec2(abs(float(frequency.a))));
-    cells = max(cells, vec2(abs(float(frequency.a) * float(lacunarity.a))));
-    cells = max(cells, vec2(abs(float(frequency.a) * float(lacunarity.a) * float(lacunarity.a))));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
-        bakeBlock(id * 4);
-    } else {
-        for (int i = 0; i < 16; i++) {
-            bakeTexel(id * 4 + ivec2(i & 3, i >> 2));
-        }
-    }
 }
 
 void main() {

@@ -27,390 +27,216 @@ uint mixBits(uint bits) {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1(uint v, uint seed) {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec3 lapsBefore(vec3 cell, ivec3 period) {
+    vec3 share = 1.0 / max(vec3(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-uint hash1(uvec2 v, uint seed) {
-    return mixBits(v.x + hash1(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec3 wrapCell(vec3 cell, ivec3 period) {
+    return cell - lapsBefore(cell, period) * vec3(period);
 }
 
-uint hash1(uvec3 v, uint seed) {
-    return mixBits(v.x + hash1(v.yz, seed));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
+    return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
 }
 
-float random1(ivec3 cell, uint seed) {
-    return float(hash1(uvec3(cell), seed) >> 8u) * (1.0 / 16777216.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec3 scatter(ivec3 cell, uint seed) {
-    ivec3 bits = ivec3(hash1(uvec3(cell), seed));
-    bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
-    return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
+uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
+    return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
-vec3 randomDirection(ivec3 cell, uint seed) {
-    vec3 direction = scatter(cell, seed) - 0.5;
-    return direction * inversesqrt(dot(direction, direction) + 1e-12);
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec3 cellKeys(vec3 cell, uint seed) {
+    uvec3 counts = floatBitsToUint(cell + vec3(12734501.0, 12749327.0, 12761933.0)) & 0x7fffffu;
+    return counts * KEY_STEP.xyz + mixBits(seed) * uvec3(1u, 0x2c1b3c6du, 0x297a2d39u);
 }
 
-vec3 quinticWeight(vec3 away) {
-    vec3 t = max(1.0 - abs(away), 0.0);
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec3 keys) {
+    uint joined = keys.x ^ (keys.y ^ keys.z);
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+    return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
+}
+
+// The keys of the 3D noises that -D hash=float changes.
+const uvec3 SCATTER_STEP = KEY_STEP.xyz;
+
+uvec3 scatterKeys(vec3 cell, uint seed) {
+    return cellKeys(cell, seed);
+}
+
+// A place inside a cell, lifted by (-0.5, 1, -0.5).
+vec3 liftedPlace(uvec3 keys) {
+    uint bits = cellBits(keys);
+    vec2 ends = vec2(int(bits), int(bits + (bits << 16u))) * (1.0 / 4294967296.0);
+    return vec3(ends.x, floatAbove(1.0, bits), ends.y);
+}
+
+// A point in a cube that reaches 2^31 from 0.
+vec3 cubeSlope(uvec3 keys) {
+    uint bits = cellBits(keys);
+    return vec3(int(bits), int(bits + (bits << 8u)), int(bits + (bits << 16u)));
+}
+
+// The like, lifted by 3 * 2^31 in y.
+vec3 liftedSlope(uvec3 keys) {
+    uint bits = cellBits(keys);
+    return vec3(int(bits), floatAbove(4294967296.0, bits), int(bits + (bits << 16u)));
+}
+
+vec3 quinticCurve(vec3 t) {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec3 quinticSlope(vec3 away) {
-    vec3 t = max(1.0 - abs(away), 0.0);
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-vec4 quinticWeight(vec4 away) {
-    vec4 t = max(1.0 - abs(away), 0.0);
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+float blendCorners(vec4 near, vec4 far, vec3 t) {
+    return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-    vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
-    return ivec3(cell - laps * vec3(period));
+// The heights at f that four corners give, with x changing fastest.
+vec4 perlinFace(uvec3 low, uvec2 high, vec3 f) {
+    return vec4(dot(liftedSlope(low), f),
+        dot(liftedSlope(uvec3(high.x, low.yz)), f - vec3(1.0, 0.0, 0.0)),
+        dot(liftedSlope(uvec3(low.x, high.y, low.z)), f - vec3(0.0, 1.0, 0.0)),
+        dot(liftedSlope(uvec3(high, low.z)), f - vec3(1.0, 1.0, 0.0)));
 }
 
-// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
-// In 2D, one mat4 holds them.
-struct Block {
-    mat4 z0;
-    mat4 z1;
-    mat4 z2;
-    mat4 z3;
-};
-
-// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
-vec3 blockLow(vec4 x, vec4 y, vec4 z) {
-    return min(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+float perlinSum(vec3 p, ivec3 period, uint seed) {
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 low = scatterKeys(cell, seed);
+    uvec3 high = low + stepAhead(cell, period, SCATTER_STEP);
+    vec3 f = fract(p);
+    vec3 g = f - 1.0;
+    vec3 t = quinticCurve(f);
+    vec4 face0 = perlinFace(low, high.xy, f);
+    vec4 face1 = perlinFace(uvec3(low.x, low.y, high.z), high.xy, vec3(f.x, f.y, g.z));
+    return blendCorners(face0, face1, t) * (1.1547 / 2147483648.0)
+        + dot(t - f, vec3(0.0, 6442450944.0, 0.0) * (1.1547 / 2147483648.0));
 }
 
-vec3 blockHigh(vec4 x, vec4 y, vec4 z) {
-    return max(vec3(x.x, y.x, z.x), vec3(x.w, y.w, z.w));
+// What is left of perlin once its noise has been sampled.
+float perlinFromSample(float sample0) {
+    return clamp(sample0, -1.0, 1.0);
 }
 
-mat4 filledLayer(float value) {
-    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
+// Maps [-1, 1] onto itself, and is steepest at 0.
+float contrastCurve(float value) {
+    return value * (1.5 - 0.5 * value * value);
 }
 
-Block filledBlock(float value) {
-    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
+vec3 simplexSlope(uvec3 keys) {
+    return cubeSlope(keys);
 }
 
-// Adds a plane of values to each of a block's four layers, with a weight for each.
-Block addLayers(Block block, mat4 plane, vec4 weights) {
-    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
-        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
+// A clamp to 1 costs a GPU nothing, unlike a max.
+float cornerFade(vec3 away) {
+    return clamp(0.5 - away.x * away.x - away.y * away.y - away.z * away.z, 0.0, 1.0);
 }
 
-// The column, row and layer of a grid's nth place.
-vec3 gridPlace(float n, vec3 counts) {
-    vec2 passed = floor((n + 0.5) * (1.0 / vec2(counts.x, counts.x * counts.y)));
-    return vec3(vec2(n, passed.x) - passed * counts.xy, passed.y);
-}
-
-// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
-float lowestBit(uint bits) {
-    return float(max((floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127, 0));
-}
-
-// Considers one more point for a block with this reach from its centre, to which `best` is nearest
-// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
-void sift(vec3 point, vec3 reach, inout vec3 best, inout uvec3 bits) {
-    // Within the block, the lead of one point over another changes by this at most.
-    float swing = 2.0 * dot(reach, abs(point - best));
-    float lead = dot(best, best) - dot(point, point);
-    vec3 gap = max(abs(point) - reach, 0.0);
-    bits.x &= lead > swing ? ~bits.y : ~0u;
-    bits.x |= lead >= -swing && dot(gap, gap) < 1.0 ? bits.z : 0u;
-    bits.y = lead >= 0.0 ? bits.z : bits.y;
-    best = lead >= 0.0 ? point : best;
-    bits.z <<= 1u;
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-vec4 least(vec4 a, vec4 b) {
-    return intBitsToFloat(min(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-// One of the two may be negative.
-vec4 greatest(vec4 a, vec4 b) {
-    return intBitsToFloat(max(floatBitsToInt(a), floatBitsToInt(b)));
-}
-
-mat4 leastSums(mat4 layer, vec4 x, vec4 y) {
-    return mat4(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
-Block nearer(Block block, vec4 x, vec4 y, vec4 z) {
-    x *= x;
-    y *= y;
-    z *= z;
-    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
-        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlinGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = quinticWeight(away);
-        float weight = w.x * w.y * w.z;
-        vec3 tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        float height = dot(tilt, away);
-        gradient += weight * tilt;
-        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-// Until then, each carries its slopes along the axes still to come.
-Block perlinBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec3 first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = filledBlock(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = quinticWeight(x - i);
-        vec4 lever0 = weight0 * (x - i);
-        vec4 weight1 = quinticWeight(x - (i + 1.0));
-        vec4 lever1 = weight1 * (x - (i + 1.0));
-        vec4 weight2 = quinticWeight(x - (i + 2.0));
-        vec4 lever2 = weight2 * (x - (i + 2.0));
-        float k = 0.0;
-        do {
-            mat4 plane = mat4(0.0);
-            mat4 planeSlope = mat4(0.0);
-            float j = 0.0;
-            do {
-                vec3 corner0 = randomDirection(wrapCell(first + vec3(i, j, k), period), seed);
-                vec3 corner1 = randomDirection(wrapCell(first + vec3(i + 1.0, j, k), period), seed);
-                vec3 corner2 = randomDirection(wrapCell(first + vec3(i + 2.0, j, k), period), seed);
-                vec4 weight = quinticWeight(y - j);
-                plane += outerProduct(lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x,
-                    weight);
-                plane += outerProduct(weight0 * corner0.y + weight1 * corner1.y
-                    + weight2 * corner2.y, weight * (y - j));
-                planeSlope += outerProduct(weight0 * corner0.z + weight1 * corner1.z
-                    + weight2 * corner2.z, weight);
-                j++;
-            } while (j <= last.y);
-            vec4 weight = quinticWeight(z - k) * 1.1547;
-            sum = addLayers(sum, plane, weight);
-            sum = addLayers(sum, planeSlope, weight * (z - k));
-            k++;
-        } while (k <= last.z);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
-}
-
-// Perlin noise: a random slope at each lattice point, blended smoothly.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float perlin(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return perlinGrad(p, period, seed, gradient);
-}
-
-// One corner's share of four texels, and of four times four.
-vec4 simplexShare(vec4 fade, vec4 height) {
-    fade = greatest(fade, vec4(0.0));
+float cornerShare(vec3 slope, vec3 away) {
+    float fade = cornerFade(away);
     fade *= fade;
-    return fade * fade * height;
+    return fade * fade * dot(slope, away);
 }
 
-mat4 simplexLayer(vec4 fadeX, vec4 dropY, vec4 heightX, vec4 heightY) {
-    return mat4(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
-        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
-        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
-        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
-}
+float simplexSum(vec3 p, ivec3 period, uint seed) {
+    // Corners lie on a grid of half cells, and are hashed by their places on it.
+    vec3 skewed = floor(p.yzx + p.zxy);
+    vec3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
+    vec3 away0 = p - 0.5 * first;
+    // A tie picks a corner that is out of reach, as the right one is then.
+    bvec3 isLeast = lessThanEqual(away0, vec3(min(min(away0.x, away0.y), away0.z)));
+    bvec3 isMost = greaterThanEqual(away0, vec3(max(max(away0.x, away0.y), away0.z)));
+    vec3 away1 = away0 - 0.5;
+    vec3 away2 = away1 + vec3(isLeast);
+    vec3 away3 = away0 - vec3(isMost);
 
-// Corners lie on a finer grid, on which they are whole numbers.
-ivec3 simplexCell(vec3 home, vec3 corner, ivec3 period) {
-    return 2 * wrapCell(home + floor(corner), period) + ivec3(2.0 * fract(corner));
-}
-
-vec3 simplexSkew(vec3 v) {
-    return dot(v, vec3(1.0)) - v;
-}
-
-vec3 simplexUnskew(vec3 v) {
-    return dot(v, vec3(0.5)) - v;
-}
-
-// How many of the other components each one exceeds. A tie goes to the earlier.
-vec3 simplexRank(vec3 v) {
-    return vec3(float(v.x >= v.y) + float(v.x >= v.z), float(v.y > v.x) + float(v.y >= v.z),
-        float(v.z > v.x) + float(v.z > v.y));
-}
-
-// simplex and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplexGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    vec3 home = floor(p);
-    vec3 skewed = simplexSkew(p - home);
-    vec3 rank = simplexRank(fract(skewed));
+    period *= 2;
+    vec3 cell = wrapCell(first, period);
+    uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
+    uvec3 leap = chooseKeys(2u * SCATTER_STEP, SCATTER_STEP * uvec3(2 - period),
+        greaterThan(cell, vec3(period) - 3.0));
+    uvec3 keys0 = scatterKeys(cell, seed);
+    uvec3 keys1 = keys0 + ahead;
+    uvec3 keys2 = keys0 + chooseKeys(ahead, stepBack(cell, period, SCATTER_STEP), isLeast);
+    uvec3 keys3 = keys0 + chooseKeys(uvec3(0u), leap, isMost);
     float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i <= 3; i++) {
-        vec3 corner = simplexUnskew(floor(skewed) + step(float(3 - i), rank));
-        vec3 away = p - home - corner;
-        ivec3 cell = simplexCell(home, corner, period);
-        vec3 tilt = randomDirection(cell, seed);
-        float fade = max(0.5 - dot(away, away), 0.0);
-        float height = dot(tilt, away);
-        sum += fade * fade * fade * fade * height;
-        gradient += fade * fade * fade * (fade * tilt - 8.0 * height * away);
-    }
-    gradient *= 107.6;
-    return sum * 107.6;
+    sum += cornerShare(simplexSlope(keys0), away0);
+    sum += cornerShare(simplexSlope(keys1), away1);
+    sum += cornerShare(simplexSlope(keys2), away2);
+    sum += cornerShare(simplexSlope(keys3), away3);
+    return sum * (62.15 / 2147483648.0);
 }
 
-// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
-// the last, and is walked from its first corner in reach.
-Block simplexBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    vec3 home = floor(blockLow(x, y, z));
-    x -= home.x;
-    y -= home.y;
-    z -= home.z;
-    vec3 low = blockLow(x, y, z);
-    vec3 high = blockHigh(x, y, z);
-    low -= 0.7072;
-    high += 0.7072;
-    Block sum = filledBlock(0.0);
-    vec3 corner = vec3(0.0);
-    corner.z = 0.5 * ceil(2.0 * low.z);
-    do {
-        float aside = fract(corner.z);
-        corner.y = ceil(low.y - aside) + aside;
-        do {
-            corner.x = ceil(low.x - aside) + aside;
-            do {
-                vec3 tilt = 107.6 * randomDirection(simplexCell(home, corner, period), seed);
-                vec4 awayX = x - corner.x;
-                vec4 awayY = y - corner.y;
-                vec4 awayZ = z - corner.z;
-                vec4 fadeX = 0.5 - awayX * awayX;
-                sum.z0 += simplexLayer(fadeX, awayY * awayY + awayZ[0] * awayZ[0], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[0]);
-                sum.z1 += simplexLayer(fadeX, awayY * awayY + awayZ[1] * awayZ[1], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[1]);
-                sum.z2 += simplexLayer(fadeX, awayY * awayY + awayZ[2] * awayZ[2], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[2]);
-                sum.z3 += simplexLayer(fadeX, awayY * awayY + awayZ[3] * awayZ[3], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[3]);
-                corner.x++;
-            } while (corner.x < high.x);
-            corner.y++;
-        } while (corner.y < high.y);
-        corner.z += 0.5;
-    } while (corner.z < high.z);
-    return sum;
+float nearerSquared(float nearest, vec3 way) {
+    return min(nearest, dot(way, way));
 }
 
-// Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplex(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return simplexGrad(p, period, seed, gradient);
-}
-
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 worleyOffset(vec3 p, ivec3 period, uint seed) {
-    vec3 nearest = vec3(1.0);
-    vec3 cell;
-    vec3 offset;
-    for (int k = -1; k <= 1; k++) {
-        for (int j = -1; j <= 1; j++) {
-            cell = vec3(-1.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(0.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-            cell = vec3(1.0, j, k);
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-        }
-    }
-    return nearest;
-}
-
-// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
-// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
-Block worleySquaredBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    // Cells count from the block's own, and points from its centre: that keeps their precision.
-    vec3 low = blockLow(x, y, z);
-    vec3 reach = 0.5 * (blockHigh(x, y, z) - low);
-    vec3 home = floor(low + reach);
-    vec3 centre = low - home + reach;
-    x = x - home.x - centre.x;
-    y = y - home.y - centre.y;
-    z = z - home.z - centre.z;
-
-    // No texel is further from its nearest point than from the home cell's.
-    vec3 best = scatter(wrapCell(home, period), seed) - centre;
-    float radius = min(length(abs(best) + reach), 1.0);
-    vec3 first = floor(centre - reach - radius);
-    vec3 counts = floor(centre + reach + radius) - first + 1.0;
-    counts.x = ceil(counts.x * 0.333);
-    float rows = counts.x * counts.y * counts.z;
-
-    Block nearest = filledBlock(1.0);
-    float row = 0.0;
-    do {
-        // One bit for each cell of up to ten rows.
-        float firstRow = row;
-        uvec3 bits = uvec3(0u, 0u, 1u);
-        for (; row < min(rows, firstRow + 10.0); row++) {
-            vec3 cell = first + gridPlace(row, counts) * vec3(3.0, 1.0, 1.0);
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
-            cell.x++;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
-            cell.x++;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, best, bits);
-        }
-        uint candidates = bits.x;
-        // With no candidate, this measures the first cell's point, which does no harm.
-        do {
-            vec3 place = gridPlace(lowestBit(candidates), vec3(3.0, 10.0, 1.0));
-            candidates &= candidates - 1u;
-            vec3 cell = first + gridPlace(firstRow + place.y, counts) * vec3(3.0, 1.0, 1.0);
-            cell.x += place.x;
-            vec3 point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
-            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
-        } while (candidates != 0u);
-    } while (row < rows);
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec3 row, vec3 toRow,
+    uint seed, bool hasFar) {
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.x, row.yz)) + vec3(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.y, row.yz)) + vec3(toColumns.y, toRow.yz));
+    float third = nearerSquared(nearest,
+        liftedPlace(uvec3(columns.z, row.yz)) + vec3(toColumns.z, toRow.yz));
+    return hasFar ? third : nearest;
 }
 
 float worleySquared(vec3 p, ivec3 period, uint seed) {
-    vec3 offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 own = scatterKeys(cell, seed);
+    uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
+    uvec3 back = stepBack(cell, period, SCATTER_STEP);
+    bvec3 isHigh = greaterThan(fract(p), vec3(0.5));
+    uvec3 near = own + chooseKeys(back, ahead, isHigh);
+    uvec3 far = own + chooseKeys(ahead, back, isHigh);
+    vec3 side = mix(vec3(-1.0), vec3(1.0), isHigh);
+    vec3 toOwn = -fract(p) - vec3(-0.5, 1.0, -0.5);
+    vec3 toNear = toOwn + side;
+    vec3 toFar = toOwn - side;
+    uvec3 columns = uvec3(own.x, near.x, far.x);
+    vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+    float nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, own.z),
+        vec3(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, own.z),
+        vec3(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, near.z),
+        vec3(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, near.z),
+        vec3(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, far.z),
+        vec3(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, far.z),
+        vec3(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -418,70 +244,28 @@ float worleyFromSample(float sample0) {
     return sqrt(sample0);
 }
 
-float randomHeight(ivec3 cell, uint seed) {
-    return 2.0 * random1(cell, seed) - 1.0;
+// Up to 2^31 from 0.
+float randomHeight(uvec3 keys) {
+    return float(int(cellBits(keys)));
 }
 
-// valueNoise and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float valueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-    float sum = 0.0;
-    gradient = vec3(0.0);
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & 1);
-        vec3 away = fract(p) - corner;
-        vec3 w = quinticWeight(away);
-        float weight = w.x * w.y * w.z;
-        float height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        gradient += height * quinticSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    return sum;
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-Block valueNoiseBlock(vec4 x, vec4 y, vec4 z, ivec3 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec3 first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    vec3 last = floor(blockHigh(x, y, z)) + 1.0;
-    Block sum = filledBlock(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = quinticWeight(x - i);
-        vec4 weight1 = quinticWeight(x - (i + 1.0));
-        vec4 weight2 = quinticWeight(x - (i + 2.0));
-        float k = 0.0;
-        do {
-            mat4 plane = mat4(0.0);
-            float j = 0.0;
-            do {
-                float corner0 = randomHeight(wrapCell(first + vec3(i, j, k), period), seed);
-                float corner1 = randomHeight(wrapCell(first + vec3(i + 1.0, j, k), period), seed);
-                float corner2 = randomHeight(wrapCell(first + vec3(i + 2.0, j, k), period), seed);
-                vec4 weight = quinticWeight(y - j);
-                plane += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2,
-                    weight);
-                j++;
-            } while (j <= last.y);
-            vec4 weight = quinticWeight(z - k);
-            sum = addLayers(sum, plane, weight);
-            k++;
-        } while (k <= last.z);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
+// The heights that four corners give, with x changing fastest.
+vec4 valueNoiseFace(uvec3 low, uvec2 high, uint seed) {
+    return vec4(randomHeight(low), randomHeight(uvec3(high.x, low.yz)),
+        randomHeight(uvec3(low.x, high.y, low.z)), randomHeight(uvec3(high, low.z)));
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float valueNoise(vec3 p, ivec3 period, uint seed) {
-    vec3 gradient;
-    return valueGrad(p, period, seed, gradient);
+    vec3 cell = wrapCell(floor(p), period);
+    uvec3 low = cellKeys(cell, seed);
+    uvec3 high = low + stepAhead(cell, period, KEY_STEP.xyz);
+    vec3 f = fract(p);
+    vec3 t = quinticCurve(f);
+    vec4 face0 = valueNoiseFace(low, high.xy, seed);
+    vec4 face1 = valueNoiseFace(uvec3(low.x, low.y, high.z), high.xy, seed);
+    return blendCorners(face0, face1, t) * (1.0 / 2147483648.0);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -503,13 +287,13 @@ float perlinOctavesFrom3Samples(float gain, int shape, float sample0, float samp
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    sum += weight * shapeOctave(sample0, shape);
+    sum += weight * shapeOctave(perlinFromSample(sample0), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample1, shape);
+    sum += weight * shapeOctave(perlinFromSample(sample1), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample2, shape);
+    sum += weight * shapeOctave(perlinFromSample(sample2), shape);
     total += abs(weight);
     weight *= gain;
     return sum / max(total, 1.0);
@@ -526,13 +310,13 @@ float simplexOctavesFrom3Samples(float gain, int shape, float sample0, float sam
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
-    sum += weight * shapeOctave(sample0, shape);
+    sum += weight * shapeOctave(contrastCurve(sample0), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample1, shape);
+    sum += weight * shapeOctave(contrastCurve(sample1), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample2, shape);
+    sum += weight * shapeOctave(contrastCurve(sample2), shape);
     total += abs(weight);
     weight *= gain;
     return sum / max(total, 1.0);
@@ -601,18 +385,21 @@ vec4 fieldFrom12Samples(vec3 uv, float sample0, float sample1, float sample2, fl
     return 0.5 + 0.5 * mix(noise, -noise, invert);
 }
 
-void bakeTexel(ivec3 texel) {
+void bake(ivec3 texel) {
     vec3 place = vec3(texel + u_origin) / vec3(u_size);
-    float sample0 = perlin(place * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
-    float sample1 = perlin(place * float(frequency.r) * float(lacunarity.r),
+    float sample0 = perlinSum(place * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
+    float sample1 = perlinSum(place * float(frequency.r) * float(lacunarity.r),
         ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
-    float sample2 = perlin(place * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
-        ivec3(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
-    float sample3 = simplex(place * float(frequency.g), ivec3(frequency.g), 64u * seed + 16u + 0u);
-    float sample4 = simplex(place * float(frequency.g) * float(lacunarity.g),
+    float sample2 = perlinSum(place * float(frequency.r) * float(lacunarity.r)
+        * float(lacunarity.r), ivec3(frequency.r) * lacunarity.r * lacunarity.r,
+        64u * seed + 0u + 2u);
+    float sample3 = simplexSum(place * float(frequency.g), ivec3(frequency.g),
+        64u * seed + 16u + 0u);
+    float sample4 = simplexSum(place * float(frequency.g) * float(lacunarity.g),
         ivec3(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
-    float sample5 = simplex(place * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
-        ivec3(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
+    float sample5 = simplexSum(place * float(frequency.g) * float(lacunarity.g)
+        * float(lacunarity.g), ivec3(frequency.g) * lacunarity.g * lacunarity.g,
+        64u * seed + 16u + 2u);
     float sample6 = worleySquared(place * float(frequency.b), ivec3(frequency.b),
         64u * seed + 32u + 0u);
     float sample7 = worleySquared(place * float(frequency.b) * float(lacunarity.b),
@@ -629,101 +416,6 @@ void bakeTexel(ivec3 texel) {
         64u * seed + 48u + 2u);
     store(texel, fieldFrom12Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9, sample10, sample11));
-}
-
-void bakeRow(ivec3 start, vec4 x, float y, float z, vec4 row0, vec4 row1, vec4 row2, vec4 row3,
-    vec4 row4, vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9, vec4 row10, vec4 row11) {
-    for (int i = 0; i < 4; i++) {
-        store(start + ivec3(i, 0, 0), fieldFrom12Samples(vec3(x[i], y, z), row0[i], row1[i],
-            row2[i], row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i],
-            row11[i]));
-    }
-}
-
-void bakeSlice(ivec3 corner, vec4 x, vec4 y, float z, mat4 slice0, mat4 slice1, mat4 slice2,
-    mat4 slice3, mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8, mat4 slice9,
-    mat4 slice10, mat4 slice11) {
-    for (int j = 0; j < 4; j++) {
-        bakeRow(corner + ivec3(0, j, 0), x, y[j], z, slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j], slice10[j],
-            slice11[j]);
-    }
-}
-
-// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
-void bakeBlock(ivec3 corner) {
-    vec3 first = vec3(corner + u_origin);
-    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
-    vec4 x = (first.x + steps) / float(u_size.x);
-    vec4 y = (first.y + steps) / float(u_size.y);
-    vec4 z = (first.z + steps) / float(u_size.z);
-    Block block0 = perlinBlock(x * float(frequency.r), y * float(frequency.r),
-        z * float(frequency.r), ivec3(frequency.r), 64u * seed + 0u + 0u);
-    Block block1 = perlinBlock(x * float(frequency.r) * float(lacunarity.r),
-        y * float(frequency.r) * float(lacunarity.r), z * float(frequency.r) * float(lacunarity.r),
-        ivec3(frequency.r) * lacunarity.r, 64u * seed + 0u + 1u);
-    Block block2 = perlinBlock(x * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
-        y * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
-        z * float(frequency.r) * float(lacunarity.r) * float(lacunarity.r),
-        ivec3(frequency.r) * lacunarity.r * lacunarity.r, 64u * seed + 0u + 2u);
-    Block block3 = simplexBlock(x * float(frequency.g), y * float(frequency.g),
-        z * float(frequency.g), ivec3(frequency.g), 64u * seed + 16u + 0u);
-    Block block4 = simplexBlock(x * float(frequency.g) * float(lacunarity.g),
-        y * float(frequency.g) * float(lacunarity.g), z * float(frequency.g) * float(lacunarity.g),
-        ivec3(frequency.g) * lacunarity.g, 64u * seed + 16u + 1u);
-    Block block5 = simplexBlock(x * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
-        y * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
-        z * float(frequency.g) * float(lacunarity.g) * float(lacunarity.g),
-        ivec3(frequency.g) * lacunarity.g * lacunarity.g, 64u * seed + 16u + 2u);
-    Block block6 = worleySquaredBlock(x * float(frequency.b), y * float(frequency.b),
-        z * float(frequency.b), ivec3(frequency.b), 64u * seed + 32u + 0u);
-    Block block7 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b),
-        y * float(frequency.b) * float(lacunarity.b), z * float(frequency.b) * float(lacunarity.b),
-        ivec3(frequency.b) * lacunarity.b, 64u * seed + 32u + 1u);
-    Block block8 = worleySquaredBlock(x * float(frequency.b) * float(lacunarity.b)
-        * float(lacunarity.b), y * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
-        z * float(frequency.b) * float(lacunarity.b) * float(lacunarity.b),
-        ivec3(frequency.b) * lacunarity.b * lacunarity.b, 64u * seed + 32u + 2u);
-    Block block9 = valueNoiseBlock(x * float(frequency.a), y * float(frequency.a),
-        z * float(frequency.a), ivec3(frequency.a), 64u * seed + 48u + 0u);
-    Block block10 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a),
-        y * float(frequency.a) * float(lacunarity.a), z * float(frequency.a) * float(lacunarity.a),
-        ivec3(frequency.a) * lacunarity.a, 64u * seed + 48u + 1u);
-    Block block11 = valueNoiseBlock(x * float(frequency.a) * float(lacunarity.a)
-        * float(lacunarity.a), y * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
-        z * float(frequency.a) * float(lacunarity.a) * float(lacunarity.a),
-        ivec3(frequency.a) * lacunarity.a * lacunarity.a, 64u * seed + 48u + 2u);
-    bakeSlice(corner + ivec3(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0, block9.z0, block10.z0, block11.z0);
-    bakeSlice(corner + ivec3(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1, block9.z1, block10.z1, block11.z1);
-    bakeSlice(corner + ivec3(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2, block9.z2, block10.z2, block11.z2);
-    bakeSlice(corner + ivec3(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3);
-}
-
-void bake(ivec3 id) {
-    vec3 cells = vec3(abs(float(frequency.r)));
-    cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r))));
-    cells = max(cells, vec3(abs(float(frequency.r) * float(lacunarity.r) * float(lacunarity.r))));
-    cells = max(cells, vec3(abs(float(frequency.g))));
-    cells = max(cells, vec3(abs(float(frequency.g) * float(lacunarity.g))));
-    cells = max(cells, vec3(abs(float(frequency.g) * float(lacunarity.g) * float(lacunarity.g))));
-    cells = max(cells, vec3(abs(float(frequency.b))));
-    cells = max(cells, vec3(abs(float(frequency.b) * float(lacunarity.b))));
-    cells = max(cells, vec3(abs(float(frequency.b) * float(lacunarity.b) * float(lacunarity.b))));
-    cells = max(cells, vec3(abs(float(frequency.a))));
-    cells = max(cells, vec3(abs(float(frequency.a) * float(lacunarity.a))));
-    cells = max(cells, vec3(abs(float(frequency.a) * float(lacunarity.a) * float(lacunarity.a))));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if (all(lessThan(cells, 1.3 * vec3(u_size)))) {
-        bakeBlock(id * 4);
-    } else {
-        for (int i = 0; i < 64; i++) {
-            bakeTexel(id * 4 + ivec3(i & 3, (i >> 2) & 3, i >> 4));
-        }
-    }
 }
 
 void main() {

@@ -37,94 +37,60 @@ float random1(ivec2 cell, uint seed) {
     return float(hash1(uvec2(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
-float randomHeight(ivec2 cell, uint seed) {
-    return 2.0 * random1(cell, seed) - 1.0;
+uvec2 plainKeys(vec2 cell, uint seed) {
+    return uvec2(ivec2(cell));
 }
 
-vec2 quinticWeight(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
+vec2 quinticCurve(vec2 t) {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec2 quinticSlope(vec2 away) {
-    vec2 t = max(1.0 - abs(away), 0.0);
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+    vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-vec4 quinticWeight(vec4 away) {
-    vec4 t = max(1.0 - abs(away), 0.0);
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec2 lapsBefore(vec2 cell, ivec2 period) {
+    vec2 share = 1.0 / max(vec2(period), 1.0);
+    return floor(cell * share + 0.5 * share);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec2 wrapCell(vec2 cell, ivec2 period) {
-    vec2 laps = floor((cell + 0.5) * (1.0 / vec2(max(period, 1))));
-    return ivec2(cell - laps * vec2(period));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec2 wrapCell(vec2 cell, ivec2 period) {
+    return cell - lapsBefore(cell, period) * vec2(period);
 }
 
-// valueNoise and its gradient.
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec2 chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
+    return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
+}
+
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec2 stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
+    return chooseKeys(stride, stride - stride * uvec2(period), equal(cell, vec2(period) - 1.0));
+}
+
+// The heights that four corners give, with x changing fastest.
+vec4 skyValueFace(uvec2 low, uvec2 high, uint seed) {
+    return vec4(2.0 * random1(ivec2(low), seed) - 1.0,
+        2.0 * random1(ivec2(uvec2(high.x, low.y)), seed) - 1.0,
+        2.0 * random1(ivec2(uvec2(low.x, high.y)), seed) - 1.0,
+        2.0 * random1(ivec2(high), seed) - 1.0);
+}
+
+// Value noise with the hash of random1.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    float sum = 0.0;
-    gradient = vec2(0.0);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2((ivec2(i) >> ivec2(0, 1)) & 1);
-        vec2 away = fract(p) - corner;
-        vec2 w = quinticWeight(away);
-        float weight = w.x * w.y;
-        float height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        gradient += height * quinticSlope(away) * vec2(w.y, w.x);
-        sum += weight * height;
-    }
-    return sum;
-}
-
-vec2 blockLow(vec4 x, vec4 y) {
-    return min(vec2(x.x, y.x), vec2(x.w, y.w));
-}
-
-vec2 blockHigh(vec4 x, vec4 y) {
-    return max(vec2(x.x, y.x), vec2(x.w, y.w));
-}
-
-mat4 filledLayer(float value) {
-    return mat4(vec4(value), vec4(value), vec4(value), vec4(value));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y.
-mat4 valueNoiseBlock(vec4 x, vec4 y, ivec2 period, uint seed) {
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    vec2 first = floor(blockLow(x, y));
-    x -= first.x;
-    y -= first.y;
-    vec2 last = floor(blockHigh(x, y)) + 1.0;
-    mat4 sum = filledLayer(0.0);
-    float i = 0.0;
-    do {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        vec4 weight0 = quinticWeight(x - i);
-        vec4 weight1 = quinticWeight(x - (i + 1.0));
-        vec4 weight2 = quinticWeight(x - (i + 2.0));
-        float j = 0.0;
-        do {
-            float corner0 = randomHeight(wrapCell(first + vec2(i, j), period), seed);
-            float corner1 = randomHeight(wrapCell(first + vec2(i + 1.0, j), period), seed);
-            float corner2 = randomHeight(wrapCell(first + vec2(i + 2.0, j), period), seed);
-            vec4 weight = quinticWeight(y - j);
-            sum += outerProduct(weight0 * corner0 + weight1 * corner1 + weight2 * corner2, weight);
-            j++;
-        } while (j <= last.y);
-        i += 3.0;
-    } while (i <= last.x);
-    return sum;
-}
-
-// Value noise: a random height at each lattice point, blended smoothly.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueNoise(vec2 p, ivec2 period, uint seed) {
-    vec2 gradient;
-    return valueGrad(p, period, seed, gradient);
+float skyValue(vec2 p, ivec2 period, uint seed) {
+    vec2 cell = wrapCell(floor(p), period);
+    uvec2 low = plainKeys(cell, seed);
+    uvec2 high = low + stepAhead(cell, period, uvec2(1u));
+    vec2 f = fract(p);
+    vec2 t = quinticCurve(f);
+    vec4 face0 = skyValueFace(low, high, seed);
+    return blendCorners(face0, t);
 }
 
 const int OCTAVE_PLAIN = 0;
@@ -140,13 +106,13 @@ float shapeOctave(float value, int shape) {
         : shape == OCTAVE_PING_PONG ? pingPong : value;
 }
 
-float valueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
+float skyValueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain,
     int shape) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + uint(i)), shape);
+        sum += weight * shapeOctave(skyValue(p, period, seed + uint(i)), shape);
         total += abs(weight);
         weight *= gain;
         p *= float(lacunarity);
@@ -155,9 +121,9 @@ float valueOctaves(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity,
     return sum / max(total, 1.0);
 }
 
-// What is left of valueOctaves once its noise has been sampled.
-float valueOctavesFrom5Samples(float gain, int shape, float sample0, float sample1, float sample2,
-    float sample3, float sample4) {
+// What is left of skyValueOctaves once its noise has been sampled.
+float skyValueOctavesFrom5Samples(float gain, int shape, float sample0, float sample1,
+    float sample2, float sample3, float sample4) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
@@ -179,29 +145,29 @@ float valueOctavesFrom5Samples(float gain, int shape, float sample0, float sampl
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-float valueFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
-    return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+// Fractal Brownian motion: octaves of skyValue, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: skyValue for each octave.
+float skyValueFbm(vec2 p, ivec2 period, uint seed, int octaves, int lacunarity, float gain) {
+    return skyValueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
-// What is left of valueFbm once its noise has been sampled.
-float valueFbmFrom5Samples(float gain, float sample0, float sample1, float sample2, float sample3,
-    float sample4) {
-    return valueOctavesFrom5Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3,
+// What is left of skyValueFbm once its noise has been sampled.
+float skyValueFbmFrom5Samples(float gain, float sample0, float sample1, float sample2,
+    float sample3, float sample4) {
+    return skyValueOctavesFrom5Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3,
         sample4);
 }
 
 const ivec2 CELLS = ivec2(8);
 
 float octaves(vec2 p, uint layer) {
-    return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * seed + 8u * layer, 5, 2, 0.5);
+    return 0.5 + 0.5 * skyValueFbm(p, CELLS, 24u * seed + 8u * layer, 5, 2, 0.5);
 }
 
 // What is left of octaves once its noise has been sampled.
 float octavesFrom5Samples(float sample0, float sample1, float sample2, float sample3,
     float sample4) {
-    return 0.5 + 0.5 * valueFbmFrom5Samples(0.5, sample0, sample1, sample2, sample3, sample4);
+    return 0.5 + 0.5 * skyValueFbmFrom5Samples(0.5, sample0, sample1, sample2, sample3, sample4);
 }
 
 // What is left of field once its noise has been sampled.
@@ -212,89 +178,24 @@ vec4 fieldFrom10Samples(vec2 uv, float sample0, float sample1, float sample2, fl
         sample4), octavesFrom5Samples(sample5, sample6, sample7, sample8, sample9)), 0u));
 }
 
-void bakeTexel(ivec2 texel) {
+void bake(ivec2 texel) {
     vec2 place = vec2(texel + u_origin) / vec2(u_size);
-    float sample0 = valueNoise(place * vec2(8.0), ivec2(8), 24u * seed + 8u + 0u);
-    float sample1 = valueNoise(place * vec2(8.0) * 2.0, ivec2(16), 24u * seed + 8u + 1u);
-    float sample2 = valueNoise(place * vec2(8.0) * 2.0 * 2.0, ivec2(32), 24u * seed + 8u + 2u);
-    float sample3 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0, ivec2(64),
-        24u * seed + 8u + 3u);
-    float sample4 = valueNoise(place * vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
+    float sample0 = skyValue(place * vec2(8.0), ivec2(8), 24u * seed + 8u + 0u);
+    float sample1 = skyValue(place * vec2(8.0) * 2.0, ivec2(16), 24u * seed + 8u + 1u);
+    float sample2 = skyValue(place * vec2(8.0) * 2.0 * 2.0, ivec2(32), 24u * seed + 8u + 2u);
+    float sample3 = skyValue(place * vec2(8.0) * 2.0 * 2.0 * 2.0, ivec2(64), 24u * seed + 8u + 3u);
+    float sample4 = skyValue(place * vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
         24u * seed + 8u + 4u);
-    float sample5 = valueNoise(place * vec2(8.0) + 0.5, ivec2(8), 24u * seed + 16u + 0u);
-    float sample6 = valueNoise((place * vec2(8.0) + 0.5) * 2.0, ivec2(16), 24u * seed + 16u + 1u);
-    float sample7 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0, ivec2(32),
+    float sample5 = skyValue(place * vec2(8.0) + 0.5, ivec2(8), 24u * seed + 16u + 0u);
+    float sample6 = skyValue((place * vec2(8.0) + 0.5) * 2.0, ivec2(16), 24u * seed + 16u + 1u);
+    float sample7 = skyValue((place * vec2(8.0) + 0.5) * 2.0 * 2.0, ivec2(32),
         24u * seed + 16u + 2u);
-    float sample8 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64),
+    float sample8 = skyValue((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64),
         24u * seed + 16u + 3u);
-    float sample9 = valueNoise((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
+    float sample9 = skyValue((place * vec2(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128),
         24u * seed + 16u + 4u);
     store(texel, fieldFrom10Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9));
-}
-
-void bakeRow(ivec2 start, vec4 x, float y, vec4 row0, vec4 row1, vec4 row2, vec4 row3, vec4 row4,
-    vec4 row5, vec4 row6, vec4 row7, vec4 row8, vec4 row9) {
-    for (int i = 0; i < 4; i++) {
-        store(start + ivec2(i, 0), fieldFrom10Samples(vec2(x[i], y), row0[i], row1[i], row2[i],
-            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i]));
-    }
-}
-
-void bakeSlice(ivec2 corner, vec4 x, vec4 y, mat4 slice0, mat4 slice1, mat4 slice2, mat4 slice3,
-    mat4 slice4, mat4 slice5, mat4 slice6, mat4 slice7, mat4 slice8, mat4 slice9) {
-    for (int j = 0; j < 4; j++) {
-        bakeRow(corner + ivec2(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j]);
-    }
-}
-
-// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
-void bakeBlock(ivec2 corner) {
-    vec2 first = vec2(corner + u_origin);
-    vec4 steps = vec4(0.0, 1.0, 2.0, 3.0);
-    vec4 x = (first.x + steps) / float(u_size.x);
-    vec4 y = (first.y + steps) / float(u_size.y);
-    mat4 block0 = valueNoiseBlock(x * 8.0, y * 8.0, ivec2(8), 24u * seed + 8u + 0u);
-    mat4 block1 = valueNoiseBlock(x * 8.0 * 2.0, y * 8.0 * 2.0, ivec2(16), 24u * seed + 8u + 1u);
-    mat4 block2 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0, ivec2(32),
-        24u * seed + 8u + 2u);
-    mat4 block3 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0, ivec2(64),
-        24u * seed + 8u + 3u);
-    mat4 block4 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0 * 2.0,
-        ivec2(128), 24u * seed + 8u + 4u);
-    mat4 block5 = valueNoiseBlock(x * 8.0 + 0.5, y * 8.0 + 0.5, ivec2(8), 24u * seed + 16u + 0u);
-    mat4 block6 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0, (y * 8.0 + 0.5) * 2.0, ivec2(16),
-        24u * seed + 16u + 1u);
-    mat4 block7 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0, (y * 8.0 + 0.5) * 2.0 * 2.0,
-        ivec2(32), 24u * seed + 16u + 2u);
-    mat4 block8 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0,
-        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0, ivec2(64), 24u * seed + 16u + 3u);
-    mat4 block9 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0,
-        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, ivec2(128), 24u * seed + 16u + 4u);
-    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
-        block9);
-}
-
-void bake(ivec2 id) {
-    vec2 cells = abs(vec2(8.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
-    cells = max(cells, abs(vec2(8.0)));
-    cells = max(cells, abs(vec2(8.0) * 2.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0));
-    cells = max(cells, abs(vec2(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if (all(lessThan(cells, 1.3 * vec2(u_size)))) {
-        bakeBlock(id * 4);
-    } else {
-        for (int i = 0; i < 16; i++) {
-            bakeTexel(id * 4 + ivec2(i & 3, i >> 2));
-        }
-    }
 }
 
 void main() {

@@ -17,58 +17,116 @@ uint mixBits(uint bits) {
 	return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint(uint v, uint localSeed) {
-	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec3 lapsBefore(vec3 cell, ivec3 period) {
+	vec3 share = 1.0 / max(vec3(period), 1.0);
+	return floor(cell * share + 0.5 * share);
 }
 
-uint hash1_uvec2(uvec2 v, uint localSeed) {
-	return mixBits(v.x + hash1_uint(v.y, localSeed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec3 wrapCell(vec3 cell, ivec3 period) {
+	return cell - lapsBefore(cell, period) * vec3(period);
 }
 
-uint hash1_uvec3(uvec3 v, uint localSeed) {
-	return mixBits(v.x + hash1_uvec2(v.yz, localSeed));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
+	return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec3 scatter(ivec3 cell, uint localSeed) {
-	ivec3 bits = ivec3(int(hash1_uvec3(uvec3(cell), localSeed)));
-	bits = (bits >> ivec3(0, 11, 22)) & ivec3(0x7ff, 0x7ff, 0x3ff);
-	return (vec3(bits) + 0.5) / vec3(2048.0, 2048.0, 1024.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
+	return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-	vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
-	return ivec3(cell - laps * vec3(period));
+uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
+	return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 worleyOffset(vec3 p, ivec3 period, uint localSeed) {
-	vec3 nearest = vec3(1.0);
-	vec3 cell;
-	vec3 offset;
-	for (int k = -1; k <= 1; k++) {
-		for (int j = -1; j <= 1; j++) {
-			cell = vec3(-1.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
-			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-			cell = vec3(0.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
-			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-			cell = vec3(1.0, float(j), float(k));
-			offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
-			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-		}
-	}
-	return nearest;
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec3 cellKeys(vec3 cell, uint localSeed) {
+	uvec3 counts = floatBitsToUint(cell
+		+ vec3(12734501.0, 12749327.0, 12761933.0)) & uvec3(0x7fffffu);
+	return counts * KEY_STEP.xyz + mixBits(localSeed) * uvec3(1u, 0x2c1b3c6du, 0x297a2d39u);
+}
+
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec3 keys) {
+	uint joined = keys.x ^ (keys.y ^ keys.z);
+	return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+	return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
+}
+
+// The keys of the 3D noises that -D hash=float changes.
+const uvec3 SCATTER_STEP = uvec3(10924867u, 14039105u, 13310643u);
+
+uvec3 scatterKeys(vec3 cell, uint localSeed) {
+	return cellKeys(cell, localSeed);
+}
+
+// A place inside a cell, lifted by (-0.5, 1, -0.5).
+vec3 liftedPlace(uvec3 keys) {
+	uint bits = cellBits(keys);
+	vec2 ends = vec2(float(int(bits)), float(int(bits + (bits << 16u)))) * (1.0 / 4294967296.0);
+	return vec3(ends.x, floatAbove(1.0, bits), ends.y);
+}
+
+float nearerSquared(float nearest, vec3 way) {
+	return min(nearest, dot(way, way));
+}
+
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec3 row, vec3 toRow,
+	uint localSeed, bool hasFar) {
+	nearest = nearerSquared(nearest,
+		liftedPlace(uvec3(columns.x, row.yz)) + vec3(toColumns.x, toRow.yz));
+	nearest = nearerSquared(nearest,
+		liftedPlace(uvec3(columns.y, row.yz)) + vec3(toColumns.y, toRow.yz));
+	float third = nearerSquared(nearest,
+		liftedPlace(uvec3(columns.z, row.yz)) + vec3(toColumns.z, toRow.yz));
+	return hasFar ? third : nearest;
 }
 
 float worleySquared(vec3 p, ivec3 period, uint localSeed) {
-	vec3 offset = worleyOffset(p, period, localSeed);
-	return min(dot(offset, offset), 1.0);
+	vec3 cell = wrapCell(floor(p), period);
+	uvec3 own = scatterKeys(cell, localSeed);
+	uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
+	uvec3 back = stepBack(cell, period, SCATTER_STEP);
+	bvec3 isHigh = greaterThan(fract(p), vec3(0.5));
+	uvec3 near = own + chooseKeys(back, ahead, isHigh);
+	uvec3 far = own + chooseKeys(ahead, back, isHigh);
+	vec3 side = mix(vec3(-1.0), vec3(1.0), isHigh);
+	vec3 toOwn = -fract(p) - vec3(-0.5, 1.0, -0.5);
+	vec3 toNear = toOwn + side;
+	vec3 toFar = toOwn - side;
+	uvec3 columns = uvec3(own.x, near.x, far.x);
+	vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+	float nearest = 1.0;
+	nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, own.z),
+		vec3(toNear.x, toNear.y, toOwn.z), localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, own.z),
+		vec3(toFar.x, toFar.y, toOwn.z), localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, near.z),
+		vec3(toOwn.x, toOwn.y, toNear.z), localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, near.z),
+		vec3(toFar.x, toFar.y, toNear.z), localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, far.z),
+		vec3(toOwn.x, toOwn.y, toFar.z), localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, far.z),
+		vec3(toNear.x, toNear.y, toFar.z), localSeed, true);
+	// The cell that is far on every axis has no point nearer than the own cell's.
+	nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, localSeed, false);
+	return nearest;
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.

@@ -13,86 +13,135 @@ float remap(float value, float fromLow, float fromHigh, float toLow, float toHig
 	return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
+const uvec3 QT_STEP = uvec3(73856093u, 19349663u, 83492791u);
+
+uvec3 qtKeys(vec3 cell, uint salt) {
+	return uvec3(ivec3(cell)) * QT_STEP;
+}
+
 // Qt's hash of a cell, in [0, 1], for three salts at once.
-vec3 saltedRandom(ivec3 cell, uvec3 salts) {
-	uvec3 spread = uvec3(cell) * uvec3(73856093u, 19349663u, 83492791u);
-	uvec3 bits = salts ^ uvec3(spread.x ^ spread.y ^ spread.z);
+vec3 saltedRandom(uvec3 keys, uvec3 salts) {
+	uvec3 bits = salts ^ uvec3(keys.x ^ (keys.y ^ keys.z));
 	bits = (bits ^ (bits >> 13u)) * 0x5bd1e995u;
 	return vec3(ivec3((bits ^ (bits >> 15u)) & uvec3(0xffffffu))) * (1.0 / 16777215.0);
 }
 
-float cornerValue(ivec3 cell, uint salt) {
-	return 2.0 * saltedRandom(cell, uvec3(salt)).x - 1.0;
+float cornerValue(uvec3 keys, uint salt) {
+	return 2.0 * saltedRandom(keys, uvec3(salt)).x - 1.0;
 }
 
-vec3 featurePlace(ivec3 cell, uint salt) {
-	return saltedRandom(cell, salt + uvec3(0xa1u, 0xb2u, 0xc3u));
+vec3 featurePlace(uvec3 keys, uint salt) {
+	return saltedRandom(keys, salt + uvec3(0xa1u, 0xb2u, 0xc3u));
 }
 
-vec3 hermiteWeight(vec3 away) {
-	vec3 t = max(1.0 - abs(away), 0.0);
+// Curves from 0 to 1, and their slopes.
+vec3 hermiteCurve(vec3 t) {
 	return t * t * (3.0 - 2.0 * t);
 }
 
-vec3 hermiteSlope(vec3 away) {
-	return -6.0 * away * max(1.0 - abs(away), 0.0);
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+	vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+	return edge.x + (edge.y - edge.x) * t.x;
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec3 wrapCell(vec3 cell, ivec3 period) {
-	vec3 laps = floor((cell + 0.5) * (1.0 / vec3(max(period, 1))));
-	return ivec3(cell - laps * vec3(period));
+float blendCornersWithFar(vec4 near, vec4 far, vec3 t) {
+	return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// qtValue and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float qtValueGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
-	float sum = 0.0;
-	gradient = vec3(0.0);
-	for (int i = 0; i < 8; i++) {
-		vec3 corner = vec3((ivec3(i) >> ivec3(0, 1, 2)) & ivec3(1));
-		vec3 away = fract(p) - corner;
-		vec3 w = hermiteWeight(away);
-		float weight = w.x * w.y * w.z;
-		float height = cornerValue(wrapCell(floor(p) + corner, period), seed);
-		gradient += height * hermiteSlope(away) * vec3(w.y * w.z, w.x * w.z, w.x * w.y);
-		sum += weight * height;
-	}
-	return sum;
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec3 lapsBefore(vec3 cell, ivec3 period) {
+	vec3 share = 1.0 / max(vec3(period), 1.0);
+	return floor(cell * share + 0.5 * share);
+}
+
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec3 wrapCell(vec3 cell, ivec3 period) {
+	return cell - lapsBefore(cell, period) * vec3(period);
+}
+
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
+	return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
+}
+
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
+	return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
+}
+
+uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
+	return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
+}
+
+// The heights that four corners give, with x changing fastest.
+vec4 qtValueFace(uvec3 low, uvec2 high, uint seed) {
+	return vec4(cornerValue(low, seed), cornerValue(uvec3(high.x, low.yz), seed),
+		cornerValue(uvec3(low.x, high.y, low.z), seed), cornerValue(uvec3(high, low.z), seed));
 }
 
 // Value noise with Qt's hash.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 float qtValue(vec3 p, ivec3 period, uint seed) {
-	vec3 gradient;
-	return qtValueGrad(p, period, seed, gradient);
+	vec3 cell = wrapCell(floor(p), period);
+	uvec3 low = qtKeys(cell, seed);
+	uvec3 high = low + stepAhead(cell, period, QT_STEP);
+	vec3 f = fract(p);
+	vec3 t = hermiteCurve(f);
+	vec4 face0 = qtValueFace(low, high.xy, seed);
+	vec4 face1 = qtValueFace(uvec3(low.x, low.y, high.z), high.xy, seed);
+	return blendCornersWithFar(face0, face1, t);
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec3 qtWorleyOffset(vec3 p, ivec3 period, uint seed) {
-	vec3 nearest = vec3(1.0);
-	vec3 cell;
-	vec3 offset;
-	for (int k = -1; k <= 1; k++) {
-		for (int j = -1; j <= 1; j++) {
-			cell = vec3(-1.0, float(j), float(k));
-			offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-			cell = vec3(0.0, float(j), float(k));
-			offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-			cell = vec3(1.0, float(j), float(k));
-			offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-			nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-		}
-	}
-	return nearest;
+float nearerSquared(float nearest, vec3 way) {
+	return min(nearest, dot(way, way));
+}
+
+// A row of cells: p's own column, the near one and the far one.
+float qtWorleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec3 row, vec3 toRow,
+	uint seed, bool hasFar) {
+	nearest = nearerSquared(nearest,
+		featurePlace(uvec3(columns.x, row.yz), seed) + vec3(toColumns.x, toRow.yz));
+	nearest = nearerSquared(nearest,
+		featurePlace(uvec3(columns.y, row.yz), seed) + vec3(toColumns.y, toRow.yz));
+	float third = nearerSquared(nearest,
+		featurePlace(uvec3(columns.z, row.yz), seed) + vec3(toColumns.z, toRow.yz));
+	return hasFar ? third : nearest;
 }
 
 float qtWorleySquared(vec3 p, ivec3 period, uint seed) {
-	vec3 offset = qtWorleyOffset(p, period, seed);
-	return min(dot(offset, offset), 1.0);
+	vec3 cell = wrapCell(floor(p), period);
+	uvec3 own = qtKeys(cell, seed);
+	uvec3 ahead = stepAhead(cell, period, QT_STEP);
+	uvec3 back = stepBack(cell, period, QT_STEP);
+	bvec3 isHigh = greaterThan(fract(p), vec3(0.5));
+	uvec3 near = own + chooseKeys(back, ahead, isHigh);
+	uvec3 far = own + chooseKeys(ahead, back, isHigh);
+	vec3 side = mix(vec3(-1.0), vec3(1.0), isHigh);
+	vec3 toOwn = -fract(p);
+	vec3 toNear = toOwn + side;
+	vec3 toFar = toOwn - side;
+	uvec3 columns = uvec3(own.x, near.x, far.x);
+	vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+	float nearest = 1.0;
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, own.z),
+		vec3(toNear.x, toNear.y, toOwn.z), seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, own.z),
+		vec3(toFar.x, toFar.y, toOwn.z), seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, near.z),
+		vec3(toOwn.x, toOwn.y, toNear.z), seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(far.x, far.y, near.z),
+		vec3(toFar.x, toFar.y, toNear.z), seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(own.x, own.y, far.z),
+		vec3(toOwn.x, toOwn.y, toFar.z), seed, true);
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, uvec3(near.x, near.y, far.z),
+		vec3(toNear.x, toNear.y, toFar.z), seed, true);
+	// The cell that is far on every axis has no point nearer than the own cell's.
+	nearest = qtWorleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+	return nearest;
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.

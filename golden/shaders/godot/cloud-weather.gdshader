@@ -15,94 +15,133 @@ uint mixBits(uint bits) {
 	return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-uint hash1_uint(uint v, uint localSeed) {
-	return mixBits(v + mixBits(localSeed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+vec2 lapsBefore(vec2 cell, ivec2 period) {
+	vec2 share = 1.0 / max(vec2(period), 1.0);
+	return floor(cell * share + 0.5 * share);
 }
 
-uint hash1_uvec2(uvec2 v, uint localSeed) {
-	return mixBits(v.x + hash1_uint(v.y, localSeed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+vec2 wrapCell(vec2 cell, ivec2 period) {
+	return cell - lapsBefore(cell, period) * vec2(period);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-vec2 scatter(ivec2 cell, uint localSeed) {
-	ivec2 bits = ivec2(int(hash1_uvec2(uvec2(cell), localSeed)));
-	bits = (bits >> ivec2(0, 16)) & ivec2(0xffff, 0xffff);
-	return (vec2(bits) + 0.5) / vec2(65536.0, 65536.0);
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+uvec2 chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
+	return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
 }
 
-vec2 randomDirection(ivec2 cell, uint localSeed) {
-	vec2 direction = scatter(cell, localSeed) - 0.5;
-	return direction * inversesqrt(dot(direction, direction) + 1e-12);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+uvec2 stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
+	return chooseKeys(stride, stride - stride * uvec2(period), equal(cell, vec2(period) - 1.0));
 }
 
-vec2 quinticWeight(vec2 away) {
-	vec2 t = max(1.0 - abs(away), 0.0);
+uvec2 stepBack(vec2 cell, ivec2 period, uvec2 stride) {
+	return chooseKeys(0u - stride, stride * uvec2(period) - stride, equal(cell, vec2(0.0)));
+}
+
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+uvec2 cellKeys(vec2 cell, uint localSeed) {
+	uvec2 counts = floatBitsToUint(cell + vec2(12734501.0, 12749327.0)) & uvec2(0x7fffffu);
+	return counts * KEY_STEP.xy + mixBits(localSeed) * uvec2(1u, 0x2c1b3c6du);
+}
+
+// A cell's random bits. The lower half is poor on its own.
+uint cellBits(uvec2 keys) {
+	uint joined = keys.x ^ keys.y;
+	return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+float floatAbove(float low, uint bits) {
+	return uintBitsToFloat(floatBitsToUint(low) | (bits & 0x7fffffu));
+}
+
+// A place inside a cell, lifted by (-0.5, 1).
+vec2 liftedPlace(uvec2 keys) {
+	uint bits = cellBits(keys);
+	return vec2(float(int(bits)) * (1.0 / 4294967296.0), floatAbove(1.0, bits));
+}
+
+// A point on the edge of a square that stands on its corner, 2^30 from its centre: nearly a unit
+// vector, with no root. It is lifted by 2^30.
+vec2 liftedSlope(uvec2 keys) {
+	uint bits = cellBits(keys);
+	return abs(vec2(float(int(bits)), float(int(bits + 0x40000000u))));
+}
+
+vec2 quinticCurve(vec2 t) {
 	return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-vec2 quinticSlope(vec2 away) {
-	vec2 t = max(1.0 - abs(away), 0.0);
-	return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+float blendCorners(vec4 face, vec2 t) {
+	vec2 edge = face.xy + (face.zw - face.xy) * t.y;
+	return edge.x + (edge.y - edge.x) * t.x;
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-ivec2 wrapCell(vec2 cell, ivec2 period) {
-	vec2 laps = floor((cell + 0.5) * (1.0 / vec2(max(period, 1))));
-	return ivec2(cell - laps * vec2(period));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float perlinGrad(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
-	float sum = 0.0;
-	gradient = vec2(0.0);
-	for (int i = 0; i < 4; i++) {
-		vec2 corner = vec2((ivec2(i) >> ivec2(0, 1)) & ivec2(1));
-		vec2 away = fract(p) - corner;
-		vec2 w = quinticWeight(away);
-		float weight = w.x * w.y;
-		vec2 tilt = randomDirection(wrapCell(floor(p) + corner, period), localSeed);
-		float height = dot(tilt, away);
-		gradient += weight * tilt;
-		gradient += height * quinticSlope(away) * vec2(w.y, w.x);
-		sum += weight * height;
-	}
-	gradient *= 1.4142;
-	return sum * 1.4142;
+// The heights at f that four corners give, with x changing fastest.
+vec4 perlinFace(uvec2 low, uvec2 high, vec2 f) {
+	return vec4(dot(liftedSlope(low), f),
+		dot(liftedSlope(uvec2(high.x, low.y)), f - vec2(1.0, 0.0)),
+		dot(liftedSlope(uvec2(low.x, high.y)), f - vec2(0.0, 1.0)),
+		dot(liftedSlope(high), f - vec2(1.0, 1.0)));
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 float perlin(vec2 p, ivec2 period, uint localSeed) {
-	vec2 gradient;
-	return perlinGrad(p, period, localSeed, gradient);
+	vec2 cell = wrapCell(floor(p), period);
+	uvec2 low = cellKeys(cell, localSeed);
+	uvec2 high = low + stepAhead(cell, period, KEY_STEP.xy);
+	vec2 f = fract(p);
+	vec2 t = quinticCurve(f);
+	vec4 face0 = perlinFace(low, high, f);
+	return blendCorners(face0, t) * (1.732 / 1073741824.0)
+		+ dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-vec2 worleyOffset(vec2 p, ivec2 period, uint localSeed) {
-	vec2 nearest = vec2(1.0);
-	vec2 cell;
-	vec2 offset;
-	for (int j = -1; j <= 1; j++) {
-		cell = vec2(-1.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
-		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-		cell = vec2(0.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
-		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-		cell = vec2(1.0, float(j));
-		offset = cell + scatter(wrapCell(floor(p) + cell, period), localSeed) - fract(p);
-		nearest = dot(offset, offset) < dot(nearest, nearest) ? offset : nearest;
-	}
-	return nearest;
+float nearerSquared(float nearest, vec2 way) {
+	return min(nearest, dot(way, way));
+}
+
+// A row of cells: p's own column, the near one and the far one.
+float worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec2 row, vec2 toRow,
+	uint localSeed, bool hasFar) {
+	nearest = nearerSquared(nearest,
+		liftedPlace(uvec2(columns.x, row.y)) + vec2(toColumns.x, toRow.y));
+	nearest = nearerSquared(nearest,
+		liftedPlace(uvec2(columns.y, row.y)) + vec2(toColumns.y, toRow.y));
+	float third = nearerSquared(nearest,
+		liftedPlace(uvec2(columns.z, row.y)) + vec2(toColumns.z, toRow.y));
+	return hasFar ? third : nearest;
 }
 
 float worleySquared(vec2 p, ivec2 period, uint localSeed) {
-	vec2 offset = worleyOffset(p, period, localSeed);
-	return min(dot(offset, offset), 1.0);
+	vec2 cell = wrapCell(floor(p), period);
+	uvec2 own = cellKeys(cell, localSeed);
+	uvec2 ahead = stepAhead(cell, period, KEY_STEP.xy);
+	uvec2 back = stepBack(cell, period, KEY_STEP.xy);
+	bvec2 isHigh = greaterThan(fract(p), vec2(0.5));
+	uvec2 near = own + chooseKeys(back, ahead, isHigh);
+	uvec2 far = own + chooseKeys(ahead, back, isHigh);
+	vec2 side = mix(vec2(-1.0), vec2(1.0), isHigh);
+	vec2 toOwn = -fract(p) - vec2(-0.5, 1.0);
+	vec2 toNear = toOwn + side;
+	vec2 toFar = toOwn - side;
+	uvec3 columns = uvec3(own.x, near.x, far.x);
+	vec3 toColumns = vec3(toOwn.x, toNear.x, toFar.x);
+	float nearest = 1.0;
+	nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, localSeed, true);
+	nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, localSeed, true);
+	// The cell that is far on every axis has no point nearer than the own cell's.
+	nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, localSeed, false);
+	return nearest;
 }
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.

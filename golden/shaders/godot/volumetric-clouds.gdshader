@@ -51,14 +51,16 @@ Drift drift(uint seconds, float subsecond, float localSpeed, int period) {
 	uint middle = a.y * b.x + ((a.x * b.x) >> 16u);
 	uint carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
 	uint cells = seconds * uint(abs(localSpeed)) + a.y * b.y + carry;
-	float part = float((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(localSpeed);
+	float part = float(seconds * fraction) / 4294967296.0 + subsecond * abs(localSpeed);
 
 	uint laps = (cells + uint(period) / 2u) / uint(period);
 	float rest = float(int(cells - laps * uint(period))) + part;
-	if (localSpeed < 0.0) {
-		return Drift(-int(laps), -rest);
-	}
-	return Drift(int(laps), rest);
+	// Some compilers make a branch of any ?: that is less plain.
+	int forwards = int(laps);
+	int backwards = -forwards;
+	float value = -rest;
+	bool value2 = localSpeed < 0.0;
+	return Drift(localSpeed < 0.0 ? backwards : forwards, value2 ? value : rest);
 }
 
 // Scrambles 32 bits, one to one. MurmurHash3's finaliser.
@@ -97,6 +99,8 @@ const int WEATHER_SPAN = 36;
 const float SHAPE_SPAN = 4.5;
 const float DETAIL_SPAN = 0.45;
 const int STEPS = 96;
+// Light runs out this much early, which ends a march into a cloud with no step in the picture.
+const float HASTE = 0.02;
 
 // The part of the way up through the layer. The ground curves away, so clouds reach the horizon.
 float layerHeight(vec3 p) {
@@ -161,14 +165,14 @@ vec2 fineSine(vec2 angle) {
 	return sum * angle;
 }
 
-// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// The sRGB curve, within one part in 15,000 up to white and 0.25% up to 16. Software renderers run
 // this for every pixel, and take several times as long over pow.
 vec3 toLinear(vec3 srgb) {
-	vec3 t = (srgb + 0.055) * (1.0 / 1.055);
-	vec3 root = sqrt(t);
-	vec3 curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
-	curve /= 1.735954 + 4.9022037 * root + t;
-	return mix(curve, srgb * (1.0 / 12.92), lessThanEqual(srgb, vec3(0.04045)));
+	vec3 t = srgb * (1.0 / 12.92);
+	vec3 curve = ((t + 3.6980713) * t + 0.6298643) * t + 0.014160309;
+	curve = (curve * t + 7.4221567e-5) * t + 1.3000777e-7;
+	curve *= 113.95594 / ((t + 0.45940385) * t + 0.017509461);
+	return mix(curve, t, lessThanEqual(t, vec3(0.0031308)));
 }
 
 // Some renderers convert colours to linear light. Then gray, set to 0.5, arrives as 0.214.
@@ -179,6 +183,7 @@ vec3 engineToLinear(vec3 color, vec3 gray) {
 	return toLinear(color);
 }
 
+// Every round of the two loops is one of the steps, though a driver counts those of several pixels.
 vec4 effect(Inputs i) {
 	vec2 window = 0.42 * (2.0 * i.fragCoord - i.resolution) / i.resolution.y;
 	vec2 tilt = fineSine(radians(vec2(pitch, 90.0 - pitch)));
@@ -200,26 +205,37 @@ vec4 effect(Inputs i) {
 
 	vec3 light = vec3(0.0);
 	float clear = 1.0;
-	for (int n = 0; n < STEPS && clear > 0.002; n++) {
-		float travelled = start + stride * float(n);
-		float height = layerHeight(ray * travelled);
-		vec3 p = ray * travelled + wind;
-		vec2 weather = texture(weatherMap, p.xz / float(WEATHER_SPAN)).rg;
-		float cloud = eroded(roughCloud(p, height, weather), p, height);
-		if (cloud > 0.0) {
-			vec3 ambient = mix(0.13 * engineToLinear(horizon, u_gray)
-				+ 0.08 * engineToLinear(zenith, u_gray),
-				0.25 * engineToLinear(horizon, u_gray) + 0.25 * engineToLinear(zenith, u_gray),
-				clamp(2.0 * height, 0.0, 1.0));
-			vec3 lit = engineToLinear(sunColor, u_gray) * sunlight(p, height, weather, sun, cosine)
-				+ ambient;
-			// Beer's law, within the stride and then through the haze in front of it.
-			float stopped = clear * (1.0 - exp(-density * cloud * stride));
-			light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
-				exp(-0.04 * travelled) * smoothstep(0.0, 0.03, ray.y));
-			clear -= stopped;
-		}
-	}
+	int n = 0;
+	do {
+		// Neighbouring pixels run in lockstep. Each first finds its next bit of cloud, so that they
+		// all do the costly lighting together.
+		float travelled = 0.0;
+		float height = 0.0;
+		float cloud = 0.0;
+		vec3 p = vec3(0.0);
+		vec2 weather = vec2(0.0);
+		do {
+			int old = n;
+			n++;
+			travelled = start + stride * float(old);
+			height = layerHeight(ray * travelled);
+			p = ray * travelled + wind;
+			weather = texture(weatherMap, p.xz / float(WEATHER_SPAN)).rg;
+			cloud = roughCloud(p, height, weather);
+		} while (cloud <= 0.0 && n < STEPS);
+		cloud = eroded(cloud, p, height);
+		vec3 ambient = mix(0.13 * engineToLinear(horizon, u_gray)
+			+ 0.08 * engineToLinear(zenith, u_gray),
+			0.25 * engineToLinear(horizon, u_gray) + 0.25 * engineToLinear(zenith, u_gray),
+			clamp(2.0 * height, 0.0, 1.0));
+		vec3 lit = engineToLinear(sunColor, u_gray) * sunlight(p, height, weather, sun, cosine)
+			+ ambient;
+		// Beer's law, within the stride and then through the haze in front of it.
+		float stopped = min((clear + HASTE) * (1.0 - exp(-density * cloud * stride)), clear);
+		light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
+			exp(-0.04 * travelled) * smoothstep(0.0, 0.03, ray.y));
+		clear -= stopped;
+	} while (n < STEPS && clear > 0.0);
 	return vec4(light + clear * sky, 1.0);
 }
 

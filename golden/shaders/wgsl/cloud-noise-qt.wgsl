@@ -21,281 +21,137 @@ fn remap(value: f32, fromLow: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f3
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
+const QT_STEP = vec3u(73856093u, 19349663u, 83492791u);
+
+fn qtKeys(cell: vec3f, salt: u32) -> vec3u {
+    return vec3u(vec3i(cell)) * QT_STEP;
+}
+
 // Qt's hash of a cell, in [0, 1], for three salts at once.
-fn saltedRandom(cell: vec3i, salts: vec3u) -> vec3f {
-    let spread = vec3u(cell) * vec3u(73856093u, 19349663u, 83492791u);
-    var bits = salts ^ vec3u(spread.x ^ spread.y ^ spread.z);
+fn saltedRandom(keys: vec3u, salts: vec3u) -> vec3f {
+    var bits = salts ^ vec3u(keys.x ^ (keys.y ^ keys.z));
     bits = (bits ^ (bits >> vec3u(13u))) * 0x5bd1e995u;
     return vec3f(vec3i((bits ^ (bits >> vec3u(15u))) & vec3u(0xffffffu))) * (1.0 / 16777215.0);
 }
 
-fn cornerValue(cell: vec3i, salt: u32) -> f32 {
-    return 2.0 * saltedRandom(cell, vec3u(salt)).x - 1.0;
+fn cornerValue(keys: vec3u, salt: u32) -> f32 {
+    return 2.0 * saltedRandom(keys, vec3u(salt)).x - 1.0;
 }
 
-fn featurePlace(cell: vec3i, salt: u32) -> vec3f {
-    return saltedRandom(cell, salt + vec3u(0xa1u, 0xb2u, 0xc3u));
+fn featurePlace(keys: vec3u, salt: u32) -> vec3f {
+    return saltedRandom(keys, salt + vec3u(0xa1u, 0xb2u, 0xc3u));
 }
 
-fn hermiteWeight_vec3(away: vec3f) -> vec3f {
-    let t = max(1.0 - abs(away), vec3f(0.0));
+// Curves from 0 to 1, and their slopes.
+fn hermiteCurve(t: vec3f) -> vec3f {
     return t * t * (3.0 - 2.0 * t);
 }
 
-fn hermiteSlope(away: vec3f) -> vec3f {
-    return -6.0 * away * max(1.0 - abs(away), vec3f(0.0));
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+fn blendCorners(face: vec4f, t: vec2f) -> f32 {
+    let edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-fn hermiteWeight_vec4(away: vec4f) -> vec4f {
-    let t = max(1.0 - abs(away), vec4f(0.0));
-    return t * t * (3.0 - 2.0 * t);
+fn blendCornersWithFar(near: vec4f, far: vec4f, t: vec3f) -> f32 {
+    return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
-    let laps = floor((cell + 0.5) * (1.0 / vec3f(max(period, vec3i(1)))));
-    return vec3i(cell - laps * vec3f(period));
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
+    let share = 1.0 / max(vec3f(period), vec3f(1.0));
+    return floor(cell * share + 0.5 * share);
 }
 
-// qtValue and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn qtValueGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i < 8; i++) {
-        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
-        let away = fract(p) - corner;
-        let w = hermiteWeight_vec3(away);
-        let weight = w.x * w.y * w.z;
-        let height = cornerValue(wrapCell(floor(p) + corner, period), seed);
-        *gradient += height * hermiteSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    return sum;
+// Where a cell falls within its period; a period of 0 leaves it alone.
+fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
+    return cell - lapsBefore(cell, period) * vec3f(period);
 }
 
-// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
-// In 2D, one mat4 holds them.
-struct Block {
-    z0: mat4x4f,
-    z1: mat4x4f,
-    z2: mat4x4f,
-    z3: mat4x4f,
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+fn chooseKeys(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
+    return vec3u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y),
+        select(a.z, b.z, takesB.z));
 }
 
-// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
-fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
-    return min(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+fn stepAhead(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(stride, stride - stride * vec3u(period), cell == vec3f(period) - 1.0);
 }
 
-fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
-    return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+fn stepBack(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(0u - stride, stride * vec3u(period) - stride, cell == vec3f(0.0));
 }
 
-fn filledLayer(value: f32) -> mat4x4f {
-    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
-}
-
-fn filledBlock(value: f32) -> Block {
-    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
-}
-
-// Adds a plane of values to each of a block's four layers, with a weight for each.
-fn addLayers(block: Block, plane: mat4x4f, weights: vec4f) -> Block {
-    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
-        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
-}
-
-// The column, row and layer of a grid's nth place.
-fn gridPlace(n: f32, counts: vec3f) -> vec3f {
-    let passed = floor((n + 0.5) * (1.0 / vec2f(counts.x, counts.x * counts.y)));
-    return vec3f(vec2f(n, passed.x) - passed * counts.xy, passed.y);
-}
-
-// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
-fn lowestBit(bits: u32) -> f32 {
-    return f32(max((bitcast<i32>(f32(bits & (~bits + 1u))) >> 23u) - 127, 0));
-}
-
-// Considers one more point for a block with this reach from its centre, to which `best` is nearest
-// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
-fn sift(point: vec3f, reach: vec3f, best: ptr<function, vec3f>, bits: ptr<function, vec3u>) {
-    // Within the block, the lead of one point over another changes by this at most.
-    let swing = 2.0 * dot(reach, abs(point - *best));
-    let lead = dot(*best, *best) - dot(point, point);
-    let gap = max(abs(point) - reach, vec3f(0.0));
-    (*bits).x &= select(~0u, ~(*bits).y, lead > swing);
-    (*bits).x |= select(0u, (*bits).z, lead >= -swing && dot(gap, gap) < 1.0);
-    (*bits).y = select((*bits).y, (*bits).z, lead >= 0.0);
-    *best = select(*best, point, lead >= 0.0);
-    (*bits).z <<= 1u;
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-fn least(a: vec4f, b: vec4f) -> vec4f {
-    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
-}
-
-fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
-    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
-fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    x *= x;
-    y *= y;
-    z *= z;
-    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
-        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-fn qtValueBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    let first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = filledBlock(0.0);
-    var i = 0.0;
-    loop {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        let weight0 = hermiteWeight_vec4(x - i);
-        let weight1 = hermiteWeight_vec4(x - (i + 1.0));
-        let weight2 = hermiteWeight_vec4(x - (i + 2.0));
-        var k = 0.0;
-        loop {
-            var plane = mat4x4f();
-            var j = 0.0;
-            loop {
-                let corner0 = cornerValue(wrapCell(first + vec3f(i, j, k), period), seed);
-                let corner1 = cornerValue(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
-                let corner2 = cornerValue(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
-                let weight = hermiteWeight_vec4(y - j);
-                let column = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
-                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
-                    column * weight.w);
-                j += 1.0;
-                continuing {
-                    break if !(j <= last.y);
-                }
-            }
-            let weight = hermiteWeight_vec4(z - k);
-            sum = addLayers(sum, plane, weight);
-            k += 1.0;
-            continuing {
-                break if !(k <= last.z);
-            }
-        }
-        i += 3.0;
-        continuing {
-            break if !(i <= last.x);
-        }
-    }
-    return sum;
+// The heights that four corners give, with x changing fastest.
+fn qtValueFace(low: vec3u, high: vec2u, seed: u32) -> vec4f {
+    return vec4f(cornerValue(low, seed), cornerValue(vec3u(high.x, low.yz), seed),
+        cornerValue(vec3u(low.x, high.y, low.z), seed), cornerValue(vec3u(high, low.z), seed));
 }
 
 // Value noise with Qt's hash.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 fn qtValue(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var gradient: vec3f;
-    return qtValueGrad(p, period, seed, &gradient);
+    let cell = wrapCell(floor(p), period);
+    let low = qtKeys(cell, seed);
+    let high = low + stepAhead(cell, period, QT_STEP);
+    let f = fract(p);
+    let t = hermiteCurve(f);
+    let face0 = qtValueFace(low, high.xy, seed);
+    let face1 = qtValueFace(vec3u(low.x, low.y, high.z), high.xy, seed);
+    return blendCornersWithFar(face0, face1, t);
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-fn qtWorleyOffset(p: vec3f, period: vec3i, seed: u32) -> vec3f {
-    var nearest = vec3f(1.0);
-    var cell: vec3f;
-    var offset: vec3f;
-    for (var k = -1; k <= 1; k++) {
-        for (var j = -1; j <= 1; j++) {
-            cell = vec3f(-1.0, f32(j), f32(k));
-            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-            cell = vec3f(0.0, f32(j), f32(k));
-            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-            cell = vec3f(1.0, f32(j), f32(k));
-            offset = cell + featurePlace(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-        }
-    }
-    return nearest;
+fn nearerSquared(nearest: f32, way: vec3f) -> f32 {
+    return min(nearest, dot(way, way));
 }
 
-// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
-// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
-fn qtWorleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Cells count from the block's own, and points from its centre: that keeps their precision.
-    let low = blockLow(x, y, z);
-    let reach = 0.5 * (blockHigh(x, y, z) - low);
-    let home = floor(low + reach);
-    let centre = low - home + reach;
-    x = x - home.x - centre.x;
-    y = y - home.y - centre.y;
-    z = z - home.z - centre.z;
-
-    // No texel is further from its nearest point than from the home cell's.
-    var best = featurePlace(wrapCell(home, period), seed) - centre;
-    let radius = min(length(abs(best) + reach), 1.0);
-    let first = floor(centre - reach - radius);
-    var counts = floor(centre + reach + radius) - first + 1.0;
-    counts.x = ceil(counts.x * 0.333);
-    let rows = counts.x * counts.y * counts.z;
-
-    var nearest = filledBlock(1.0);
-    var row = 0.0;
-    loop {
-        // One bit for each cell of up to ten rows.
-        let firstRow = row;
-        var bits = vec3u(0u, 0u, 1u);
-        for (; row < min(rows, firstRow + 10.0); row += 1.0) {
-            var cell = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
-            sift(cell + featurePlace(wrapCell(home + cell, period), seed) - centre, reach, &best,
-                &bits);
-            cell.x += 1.0;
-            sift(cell + featurePlace(wrapCell(home + cell, period), seed) - centre, reach, &best,
-                &bits);
-            cell.x += 1.0;
-            sift(cell + featurePlace(wrapCell(home + cell, period), seed) - centre, reach, &best,
-                &bits);
-        }
-        var candidates = bits.x;
-        // With no candidate, this measures the first cell's point, which does no harm.
-        loop {
-            let place = gridPlace(lowestBit(candidates), vec3f(3.0, 10.0, 1.0));
-            candidates &= candidates - 1u;
-            var cell = first + gridPlace(firstRow + place.y, counts) * vec3f(3.0, 1.0, 1.0);
-            cell.x += place.x;
-            let point = cell + featurePlace(wrapCell(home + cell, period), seed) - centre;
-            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
-            continuing {
-                break if !(candidates != 0u);
-            }
-        }
-        continuing {
-            break if !(row < rows);
-        }
-    }
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+fn qtWorleySquaredRow(nearest_in: f32, columns: vec3u, toColumns: vec3f, row: vec3u, toRow: vec3f,
+    seed: u32, hasFar: bool) -> f32 {
+    var nearest = nearest_in;
+    nearest = nearerSquared(nearest,
+        featurePlace(vec3u(columns.x, row.yz), seed) + vec3f(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        featurePlace(vec3u(columns.y, row.yz), seed) + vec3f(toColumns.y, toRow.yz));
+    let third = nearerSquared(nearest,
+        featurePlace(vec3u(columns.z, row.yz), seed) + vec3f(toColumns.z, toRow.yz));
+    return select(nearest, third, hasFar);
 }
 
 fn qtWorleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    let offset = qtWorleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    let cell = wrapCell(floor(p), period);
+    let own = qtKeys(cell, seed);
+    let ahead = stepAhead(cell, period, QT_STEP);
+    let back = stepBack(cell, period, QT_STEP);
+    let isHigh = fract(p) > vec3f(0.5);
+    let near = own + chooseKeys(back, ahead, isHigh);
+    let far = own + chooseKeys(ahead, back, isHigh);
+    let side = select(vec3f(-1.0), vec3f(1.0), isHigh);
+    let toOwn = -fract(p);
+    let toNear = toOwn + side;
+    let toFar = toOwn - side;
+    let columns = vec3u(own.x, near.x, far.x);
+    let toColumns = vec3f(toOwn.x, toNear.x, toFar.x);
+    var nearest = 1.0;
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, vec3u(near.x, near.y, own.z),
+        vec3f(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, vec3u(far.x, far.y, own.z),
+        vec3f(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, vec3u(own.x, own.y, near.z),
+        vec3f(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, vec3u(far.x, far.y, near.z),
+        vec3f(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, vec3u(own.x, own.y, far.z),
+        vec3f(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, vec3u(near.x, near.y, far.z),
+        vec3f(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = qtWorleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of qtWorley once its noise has been sampled.
@@ -342,126 +198,27 @@ fn fieldFrom16Samples(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, samp
     return clamp(vec4f(shape, detail), vec4f(0.0), vec4f(1.0));
 }
 
-fn bakeTexel(texel: vec3i) {
+fn bake(texel: vec3i) {
     let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
     let sample0 = qtValue(place * 4.0, vec3i(4), 0u);
     let sample1 = qtValue(place * 8.0, vec3i(8), 0u);
     let sample2 = qtValue(place * 16.0, vec3i(16), 0u);
+    let sample13 = qtWorleySquared(place * 16.0, vec3i(16), 1040u);
     let sample3 = qtValue(place * 32.0, vec3i(32), 0u);
+    let sample14 = qtWorleySquared(place * 32.0, vec3i(32), 1056u);
     let sample4 = qtWorleySquared(place * 6.0, vec3i(6), 272u);
-    let sample5 = qtWorleySquared(place * 12.0, vec3i(12), 288u);
-    let sample6 = qtWorleySquared(place * 24.0, vec3i(24), 304u);
     let sample7 = qtWorleySquared(place * 6.0, vec3i(6), 528u);
+    let sample5 = qtWorleySquared(place * 12.0, vec3i(12), 288u);
     let sample8 = qtWorleySquared(place * 12.0, vec3i(12), 544u);
+    let sample6 = qtWorleySquared(place * 24.0, vec3i(24), 304u);
     let sample9 = qtWorleySquared(place * 24.0, vec3i(24), 560u);
     let sample10 = qtWorleySquared(place * 10.0, vec3i(10), 784u);
     let sample11 = qtWorleySquared(place * 20.0, vec3i(20), 800u);
     let sample12 = qtWorleySquared(place * 40.0, vec3i(40), 816u);
-    let sample13 = qtWorleySquared(place * 16.0, vec3i(16), 1040u);
-    let sample14 = qtWorleySquared(place * 32.0, vec3i(32), 1056u);
     let sample15 = qtWorleySquared(place * 64.0, vec3i(64), 1072u);
     store(texel, fieldFrom16Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9, sample10, sample11, sample12, sample13, sample14,
         sample15));
-}
-
-fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
-    row3: vec4f, row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f,
-    row10: vec4f, row11: vec4f, row12: vec4f, row13: vec4f, row14: vec4f, row15: vec4f) {
-    store(start + vec3i(0, 0, 0), fieldFrom16Samples(vec3f(x[0], y, z), row0[0], row1[0], row2[0],
-        row3[0], row4[0], row5[0], row6[0], row7[0], row8[0], row9[0], row10[0], row11[0],
-        row12[0], row13[0], row14[0], row15[0]));
-    store(start + vec3i(1, 0, 0), fieldFrom16Samples(vec3f(x[1], y, z), row0[1], row1[1], row2[1],
-        row3[1], row4[1], row5[1], row6[1], row7[1], row8[1], row9[1], row10[1], row11[1],
-        row12[1], row13[1], row14[1], row15[1]));
-    store(start + vec3i(2, 0, 0), fieldFrom16Samples(vec3f(x[2], y, z), row0[2], row1[2], row2[2],
-        row3[2], row4[2], row5[2], row6[2], row7[2], row8[2], row9[2], row10[2], row11[2],
-        row12[2], row13[2], row14[2], row15[2]));
-    store(start + vec3i(3, 0, 0), fieldFrom16Samples(vec3f(x[3], y, z), row0[3], row1[3], row2[3],
-        row3[3], row4[3], row5[3], row6[3], row7[3], row8[3], row9[3], row10[3], row11[3],
-        row12[3], row13[3], row14[3], row15[3]));
-}
-
-fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,
-    slice2: mat4x4f, slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f, slice6: mat4x4f,
-    slice7: mat4x4f, slice8: mat4x4f, slice9: mat4x4f, slice10: mat4x4f, slice11: mat4x4f,
-    slice12: mat4x4f, slice13: mat4x4f, slice14: mat4x4f, slice15: mat4x4f) {
-    bakeRow(corner + vec3i(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
-        slice4[0], slice5[0], slice6[0], slice7[0], slice8[0], slice9[0], slice10[0], slice11[0],
-        slice12[0], slice13[0], slice14[0], slice15[0]);
-    bakeRow(corner + vec3i(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
-        slice4[1], slice5[1], slice6[1], slice7[1], slice8[1], slice9[1], slice10[1], slice11[1],
-        slice12[1], slice13[1], slice14[1], slice15[1]);
-    bakeRow(corner + vec3i(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
-        slice4[2], slice5[2], slice6[2], slice7[2], slice8[2], slice9[2], slice10[2], slice11[2],
-        slice12[2], slice13[2], slice14[2], slice15[2]);
-    bakeRow(corner + vec3i(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
-        slice4[3], slice5[3], slice6[3], slice7[3], slice8[3], slice9[3], slice10[3], slice11[3],
-        slice12[3], slice13[3], slice14[3], slice15[3]);
-}
-
-// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
-fn bakeBlock(corner: vec3i) {
-    let first = vec3f(corner + params.u_origin);
-    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
-    let x = (first.x + steps) / f32(params.u_size.x);
-    let y = (first.y + steps) / f32(params.u_size.y);
-    let z = (first.z + steps) / f32(params.u_size.z);
-    let block0 = qtValueBlock(x * 4.0, y * 4.0, z * 4.0, vec3i(4), 0u);
-    let block1 = qtValueBlock(x * 8.0, y * 8.0, z * 8.0, vec3i(8), 0u);
-    let block2 = qtValueBlock(x * 16.0, y * 16.0, z * 16.0, vec3i(16), 0u);
-    let block3 = qtValueBlock(x * 32.0, y * 32.0, z * 32.0, vec3i(32), 0u);
-    let block4 = qtWorleySquaredBlock(x * 6.0, y * 6.0, z * 6.0, vec3i(6), 272u);
-    let block5 = qtWorleySquaredBlock(x * 12.0, y * 12.0, z * 12.0, vec3i(12), 288u);
-    let block6 = qtWorleySquaredBlock(x * 24.0, y * 24.0, z * 24.0, vec3i(24), 304u);
-    let block7 = qtWorleySquaredBlock(x * 6.0, y * 6.0, z * 6.0, vec3i(6), 528u);
-    let block8 = qtWorleySquaredBlock(x * 12.0, y * 12.0, z * 12.0, vec3i(12), 544u);
-    let block9 = qtWorleySquaredBlock(x * 24.0, y * 24.0, z * 24.0, vec3i(24), 560u);
-    let block10 = qtWorleySquaredBlock(x * 10.0, y * 10.0, z * 10.0, vec3i(10), 784u);
-    let block11 = qtWorleySquaredBlock(x * 20.0, y * 20.0, z * 20.0, vec3i(20), 800u);
-    let block12 = qtWorleySquaredBlock(x * 40.0, y * 40.0, z * 40.0, vec3i(40), 816u);
-    let block13 = qtWorleySquaredBlock(x * 16.0, y * 16.0, z * 16.0, vec3i(16), 1040u);
-    let block14 = qtWorleySquaredBlock(x * 32.0, y * 32.0, z * 32.0, vec3i(32), 1056u);
-    let block15 = qtWorleySquaredBlock(x * 64.0, y * 64.0, z * 64.0, vec3i(64), 1072u);
-    bakeSlice(corner + vec3i(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0, block9.z0, block10.z0, block11.z0,
-        block12.z0, block13.z0, block14.z0, block15.z0);
-    bakeSlice(corner + vec3i(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1, block9.z1, block10.z1, block11.z1,
-        block12.z1, block13.z1, block14.z1, block15.z1);
-    bakeSlice(corner + vec3i(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2, block9.z2, block10.z2, block11.z2,
-        block12.z2, block13.z2, block14.z2, block15.z2);
-    bakeSlice(corner + vec3i(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3,
-        block12.z3, block13.z3, block14.z3, block15.z3);
-}
-
-fn bake(id: vec3i) {
-    var cells = vec3f(abs(4.0f));
-    cells = max(cells, vec3f(abs(8.0f)));
-    cells = max(cells, vec3f(abs(16.0f)));
-    cells = max(cells, vec3f(abs(32.0f)));
-    cells = max(cells, vec3f(abs(6.0f)));
-    cells = max(cells, vec3f(abs(12.0f)));
-    cells = max(cells, vec3f(abs(24.0f)));
-    cells = max(cells, vec3f(abs(6.0f)));
-    cells = max(cells, vec3f(abs(12.0f)));
-    cells = max(cells, vec3f(abs(24.0f)));
-    cells = max(cells, vec3f(abs(10.0f)));
-    cells = max(cells, vec3f(abs(20.0f)));
-    cells = max(cells, vec3f(abs(40.0f)));
-    cells = max(cells, vec3f(abs(16.0f)));
-    cells = max(cells, vec3f(abs(32.0f)));
-    cells = max(cells, vec3f(abs(64.0f)));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if all(cells < 1.3 * vec3f(params.u_size)) {
-        bakeBlock(id * 4);
-    } else {
-        for (var i = 0; i < 64; i++) {
-            bakeTexel(id * 4 + vec3i(i & 3, (i >> 2u) & 3, i >> 4u));
-        }
-    }
 }
 
 @compute @workgroup_size(8, 4, 2)

@@ -26,222 +26,113 @@ fn mixBits(bits_in: u32) -> u32 {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint(v: u32, seed: u32) -> u32 {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const KEY_STEP = vec4u(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
+    let share = 1.0 / max(vec3f(period), vec3f(1.0));
+    return floor(cell * share + 0.5 * share);
 }
 
-fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
+    return cell - lapsBefore(cell, period) * vec3f(period);
 }
 
-fn hash1_uvec3(v: vec3u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uvec2(v.yz, seed));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+fn chooseKeys(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
+    return vec3u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y),
+        select(a.z, b.z, takesB.z));
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-fn scatter(cell: vec3i, seed: u32) -> vec3f {
-    var bits = vec3i(i32(hash1_uvec3(vec3u(cell), seed)));
-    bits = (bits >> vec3u(vec3i(0, 11, 22))) & vec3i(0x7ff, 0x7ff, 0x3ff);
-    return (vec3f(bits) + 0.5) / vec3f(2048.0, 2048.0, 1024.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+fn stepAhead(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(stride, stride - stride * vec3u(period), cell == vec3f(period) - 1.0);
 }
 
-fn randomDirection(cell: vec3i, seed: u32) -> vec3f {
-    let direction = scatter(cell, seed) - 0.5;
-    return direction * inverseSqrt(dot(direction, direction) + 1e-12);
+fn stepBack(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(0u - stride, stride * vec3u(period) - stride, cell == vec3f(0.0));
 }
 
-fn quinticWeight_vec3(away: vec3f) -> vec3f {
-    let t = max(1.0 - abs(away), vec3f(0.0));
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+fn cellKeys(cell: vec3f, seed: u32) -> vec3u {
+    let counts = bitcast<vec3u>(cell
+        + vec3f(12734501.0, 12749327.0, 12761933.0)) & vec3u(0x7fffffu);
+    return counts * KEY_STEP.xyz + mixBits(seed) * vec3u(1u, 0x2c1b3c6du, 0x297a2d39u);
+}
+
+// A cell's random bits. The lower half is poor on its own.
+fn cellBits(keys: vec3u) -> u32 {
+    let joined = keys.x ^ (keys.y ^ keys.z);
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+fn floatAbove(low: f32, bits: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(low) | (bits & 0x7fffffu));
+}
+
+// The keys of the 3D noises that -D hash=float changes.
+const SCATTER_STEP = vec3u(10924867u, 14039105u, 13310643u);
+
+fn scatterKeys(cell: vec3f, seed: u32) -> vec3u {
+    return cellKeys(cell, seed);
+}
+
+// A place inside a cell, lifted by (-0.5, 1, -0.5).
+fn liftedPlace(keys: vec3u) -> vec3f {
+    let bits = cellBits(keys);
+    let ends = vec2f(f32(i32(bits)), f32(i32(bits + (bits << 16u)))) * (1.0 / 4294967296.0);
+    return vec3f(ends.x, floatAbove(1.0, bits), ends.y);
+}
+
+// The like, lifted by 3 * 2^31 in y.
+fn liftedSlope(keys: vec3u) -> vec3f {
+    let bits = cellBits(keys);
+    return vec3f(f32(i32(bits)), floatAbove(4294967296.0, bits), f32(i32(bits + (bits << 16u))));
+}
+
+fn quinticCurve(t: vec3f) -> vec3f {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-fn quinticSlope(away: vec3f) -> vec3f {
-    let t = max(1.0 - abs(away), vec3f(0.0));
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+fn blendCorners(face: vec4f, t: vec2f) -> f32 {
+    let edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-fn quinticWeight_vec4(away: vec4f) -> vec4f {
-    let t = max(1.0 - abs(away), vec4f(0.0));
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+fn blendCornersWithFar(near: vec4f, far: vec4f, t: vec3f) -> f32 {
+    return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
-    let laps = floor((cell + 0.5) * (1.0 / vec3f(max(period, vec3i(1)))));
-    return vec3i(cell - laps * vec3f(period));
+// The heights at f that four corners give, with x changing fastest.
+fn perlinFace(low: vec3u, high: vec2u, f: vec3f) -> vec4f {
+    return vec4f(dot(liftedSlope(low), f),
+        dot(liftedSlope(vec3u(high.x, low.yz)), f - vec3f(1.0, 0.0, 0.0)),
+        dot(liftedSlope(vec3u(low.x, high.y, low.z)), f - vec3f(0.0, 1.0, 0.0)),
+        dot(liftedSlope(vec3u(high, low.z)), f - vec3f(1.0, 1.0, 0.0)));
 }
 
-// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
-// In 2D, one mat4 holds them.
-struct Block {
-    z0: mat4x4f,
-    z1: mat4x4f,
-    z2: mat4x4f,
-    z3: mat4x4f,
+fn perlinSum(p: vec3f, period: vec3i, seed: u32) -> f32 {
+    let cell = wrapCell(floor(p), period);
+    let low = scatterKeys(cell, seed);
+    let high = low + stepAhead(cell, period, SCATTER_STEP);
+    let f = fract(p);
+    let g = f - 1.0;
+    let t = quinticCurve(f);
+    let face0 = perlinFace(low, high.xy, f);
+    let face1 = perlinFace(vec3u(low.x, low.y, high.z), high.xy, vec3f(f.x, f.y, g.z));
+    return blendCornersWithFar(face0, face1, t) * (1.1547f / 2147483648.0)
+        + dot(t - f, vec3f(0.0, 6442450944.0, 0.0) * (1.1547f / 2147483648.0));
 }
 
-// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
-fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
-    return min(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
-}
-
-fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
-    return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
-}
-
-fn filledLayer(value: f32) -> mat4x4f {
-    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
-}
-
-fn filledBlock(value: f32) -> Block {
-    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
-}
-
-// Adds a plane of values to each of a block's four layers, with a weight for each.
-fn addLayers(block: Block, plane: mat4x4f, weights: vec4f) -> Block {
-    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
-        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
-}
-
-// The column, row and layer of a grid's nth place.
-fn gridPlace(n: f32, counts: vec3f) -> vec3f {
-    let passed = floor((n + 0.5) * (1.0 / vec2f(counts.x, counts.x * counts.y)));
-    return vec3f(vec2f(n, passed.x) - passed * counts.xy, passed.y);
-}
-
-// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
-fn lowestBit(bits: u32) -> f32 {
-    return f32(max((bitcast<i32>(f32(bits & (~bits + 1u))) >> 23u) - 127, 0));
-}
-
-// Considers one more point for a block with this reach from its centre, to which `best` is nearest
-// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
-fn sift(point: vec3f, reach: vec3f, best: ptr<function, vec3f>, bits: ptr<function, vec3u>) {
-    // Within the block, the lead of one point over another changes by this at most.
-    let swing = 2.0 * dot(reach, abs(point - *best));
-    let lead = dot(*best, *best) - dot(point, point);
-    let gap = max(abs(point) - reach, vec3f(0.0));
-    (*bits).x &= select(~0u, ~(*bits).y, lead > swing);
-    (*bits).x |= select(0u, (*bits).z, lead >= -swing && dot(gap, gap) < 1.0);
-    (*bits).y = select((*bits).y, (*bits).z, lead >= 0.0);
-    *best = select(*best, point, lead >= 0.0);
-    (*bits).z <<= 1u;
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-fn least(a: vec4f, b: vec4f) -> vec4f {
-    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
-}
-
-fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
-    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
-fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    x *= x;
-    y *= y;
-    z *= z;
-    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
-        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i < 8; i++) {
-        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec3(away);
-        let weight = w.x * w.y * w.z;
-        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        let height = dot(tilt, away);
-        *gradient += weight * tilt;
-        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    *gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-// Until then, each carries its slopes along the axes still to come.
-fn perlinBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    let first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = filledBlock(0.0);
-    var i = 0.0;
-    loop {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        let weight0 = quinticWeight_vec4(x - i);
-        let lever0 = weight0 * (x - i);
-        let weight1 = quinticWeight_vec4(x - (i + 1.0));
-        let lever1 = weight1 * (x - (i + 1.0));
-        let weight2 = quinticWeight_vec4(x - (i + 2.0));
-        let lever2 = weight2 * (x - (i + 2.0));
-        var k = 0.0;
-        loop {
-            var plane = mat4x4f();
-            var planeSlope = mat4x4f();
-            var j = 0.0;
-            loop {
-                let corner0 = randomDirection(wrapCell(first + vec3f(i, j, k), period), seed);
-                let corner1 = randomDirection(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
-                let corner2 = randomDirection(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
-                let weight = quinticWeight_vec4(y - j);
-                let column = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
-                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
-                    column * weight.w);
-                let column2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
-                let row = weight * (y - j);
-                plane += mat4x4f(column2 * row.x, column2 * row.y, column2 * row.z,
-                    column2 * row.w);
-                let column3 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
-                planeSlope += mat4x4f(column3 * weight.x, column3 * weight.y, column3 * weight.z,
-                    column3 * weight.w);
-                j += 1.0;
-                continuing {
-                    break if !(j <= last.y);
-                }
-            }
-            let weight = quinticWeight_vec4(z - k) * 1.1547;
-            sum = addLayers(sum, plane, weight);
-            sum = addLayers(sum, planeSlope, weight * (z - k));
-            k += 1.0;
-            continuing {
-                break if !(k <= last.z);
-            }
-        }
-        i += 3.0;
-        continuing {
-            break if !(i <= last.x);
-        }
-    }
-    return sum;
-}
-
-// Perlin noise: a random slope at each lattice point, blended smoothly.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn perlin(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var gradient: vec3f;
-    return perlinGrad(p, period, seed, &gradient);
+// What is left of perlin once its noise has been sampled.
+fn perlinFromSample(sample0: f32) -> f32 {
+    return clamp(sample0, -1.0, 1.0);
 }
 
 // Moves a value from one range to the same place in another, without clamping it.
@@ -250,87 +141,55 @@ fn remap(value: f32, fromLow: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f3
     return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-fn worleyOffset(p: vec3f, period: vec3i, seed: u32) -> vec3f {
-    var nearest = vec3f(1.0);
-    var cell: vec3f;
-    var offset: vec3f;
-    for (var k = -1; k <= 1; k++) {
-        for (var j = -1; j <= 1; j++) {
-            cell = vec3f(-1.0, f32(j), f32(k));
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-            cell = vec3f(0.0, f32(j), f32(k));
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-            cell = vec3f(1.0, f32(j), f32(k));
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-        }
-    }
-    return nearest;
+fn nearerSquared(nearest: f32, way: vec3f) -> f32 {
+    return min(nearest, dot(way, way));
 }
 
-// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
-// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
-fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Cells count from the block's own, and points from its centre: that keeps their precision.
-    let low = blockLow(x, y, z);
-    let reach = 0.5 * (blockHigh(x, y, z) - low);
-    let home = floor(low + reach);
-    let centre = low - home + reach;
-    x = x - home.x - centre.x;
-    y = y - home.y - centre.y;
-    z = z - home.z - centre.z;
-
-    // No texel is further from its nearest point than from the home cell's.
-    var best = scatter(wrapCell(home, period), seed) - centre;
-    let radius = min(length(abs(best) + reach), 1.0);
-    let first = floor(centre - reach - radius);
-    var counts = floor(centre + reach + radius) - first + 1.0;
-    counts.x = ceil(counts.x * 0.333);
-    let rows = counts.x * counts.y * counts.z;
-
-    var nearest = filledBlock(1.0);
-    var row = 0.0;
-    loop {
-        // One bit for each cell of up to ten rows.
-        let firstRow = row;
-        var bits = vec3u(0u, 0u, 1u);
-        for (; row < min(rows, firstRow + 10.0); row += 1.0) {
-            var cell = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
-            cell.x += 1.0;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
-            cell.x += 1.0;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
-        }
-        var candidates = bits.x;
-        // With no candidate, this measures the first cell's point, which does no harm.
-        loop {
-            let place = gridPlace(lowestBit(candidates), vec3f(3.0, 10.0, 1.0));
-            candidates &= candidates - 1u;
-            var cell = first + gridPlace(firstRow + place.y, counts) * vec3f(3.0, 1.0, 1.0);
-            cell.x += place.x;
-            let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
-            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
-            continuing {
-                break if !(candidates != 0u);
-            }
-        }
-        continuing {
-            break if !(row < rows);
-        }
-    }
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+fn worleySquaredRow(nearest_in: f32, columns: vec3u, toColumns: vec3f, row: vec3u, toRow: vec3f,
+    seed: u32, hasFar: bool) -> f32 {
+    var nearest = nearest_in;
+    nearest = nearerSquared(nearest,
+        liftedPlace(vec3u(columns.x, row.yz)) + vec3f(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        liftedPlace(vec3u(columns.y, row.yz)) + vec3f(toColumns.y, toRow.yz));
+    let third = nearerSquared(nearest,
+        liftedPlace(vec3u(columns.z, row.yz)) + vec3f(toColumns.z, toRow.yz));
+    return select(nearest, third, hasFar);
 }
 
 fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    let offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    let cell = wrapCell(floor(p), period);
+    let own = scatterKeys(cell, seed);
+    let ahead = stepAhead(cell, period, SCATTER_STEP);
+    let back = stepBack(cell, period, SCATTER_STEP);
+    let isHigh = fract(p) > vec3f(0.5);
+    let near = own + chooseKeys(back, ahead, isHigh);
+    let far = own + chooseKeys(ahead, back, isHigh);
+    let side = select(vec3f(-1.0), vec3f(1.0), isHigh);
+    let toOwn = -fract(p) - vec3f(-0.5, 1.0, -0.5);
+    let toNear = toOwn + side;
+    let toFar = toOwn - side;
+    let columns = vec3u(own.x, near.x, far.x);
+    let toColumns = vec3f(toOwn.x, toNear.x, toFar.x);
+    var nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(near.x, near.y, own.z),
+        vec3f(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(far.x, far.y, own.z),
+        vec3f(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(own.x, own.y, near.z),
+        vec3f(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(far.x, far.y, near.z),
+        vec3f(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(own.x, own.y, far.z),
+        vec3f(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(near.x, near.y, far.z),
+        vec3f(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -348,7 +207,8 @@ fn worleyPuffsFrom3Samples(sample0: f32, sample1: f32, sample2: f32) -> f32 {
 
 // What is left of perlinWorley once its noise has been sampled.
 fn perlinWorleyFrom4Samples(sample0: f32, sample1: f32, sample2: f32, sample3: f32) -> f32 {
-    return remap(sample0, -1.0, 1.0, worleyPuffsFrom3Samples(sample1, sample2, sample3), 1.0);
+    return remap(perlinFromSample(sample0), -1.0, 1.0,
+        worleyPuffsFrom3Samples(sample1, sample2, sample3), 1.0);
 }
 
 // What is left of field once its noise has been sampled.
@@ -361,9 +221,10 @@ fn fieldFrom6Samples(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, sampl
         fine);
 }
 
-fn bakeTexel(texel: vec3i) {
+fn bake(texel: vec3i) {
     let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
     let sample0 = worleySquared(place * f32(params.frequency), vec3i(params.frequency), 0u);
+    let sample5 = perlinSum(place * f32(params.frequency), vec3i(params.frequency), 0u);
     let sample1 = worleySquared(place * f32(params.frequency) * 2.0, vec3i(params.frequency) * 2,
         0u);
     let sample2 = worleySquared(place * f32(params.frequency) * 4.0, vec3i(params.frequency) * 4,
@@ -372,82 +233,7 @@ fn bakeTexel(texel: vec3i) {
         vec3i(params.frequency) * 2 * 4, 0u);
     let sample4 = worleySquared(place * f32(params.frequency) * 4.0 * 4.0,
         vec3i(params.frequency) * 4 * 4, 0u);
-    let sample5 = perlin(place * f32(params.frequency), vec3i(params.frequency), 0u);
     store(texel, fieldFrom6Samples(place, sample0, sample1, sample2, sample3, sample4, sample5));
-}
-
-fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
-    row3: vec4f, row4: vec4f, row5: vec4f) {
-    store(start + vec3i(0, 0, 0), fieldFrom6Samples(vec3f(x[0], y, z), row0[0], row1[0], row2[0],
-        row3[0], row4[0], row5[0]));
-    store(start + vec3i(1, 0, 0), fieldFrom6Samples(vec3f(x[1], y, z), row0[1], row1[1], row2[1],
-        row3[1], row4[1], row5[1]));
-    store(start + vec3i(2, 0, 0), fieldFrom6Samples(vec3f(x[2], y, z), row0[2], row1[2], row2[2],
-        row3[2], row4[2], row5[2]));
-    store(start + vec3i(3, 0, 0), fieldFrom6Samples(vec3f(x[3], y, z), row0[3], row1[3], row2[3],
-        row3[3], row4[3], row5[3]));
-}
-
-fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,
-    slice2: mat4x4f, slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f) {
-    bakeRow(corner + vec3i(0, 0, 0), x, y[0], z, slice0[0], slice1[0], slice2[0], slice3[0],
-        slice4[0], slice5[0]);
-    bakeRow(corner + vec3i(0, 1, 0), x, y[1], z, slice0[1], slice1[1], slice2[1], slice3[1],
-        slice4[1], slice5[1]);
-    bakeRow(corner + vec3i(0, 2, 0), x, y[2], z, slice0[2], slice1[2], slice2[2], slice3[2],
-        slice4[2], slice5[2]);
-    bakeRow(corner + vec3i(0, 3, 0), x, y[3], z, slice0[3], slice1[3], slice2[3], slice3[3],
-        slice4[3], slice5[3]);
-}
-
-// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
-fn bakeBlock(corner: vec3i) {
-    let first = vec3f(corner + params.u_origin);
-    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
-    let x = (first.x + steps) / f32(params.u_size.x);
-    let y = (first.y + steps) / f32(params.u_size.y);
-    let z = (first.z + steps) / f32(params.u_size.z);
-    let block0 = worleySquaredBlock(x * f32(params.frequency), y * f32(params.frequency),
-        z * f32(params.frequency), vec3i(params.frequency), 0u);
-    let block1 = worleySquaredBlock(x * f32(params.frequency) * 2.0,
-        y * f32(params.frequency) * 2.0, z * f32(params.frequency) * 2.0,
-        vec3i(params.frequency) * 2, 0u);
-    let block2 = worleySquaredBlock(x * f32(params.frequency) * 4.0,
-        y * f32(params.frequency) * 4.0, z * f32(params.frequency) * 4.0,
-        vec3i(params.frequency) * 4, 0u);
-    let block3 = worleySquaredBlock(x * f32(params.frequency) * 2.0 * 4.0,
-        y * f32(params.frequency) * 2.0 * 4.0, z * f32(params.frequency) * 2.0 * 4.0,
-        vec3i(params.frequency) * 2 * 4, 0u);
-    let block4 = worleySquaredBlock(x * f32(params.frequency) * 4.0 * 4.0,
-        y * f32(params.frequency) * 4.0 * 4.0, z * f32(params.frequency) * 4.0 * 4.0,
-        vec3i(params.frequency) * 4 * 4, 0u);
-    let block5 = perlinBlock(x * f32(params.frequency), y * f32(params.frequency),
-        z * f32(params.frequency), vec3i(params.frequency), 0u);
-    bakeSlice(corner + vec3i(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0);
-    bakeSlice(corner + vec3i(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1);
-    bakeSlice(corner + vec3i(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2);
-    bakeSlice(corner + vec3i(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3);
-}
-
-fn bake(id: vec3i) {
-    var cells = vec3f(abs(f32(params.frequency)));
-    cells = max(cells, vec3f(abs(f32(params.frequency) * 2.0)));
-    cells = max(cells, vec3f(abs(f32(params.frequency) * 4.0)));
-    cells = max(cells, vec3f(abs(f32(params.frequency) * 2.0 * 4.0)));
-    cells = max(cells, vec3f(abs(f32(params.frequency) * 4.0 * 4.0)));
-    cells = max(cells, vec3f(abs(f32(params.frequency))));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if all(cells < 1.3 * vec3f(params.u_size)) {
-        bakeBlock(id * 4);
-    } else {
-        for (var i = 0; i < 64; i++) {
-            bakeTexel(id * 4 + vec3i(i & 3, (i >> 2u) & 3, i >> 4u));
-        }
-    }
 }
 
 @compute @workgroup_size(8, 4, 2)

@@ -26,200 +26,134 @@ fn mixBits(bits_in: u32) -> u32 {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint(v: u32, seed: u32) -> u32 {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const KEY_STEP = vec4u(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+fn lapsBefore(cell: vec2f, period: vec2i) -> vec2f {
+    let share = 1.0 / max(vec2f(period), vec2f(1.0));
+    return floor(cell * share + 0.5 * share);
 }
 
-fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+fn wrapCell(cell: vec2f, period: vec2i) -> vec2f {
+    return cell - lapsBefore(cell, period) * vec2f(period);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-fn scatter(cell: vec2i, seed: u32) -> vec2f {
-    var bits = vec2i(i32(hash1_uvec2(vec2u(cell), seed)));
-    bits = (bits >> vec2u(vec2i(0, 16))) & vec2i(0xffff, 0xffff);
-    return (vec2f(bits) + 0.5) / vec2f(65536.0, 65536.0);
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+fn chooseKeys(a: vec2u, b: vec2u, takesB: vec2<bool>) -> vec2u {
+    return vec2u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y));
 }
 
-fn randomDirection(cell: vec2i, seed: u32) -> vec2f {
-    let direction = scatter(cell, seed) - 0.5;
-    return direction * inverseSqrt(dot(direction, direction) + 1e-12);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+fn stepAhead(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
+    return chooseKeys(stride, stride - stride * vec2u(period), cell == vec2f(period) - 1.0);
 }
 
-fn quinticWeight_vec2(away: vec2f) -> vec2f {
-    let t = max(1.0 - abs(away), vec2f(0.0));
+fn stepBack(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
+    return chooseKeys(0u - stride, stride * vec2u(period) - stride, cell == vec2f(0.0));
+}
+
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+fn cellKeys(cell: vec2f, seed: u32) -> vec2u {
+    let counts = bitcast<vec2u>(cell + vec2f(12734501.0, 12749327.0)) & vec2u(0x7fffffu);
+    return counts * KEY_STEP.xy + mixBits(seed) * vec2u(1u, 0x2c1b3c6du);
+}
+
+// A cell's random bits. The lower half is poor on its own.
+fn cellBits(keys: vec2u) -> u32 {
+    let joined = keys.x ^ keys.y;
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+fn floatAbove(low: f32, bits: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(low) | (bits & 0x7fffffu));
+}
+
+// A place inside a cell, lifted by (-0.5, 1).
+fn liftedPlace(keys: vec2u) -> vec2f {
+    let bits = cellBits(keys);
+    return vec2f(f32(i32(bits)) * (1.0 / 4294967296.0), floatAbove(1.0, bits));
+}
+
+// A point on the edge of a square that stands on its corner, 2^30 from its centre: nearly a unit
+// vector, with no root. It is lifted by 2^30.
+fn liftedSlope(keys: vec2u) -> vec2f {
+    let bits = cellBits(keys);
+    return abs(vec2f(f32(i32(bits)), f32(i32(bits + 0x40000000u))));
+}
+
+fn quinticCurve(t: vec2f) -> vec2f {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-fn quinticSlope(away: vec2f) -> vec2f {
-    let t = max(1.0 - abs(away), vec2f(0.0));
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+fn blendCorners(face: vec4f, t: vec2f) -> f32 {
+    let edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-fn quinticWeight_vec4(away: vec4f) -> vec4f {
-    let t = max(1.0 - abs(away), vec4f(0.0));
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-fn wrapCell(cell: vec2f, period: vec2i) -> vec2i {
-    let laps = floor((cell + 0.5) * (1.0 / vec2f(max(period, vec2i(1)))));
-    return vec2i(cell - laps * vec2f(period));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn perlinGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec2f(0.0);
-    for (var i = 0; i < 4; i++) {
-        let corner = vec2f((vec2i(i) >> vec2u(vec2i(0, 1))) & vec2i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec2(away);
-        let weight = w.x * w.y;
-        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        let height = dot(tilt, away);
-        *gradient += weight * tilt;
-        *gradient += height * quinticSlope(away) * vec2f(w.y, w.x);
-        sum += weight * height;
-    }
-    *gradient *= 1.4142;
-    return sum * 1.4142;
-}
-
-fn blockLow(x: vec4f, y: vec4f) -> vec2f {
-    return min(vec2f(x.x, y.x), vec2f(x.w, y.w));
-}
-
-fn blockHigh(x: vec4f, y: vec4f) -> vec2f {
-    return max(vec2f(x.x, y.x), vec2f(x.w, y.w));
-}
-
-fn filledLayer(value: f32) -> mat4x4f {
-    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-fn least(a: vec4f, b: vec4f) -> vec4f {
-    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
-}
-
-fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
-    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y.
-// Until then, each carries its slopes along the axes still to come.
-fn perlinBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
-    var x = x_in;
-    var y = y_in;
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    let first = floor(blockLow(x, y));
-    x -= first.x;
-    y -= first.y;
-    let last = floor(blockHigh(x, y)) + 1.0;
-    var sum = filledLayer(0.0);
-    var i = 0.0;
-    loop {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        let weight0 = quinticWeight_vec4(x - i);
-        let lever0 = weight0 * (x - i);
-        let weight1 = quinticWeight_vec4(x - (i + 1.0));
-        let lever1 = weight1 * (x - (i + 1.0));
-        let weight2 = quinticWeight_vec4(x - (i + 2.0));
-        let lever2 = weight2 * (x - (i + 2.0));
-        var j = 0.0;
-        loop {
-            let corner0 = randomDirection(wrapCell(first + vec2f(i, j), period), seed);
-            let corner1 = randomDirection(wrapCell(first + vec2f(i + 1.0, j), period), seed);
-            let corner2 = randomDirection(wrapCell(first + vec2f(i + 2.0, j), period), seed);
-            let weight = quinticWeight_vec4(y - j) * 1.4142;
-            let column = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
-            sum += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
-                column * weight.w);
-            let column2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
-            let row = weight * (y - j);
-            sum += mat4x4f(column2 * row.x, column2 * row.y, column2 * row.z, column2 * row.w);
-            j += 1.0;
-            continuing {
-                break if !(j <= last.y);
-            }
-        }
-        i += 3.0;
-        continuing {
-            break if !(i <= last.x);
-        }
-    }
-    return sum;
+// The heights at f that four corners give, with x changing fastest.
+fn perlinFace(low: vec2u, high: vec2u, f: vec2f) -> vec4f {
+    return vec4f(dot(liftedSlope(low), f),
+        dot(liftedSlope(vec2u(high.x, low.y)), f - vec2f(1.0, 0.0)),
+        dot(liftedSlope(vec2u(low.x, high.y)), f - vec2f(0.0, 1.0)),
+        dot(liftedSlope(high), f - vec2f(1.0, 1.0)));
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
 fn perlin(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    var gradient: vec2f;
-    return perlinGrad(p, period, seed, &gradient);
+    let cell = wrapCell(floor(p), period);
+    let low = cellKeys(cell, seed);
+    let high = low + stepAhead(cell, period, KEY_STEP.xy);
+    let f = fract(p);
+    let t = quinticCurve(f);
+    let face0 = perlinFace(low, high, f);
+    return blendCorners(face0, t) * (1.732f / 1073741824.0)
+        + dot(t - f, vec2f(1073741824.0) * (1.732f / 1073741824.0));
 }
 
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-fn worleyOffset(p: vec2f, period: vec2i, seed: u32) -> vec2f {
-    var nearest = vec2f(1.0);
-    var cell: vec2f;
-    var offset: vec2f;
-    for (var j = -1; j <= 1; j++) {
-        cell = vec2f(-1.0, f32(j));
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-        cell = vec2f(0.0, f32(j));
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-        cell = vec2f(1.0, f32(j));
-        offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-        nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-    }
-    return nearest;
+fn nearerSquared(nearest: f32, way: vec2f) -> f32 {
+    return min(nearest, dot(way, way));
 }
 
-fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
-    var x = x_in;
-    var y = y_in;
-    let home = floor(blockLow(x, y));
-    x -= home.x;
-    y -= home.y;
-    let low = blockLow(x, y);
-    let high = blockHigh(x, y);
-    let first = floor(low) - 1.0;
-    let last = floor(high) + 1.0;
-    var nearest = filledLayer(1.0);
-    var cell = vec2f(0.0);
-    cell.y = first.y;
-    loop {
-        cell.x = first.x;
-        loop {
-            for (var i = 0; i < 3; i++) {
-                let point = cell + scatter(wrapCell(home + cell, period), seed);
-                nearest = leastSums(nearest, (x - point.x) * (x - point.x),
-                    (y - point.y) * (y - point.y));
-                cell.x += 1.0;
-            }
-            continuing {
-                break if !(cell.x <= last.x);
-            }
-        }
-        cell.y += 1.0;
-        continuing {
-            break if !(cell.y <= last.y);
-        }
-    }
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+fn worleySquaredRow(nearest_in: f32, columns: vec3u, toColumns: vec3f, row: vec2u, toRow: vec2f,
+    seed: u32, hasFar: bool) -> f32 {
+    var nearest = nearest_in;
+    nearest = nearerSquared(nearest,
+        liftedPlace(vec2u(columns.x, row.y)) + vec2f(toColumns.x, toRow.y));
+    nearest = nearerSquared(nearest,
+        liftedPlace(vec2u(columns.y, row.y)) + vec2f(toColumns.y, toRow.y));
+    let third = nearerSquared(nearest,
+        liftedPlace(vec2u(columns.z, row.y)) + vec2f(toColumns.z, toRow.y));
+    return select(nearest, third, hasFar);
 }
 
 fn worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    let offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    let cell = wrapCell(floor(p), period);
+    let own = cellKeys(cell, seed);
+    let ahead = stepAhead(cell, period, KEY_STEP.xy);
+    let back = stepBack(cell, period, KEY_STEP.xy);
+    let isHigh = fract(p) > vec2f(0.5);
+    let near = own + chooseKeys(back, ahead, isHigh);
+    let far = own + chooseKeys(ahead, back, isHigh);
+    let side = select(vec2f(-1.0), vec2f(1.0), isHigh);
+    let toOwn = -fract(p) - vec2f(-0.5, 1.0);
+    let toNear = toOwn + side;
+    let toFar = toOwn - side;
+    let columns = vec3u(own.x, near.x, far.x);
+    let toColumns = vec3f(toOwn.x, toNear.x, toFar.x);
+    var nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -303,92 +237,27 @@ fn fieldFrom9Samples(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sample
     return vec4f(coverage, height, smoothstep(0.4, 0.9, coverage * height), 1.0);
 }
 
-fn bakeTexel(texel: vec2i) {
+fn bake(texel: vec2i) {
     let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
     let sample0 = perlin(place * f32(params.frequency), vec2i(params.frequency), params.seed + 0u);
-    let sample1 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
-        params.seed + 1u);
-    let sample2 = perlin(place * f32(params.frequency) * 2.0 * 2.0,
-        vec2i(params.frequency) * 2 * 2, params.seed + 2u);
-    let sample3 = perlin(place * f32(params.frequency) * 2.0 * 2.0 * 2.0,
-        vec2i(params.frequency) * 2 * 2 * 2, params.seed + 3u);
-    let sample4 = worleySquared(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
-        params.seed + 8u);
-    let sample5 = worleySquared(place * f32(params.frequency) * 2.0 * 2.0,
-        vec2i(params.frequency) * 2 * 2, params.seed + 8u);
-    let sample6 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
-        vec2i(params.frequency) * 2 * 4, params.seed + 8u);
     let sample7 = perlin(place * f32(params.frequency), vec2i(params.frequency),
         params.seed + 16u + 0u);
+    let sample1 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+        params.seed + 1u);
+    let sample4 = worleySquared(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
+        params.seed + 8u);
     let sample8 = perlin(place * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2,
         params.seed + 16u + 1u);
+    let sample2 = perlin(place * f32(params.frequency) * 2.0 * 2.0,
+        vec2i(params.frequency) * 2 * 2, params.seed + 2u);
+    let sample5 = worleySquared(place * f32(params.frequency) * 2.0 * 2.0,
+        vec2i(params.frequency) * 2 * 2, params.seed + 8u);
+    let sample3 = perlin(place * f32(params.frequency) * 2.0 * 2.0 * 2.0,
+        vec2i(params.frequency) * 2 * 2 * 2, params.seed + 3u);
+    let sample6 = worleySquared(place * f32(params.frequency) * 2.0 * 4.0,
+        vec2i(params.frequency) * 2 * 4, params.seed + 8u);
     store(texel, fieldFrom9Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8));
-}
-
-fn bakeRow(start: vec2i, x: vec4f, y: f32, row0: vec4f, row1: vec4f, row2: vec4f, row3: vec4f,
-    row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f) {
-    for (var i = 0; i < 4; i++) {
-        store(start + vec2i(i, 0), fieldFrom9Samples(vec2f(x[i], y), row0[i], row1[i], row2[i],
-            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i]));
-    }
-}
-
-fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, slice0: mat4x4f, slice1: mat4x4f, slice2: mat4x4f,
-    slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f, slice6: mat4x4f, slice7: mat4x4f,
-    slice8: mat4x4f) {
-    for (var j = 0; j < 4; j++) {
-        bakeRow(corner + vec2i(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j]);
-    }
-}
-
-// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
-fn bakeBlock(corner: vec2i) {
-    let first = vec2f(corner + params.u_origin);
-    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
-    let x = (first.x + steps) / f32(params.u_size.x);
-    let y = (first.y + steps) / f32(params.u_size.y);
-    let block0 = perlinBlock(x * f32(params.frequency), y * f32(params.frequency),
-        vec2i(params.frequency), params.seed + 0u);
-    let block1 = perlinBlock(x * f32(params.frequency) * 2.0, y * f32(params.frequency) * 2.0,
-        vec2i(params.frequency) * 2, params.seed + 1u);
-    let block2 = perlinBlock(x * f32(params.frequency) * 2.0 * 2.0,
-        y * f32(params.frequency) * 2.0 * 2.0, vec2i(params.frequency) * 2 * 2, params.seed + 2u);
-    let block3 = perlinBlock(x * f32(params.frequency) * 2.0 * 2.0 * 2.0,
-        y * f32(params.frequency) * 2.0 * 2.0 * 2.0, vec2i(params.frequency) * 2 * 2 * 2,
-        params.seed + 3u);
-    let block4 = worleySquaredBlock(x * f32(params.frequency) * 2.0,
-        y * f32(params.frequency) * 2.0, vec2i(params.frequency) * 2, params.seed + 8u);
-    let block5 = worleySquaredBlock(x * f32(params.frequency) * 2.0 * 2.0,
-        y * f32(params.frequency) * 2.0 * 2.0, vec2i(params.frequency) * 2 * 2, params.seed + 8u);
-    let block6 = worleySquaredBlock(x * f32(params.frequency) * 2.0 * 4.0,
-        y * f32(params.frequency) * 2.0 * 4.0, vec2i(params.frequency) * 2 * 4, params.seed + 8u);
-    let block7 = perlinBlock(x * f32(params.frequency), y * f32(params.frequency),
-        vec2i(params.frequency), params.seed + 16u + 0u);
-    let block8 = perlinBlock(x * f32(params.frequency) * 2.0, y * f32(params.frequency) * 2.0,
-        vec2i(params.frequency) * 2, params.seed + 16u + 1u);
-    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8);
-}
-
-fn bake(id: vec2i) {
-    var cells = vec2f(abs(f32(params.frequency)));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 2.0)));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 2.0 * 2.0)));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 2.0)));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0 * 4.0)));
-    cells = max(cells, vec2f(abs(f32(params.frequency))));
-    cells = max(cells, vec2f(abs(f32(params.frequency) * 2.0)));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if all(cells < 1.3 * vec2f(params.u_size)) {
-        bakeBlock(id * 4);
-    } else {
-        for (var i = 0; i < 16; i++) {
-            bakeTexel(id * 4 + vec2i(i & 3, i >> 2u));
-        }
-    }
 }
 
 @compute @workgroup_size(8, 8, 1)

@@ -30,431 +30,220 @@ fn mixBits(bits_in: u32) -> u32 {
     return bits ^ (bits >> 16u);
 }
 
-// A hash of one to four integers and a seed. It has the same bits on every GPU.
-// Range: all of uint. Cost: one mixBits for each input.
-fn hash1_uint(v: u32, seed: u32) -> u32 {
-    return mixBits(v + mixBits(seed + 0x9e3779b9u));
+// Below 2^24: GPUs multiply such numbers up to four times as fast.
+const KEY_STEP = vec4u(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
+
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
+    let share = 1.0 / max(vec3f(period), vec3f(1.0));
+    return floor(cell * share + 0.5 * share);
 }
 
-fn hash1_uvec2(v: vec2u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uint(v.y, seed));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
+    return cell - lapsBefore(cell, period) * vec3f(period);
 }
 
-fn hash1_uvec3(v: vec3u, seed: u32) -> u32 {
-    return mixBits(v.x + hash1_uvec2(v.yz, seed));
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+fn chooseKeys(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
+    return vec3u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y),
+        select(a.z, b.z, takesB.z));
 }
 
-fn random1(cell: vec3i, seed: u32) -> f32 {
-    return f32(hash1_uvec3(vec3u(cell), seed) >> 8u) * (1.0 / 16777216.0);
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+fn stepAhead(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(stride, stride - stride * vec3u(period), cell == vec3f(period) - 1.0);
 }
 
-// A place inside a cell, cut from the bits of one hash. It is never the very centre.
-fn scatter(cell: vec3i, seed: u32) -> vec3f {
-    var bits = vec3i(i32(hash1_uvec3(vec3u(cell), seed)));
-    bits = (bits >> vec3u(vec3i(0, 11, 22))) & vec3i(0x7ff, 0x7ff, 0x3ff);
-    return (vec3f(bits) + 0.5) / vec3f(2048.0, 2048.0, 1024.0);
+fn stepBack(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(0u - stride, stride * vec3u(period) - stride, cell == vec3f(0.0));
 }
 
-fn randomDirection(cell: vec3i, seed: u32) -> vec3f {
-    let direction = scatter(cell, seed) - 0.5;
-    return direction * inverseSqrt(dot(direction, direction) + 1e-12);
+// The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
+// axis and is not round, so that the noise is not the same when mirrored or transposed.
+fn cellKeys(cell: vec3f, seed: u32) -> vec3u {
+    let counts = bitcast<vec3u>(cell
+        + vec3f(12734501.0, 12749327.0, 12761933.0)) & vec3u(0x7fffffu);
+    return counts * KEY_STEP.xyz + mixBits(seed) * vec3u(1u, 0x2c1b3c6du, 0x297a2d39u);
 }
 
-fn quinticWeight_vec3(away: vec3f) -> vec3f {
-    let t = max(1.0 - abs(away), vec3f(0.0));
+// A cell's random bits. The lower half is poor on its own.
+fn cellBits(keys: vec3u) -> u32 {
+    let joined = keys.x ^ (keys.y ^ keys.z);
+    return joined * joined;
+}
+
+// Bits 22 to 0 as a float from `low`, a power of two, up to twice that. This takes no conversion.
+fn floatAbove(low: f32, bits: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(low) | (bits & 0x7fffffu));
+}
+
+// The keys of the 3D noises that -D hash=float changes.
+const SCATTER_STEP = vec3u(10924867u, 14039105u, 13310643u);
+
+fn scatterKeys(cell: vec3f, seed: u32) -> vec3u {
+    return cellKeys(cell, seed);
+}
+
+// A place inside a cell, lifted by (-0.5, 1, -0.5).
+fn liftedPlace(keys: vec3u) -> vec3f {
+    let bits = cellBits(keys);
+    let ends = vec2f(f32(i32(bits)), f32(i32(bits + (bits << 16u)))) * (1.0 / 4294967296.0);
+    return vec3f(ends.x, floatAbove(1.0, bits), ends.y);
+}
+
+// A point in a cube that reaches 2^31 from 0.
+fn cubeSlope(keys: vec3u) -> vec3f {
+    let bits = cellBits(keys);
+    return vec3f(f32(i32(bits)), f32(i32(bits + (bits << 8u))), f32(i32(bits + (bits << 16u))));
+}
+
+// The like, lifted by 3 * 2^31 in y.
+fn liftedSlope(keys: vec3u) -> vec3f {
+    let bits = cellBits(keys);
+    return vec3f(f32(i32(bits)), floatAbove(4294967296.0, bits), f32(i32(bits + (bits << 16u))));
+}
+
+fn quinticCurve(t: vec3f) -> vec3f {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-fn quinticSlope(away: vec3f) -> vec3f {
-    let t = max(1.0 - abs(away), vec3f(0.0));
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+fn blendCorners(face: vec4f, t: vec2f) -> f32 {
+    let edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-fn quinticWeight_vec4(away: vec4f) -> vec4f {
-    let t = max(1.0 - abs(away), vec4f(0.0));
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+fn blendCornersWithFar(near: vec4f, far: vec4f, t: vec3f) -> f32 {
+    return blendCorners(near + (far - near) * t.z, t.xy);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3i {
-    let laps = floor((cell + 0.5) * (1.0 / vec3f(max(period, vec3i(1)))));
-    return vec3i(cell - laps * vec3f(period));
+// The heights at f that four corners give, with x changing fastest.
+fn perlinFace(low: vec3u, high: vec2u, f: vec3f) -> vec4f {
+    return vec4f(dot(liftedSlope(low), f),
+        dot(liftedSlope(vec3u(high.x, low.yz)), f - vec3f(1.0, 0.0, 0.0)),
+        dot(liftedSlope(vec3u(low.x, high.y, low.z)), f - vec3f(0.0, 1.0, 0.0)),
+        dot(liftedSlope(vec3u(high, low.z)), f - vec3f(1.0, 1.0, 0.0)));
 }
 
-// The results for every combination of four x, four y and four z, as z0[y][x] and so on.
-// In 2D, one mat4 holds them.
-struct Block {
-    z0: mat4x4f,
-    z1: mat4x4f,
-    z2: mat4x4f,
-    z3: mat4x4f,
+fn perlinSum(p: vec3f, period: vec3i, seed: u32) -> f32 {
+    let cell = wrapCell(floor(p), period);
+    let low = scatterKeys(cell, seed);
+    let high = low + stepAhead(cell, period, SCATTER_STEP);
+    let f = fract(p);
+    let g = f - 1.0;
+    let t = quinticCurve(f);
+    let face0 = perlinFace(low, high.xy, f);
+    let face1 = perlinFace(vec3u(low.x, low.y, high.z), high.xy, vec3f(f.x, f.y, g.z));
+    return blendCornersWithFar(face0, face1, t) * (1.1547f / 2147483648.0)
+        + dot(t - f, vec3f(0.0, 6442450944.0, 0.0) * (1.1547f / 2147483648.0));
 }
 
-// The corners of the box around a block. Its coordinates rise or fall steadily on each axis.
-fn blockLow(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
-    return min(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+// What is left of perlin once its noise has been sampled.
+fn perlinFromSample(sample0: f32) -> f32 {
+    return clamp(sample0, -1.0, 1.0);
 }
 
-fn blockHigh(x: vec4f, y: vec4f, z: vec4f) -> vec3f {
-    return max(vec3f(x.x, y.x, z.x), vec3f(x.w, y.w, z.w));
+// Maps [-1, 1] onto itself, and is steepest at 0.
+fn contrastCurve(value: f32) -> f32 {
+    return value * (1.5 - 0.5 * value * value);
 }
 
-fn filledLayer(value: f32) -> mat4x4f {
-    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+fn simplexSlope(keys: vec3u) -> vec3f {
+    return cubeSlope(keys);
 }
 
-fn filledBlock(value: f32) -> Block {
-    return Block(filledLayer(value), filledLayer(value), filledLayer(value), filledLayer(value));
+// A clamp to 1 costs a GPU nothing, unlike a max.
+fn cornerFade(away: vec3f) -> f32 {
+    return clamp(0.5 - away.x * away.x - away.y * away.y - away.z * away.z, 0.0, 1.0);
 }
 
-// Adds a plane of values to each of a block's four layers, with a weight for each.
-fn addLayers(block: Block, plane: mat4x4f, weights: vec4f) -> Block {
-    return Block(block.z0 + plane * weights.x, block.z1 + plane * weights.y,
-        block.z2 + plane * weights.z, block.z3 + plane * weights.w);
-}
-
-// The column, row and layer of a grid's nth place.
-fn gridPlace(n: f32, counts: vec3f) -> vec3f {
-    let passed = floor((n + 0.5) * (1.0 / vec2f(counts.x, counts.x * counts.y)));
-    return vec3f(vec2f(n, passed.x) - passed * counts.xy, passed.y);
-}
-
-// The position of the lowest bit that is set, read off a float's exponent; 0 if none is.
-fn lowestBit(bits: u32) -> f32 {
-    return f32(max((bitcast<i32>(f32(bits & (~bits + 1u))) >> 23u) - 127, 0));
-}
-
-// Considers one more point for a block with this reach from its centre, to which `best` is nearest
-// so far. `bits` has the points that can be nearest to some texel, the best one, and this one.
-fn sift(point: vec3f, reach: vec3f, best: ptr<function, vec3f>, bits: ptr<function, vec3u>) {
-    // Within the block, the lead of one point over another changes by this at most.
-    let swing = 2.0 * dot(reach, abs(point - *best));
-    let lead = dot(*best, *best) - dot(point, point);
-    let gap = max(abs(point) - reach, vec3f(0.0));
-    (*bits).x &= select(~0u, ~(*bits).y, lead > swing);
-    (*bits).x |= select(0u, (*bits).z, lead >= -swing && dot(gap, gap) < 1.0);
-    (*bits).y = select((*bits).y, (*bits).z, lead >= 0.0);
-    *best = select(*best, point, lead >= 0.0);
-    (*bits).z <<= 1u;
-}
-
-// For numbers that are not negative. Their bits sort like integers, which need no care for NaN.
-fn least(a: vec4f, b: vec4f) -> vec4f {
-    return bitcast<vec4f>(min(bitcast<vec4i>(a), bitcast<vec4i>(b)));
-}
-
-// One of the two may be negative.
-fn greatest(a: vec4f, b: vec4f) -> vec4f {
-    return bitcast<vec4f>(max(bitcast<vec4i>(a), bitcast<vec4i>(b)));
-}
-
-fn leastSums(layer: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
-    return mat4x4f(least(layer[0], x + y[0]), least(layer[1], x + y[1]), least(layer[2], x + y[2]),
-        least(layer[3], x + y[3]));
-}
-
-// Lowers squared distances to those from a point with these offsets, wherever that is nearer.
-fn nearer(block: Block, x_in: vec4f, y_in: vec4f, z_in: vec4f) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    x *= x;
-    y *= y;
-    z *= z;
-    return Block(leastSums(block.z0, x, y + z[0]), leastSums(block.z1, x, y + z[1]),
-        leastSums(block.z2, x, y + z[2]), leastSums(block.z3, x, y + z[3]));
-}
-
-// perlin and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i < 8; i++) {
-        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec3(away);
-        let weight = w.x * w.y * w.z;
-        let tilt = randomDirection(wrapCell(floor(p) + corner, period), seed);
-        let height = dot(tilt, away);
-        *gradient += weight * tilt;
-        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    *gradient *= 1.1547;
-    return sum * 1.1547;
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-// Until then, each carries its slopes along the axes still to come.
-fn perlinBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    let first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = filledBlock(0.0);
-    var i = 0.0;
-    loop {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        let weight0 = quinticWeight_vec4(x - i);
-        let lever0 = weight0 * (x - i);
-        let weight1 = quinticWeight_vec4(x - (i + 1.0));
-        let lever1 = weight1 * (x - (i + 1.0));
-        let weight2 = quinticWeight_vec4(x - (i + 2.0));
-        let lever2 = weight2 * (x - (i + 2.0));
-        var k = 0.0;
-        loop {
-            var plane = mat4x4f();
-            var planeSlope = mat4x4f();
-            var j = 0.0;
-            loop {
-                let corner0 = randomDirection(wrapCell(first + vec3f(i, j, k), period), seed);
-                let corner1 = randomDirection(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
-                let corner2 = randomDirection(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
-                let weight = quinticWeight_vec4(y - j);
-                let column = lever0 * corner0.x + lever1 * corner1.x + lever2 * corner2.x;
-                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
-                    column * weight.w);
-                let column2 = weight0 * corner0.y + weight1 * corner1.y + weight2 * corner2.y;
-                let row = weight * (y - j);
-                plane += mat4x4f(column2 * row.x, column2 * row.y, column2 * row.z,
-                    column2 * row.w);
-                let column3 = weight0 * corner0.z + weight1 * corner1.z + weight2 * corner2.z;
-                planeSlope += mat4x4f(column3 * weight.x, column3 * weight.y, column3 * weight.z,
-                    column3 * weight.w);
-                j += 1.0;
-                continuing {
-                    break if !(j <= last.y);
-                }
-            }
-            let weight = quinticWeight_vec4(z - k) * 1.1547;
-            sum = addLayers(sum, plane, weight);
-            sum = addLayers(sum, planeSlope, weight * (z - k));
-            k += 1.0;
-            continuing {
-                break if !(k <= last.z);
-            }
-        }
-        i += 3.0;
-        continuing {
-            break if !(i <= last.x);
-        }
-    }
-    return sum;
-}
-
-// Perlin noise: a random slope at each lattice point, blended smoothly.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn perlin(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var gradient: vec3f;
-    return perlinGrad(p, period, seed, &gradient);
-}
-
-// One corner's share of four texels, and of four times four.
-fn simplexShare(fade_in: vec4f, height: vec4f) -> vec4f {
-    var fade = fade_in;
-    fade = greatest(fade, vec4f(0.0));
+fn cornerShare(slope: vec3f, away: vec3f) -> f32 {
+    var fade = cornerFade(away);
     fade *= fade;
-    return fade * fade * height;
+    return fade * fade * dot(slope, away);
 }
 
-fn simplexLayer(fadeX: vec4f, dropY: vec4f, heightX: vec4f, heightY: vec4f) -> mat4x4f {
-    return mat4x4f(simplexShare(fadeX - dropY[0], heightX + heightY[0]),
-        simplexShare(fadeX - dropY[1], heightX + heightY[1]),
-        simplexShare(fadeX - dropY[2], heightX + heightY[2]),
-        simplexShare(fadeX - dropY[3], heightX + heightY[3]));
-}
+fn simplexSum(p: vec3f, period_in: vec3i, seed: u32) -> f32 {
+    var period = period_in;
+    // Corners lie on a grid of half cells, and are hashed by their places on it.
+    let skewed = floor(p.yzx + p.zxy);
+    let first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
+    let away0 = p - 0.5 * first;
+    // A tie picks a corner that is out of reach, as the right one is then.
+    let isLeast = away0 <= vec3f(min(min(away0.x, away0.y), away0.z));
+    let isMost = away0 >= vec3f(max(max(away0.x, away0.y), away0.z));
+    let away1 = away0 - 0.5;
+    let away2 = away1 + vec3f(isLeast);
+    let away3 = away0 - vec3f(isMost);
 
-// Corners lie on a finer grid, on which they are whole numbers.
-fn simplexCell(home: vec3f, corner: vec3f, period: vec3i) -> vec3i {
-    return 2 * wrapCell(home + floor(corner), period) + vec3i(2.0 * fract(corner));
-}
-
-fn simplexSkew(v: vec3f) -> vec3f {
-    return dot(v, vec3f(1.0)) - v;
-}
-
-fn simplexUnskew(v: vec3f) -> vec3f {
-    return dot(v, vec3f(0.5)) - v;
-}
-
-// How many of the other components each one exceeds. A tie goes to the earlier.
-fn simplexRank(v: vec3f) -> vec3f {
-    return vec3f(f32(v.x >= v.y) + f32(v.x >= v.z), f32(v.y > v.x) + f32(v.y >= v.z),
-        f32(v.z > v.x) + f32(v.z > v.y));
-}
-
-// simplex and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn simplexGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    let home = floor(p);
-    let skewed = simplexSkew(p - home);
-    let rank = simplexRank(fract(skewed));
+    period *= 2;
+    let cell = wrapCell(first, period);
+    let ahead = stepAhead(cell, period, SCATTER_STEP);
+    let leap = chooseKeys(2u * SCATTER_STEP, SCATTER_STEP * vec3u(2 - period),
+        cell > vec3f(period) - 3.0);
+    let keys0 = scatterKeys(cell, seed);
+    let keys1 = keys0 + ahead;
+    let keys2 = keys0 + chooseKeys(ahead, stepBack(cell, period, SCATTER_STEP), isLeast);
+    let keys3 = keys0 + chooseKeys(vec3u(0u), leap, isMost);
     var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i <= 3; i++) {
-        let corner = simplexUnskew(floor(skewed) + step(vec3f(f32(3 - i)), rank));
-        let away = p - home - corner;
-        let cell = simplexCell(home, corner, period);
-        let tilt = randomDirection(cell, seed);
-        let fade = max(0.5 - dot(away, away), 0.0);
-        let height = dot(tilt, away);
-        sum += fade * fade * fade * fade * height;
-        *gradient += fade * fade * fade * (fade * tilt - 8.0 * height * away);
-    }
-    *gradient *= 107.6;
-    return sum * 107.6;
+    sum += cornerShare(simplexSlope(keys0), away0);
+    sum += cornerShare(simplexSlope(keys1), away1);
+    sum += cornerShare(simplexSlope(keys2), away2);
+    sum += cornerShare(simplexSlope(keys3), away3);
+    return sum * (62.15f / 2147483648.0);
 }
 
-// Adds up every corner that reaches the block. Each layer of the lattice lies half a cell aside from
-// the last, and is walked from its first corner in reach.
-fn simplexBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    let home = floor(blockLow(x, y, z));
-    x -= home.x;
-    y -= home.y;
-    z -= home.z;
-    var low = blockLow(x, y, z);
-    var high = blockHigh(x, y, z);
-    low -= 0.7072;
-    high += 0.7072;
-    var sum = filledBlock(0.0);
-    var corner = vec3f(0.0);
-    corner.z = 0.5 * ceil(2.0 * low.z);
-    loop {
-        let aside = fract(corner.z);
-        corner.y = ceil(low.y - aside) + aside;
-        loop {
-            corner.x = ceil(low.x - aside) + aside;
-            loop {
-                let tilt = 107.6 * randomDirection(simplexCell(home, corner, period), seed);
-                let awayX = x - corner.x;
-                let awayY = y - corner.y;
-                let awayZ = z - corner.z;
-                let fadeX = 0.5 - awayX * awayX;
-                sum.z0 += simplexLayer(fadeX, awayY * awayY + awayZ[0] * awayZ[0], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[0]);
-                sum.z1 += simplexLayer(fadeX, awayY * awayY + awayZ[1] * awayZ[1], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[1]);
-                sum.z2 += simplexLayer(fadeX, awayY * awayY + awayZ[2] * awayZ[2], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[2]);
-                sum.z3 += simplexLayer(fadeX, awayY * awayY + awayZ[3] * awayZ[3], tilt.x * awayX,
-                    tilt.y * awayY + tilt.z * awayZ[3]);
-                corner.x += 1.0;
-                continuing {
-                    break if !(corner.x < high.x);
-                }
-            }
-            corner.y += 1.0;
-            continuing {
-                break if !(corner.y < high.y);
-            }
-        }
-        corner.z += 0.5;
-        continuing {
-            break if !(corner.z < high.z);
-        }
-    }
-    return sum;
+fn nearerSquared(nearest: f32, way: vec3f) -> f32 {
+    return min(nearest, dot(way, way));
 }
 
-// Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn simplex(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var gradient: vec3f;
-    return simplexGrad(p, period, seed, &gradient);
-}
-
-// The way to the nearest feature point, if that is closer than 1; else some longer way.
-fn worleyOffset(p: vec3f, period: vec3i, seed: u32) -> vec3f {
-    var nearest = vec3f(1.0);
-    var cell: vec3f;
-    var offset: vec3f;
-    for (var k = -1; k <= 1; k++) {
-        for (var j = -1; j <= 1; j++) {
-            cell = vec3f(-1.0, f32(j), f32(k));
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-            cell = vec3f(0.0, f32(j), f32(k));
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-            cell = vec3f(1.0, f32(j), f32(k));
-            offset = cell + scatter(wrapCell(floor(p) + cell, period), seed) - fract(p);
-            nearest = select(nearest, offset, dot(offset, offset) < dot(nearest, nearest));
-        }
-    }
-    return nearest;
-}
-
-// Sifts the cells around a block for the few points that can be nearest to one of its texels, and
-// measures only those from all 64. Cells go in rows of three, so that their hashes overlap in time.
-fn worleySquaredBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Cells count from the block's own, and points from its centre: that keeps their precision.
-    let low = blockLow(x, y, z);
-    let reach = 0.5 * (blockHigh(x, y, z) - low);
-    let home = floor(low + reach);
-    let centre = low - home + reach;
-    x = x - home.x - centre.x;
-    y = y - home.y - centre.y;
-    z = z - home.z - centre.z;
-
-    // No texel is further from its nearest point than from the home cell's.
-    var best = scatter(wrapCell(home, period), seed) - centre;
-    let radius = min(length(abs(best) + reach), 1.0);
-    let first = floor(centre - reach - radius);
-    var counts = floor(centre + reach + radius) - first + 1.0;
-    counts.x = ceil(counts.x * 0.333);
-    let rows = counts.x * counts.y * counts.z;
-
-    var nearest = filledBlock(1.0);
-    var row = 0.0;
-    loop {
-        // One bit for each cell of up to ten rows.
-        let firstRow = row;
-        var bits = vec3u(0u, 0u, 1u);
-        for (; row < min(rows, firstRow + 10.0); row += 1.0) {
-            var cell = first + gridPlace(row, counts) * vec3f(3.0, 1.0, 1.0);
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
-            cell.x += 1.0;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
-            cell.x += 1.0;
-            sift(cell + scatter(wrapCell(home + cell, period), seed) - centre, reach, &best, &bits);
-        }
-        var candidates = bits.x;
-        // With no candidate, this measures the first cell's point, which does no harm.
-        loop {
-            let place = gridPlace(lowestBit(candidates), vec3f(3.0, 10.0, 1.0));
-            candidates &= candidates - 1u;
-            var cell = first + gridPlace(firstRow + place.y, counts) * vec3f(3.0, 1.0, 1.0);
-            cell.x += place.x;
-            let point = cell + scatter(wrapCell(home + cell, period), seed) - centre;
-            nearest = nearer(nearest, x - point.x, y - point.y, z - point.z);
-            continuing {
-                break if !(candidates != 0u);
-            }
-        }
-        continuing {
-            break if !(row < rows);
-        }
-    }
-    return nearest;
+// A row of cells: p's own column, the near one and the far one.
+fn worleySquaredRow(nearest_in: f32, columns: vec3u, toColumns: vec3f, row: vec3u, toRow: vec3f,
+    seed: u32, hasFar: bool) -> f32 {
+    var nearest = nearest_in;
+    nearest = nearerSquared(nearest,
+        liftedPlace(vec3u(columns.x, row.yz)) + vec3f(toColumns.x, toRow.yz));
+    nearest = nearerSquared(nearest,
+        liftedPlace(vec3u(columns.y, row.yz)) + vec3f(toColumns.y, toRow.yz));
+    let third = nearerSquared(nearest,
+        liftedPlace(vec3u(columns.z, row.yz)) + vec3f(toColumns.z, toRow.yz));
+    return select(nearest, third, hasFar);
 }
 
 fn worleySquared(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    let offset = worleyOffset(p, period, seed);
-    return min(dot(offset, offset), 1.0);
+    let cell = wrapCell(floor(p), period);
+    let own = scatterKeys(cell, seed);
+    let ahead = stepAhead(cell, period, SCATTER_STEP);
+    let back = stepBack(cell, period, SCATTER_STEP);
+    let isHigh = fract(p) > vec3f(0.5);
+    let near = own + chooseKeys(back, ahead, isHigh);
+    let far = own + chooseKeys(ahead, back, isHigh);
+    let side = select(vec3f(-1.0), vec3f(1.0), isHigh);
+    let toOwn = -fract(p) - vec3f(-0.5, 1.0, -0.5);
+    let toNear = toOwn + side;
+    let toFar = toOwn - side;
+    let columns = vec3u(own.x, near.x, far.x);
+    let toColumns = vec3f(toOwn.x, toNear.x, toFar.x);
+    var nearest = 1.0;
+    nearest = worleySquaredRow(nearest, columns, toColumns, own, toOwn, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(near.x, near.y, own.z),
+        vec3f(toNear.x, toNear.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(far.x, far.y, own.z),
+        vec3f(toFar.x, toFar.y, toOwn.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(own.x, own.y, near.z),
+        vec3f(toOwn.x, toOwn.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, near, toNear, seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(far.x, far.y, near.z),
+        vec3f(toFar.x, toFar.y, toNear.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(own.x, own.y, far.z),
+        vec3f(toOwn.x, toOwn.y, toFar.z), seed, true);
+    nearest = worleySquaredRow(nearest, columns, toColumns, vec3u(near.x, near.y, far.z),
+        vec3f(toNear.x, toNear.y, toFar.z), seed, true);
+    // The cell that is far on every axis has no point nearer than the own cell's.
+    nearest = worleySquaredRow(nearest, columns, toColumns, far, toFar, seed, false);
+    return nearest;
 }
 
 // What is left of worley once its noise has been sampled.
@@ -462,83 +251,28 @@ fn worleyFromSample(sample0: f32) -> f32 {
     return sqrt(sample0);
 }
 
-fn randomHeight(cell: vec3i, seed: u32) -> f32 {
-    return 2.0 * random1(cell, seed) - 1.0;
+// Up to 2^31 from 0.
+fn randomHeight(keys: vec3u) -> f32 {
+    return f32(i32(cellBits(keys)));
 }
 
-// valueNoise and its gradient.
-// Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn valueGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec3f(0.0);
-    for (var i = 0; i < 8; i++) {
-        let corner = vec3f((vec3i(i) >> vec3u(vec3i(0, 1, 2))) & vec3i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec3(away);
-        let weight = w.x * w.y * w.z;
-        let height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        *gradient += height * quinticSlope(away) * vec3f(w.y * w.z, w.x * w.z, w.x * w.y);
-        sum += weight * height;
-    }
-    return sum;
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y, and a plane before
-// it meets z.
-fn valueNoiseBlock(x_in: vec4f, y_in: vec4f, z_in: vec4f, period: vec3i, seed: u32) -> Block {
-    var x = x_in;
-    var y = y_in;
-    var z = z_in;
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    let first = floor(blockLow(x, y, z));
-    x -= first.x;
-    y -= first.y;
-    z -= first.z;
-    let last = floor(blockHigh(x, y, z)) + 1.0;
-    var sum = filledBlock(0.0);
-    var i = 0.0;
-    loop {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        let weight0 = quinticWeight_vec4(x - i);
-        let weight1 = quinticWeight_vec4(x - (i + 1.0));
-        let weight2 = quinticWeight_vec4(x - (i + 2.0));
-        var k = 0.0;
-        loop {
-            var plane = mat4x4f();
-            var j = 0.0;
-            loop {
-                let corner0 = randomHeight(wrapCell(first + vec3f(i, j, k), period), seed);
-                let corner1 = randomHeight(wrapCell(first + vec3f(i + 1.0, j, k), period), seed);
-                let corner2 = randomHeight(wrapCell(first + vec3f(i + 2.0, j, k), period), seed);
-                let weight = quinticWeight_vec4(y - j);
-                let column = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
-                plane += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
-                    column * weight.w);
-                j += 1.0;
-                continuing {
-                    break if !(j <= last.y);
-                }
-            }
-            let weight = quinticWeight_vec4(z - k);
-            sum = addLayers(sum, plane, weight);
-            k += 1.0;
-            continuing {
-                break if !(k <= last.z);
-            }
-        }
-        i += 3.0;
-        continuing {
-            break if !(i <= last.x);
-        }
-    }
-    return sum;
+// The heights that four corners give, with x changing fastest.
+fn valueNoiseFace(low: vec3u, high: vec2u, seed: u32) -> vec4f {
+    return vec4f(randomHeight(low), randomHeight(vec3u(high.x, low.yz)),
+        randomHeight(vec3u(low.x, high.y, low.z)), randomHeight(vec3u(high, low.z)));
 }
 
 // Value noise: a random height at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 fn valueNoise(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    var gradient: vec3f;
-    return valueGrad(p, period, seed, &gradient);
+    let cell = wrapCell(floor(p), period);
+    let low = cellKeys(cell, seed);
+    let high = low + stepAhead(cell, period, KEY_STEP.xyz);
+    let f = fract(p);
+    let t = quinticCurve(f);
+    let face0 = valueNoiseFace(low, high.xy, seed);
+    let face1 = valueNoiseFace(vec3u(low.x, low.y, high.z), high.xy, seed);
+    return blendCornersWithFar(face0, face1, t) * (1.0 / 2147483648.0);
 }
 
 const OCTAVE_PLAIN: i32 = 0;
@@ -560,13 +294,13 @@ fn perlinOctavesFrom3Samples(gain: f32, shape: i32, sample0: f32, sample1: f32,
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    sum += weight * shapeOctave(sample0, shape);
+    sum += weight * shapeOctave(perlinFromSample(sample0), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample1, shape);
+    sum += weight * shapeOctave(perlinFromSample(sample1), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample2, shape);
+    sum += weight * shapeOctave(perlinFromSample(sample2), shape);
     total += abs(weight);
     weight *= gain;
     return sum / max(total, 1.0);
@@ -583,13 +317,13 @@ fn simplexOctavesFrom3Samples(gain: f32, shape: i32, sample0: f32, sample1: f32,
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
-    sum += weight * shapeOctave(sample0, shape);
+    sum += weight * shapeOctave(contrastCurve(sample0), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample1, shape);
+    sum += weight * shapeOctave(contrastCurve(sample1), shape);
     total += abs(weight);
     weight *= gain;
-    sum += weight * shapeOctave(sample2, shape);
+    sum += weight * shapeOctave(contrastCurve(sample2), shape);
     total += abs(weight);
     weight *= gain;
     return sum / max(total, 1.0);
@@ -658,20 +392,20 @@ fn fieldFrom12Samples(uv: vec3f, sample0: f32, sample1: f32, sample2: f32, sampl
     return 0.5 + 0.5 * select(noise, -noise, vec4<bool>(params.invert));
 }
 
-fn bakeTexel(texel: vec3i) {
+fn bake(texel: vec3i) {
     let place = vec3f(texel + params.u_origin) / vec3f(params.u_size);
-    let sample0 = perlin(place * f32(params.frequency.r), vec3i(params.frequency.r),
+    let sample0 = perlinSum(place * f32(params.frequency.r), vec3i(params.frequency.r),
         64u * params.seed + 0u + 0u);
-    let sample1 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r),
+    let sample1 = perlinSum(place * f32(params.frequency.r) * f32(params.lacunarity.r),
         vec3i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
-    let sample2 = perlin(place * f32(params.frequency.r) * f32(params.lacunarity.r)
+    let sample2 = perlinSum(place * f32(params.frequency.r) * f32(params.lacunarity.r)
         * f32(params.lacunarity.r), vec3i(params.frequency.r) * params.lacunarity.r
         * params.lacunarity.r, 64u * params.seed + 0u + 2u);
-    let sample3 = simplex(place * f32(params.frequency.g), vec3i(params.frequency.g),
+    let sample3 = simplexSum(place * f32(params.frequency.g), vec3i(params.frequency.g),
         64u * params.seed + 16u + 0u);
-    let sample4 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g),
+    let sample4 = simplexSum(place * f32(params.frequency.g) * f32(params.lacunarity.g),
         vec3i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
-    let sample5 = simplex(place * f32(params.frequency.g) * f32(params.lacunarity.g)
+    let sample5 = simplexSum(place * f32(params.frequency.g) * f32(params.lacunarity.g)
         * f32(params.lacunarity.g), vec3i(params.frequency.g) * params.lacunarity.g
         * params.lacunarity.g, 64u * params.seed + 16u + 2u);
     let sample6 = worleySquared(place * f32(params.frequency.b), vec3i(params.frequency.b),
@@ -690,114 +424,6 @@ fn bakeTexel(texel: vec3i) {
         * params.lacunarity.a, 64u * params.seed + 48u + 2u);
     store(texel, fieldFrom12Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9, sample10, sample11));
-}
-
-fn bakeRow(start: vec3i, x: vec4f, y: f32, z: f32, row0: vec4f, row1: vec4f, row2: vec4f,
-    row3: vec4f, row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f,
-    row10: vec4f, row11: vec4f) {
-    for (var i = 0; i < 4; i++) {
-        store(start + vec3i(i, 0, 0), fieldFrom12Samples(vec3f(x[i], y, z), row0[i], row1[i],
-            row2[i], row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i], row10[i],
-            row11[i]));
-    }
-}
-
-fn bakeSlice(corner: vec3i, x: vec4f, y: vec4f, z: f32, slice0: mat4x4f, slice1: mat4x4f,
-    slice2: mat4x4f, slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f, slice6: mat4x4f,
-    slice7: mat4x4f, slice8: mat4x4f, slice9: mat4x4f, slice10: mat4x4f, slice11: mat4x4f) {
-    for (var j = 0; j < 4; j++) {
-        bakeRow(corner + vec3i(0, j, 0), x, y[j], z, slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j], slice10[j],
-            slice11[j]);
-    }
-}
-
-// Each invocation bakes 4x4x4 texels, which share the work of hashing the cells around them.
-fn bakeBlock(corner: vec3i) {
-    let first = vec3f(corner + params.u_origin);
-    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
-    let x = (first.x + steps) / f32(params.u_size.x);
-    let y = (first.y + steps) / f32(params.u_size.y);
-    let z = (first.z + steps) / f32(params.u_size.z);
-    let block0 = perlinBlock(x * f32(params.frequency.r), y * f32(params.frequency.r),
-        z * f32(params.frequency.r), vec3i(params.frequency.r), 64u * params.seed + 0u + 0u);
-    let block1 = perlinBlock(x * f32(params.frequency.r) * f32(params.lacunarity.r),
-        y * f32(params.frequency.r) * f32(params.lacunarity.r),
-        z * f32(params.frequency.r) * f32(params.lacunarity.r),
-        vec3i(params.frequency.r) * params.lacunarity.r, 64u * params.seed + 0u + 1u);
-    let block2 = perlinBlock(x * f32(params.frequency.r) * f32(params.lacunarity.r)
-        * f32(params.lacunarity.r), y * f32(params.frequency.r) * f32(params.lacunarity.r)
-        * f32(params.lacunarity.r), z * f32(params.frequency.r) * f32(params.lacunarity.r)
-        * f32(params.lacunarity.r), vec3i(params.frequency.r) * params.lacunarity.r
-        * params.lacunarity.r, 64u * params.seed + 0u + 2u);
-    let block3 = simplexBlock(x * f32(params.frequency.g), y * f32(params.frequency.g),
-        z * f32(params.frequency.g), vec3i(params.frequency.g), 64u * params.seed + 16u + 0u);
-    let block4 = simplexBlock(x * f32(params.frequency.g) * f32(params.lacunarity.g),
-        y * f32(params.frequency.g) * f32(params.lacunarity.g),
-        z * f32(params.frequency.g) * f32(params.lacunarity.g),
-        vec3i(params.frequency.g) * params.lacunarity.g, 64u * params.seed + 16u + 1u);
-    let block5 = simplexBlock(x * f32(params.frequency.g) * f32(params.lacunarity.g)
-        * f32(params.lacunarity.g), y * f32(params.frequency.g) * f32(params.lacunarity.g)
-        * f32(params.lacunarity.g), z * f32(params.frequency.g) * f32(params.lacunarity.g)
-        * f32(params.lacunarity.g), vec3i(params.frequency.g) * params.lacunarity.g
-        * params.lacunarity.g, 64u * params.seed + 16u + 2u);
-    let block6 = worleySquaredBlock(x * f32(params.frequency.b), y * f32(params.frequency.b),
-        z * f32(params.frequency.b), vec3i(params.frequency.b), 64u * params.seed + 32u + 0u);
-    let block7 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b),
-        y * f32(params.frequency.b) * f32(params.lacunarity.b),
-        z * f32(params.frequency.b) * f32(params.lacunarity.b),
-        vec3i(params.frequency.b) * params.lacunarity.b, 64u * params.seed + 32u + 1u);
-    let block8 = worleySquaredBlock(x * f32(params.frequency.b) * f32(params.lacunarity.b)
-        * f32(params.lacunarity.b), y * f32(params.frequency.b) * f32(params.lacunarity.b)
-        * f32(params.lacunarity.b), z * f32(params.frequency.b) * f32(params.lacunarity.b)
-        * f32(params.lacunarity.b), vec3i(params.frequency.b) * params.lacunarity.b
-        * params.lacunarity.b, 64u * params.seed + 32u + 2u);
-    let block9 = valueNoiseBlock(x * f32(params.frequency.a), y * f32(params.frequency.a),
-        z * f32(params.frequency.a), vec3i(params.frequency.a), 64u * params.seed + 48u + 0u);
-    let block10 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a),
-        y * f32(params.frequency.a) * f32(params.lacunarity.a),
-        z * f32(params.frequency.a) * f32(params.lacunarity.a),
-        vec3i(params.frequency.a) * params.lacunarity.a, 64u * params.seed + 48u + 1u);
-    let block11 = valueNoiseBlock(x * f32(params.frequency.a) * f32(params.lacunarity.a)
-        * f32(params.lacunarity.a), y * f32(params.frequency.a) * f32(params.lacunarity.a)
-        * f32(params.lacunarity.a), z * f32(params.frequency.a) * f32(params.lacunarity.a)
-        * f32(params.lacunarity.a), vec3i(params.frequency.a) * params.lacunarity.a
-        * params.lacunarity.a, 64u * params.seed + 48u + 2u);
-    bakeSlice(corner + vec3i(0, 0, 0), x, y, z[0], block0.z0, block1.z0, block2.z0, block3.z0,
-        block4.z0, block5.z0, block6.z0, block7.z0, block8.z0, block9.z0, block10.z0, block11.z0);
-    bakeSlice(corner + vec3i(0, 0, 1), x, y, z[1], block0.z1, block1.z1, block2.z1, block3.z1,
-        block4.z1, block5.z1, block6.z1, block7.z1, block8.z1, block9.z1, block10.z1, block11.z1);
-    bakeSlice(corner + vec3i(0, 0, 2), x, y, z[2], block0.z2, block1.z2, block2.z2, block3.z2,
-        block4.z2, block5.z2, block6.z2, block7.z2, block8.z2, block9.z2, block10.z2, block11.z2);
-    bakeSlice(corner + vec3i(0, 0, 3), x, y, z[3], block0.z3, block1.z3, block2.z3, block3.z3,
-        block4.z3, block5.z3, block6.z3, block7.z3, block8.z3, block9.z3, block10.z3, block11.z3);
-}
-
-fn bake(id: vec3i) {
-    var cells = vec3f(abs(f32(params.frequency.r)));
-    cells = max(cells, vec3f(abs(f32(params.frequency.r) * f32(params.lacunarity.r))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.r) * f32(params.lacunarity.r)
-        * f32(params.lacunarity.r))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.g))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.g) * f32(params.lacunarity.g))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.g) * f32(params.lacunarity.g)
-        * f32(params.lacunarity.g))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.b))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.b) * f32(params.lacunarity.b))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.b) * f32(params.lacunarity.b)
-        * f32(params.lacunarity.b))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.a))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.a) * f32(params.lacunarity.a))));
-    cells = max(cells, vec3f(abs(f32(params.frequency.a) * f32(params.lacunarity.a)
-        * f32(params.lacunarity.a))));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if all(cells < 1.3 * vec3f(params.u_size)) {
-        bakeBlock(id * 4);
-    } else {
-        for (var i = 0; i < 64; i++) {
-            bakeTexel(id * 4 + vec3i(i & 3, (i >> 2u) & 3, i >> 4u));
-        }
-    }
 }
 
 @compute @workgroup_size(8, 4, 2)

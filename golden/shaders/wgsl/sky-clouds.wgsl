@@ -48,14 +48,16 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
     let middle = a.y * b.x + ((a.x * b.x) >> 16u);
     let carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
     let cells = seconds * u32(abs(speed)) + a.y * b.y + carry;
-    let part = f32((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(speed);
+    let part = f32(seconds * fraction) / 4294967296.0 + subsecond * abs(speed);
 
     let laps = (cells + u32(period) / 2u) / u32(period);
     let rest = f32(i32(cells - laps * u32(period))) + part;
-    if speed < 0.0 {
-        return Drift(-i32(laps), -rest);
-    }
-    return Drift(i32(laps), rest);
+    // Some compilers make a branch of any ?: that is less plain.
+    let forwards = i32(laps);
+    let backwards = -forwards;
+    let value = -rest;
+    let value2 = speed < 0.0;
+    return Drift(select(forwards, backwards, speed < 0.0), select(rest, value, value2));
 }
 
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on
@@ -63,7 +65,8 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
 const LAP: i32 = 625;
 
 // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
-// hash. Two folds cancel, so the ones between are left out.
+// hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
+// by less than 2^-16.
 fn fold_uvec4(bits: vec4u) -> vec4u {
     return bits ^ (bits >> vec4u(16u));
 }
@@ -82,23 +85,24 @@ fn skyNoise_vec4(x_in: vec4f, y_in: vec4f, shiftX: vec4i, shiftY: vec4i) -> vec4
     let row = vec4u(vec4i(floor(y)) + shiftY);
     let lower = stir_uvec4(fold_uvec4(row));
     let upper = stir_uvec4(fold_uvec4(row + 1u));
-    let left = fold_uvec4(column);
-    let right = fold_uvec4(column + 1u);
+    let next = column + 1u;
     x -= floor(x);
     y -= floor(y);
-    x *= x * (3.0 - (x + x));
-    y *= y * (3.0 - (y + y));
-    var below = vec4f(fold_uvec4(stir_uvec4(lower ^ left)));
-    let belowRight = vec4f(fold_uvec4(stir_uvec4(lower ^ right)));
-    var above = vec4f(fold_uvec4(stir_uvec4(upper ^ left)));
-    let aboveRight = vec4f(fold_uvec4(stir_uvec4(upper ^ right)));
+    x *= x + 2.0 * (x - x * x);
+    y *= y + 2.0 * (y - y * y);
+    // Some GPUs join three numbers at once, so x is not folded first.
+    var below = vec4f(stir_uvec4(lower ^ column ^ (column >> vec4u(16u))));
+    let belowRight = vec4f(stir_uvec4(lower ^ next ^ (next >> vec4u(16u))));
+    var above = vec4f(stir_uvec4(upper ^ column ^ (column >> vec4u(16u))));
+    let aboveRight = vec4f(stir_uvec4(upper ^ next ^ (next >> vec4u(16u))));
     below += (belowRight - below) * x;
     above += (aboveRight - above) * x;
     return below + (above - below) * y;
 }
 
 // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
-// hash. Two folds cancel, so the ones between are left out.
+// hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
+// by less than 2^-16.
 fn fold_uint(bits: u32) -> u32 {
     return bits ^ (bits >> 16u);
 }
@@ -117,43 +121,43 @@ fn skyNoise_float(x_in: f32, y_in: f32, shiftX: i32, shiftY: i32) -> f32 {
     let row = u32(i32(floor(y)) + shiftY);
     let lower = stir_uint(fold_uint(row));
     let upper = stir_uint(fold_uint(row + 1u));
-    let left = fold_uint(column);
-    let right = fold_uint(column + 1u);
+    let next = column + 1u;
     x -= floor(x);
     y -= floor(y);
-    x *= x * (3.0 - (x + x));
-    y *= y * (3.0 - (y + y));
-    var below = f32(fold_uint(stir_uint(lower ^ left)));
-    let belowRight = f32(fold_uint(stir_uint(lower ^ right)));
-    var above = f32(fold_uint(stir_uint(upper ^ left)));
-    let aboveRight = f32(fold_uint(stir_uint(upper ^ right)));
+    x *= x + 2.0 * (x - x * x);
+    y *= y + 2.0 * (y - y * y);
+    // Some GPUs join three numbers at once, so x is not folded first.
+    var below = f32(stir_uint(lower ^ column ^ (column >> 16u)));
+    let belowRight = f32(stir_uint(lower ^ next ^ (next >> 16u)));
+    var above = f32(stir_uint(upper ^ column ^ (column >> 16u)));
+    let aboveRight = f32(stir_uint(upper ^ next ^ (next >> 16u)));
     below += (belowRight - below) * x;
     above += (aboveRight - above) * x;
     return below + (above - below) * y;
 }
 
-// The noise at p + laps * LAP, around 0.5. The turn of 37 degrees hides the rows of the lattice.
-fn skyFbm(p_in: vec2f, laps_in: vec2i) -> f32 {
+// The noise at p + laps * LAP * heading, around 0.5. The turn of 37 degrees hides the rows of the lattice.
+fn skyFbm(p_in: vec2f, laps: i32, heading_in: vec2i) -> f32 {
     var p = p_in;
-    var laps = laps_in;
+    var heading = heading_in;
     let turn = mat2x2f(1.6, 1.2, -1.2, 1.6);
     var x = vec4f(0.0);
     var y = vec4f(0.0);
     var shiftX = vec4i(0);
     var shiftY = vec4i(0);
-    var lap = LAP;
+    heading *= LAP;
     for (var octave = 0; octave < 4; octave++) {
         x[octave] = p.x;
         y[octave] = p.y;
-        shiftX[octave] = laps.x * lap;
-        shiftY[octave] = laps.y * lap;
+        shiftX[octave] = laps * heading.x;
+        shiftY[octave] = laps * heading.y;
         p = turn * p + vec2f(17.3, 9.1);
-        laps = vec2i(8 * laps.x - 6 * laps.y, 6 * laps.x + 8 * laps.y);
-        lap /= 5;
+        heading = vec2i(8 * heading.x - 6 * heading.y, 6 * heading.x + 8 * heading.y) / 5;
     }
     let coarse = skyNoise_vec4(x, y, shiftX, shiftY);
-    let finest = skyNoise_float(p.x, p.y, laps.x, laps.y);
-    return (dot(coarse, vec4f(0.5, 0.25, 0.125, 0.0625)) + 0.03125 * finest) / 4294967296.0;
+    let finest = skyNoise_float(p.x, p.y, laps * heading.x, laps * heading.y);
+    let UNIT = 1.0 / 4294967296.0;
+    return dot(coarse, UNIT * vec4f(0.5, 0.25, 0.125, 0.0625)) + UNIT * 0.03125 * finest;
 }
 
 // The noise is read through a second, slower noise, so that shapes change as they pass.
@@ -161,10 +165,10 @@ fn cloudDensity(p: vec2f, i: Inputs) -> f32 {
     let wind = drift(i.seconds, i.subsecond, params.speed, LAP);
     let rise = drift(i.seconds, i.subsecond, 0.3 * params.speed, LAP);
     let sink = drift(i.seconds, i.subsecond, -0.2 * params.speed, LAP);
-    let pushX = skyFbm(p + vec2f(0.0, rise.rest), vec2i(0, rise.laps));
-    let pushY = skyFbm(p + vec2f(5.2, 1.3) + sink.rest, vec2i(sink.laps));
+    let pushX = skyFbm(p + vec2f(0.0, rise.rest), rise.laps, vec2i(0, 1));
+    let pushY = skyFbm(p + vec2f(5.2, 1.3) + sink.rest, sink.laps, vec2i(1));
     let push = vec2f(pushX, pushY);
-    return skyFbm(p + params.warp * push + vec2f(wind.rest, 0.0), vec2i(wind.laps, 0));
+    return skyFbm(p + params.warp * push + vec2f(wind.rest, 0.0), wind.laps, vec2i(1, 0));
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
@@ -173,14 +177,14 @@ fn hermiteStep(edge0: f32, edge1: f32, x: f32) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
 
-// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// The sRGB curve, within one part in 15,000 up to white and 0.25% up to 16. Software renderers run
 // this for every pixel, and take several times as long over pow.
 fn toLinear(srgb: vec3f) -> vec3f {
-    let t = (srgb + 0.055) * (1.0f / 1.055);
-    let root = sqrt(t);
-    var curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
-    curve /= 1.735954 + 4.9022037 * root + t;
-    return select(curve, srgb * (1.0f / 12.92), srgb <= vec3f(0.04045));
+    let t = srgb * (1.0f / 12.92);
+    var curve = ((t + 3.6980713) * t + 0.6298643) * t + 0.014160309;
+    curve = (curve * t + 7.4221567e-5) * t + 1.3000777e-7;
+    curve *= 113.95594 / ((t + 0.45940385) * t + 0.017509461);
+    return select(curve, t, t <= vec3f(0.0031308));
 }
 
 fn effect(i: Inputs) -> vec4f {
@@ -188,10 +192,10 @@ fn effect(i: Inputs) -> vec4f {
     let cells = vec2f(1.0, 1.8);
     let density = cloudDensity(i.uv * cells * params.scale, i);
 
-    let edge = 1.0 - params.coverage;
-    let opacity = hermiteStep(edge, edge + params.softness, density);
+    let excess = density - (1.0 - params.coverage);
+    let opacity = hermiteStep(0.0, params.softness, excess);
     let cloud = mix(toLinear(params.cloudLit), toLinear(params.cloudShade),
-        0.8 * hermiteStep(edge, edge + 0.35, density));
+        0.8 * smoothstep(0.0, 0.35, excess));
 
     // The root keeps the pale band low.
     let sky = mix(toLinear(params.horizon), toLinear(params.zenith), sqrt(i.uv.y));

@@ -40,104 +40,60 @@ fn random1(cell: vec2i, seed: u32) -> f32 {
     return f32(hash1_uvec2(vec2u(cell), seed) >> 8u) * (1.0 / 16777216.0);
 }
 
-fn randomHeight(cell: vec2i, seed: u32) -> f32 {
-    return 2.0 * random1(cell, seed) - 1.0;
+fn plainKeys(cell: vec2f, seed: u32) -> vec2u {
+    return vec2u(vec2i(cell));
 }
 
-fn quinticWeight_vec2(away: vec2f) -> vec2f {
-    let t = max(1.0 - abs(away), vec2f(0.0));
+fn quinticCurve(t: vec2f) -> vec2f {
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
 }
 
-fn quinticSlope(away: vec2f) -> vec2f {
-    let t = max(1.0 - abs(away), vec2f(0.0));
-    return -30.0 * away * abs(away) * t * t;
+// Blends the corners of a cell, which come four to a face with x changing fastest.
+fn blendCorners(face: vec4f, t: vec2f) -> f32 {
+    let edge = face.xy + (face.zw - face.xy) * t.y;
+    return edge.x + (edge.y - edge.x) * t.x;
 }
 
-fn quinticWeight_vec4(away: vec4f) -> vec4f {
-    let t = max(1.0 - abs(away), vec4f(0.0));
-    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+// How many whole periods lie before a cell. Exact within two million cells of the origin, and
+// faster than an integer division.
+fn lapsBefore(cell: vec2f, period: vec2i) -> vec2f {
+    let share = 1.0 / max(vec2f(period), vec2f(1.0));
+    return floor(cell * share + 0.5 * share);
 }
 
-// Where a cell falls within its period; a period of 0 leaves it alone. Exact within two million
-// cells of the origin, and faster than an integer remainder.
-fn wrapCell(cell: vec2f, period: vec2i) -> vec2i {
-    let laps = floor((cell + 0.5) * (1.0 / vec2f(max(period, vec2i(1)))));
-    return vec2i(cell - laps * vec2f(period));
+// Where a cell falls within its period; a period of 0 leaves it alone.
+fn wrapCell(cell: vec2f, period: vec2i) -> vec2f {
+    return cell - lapsBefore(cell, period) * vec2f(period);
 }
 
-// valueNoise and its gradient.
+// Like mix. Some compilers make branches of any ?: that is less plain than these.
+fn chooseKeys(a: vec2u, b: vec2u, takesB: vec2<bool>) -> vec2u {
+    return vec2u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y));
+}
+
+// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
+fn stepAhead(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
+    return chooseKeys(stride, stride - stride * vec2u(period), cell == vec2f(period) - 1.0);
+}
+
+// The heights that four corners give, with x changing fastest.
+fn skyValueFace(low: vec2u, high: vec2u, seed: u32) -> vec4f {
+    return vec4f(2.0 * random1(vec2i(low), seed) - 1.0,
+        2.0 * random1(vec2i(vec2u(high.x, low.y)), seed) - 1.0,
+        2.0 * random1(vec2i(vec2u(low.x, high.y)), seed) - 1.0,
+        2.0 * random1(vec2i(high), seed) - 1.0);
+}
+
+// Value noise with the hash of random1.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn valueGrad(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function, vec2f>) -> f32 {
-    var sum = 0.0;
-    *gradient = vec2f(0.0);
-    for (var i = 0; i < 4; i++) {
-        let corner = vec2f((vec2i(i) >> vec2u(vec2i(0, 1))) & vec2i(1));
-        let away = fract(p) - corner;
-        let w = quinticWeight_vec2(away);
-        let weight = w.x * w.y;
-        let height = randomHeight(wrapCell(floor(p) + corner, period), seed);
-        *gradient += height * quinticSlope(away) * vec2f(w.y, w.x);
-        sum += weight * height;
-    }
-    return sum;
-}
-
-fn blockLow(x: vec4f, y: vec4f) -> vec2f {
-    return min(vec2f(x.x, y.x), vec2f(x.w, y.w));
-}
-
-fn blockHigh(x: vec4f, y: vec4f) -> vec2f {
-    return max(vec2f(x.x, y.x), vec2f(x.w, y.w));
-}
-
-fn filledLayer(value: f32) -> mat4x4f {
-    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
-}
-
-// The weights factor by axis, so a row of corners is summed before it meets y.
-fn valueNoiseBlock(x_in: vec4f, y_in: vec4f, period: vec2i, seed: u32) -> mat4x4f {
-    var x = x_in;
-    var y = y_in;
-    // Counting from the first corner lets the loops end even where a float plus 1 is that float.
-    let first = floor(blockLow(x, y));
-    x -= first.x;
-    y -= first.y;
-    let last = floor(blockHigh(x, y)) + 1.0;
-    var sum = filledLayer(0.0);
-    var i = 0.0;
-    loop {
-        // 3 columns are all that a block in two cells needs. One too many weighs nothing.
-        let weight0 = quinticWeight_vec4(x - i);
-        let weight1 = quinticWeight_vec4(x - (i + 1.0));
-        let weight2 = quinticWeight_vec4(x - (i + 2.0));
-        var j = 0.0;
-        loop {
-            let corner0 = randomHeight(wrapCell(first + vec2f(i, j), period), seed);
-            let corner1 = randomHeight(wrapCell(first + vec2f(i + 1.0, j), period), seed);
-            let corner2 = randomHeight(wrapCell(first + vec2f(i + 2.0, j), period), seed);
-            let weight = quinticWeight_vec4(y - j);
-            let column = weight0 * corner0 + weight1 * corner1 + weight2 * corner2;
-            sum += mat4x4f(column * weight.x, column * weight.y, column * weight.z,
-                column * weight.w);
-            j += 1.0;
-            continuing {
-                break if !(j <= last.y);
-            }
-        }
-        i += 3.0;
-        continuing {
-            break if !(i <= last.x);
-        }
-    }
-    return sum;
-}
-
-// Value noise: a random height at each lattice point, blended smoothly.
-// Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn valueNoise(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    var gradient: vec2f;
-    return valueGrad(p, period, seed, &gradient);
+fn skyValue(p: vec2f, period: vec2i, seed: u32) -> f32 {
+    let cell = wrapCell(floor(p), period);
+    let low = plainKeys(cell, seed);
+    let high = low + stepAhead(cell, period, vec2u(1u));
+    let f = fract(p);
+    let t = quinticCurve(f);
+    let face0 = skyValueFace(low, high, seed);
+    return blendCorners(face0, t);
 }
 
 const OCTAVE_PLAIN: i32 = 0;
@@ -153,15 +109,15 @@ fn shapeOctave(value: f32, shape: i32) -> f32 {
         shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
 }
 
-fn valueOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32,
-    shape: i32) -> f32 {
+fn skyValueOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunarity: i32,
+    gain: f32, shape: i32) -> f32 {
     var p = p_in;
     var period = period_in;
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
     for (var i = 0; i < octaves; i++) {
-        sum += weight * shapeOctave(valueNoise(p, period, seed + u32(i)), shape);
+        sum += weight * shapeOctave(skyValue(p, period, seed + u32(i)), shape);
         total += abs(weight);
         weight *= gain;
         p *= f32(lacunarity);
@@ -170,8 +126,8 @@ fn valueOctaves(p_in: vec2f, period_in: vec2i, seed: u32, octaves: i32, lacunari
     return sum / max(total, 1.0);
 }
 
-// What is left of valueOctaves once its noise has been sampled.
-fn valueOctavesFrom5Samples(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32,
+// What is left of skyValueOctaves once its noise has been sampled.
+fn skyValueOctavesFrom5Samples(gain: f32, shape: i32, sample0: f32, sample1: f32, sample2: f32,
     sample3: f32, sample4: f32) -> f32 {
     var sum = 0.0;
     var total = 0.0;
@@ -194,29 +150,30 @@ fn valueOctavesFrom5Samples(gain: f32, shape: i32, sample0: f32, sample1: f32, s
     return sum / max(total, 1.0);
 }
 
-// Fractal Brownian motion: octaves of valueNoise, each `lacunarity` times as fine and `gain` times as strong.
-// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: valueNoise for each octave.
-fn valueFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32, gain: f32) -> f32 {
-    return valueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
+// Fractal Brownian motion: octaves of skyValue, each `lacunarity` times as fine and `gain` times as strong.
+// Range: [-1, 1]. Period: any, with a whole lacunarity and no rotation. Cost: skyValue for each octave.
+fn skyValueFbm(p: vec2f, period: vec2i, seed: u32, octaves: i32, lacunarity: i32,
+    gain: f32) -> f32 {
+    return skyValueOctaves(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN);
 }
 
-// What is left of valueFbm once its noise has been sampled.
-fn valueFbmFrom5Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
+// What is left of skyValueFbm once its noise has been sampled.
+fn skyValueFbmFrom5Samples(gain: f32, sample0: f32, sample1: f32, sample2: f32, sample3: f32,
     sample4: f32) -> f32 {
-    return valueOctavesFrom5Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3,
+    return skyValueOctavesFrom5Samples(gain, OCTAVE_PLAIN, sample0, sample1, sample2, sample3,
         sample4);
 }
 
 const CELLS = vec2i(8);
 
 fn octaves(p: vec2f, layer: u32) -> f32 {
-    return 0.5 + 0.5 * valueFbm(p, CELLS, 24u * params.seed + 8u * layer, 5, 2, 0.5);
+    return 0.5 + 0.5 * skyValueFbm(p, CELLS, 24u * params.seed + 8u * layer, 5, 2, 0.5);
 }
 
 // What is left of octaves once its noise has been sampled.
 fn octavesFrom5Samples(sample0: f32, sample1: f32, sample2: f32, sample3: f32,
     sample4: f32) -> f32 {
-    return 0.5 + 0.5 * valueFbmFrom5Samples(0.5, sample0, sample1, sample2, sample3, sample4);
+    return 0.5 + 0.5 * skyValueFbmFrom5Samples(0.5, sample0, sample1, sample2, sample3, sample4);
 }
 
 // What is left of field once its noise has been sampled.
@@ -228,94 +185,26 @@ fn fieldFrom10Samples(uv: vec2f, sample0: f32, sample1: f32, sample2: f32, sampl
         octavesFrom5Samples(sample5, sample6, sample7, sample8, sample9)), 0u));
 }
 
-fn bakeTexel(texel: vec2i) {
+fn bake(texel: vec2i) {
     let place = vec2f(texel + params.u_origin) / vec2f(params.u_size);
-    let sample0 = valueNoise(place * vec2f(8.0), vec2i(8), 24u * params.seed + 8u + 0u);
-    let sample1 = valueNoise(place * vec2f(8.0) * 2.0, vec2i(16), 24u * params.seed + 8u + 1u);
-    let sample2 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0, vec2i(32),
-        24u * params.seed + 8u + 2u);
-    let sample3 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0, vec2i(64),
+    let sample0 = skyValue(place * vec2f(8.0), vec2i(8), 24u * params.seed + 8u + 0u);
+    let sample1 = skyValue(place * vec2f(8.0) * 2.0, vec2i(16), 24u * params.seed + 8u + 1u);
+    let sample2 = skyValue(place * vec2f(8.0) * 2.0 * 2.0, vec2i(32), 24u * params.seed + 8u + 2u);
+    let sample3 = skyValue(place * vec2f(8.0) * 2.0 * 2.0 * 2.0, vec2i(64),
         24u * params.seed + 8u + 3u);
-    let sample4 = valueNoise(place * vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
+    let sample4 = skyValue(place * vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
         24u * params.seed + 8u + 4u);
-    let sample5 = valueNoise(place * vec2f(8.0) + 0.5, vec2i(8), 24u * params.seed + 16u + 0u);
-    let sample6 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0, vec2i(16),
+    let sample5 = skyValue(place * vec2f(8.0) + 0.5, vec2i(8), 24u * params.seed + 16u + 0u);
+    let sample6 = skyValue((place * vec2f(8.0) + 0.5) * 2.0, vec2i(16),
         24u * params.seed + 16u + 1u);
-    let sample7 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0, vec2i(32),
+    let sample7 = skyValue((place * vec2f(8.0) + 0.5) * 2.0 * 2.0, vec2i(32),
         24u * params.seed + 16u + 2u);
-    let sample8 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64),
+    let sample8 = skyValue((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64),
         24u * params.seed + 16u + 3u);
-    let sample9 = valueNoise((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
+    let sample9 = skyValue((place * vec2f(8.0) + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128),
         24u * params.seed + 16u + 4u);
     store(texel, fieldFrom10Samples(place, sample0, sample1, sample2, sample3, sample4, sample5,
         sample6, sample7, sample8, sample9));
-}
-
-fn bakeRow(start: vec2i, x: vec4f, y: f32, row0: vec4f, row1: vec4f, row2: vec4f, row3: vec4f,
-    row4: vec4f, row5: vec4f, row6: vec4f, row7: vec4f, row8: vec4f, row9: vec4f) {
-    for (var i = 0; i < 4; i++) {
-        store(start + vec2i(i, 0), fieldFrom10Samples(vec2f(x[i], y), row0[i], row1[i], row2[i],
-            row3[i], row4[i], row5[i], row6[i], row7[i], row8[i], row9[i]));
-    }
-}
-
-fn bakeSlice(corner: vec2i, x: vec4f, y: vec4f, slice0: mat4x4f, slice1: mat4x4f, slice2: mat4x4f,
-    slice3: mat4x4f, slice4: mat4x4f, slice5: mat4x4f, slice6: mat4x4f, slice7: mat4x4f,
-    slice8: mat4x4f, slice9: mat4x4f) {
-    for (var j = 0; j < 4; j++) {
-        bakeRow(corner + vec2i(0, j), x, y[j], slice0[j], slice1[j], slice2[j], slice3[j],
-            slice4[j], slice5[j], slice6[j], slice7[j], slice8[j], slice9[j]);
-    }
-}
-
-// Each invocation bakes 4x4 texels, which share the work of hashing the cells around them.
-fn bakeBlock(corner: vec2i) {
-    let first = vec2f(corner + params.u_origin);
-    let steps = vec4f(0.0, 1.0, 2.0, 3.0);
-    let x = (first.x + steps) / f32(params.u_size.x);
-    let y = (first.y + steps) / f32(params.u_size.y);
-    let block0 = valueNoiseBlock(x * 8.0, y * 8.0, vec2i(8), 24u * params.seed + 8u + 0u);
-    let block1 = valueNoiseBlock(x * 8.0 * 2.0, y * 8.0 * 2.0, vec2i(16),
-        24u * params.seed + 8u + 1u);
-    let block2 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0, vec2i(32),
-        24u * params.seed + 8u + 2u);
-    let block3 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0, vec2i(64),
-        24u * params.seed + 8u + 3u);
-    let block4 = valueNoiseBlock(x * 8.0 * 2.0 * 2.0 * 2.0 * 2.0, y * 8.0 * 2.0 * 2.0 * 2.0 * 2.0,
-        vec2i(128), 24u * params.seed + 8u + 4u);
-    let block5 = valueNoiseBlock(x * 8.0 + 0.5, y * 8.0 + 0.5, vec2i(8),
-        24u * params.seed + 16u + 0u);
-    let block6 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0, (y * 8.0 + 0.5) * 2.0, vec2i(16),
-        24u * params.seed + 16u + 1u);
-    let block7 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0, (y * 8.0 + 0.5) * 2.0 * 2.0,
-        vec2i(32), 24u * params.seed + 16u + 2u);
-    let block8 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0,
-        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0, vec2i(64), 24u * params.seed + 16u + 3u);
-    let block9 = valueNoiseBlock((x * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0,
-        (y * 8.0 + 0.5) * 2.0 * 2.0 * 2.0 * 2.0, vec2i(128), 24u * params.seed + 16u + 4u);
-    bakeSlice(corner, x, y, block0, block1, block2, block3, block4, block5, block6, block7, block8,
-        block9);
-}
-
-fn bake(id: vec2i) {
-    var cells = abs(vec2f(8.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
-    cells = max(cells, abs(vec2f(8.0)));
-    cells = max(cells, abs(vec2f(8.0) * 2.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0));
-    cells = max(cells, abs(vec2f(8.0) * 2.0 * 2.0 * 2.0 * 2.0));
-    // Texels that lie much more than a cell apart have nothing to share.
-    if all(cells < 1.3 * vec2f(params.u_size)) {
-        bakeBlock(id * 4);
-    } else {
-        for (var i = 0; i < 16; i++) {
-            bakeTexel(id * 4 + vec2i(i & 3, i >> 2u));
-        }
-    }
 }
 
 @compute @workgroup_size(8, 8, 1)

@@ -55,14 +55,16 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
     let middle = a.y * b.x + ((a.x * b.x) >> 16u);
     let carry = (middle >> 16u) + ((a.x * b.y + (middle & 0xffffu)) >> 16u);
     let cells = seconds * u32(abs(speed)) + a.y * b.y + carry;
-    let part = f32((seconds * fraction) >> 8u) / 16777216.0 + subsecond * abs(speed);
+    let part = f32(seconds * fraction) / 4294967296.0 + subsecond * abs(speed);
 
     let laps = (cells + u32(period) / 2u) / u32(period);
     let rest = f32(i32(cells - laps * u32(period))) + part;
-    if speed < 0.0 {
-        return Drift(-i32(laps), -rest);
-    }
-    return Drift(i32(laps), rest);
+    // Some compilers make a branch of any ?: that is less plain.
+    let forwards = i32(laps);
+    let backwards = -forwards;
+    let value = -rest;
+    let value2 = speed < 0.0;
+    return Drift(select(forwards, backwards, speed < 0.0), select(rest, value, value2));
 }
 
 // Scrambles 32 bits, one to one. MurmurHash3's finaliser.
@@ -102,6 +104,8 @@ const WEATHER_SPAN: i32 = 36;
 const SHAPE_SPAN: f32 = 4.5;
 const DETAIL_SPAN: f32 = 0.45;
 const STEPS: i32 = 96;
+// Light runs out this much early, which ends a march into a cloud with no step in the picture.
+const HASTE: f32 = 0.02;
 
 // The part of the way up through the layer. The ground curves away, so clouds reach the horizon.
 fn layerHeight(p: vec3f) -> f32 {
@@ -167,16 +171,17 @@ fn fineSine(angle: vec2f) -> vec2f {
     return sum * angle;
 }
 
-// The sRGB curve, within one part in 100,000 up to white and 0.2% up to 16. Software renderers run
+// The sRGB curve, within one part in 15,000 up to white and 0.25% up to 16. Software renderers run
 // this for every pixel, and take several times as long over pow.
 fn toLinear(srgb: vec3f) -> vec3f {
-    let t = (srgb + 0.055) * (1.0f / 1.055);
-    let root = sqrt(t);
-    var curve = t * t * (0.048802 + 2.6530197 * root + t * (4.448733 + 0.487603 * root));
-    curve /= 1.735954 + 4.9022037 * root + t;
-    return select(curve, srgb * (1.0f / 12.92), srgb <= vec3f(0.04045));
+    let t = srgb * (1.0f / 12.92);
+    var curve = ((t + 3.6980713) * t + 0.6298643) * t + 0.014160309;
+    curve = (curve * t + 7.4221567e-5) * t + 1.3000777e-7;
+    curve *= 113.95594 / ((t + 0.45940385) * t + 0.017509461);
+    return select(curve, t, t <= vec3f(0.0031308));
 }
 
+// Every round of the two loops is one of the steps, though a driver counts those of several pixels.
 fn effect(i: Inputs) -> vec4f {
     let window = 0.42 * (2.0 * i.fragCoord - i.resolution) / i.resolution.y;
     let tilt = fineSine(radians(vec2f(params.pitch, 90.0 - params.pitch)));
@@ -197,24 +202,40 @@ fn effect(i: Inputs) -> vec4f {
 
     var light = vec3f(0.0);
     var clear = 1.0;
-    for (var n = 0; n < STEPS && clear > 0.002; n++) {
-        let travelled = start + stride * f32(n);
-        let height = layerHeight(ray * travelled);
-        let p = ray * travelled + wind;
-        let weather = textureSampleLevel(weatherMap, weatherMap_sampler, p.xz / f32(WEATHER_SPAN),
-            0.0).rg;
-        let cloud = eroded(roughCloud(p, height, weather), p, height);
-        if cloud > 0.0 {
-            let ambient = mix(0.13 * toLinear(params.horizon) + 0.08 * toLinear(params.zenith),
-                0.25 * toLinear(params.horizon) + 0.25 * toLinear(params.zenith),
-                clamp(2.0 * height, 0.0, 1.0));
-            let lit = toLinear(params.sunColor) * sunlight(p, height, weather, sun, cosine)
-                + ambient;
-            // Beer's law, within the stride and then through the haze in front of it.
-            let stopped = clear * (1.0 - exp(-params.density * cloud * stride));
-            light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
-                exp(-0.04 * travelled) * smoothstep(0.0, 0.03, ray.y));
-            clear -= stopped;
+    var n = 0;
+    loop {
+        // Neighbouring pixels run in lockstep. Each first finds its next bit of cloud, so that they
+        // all do the costly lighting together.
+        var travelled = 0.0;
+        var height = 0.0;
+        var cloud = 0.0;
+        var p = vec3f(0.0);
+        var weather = vec2f(0.0);
+        loop {
+            let old = n;
+            n++;
+            travelled = start + stride * f32(old);
+            height = layerHeight(ray * travelled);
+            p = ray * travelled + wind;
+            weather = textureSampleLevel(weatherMap, weatherMap_sampler, p.xz / f32(WEATHER_SPAN),
+                0.0).rg;
+            cloud = roughCloud(p, height, weather);
+            continuing {
+                break if !(cloud <= 0.0 && n < STEPS);
+            }
+        }
+        cloud = eroded(cloud, p, height);
+        let ambient = mix(0.13 * toLinear(params.horizon) + 0.08 * toLinear(params.zenith),
+            0.25 * toLinear(params.horizon) + 0.25 * toLinear(params.zenith),
+            clamp(2.0 * height, 0.0, 1.0));
+        let lit = toLinear(params.sunColor) * sunlight(p, height, weather, sun, cosine) + ambient;
+        // Beer's law, within the stride and then through the haze in front of it.
+        let stopped = min((clear + HASTE) * (1.0 - exp(-params.density * cloud * stride)), clear);
+        light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
+            exp(-0.04 * travelled) * smoothstep(0.0, 0.03, ray.y));
+        clear -= stopped;
+        continuing {
+            break if !(n < STEPS && clear > 0.0);
         }
     }
     return vec4f(light + clear * sky, 1.0);

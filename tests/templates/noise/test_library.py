@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+import shadergen
 from scripts.noise_catalog import PERIOD, SAMPLE_ARGUMENTS, entries, stated_range
 from scripts.noise_reference import by_name, page
 from tests.helpers import recipes
@@ -144,6 +145,35 @@ def test_every_function_matches_its_golden_on_every_target(everywhere):
         if not np.abs(result - golden[signature]).max() <= TOLERANCE
     ]
     assert wrong == []
+
+
+def test_a_seed_keeps_its_noise(everywhere):
+    """The golden holds the values that the docs promise for good. Entries may only be added."""
+    golden = np.load(GOLDEN)
+    plain = (s for s, entry in ENTRIES.items() if "rotation" not in entry.parameters)
+    for signature in plain:
+        np.testing.assert_allclose(
+            everywhere["gles300"][signature], golden[signature], atol=2e-4, err_msg=signature
+        )
+
+
+def test_the_float_hash_keeps_the_values_of_the_first_release(write):
+    source = write(
+        "float.glsl",
+        """#include <shadergen/noise.glsl>
+        const ivec3 LAP = ivec3(3, 5, 2);
+        vec4 tiled(vec3 p) { return vec4(perlin(p, LAP, 7u), simplex(p, LAP, 7u), worley(p, LAP, 7u), cellular(p, LAP, 7u, 0.9, EUCLIDEAN, F2)); }
+        vec4 open(vec3 p) { return vec4(perlin(p), simplex(p), flowNoise(p, 3u, 1.1), cellular(p, 9u, 1.0, EUCLIDEAN, CELL_ID)); }""",
+    )
+    points = [[5.609375, 2.1875, 0.171875], [-3.6875, -3.078125, -7.359375]]
+    expected = {
+        "tiled": [[0.21331, 0.00867, 0.60812, 0.67754], [-0.08132, 0.13351, 0.72007, 0.78748]],
+        "open": [[0.02604, 0.17447, -0.03268, 0.90152], [-0.17839, 0.46256, 0.16218, 0.40979]],
+    }
+    for name, values in expected.items():
+        found = shadergen.evaluate(source, name, points, options={"hash": "float"})
+        # Fused multiply-add changes this hash's last digits.
+        np.testing.assert_allclose(found, values, atol=0.01)
 
 
 def test_hashes_have_the_same_bits_on_every_target(everywhere):
