@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from pyfastnoiselite import pyfastnoiselite as peer
 
+from benchmarks.hosts import bake_kernel
 from benchmarks.timing import medians, row
 
 # Our call, and their noise with its settings.

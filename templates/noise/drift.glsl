@@ -23,5 +23,6 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     float rest = float(int(cells - laps * uint(period))) + part;
     // Some compilers make a branch of any ?: that is less plain.
     int forwards = int(laps), backwards = -forwards;
-    return Drift(speed < 0.0 ? backwards : forwards, mix(rest, -rest, speed < 0.0));
+    float restBackwards = -rest;
+    return Drift(speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest);
 }

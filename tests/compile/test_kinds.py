@@ -199,5 +199,5 @@ def test_only_keeps_the_chosen_functions_under_the_same_names(write):
     source = write("some.glsl", "#include <shadergen/noise/value.glsl>\n" + LIBRARY)
     code = shadergen.generate(source, "wgsl", only=["valueNoise"]).code
     assert "fn valueNoise_vec2(" in code
-    assert "fn hash1_uvec2_uint(" in code
+    assert "fn cellKeys_vec2_uint(" in code
     assert "wave" not in code

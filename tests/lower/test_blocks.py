@@ -202,7 +202,7 @@ def test_build_and_a_gpu_get_one_texel_to_an_invocation(monkeypatch, target):
 
     assert largest_gap("cloud-noise", target, (9, 10, 11), options={"block": 1}) < 1e-4
     code = shadergen.generate("cloud-noise", target).code
-    assert "Block" not in code and code.count("= worleySquared") == 5
+    assert "Block(" not in code and code.count("= worleySquared(") == 5
     for name, side in (("llvmpipe (LLVM 15)", 4), ("NVIDIA H100", 1)):
         monkeypatch.setattr(runtime(find_target(target).runtime), "driver", lambda name=name: name)
         assert (covered(), covered(block="4")) == ([8 * side, 4 * side, 2 * side], [32, 16, 8])

@@ -88,7 +88,7 @@ def test_the_skies_do_not_spill_and_large_blocks_do():
 def test_what_cannot_be_measured_is_refused(write):
     with pytest.raises(shadergen.UsageError, match="read gles300 and glsl450, not 'godot'"):
         shadergen.cost("sky-clouds", "godot")
-    with pytest.raises(shadergen.ShadergenError, match="entry point"):
+    with pytest.raises(shadergen.ShadergenError, match="is a library"):
         shadergen.cost(write("library.glsl", "float f(float x) { return x; }"))
 
 

@@ -62,7 +62,8 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     // Some compilers make a branch of any ?: that is less plain.
     int forwards = int(laps);
     int backwards = -forwards;
-    return Drift(speed < 0.0 ? backwards : forwards, mix(rest, -rest, speed < 0.0));
+    float restBackwards = -rest;
+    return Drift(speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest);
 }
 
 // Scrambles 32 bits, one to one. MurmurHash3's finaliser.
@@ -199,21 +200,19 @@ vec4 effect(Inputs i) {
     vec3 light = vec3(0.0);
     float clear = 1.0;
     int n = 0;
-    do {
+    while (n < STEPS && clear > 0.0) {
         // Neighbouring pixels run in lockstep. Each first finds its next bit of cloud, so that they
         // all do the costly lighting together.
-        float travelled = 0.0;
-        float height = 0.0;
         float cloud = 0.0;
-        vec3 p = vec3(0.0);
         vec2 weather = vec2(0.0);
-        do {
-            travelled = start + stride * float(n++);
-            height = layerHeight(ray * travelled);
-            p = ray * travelled + wind;
-            weather = texture(weatherMap, p.xz / float(WEATHER_SPAN)).rg;
-            cloud = roughCloud(p, height, weather);
-        } while (cloud <= 0.0 && n < STEPS);
+        for (; n < STEPS && cloud <= 0.0; n++) {
+            vec3 way = ray * (start + stride * float(n));
+            weather = texture(weatherMap, (way + wind).xz / float(WEATHER_SPAN)).rg;
+            cloud = roughCloud(way + wind, layerHeight(way), weather);
+        }
+        float travelled = start + stride * float(n - 1);
+        float height = layerHeight(ray * travelled);
+        vec3 p = ray * travelled + wind;
         cloud = eroded(cloud, p, height);
         vec3 ambient = mix(0.13 * toLinear(horizon) + 0.08 * toLinear(zenith),
             0.25 * toLinear(horizon) + 0.25 * toLinear(zenith), clamp(2.0 * height, 0.0, 1.0));
@@ -223,7 +222,7 @@ vec4 effect(Inputs i) {
         light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
             exp(-0.04 * travelled) * smoothstep(0.0, 0.03, ray.y));
         clear -= stopped;
-    } while (n < STEPS && clear > 0.0);
+    }
     return vec4(light + clear * sky, 1.0);
 }
 

@@ -53,7 +53,8 @@ uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
-// axis and is not round, so that the noise is not the same when mirrored or transposed.
+// axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
+// regroup sums, so `cell` must be no sum of fractions.
 uvec3 cellKeys(vec3 cell, uint seed) {
     uvec3 counts = floatBitsToUint(cell + vec3(12734501.0, 12749327.0, 12761933.0)) & 0x7fffffu;
     return counts * KEY_STEP.xyz + mixBits(seed) * uvec3(1u, 0x2c1b3c6du, 0x297a2d39u);

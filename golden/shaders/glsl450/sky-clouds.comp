@@ -60,7 +60,8 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     // Some compilers make a branch of any ?: that is less plain.
     int forwards = int(laps);
     int backwards = -forwards;
-    return Drift(speed < 0.0 ? backwards : forwards, mix(rest, -rest, speed < 0.0));
+    float restBackwards = -rest;
+    return Drift(speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest);
 }
 
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on

@@ -45,7 +45,8 @@ uvec2 stepBack(vec2 cell, ivec2 period, uvec2 stride) {
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
-// axis and is not round, so that the noise is not the same when mirrored or transposed.
+// axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
+// regroup sums, so `cell` must be no sum of fractions.
 uvec2 cellKeys(vec2 cell, uint localSeed) {
 	uvec2 counts = floatBitsToUint(cell + vec2(12734501.0, 12749327.0)) & uvec2(0x7fffffu);
 	return counts * KEY_STEP.xy + mixBits(localSeed) * uvec2(1u, 0x2c1b3c6du);

@@ -51,7 +51,8 @@ uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
-// axis and is not round, so that the noise is not the same when mirrored or transposed.
+// axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
+// regroup sums, so `cell` must be no sum of fractions.
 uvec3 cellKeys(vec3 cell, uint localSeed) {
 	uvec3 counts = floatBitsToUint(cell
 		+ vec3(12734501.0, 12749327.0, 12761933.0)) & uvec3(0x7fffffu);

@@ -54,9 +54,8 @@ Drift drift(uint seconds, float subsecond, float localSpeed, int period) {
 	// Some compilers make a branch of any ?: that is less plain.
 	int forwards = int(laps);
 	int backwards = -forwards;
-	float value = -rest;
-	bool value2 = localSpeed < 0.0;
-	return Drift(localSpeed < 0.0 ? backwards : forwards, value2 ? value : rest);
+	float restBackwards = -rest;
+	return Drift(localSpeed < 0.0 ? backwards : forwards, localSpeed < 0.0 ? restBackwards : rest);
 }
 
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on

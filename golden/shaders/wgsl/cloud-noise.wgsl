@@ -57,7 +57,8 @@ fn stepBack(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
-// axis and is not round, so that the noise is not the same when mirrored or transposed.
+// axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
+// regroup sums, so `cell` must be no sum of fractions.
 fn cellKeys(cell: vec3f, seed: u32) -> vec3u {
     let counts = bitcast<vec3u>(cell
         + vec3f(12734501.0, 12749327.0, 12761933.0)) & vec3u(0x7fffffu);

@@ -60,7 +60,8 @@ fn stepBack(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
-// axis and is not round, so that the noise is not the same when mirrored or transposed.
+// axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
+// regroup sums, so `cell` must be no sum of fractions.
 fn cellKeys(cell: vec2f, seed: u32) -> vec2u {
     let counts = bitcast<vec2u>(cell + vec2f(12734501.0, 12749327.0)) & vec2u(0x7fffffu);
     return counts * KEY_STEP.xy + mixBits(seed) * vec2u(1u, 0x2c1b3c6du);

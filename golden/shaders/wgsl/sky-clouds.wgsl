@@ -55,9 +55,9 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
     // Some compilers make a branch of any ?: that is less plain.
     let forwards = i32(laps);
     let backwards = -forwards;
-    let value = -rest;
-    let value2 = speed < 0.0;
-    return Drift(select(forwards, backwards, speed < 0.0), select(rest, value, value2));
+    let restBackwards = -rest;
+    return Drift(select(forwards, backwards, speed < 0.0),
+        select(rest, restBackwards, speed < 0.0));
 }
 
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on

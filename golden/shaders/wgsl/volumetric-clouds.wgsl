@@ -62,9 +62,9 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
     // Some compilers make a branch of any ?: that is less plain.
     let forwards = i32(laps);
     let backwards = -forwards;
-    let value = -rest;
-    let value2 = speed < 0.0;
-    return Drift(select(forwards, backwards, speed < 0.0), select(rest, value, value2));
+    let restBackwards = -rest;
+    return Drift(select(forwards, backwards, speed < 0.0),
+        select(rest, restBackwards, speed < 0.0));
 }
 
 // Scrambles 32 bits, one to one. MurmurHash3's finaliser.
@@ -203,27 +203,20 @@ fn effect(i: Inputs) -> vec4f {
     var light = vec3f(0.0);
     var clear = 1.0;
     var n = 0;
-    loop {
+    while n < STEPS && clear > 0.0 {
         // Neighbouring pixels run in lockstep. Each first finds its next bit of cloud, so that they
         // all do the costly lighting together.
-        var travelled = 0.0;
-        var height = 0.0;
         var cloud = 0.0;
-        var p = vec3f(0.0);
         var weather = vec2f(0.0);
-        loop {
-            let old = n;
-            n++;
-            travelled = start + stride * f32(old);
-            height = layerHeight(ray * travelled);
-            p = ray * travelled + wind;
-            weather = textureSampleLevel(weatherMap, weatherMap_sampler, p.xz / f32(WEATHER_SPAN),
-                0.0).rg;
-            cloud = roughCloud(p, height, weather);
-            continuing {
-                break if !(cloud <= 0.0 && n < STEPS);
-            }
+        for (; n < STEPS && cloud <= 0.0; n++) {
+            let way = ray * (start + stride * f32(n));
+            weather = textureSampleLevel(weatherMap, weatherMap_sampler,
+                (way + wind).xz / f32(WEATHER_SPAN), 0.0).rg;
+            cloud = roughCloud(way + wind, layerHeight(way), weather);
         }
+        let travelled = start + stride * f32(n - 1);
+        let height = layerHeight(ray * travelled);
+        let p = ray * travelled + wind;
         cloud = eroded(cloud, p, height);
         let ambient = mix(0.13 * toLinear(params.horizon) + 0.08 * toLinear(params.zenith),
             0.25 * toLinear(params.horizon) + 0.25 * toLinear(params.zenith),
@@ -234,9 +227,6 @@ fn effect(i: Inputs) -> vec4f {
         light += stopped * mix(sky, 1.0 - exp(-1.9 * lit),
             exp(-0.04 * travelled) * smoothstep(0.0, 0.03, ray.y));
         clear -= stopped;
-        continuing {
-            break if !(n < STEPS && clear > 0.0);
-        }
     }
     return vec4f(light + clear * sky, 1.0);
 }
