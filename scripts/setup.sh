@@ -2,7 +2,7 @@
 # Install what shadergen needs, and only what is missing: apt's packages, Godot 4, the GPU compilers
 # and .venv.
 #
-#   setup.sh [--demo | --dev]     without the GPU compilers; or with what the tests need, too
+#   setup.sh [--demo | --dev]     only what the default targets need; or what the tests need, too
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,6 +10,10 @@ cd "$(dirname "$0")/.."
 packages=(python3 python3-venv python3-dev g++ glslang-tools
           libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers xvfb)
 project=.
+if [ "${1:-}" != --demo ]; then
+  packages+=(mono-mcs mono-runtime)
+  command -v node >/dev/null || packages+=(nodejs)
+fi
 if [ "${1:-}" = --dev ]; then
   packages+=(spirv-cross spirv-tools qt6-shader-baker
              chromium libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0
@@ -39,15 +43,17 @@ if command -v apt-get >/dev/null; then
   for package in "${packages[@]}"; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
-  needs_godot=false needs_compilers=false
+  needs_godot=false needs_compilers=false needs_vkd3d=false
   [ -n "${GODOT:-}" ] || has_godot godot4 godot "$godot/godot" || needs_godot=true
   [ "${1:-}" = --demo ] || [ -d "${SHADERGEN_GPU_COMPILERS:-$data/gpu-compilers}/root" ] || needs_compilers=true
-  # Both come from sid, which needs the current keys.
-  if { $needs_godot || $needs_compilers; } && grep -qx ID=debian /etc/os-release; then
+  [ "${1:-}" != --dev ] || [ -x "$data/vkd3d/vkd3d-compiler" ] || needs_vkd3d=true
+  # These come from sid, which needs the current keys.
+  if { $needs_godot || $needs_compilers || $needs_vkd3d; } && grep -qx ID=debian /etc/os-release; then
     missing+=(debian-archive-keyring)
   fi
   [ ${#missing[@]} -eq 0 ] || apt_install "${missing[@]}"
   if $needs_godot; then bash scripts/install-godot.sh "$godot"; fi
+  if $needs_vkd3d; then bash scripts/install-vkd3d.sh "$data/vkd3d"; fi
   if $needs_compilers; then
     bash scripts/install-gpu-compilers.sh || echo "Without them, 'shadergen cost' and budgets fail." >&2
   fi

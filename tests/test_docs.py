@@ -45,7 +45,7 @@ def test_the_example_of_a_pass_test():
 def test_the_fixture(write):
     write("shapes.glsl", *examples("docs/testing.md", "glsl"))
     write("test_shapes.py", *examples("docs/testing.md", "python"))
-    assert shell("pytest | grep '4 passed'") == 0
+    assert shell("pytest | tee /dev/stderr | grep '4 passed'") == 0
 
 
 def test_every_link_leads_somewhere():

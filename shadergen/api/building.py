@@ -107,8 +107,8 @@ def build(
             warn(f"removed {display(path)}, which no source of the project makes")
         stale, gone = {}, []
     built = []
-    for each, (path, data) in zip(generated, files, strict=True):
-        listed = [p for p in (path, data) if p in stale]
+    for each, (path, *others) in zip(generated, files, strict=True):
+        listed = [p for p in (path, *others) if p in stale]
         is_current = not listed or differs_only_by_tools(each.shader, path)
         changes = [] if is_current else [_difference(p, stale[p], contents[p]) for p in listed]
         built.append(BuiltShader(each.shader, path, each.not_validated, "".join(changes)))
@@ -140,7 +140,7 @@ def _files(generated: Generated, folder: Path) -> dict[Path, str | bytes]:
     shader = generated.shader
     folder /= shader.target
     return {
-        folder / shader.file_name: shader.binary or shader.code,
+        **{folder / name: content for name, content in shader.files.items()},
         folder / f"{shader.reflection['name']}.json": generated.reflection_text,
     }
 

@@ -47,6 +47,11 @@ _GODOT = (
     "get Godot 4.4 or later from https://godotengine.org/download, and put it on PATH or in $GODOT"
 )
 _GODOT_LINUX = "; apt install xvfb. On Debian and Ubuntu, `make setup` in a checkout does both"
+_TWIN_TOOLS = (
+    ("C++", "cpp", "install g++ or clang++"),
+    ("Node", "js", "install Node 18 or later; on Debian: apt install nodejs"),
+    ("Mono", "csharp", "install Mono; on Debian: apt install mono-mcs mono-runtime"),
+)
 _NEWER_MESA = (
     "This Mesa gets some loops wrong, so shadergen rewrites those for the run. "
     f"Mesa {SOUND_MESA} needs no such help; Debian 12 has it in bookworm-backports."
@@ -70,15 +75,19 @@ def diagnose() -> list[Finding]:
         ("WebGPU", "validates and runs wgsl", runtimes.webgpu().driver, _WEBGPU[system]),
         (
             "Godot",
-            "validates and runs godot",
+            "validates and runs godot and gdscript",
             runtimes.godot().driver,
             _GODOT + _GODOT_LINUX * (system == "linux"),
         ),
     ]
     sdk = "install the Vulkan SDK, or on Debian: apt install"
     extras: list[tuple[str, str, Callable[[], str], str]] = [
-        ("spirv-cross", "makes hlsl and msl", SPIRV_CROSS.find, f"{sdk} spirv-cross"),
+        ("spirv-cross", "makes msl", SPIRV_CROSS.find, f"{sdk} spirv-cross"),
         ("spirv-val", "validates spirv", SPIRV_VAL.find, f"{sdk} spirv-tools"),
+        *(
+            (tool, f"validates and runs {target}", runtimes.runtime(target).driver, remedy)
+            for tool, target, remedy in _TWIN_TOOLS
+        ),
         (
             "qsb",
             "bakes Qt's shaders",

@@ -23,6 +23,7 @@ def drop(
     size: SizeLike | None = None,
     format: str | None = None,
     mipmaps: bool = False,
+    only: Sequence[str] = (),
     force: bool = False,
     timeout: float = limits.RUN_SECONDS,
 ) -> list[DroppedFile]:
@@ -38,6 +39,7 @@ def drop(
         size=size,
         format=format,
         mipmaps=mipmaps,
+        only=only,
         timeout=timeout,
     )
     return write_drop(engine, request, Path(output), force=force)
@@ -52,6 +54,8 @@ def drop_project(
         raise UsageError("no engine is named, and no shadergen.toml lists a [[drop]]")
     dropped = []
     for entry in general.project.drops:
-        request = general.with_saved(entry, sources=entry.sources, mipmaps=entry.mipmaps)
+        request = general.with_saved(
+            entry, sources=entry.sources, mipmaps=entry.mipmaps, only=entry.only
+        )
         dropped += write_drop(entry.engine, request, entry.output, force=force)
     return dropped

@@ -36,16 +36,15 @@ def commands() -> None:
 @options.include
 @options.size
 @options.format_
-@click.option("--only", multiple=True, metavar="NAME,...", help="A library's functions to keep.")
+@options.only
 @click.option("--check", is_flag=True, help="Write nothing; fail if the files are out of date.")
 @click.option("--strict", is_flag=True, help="Fail if a validator is missing.")
 @options.force
 @click.option("--dump", metavar="DIR", help="Also write the program as text after each pass.")
 @click.option("--watch", is_flag=True, help="Build again whenever a source or an include changes.")
-def build(only: tuple[str, ...], watch: bool, **arguments: Any) -> None:
+def build(watch: bool, **arguments: Any) -> None:
     """Generate and validate shaders, as DIR/TARGET/NAME.ext and NAME.json."""
-    names = [name.strip() for text in only for name in text.split(",")]
-    work = partial(shadergen.build, only=names, **arguments)
+    work = partial(shadergen.build, **arguments)
     if not watch:
         printing.built(built := work())
         sys.exit(any(each.difference for each in built))
@@ -160,6 +159,7 @@ def cost(as_json: bool, **arguments: Any) -> None:
 @options.parameters
 @options.defines
 @options.include
+@options.only
 @click.option("--force", is_flag=True, help="Overwrite files that you wrote or edited.")
 @options.timeout
 def drop(force: bool, timeout: float, **arguments: Any) -> None:

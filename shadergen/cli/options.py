@@ -52,6 +52,13 @@ include = click.option(
     metavar="DIR",
     help="A further folder to include from, which shadergen.toml may read in too.",
 )
+only = click.option(
+    "--only",
+    multiple=True,
+    callback=lambda _c, _o, texts: [name.strip() for text in texts for name in text.split(",")],
+    metavar="NAME,...",
+    help="The functions that a library exports. Default: its own.",
+)
 size = click.option("--size", metavar="N|WxH|WxHxD", help="Default: the source's own.")
 format_ = click.option(
     "--format",

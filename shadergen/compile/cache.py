@@ -96,12 +96,23 @@ def _digest(name: str) -> str:
 def _encode(generated: Generated) -> list[object]:
     shader, reflection, not_validated, _ = generated
     binary = (shader.binary or b"").hex()
-    return [shader.code, shader.may_exceed_loop_cap, binary, reflection, not_validated]
+    return [
+        shader.code,
+        shader.may_exceed_loop_cap,
+        binary,
+        shader.types,
+        reflection,
+        not_validated,
+    ]
 
 
-def _decode(code: str, is_long: bool, binary: str, text: str, not_validated: str) -> Generated:
+def _decode(
+    code: str, is_long: bool, binary: str, types: str, text: str, not_validated: str
+) -> Generated:
     reflection = json.loads(text)
-    shader = Shader(reflection["target"], code, reflection, is_long, bytes.fromhex(binary) or None)
+    shader = Shader(
+        reflection["target"], code, reflection, is_long, bytes.fromhex(binary) or None, types=types
+    )
     return Generated(shader, text, not_validated, lacks_tool=False)
 
 

@@ -10,12 +10,13 @@ from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
 from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.compile.lowering import choose_stage, shared_steps, target_passes, variant_passes
 from shadergen.compile.pipeline import Step, run_passes
+from shadergen.compile.placing import place
 from shadergen.compile.reflecting import reflect
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
-from shadergen.compile.wrapper import wrap
+from shadergen.compile.wrapper import wrap, wrap_types
 from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.tree import Callee
@@ -89,13 +90,14 @@ def compile_program(
         entry, bounds = step.module.roots[0], iteration_bounds(step.module)
         # A plan for blocks is made only where it stays under the cap.
         is_long = isinstance(entry, Callee) and not is_hoisted and bounds[entry] > SAFE_ITERATIONS
+        is_long &= not target.is_twin
         passes = [
             *variant_passes(variant, stored if program.is_field else None),
             *target_passes(program, target, stage, defaults or {}, size),
         ]
         for step in run_passes(steps[-1].module, passes):
             observe(step)
-        printer = target.printer(step.module, _overloaded_exports(program))
+        printer = target.printer(step.module, place(program, step.module, target))
         side = BLOCK_SIDE if variant.in_blocks else program.block_side or 1
         reflection = reflect(
             program, target, printer, stage, stored.carrier, size, side if is_hoisted else 1
@@ -103,7 +105,10 @@ def compile_program(
         code, given = wrap(program, target, printer, reflection, variant)
     binary = target.assemble(code, stage) if target.assemble else None
     is_converted = target.translate or target.assemble
-    return Shader(target.name, code, reflection, is_long, binary, given if is_converted else "")
+    types = wrap_types(program, printer)
+    return Shader(
+        target.name, code, reflection, is_long, binary, given if is_converted else "", types
+    )
 
 
 def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Variant:
@@ -117,14 +122,3 @@ def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Varian
             is_flat=is_deep,
             moves_tables=bool(find_tables(module)),
         )
-
-
-def _overloaded_exports(program: Program) -> set[str]:
-    """A library's names must not change with the functions that `--only` happens to keep."""
-    if program.can_run:
-        return set()
-    seen: set[str] = set()
-    repeated: set[str] = set()
-    for function in program.module.functions:
-        (repeated if function.callee.name in seen else seen).add(function.callee.name)
-    return repeated

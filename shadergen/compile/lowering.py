@@ -116,7 +116,8 @@ def target_passes(
     yield partial(samplers.lower_samplers, abilities=target.samplers)
     if target.top_down and not program.is_field:
         yield flip_derivatives
-    if target.converts_colors:
+    # A library's colours are in the engine's own space, like those of the shader around it.
+    if target.converts_colors and program.can_run:
         is_on_screen = program.is_picture and stage == "fragment"
         yield partial(follow_engine_colors, converts_result=is_on_screen)
     yield from (*target.passes, prune)

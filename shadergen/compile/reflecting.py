@@ -33,10 +33,12 @@ def reflect(
         "stage": stage,
     }
     module = printer.module
-    if stage == "library":
+    reflection |= printer.reflection(program.name)
+    if stage == "library" or target.is_twin:
         reflection["functions"] = describe_exports(module, printer.names)
-    else:
-        reflection["entry_points"] = dict((target.entry_points or {}).get(stage, {stage: "main"}))
+    if stage != "library":
+        main = printer.names[module.roots[0]] if target.is_twin else "main"
+        reflection["entry_points"] = dict((target.entry_points or {}).get(stage, {stage: main}))
         reflection |= {"size": list(size), "format": format_}
         if program.is_picture:
             reflection["first_row"] = "top" if target.top_down else "bottom"
@@ -54,4 +56,4 @@ def reflect(
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
     elif stage == "fragment" and target.vertex_shader:
         reflection["vertex_shader"] = templates.render(f"{target.wrappers}/vertex.jinja")
-    return reflection | describe_uniforms(module, printer.names, target.bindings[0])
+    return reflection | describe_uniforms(module, printer.names, printer.placement)

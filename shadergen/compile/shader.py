@@ -20,6 +20,8 @@ class Shader:
     binary: bytes | None = None
     # The text that glslang or spirv-cross made it from, if they did.
     converted_from: str = field(default="", compare=False, repr=False)
+    # For `js`, the text of NAME.d.ts.
+    types: str = ""
 
     @property
     def file_name(self) -> str:
@@ -29,3 +31,9 @@ class Shader:
     def content(self) -> bytes:
         """What its file holds."""
         return self.binary or self.code.encode()
+
+    @property
+    def files(self) -> dict[str, str | bytes]:
+        """By name: its file, and any that goes with it but the reflection data."""
+        types = {self.reflection["types"]: self.types} if self.types else {}
+        return {self.file_name: self.binary or self.code, **types}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shadergen.compile.pipeline import Pass
+from shadergen.emit.placement import Placement
 from shadergen.emit.printer import Printer
 from shadergen.ir.tree import Module
 from shadergen.lower import samplers
@@ -20,7 +21,7 @@ class Target:
     extensions: Mapping[str, str]
     samplers: samplers.Abilities
     passes: tuple[Pass, ...]
-    printer: Callable[[Module, set[str]], Printer]
+    printer: Callable[[Module, Placement], Printer]
     # Keys of the tables in run/runtimes.py and run/validation.py; empty if there is none.
     runtime: str
     validator: str
@@ -40,8 +41,14 @@ class Target:
     # Whether the engine may convert colours to linear light on their way in.
     converts_colors: bool = False
     # What makes another language, or a binary, of the wrapped text. Both also take the stage.
-    translate: Callable[[str, str], str] | None = None
+    translate: Callable[[str, str, Placement], str] | None = None
     assemble: Callable[[str, str], bytes] | None = None
+    # Goes before the private names of a twin, or of a shader in one file with an engine's code.
+    prefix: str = ""
+    # Whether it is code for a CPU, with a namespace of its own.
+    is_twin: bool = False
+    # Whether two libraries can declare a uniform of one name, and so share it.
+    shares_uniforms: bool = True
     # What its hosts may refuse, although it is valid.
     warnings: Callable[[Module], Iterable[Diagnostic]] | None = None
     # The user's template, for every stage but a library.

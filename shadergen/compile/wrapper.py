@@ -24,14 +24,14 @@ def wrap(
 ) -> tuple[str, str]:
     """The code, and the text that other programs have turned into it, or will assemble."""
     module, names, stage = printer.module, printer.names, reflection["stage"]
-    notice = NOTICE.format(program.path.name)
-    header = "\n".join(layout.comments([*program.header, notice]))
+    header = _header(program, printer)
     variables: dict[str, Any] = {
         "header": header,
         "uniforms": printer.uniforms(),
         "code": printer.code(),
         "entry": names[module.roots[0]],
         "reflection": reflection,
+        "placement": printer.placement,
         "is_picture": program.is_picture,
         "dimensions": program.dimensions,
         "roles": {
@@ -48,11 +48,12 @@ def wrap(
         f"{target.wrappers}/{stage}.jinja",
         **variables,
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
-        derivatives=uses_derivatives(module),
+        derivatives=uses_derivatives(module) and not module.is_library,
         variant=variant,
         output=program.interface.output,
         host_inputs=HOST_INPUTS,
         scaffold=SCAFFOLD,
+        printer=printer,
         exports=[
             (names[root], [printer.type_name(type_) for type_ in root.types])
             for root in module.roots
@@ -61,9 +62,19 @@ def wrap(
     )
     given = text
     if target.translate:
-        text = f"{header}\n\n{target.translate(text, stage)}"
+        text = f"{header}\n\n{target.translate(text, stage, printer.placement)}"
     if target.own_wrapper and stage != "library" and not variant.needs_our_wrapper:
         from shadergen.front.templating import render_wrapper
 
         text = given = render_wrapper(target.own_wrapper, variables | {"default": text})
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n", given
+
+
+def wrap_types(program: Program, printer: Printer) -> str:
+    types = printer.types()
+    return types and f"{_header(program, printer)}\n\n{types}\n"
+
+
+def _header(program: Program, printer: Printer) -> str:
+    lines = [*program.header, NOTICE.format(program.path.name)]
+    return "\n".join(layout.comments(lines, printer.comment_mark))

@@ -8,6 +8,7 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
+from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import following
 from shadergen.lower.prune import prune
 from shadergen.support.formats import FORMATS
@@ -37,7 +38,8 @@ def fill(contents: Contents, draft: Draft) -> None:
             _draft_resource(asset, draft)
     if contents.pictures:
         draft.render("shadergen_material.gd", "godot/material.gd.jinja", clock=following("time"))
-    draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file)
+    twins = draft_twins(contents, "gdscript", draft)
+    draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file, twins=twins)
 
 
 def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:

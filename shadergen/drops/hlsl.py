@@ -6,13 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
-from shadergen.compile.targets.spirv import SPIRV_PASSES
+from shadergen.compile.targets.hlsl import HLSL_PASSES
 from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
-from shadergen.emit.bridge import to_hlsl
-from shadergen.emit.vulkan import VulkanPrinter
+from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import HOST_INPUTS, operands
 from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.prune import prune
@@ -32,12 +30,13 @@ _NODE = replace(
     extensions={"surface": ".hlsl"},
     passes=(
         partial(split_until, can_hold=lambda type_: type_.kind == "vector"),
-        *SPIRV_PASSES,
+        *HLSL_PASSES,
         prune,
-        partial(thread_globals, every_uniform=True),
+        partial(thread_globals, is_passed=lambda _: True),
     ),
     converts_colors=True,
 )
+_TWINS = {"unity": "csharp", "unreal": "cpp"}
 _SUFFIXES = {"unity": ".hlsl", "unreal": ".ush"}
 
 
@@ -46,7 +45,10 @@ def fill(engine: str, contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
         code = library.shader("hlsl").code
         draft.render(library.name + suffix, "hlsl/library.jinja", item=library, code=code)
-    nodes = [(picture, picture.shader(_node(f"{picture.title}_"))) for picture in contents.pictures]
+    nodes = [
+        (picture, picture.shader(replace(_NODE, prefix=f"{picture.title}_")))
+        for picture in contents.pictures
+    ]
     for item, shader in nodes:
         draft.render(
             item.name + suffix,
@@ -60,7 +62,14 @@ def fill(engine: str, contents: Contents, draft: Draft) -> None:
         asset.name: (_draft_sheet if engine == "unity" else _draft_dds)(asset, draft)
         for asset in contents.assets
     }
-    variables = {"contents": contents, "nodes": nodes, "files": files, "engine": engine}
+    twins = draft_twins(contents, _TWINS[engine], draft)
+    variables = {
+        "contents": contents,
+        "twins": twins,
+        "nodes": nodes,
+        "files": files,
+        "engine": engine,
+    }
     draft.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
 
 
@@ -72,11 +81,6 @@ def _supplied(entry: Reflection, picture: Item, is_tuned: bool) -> list[str]:
         entry, {"size": [*size, "1"], "time": ["Time"], "channels": channels}
     )
     return ["0" if HOST_INPUTS[entry["role"]].is_optional else formula.spell(n) for n in numbers]
-
-
-def _node(prefix: str) -> Target:
-    printer, translate = partial(VulkanPrinter, prefix=prefix), partial(to_hlsl, prefix=prefix)
-    return replace(_NODE, printer=printer, translate=translate)
 
 
 def _draft_dds(asset: Asset, draft: Draft) -> str:

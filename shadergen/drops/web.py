@@ -9,6 +9,7 @@ from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, class_name
 from shadergen.drops.folder import Draft
+from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
 from shadergen.lower.uniform_pieces import split_until
 from shadergen.support import templates
@@ -34,7 +35,7 @@ INPUTS_MODULE = "shadergen-inputs.js"
 ENGINES = {
     "webgl": Engine(_GLES, _GLES, "gl", "WebGLTexture"),
     "webgpu": Engine(_WGSL, _WGSL, "device", "GPUTexture"),
-    "three": Engine(_THREE, _GLES, "", "Texture"),
+    "three": Engine(_THREE, replace(_GLES, passes=_THREE.passes), "", "Texture"),
 }
 
 
@@ -47,10 +48,10 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
     shared = {"engine": name, "host": engine.host, "texture_type": engine.texture_type}
     render = partial(draft.render, to_json=to_json, class_name=class_name, **shared)
     for library in contents.libraries:
-        render(
-            f"{library.name}.js", "web/library.js.jinja", code=library.shader(engine.libraries).code
-        )
-        draft.write(f"{library.name}.d.ts", "declare const code: string;\nexport default code;\n")
+        shader = library.shader(engine.libraries)
+        for suffix in (".js", ".d.ts"):
+            render(library.name + suffix, f"web/library{suffix}.jinja", shader=shader)
+    twins = draft_twins(contents, "js", draft, ".cpu")
     for picture in contents.pictures:
         shader = picture.shader(engine.pictures)
         for suffix in (".js", ".d.ts"):
@@ -66,7 +67,7 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
         draft.write(INPUTS_MODULE, inputs_module())
         render("index.html", "web/index.html.jinja", contents=contents)
     generated = [asset for asset, shader in generators.items() if shader]
-    render("README.md", "web/README.md.jinja", contents=contents, generated=generated)
+    render("README.md", "web/README.md.jinja", contents=contents, generated=generated, twins=twins)
 
 
 def _generator(engine: str, asset: Asset) -> Shader | None:

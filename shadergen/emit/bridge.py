@@ -1,35 +1,53 @@
-"""Turn Vulkan GLSL into HLSL and MSL, by way of SPIR-V and spirv-cross."""
+"""Turn Vulkan GLSL into MSL, by way of SPIR-V and spirv-cross, and give back what those lose."""
 
 import re
+import zlib
 
+from shadergen.emit.placement import Placement
+from shadergen.ir.arithmetic import float_text
 from shadergen.support.spirv import to_spirv
 from shadergen.support.tools import SPIRV_CROSS
 
 # spirv-cross keeps only what main() reaches. So a library's wrapper calls every function from a
 # main() that is then cut off, with stand-in arguments whose names start with this.
 SCAFFOLD = "shadergenScaffold"
+_COMMENTED = re.compile(r"^((?://.*\n)+)\w\S* (\w+)\(", re.MULTILINE)
+_FUNCTION = re.compile(r"^static inline __attribute__.*\n.*?(\w+)\(", re.MULTILINE)
+_LONG_NUMBER = re.compile(r"(?<![\w.])\d+\.\d{7,}(?:e[-+]?\d+)?")
+# What spirv-cross defines for itself, up to a closing brace at the margin.
+_OWN_DEFINITION = re.compile(r"^(?://.*\n)*template ?<.*\n(?:.*\n)*?};?\n", re.MULTILINE)
 
 
-def to_hlsl(code: str, stage: str, prefix: str = "") -> str:
-    """`prefix` goes before the names that spirv-cross makes up, which differ only within a file."""
-    text = SPIRV_CROSS.run("-", "--hlsl", "--shader-model", "50", given=to_spirv(code, stage))
-    # spirv-cross prefixes a cbuffer's members, and has no option not to. One that is named like its
-    # temporaries keeps the prefix.
-    for name in re.findall(r"\bparams_(\w+)\S* : packoffset", text):
-        if not re.fullmatch(r"param|\w*_\d+", name):
-            text = re.sub(rf"\bparams_{name}\b", name, text)
-    if prefix:
-        for name in set(re.findall(r"^\w[\w ]* (_\d+|spv\w+)\b", text, re.MULTILINE)):
-            text = re.sub(rf"\b{name}\b", prefix + name.lstrip("_"), text)
-    return _without_scaffold(text, "void frag_main()") if SCAFFOLD in code else text
-
-
-def to_msl(code: str, stage: str) -> str:
+def to_msl(code: str, stage: str, placement: Placement) -> str:
     options = ("--msl", "--msl-version", "20100", "--msl-decoration-binding")
     text = SPIRV_CROSS.run("-", *options, given=to_spirv(code, stage))
-    return _without_scaffold(text, "fragment void main0(") if SCAFFOLD in code else text
+    text = _LONG_NUMBER.sub(lambda number: _shortest(number[0]), text)
+    if SCAFFOLD in code:
+        text = _fit_for_hosts(text[: text.rindex("fragment void main0(")], placement.prefix)
+    return _with_comments(text, code)
 
 
-def _without_scaffold(text: str, main: str) -> str:
-    lines = text[: text.rindex(main)].splitlines()
-    return "\n".join(line for line in lines if SCAFFOLD not in line).strip() + "\n"
+def _shortest(number: str) -> str:
+    text = float_text(float(number))
+    return text if "." in text or "e" in text else number
+
+
+def _fit_for_hosts(text: str, prefix: str) -> str:
+    """Another library may bring the same templates, and tables with the same made-up names."""
+    text = "\n".join(line for line in text.splitlines() if SCAFFOLD not in line).strip() + "\n"
+    for name in set(re.findall(r"^constant .* (_\d+)\b", text, re.MULTILINE)):
+        text = re.sub(rf"\b{name}\b", f"{prefix}table{name}", text)
+
+    def once(definition: re.Match[str]) -> str:
+        guard = f"SHADERGEN_HAS_{zlib.crc32(definition[0].encode()):08X}"
+        return f"#ifndef {guard}\n#define {guard}\n{definition[0]}#endif\n"
+
+    return _OWN_DEFINITION.sub(once, text)
+
+
+def _with_comments(text: str, code: str) -> str:
+    """Overloads come in another order here, so a family gets its comments above its first."""
+    comments: dict[str, dict[str, None]] = {}
+    for comment, name in _COMMENTED.findall(code):
+        comments.setdefault(name, {})[comment] = None
+    return _FUNCTION.sub(lambda head: "".join(comments.pop(head[1], ())) + head[0], text)

@@ -28,7 +28,13 @@ class GlslPrinter(Printer):
     def uniforms(self) -> str:
         for uniform in self.module.uniforms:
             self.comments(uniform.above)
+            if uniform.variable in self.placement.shared:
+                guard = f"SHADERGEN_HAS_{self.names[uniform.variable].strip('_')}"
+                self.line(f"#ifndef {guard}")
+                self.line(f"#define {guard}")
             self.uniform(uniform)
+            if uniform.variable in self.placement.shared:
+                self.line("#endif")
         return self.take()
 
     def uniform(self, uniform: tree.Uniform) -> None:
@@ -97,3 +103,43 @@ class GlslPrinter(Printer):
 
 class Glsl450Printer(GlslPrinter):
     uniform_initialisers = True
+
+    def uniforms(self) -> str:
+        loose = super().uniforms()
+        if not (loose and self.module.is_library):
+            return loose
+        return f"#ifdef VULKAN\n{self._bound_uniforms()}\n#else\n{loose}\n#endif"
+
+    def code(self) -> str:
+        code = super().code()
+        aliases = "".join(f"#undef {name}\n" for name in self._aliased())
+        return f"{code}\n\n#ifdef VULKAN\n{aliases}#endif" if aliases else code
+
+    def _aliased(self) -> list[str]:
+        """In Vulkan each library has its own copy of a shared uniform."""
+        variables = (uniform.variable for uniform in self.module.uniforms)
+        return [self.names[each] for each in variables if each in self.placement.shared]
+
+    def _bound_uniforms(self) -> str:
+        """Vulkan has no loose uniforms."""
+        place = self.placement
+        for name in self._aliased():
+            self.line(f"#define {name} {place.prefix}{name.lstrip('_')}")
+        values, textures = (
+            [
+                self.declarator(uniform.variable.type, self.names[uniform.variable])
+                for uniform in self.module.uniforms
+                if bool(uniform.parameter.sampling) == is_texture
+            ]
+            for is_texture in (False, True)
+        )
+        if values:
+            where = f"set = {place.group}, binding = {place.buffer_binding}"
+            self.open(f"layout(std140, {where}) uniform {place.prefix}Params {{")
+            for text in values:
+                self.line(f"{text};")
+            self.close("};")
+        for position, text in enumerate(textures):
+            where = f"set = {place.group}, binding = {place.texture_binding(position)}"
+            self.line(f"layout({where}) uniform {text};")
+        return self.take()

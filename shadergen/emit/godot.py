@@ -1,12 +1,14 @@
 """The gdshader dialect."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.printer import PRIMARY, Text
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_text, narrow
+from shadergen.ir.host_inputs import Formula
 from shadergen.ir.padding import padded, squared
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Expr
@@ -39,7 +41,7 @@ class GodotPrinter(GlslPrinter):
         )
         note += f" (bake {parameter.bake} for it)" if parameter.bake else ""
         default = parameter.default
-        if engine_name(parameter) and not self.module.is_library:
+        if self._follows_engine(parameter):
             default = (-1,) * type_.size
             note += "; the engine's own while negative"
         if type_.scalar:
@@ -47,6 +49,27 @@ class GodotPrinter(GlslPrinter):
             text += f" = {self.text(nodes.from_value(squared(type_), padded(type_, default)))}"
             self._in_default = False
         self.line(f"{text};", note)
+
+    def _follows_engine(self, parameter: Parameter) -> bool:
+        """A library has no wrapper to tell it the resolution, but TIME is known everywhere."""
+        name = engine_name(parameter)
+        return bool(name) and (not self.module.is_library or parameter.type.kind == "scalar")
+
+    @cached_property
+    def _clocks(self) -> dict[tree.Variable, Formula]:
+        return {
+            each.variable: each.parameter.supplied.formula
+            for each in self.module.uniforms
+            if self.module.is_library and self._follows_engine(each.parameter)
+            if each.parameter.supplied and each.parameter.supplied.formula
+        }
+
+    def name(self, variable: tree.Variable) -> Text:
+        if variable not in self._clocks:
+            return super().name(variable)
+        name, zero = self.names[variable], self.text(nodes.zero(variable.type))
+        clock = self._clocks[variable].spell("TIME", "int" if variable.type is INT else "floor")
+        return f"({name} < {zero} ? {clock} : {name})", PRIMARY
 
     def can_spell(self, number: float) -> bool:
         """Godot rewrites the literals in code with 14 decimal places, but not the defaults."""

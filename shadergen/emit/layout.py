@@ -6,16 +6,18 @@ from collections.abc import Iterable
 LINE_WIDTH = 100
 
 
-def comment(text: str) -> str:
+def comment(text: str, mark: str = "//") -> str:
     """One line of comment that nothing in `text` can break out of."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() or c == "\t" else " " for c in text)
     # Hosts such as three.js look for includes with a pattern that knows nothing of comments.
-    return "//" + text.replace("#include", "# include").rstrip("\\ \t")
+    text = text.replace("#include", "# include").replace("??/", "?? /").rstrip("\\ \t")
+    # GDScript gives `#region` a meaning.
+    return mark + " " * (mark == "#" and text[:1].isalpha()) + text
 
 
-def comments(lines: Iterable[str]) -> list[str]:
-    return [comment(line) for line in lines]
+def comments(lines: Iterable[str], mark: str = "//") -> list[str]:
+    return [comment(line, mark) for line in lines]
 
 
 def wrap(line: str, margin: str, indent: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from shadergen.emit.overloads import by_signature, short_names
+from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
 from shadergen.ir import tree
 from shadergen.ir.dependencies import needs, symbol_of
@@ -14,14 +15,8 @@ from shadergen.ir.types import Type
 
 
 class Names:
-    def __init__(
-        self, module: Module, vocabulary: Vocabulary, overloaded: set[str], prefix: str
-    ) -> None:
-        """`overloaded` names are spelt with their signature even if one overload is left.
-
-        `prefix` goes before functions and structs, for code that shares a file with an engine's.
-        """
-        self._prefix = prefix
+    def __init__(self, module: Module, vocabulary: Vocabulary, placement: Placement) -> None:
+        self._placement = placement
         self._vocabulary = vocabulary
         self._reserved = vocabulary.keywords | vocabulary.predeclared
         self._names: dict[Symbol, str] = {}
@@ -29,13 +24,14 @@ class Names:
         self._fields: dict[Type, list[str]] = {}
         self._next_number: dict[str, int] = {}
         self._globals = set(vocabulary.wrapper)
-        self._name_globals(module, overloaded)
+        self._name_globals(module)
         structs = [symbol for symbol in self._names if isinstance(symbol, Type)]
         self._types = {self._names[struct] for struct in structs}
         self._unshadowable = self._types | {
             name
             for symbol, name in self._names.items()
-            if isinstance(symbol, Variable) and not vocabulary.shadowing
+            if vocabulary.guards_functions
+            or (isinstance(symbol, Variable) and not vocabulary.shadowing)
         }
         for struct in structs:
             self._name_fields(struct)
@@ -87,15 +83,20 @@ class Names:
         self._next_number[stem] = number + 1
         return f"{stem}{number}"
 
-    def _name_globals(self, module: Module, overloaded: set[str]) -> None:
+    def _name_globals(self, module: Module) -> None:
         symbols = [s for s in map(symbol_of, module.declarations) if s is not None]
-        wishes = {} if self._vocabulary.overloads else _overload_names(module, overloaded)
-        promised = {symbol.name for symbol in symbols if not _is_synthetic(symbol)}
+        prefix, public = self._placement.prefix, self._placement.public
+        wishes = {} if self._vocabulary.overloads else _overload_names(module, self._placement)
+        kept = (s for s in symbols if not _is_synthetic(s) and (s in public or not prefix))
+        promised = {symbol.name for symbol in kept}
         shared: dict[tuple[str, bool], tuple[str, set[tuple[Type, ...]]]] = {}
-        # Uniforms are the public interface, so they choose first.
+        # Uniforms and exports are the interface, so they choose first.
         uniforms = {uniform.variable for uniform in module.uniforms}
-        for symbol in sorted(symbols, key=lambda s: (_is_synthetic(s), s not in uniforms)):
+        for symbol in sorted(
+            symbols, key=lambda s: (_is_synthetic(s), s not in uniforms, s not in public)
+        ):
             wish = wishes.get(symbol, symbol.name)
+            wish = wish if symbol in public else prefix + wish
             if isinstance(symbol, Callee):
                 family = shared.get((wish, symbol.synthetic))
                 if family and symbol.types not in family[1]:
@@ -104,9 +105,8 @@ class Names:
                     continue
             entitled = wish == symbol.name and not _is_synthetic(symbol)
             is_added = isinstance(symbol, Callee) and symbol.synthetic and wish in promised
-            whole = wish if isinstance(symbol, Variable) else self._prefix + wish
             name = self._choose(
-                whole,
+                wish,
                 self._globals.__contains__,
                 promised,
                 entitled=entitled,
@@ -183,6 +183,8 @@ class Names:
 
         def visit(block: Block) -> list[str]:
             names: list[str] = []
+            if self._vocabulary.hoists:
+                block = tuple(sorted(block, key=lambda each: not isinstance(each, tree.Declare)))
             for statement in block:
                 if isinstance(statement, tree.Declare):
                     names += declare([statement.variable], names)
@@ -200,15 +202,18 @@ class Names:
         visit(function.body)
 
 
-def _overload_names(module: Module, exported: set[str]) -> dict[Symbol, str]:
+def _overload_names(module: Module, placement: Placement) -> dict[Symbol, str]:
+    """An export's name depends on no overload that comes after it."""
+    names: dict[Symbol, str] = {}
     families: dict[tuple[str, bool], list[Function]] = {}
     for function in module.functions:
-        families.setdefault((function.callee.name, function.callee.synthetic), []).append(function)
-    names: dict[Symbol, str] = {}
-    for (name, _), family in families.items():
-        if name in exported:
-            names |= {function.callee: by_signature(function.callee) for function in family}
-        elif len(family) > 1:
+        callee = function.callee
+        if callee not in placement.public:
+            families.setdefault((callee.name, callee.synthetic), []).append(function)
+        elif callee.span in placement.later_overloads:
+            names[callee] = by_signature(callee)
+    for family in families.values():
+        if len(family) > 1:
             names.update(short_names(family).items())
     return names
 

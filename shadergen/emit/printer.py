@@ -1,4 +1,4 @@
-"""What printing GLSL, gdshader and WGSL have in common: precedence, statements and comments."""
+"""What printing has in common in every language: precedence, statements and comments."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from shadergen.emit import layout
 from shadergen.emit.namer import Names
+from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_text
@@ -14,6 +15,7 @@ from shadergen.ir.nodes import PRECEDENCE
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
 from shadergen.ir.types import FLOAT, UINT, Type
+from shadergen.support.reflection import Reflection
 
 # Below the binary operators' own levels, and above them.
 COMMA, ASSIGNMENT, CONDITIONAL = -2, -1, 0
@@ -27,10 +29,13 @@ _BITWISE = ("&", "|", "^")
 class Printer(ABC):
     vocabulary: ClassVar[Vocabulary]
     indent: ClassVar[str] = "    "
+    comment_mark: ClassVar[str] = "//"
+    terminator: ClassVar[str] = ";"
 
-    def __init__(self, module: Module, overloaded: set[str], prefix: str = "") -> None:
+    def __init__(self, module: Module, placement: Placement) -> None:
         self.module = module
-        self.names = Names(module, self.vocabulary, overloaded, prefix)
+        self.placement = placement
+        self.names = Names(module, self.vocabulary, placement)
         self._lines: list[str] = []
         self._depth = 0
 
@@ -59,6 +64,14 @@ class Printer(ABC):
     @abstractmethod
     def case(self, case: tree.Case, selector: Type) -> None: ...
 
+    def types(self) -> str:
+        """For a language that declares its types in a file of their own."""
+        return ""
+
+    def reflection(self, name: str) -> Reflection:
+        """What only this language has to say in the reflection data of the source `name`."""
+        return {}
+
     def tested(self, condition: Expr) -> str:
         return f"({self.text(condition, COMMA)})"
 
@@ -82,25 +95,32 @@ class Printer(ABC):
             case tree.Struct():
                 self.struct(declaration)
             case tree.Global():
-                self.line(f"{self.global_variable(declaration)};", declaration.beside)
+                self.line(self.global_variable(declaration) + self.terminator, declaration.beside)
             case tree.Function():
-                self.braced(self.signature(declaration), declaration.body)
+                self.function(declaration)
+
+    def function(self, function: tree.Function) -> None:
+        self.braced(self.signature(function), function.body)
 
     def take(self) -> str:
         lines, self._lines = self._lines, []
         return "\n".join(lines).strip("\n")
 
     def line(self, text: str, beside: str = "") -> None:
-        self._lines += layout.wrap(text, self.indent * self._depth, self.indent)
+        self._lines += self.wrapped(text)
         if beside:
-            self._lines[-1] += " " + layout.comment(f" {beside}")
+            self._lines[-1] += " " + layout.comment(f" {beside}", self.comment_mark)
+
+    def wrapped(self, text: str) -> list[str]:
+        return layout.wrap(text, self.indent * self._depth, self.indent)
 
     def blank(self) -> None:
         if self._lines and self._lines[-1] and not self._lines[-1].endswith("{"):
             self._lines.append("")
 
     def comments(self, lines: Iterable[str]) -> None:
-        self._lines += (self.indent * self._depth + line for line in layout.comments(lines))
+        margin = self.indent * self._depth
+        self._lines += (margin + line for line in layout.comments(lines, self.comment_mark))
 
     def open(self, text: str) -> None:
         self.line(text)
@@ -122,17 +142,17 @@ class Printer(ABC):
         for statement in block:
             match statement:
                 case tree.Declare() | tree.Evaluate() | tree.Jump():
-                    self.line(f"{self.simple(statement)};")
+                    self.statement(statement)
                 case tree.Comment(lines=()):
                     self.blank()
                 case tree.Comment(lines=(only,), trailing=True) if self._lines[-1]:
-                    self._lines[-1] += "".join(f" {text}" for text in layout.comments([only]))
+                    self._lines[-1] += f" {layout.comment(only, self.comment_mark)}"
                 case tree.Comment():
                     self.comments(statement.lines)
                 case tree.Scope():
                     self.braced("", statement.body)
                 case tree.If():
-                    self._if(statement)
+                    self.branch(statement)
                 case tree.Loop():
                     self.loop(statement)
                 case tree.Switch():
@@ -141,15 +161,18 @@ class Printer(ABC):
                         self.case(case, statement.value.type)
                     self.close()
 
-    def _if(self, statement: tree.If, keyword: str = "if") -> None:
+    def branch(self, statement: tree.If, keyword: str = "if") -> None:
         self.braced(f"{keyword} {self.tested(statement.value)}", statement.body, "")
         match statement.otherwise:
             case (tree.If() as chained,):
-                self._if(chained, "} else if")
+                self.branch(chained, "} else if")
             case ():
                 self.line("}")
             case otherwise:
                 self.braced("} else", otherwise)
+
+    def statement(self, statement: Stmt) -> None:
+        self.line(self.simple(statement) + self.terminator)
 
     def simple(self, statement: Stmt) -> str:
         """A statement that fits on a line, without its semicolon."""

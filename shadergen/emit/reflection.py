@@ -1,12 +1,13 @@
 """Describe a printed module's uniforms, textures and exports for the reflection data."""
 
 from shadergen.emit.namer import Names
-from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING
+from shadergen.emit.placement import Placement
+from shadergen.emit.std140 import lay_out
 from shadergen.ir.arithmetic import float_text
 from shadergen.ir.host_inputs import GRAY
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Module
-from shadergen.ir.types import Scalar, Type
+from shadergen.ir.types import Scalar
 from shadergen.support.reflection import Reflection
 
 
@@ -18,36 +19,33 @@ def describe_exports(module: Module, names: Names) -> list[Reflection]:
             "returns": callee.returns.name,
             "parameters": [type_.name for type_ in callee.types],
         }
+        | ({"directions": list(callee.directions)} if set(callee.directions) - {"in"} else {})
         for callee in module.roots
         if isinstance(callee, Callee)
     ]
 
 
-def describe_uniforms(module: Module, names: Names, buffer_binding: int | None) -> Reflection:
-    """With a `buffer_binding`, each uniform also gets its place in a std140 buffer."""
+def describe_uniforms(module: Module, names: Names, placement: Placement) -> Reflection:
+    """Where the target has a uniform buffer, each uniform also gets its place in it."""
     uniforms: list[Reflection] = []
     textures: list[Reflection] = []
-    end = 0
-    for uniform in module.uniforms:
-        parameter = uniform.parameter
-        if parameter.supplied is GRAY:
-            continue
-        entry = {"name": names[uniform.variable], **_describe(parameter)}
-        if parameter.sampling:
-            entry |= {"filter": parameter.sampling.filter, "wrap": parameter.sampling.host_wrap}
-            if buffer_binding is not None:
-                binding = FIRST_TEXTURE_BINDING + 2 * len(textures)
+    is_bound = placement.buffer_binding is not None
+    shown = [uniform for uniform in module.uniforms if uniform.parameter.supplied is not GRAY]
+    offsets, size = lay_out(shown)
+    for uniform in shown:
+        entry = {"name": names[uniform.variable], **_describe(uniform.parameter)}
+        if sampling := uniform.parameter.sampling:
+            entry |= {"filter": sampling.filter, "wrap": sampling.host_wrap}
+            if is_bound:
+                binding = placement.texture_binding(len(textures))
+                entry |= {"group": placement.group} if placement.library else {}
                 entry |= {"binding": binding, "sampler_binding": binding + 1}
             textures.append(entry)
-            continue
-        if buffer_binding is not None:
-            alignment, size = _std140(parameter.type)
-            entry["offset"] = _round_up(end, alignment)
-            end = entry["offset"] + size
-        uniforms.append(entry)
+        else:
+            uniforms.append(entry | ({"offset": offsets[uniform.variable]} if is_bound else {}))
     described: Reflection = {"uniforms": uniforms, "textures": textures}
-    if buffer_binding is not None and uniforms:
-        buffer = {"group": 0, "binding": buffer_binding, "size": _round_up(end, 16)}
+    if is_bound and uniforms:
+        buffer = {"group": placement.group, "binding": placement.buffer_binding, "size": size}
         described["uniform_buffer"] = buffer
     return described
 
@@ -72,14 +70,3 @@ def _describe(parameter: Parameter) -> Reflection:
 
 def _tidy(number: Scalar) -> Scalar:
     return float(float_text(number)) if isinstance(number, float) else number
-
-
-def _std140(type_: Type) -> tuple[int, int]:
-    """Alignment and size. Array elements and matrix columns are 16 bytes apart."""
-    if type_.kind in ("array", "matrix"):
-        return 16, 16 * type_.size // type_.base.rows
-    return {1: 4, 2: 8}.get(type_.rows, 16), 4 * type_.rows
-
-
-def _round_up(number: int, multiple: int) -> int:
-    return -(-number // multiple) * multiple

@@ -13,21 +13,25 @@ class Vocabulary(NamedTuple):
     overloads: bool
     # Whether a local may share its name with a global variable that its function does not use.
     shadowing: bool = True
+    # Whether a local is known in all of its block, also before it is declared.
+    hoists: bool = False
+    # Whether no local may share its name with a function, either.
+    guards_functions: bool = False
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _product(prefixes: str, stems: str) -> frozenset[str]:
+def product(prefixes: str, stems: str) -> frozenset[str]:
     return frozenset(p.strip("-") + stem for p in prefixes.split() for stem in stems.split())
 
 
 _SHAPES = "1D 2D 3D Cube 2DRect 3DRect 1DArray 2DArray CubeArray Buffer 2DMS 2DMSArray"
-_SAMPLER_TYPES = _product("sampler isampler usampler image iimage uimage", _SHAPES) | _product(
+_SAMPLER_TYPES = product("sampler isampler usampler image iimage uimage", _SHAPES) | product(
     "sampler", "1DShadow 2DShadow 2DRectShadow 1DArrayShadow 2DArrayShadow CubeShadow"
 )
-_DESKTOP_FUNCTIONS = _words(
+_DESKTOP_FUNCTIONS = words(
     """fma frexp ldexp bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB
     uaddCarry usubBorrow umulExtended imulExtended packUnorm4x8 packSnorm4x8 unpackUnorm4x8
     unpackSnorm4x8 textureGather textureQueryLod textureQueryLevels dFdxCoarse dFdxFine
@@ -37,10 +41,10 @@ _DESKTOP_FUNCTIONS = _words(
 GLSL = Vocabulary(
     keywords=frozenset(NAMED)
     | _SAMPLER_TYPES
-    | _product("dvec hvec fvec dmat", "2 3 4")
-    | _product("dmat2x dmat3x dmat4x", "2 3 4")
-    | _product("texture itexture utexture", _SHAPES)
-    | _words(
+    | product("dvec hvec fvec dmat", "2 3 4")
+    | product("dmat2x dmat3x dmat4x", "2 3 4")
+    | product("texture itexture utexture", _SHAPES)
+    | words(
         """active asm atomic_uint attribute break buffer case cast centroid class coherent common
         const continue default discard do double else enum extern external false filter fixed flat
         for goto half highp if in inline inout input interface invariant layout long lowp mediump
@@ -52,9 +56,9 @@ GLSL = Vocabulary(
     ),
     predeclared=builtins.NAMES
     | _DESKTOP_FUNCTIONS
-    | _product("atomic imageAtomic", "Add Min Max And Or Xor Exchange CompSwap")
-    | _product("memoryBarrier", "AtomicCounter Buffer Image Shared")
-    | _words(
+    | product("atomic imageAtomic", "Add Min Max And Or Xor Exchange CompSwap")
+    | product("memoryBarrier", "AtomicCounter Buffer Image Shared")
+    | words(
         """noise1 noise2 noise3 noise4 barrier memoryBarrier groupMemoryBarrier imageLoad
         imageStore imageSize imageSamples textureSamples textureGatherOffset textureGatherOffsets
         atomicCounter atomicCounterIncrement atomicCounterDecrement packDouble2x32
@@ -62,14 +66,14 @@ GLSL = Vocabulary(
         shadow1D shadow2D EmitVertex EndPrimitive min3 max3 mid3 anyInvocation allInvocations
         dFdyUp"""
     ),
-    wrapper=_words(
+    wrapper=words(
         """main fragColor u_output store v_uv v_position v_normal v_view u_linear ubuf buf
         qt_TexCoord0"""
     ),
     overloads=True,
 )
 
-# spirv-cross renames only some of what HLSL and MSL reserve.
+# With the keywords of HLSL and MSL, since hosts turn SPIR-V into those, and rename only some.
 VULKAN = GLSL._replace(
     keywords=GLSL.keywords
     | {
@@ -77,8 +81,8 @@ VULKAN = GLSL._replace(
         for scalar in "bool int uint dword half float double short ushort char uchar long".split()
         for shape in ("", *"1234", *(f"{r}x{c}" for r in "1234" for c in "1234"))
     }
-    | _product("Texture RWTexture", "1D 2D 3D Cube 2DArray")
-    | _words(
+    | product("Texture RWTexture", "1D 2D 3D Cube 2DArray")
+    | words(
         """Buffer SamplerState auto catch cbuffer column_major compile constant constexpr delete
         device export explicit fragment friend groupshared indices kernel line lineadj linear matrix
         metal mutable new nointerpolation not and or xor operator packoffset pass payload point
@@ -86,20 +90,64 @@ VULKAN = GLSL._replace(
         threadgroup throw triangle triangleadj try typename unorm vector vertex vertices virtual"""
     ),
     predeclared=GLSL.predeclared
-    | _words(
+    | words(
         """abort asfloat asint asuint atan2 clip ddx ddy dst exp10 fmax fmin fmod frac isfinite lerp
         lit log10 mad mul noise powr printf rcp rint rsqrt saturate select sincos params"""
     ),
-    wrapper=GLSL.wrapper | _words("Params main0 frag_main comp_main"),
+    wrapper=GLSL.wrapper | words("Params main0 frag_main comp_main"),
+)
+
+# A function of the user's would be an overload of these, and could make a call ambiguous.
+METAL = VULKAN._replace(
+    predeclared=VULKAN.predeclared
+    | words(
+        """absdiff acospi addsat asinpi atanpi clz copysign cospi ctz dfdx dfdy distance_squared
+        divide extract_bits fabs fdim fma fmax3 fmedian3 fmin3 fmuladd frexp hadd ilogb insert_bits
+        isnormal isordered isunordered ldexp length_squared mad24 madhi madsat max3 median3 min3
+        mul24 mulhi nextafter popcount reverse_bits rhadd rotate signbit sinpi subsat tanpi as_type
+        discard_fragment fast precise access array depth2d filter address coord level bias
+        gradient2d component packed_float2 packed_float3 packed_float4 M_PI_F M_E_F M_SQRT2_F
+        M_LN2_F MAXFLOAT INFINITY NAN HUGE_VALF FLT_MAX FLT_MIN FLT_EPSILON"""
+    )
+)
+
+HLSL = VULKAN._replace(
+    keywords=VULKAN.keywords
+    | product("min16 min10 min12", "float int uint")
+    # The rest are macros and types in the headers of Unity and Unreal.
+    | {
+        f"{scalar}{shape}"
+        for scalar in ("real", "fixed", "MaterialFloat")
+        for shape in ("", *"234", *(f"{r}x{c}" for r in "234" for c in "234"))
+    }
+    | product("- INV_", "PI TWO_PI FOUR_PI HALF_PI")
+    | product("FLT_ HALF_ REAL_", "MAX MIN EPS EPSILON INF")
+    | product("UNITY_ UNITY_INV_", "PI TWO_PI FOUR_PI HALF_PI")
+    | product("- SAMPLE_ LOAD_", "TEXTURE2D TEXTURE3D TEXTURECUBE")
+    | words(
+        """NULL Texture String Matrix Vector PixelShader VertexShader technique10 technique11
+        compile_fragment stateblock stateblock_state sampler_state pixelfragment vertexfragment
+        BlendState RasterizerState DepthStencilState StructuredBuffer ByteAddressBuffer
+        LOG2_E INV_SQRT2 PI_DIV_FOUR INT_MAX UINT_MAX MILLIMETERS_PER_METER SAMPLER CBUFFER_START
+        BRANCH FLATTEN LOOP UNROLL ISOLATE POSITIVE_INFINITY NEGATIVE_INFINITY EPSILON
+        View ResolvedView Primitive Material"""
+    ),
+    predeclared=VULKAN.predeclared
+    | words(
+        """ddx_fine ddy_fine ddx_coarse ddy_coarse countbits firstbithigh firstbitlow reversebits
+        f16tof32 f32tof16 tex2D tex3D texCUBE _Time _SinTime _CosTime _ScreenParams Square Pow2 Pow3
+        Pow4 Pow5 Luminance Remap SafeNormalize Min3 Max3 Sq Smootherstep MaxHalfFloat"""
+    ),
+    wrapper=VULKAN.wrapper | words("position fromTop id"),
 )
 
 # Qt Quick 3D replaces these words in a material's shader.
 QT = VULKAN._replace(
     keywords=VULKAN.keywords
-    | _product("MODEL VIEW PROJECTION MODELVIEWPROJECTION VIEWPROJECTION NORMAL", "_MATRIX")
-    | _product("AMBIENT DIRECTIONAL POINT SPOT SPECULAR", "_LIGHT")
-    | _product("SCREEN SCREEN_MIP DEPTH AO IBL", "_TEXTURE")
-    | _words(
+    | product("MODEL VIEW PROJECTION MODELVIEWPROJECTION VIEWPROJECTION NORMAL", "_MATRIX")
+    | product("AMBIENT DIRECTIONAL POINT SPOT SPECULAR", "_LIGHT")
+    | product("SCREEN SCREEN_MIP DEPTH AO IBL", "_TEXTURE")
+    | words(
         """MAIN VARYING POSITION FRAGCOLOR FRAGCOORD POINT_SIZE VERTEX NORMAL UV0 UV1 COLOR TANGENT
         BINORMAL JOINTS WEIGHTS CAMERA_POSITION CAMERA_DIRECTION CAMERA_PROPERTIES FRAMEBUFFER_Y_UP
         NDC_Y_UP NEAR_CLIP_VALUE INPUT INPUT_UV INPUT_SIZE OUTPUT_SIZE TEXTURE_UV FRAME VIEW_INDEX
@@ -107,14 +155,14 @@ QT = VULKAN._replace(
         INVERSE_PROJECTION_MATRIX BONE_TRANSFORMS MORPH_WEIGHTS"""
     )
 )
-QML_PROPERTIES = _words(
+QML_PROPERTIES = words(
     """id objectName destroy destroyed deleteLater toString property signal readonly required alias
     import as on arguments await break case catch class const continue debugger default delete do
     else enum eval export extends finally function instanceof let new null package super throw try
     typeof undefined var with yield"""
 )
 # In lower case: those that a drop's own components use, and would hide.
-QML_TYPES = _words(
+QML_TYPES = words(
     """item window grid shadereffect view3d model texture textureinput custommaterial
     orthographiccamera sceneenvironment frameanimation qtobject qt math screen component example
     parameters"""
@@ -123,14 +171,14 @@ QML_TYPES = _words(
 GODOT = Vocabulary(
     keywords=frozenset(NAMED)
     | _SAMPLER_TYPES
-    | _product(
+    | product(
         "hint_",
         """range enum normal default_white default_black default_transparent anisotropy
         roughness_r roughness_g roughness_b roughness_a roughness_normal roughness_gray
         screen_texture depth_texture normal_roughness_texture""",
     )
-    | _product("filter_nearest filter_linear", "_mipmap _mipmap_anisotropic")
-    | _words(
+    | product("filter_nearest filter_linear", "_mipmap _mipmap_anisotropic")
+    | words(
         """break case const continue default discard do else false flat for global group_uniforms
         highp if in inout instance instance_index lowp mediump out render_mode return shader_type
         smooth source_color color_conversion_disabled stencil_mode struct switch true uniform
@@ -140,7 +188,7 @@ GODOT = Vocabulary(
     ),
     predeclared=builtins.NAMES
     | _DESKTOP_FUNCTIONS
-    | _words(
+    | words(
         """texture_sdf texture_sdf_normal
         sdf_to_screen_uv screen_uv_to_sdf emit_subparticle PI TAU E TIME UV UV2 COLOR VERTEX
         NORMAL NORMAL_MAP NORMAL_MAP_DEPTH NORMAL_TEXTURE TEXTURE TEXTURE_PIXEL_SIZE FRAGCOORD
@@ -155,7 +203,7 @@ GODOT = Vocabulary(
         INV_PROJECTION_MATRIX MODELVIEW_MATRIX VIEWPORT_SIZE TANGENT BINORMAL RIM AO ANISOTROPY
         BACKLIGHT CLEARCOAT IRRADIANCE ATTENUATION FRONT_FACING"""
     ),
-    wrapper=_words(
+    wrapper=words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
         canvasSize pixelCenter channelBits localPosition worldNormal worldView shaded colorAt atUv
         atPosition atNormal atView atTime inLinearLight albedoGuess"""
@@ -165,7 +213,7 @@ GODOT = Vocabulary(
 )
 
 WGSL = Vocabulary(
-    keywords=_words(
+    keywords=words(
         """alias break case const const_assert continue continuing default diagnostic discard else
         enable false fn for if let loop override requires return struct switch true var while _
         NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await
@@ -184,20 +232,20 @@ WGSL = Vocabulary(
         where with writeonly yield"""
     ),
     predeclared=builtins.NAMES
-    | _product("vec2 vec3 vec4", "f h i u")
+    | product("vec2 vec3 vec4", "f h i u")
     | frozenset(f"mat{c}x{r}{suffix}" for c in "234" for r in "234" for suffix in ("", "f", "h"))
-    | _product(
+    | product(
         "texture", "_1d _2d _3d _cube _2d_array _storage_2d _storage_3d Load Store Dimensions"
     )
-    | _product("textureSample", "Bias Level Grad")
-    | _product("dpdx dpdy", "Fine Coarse")
-    | _product("pack2x16 unpack2x16", "snorm unorm float")
-    | _words(
+    | product("textureSample", "Bias Level Grad")
+    | product("dpdx dpdy", "Fine Coarse")
+    | product("pack2x16 unpack2x16", "snorm unorm float")
+    | words(
         """array atomic bool f16 f32 f64 i16 i32 i64 u16 u32 u64 ptr sampler vec2 vec3 vec4
         function private uniform storage workgroup read write read_write rgba8unorm rgba16float
         rgba32float atan2 bitcast select inverseSqrt faceForward dpdx dpdy fwidthFine textureSample
         params"""
     ),
-    wrapper=_words("main vs_main fs_main Params u_output store"),
+    wrapper=words("main vs_main fs_main Params u_output store"),
     overloads=False,
 )

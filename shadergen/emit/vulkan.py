@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.printer import PRIMARY, Text
-from shadergen.emit.wgsl import FIRST_TEXTURE_BINDING, UNIFORM_BINDING
 from shadergen.ir.builtins import NAMES
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import Type
@@ -21,14 +20,17 @@ class VulkanPrinter(GlslPrinter):
     def uniforms(self) -> str:
         values = [u for u in self.module.uniforms if not u.parameter.sampling]
         if values:
-            self.open(f"layout(std140, binding = {UNIFORM_BINDING}) uniform Params {{")
+            self.open(
+                f"layout(std140, binding = {self.placement.buffer_binding}) "
+                f"uniform {self.placement.prefix}Params {{"
+            )
             for variable in (uniform.variable for uniform in values):
                 self.line(f"{self.declarator(variable.type, self.names[variable])};")
             self.close("} params;")
         textures = (u.variable for u in self.module.uniforms if u.parameter.sampling)
         for position, texture in enumerate(textures):
             for n, text in enumerate(self.parameter(texture).split(", ")):
-                binding = FIRST_TEXTURE_BINDING + 2 * position + n
+                binding = self.placement.texture_binding(position) + n
                 self.line(f"layout(binding = {binding}) uniform {text};")
         return self.take()
 
@@ -49,3 +51,9 @@ class VulkanPrinter(GlslPrinter):
         if function in NAMES and arguments[0].type.kind == "sampler":
             texts[0] = f"{arguments[0].type.name}({texts[0]})"
         return f"{function}({', '.join(texts)})", PRIMARY
+
+
+class MetalPrinter(VulkanPrinter):
+    """What spirv-cross makes MSL of."""
+
+    vocabulary = reserved.METAL

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from shadergen.analysis.features import uses_derivatives
 from shadergen.analysis.flow import jumps_out, without_final_break
 from shadergen.emit import reserved
 from shadergen.emit.printer import ASSIGNMENT, COMMA, PRIMARY, UNARY, Printer, Text
@@ -9,10 +10,10 @@ from shadergen.emit.wgsl_literals import Suffixed, made_concrete
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import VECTOR_COMPARISONS
 from shadergen.ir.traversal import function_writes, subexpressions
-from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.tree import Expr, Module, Variable
 from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type
 
-UNIFORM_BINDING, OUTPUT_BINDING, FIRST_TEXTURE_BINDING = 0, 1, 2
+UNIFORM_BINDING, OUTPUT_BINDING = 0, 1
 
 _SCALARS = {"bool": "bool", "int": "i32", "uint": "u32", "float": "f32"}
 _TEXTURES = {"sampler2D": "texture_2d", "sampler3D": "texture_3d", "samplerCube": "texture_cube"}
@@ -55,22 +56,26 @@ class WgslPrinter(Printer):
     def uniforms(self) -> str:
         values = [u for u in self.module.uniforms if not u.parameter.sampling]
         textures = [u for u in self.module.uniforms if u.parameter.sampling]
+        prefix, group = self.placement.prefix, f"@group({self.placement.group})"
         if values:
-            self.open("struct Params {")
+            self.open(f"struct {prefix}Params {{")
             for uniform in values:
                 self.comments(uniform.above)
                 note = self.describe(uniform.parameter, with_default=True)
                 self.line(f"{self._typed(uniform.variable)},", note)
             self.close()
             self.blank()
-            self.line(f"@group(0) @binding({UNIFORM_BINDING}) var<uniform> params: Params;")
+            self.line(
+                f"{group} @binding({self.placement.buffer_binding}) var<uniform> "
+                f"{prefix}params: {prefix}Params;"
+            )
         for position, uniform in enumerate(textures):
-            binding = FIRST_TEXTURE_BINDING + 2 * position
+            binding = self.placement.texture_binding(position)
             self.comments(uniform.above)
             note = self.describe(uniform.parameter, with_default=False)
-            self.line(f"@group(0) @binding({binding}) var {self._typed(uniform.variable)};", note)
+            self.line(f"{group} @binding({binding}) var {self._typed(uniform.variable)};", note)
             sampler = self.names.sampler(uniform.variable)
-            self.line(f"@group(0) @binding({binding + 1}) var {sampler}: sampler;")
+            self.line(f"{group} @binding({binding + 1}) var {sampler}: sampler;")
         return self.take()
 
     def _typed(self, variable: Variable) -> str:
@@ -104,6 +109,9 @@ class WgslPrinter(Printer):
                 parameters.append(f"{self.names.sampler(parameter)}: sampler")
         returns = function.callee.returns
         result = "" if returns is VOID else f" -> {self.type_name(returns)}"
+        # A directive would have to stand before the host's code, and before other libraries.
+        if self.module.is_library and uses_derivatives(Module((function,), ())):
+            self.line("@diagnostic(off, derivative_uniformity)")
         return f"fn {self.names[function.callee]}({', '.join(parameters)}){result}"
 
     def local_variable(self, statement: tree.Declare) -> str:
@@ -169,7 +177,7 @@ class WgslPrinter(Printer):
         if variable.storage in ("out", "inout"):
             return f"*{self.names[variable]}", UNARY
         if variable.storage == "uniform" and variable.type.kind != "sampler":
-            return f"params.{self.names[variable]}", PRIMARY
+            return f"{self.placement.prefix}params.{self.names[variable]}", PRIMARY
         return self.names[variable], PRIMARY
 
     def operation(self, node: Expr) -> Text:

@@ -112,7 +112,8 @@ class Checker(StatementChecker):
         if callee:
             self.marks[callee] = marks
             iterations = next((mark.value for mark in marks if mark.name == "iterations"), None)
-            function = tree.Function(callee, parameters, body, above, iterations)
+            is_internal = any(mark.name == "internal" for mark in marks)
+            function = tree.Function(callee, parameters, body, above, iterations, is_internal)
             self.declarations.append(function)
             jumps = (jump.keyword for jump in find(function, tree.Jump))
             if callee.returns is not VOID and "return" not in jumps and not self.log.has_errors:

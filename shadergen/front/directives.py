@@ -60,6 +60,10 @@ def _numbered_name(text: str) -> tuple[float, str]:
     return int(match[1]) if match[1] else math.inf, match[2]
 
 
+def _binding(text: str) -> tuple[int, ...]:
+    return tuple(map(int, _matching(r"\d\s+\d{1,3}")(text).split()))
+
+
 def _choice(name: str, *choices: str) -> Rule:
     return Rule(UNIFORM, f"@{name}(one of {', '.join(choices)})", _matching("|".join(choices)))
 
@@ -79,6 +83,7 @@ DIRECTIVES = {
         f"@format and one of {', '.join(FORMATS)}",
         lambda text: require_format(_matching(r"\w+")(text)),
     ),
+    "bind": Rule(SOURCE, "@bind GROUP FIRST_BINDING, such as @bind 2 0", _binding),
     "block": Rule(FUNCTION, "@block and the twin's name", _matching(r"\w+")),
     "iterations": Rule(FUNCTION, "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
     "internal": Rule(FUNCTION, "@internal alone", _nothing),

@@ -106,8 +106,9 @@ def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Lo
             f for f in functions if f.span.file is file and f not in called and f not in internal
         ]
         has_size = any(each.span.file is file for each in checker.directives.of_source)
-        refuse_near_misses([] if only else uncalled, has_size=has_size)
-        exports = library.exports(declarations, {*internal, *twins.values()}, only)
+        is_picked = any(function.name in only for function in functions)
+        refuse_near_misses([] if is_picked else uncalled, has_size=has_size)
+        exports = library.exports(declarations, {*internal, *twins.values()}, only, file)
         if not exports:
             raise tokens[-1].span.error("the source defines no function")
         module = Module(declarations, exports, is_library=True)
@@ -134,6 +135,7 @@ def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Lo
     return Program(
         source_name(path),
         path,
+        file,
         module,
         interface,
         loader.options,
@@ -162,7 +164,11 @@ def _require_definitions(
 
 
 def _apply(directive: Directive, interface: Interface) -> Interface:
-    """`@size` or `@format`. A picture has no format of its own."""
+    """`@size`, `@bind` or `@format`. A picture has no format of its own."""
+    if directive.name == "bind":
+        if interface.entry:
+            raise directive.span.error("@bind is for a library; a whole shader binds in group 0")
+        return replace(interface, binding=directive.value)
     if directive.name == "size":
         try:
             return replace(interface, size=parse_size(directive.value, len(interface.size)))

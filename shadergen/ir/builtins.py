@@ -49,6 +49,8 @@ ALIASES = {
     for variant in ("", "Proj", "Lod", "ProjLod", "Grad", "ProjGrad")
     for suffix in ("", "EXT")
 }
+# Only passes call these, for CPU twins: take a scalar from the host, give it one, round to 32 bits.
+FROM_HOST, TO_HOST, SINGLE = "fromHost", "toHost", "single"
 DERIVATIVES = frozenset({"dFdx", "dFdy", "fwidth"})
 
 

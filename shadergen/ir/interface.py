@@ -82,3 +82,5 @@ class Interface:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     # Whether the host has to supply the exact clock.
     has_exact_clock: bool = False
+    # The group and first binding that a library has asked for.
+    binding: tuple[int, int] | None = None

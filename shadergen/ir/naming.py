@@ -1,5 +1,9 @@
 """Make a name from words, in the style of a name that the author chose."""
 
+import re
+import unicodedata
+import zlib
+
 
 def joined(*words: str, like: str) -> str:
     """`localSpeed`, `local_wind_speed` or `LOCAL_MAX`."""
@@ -9,3 +13,16 @@ def joined(*words: str, like: str) -> str:
         return "_".join(word.strip("_") for word in words)
     first, *rest = words
     return first + "".join(word[:1].upper() + word[1:] for word in rest)
+
+
+def identifier(name: str) -> str:
+    """A file's name as one that code can use: `sky-clouds` gives `sky_clouds`."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    words = re.findall("[A-Za-z0-9]+", plain) or [f"{zlib.crc32(name.encode(errors='replace')):x}"]
+    is_legal = words[0][0].isalpha() and words[0] not in ("gl", "GL", "webgl")
+    return "_".join(words if is_legal else ["shader", *words])
+
+
+def titled(name: str) -> str:
+    """`sky-clouds` gives `SkyClouds`."""
+    return "".join(word[:1].upper() + word[1:] for word in identifier(name).split("_"))

@@ -10,6 +10,7 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Module, Stmt, Variable
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.sizes import Size
+from shadergen.support.spans import SourceFile
 
 OptionValue = bool | int | float | str
 # The texels along each side of the block that one invocation bakes on a software driver.
@@ -35,6 +36,8 @@ class Checkpoint(NamedTuple):
 class Program:
     name: str
     path: Path
+    # The source itself, apart from what it includes.
+    file: SourceFile
     module: Module
     interface: Interface
     options: Mapping[str, Option]

@@ -222,6 +222,10 @@ class Function:
     above: tuple[str, ...] = ()
     # A bound on its loops that the author states, where none can be derived.
     iterations: int | None = None
+    # Whether it is marked `@internal`.
+    is_internal: bool = False
+    # Whether it only hands a host's values to a function of scalars, in a CPU twin.
+    is_facade: bool = False
     # What has been worked out about it; see `traversal.remembered`. A changed copy starts afresh.
     facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 

@@ -95,6 +95,8 @@ def struct(name: str, fields: tuple[Field, ...]) -> Type:
     return Type(name, "struct", sum(field.type.size for field in fields), fields=fields)
 
 
+# The name of a struct that only carries several results out of a function, in a CPU twin.
+BUNDLE = "<results>"
 SCALARS = ("bool", "int", "uint", "float")
 VOID = Type("void", "void")
 BOOL, INT, UINT, FLOAT = (vector(scalar, 1) for scalar in SCALARS)

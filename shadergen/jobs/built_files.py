@@ -17,7 +17,9 @@ from shadergen.support.reflection import Reflection
 Content = str | bytes
 _NOTICE = re.compile(re.escape(NOTICE).replace(r"\{\}", "(.+)"))
 _SPIRV_MAGIC = b"\3\2\x23\7"
-_SUFFIXES = ".frag .comp .glsl .gdshader .gdshaderinc .wgsl .hlsl .metal".split()
+_SUFFIXES = (
+    ".frag .comp .glsl .gdshader .gdshaderinc .wgsl .hlsl .metal .hpp .js .ts .gd .cs".split()
+)
 _KEYS = {"version", "name", "target", "file", "kind", "stage"}
 
 
@@ -53,10 +55,14 @@ def read_built(path: Path) -> Content | None:
         return None
 
 
+def _stem(path: Path) -> str:
+    return path.name.removesuffix(".d.ts") if path.name.endswith(".d.ts") else path.stem
+
+
 def _reflection_beside(path: Path) -> Reflection:
     """Empty unless it is ours."""
     with suppress(ValueError, AttributeError, RecursionError):
-        data: Reflection = json.loads(read_built(path.with_suffix(".json")) or "")
+        data: Reflection = json.loads(read_built(path.with_name(f"{_stem(path)}.json")) or "")
         if data.keys() >= _KEYS and data["target"] == path.parent.name:
             return data
     return {}
@@ -94,19 +100,23 @@ def orphans(
         twin = kept.get(path.name.casefold())
         if (twin and twin.exists() and twin.samefile(path)) or not path.is_file():
             continue
-        if (path.stem in names and not kept) or not _is_output(path, project):
+        if (_stem(path) in names and not kept) or not _is_output(path, project):
             continue
         unlisted = str(_reflection_beside(path).get("unlisted_source", ""))
         is_alive = unlisted in builtin_sources() or os.path.isfile(project.folder / unlisted)  # noqa: PTH113
-        if not is_alive or path.stem in names:
+        if not is_alive or _stem(path) in names:
             yield path
 
 
 def _is_output(path: Path, project: Project) -> bool:
     """A copy that the user has made under another name is theirs."""
     reflection, content = _reflection_beside(path), read_built(path)
-    if reflection and path.name in (reflection["file"], f"{reflection['name']}.json"):
+    if reflection and path.name in (
+        reflection["file"],
+        reflection.get("types"),
+        f"{reflection['name']}.json",
+    ):
         return is_ours(path, project)
     notice = _NOTICE.search(content) if isinstance(content, str) else None
     is_shader = path.suffix in _SUFFIXES
-    return bool(is_shader and notice and source_name(Path(notice[1])) == path.stem)
+    return bool(is_shader and notice and source_name(Path(notice[1])) == _stem(path))

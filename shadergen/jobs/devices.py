@@ -20,8 +20,9 @@ _Result = TypeVar("_Result")
 
 def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
     """Most programs need none, and then nobody waits for the driver's name."""
+    if (target := find_target(job.target)).is_twin:
+        return job
     needed = workarounds_for(job.program, job.target, in_blocks=in_blocks)
-    target = find_target(job.target)
     if needed == AS_SHIPPED and target.exact_floats:
         return replace(job, workarounds=Variant(in_blocks=in_blocks))
     driver = runtime(target.runtime).driver()

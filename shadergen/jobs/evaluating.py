@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shadergen.compile.targets import find_target
 from shadergen.front import snippets
+from shadergen.front.dialects import library
 from shadergen.front.dialects.dialect import globals_used
 from shadergen.front.dialects.field import DIALECT as FIELD
 from shadergen.front.log import Log
@@ -16,14 +18,20 @@ from shadergen.ir import tree
 from shadergen.ir.interface import Output
 from shadergen.ir.parameters import Parameter, Sampling
 from shadergen.ir.program import Program
+from shadergen.ir.traversal import map_functions, with_body
 from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import SAMPLER_2D, VOID, Type
-from shadergen.jobs.execution import collect
-from shadergen.jobs.loading import load_all
+from shadergen.jobs.execution import call_twin, collect
+from shadergen.jobs.job import Job
+from shadergen.jobs.loading import bind_settings, load_all
 from shadergen.jobs.planning import carry_out, plan_run
 from shadergen.jobs.request import Request
 from shadergen.lower.colors import decode_colors
+from shadergen.lower.global_initialisers import split_initialisers
+from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.prune import prune
 from shadergen.lower.uniform_pieces import split_structs
+from shadergen.project.settings import require_time
 from shadergen.support import templates
 from shadergen.support.errors import UsageError, unknown
 
@@ -44,22 +52,63 @@ def evaluate_function(request: Request, function: str, arguments: Sequence[Array
     batch = _batch_shape(given, arrays) or ()
     count = math.prod(batch)
     words = [_words(array, type_, batch) for array, type_ in zip(arrays, given, strict=True)]
-    width = min(max(count, 1), _WIDTH)
-    height = max(1, math.ceil(count / width))
-    texels = _to_texels(np.hstack([*words, np.zeros((count, 1), "<u4")]), width, height)
-    layers = math.ceil(sum(type_.size for type_ in returned) / 2)
-    settings = {**request.parameters, _ARGUMENTS: texels}
-    request = replace(request, size=(width, height * layers), parameters=settings)
-    job = plan_run(_as_field(program, callee, width, height, layers), request, "gles300")
-
-    halves = carry_out(job, request, collect).reshape(layers, -1, 4)[:, :count].swapaxes(0, 1)
-    results = np.ascontiguousarray(halves, "<u2").reshape(count, 4 * layers).view("<u4")
+    packed = np.hstack([*words, np.zeros((count, 0), "<u4")])
+    is_twin = find_target((*request.targets, "gles300")[0]).is_twin
+    results = (_call_twin if is_twin else _draw)(program, callee, packed, request)
     ends = np.cumsum([type_.size for type_ in returned])
     outputs = [
         _from_words(part, type_, batch)
         for part, type_ in zip(np.split(results, ends, axis=1), returned, strict=False)
     ]
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def _draw(program: Program, callee: Callee, words: Array, request: Request) -> Array:
+    """From [call, word] of the arguments to the same of the results."""
+    count = len(words)
+    width = min(max(count, 1), _WIDTH)
+    height = max(1, math.ceil(count / width))
+    texels = _to_texels(np.hstack([words, np.zeros((count, 1), "<u4")]), width, height)
+    layers = math.ceil(sum(type_.size for type_ in _returned(callee)) / 2)
+    settings = {**request.parameters, _ARGUMENTS: texels}
+    request = replace(request, size=(width, height * layers), parameters=settings)
+    job = plan_run(_as_field(program, callee, width, height, layers), request, "gles300")
+
+    halves = carry_out(job, request, collect).reshape(layers, -1, 4)[:, :count].swapaxes(0, 1)
+    return np.ascontiguousarray(halves, "<u2").reshape(count, 4 * layers).view("<u4")
+
+
+def _call_twin(program: Program, callee: Callee, words: Array, request: Request) -> Array:
+    values = bind_settings(program, request).values
+    target, time = request.targets[0], require_time(request.time or 0.0)
+    job = Job(
+        _as_library(program, callee),
+        target,
+        program.size,
+        "rgba32f",
+        time,
+        values,
+        {},
+        request.timeout,
+    )
+    results = call_twin(job, words.tobytes(), len(words))
+    return np.frombuffer(results, "<u4").reshape(len(words), sum(t.size for t in _returned(callee)))
+
+
+def _as_library(program: Program, callee: Callee) -> Program:
+    """Each call starts with the globals as a pixel would find them."""
+    module = Module(program.module.declarations, (callee,))
+    if program.can_run and program.output.is_linear:
+        module = decode_colors(split_structs(module))
+    used = prune(module).declarations
+    with (log := Log()).raising():
+        interface = replace(library.describe(used, log), parameters=program.parameters)
+    module, starts = split_initialisers(module, set(globals_used(module)))
+    module = map_functions(
+        module, lambda f: with_body(f, starts + f.body) if f.callee is callee else f
+    )
+    module = replace(thread_globals(prune(module), lambda _: False), is_library=True)
+    return replace(program, module=module, interface=interface)
 
 
 def _given(callee: Callee) -> list[Type]:

@@ -71,6 +71,15 @@ def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
         yield slab
 
 
+def call_twin(job: Job, arguments: bytes, count: int) -> bytes:
+    """Call the one function of a library's twin `count` times. Returns the words of the results."""
+    with tempfile.TemporaryDirectory() as folder:
+        (output := Path(folder, "results")).touch()
+        (draw,) = job.draws(range(1), output)
+        _run(job, [draw._replace(extent=(count, 1), arguments=arguments)])
+        return output.read_bytes()
+
+
 def join(job: Job, slabs: Sequence[Texels]) -> Texels:
     """The whole output; a picture gets its top row first."""
     import numpy as np

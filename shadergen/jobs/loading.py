@@ -1,5 +1,6 @@
 """Load the programs that a request names, and read its settings for them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, Declared, bind
 from shadergen.support.diagnostics import Diagnostic
-from shadergen.support.errors import SourceError, UsageError
+from shadergen.support.errors import SourceError, UsageError, unknown
 from shadergen.support.paths import display
 
 
@@ -23,7 +24,8 @@ def load(path: Path, request: Request) -> Program:
     for folder in folders:
         if not folder.is_dir():
             raise UsageError(f"the include path '{display(folder)}' is not a folder")
-    read = partial(load_program, path, request.options, folders, request.project.root, request.only)
+    only = request.only or request.project.only_for(path)
+    read = partial(load_program, path, request.options, folders, request.project.root, only)
     hints = Hints(frozenset({*request.parameters, *request.saved}))
     program = read(hints)
     cubes = (
@@ -59,7 +61,22 @@ def load_all(request: Request) -> list[Program]:
         raise UsageError(
             "--only picks functions from a library, but this source has an entry point"
         )
+    _require_picked(programs, request)
     return programs
+
+
+def _require_picked(programs: Sequence[Program], request: Request) -> None:
+    """Each name has to be a function of some library that it is meant for."""
+    project, libraries = request.project, [each for each in programs if not each.can_run]
+    is_whole = {each.path for each in programs} >= set(project.sources)
+    wishes = [(request.only or (project.only if is_whole else ()), libraries)]
+    if not request.only:
+        wishes += [(project.only_by_source.get(each.name, ()), [each]) for each in libraries]
+    for names, meant in wishes:
+        exported = {root.name for each in meant for root in each.module.roots}
+        for name in (name for name in names if name not in exported):
+            known = {f.callee.name: None for each in meant for f in each.module.functions}
+            raise unknown("function", name, (other for other in known if other != name))
 
 
 def bind_settings(program: Program, request: Request) -> Bound:

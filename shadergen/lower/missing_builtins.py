@@ -89,6 +89,20 @@ def lower_for_spirv(module: Module) -> Module:
     return map_with_helpers(module, rule, tree.Builtin, tree.Unary, tree.Binary)
 
 
+def lower_for_hlsl(module: Module) -> Module:
+    """HLSL 2021 took `?:` on vectors away, and earlier versions have no `select`."""
+
+    def rule(call: Expr, helpers: Helpers) -> Expr:
+        if isinstance(call, tree.Builtin) and call.name == "mix":
+            if call.operands[2].type.scalar == "bool":
+                return nodes.call(helpers.callee(f"choose{call.type.rows}"), *call.operands)
+        elif isinstance(call, tree.Builtin) and call.name == "fwidth":
+            return helpers.call("slopeWidth", *call.operands)
+        return call
+
+    return map_with_helpers(lower_for_spirv(module), rule, tree.Builtin)
+
+
 def _stand_in(expression: Expr, helpers: Helpers) -> Expr:
     match expression:
         case tree.Builtin(name="mod"):

@@ -6,6 +6,7 @@
 The clock and the resolution go the same way, since the wrapper works them out for each pixel.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
@@ -32,8 +33,14 @@ def passed_uniforms(module: Module) -> list[tree.Uniform]:
     return [by_variable[variable] for variable in module.passed]
 
 
-def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
-    """With `every_uniform`, the entry point becomes a pure function, as a material node is."""
+def _is_engines(uniform: tree.Uniform) -> bool:
+    return bool(engine_name(uniform.parameter))
+
+
+def thread_globals(
+    module: Module, is_passed: Callable[[tree.Uniform], bool] = _is_engines
+) -> Module:
+    """The uniforms for which `is_passed` holds become parameters of the entry point."""
     mutable = [item for item in module.globals if item.variable.storage in GLOBAL_STORAGE]
     if mutable and module.is_library:
         variable = mutable[0].variable
@@ -49,7 +56,7 @@ def thread_globals(module: Module, *, every_uniform: bool = False) -> Module:
             synthetic=True,
         )
         for u in module.uniforms
-        if every_uniform or (engine_name(u.parameter) and not module.is_library)
+        if is_passed(u) and not module.is_library
     }
     if not mutable and not supplied:
         return module

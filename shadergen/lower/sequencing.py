@@ -39,6 +39,8 @@ class Abilities:
     # If not, an `out` argument must also be a whole local variable.
     side_effects: bool = True
     lazy_conditional: bool = True
+    # Whether `&&` and `||` skip their right side.
+    short_circuits: bool = True
 
 
 def sequence(module: Module, abilities: Abilities) -> Module:
@@ -65,6 +67,7 @@ class _Sequencer:
         return (
             roots == set(stores)
             and not find(function, tree.Let, tree.Comma, tree.Conditional)
+            and not any(map(self._would_call_eagerly, find(function, tree.Binary)))
             and not any(isinstance(t, tree.Swizzle) and t.operands[0].operands for t in targets)
             and not any(
                 written_places(call) or self._effects.of_function(call.callee).writes
@@ -98,6 +101,8 @@ class _Sequencer:
         if is_statement and not isinstance(root, (tree.Assign, tree.Increment, tree.Call)):
             return True
         every = subexpressions(root)
+        if any(map(self._would_call_eagerly, every)):
+            return True
         has_effects = False
         for node in every:
             if type(node) in _ALWAYS_PLAIN:
@@ -119,6 +124,11 @@ class _Sequencer:
             if isinstance(target, tree.Swizzle) and not isinstance(target.operands[0], tree.Name):
                 return has_effects or not self._can.side_effects
         return has_effects and any(map(self._order_matters, every))
+
+    def _would_call_eagerly(self, node: Expr) -> bool:
+        if self._can.short_circuits or not _is_lazy(node):
+            return False
+        return any(isinstance(e, tree.Call) for e in subexpressions(node.operands[1]))
 
     def _order_matters(self, node: Expr) -> bool:
         if isinstance(node, (tree.Comma, tree.Conditional)) or _is_lazy(node):
@@ -287,7 +297,7 @@ class _Sequencer:
 
     def _lazy(self, node: Expr, out: list[Stmt]) -> Expr:
         left, right = self._value(node.operands[0], out), node.operands[1]
-        if not self._needs_statements(right):
+        if not (self._needs_statements(right) or self._would_call_eagerly(node)):
             return with_operands(node, [left, right])
         result = _spill(left, "holds", out)
         decide = self.statement(nodes.assign(result, right))

@@ -3,7 +3,7 @@
 switch (n) { case 1: a(); break; default: b(); }    ->    if (n == 1) { a(); } else { b(); }
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 from shadergen.analysis.flow import jumps_out, without_final_break
@@ -39,13 +39,25 @@ def avoid_inner_jumps(module: Module) -> Module:
     Such a switch becomes `if`s. Fall-through must have been removed.
     """
 
-    def rule(switch: Stmt) -> Block:
-        if not isinstance(switch, tree.Switch):
-            return (switch,)
+    def has_inner_jump(switch: tree.Switch) -> bool:
         inner = (s for case in switch.cases for s in statements(without_final_break(case.body)))
-        if any(isinstance(s, tree.Jump) and s.keyword in ("break", "continue") for s in inner):
-            return _if_chain(switch)
-        return (switch,)
+        return any(isinstance(s, tree.Jump) and s.keyword in ("break", "continue") for s in inner)
+
+    return switches_to_ifs(module, has_inner_jump)
+
+
+def avoid_stacked_labels(module: Module) -> Module:
+    """Labels with no code between them crash Godot's Compatibility renderer on macOS."""
+    return switches_to_ifs(module, lambda switch: any(len(c.labels) > 1 for c in switch.cases))
+
+
+def switches_to_ifs(module: Module, wanted: Callable[[tree.Switch], bool] = bool) -> Module:
+    """Fall-through must have been removed."""
+
+    def rule(switch: Stmt) -> Block:
+        return (
+            _if_chain(switch) if isinstance(switch, tree.Switch) and wanted(switch) else (switch,)
+        )
 
     return map_statements(module, rule, tree.Switch)
 

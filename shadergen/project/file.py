@@ -44,7 +44,7 @@ _BUDGET_KEYS = dict.fromkeys(("instructions", "registers", "spills"), int)
 _BAKE_KEYS = {key: _CASE_KEYS[key] for key in ("source", "size", "format", "parameters", "options")}
 _BAKE_KEYS |= {"output": str, "mipmaps": bool}
 _DROP_KEYS = {key: kind for key, kind in _BAKE_KEYS.items() if key != "source"}
-_DROP_KEYS |= {"engine": str, "sources": [str]}
+_DROP_KEYS |= {"engine": str, "sources": [str], "only": [str]}
 _WRAPPER_KEYS = {"template": str, "standalone": bool}
 _TYPE_NAMES = {
     int: "a whole number",
@@ -78,12 +78,15 @@ def read_project(path: Path, granted: Sequence[PathLike] = ()) -> Project:
 def _project(table: dict[str, Any], root: Path) -> Project:
     if table.get("version", _VERSION) != _VERSION:
         raise UsageError(f"this is version {table['version']}; upgrade shadergen to read it")
-    _require_keys(table, _KEYS)
+    by_source = table["only"] if isinstance(table.get("only"), dict) else None
+    _require_keys(table, _KEYS | {"only": [str] if by_source is None else dict})
     cases = tuple(_case(case, root) for case in table.get("case", ()))
     listed = _sources(table, root)
+    sources = tuple(dict.fromkeys([*listed, *(case.source for case in cases)]))
+    _require_keys(by_source or {}, {source_name(source): [str] for source in sources})
     return Project(
         root,
-        tuple(dict.fromkeys([*listed, *(case.source for case in cases)])),
+        sources,
         tuple(root / folder for folder in table.get("include", ())),
         tuple(table.get("targets", ())),
         _inside(root, table["output"]) if "output" in table else None,
@@ -91,6 +94,8 @@ def _project(table: dict[str, Any], root: Path) -> Project:
         tuple(_bake(bake, root) for bake in table.get("bake", ())),
         tuple(_drop(drop, root) for drop in table.get("drop", ())),
         {target: _wrapper(target, each, root) for target, each in table.get("frames", {}).items()},
+        table.get("only", ()) if by_source is None else (),
+        by_source or {},
     )
 
 

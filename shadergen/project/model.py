@@ -1,7 +1,7 @@
 """What `shadergen.toml` says."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,7 @@ class Drop(Saved):
     engine: str
     output: Path
     sources: tuple[Path, ...] = ()
+    only: Sequence[str] = ()
     mipmaps: bool = False
 
 
@@ -78,6 +79,9 @@ class Project:
     bakes: tuple[Bake, ...] = ()
     drops: tuple[Drop, ...] = ()
     wrappers: Mapping[str, Wrapper] = field(default_factory=dict)
+    # The functions that libraries export: for all of them, or by a library's name.
+    only: Sequence[str] = ()
+    only_by_source: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The folders that shadergen.toml may read in, with their links followed.
     reach: tuple[Path, ...] = ()
 
@@ -94,6 +98,10 @@ class Project:
                     f"to let {FILE_NAME} read it, add -I with its folder"
                 )
         return path
+
+    def only_for(self, source: Path) -> Sequence[str]:
+        is_listed = real_path(source) in map(real_path, self.sources)
+        return self.only_by_source.get(source_name(source), self.only) if is_listed else ()
 
     def runnable_wrapper(self, target: str) -> Path | None:
         wrapper = self.wrappers.get(target)

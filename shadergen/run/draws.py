@@ -36,6 +36,8 @@ class Draw(NamedTuple):
     timeout: float = limits.RUN_SECONDS
     # The texel by which a watched shader says that a value does not fit.
     alarm: bytes = b""
+    # For a library's twin: the words of the arguments, for one call of its function at each texel.
+    arguments: bytes = b""
 
     @property
     def workgroups(self) -> list[int]:

@@ -2,11 +2,9 @@
 
 import atexit
 import json
-import queue
 import shutil
 import tempfile
 import threading
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -16,7 +14,7 @@ from shadergen.ir.padding import padded, squared
 from shadergen.ir.types import NAMED
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw, Submission, Texture, level_sizes
-from shadergen.run.godot_process import Connection, ReadLine, launch
+from shadergen.run.godot_process import Connection, launch, read_until
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import TARGETS
 
@@ -75,7 +73,7 @@ class _Session:
         with self._lock:
             if not self._driver:
                 try:
-                    lines = _read_until("@driver", self.start()[1].read_line, _START_SECONDS)
+                    lines = read_until("@driver", self.start()[1].read_line, _START_SECONDS)
                 except RunError as error:
                     self._stop()
                     raise MissingToolError(f"Godot 4 does not start ({error})") from None
@@ -99,29 +97,13 @@ class _Session:
             )
             (project / "request.json").write_text(json.dumps(message), encoding="utf-8")
             godot.write_line("next")
-            lines = _read_until("@end", godot.read_line, request.timeout)
+            lines = read_until("@end", godot.read_line, request.timeout)
         except BaseException as error:
             self._stop()
             raise RunError(f"Godot {error}") if isinstance(error, RunError) else error from None
         # Godot carries on, and draws white, after a shader error.
         if faults := [line for line in lines if "ERROR:" in line]:
             raise RunError(f"Godot rejected the shader: {faults[0]}")
-
-
-def _read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
-    deadline = time.monotonic() + timeout
-    lines: list[str] = []
-    while not (lines and lines[-1].startswith(marker)):
-        try:
-            line = read_line(deadline - time.monotonic())
-        except queue.Empty:
-            raise RunError(f"did not finish within {timeout:g} s") from None
-        if line is None or line.startswith("SCRIPT ERROR"):
-            errors = [text for text in lines if "ERROR" in text]
-            reason = line or (errors or lines[::-1] or ["no message"])[0]
-            raise RunError(f"stopped: {reason}")
-        lines.append(line)
-    return lines
 
 
 def _request(draw: Draw, folder: Path) -> _Request:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -145,3 +146,19 @@ def launch(
                 print(line, file=godot.stdin, flush=True)
 
         yield Connection(lambda timeout: lines.get(timeout=max(timeout, 0)), write_line)
+
+
+def read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
+    deadline = time.monotonic() + timeout
+    lines: list[str] = []
+    while not (lines and lines[-1].startswith(marker)):
+        try:
+            line = read_line(deadline - time.monotonic())
+        except queue.Empty:
+            raise RunError(f"did not finish within {timeout:g} s") from None
+        if line is None or line.startswith("SCRIPT ERROR"):
+            errors = [text for text in lines if "ERROR" in text]
+            reason = line or (errors or lines[::-1] or ["no message"])[0]
+            raise RunError(f"stopped: {reason}")
+        lines.append(line)
+    return lines

@@ -1,4 +1,4 @@
-"""One interface to OpenGL, WebGPU and Godot."""
+"""One interface to OpenGL, WebGPU, Godot and the twins' toolchains."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -119,7 +119,11 @@ def runtime(name: str) -> Runtime:
         "hlsl": _Hlsl,
         "": _Absent,
     }
-    return runtimes[name]()
+    if name in runtimes:
+        return runtimes[name]()
+    from shadergen.run.twins import TOOLCHAINS
+
+    return TOOLCHAINS[name]
 
 
 def driver_for(target: str, runtime_name: str) -> str:

@@ -50,6 +50,10 @@ def validate(shaders: Sequence[Submission]) -> Outcomes:
     def check(_: str, group: list[Submission]) -> Outcomes:
         if group[0].validator == "godot":
             return runtimes.godot().validate(group)
-        return attempt_each(_VALIDATORS[group[0].validator], group)
+        if group[0].validator in _VALIDATORS:
+            return attempt_each(_VALIDATORS[group[0].validator], group)
+        from shadergen.run.twins import TOOLCHAINS
+
+        return attempt_each(TOOLCHAINS[group[0].validator].validate, group)
 
     return in_parallel_groups(shaders, lane, check)

@@ -43,7 +43,7 @@ class Tool(NamedTuple):
         said, complained = (str(s, errors="replace") for s in printed)
         if process.returncode:
             faults = [line for line in said.splitlines() if line.startswith("ERROR")]
-            reason = faults[0] if faults else complained.strip()
+            reason = faults[0] if faults else complained.strip() or f"status {process.returncode}"
             raise RunError(f"{self.name} rejected the shader: {reason}")
         return said.replace("\r\n", "\n")
 
@@ -61,6 +61,10 @@ class Tool(NamedTuple):
 GLSLANG = Tool("glslang", ("glslangValidator", "glslang"))
 SPIRV_CROSS = Tool("spirv-cross", ("spirv-cross",))
 SPIRV_VAL = Tool("spirv-val", ("spirv-val",))
+CXX = Tool("a C++ compiler", ("g++", "clang++", "c++"))
+NODE = Tool("Node", ("node", "nodejs"))
+MCS = Tool("Mono's C# compiler", ("mcs",))
+MONO = Tool("Mono", ("mono",))
 # Debian keeps Qt 6's tools off PATH. The oldest qsb writes files that the most versions of Qt load.
 QSB = Tool("Qt's qsb", ("qsb", "/usr/lib/qt6/bin/qsb", "pyside6-qsb"))
 

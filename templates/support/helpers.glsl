@@ -98,6 +98,62 @@ T mirrored(T coordinate) {
     return 1.0 - abs(2.0 * fract(0.5 * coordinate) - 1.0);
 }
 
+vec2 choose2(vec2 a, vec2 b, bvec2 takesB) {
+    return vec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
+}
+
+vec3 choose3(vec3 a, vec3 b, bvec3 takesB) {
+    return vec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
+}
+
+vec4 choose4(vec4 a, vec4 b, bvec4 takesB) {
+    return vec4(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z, takesB.w ? b.w : a.w);
+}
+
+T fraction(T x) {
+    return x - floor(x);
+}
+
+T blend(T a, T b, T t) {
+    return a * (1.0 - t) + b * t;
+}
+
+// As on a GPU, a NaN is passed over.
+float smaller(float a, float b) {
+    return b < a || isnan(a) ? b : a;
+}
+
+// As on a GPU, a NaN is passed over.
+float larger(float a, float b) {
+    return b > a || isnan(a) ? b : a;
+}
+
+// As on a GPU, a NaN gives the lower end.
+float clamped(float x, float low, float high) {
+    float raised = x > low ? x : low;
+    return raised < high ? raised : high;
+}
+
+T signOf(T x) {
+    return x > T(0) ? T(1) : x < T(0) ? T(-1) : x;
+}
+
+// A half goes to the even neighbour.
+T nearestEven(T x) {
+    T below = floor(x);
+    bool isOdd = below - 2.0 * floor(0.5 * below) > 0.0;
+    return x - below > 0.5 || (x - below == 0.5 && isOdd) ? below + 1.0 : below;
+}
+
+// A GPU gives some number for a division by zero, where a CPU would stop.
+int signedQuotient(int a, int b) {
+    return b == 0 ? 0 : b == -1 ? int(0u - uint(a)) : a / b;
+}
+
+T slopeWidth(T x) {
+    return abs(dFdx(x)) + abs(dFdy(x));
+}
+
 float reflectScalar(float incident, float normal) {
     return incident - 2.0 * normal * incident * normal;
 }

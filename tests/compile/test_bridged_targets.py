@@ -1,4 +1,4 @@
-"""hlsl, msl and spirv, which glslang and spirv-cross make."""
+"""hlsl, msl and spirv, which pass through glslang or spirv-cross."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from shadergen.compile.targets import TARGET_NAMES, find_target
 from tests.compile.test_conformance import TRIALS
 from tests.helpers.sources import GRADIENT, ROOT, shadertoy
 from tests.helpers.targets import Trial, faults_by_name
+from tests.helpers.vkd3d import require_vkd3d_accepts
 
 OWN = {
     "words that HLSL keeps": Trial(
@@ -42,6 +43,12 @@ def faults():
 @pytest.mark.parametrize("name", [*TRIALS, *OWN])
 def test_draws_the_same(faults, name):
     assert faults[name] == {}
+
+
+@pytest.mark.parametrize("name", [*TRIALS, "sky-clouds", "volumetric-clouds", "cloud-noise"])
+def test_vkd3d_takes_the_hlsl(name):
+    shader = shadergen.generate(TRIALS[name].source if name in TRIALS else name, "hlsl")
+    require_vkd3d_accepts(shader.code, shader.reflection["stage"])
 
 
 def test_the_goldens_hold(monkeypatch, tmp_path):
@@ -110,8 +117,6 @@ def test_a_library_has_its_functions_and_no_entry_point(write, target):
 
 
 def test_without_the_tools_nothing_is_written(command, write, folder):
-    result = command(
-        "build", write("a.glsl", GRADIENT), "-t", "hlsl", env=os.environ | {"PATH": ""}
-    )
+    result = command("build", write("a.glsl", GRADIENT), "-t", "msl", env=os.environ | {"PATH": ""})
     assert (result.returncode, "glslang is not installed" in result.stderr) == (2, True)
     assert not (folder / "generated").exists()

@@ -17,7 +17,7 @@ from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.operators import lower_operators
 from shadergen.lower.prune import prune
 from shadergen.lower.single_rounds import count_single_rounds
-from shadergen.lower.switch_chains import avoid_inner_jumps
+from shadergen.lower.switch_chains import avoid_inner_jumps, avoid_stacked_labels
 from shadergen.lower.uniform_pieces import split_arrays_with_defaults
 from shadergen.lower.zeroes import zero_unset_variables
 
@@ -36,6 +36,7 @@ _PASSES: tuple[Pass, ...] = (
     partial(simplify_headers, lists=True, assigning_start=False),
     remove_fall_through,
     avoid_inner_jumps,
+    avoid_stacked_labels,
     count_single_rounds,
     prune,
     thread_globals,

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from shadergen.compile.targets import spirv
 from shadergen.emit import bridge
+from shadergen.emit.vulkan import MetalPrinter
 
 TARGET = replace(
     spirv.TARGET,
@@ -12,6 +13,8 @@ TARGET = replace(
     runtime="",
     validator="",
     entry_points={stage: {stage: "main0"} for stage in ("compute", "fragment")},
+    printer=MetalPrinter,
+    shares_uniforms=False,
     translate=bridge.to_msl,
     assemble=None,
 )

@@ -59,6 +59,7 @@ TARGET = Target(
     computes_fields=True,
     warnings=safari_warnings,
     top_down=True,
+    shares_uniforms=False,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
     entry_points={"fragment": {"vertex": "vs_main", "fragment": "fs_main"}},
 )

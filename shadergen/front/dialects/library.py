@@ -9,22 +9,26 @@ from shadergen.ir import tree
 from shadergen.ir.interface import Interface
 from shadergen.ir.traversal import declaration_expressions
 from shadergen.ir.tree import Callee, Declaration, Symbol
-from shadergen.support.errors import unknown
+from shadergen.support.spans import SourceFile
 
 
 def exports(
-    declarations: Sequence[Declaration], private: Collection[Callee], only: Sequence[str]
+    declarations: Sequence[Declaration],
+    private: Collection[Callee],
+    only: Sequence[str],
+    file: SourceFile,
 ) -> tuple[Symbol, ...]:
-    """Its functions, and then the constants that stand in the same files."""
+    """Its functions, and then the constants that stand in the same files.
+
+    The functions are those that `only` names, else its own, else all that it includes.
+    """
     public = [
         item.callee
         for item in declarations
         if isinstance(item, tree.Function) and item.callee not in private
     ]
-    for name in only:
-        if not any(callee.name == name for callee in public):
-            raise unknown("function", name, dict.fromkeys(callee.name for callee in public))
-    functions = [callee for callee in public if not only or callee.name in only]
+    own = [callee for callee in public if callee.span.file is file]
+    functions = [callee for callee in public if callee.name in only] or own or public
     files = {callee.span.file for callee in functions}
     constants = (
         item.variable

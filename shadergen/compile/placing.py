@@ -1,0 +1,59 @@
+"""Decide which names a shader shows to its host, and where it binds."""
+
+import zlib
+
+from shadergen.compile.target import Target
+from shadergen.emit.placement import Placement
+from shadergen.ir import tree
+from shadergen.ir.naming import identifier
+from shadergen.ir.program import Program
+from shadergen.ir.tree import Callee, Module, Symbol
+from shadergen.support.spans import Span
+
+# Group 0 is the host's. Libraries that are built apart cannot agree on bindings, so each takes a
+# slot by its name, among the 640 bindings that every WebGPU has.
+_GROUP, _SLOTS, _SLOT_BINDINGS = 1, 40, 16
+
+
+def place(program: Program, module: Module, target: Target) -> Placement:
+    """`module` is the program after the target's passes."""
+    uniforms = frozenset(uniform.variable for uniform in module.uniforms)
+    name = identifier(program.name)
+    if target.is_twin:
+        public = {*module.roots, *uniforms, *(item.type for item in _structs(module))}
+        later = _later_overloads(program)
+        return Placement(name, target.prefix, frozenset(public), later)
+    if program.can_run:
+        return Placement(prefix=target.prefix, public=uniforms, buffer_binding=target.bindings[0])
+    slot = zlib.crc32(name.encode()) % _SLOTS
+    group, first = program.interface.binding or (_GROUP, slot * _SLOT_BINDINGS)
+    shared = frozenset(v for v in uniforms if v.span.file is not program.file)
+    public = {*module.roots, *_public_structs(program), *uniforms}
+    return Placement(
+        name,
+        f"{name}_",
+        frozenset(public if target.shares_uniforms else public - shared),
+        _later_overloads(program),
+        shared,
+        group,
+        None if target.bindings[0] is None else first,
+        first + 2,
+    )
+
+
+def _public_structs(program: Program) -> list[Symbol]:
+    """Those in the files that the exports come from."""
+    files = {root.span.file for root in program.module.roots if isinstance(root, Callee)}
+    return [struct.type for struct in _structs(program.module) if struct.span.file in files]
+
+
+def _structs(module: Module) -> list[tree.Struct]:
+    return [item for item in module.declarations if isinstance(item, tree.Struct)]
+
+
+def _later_overloads(program: Program) -> frozenset[Span]:
+    """The source's own come first, so that an include never takes their names."""
+    exports = [root for root in program.module.roots if isinstance(root, Callee)]
+    exports.sort(key=lambda callee: callee.span.file is not program.file)
+    first = {callee.name: callee for callee in reversed(exports)}
+    return frozenset(callee.span for callee in exports if first[callee.name] is not callee)

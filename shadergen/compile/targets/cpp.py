@@ -1,0 +1,18 @@
+"""A CPU twin in C++17."""
+
+from functools import partial
+
+from shadergen.compile.pipeline import Pass
+from shadergen.compile.twins import scalar_passes, twin_target
+from shadergen.emit.twins.cpp import CppPrinter
+from shadergen.lower.final_returns import add_final_returns
+from shadergen.lower.loop_headers import simplify_headers
+from shadergen.lower.scalars import has_only_scalars
+
+_PASSES: tuple[Pass, ...] = (
+    *scalar_passes(has_only_scalars, signed_wraps=False),
+    partial(simplify_headers, lists=False),
+    partial(add_final_returns, follows_loops=False),
+)
+
+TARGET = twin_target("cpp", ".hpp", _PASSES, CppPrinter)

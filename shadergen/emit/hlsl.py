@@ -1,0 +1,158 @@
+"""The HLSL dialect, for Shader Model 5.
+
+A GLSL matrix's columns are the rows here, so indexing and constructors stay as they are, and
+products swap their sides.
+"""
+
+from collections.abc import Sequence
+
+from shadergen.emit import reserved
+from shadergen.emit.glsl import GlslPrinter
+from shadergen.emit.printer import ASSIGNMENT, PRIMARY, UNARY, Text
+from shadergen.emit.std140 import lay_out
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import VECTOR_COMPARISONS, float_bits
+from shadergen.ir.constants import is_linear_product
+from shadergen.ir.traversal import find_everywhere
+from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.types import FLOAT, SAMPLER_3D, Type
+
+_FUNCTIONS = {
+    "fract": "frac",
+    "mix": "lerp",
+    "inversesqrt": "rsqrt",
+    "roundEven": "round",
+    # The coarse forms would take the other row of a quad, since rows count from the top here.
+    "dFdx": "ddx_fine",
+    "dFdy": "ddy_fine",
+    "floatBitsToInt": "asint",
+    "floatBitsToUint": "asuint",
+    "intBitsToFloat": "asfloat",
+    "uintBitsToFloat": "asfloat",
+}
+_SAMPLING = {"texture": "Sample", "textureLod": "SampleLevel", "textureGrad": "SampleGrad"}
+
+
+class HlslPrinter(GlslPrinter):
+    vocabulary = reserved.HLSL
+
+    def type_name(self, type_: Type) -> str:
+        match type_.kind:
+            case "vector":
+                return f"{type_.scalar}{type_.rows}"
+            case "matrix":
+                return f"float{type_.columns}x{type_.rows}"
+            case "sampler":
+                return type_.name.replace("sampler", "Texture")
+        return super().type_name(type_)
+
+    def _register(self, kind: str, number: int | None) -> str:
+        """A library leaves the choice to the compiler, which knows what the host has taken."""
+        return "" if self.module.is_library else f" : register({kind}{number})"
+
+    def uniforms(self) -> str:
+        place, (offsets, _) = self.placement, lay_out(self.module.uniforms)
+        if offsets:
+            self.open(f"cbuffer {place.prefix}Params{self._register('b', place.buffer_binding)} {{")
+            for uniform in (each for each in self.module.uniforms if each.variable in offsets):
+                type_, (row, byte) = uniform.variable.type, divmod(offsets[uniform.variable], 16)
+                text = "row_major " * (type_.base.kind == "matrix")
+                text += self.declarator(type_, self.names[uniform.variable])
+                component = ("", ".y", ".z", ".w")[byte // 4]
+                self.comments(uniform.above)
+                note = self.describe(uniform.parameter, with_default=True)
+                self.line(f"{text} : packoffset(c{row}{component});", note)
+            self.close("};")
+        textures = (each for each in self.module.uniforms if each.parameter.sampling)
+        for position, uniform in enumerate(textures):
+            texture, sampler = self.parameter(uniform.variable).split(", ")
+            binding = place.texture_binding(position)
+            self.comments(uniform.above)
+            note = self.describe(uniform.parameter, with_default=False)
+            self.line(f"{texture}{self._register('t', binding)};", note)
+            self.line(f"{sampler}{self._register('s', binding + 1)};")
+        return self.take()
+
+    def code(self) -> str:
+        calls = find_everywhere(self.module, tree.Builtin)
+        for type_ in dict.fromkeys(c.operands[0].type for c in calls if c.name == "textureSize"):
+            n = 3 if type_ is SAMPLER_3D else 2
+            name = f"{self.placement.prefix}textureSize"
+            self.open(f"int{n} {name}({self.type_name(type_)} image, int level) {{")
+            self.line(f"uint{n} size;")
+            self.line("uint levels;")
+            sides = ", ".join(f"size.{axis}" for axis in "xyz"[:n])
+            self.line(f"image.GetDimensions(uint(level), {sides}, levels);")
+            self.line(f"return int{n}(size);")
+            self.close()
+            self.blank()
+        return super().code()
+
+    def global_variable(self, declaration: tree.Global) -> str:
+        return f"static {super().global_variable(declaration)}"
+
+    def parameter(self, variable: Variable) -> str:
+        text = super().parameter(variable)
+        is_texture = variable.type.kind == "sampler"
+        return f"{text}, SamplerState {self.names.sampler(variable)}" if is_texture else text
+
+    def name(self, variable: Variable) -> Text:
+        if variable.type.kind == "sampler":
+            return f"{self.names[variable]}, {self.names.sampler(variable)}", PRIMARY
+        return super().name(variable)
+
+    def alphabet(self, swizzle: tree.Swizzle) -> str:
+        return "rgba" if swizzle.alphabet == "rgba" else "xyzw"
+
+    def literal(self, literal: tree.Literal) -> Text:
+        if literal.type is FLOAT and not self.can_spell(literal.value):
+            return f"asfloat({float_bits(literal.value):#010x}u)", PRIMARY
+        if literal.value == -(2**31) and literal.type is not FLOAT:
+            return "int(0x80000000u)", PRIMARY
+        return super().literal(literal)
+
+    def operation(self, node: Expr) -> Text:
+        operands = node.operands
+        match node:
+            case tree.Construct() if node.type.is_aggregate:
+                return f"{{{', '.join(map(self.text, operands))}}}", PRIMARY
+            case tree.Construct(operands=(only,)) if only.type.size < node.type.size:
+                return f"({self.type_name(node.type)}){self.text(only, PRIMARY)}", UNARY
+            case tree.Binary(operator="*") if is_linear_product(*(o.type for o in operands)):
+                return self.call("mul", operands[::-1])
+            case tree.Assign(operator="*") if is_linear_product(*(o.type for o in operands)):
+                product = self.text(nodes.binary("*", *operands))
+                return f"{self.text(operands[0])} = {product}", ASSIGNMENT
+            case tree.Binary(operator="==" | "!=") if operands[0].type.kind == "vector":
+                text = self.binary(node.operator, *operands)[0]
+                return f"{'all' if node.operator == '==' else 'any'}({text})", PRIMARY
+            case tree.Builtin(operands=(tree.Name(variable=image), *rest)) if (
+                image.type.kind == "sampler"
+            ):
+                return self._lookup(node.name, image, rest), PRIMARY
+            case tree.Builtin():
+                return self._builtin(node)
+        return super().operation(node)
+
+    def _builtin(self, call: tree.Builtin) -> Text:
+        name, operands = call.name, call.operands
+        if name in VECTOR_COMPARISONS:
+            return self.binary(VECTOR_COMPARISONS[name], *operands)
+        if name == "not":
+            return f"!{self.text(operands[0], PRIMARY)}", UNARY
+        if name == "sign" and call.type.scalar == "float":  # HLSL's gives an int
+            return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
+        if name == "atan" and len(operands) == 2:
+            name = "atan2"
+        return self.call(_FUNCTIONS.get(name, name), operands)
+
+    def _lookup(self, function: str, image: Variable, operands: Sequence[Expr]) -> str:
+        name, texts = self.names[image], list(map(self.text, operands))
+        if function == "textureSize":
+            return f"{self.placement.prefix}textureSize({name}, {texts[0]})"
+        if function == "texelFetch":
+            return f"{name}.Load(int{operands[0].type.rows + 1}({', '.join(texts)}))"
+        method = _SAMPLING[function.removesuffix("Offset")]
+        if method == "Sample" and operands[-1].type is FLOAT:
+            method, texts[1:] = "SampleBias", texts[:0:-1]
+        return f"{name}.{method}({self.names.sampler(image)}, {', '.join(texts)})"

@@ -1,0 +1,180 @@
+"""Validate and run CPU twins, each in its own toolchain.
+
+A small program, made from the reflection data, calls the twin's first function once for each texel.
+"""
+
+import os
+import re
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import ClassVar
+
+from shadergen.ir.types import NAMED, Type, array
+from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
+from shadergen.run.draws import Draw, Submission, pack
+from shadergen.run.godot_process import find_godot, launch, read_until
+from shadergen.support import templates
+from shadergen.support.errors import RunError
+from shadergen.support.tools import CXX, MCS, MONO, NODE, Tool
+
+
+def _type(name: str, length: int | None = None) -> Type:
+    if found := re.fullmatch(r"(\w+)\[(\d+)]", name):
+        name, length = found[1], int(found[2])
+    return array(NAMED[name], length) if length else NAMED[name]
+
+
+def _pixel_centres(width: int, height: int) -> bytes:
+    import numpy as np
+
+    rows, columns = np.mgrid[:height, :width] + 0.5
+    return np.stack([columns, rows], -1).astype("<f4").tobytes()
+
+
+def _runner(draw: Draw) -> str:
+    reflection, function = draw.reflection, draw.reflection["functions"][0]
+    types = list(map(_type, function["parameters"]))
+    parameters = list(zip(types, function.get("directions", ["in"] * len(types)), strict=True))
+    returns = _type(function["returns"])
+    results = [returns] * bool(returns.size) + [type_ for type_, way in parameters if way != "in"]
+    return templates.render(
+        f"twins/{reflection['target']}/runner.jinja",
+        space=reflection.get("namespace"),
+        function=function["name"],
+        uniforms=[(u["name"], _type(u["type"], u.get("length"))) for u in reflection["uniforms"]],
+        parameters=parameters,
+        returns=returns,
+        results=results,
+        result_words=sum(type_.size for type_ in results),
+        count=draw.extent[0] * draw.extent[1],
+    )
+
+
+class Toolchain(ABC):
+    # The names that the twin and the program around it are given.
+    twin: ClassVar[str]
+    runner: ClassVar[str]
+
+    def start(self) -> None:  # noqa: B027 - nothing stays running
+        pass
+
+    @abstractmethod
+    def driver(self) -> str: ...
+
+    @abstractmethod
+    def check(self, twin: Path, timeout: float) -> None: ...
+
+    @abstractmethod
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        """`files` are the words to read and those to write."""
+
+    def validate(self, shader: Submission) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            (twin := Path(folder, self.twin)).write_text(str(shader.code), encoding="utf-8")
+            self.check(twin, shader.timeout)
+
+    def run(self, draws: Sequence[Draw]) -> Outcomes:
+        lanes = cycle(range(os.cpu_count() or 1))
+        return in_parallel_groups(
+            draws, lambda _: str(next(lanes)), lambda _, group: attempt_each(self._run, group)
+        )
+
+    def _run(self, draw: Draw) -> None:
+        entries = draw.reflection["uniforms"]
+        uniforms = b"".join(pack(each["type"], draw.uniforms[each["name"]]) for each in entries)
+        is_library = draw.reflection["stage"] == "library"
+        with tempfile.TemporaryDirectory() as folder:
+            given, results, runner = (
+                Path(folder, name) for name in ("input", "output", self.runner)
+            )
+            Path(folder, self.twin).write_text(str(draw.code), encoding="utf-8")
+            runner.write_text(_runner(draw), encoding="utf-8")
+            given.write_bytes(
+                uniforms + (draw.arguments if is_library else _pixel_centres(*draw.extent))
+            )
+            self.execute(runner, (str(given), str(results)), draw.timeout)
+            draw.save(results.read_bytes())
+
+
+def _first_line(tool: Tool) -> str:
+    return tool.run("--version").partition("\n")[0]
+
+
+class _Cpp(Toolchain):
+    twin, runner = "twin.hpp", "runner.cpp"
+
+    def driver(self) -> str:
+        return _first_line(CXX)
+
+    def check(self, twin: Path, timeout: float) -> None:
+        including = f'#include "{twin.name}"'.encode()
+        options = ("-std=c++17", "-fsyntax-only", "-I", str(twin.parent), "-x", "c++", "-")
+        CXX.run(*options, given=including, timeout=timeout)
+
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        program = str(runner.with_suffix(".exe"))
+        # Whether a compiler fuses multiplications and additions depends on the processor.
+        CXX.run(
+            "-std=c++17", "-O1", "-ffp-contract=off", "-o", program, str(runner), timeout=timeout
+        )
+        Tool("the C++ twin", (program,)).run(*files, timeout=timeout)
+
+
+class _JavaScript(Toolchain):
+    twin, runner = "twin.mjs", "runner.mjs"
+
+    def driver(self) -> str:
+        return f"Node {_first_line(NODE)}"
+
+    def check(self, twin: Path, timeout: float) -> None:
+        NODE.run("--check", str(twin), timeout=timeout)
+
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        NODE.run(str(runner), *files, timeout=timeout)
+
+
+class _Csharp(Toolchain):
+    twin, runner = "twin.cs", "runner.cs"
+
+    def driver(self) -> str:
+        MCS.find()
+        return _first_line(MONO).partition(" (")[0]
+
+    def check(self, twin: Path, timeout: float) -> None:
+        MCS.run("-target:library", f"-out:{twin.with_suffix('.dll')}", str(twin), timeout=timeout)
+
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        program, twin = runner.with_suffix(".exe"), runner.with_name(self.twin)
+        MCS.run("-optimize", f"-out:{program}", str(runner), str(twin), timeout=timeout)
+        MONO.run(str(program), *files, timeout=timeout)
+
+
+class _Gdscript(Toolchain):
+    twin, runner = "twin.gd", "runner.gd"
+
+    def driver(self) -> str:
+        return f"Godot {_first_line(Tool('Godot', (find_godot(),)))}"
+
+    def check(self, twin: Path, timeout: float) -> None:
+        runner = twin.with_name(self.runner)
+        runner.write_text(templates.render("twins/gdscript/runner.jinja", function=""), "utf-8")
+        self.execute(runner, ("", ""), timeout)
+
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        runner.with_name("project.godot").write_text("config_version=5\n", encoding="utf-8")
+        with launch(runner.parent, runner.name, headless=True) as godot:
+            try:
+                read_until("@end", godot.read_line, timeout)
+            except RunError as error:
+                raise RunError(f"Godot {error}") from None
+
+
+TOOLCHAINS: dict[str, Toolchain] = {
+    "cpp": _Cpp(),
+    "js": _JavaScript(),
+    "csharp": _Csharp(),
+    "gdscript": _Gdscript(),
+}
