@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bakes, commands, costs, engines, hosts, noises, pictures
+from benchmarks import bakes, commands, costs, engines, hosts, noises, pictures, twins
 from benchmarks.timing import HEADER
 
 GROUPS = (
@@ -28,6 +28,7 @@ GROUPS = (
         pictures.conformance,
     ),
     *(commands.compiler, commands.build_command, commands.test_command, engines.preview),
+    *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs),
 )
 

@@ -5,14 +5,15 @@ import struct
 
 import numpy as np
 import pytest
-import wgpu
 
 import shadergen
 from shadergen.support.spirv import from_hlsl, to_spirv
+from shadergen.support.worker import Worker
 from tests.helpers.reference import render_untranslated
 from tests.helpers.tint import tint_errors
 from tests.helpers.vkd3d import require_vkd3d_accepts
 
+WEBGPU = Worker("tests.helpers.compute", "the host")
 NOISE = "#include <shadergen/noise.glsl>\n"
 LIBRARIES = {
     "rock": NOISE + "uniform float depth = 0.25;\n"
@@ -43,31 +44,7 @@ def joined(shaders):
 
 
 def compute(code, buffers):
-    """The two floats that it stores. `buffers` are uniform data, by group and binding."""
-    device, usage = wgpu.utils.get_default_device(), wgpu.BufferUsage
-    stage = {"module": device.create_shader_module(code=code), "entry_point": "main"}
-    pipeline = device.create_compute_pipeline(layout="auto", compute=stage)
-    result = device.create_buffer(size=8, usage=usage.STORAGE | usage.COPY_SRC)
-    bound = {
-        at: device.create_buffer_with_data(data=data, usage=usage.UNIFORM)
-        for at, data in buffers.items()
-    }
-    bound[0, 0] = result
-    encoder = device.create_command_encoder()
-    commands = encoder.begin_compute_pass()
-    commands.set_pipeline(pipeline)
-    for group in {group for group, _ in bound}:
-        entries = [
-            {"binding": n, "resource": {"buffer": each}}
-            for (g, n), each in bound.items()
-            if g == group
-        ]
-        layout = pipeline.get_bind_group_layout(group)
-        commands.set_bind_group(group, device.create_bind_group(layout=layout, entries=entries))
-    commands.dispatch_workgroups(1)
-    commands.end()
-    device.queue.submit([encoder.finish()])
-    return list(device.queue.read_buffer(result).cast("f"))
+    return WEBGPU.call("compute", code, buffers, timeout=120)
 
 
 def defaults(shaders):
@@ -122,7 +99,7 @@ def test_two_in_hlsl(built):
 
 
 def test_two_in_metal_define_nothing_twice(built):
-    names = [re.findall(r"^\w.* (\w+)\(.*\)$", shader.code, re.M) for shader in built("msl")]
+    names = [re.findall(r"^\w+ (\w+)\(.*\)$", shader.code, re.M) for shader in built("msl")]
     assert "rock" in names[0] and not set(names[0]) & set(names[1])
 
 

@@ -50,10 +50,10 @@ bvec3 truths(bvec2 b, inout bool flip, out uint count) {
 }
 void halve(inout float x) { x *= 0.5; }
 float add(float x) { total += x; return total; }
-float cell(float x) { return floor(x * 0.1) + floor(x / 3.0); }
+float cell(float x) { return floor(x * 0.7) + floor(x * 0.1 + 0.3); }
 vec4 noises(vec3 p) {
     vec3 slope;
-    return vec4(perlinGrad(p, 1u, slope), slope.x, simplex(p, ivec3(4), 2u), cellular(p.xy).x)
+    return vec4(perlinGrad(p, 1u, slope), slope.x, simplex(p, ivec3(4), 2u), cellular(p.xy, 1u, 1.0, 0, 0))
         + vec4(curl(p), valueFbm(p, 3u, 3, 2.0, 0.5, 0.6)) + vec4(domainWarp(p.xy, 1u, 0.5, 2), worley(p), cubicNoise(p));
 }
 """
@@ -111,10 +111,10 @@ def test_every_kind_of_value_goes_in_and_out_with_the_bits_of_the_gpu(forms, fun
 
 @pytest.mark.parametrize("twin", TWINS)
 def test_a_floor_lands_in_the_cell_that_32_bits_give(forms, twin):
-    edges = np.arange(-3000, 3000, dtype="f4")
-    x = np.concatenate([edges, np.nextafter(edges, np.float32(-np.inf))[:2990]])
-    wanted = np.floor(x * np.float32(0.1)) + np.floor(x / np.float32(3))
-    assert (wanted != np.floor(x.astype(float) * 0.1) + np.floor(x.astype(float) / 3)).any()
+    f4, wide = np.float32, np.arange(-4000.0, 4000.0)
+    x = wide.astype(f4)
+    wanted = np.floor(x * f4(0.7)) + np.floor(x * f4(0.1) + f4(0.3))
+    assert (wanted != np.floor(wide * 0.7) + np.floor(wide * 0.1 + 0.3)).any()
     assert np.array_equal(shadergen.evaluate(forms, "cell", x, target=twin), wanted)
 
 

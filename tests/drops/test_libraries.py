@@ -36,11 +36,12 @@ func _initialize():
 		quad.mesh = QuadMesh.new()
 		quad.position.z = -1
 		quad.material_override = ShaderMaterial.new()
-		quad.material_override.shader = Shader.new()
 		var code := "shader_type spatial; render_mode unshaded;\\n"
 		for name in ["paint", "rock", "moss"]:
 			code += '#include "res://addon/' + name + '.gdshaderinc"\\n'
-		quad.material_override.shader.code = code + "void fragment() { ALBEDO = " + albedo + "; }"
+		var shader := Shader.new()
+		shader.code = code + "void fragment() { ALBEDO = " + albedo + "; }"
+		quad.material_override.shader = shader
 		printerr("= ", (await shot([quad, Camera3D.new()], 16)).get_pixel(8, 8).r8)
 	printerr("@end")
 	quit()
@@ -78,7 +79,7 @@ def numbers_from_godot(project, script, renderer):
     (project / "check.gd").write_text(script)
     with launch(project, "check.gd", headless=False, renderer=renderer) as godot:
         lines = read_until("@end", godot.read_line, 120)
-    assert not [line for line in lines if "SHADER ERROR" in line]
+    assert [line for line in lines if "ERROR" in line] == []
     return [int(line[2:]) for line in lines if line.startswith("= ")]
 
 

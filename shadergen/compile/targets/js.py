@@ -12,6 +12,7 @@ from shadergen.lower.returned_outputs import return_outputs
 from shadergen.lower.scalars import takes_signed_scalars
 from shadergen.lower.single_precision import round_to_single
 from shadergen.lower.temporaries import tidy_temporaries
+from shadergen.lower.unboxed_calls import unbox_calls
 
 _PASSES: tuple[Pass, ...] = (
     *scalar_passes(takes_signed_scalars, signed_wraps=False),
@@ -21,6 +22,7 @@ _PASSES: tuple[Pass, ...] = (
     partial(tidy_temporaries, pins_results=True),
     partial(simplify_headers, lists=False),
     keep_arrays,
+    unbox_calls,
 )
 
 TARGET = twin_target("js", ".js", _PASSES, JsPrinter)

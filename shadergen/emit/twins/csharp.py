@@ -39,7 +39,7 @@ class CsharpPrinter(TwinPrinter):
         """A class cannot share its name with a member."""
         members = {self.names[s] for s in map(symbol_of, self.module.declarations) if s}
         words = self.vocabulary
-        taken = members | words.keywords | words.predeclared | words.wrapper
+        taken = members | words.keywords | words.predeclared
         title = titled(name)
         while title in taken:
             title += "Library"

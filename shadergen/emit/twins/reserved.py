@@ -39,8 +39,8 @@ CPP = Vocabulary(
         this thread_local throw true try typedef typeid typename typeof union unsigned using
         virtual volatile wchar_t while xor xor_eq uint32_t std"""
     ),
-    predeclared=frozenset(),
-    wrapper=words("floatBitsToUint uintBitsToFloat"),
+    predeclared=words("floatBitsToUint uintBitsToFloat"),
+    wrapper=frozenset(),
     overloads=True,
 )
 # A namespace cannot share its name with what C's library declares.
@@ -60,8 +60,9 @@ JS = Vocabulary(
         this throw true try typeof var void while with yield undefined Infinity NaN Math Number
         Array ArrayLike Float32Array Float64Array Int32Array any bigint boolean never number object
         string symbol unknown Readonly"""
-    ),
-    wrapper=words("parameters results asFloat asBits floatBitsToUint uintBitsToFloat Filled"),
+    )
+    | words("parameters results asFloat asBits floatBitsToUint uintBitsToFloat Filled"),
+    wrapper=frozenset(),
     overloads=False,
 )
 
@@ -78,8 +79,9 @@ CSHARP = Vocabulary(
     predeclared=words(
         "Math System ThreadStatic StructLayout LayoutKind FieldOffset UnityEngine Godot"
     )
-    | product("Vec IVec UVec BVec Mat Mat2x Mat3x Mat4x", "2 3 4"),
-    wrapper=words("Word floatBitsToUint uintBitsToFloat"),
+    | product("Vec IVec UVec BVec Mat Mat2x Mat3x Mat4x", "2 3 4")
+    | words("Word floatBitsToUint uintBitsToFloat"),
+    wrapper=frozenset(),
     overloads=True,
     hoists=True,
 )
@@ -122,8 +124,9 @@ GDSCRIPT = Vocabulary(
         rand_from_seed randf randf_range randfn randi randi_range randomize range remap
         rotate_toward round seed sign sin sinh smoothstep snapped sqrt step_decimals str tan tanh
         typeof weakref wrap Color8"""
-    ),
-    wrapper=words("_f32 _log2 _trunc _floatBitsToUint _uintBitsToFloat"),
+    )
+    | words("_f32 _log2 _trunc _floatBitsToUint _uintBitsToFloat"),
+    wrapper=frozenset(),
     overloads=False,
     hoists=True,
     guards_functions=True,
