@@ -22,7 +22,7 @@ def medians(*works, runs=5):
 
 def duration(seconds):
     unit, factor = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-5 else ("ns", 1e9)
-    return f"{seconds * factor:.3g} {unit}"
+    return f"{float(f'{seconds * factor:.3g}'):,g} {unit}"
 
 
 def row(work, baseline, theirs, ours, check=""):

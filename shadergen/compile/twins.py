@@ -15,10 +15,11 @@ from shadergen.lower.cpu_limits import refuse_gpu_features
 from shadergen.lower.fall_through import remove_fall_through
 from shadergen.lower.field_export import export_field
 from shadergen.lower.flow import tidy_flow
+from shadergen.lower.folding import convert_fractions
 from shadergen.lower.hashes import order_hash_sums
 from shadergen.lower.indexed_stores import spell_out_indexed_stores
 from shadergen.lower.missing_builtins import lower_rare_builtins
-from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.mutable_globals import start_globals_afresh
 from shadergen.lower.operators import lower_operators
 from shadergen.lower.prune import prune
 from shadergen.lower.safe_indices import clamp_indices
@@ -29,12 +30,10 @@ from shadergen.lower.temporaries import number_namesakes, tidy_temporaries
 from shadergen.lower.zeroes import zero_unset_variables
 
 
-def start_globals_afresh(module: Module) -> Module:
-    """For each pixel. A library's keep their values from call to call."""
-    return module if module.is_library else thread_globals(module, lambda _: False)
-
-
-def scalar_passes(is_plain: Callable[[Callee], bool], *, signed_wraps: bool) -> tuple[Pass, ...]:
+def scalar_passes(
+    is_plain: Callable[[Callee], bool], *, signed_wraps: bool, casts_bits: bool = False
+) -> tuple[Pass, ...]:
+    """`casts_bits`: the language makes a float of its bits at no cost."""
     return (
         refuse_gpu_features,
         zero_unset_variables,
@@ -55,6 +54,7 @@ def scalar_passes(is_plain: Callable[[Callee], bool], *, signed_wraps: bool) -> 
         lower_scalar_builtins,
         prune,
         specialise_library,
+        *([] if casts_bits else [convert_fractions]),
         tidy_flow,
         tidy_temporaries,
         partial(wrap_integers, signed_wraps=signed_wraps),

@@ -5,10 +5,13 @@
 That holds only for finite numbers, so it is for the noise library alone.
 """
 
+import math
+
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_bits, narrow
 from shadergen.ir.constants import Evaluator
-from shadergen.ir.tree import Expr
+from shadergen.ir.traversal import map_expressions
+from shadergen.ir.tree import Expr, Module
 from shadergen.ir.types import BOOL, FLOAT, INT, UINT, Scalar
 
 _MANTISSA = 0x7FFFFF
@@ -82,8 +85,14 @@ def fold(node: Expr) -> Expr:
             if operator in "+^|*" and numbers[0] == _NEUTRAL[operator]:
                 return right
             return _count_of(node) or (fold_plainly(node) if node.type is BOOL else node)
-        case tree.Builtin(name="uintBitsToFloat"):
-            return _fraction_of(node.operands[0]) or node
+        case tree.Builtin(name="min", operands=(tree.Builtin(name="max") as raised, _)):
+            low, high = known_number(raised.operands[1]), numbers[1]
+            if (
+                low is not None
+                and high is not None
+                and max(low, _ceiling(raised.operands[0])) <= high
+            ):
+                return raised
     return node
 
 
@@ -108,8 +117,25 @@ def _count_of(node: Expr) -> Expr | None:
     return None
 
 
+def _ceiling(value: Expr) -> float:
+    """Of a number less some squares, such as a corner's fade."""
+    match value:
+        case tree.Binary(operator="-", operands=(rest, tree.Binary(operator="*") as product)):
+            return _ceiling(rest) if _is_same(*product.operands) else math.inf
+    return value.value if isinstance(value, tree.Literal) else math.inf
+
+
+def convert_fractions(module: Module) -> Module:
+    """Compute the floats whose bits the library sets, where a cast of bits is slow."""
+
+    def rule(call: Expr) -> Expr:
+        is_cast = isinstance(call, tree.Builtin) and call.name == "uintBitsToFloat"
+        return (_fraction_of(call.operands[0]) if is_cast else None) or call
+
+    return map_expressions(module, rule, tree.Builtin)
+
+
 def _fraction_of(bits: Expr) -> Expr | None:
-    """The same for bits that it sets into a float."""
     match bits:
         case tree.Binary(
             operator="|",

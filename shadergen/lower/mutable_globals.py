@@ -115,3 +115,8 @@ def thread_globals(
     assert isinstance(entry, Callee)
     roots = (callees[entry], *module.roots[1:], *supplied)
     return replace(module, declarations=tuple(declarations), roots=roots, passed=(*supplied,))
+
+
+def start_globals_afresh(module: Module) -> Module:
+    """For each pixel. A library's keep their values from call to call."""
+    return module if module.is_library else thread_globals(module, lambda _: False)

@@ -134,6 +134,12 @@ float clamped(float x, float low, float high) {
     return raised < high ? raised : high;
 }
 
+// abs(float(int(bits))), with less work for the units that compute floats.
+float magnitudeOf(uint bits) {
+    uint negative = 0u - (bits >> 31u);
+    return float((bits ^ negative) - negative);
+}
+
 T signOf(T x) {
     return x > T(0) ? T(1) : x < T(0) ? T(-1) : x;
 }

@@ -1,4 +1,4 @@
-from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.mutable_globals import start_globals_afresh, thread_globals
 from tests.helpers.passes import lowered
 
 
@@ -13,3 +13,9 @@ def test_a_global_and_the_clock_are_passed_down():
         "seed)); }"
     )
     assert lowered(thread_globals, before) == after
+
+
+def test_a_library_keeps_its_globals():
+    before = "float total; void f(float x) { total += x; }"
+    after = "float total; void f(float x) { total += x; }"
+    assert lowered(start_globals_afresh, before) == after

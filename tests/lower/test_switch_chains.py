@@ -1,4 +1,9 @@
-from shadergen.lower.switch_chains import avoid_deep_switches, avoid_inner_jumps
+from shadergen.lower.switch_chains import (
+    avoid_deep_switches,
+    avoid_inner_jumps,
+    avoid_stacked_labels,
+    switches_to_ifs,
+)
 from tests.helpers.passes import lowered
 
 
@@ -24,3 +29,19 @@ def test_a_switch_with_an_inner_break():
         "n++; } } while (false); }"
     )
     assert lowered(avoid_inner_jumps, before) == after
+
+
+def test_every_switch_can_become_ifs():
+    before = "void f(inout int n) { switch (n) { case 1: n = 2; break; default: n = 3; break; } }"
+    after = (
+        "void f(inout int n) { int selector = n; if (selector == 1) { n = 2; } else { n = 3; } }"
+    )
+    assert lowered(switches_to_ifs, before) == after
+
+
+def test_stacked_labels_become_one_test():
+    before = "void f(inout int n) { switch (n) { case 1: case 2: n = 2; break; default: break; } }"
+    after = (
+        "void f(inout int n) { int selector = n; if (selector == 1 || selector == 2) { n = 2; } }"
+    )
+    assert lowered(avoid_stacked_labels, before) == after

@@ -8,7 +8,7 @@ from shadergen.emit.twins import reserved
 from shadergen.emit.twins.base import SAME_EVERYWHERE, TwinPrinter, is_zero
 from shadergen.ir import tree
 from shadergen.ir.tree import Expr, Function, Variable
-from shadergen.ir.types import INT, UINT, Type
+from shadergen.ir.types import FLOAT, INT, UINT, Type
 from shadergen.support.reflection import Reflection
 
 _STANDARD = (*SAME_EVERYWHERE, *"log2 floor ceil trunc abs min max isnan isinf".split())
@@ -67,6 +67,12 @@ class CppPrinter(TwinPrinter):
         if literal.type is INT and literal.value == -(2**31):
             return "INT32_MIN", PRIMARY
         return super().literal(literal)
+
+    def builtin(self, call: tree.Builtin) -> Text:
+        if call.name in ("min", "max") and call.type is FLOAT:
+            self.helpers.add(f"{call.name}Of")
+            return self.call(f"{call.name}Of", call.operands)
+        return super().builtin(call)
 
     def conversion(self, type_: Type, value: Expr) -> Text:
         name = self.type_name(type_)

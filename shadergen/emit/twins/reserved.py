@@ -39,7 +39,7 @@ CPP = Vocabulary(
         this thread_local throw true try typedef typeid typename typeof union unsigned using
         virtual volatile wchar_t while xor xor_eq uint32_t std"""
     ),
-    predeclared=words("floatBitsToUint uintBitsToFloat"),
+    predeclared=words("floatBitsToUint uintBitsToFloat minOf maxOf"),
     wrapper=frozenset(),
     overloads=True,
 )

@@ -1,0 +1,12 @@
+from shadergen.lower.branchless import avoid_branches
+from shadergen.lower.prune import prune
+from shadergen.lower.scalars import split_into_scalars
+from shadergen.lower.specialising import specialise_library
+from tests.helpers.passes import program_of, show
+
+
+def test_the_library_loses_its_choices_and_the_user_keeps_theirs():
+    source = "#include <shadergen/noise/worley.glsl>\nfloat f(float x) { return x > 0.0 ? 1.0 : worley(vec2(x)); }"
+    module = specialise_library(prune(split_into_scalars(prune(program_of(source).module))))
+    assert show(module).count("?") > 4
+    assert show(avoid_branches(module)).count("?") == 1
