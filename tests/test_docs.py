@@ -31,8 +31,11 @@ def test_the_readme(write, folder):
     assert (folder / "clouds.ktx2").stat().st_size > 128**3 * 4
 
 
-@pytest.mark.parametrize("page", ["noise", "built-ins", "engines", "textures", "preview"])
+@pytest.mark.parametrize(
+    "page", ["noise", "built-ins", "engines", "textures", "preview", "libraries"]
+)
 def test_commands(write, page):
+    write("terrain.glsl", *examples("docs/libraries.md", "glsl"))
     write("disc.glsl", *examples("docs/preview.md", "glsl"))
     assert shell(*examples(f"docs/{page}.md", "sh")) == 0
 
