@@ -7,8 +7,9 @@ import time
 import shadergen
 from benchmarks.timing import command, medians, row
 from shadergen.compile.driver import compile_program, load_program
-from shadergen.emit import bridge
 from shadergen.support.paths import builtin_sources
+from shadergen.support.spirv import to_spirv
+from shadergen.support.tools import SPIRV_CROSS
 
 TARGETS = ("gles300", "glsl450", "godot", "wgsl")
 COLD = {"MESA_SHADER_CACHE_DISABLE": "true"}
@@ -52,7 +53,11 @@ def compiler(folder):
         return [compile_program(program, target).code for target in TARGETS]
 
     vulkan = shadergen.generate(sky, "spirv").code
-    times = medians(lambda: bridge.to_hlsl(vulkan, "fragment"), lambda: four_texts(sky), runs=15)
+
+    def one_text():
+        SPIRV_CROSS.run("-", "--hlsl", "--shader-model", "50", given=to_spirv(vulkan, "fragment"))
+
+    times = medians(one_text, lambda: four_texts(sky), runs=15)
     row("the sky to four texts, warm process", "glslang and spirv-cross, one text", *times)
 
     def long_source(functions):

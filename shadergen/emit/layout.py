@@ -27,7 +27,7 @@ def wrap(line: str, margin: str, indent: str) -> list[str]:
         return [margin + line]
     breaks = []
     depth = 0
-    for match in re.finditer(r"[()\[\]]|[,;] | (?=(?:[-+*/?:|^]|&&|\|\|) )", line):
+    for match in re.finditer(r"[()\[\]]|[,;] | (?=(?:[-+*/?:|^]|&&|\|\||and|or) )", line):
         depth += (match[0] in "([") - (match[0] in ")]")
         if match[0].endswith(" "):
             binding = 0 if match[0] != " " else 2 if line[match.end()] in "*/" else 1

@@ -27,12 +27,16 @@ from shadergen.ir.traversal import (
     written_variables,
 )
 from shadergen.ir.tree import Block, Callee, Declaration, Expr, Function, Module, Stmt, Variable
-from shadergen.ir.types import FLOAT, Scalar
+from shadergen.ir.types import FLOAT, INT, Scalar
 from shadergen.lower.folding import fold, fold_plainly, known_number
 
 _SMALL_NODES = 40
-# Past this, further copies of a function are made only for zeroes, such as a period of none.
+_NOISE_NODES = 100
+# Past this, further copies of a function are made only for a period of none, or the like.
 _MOST_COPIES = 4
+# A library with more exports than this, such as all the noises, gets no other copies, and
+# calls each whole noise in place of writing it in.
+_MANY_EXPORTS = 32
 Fixed = tuple[tuple[int, Scalar], ...]
 # What each variable is known to hold: a literal, or the same as another variable.
 Known = dict[Variable, Expr]
@@ -59,13 +63,17 @@ def _is_small(function: Function) -> bool:
     return len(function_expressions(function)) <= _SMALL_NODES and not find(function, tree.Loop)
 
 
-def _can_be_written_in(function: Function, *, in_ours: bool) -> bool:
+def _can_be_written_in(function: Function, *, in_ours: bool, saves_space: bool) -> bool:
     returns = [jump for jump in find(function, tree.Jump) if jump.keyword == "return"]
     last = [s for s in function.body if not isinstance(s, tree.Comment)][-1:]
     if returns and returns != last:
         return False
     if in_ours:
-        return function.is_internal or function.callee.synthetic or _is_small(function)
+        is_long = (
+            function.callee.returns is FLOAT and len(function_expressions(function)) > _NOISE_NODES
+        )
+        is_worth_it = function.is_internal and not (is_long and saves_space)
+        return _is_small(function) or function.callee.synthetic or is_worth_it
     only_forwards = len(find(function, tree.Call)) == 1 and not find(function, tree.Binary)
     return is_library_noise(function) and _is_small(function) and only_forwards
 
@@ -73,6 +81,7 @@ def _can_be_written_in(function: Function, *, in_ours: bool) -> bool:
 class _Copies:
     def __init__(self, module: Module) -> None:
         self.functions = {function.callee: function for function in module.functions}
+        self.saves_space = len(module.roots) > _MANY_EXPORTS
         self.made: dict[Callee, dict[Fixed, Function]] = {}
 
     def call(self, call: tree.Call) -> Expr:
@@ -86,8 +95,9 @@ class _Copies:
             and (takes_floats or argument.type is not FLOAT)
         ]
         fixed = tuple(literals) if is_library_noise(function) else ()
-        if fixed not in (made := self.made.get(call.callee, {})) and len(made) >= _MOST_COPIES:
-            fixed = tuple(pair for pair in fixed if pair[1] == 0)
+        made = self.made.get(call.callee, {})
+        if self.saves_space or (fixed not in made and len(made) >= _MOST_COPIES):
+            fixed = tuple((n, k) for n, k in fixed if k == 0 and call.operands[n].type is INT)
         rest = (each for n, each in enumerate(call.operands) if n not in dict(fixed))
         return nodes.call(self.of(call.callee, fixed), *rest)
 
@@ -194,7 +204,9 @@ class _Walk:
         if not isinstance(node, tree.Call):
             return fold(node) if self._is_ours else fold_plainly(node)
         function = self._copies.functions[node.callee]
-        if lines is None or not _can_be_written_in(function, in_ours=self._is_ours):
+        if lines is None or not _can_be_written_in(
+            function, in_ours=self._is_ours, saves_space=self._copies.saves_space
+        ):
             return self._copies.call(node)
         return self._write_in(function, operands, known, lines)
 

@@ -176,7 +176,7 @@ vec4 look(sampler2D image, vec2 uv) { return texture(image, uv); }
 """
 
 
-def test_a_library_has_all_its_functions_named_by_signature(write):
+def test_a_library_names_its_later_overloads_by_signature(write):
     built = shadergen.build([write("waves.glsl", LIBRARY)], strict=True)
     assert [each.path.name for each in built] == [
         "waves.glsl",
@@ -186,7 +186,7 @@ def test_a_library_has_all_its_functions_named_by_signature(write):
     ]
     for each in built[2:]:
         names = [function["name"] for function in each.shader.reflection["functions"]]
-        assert names == ["wave_float", "wave_vec2", "look"]
+        assert names == ["wave", "wave_vec2", "look"]
     assert tint_errors([built[3].shader.code]) == [""]
     call = shadertoy("c = vec4(wave(p));")
     assert np.array_equal(
@@ -199,5 +199,5 @@ def test_only_keeps_the_chosen_functions_under_the_same_names(write):
     source = write("some.glsl", "#include <shadergen/noise/value.glsl>\n" + LIBRARY)
     code = shadergen.generate(source, "wgsl", only=["valueNoise"]).code
     assert "fn valueNoise_vec2(" in code
-    assert "fn cellKeys_vec2_uint(" in code
+    assert "fn some_cellKeys_vec2(" in code
     assert "wave" not in code

@@ -66,12 +66,12 @@ def test_a_changed_name(write, before, body, target, expected):
     assert expected in shadergen.generate(source, target).code
 
 
-def test_a_librarys_overloads_are_named_by_their_whole_signature(write):
+def test_a_librarys_later_overloads_are_named_by_their_whole_signature(write):
     source = write(
         "a.glsl", "float f(vec2 a) { return 1.0; } float f(vec2 a, uint n) { return 2.0; }"
     )
     functions = shadergen.generate(source, "wgsl").reflection["functions"]
-    assert [each["name"] for each in functions] == ["f_vec2", "f_vec2_uint"]
+    assert [each["name"] for each in functions] == ["f", "f_vec2_uint"]
 
 
 def test_no_built_in_has_a_name_that_lists_types_or_counts_a_uniform():

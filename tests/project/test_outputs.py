@@ -171,13 +171,13 @@ def test_init_follows_no_link(folder, outside):
 
 
 READERS = {
-    "a source": 'sources = ["../shared/a.glsl"]',
-    "a pattern": 'sources = ["../shared/a*.glsl"]',
+    "a source": 'sources = ["../common/a.glsl"]',
+    "a pattern": 'sources = ["../common/a*.glsl"]',
     "a link": 'sources = ["linked.glsl"]',
-    "an include path": 'sources = ["including.glsl"]\ninclude = ["../shared"]',
-    "an image": '[[case]]\nsource = "sampling.glsl"\nparameters = { t = "../shared/t.png" }',
-    "a field": '[[case]]\nsource = "sampling.glsl"\nparameters = { t = "../shared/f.glsl" }',
-    "a wrapper": 'sources = ["sampling.glsl"]\n[frames]\ngles300 = "../shared/w.jinja"',
+    "an include path": 'sources = ["including.glsl"]\ninclude = ["../common"]',
+    "an image": '[[case]]\nsource = "sampling.glsl"\nparameters = { t = "../common/t.png" }',
+    "a field": '[[case]]\nsource = "sampling.glsl"\nparameters = { t = "../common/f.glsl" }',
+    "a wrapper": 'sources = ["sampling.glsl"]\n[frames]\ngles300 = "../common/w.jinja"',
 }
 
 
@@ -186,18 +186,18 @@ READERS = {
 def test_a_project_reads_only_in_its_repository_unless_granted_more(
     write, folder, monkeypatch, what
 ):
-    write("shared/a.glsl", PICTURE)
-    write("shared/f.glsl", "vec4 field(vec2 p) { return p.xyxy; }")
-    write("shared/w.jinja", "{{ default }}")
-    Image.new("RGB", (2, 2)).save("shared/t.png")
+    write("common/a.glsl", PICTURE)
+    write("common/f.glsl", "vec4 field(vec2 p) { return p.xyxy; }")
+    write("common/w.jinja", "{{ default }}")
+    Image.new("RGB", (2, 2)).save("common/t.png")
     write("game/sampling.glsl", SAMPLING)
     write("game/including.glsl", '#include "a.glsl"\n// @size 4')
     write("game/shadergen.toml", READERS[what])
-    (folder / "game/linked.glsl").symlink_to("../shared/a.glsl")
+    (folder / "game/linked.glsl").symlink_to("../common/a.glsl")
     monkeypatch.chdir("game")
     with pytest.raises(shadergen.UsageError, match="outside the project and its git repository"):
         shadergen.run_tests([], ["gles300"], update=True)
-    assert shadergen.run_tests([], ["gles300"], update=True, include=["../shared"]).passed
+    assert shadergen.run_tests([], ["gles300"], update=True, include=["../common"]).passed
     write(".git", "gitdir: elsewhere")
     assert shadergen.run_tests([], ["gles300"]).passed
 

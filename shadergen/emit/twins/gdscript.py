@@ -5,6 +5,7 @@ Its integers have 64 bits, so a `uint` is masked and an `int` has its sign put b
 
 import math
 from collections.abc import Sequence
+from itertools import count
 from typing import ClassVar
 
 from shadergen.emit.printer import COMMA, CONDITIONAL, PRIMARY, UNARY, Text
@@ -132,12 +133,13 @@ class GdscriptPrinter(TwinPrinter):
         has_value = function.callee.returns is not VOID
         first = len(function.body) - len(outputs) - has_value
         ends = list(filter(None, map(own_expression, function.body[first:])))
-        keys = [self.names[output] for output in outputs]
+        keys = [output.name for output in outputs]
         results = {
             key: self.text(store.operands[1]) for key, store in zip(keys, ends, strict=False)
         }
         if has_value:
-            results = {self.fresh("value"): self.text(ends[-1]), **results}
+            own = next(key for n in count() if (key := "value" + "_" * n) not in keys)
+            results = {own: self.text(ends[-1]), **results}
         entries = ", ".join(f'"{key}": {text}' for key, text in results.items())
         self.open(f"{self.signature(function)}:")
         self.block(function.body[:first])

@@ -136,7 +136,7 @@ def test_a_bake_that_needs_itself_or_lies_outside_is_refused(write):
 def test_the_whole_library_builds_for_every_target(write):
     built = shadergen.build([write("noise.glsl", "#include <shadergen/noise.glsl>")], strict=True)
     names = {function["name"] for function in built[3].shader.reflection["functions"]}
-    assert {"perlin_vec3", "hash1_uint_uint", "worley_vec2_ivec2_uint"} <= names
+    assert {"perlin_vec3", "hash1", "worley_vec3_ivec3_uint"} <= names
     assert all(
         "MANHATTAN" in each.shader.code and "Block" not in each.shader.code for each in built
     )

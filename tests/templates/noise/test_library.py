@@ -16,6 +16,7 @@ from scripts.noise_reference import by_name, page
 from tests.helpers import recipes
 from tests.helpers.sources import ROOT
 from tests.helpers.targets import TARGETS, TOLERANCE, Trial, draw_everywhere
+from tests.helpers.twins import TWINS
 
 ENTRIES = {entry.signature: entry for entry in entries()}
 NOISES = [signature for signature, entry in ENTRIES.items() if "p" in entry.parameters]
@@ -55,18 +56,22 @@ def shown(entry, call):
 
 def evaluate(calls, points, targets):
     """{target: [call, which of the two vec4s, point, component]} for (entry, call) pairs."""
-    trials = []
+    trials, on_cpu = [], targets == TWINS
     for start in range(0, len(calls), PER_PROGRAM):
         some = calls[start : start + PER_PROGRAM]
         source = "".join(f"#include <shadergen/noise/{entry.file}>\n" for entry, _ in some)
-        source += (
-            "uniform sampler2D points;\nvec4 field(vec2 uv) { int row = int(gl_FragCoord.y);\n"
+        source += f"uniform vec4 points[{len(points)}];" if on_cpu else "uniform sampler2D points;"
+        point = (
+            "points[int(gl_FragCoord.x)]"
+            if on_cpu
+            else "texelFetch(points, ivec2(gl_FragCoord.x, 0), 0)"
         )
-        source += "vec4 at = texelFetch(points, ivec2(gl_FragCoord.x, 0), 0), result = vec4(0);\n"
+        source += "\nvec4 field(vec2 uv) { int row = int(gl_FragCoord.y);\n"
+        source += f"vec4 at = {point}, result = vec4(0);\n"
         source += "".join(
             f"if (row / 2 == {n}) {{ {shown(*pair)} }}\n" for n, pair in enumerate(some)
         )
-        given = {"points": points[None].astype("f4")}
+        given = {"points": points.ravel().tolist() if on_cpu else points[None].astype("f4")}
         size = (len(points), 2 * len(some))
         trials.append(
             Trial(source + "return result; }", size=size, format="rgba32f", parameters=given)
@@ -174,6 +179,14 @@ def test_the_float_hash_keeps_the_values_of_the_first_release(write):
         found = shadergen.evaluate(source, name, points, options={"hash": "float"})
         # Fused multiply-add changes this hash's last digits.
         np.testing.assert_allclose(found, values, atol=0.01)
+
+
+def test_every_function_is_the_same_in_the_twins():
+    wanted = evaluate(CALLS, NEAR[:GOLDEN_POINTS], ("gles300",))["gles300"]
+    is_hash = [entry.returns.scalar == "uint" for entry, _ in CALLS]
+    for twin, found in evaluate(CALLS, NEAR[:GOLDEN_POINTS], TWINS).items():
+        assert np.array_equal(found[is_hash], wanted[is_hash]), twin
+        np.testing.assert_allclose(found, wanted, rtol=1e-4, atol=1e-3, err_msg=twin)
 
 
 def test_hashes_have_the_same_bits_on_every_target(everywhere):
