@@ -20,6 +20,13 @@ OWN = {
             "float saturate(float x) { return x * 2.0; }",
         )
     ),
+    "comparisons of constant vectors": Trial(
+        shadertoy(
+            "c = vec4(greaterThan(K, vec3(2.0)).zx, equal(K, vec3(1, 0, 3)).y, K != vec3(1, 0, 3));",
+            "const vec3 K = vec3(1, 2, 3);",
+        ),
+        expected=(1, 0, 0, 1),
+    ),
     "inverse hyperbolics": Trial(
         shadertoy(
             "vec2 v = p / 64.0; c = vec4(0.5 + asinh(v.x - 0.5), acosh(1.0 + v.y) / 2.0, atanh(0.7 * v));"

@@ -8,6 +8,7 @@ from shadergen.emit import wgsl
 from shadergen.emit.hlsl import HlslPrinter
 from shadergen.lower import missing_builtins, samplers, sequencing
 from shadergen.lower.aggregates import declare_aggregates, return_arrays_as_parameters
+from shadergen.lower.constant_comparisons import fold_comparisons
 from shadergen.lower.constant_initialisers import fold_initialisers, is_portable_constant
 from shadergen.lower.constructors import simplify_constructors
 from shadergen.lower.exceptional_constants import fold_exceptional
@@ -39,6 +40,7 @@ HLSL_PASSES: tuple[Pass, ...] = (
     return_arrays_as_parameters,
     declare_aggregates,
     partial(sequencing.sequence, abilities=_EXPRESSIONS),
+    fold_comparisons,
     spell_out_indexed_stores,
     partial(simplify_headers, lists=True),
     remove_fall_through,
