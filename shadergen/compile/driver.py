@@ -87,10 +87,13 @@ def compile_program(
             observe(step)
         for warning in target.warnings(step.module) if target.warnings else ():
             warn(warning)
-        entry, bounds = step.module.roots[0], iteration_bounds(step.module)
-        # A plan for blocks is made only where it stays under the cap.
-        is_long = isinstance(entry, Callee) and not is_hoisted and bounds[entry] > SAFE_ITERATIONS
-        is_long &= not target.is_twin
+        entry = step.module.roots[0]
+        # A plan for blocks is made only where it stays under the cap, and a CPU has none.
+        is_long = (
+            isinstance(entry, Callee)
+            and not (is_hoisted or target.is_twin)
+            and iteration_bounds(step.module)[entry] > SAFE_ITERATIONS
+        )
         passes = [
             *variant_passes(variant, stored if program.is_field else None),
             *target_passes(program, target, stage, defaults or {}, size),

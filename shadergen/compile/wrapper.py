@@ -48,7 +48,7 @@ def wrap(
         f"{target.wrappers}/{stage}.jinja",
         **variables,
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
-        derivatives=uses_derivatives(module) and not module.is_library,
+        derivatives=uses_derivatives(module),
         variant=variant,
         output=program.interface.output,
         host_inputs=HOST_INPUTS,

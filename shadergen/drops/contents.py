@@ -13,6 +13,7 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS
+from shadergen.ir.naming import class_name
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.traversal import statements
@@ -237,9 +238,3 @@ class Contents:
             first, second = (display(o) if isinstance(o, Path) else o for o in (other, owner))
             raise UsageError(f"{first} and {second} would both be called {name}; rename one")
         return name
-
-
-def class_name(name: str) -> str:
-    """`sky-clouds` gives `SkyClouds`."""
-    joined = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
-    return joined if joined[:1].isalpha() else f"Shader{joined}"

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
-from shadergen.drops.contents import Asset, Contents, class_name
+from shadergen.drops.contents import Asset, Contents
 from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
+from shadergen.ir.naming import class_name
 from shadergen.lower.uniform_pieces import split_until
 from shadergen.support import templates
 from shadergen.support.reflection import to_json

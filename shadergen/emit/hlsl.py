@@ -11,7 +11,7 @@ from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.printer import ASSIGNMENT, PRIMARY, UNARY, Text
 from shadergen.emit.std140 import lay_out
 from shadergen.ir import nodes, tree
-from shadergen.ir.arithmetic import VECTOR_COMPARISONS, float_bits
+from shadergen.ir.arithmetic import float_bits
 from shadergen.ir.constants import is_linear_product
 from shadergen.ir.traversal import find_everywhere
 from shadergen.ir.tree import Expr, Variable
@@ -136,10 +136,8 @@ class HlslPrinter(GlslPrinter):
 
     def _builtin(self, call: tree.Builtin) -> Text:
         name, operands = call.name, call.operands
-        if name in VECTOR_COMPARISONS:
-            return self.binary(VECTOR_COMPARISONS[name], *operands)
-        if name == "not":
-            return f"!{self.text(operands[0], PRIMARY)}", UNARY
+        if spelt := self.as_operator(call):
+            return spelt
         if name == "sign" and call.type.scalar == "float":  # HLSL's gives an int
             return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
         if name == "atan" and len(operands) == 2:

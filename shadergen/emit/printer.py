@@ -10,7 +10,7 @@ from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
 from shadergen.ir import nodes, tree
-from shadergen.ir.arithmetic import float_text
+from shadergen.ir.arithmetic import VECTOR_COMPARISONS, float_text
 from shadergen.ir.nodes import PRECEDENCE
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
@@ -241,6 +241,12 @@ class Printer(ABC):
                 return f"{condition} ? {yes} : {self.text(operands[2], CONDITIONAL)}", CONDITIONAL
         assert isinstance(node, tree.Comma), node
         return ", ".join([self.text(operand) for operand in operands]), COMMA
+
+    def as_operator(self, call: tree.Builtin) -> Text | None:
+        """`lessThan`, `not` and their like, in a language whose operators take vectors."""
+        if call.name in VECTOR_COMPARISONS:
+            return self.binary(VECTOR_COMPARISONS[call.name], *call.operands)
+        return (f"!{self.text(call.operands[0], PRIMARY)}", UNARY) if call.name == "not" else None
 
     def alphabet(self, swizzle: tree.Swizzle) -> str:
         return swizzle.alphabet

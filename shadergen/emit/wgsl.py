@@ -8,7 +8,6 @@ from shadergen.emit import reserved
 from shadergen.emit.printer import ASSIGNMENT, COMMA, PRIMARY, UNARY, Printer, Text
 from shadergen.emit.wgsl_literals import Suffixed, made_concrete
 from shadergen.ir import nodes, tree
-from shadergen.ir.arithmetic import VECTOR_COMPARISONS
 from shadergen.ir.traversal import function_writes, subexpressions
 from shadergen.ir.tree import Expr, Module, Variable
 from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type
@@ -221,10 +220,8 @@ class WgslPrinter(Printer):
 
     def _builtin(self, call: tree.Builtin) -> Text:
         name, operands = call.name, call.operands
-        if name in VECTOR_COMPARISONS:
-            return self.binary(VECTOR_COMPARISONS[name], *operands)
-        if name == "not":
-            return f"!{self.text(operands[0], PRIMARY)}", UNARY
+        if spelt := self.as_operator(call):
+            return spelt
         if "BitsTo" in name:
             return self.call(f"bitcast<{self.type_name(call.type)}>", operands)
         if name == "textureSize":

@@ -100,7 +100,9 @@ def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Lo
     elif log.has_errors:
         raise ReportedError  # the entry point may be among what was faulty
     else:
-        internal = {f for f in functions if any(m.name == "internal" for m in checker.marks[f])}
+        internal = {
+            f.callee for f in declarations if isinstance(f, tree.Function) and f.is_internal
+        }
         called = {symbol for each in functions for symbol in dependencies.of(each)}
         uncalled = [
             f for f in functions if f.span.file is file and f not in called and f not in internal

@@ -23,6 +23,7 @@ def identifier(name: str) -> str:
     return "_".join(words if is_legal else ["shader", *words])
 
 
-def titled(name: str) -> str:
+def class_name(name: str) -> str:
     """`sky-clouds` gives `SkyClouds`."""
-    return "".join(word[:1].upper() + word[1:] for word in identifier(name).split("_"))
+    title = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
+    return title if title[:1].isalpha() else f"Shader{title}"

@@ -28,6 +28,10 @@ def subexpressions(*roots: Expr) -> list[Expr]:
     return found
 
 
+def variables_in(*roots: Expr) -> set[Variable]:
+    return {e.variable for e in subexpressions(*roots) if isinstance(e, tree.Name)}
+
+
 def own_expression(statement: Stmt) -> Expr | None:
     return getattr(statement, "value", None)
 

@@ -28,7 +28,7 @@ from shadergen.jobs.planning import carry_out, plan_run
 from shadergen.jobs.request import Request
 from shadergen.lower.colors import decode_colors
 from shadergen.lower.global_initialisers import split_initialisers
-from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.mutable_globals import start_globals_afresh
 from shadergen.lower.prune import prune
 from shadergen.lower.uniform_pieces import split_structs
 from shadergen.project.settings import require_time
@@ -107,7 +107,7 @@ def _as_library(program: Program, callee: Callee) -> Program:
     module = map_functions(
         module, lambda f: with_body(f, starts + f.body) if f.callee is callee else f
     )
-    module = replace(thread_globals(prune(module), lambda _: False), is_library=True)
+    module = replace(start_globals_afresh(prune(module)), is_library=True)
     return replace(program, module=module, interface=interface)
 
 

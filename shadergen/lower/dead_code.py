@@ -1,8 +1,15 @@
 """Remove assignments whose results nothing reads."""
 
+from collections.abc import Mapping
+
 from shadergen.ir import nodes, tree
-from shadergen.ir.traversal import own_expression, rewrite_statements, statements, subexpressions
-from shadergen.ir.tree import Block, Expr, Stmt, Variable
+from shadergen.ir.traversal import (
+    own_expression,
+    rewrite_statements,
+    statements,
+    variables_in,
+)
+from shadergen.ir.tree import Block, Stmt, Variable
 
 
 def without_dead_stores(body: Block) -> tuple[Block, set[Variable]]:
@@ -12,14 +19,10 @@ def without_dead_stores(body: Block) -> tuple[Block, set[Variable]]:
     for statement in statements(body):
         if expression := own_expression(statement):
             stored = _plain_store(statement)
-            (feeds.setdefault(stored, set()) if stored else live).update(_variables(expression))
+            (feeds.setdefault(stored, set()) if stored else live).update(variables_in(expression))
             if isinstance(statement, tree.Declare) and not stored:
                 live.add(statement.variable)
-    pending = list(live)
-    while pending:
-        fresh = feeds.pop(pending.pop(), set()) - live
-        live |= fresh
-        pending += fresh
+    live = with_what_feeds_them(live, feeds)
 
     def rule(statement: Stmt) -> Block:
         stored = _plain_store(statement)
@@ -28,8 +31,16 @@ def without_dead_stores(body: Block) -> tuple[Block, set[Variable]]:
     return rewrite_statements(body, rule), live
 
 
-def _variables(expression: Expr) -> set[Variable]:
-    return {e.variable for e in subexpressions(expression) if isinstance(e, tree.Name)}
+def with_what_feeds_them(
+    live: set[Variable], feeds: Mapping[Variable, set[Variable]]
+) -> set[Variable]:
+    """`feeds` has, for each variable, those that its stores read."""
+    found, pending = set(live), list(live)
+    while pending:
+        fresh = feeds.get(pending.pop(), set()) - found
+        found |= fresh
+        pending += fresh
+    return found
 
 
 def _plain_store(statement: Stmt) -> Variable | None:

@@ -12,7 +12,12 @@ from shadergen.analysis.unset import is_large
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
-from shadergen.ir.traversal import clone, subexpressions, with_operands, written_variables
+from shadergen.ir.traversal import (
+    clone,
+    variables_in,
+    with_operands,
+    written_variables,
+)
 from shadergen.ir.tree import Block, Callee, Expr, Stmt, Variable
 from shadergen.ir.types import BOOL, VOID, Type
 from shadergen.lower.components import Components, Scalars, choice
@@ -25,10 +30,6 @@ _NOUNS = {"sin": "sine", "cos": "cosine", "sqrt": "root", "floor": "whole", "fra
 
 def _flat(value: Held) -> Scalars:
     return value.scalars() if isinstance(value, Place) else value
-
-
-def _variables(expression: Expr) -> set[Variable]:
-    return {e.variable for e in subexpressions(expression) if isinstance(e, tree.Name)}
 
 
 class Body:
@@ -155,7 +156,7 @@ class Body:
         targets, values = _flat(place), list(_flat(value))
         stored: set[Variable | None] = set()
         for n, target in enumerate(targets):
-            if not stored.isdisjoint(_variables(values[n])):
+            if not stored.isdisjoint(variables_in(values[n])):
                 values[n] = self._hold(values[n], "next")
             stored.add(nodes.root_variable(target))
         for target, each in zip(targets, values, strict=True):

@@ -20,12 +20,14 @@ from shadergen.ir.traversal import (
     statements,
     subexpressions,
     substitution,
+    variables_in,
     with_blocks,
     with_body,
     with_expression,
     written_variables,
 )
 from shadergen.ir.tree import Block, Expr, Function, Module, Stmt, Variable
+from shadergen.lower.dead_code import with_what_feeds_them
 
 _LONGEST_EXPRESSION = 24
 
@@ -55,10 +57,6 @@ def _bound_to_calls(body: Block, *, is_only_call: bool) -> Iterator[Variable]:
             yield statement.variable
 
 
-def _read_by(*roots: Expr) -> set[Variable]:
-    return {e.variable for e in subexpressions(*roots) if isinstance(e, tree.Name)}
-
-
 def _stored(statement: Stmt) -> tuple[Variable | None, tuple[Expr, ...]]:
     """The function's own variable that a statement sets, and what it reads for that."""
     match statement:
@@ -76,15 +74,11 @@ def _without_unread(body: Block, effects: Effects) -> Block:
     read: set[Variable] = set()
     feeds: dict[Variable, set[Variable]] = {}
     for variable, values in map(_stored, statements(body)):
-        is_needed = variable is None or any(effects.of(value).writes for value in values)
-        (read if is_needed or not variable else feeds.setdefault(variable, set())).update(
-            _read_by(*values)
-        )
-    pending = list(read)
-    while pending:
-        fresh = feeds.pop(pending.pop(), set()) - read
-        read |= fresh
-        pending += fresh
+        if variable is None or any(effects.of(value).writes for value in values):
+            read |= variables_in(*values)
+        else:
+            feeds.setdefault(variable, set()).update(variables_in(*values))
+    read = with_what_feeds_them(read, feeds)
 
     def rule(statement: Stmt) -> Block:
         variable, values = _stored(statement)
@@ -102,7 +96,7 @@ def _declare_with_values(block: Block) -> Block:
         match statement:
             case tree.Evaluate(
                 tree.Assign(operator="", operands=(tree.Name(variable=variable), value))
-            ) if variable in waiting and variable not in _read_by(value):
+            ) if variable in waiting and variable not in variables_in(value):
                 lines[waiting.pop(variable)] = None
                 statement = tree.Declare(variable, value)
             case tree.Declare(variable=variable, value=None):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import shadergen
-from shadergen.drops.contents import class_name
+from shadergen.ir.naming import class_name
 from shadergen.run.godot_process import screen
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap

@@ -9,7 +9,7 @@ from shadergen.emit.twins import reserved
 from shadergen.emit.twins.base import SAME_EVERYWHERE, TwinPrinter, is_zero
 from shadergen.ir import builtins, nodes, tree
 from shadergen.ir.dependencies import symbol_of
-from shadergen.ir.naming import titled
+from shadergen.ir.naming import class_name
 from shadergen.ir.traversal import expressions, own_expression, statements
 from shadergen.ir.tree import Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import Type
@@ -40,7 +40,7 @@ class CsharpPrinter(TwinPrinter):
         members = {self.names[s] for s in map(symbol_of, self.module.declarations) if s}
         words = self.vocabulary
         taken = members | words.keywords | words.predeclared
-        title = titled(name)
+        title = class_name(self.placement.library)
         while title in taken:
             title += "Library"
         return {"namespace": title}

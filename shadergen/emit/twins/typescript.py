@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from shadergen.emit import layout
-from shadergen.emit.twins.base import TwinPrinter
+from shadergen.emit.twins.base import TwinPrinter, is_bundle
 from shadergen.ir import tree
-from shadergen.ir.types import BUNDLE, VOID, Type
+from shadergen.ir.types import VOID, Type
 
 
 def declare_types(printer: TwinPrinter) -> str:
@@ -32,7 +32,7 @@ class _Declarations:
             yield f"export declare const parameters: {{\n{settings}}};"
         for item in module.declarations:
             match item:
-                case tree.Struct() if item.type.name != BUNDLE:
+                case tree.Struct() if not is_bundle(item.type):
                     yield _documentation(item.above) + self._interface(item.type)
                 case tree.Global(variable=variable) if self._printer.is_public(variable):
                     name, type_ = self._names[variable], self._given(variable.type)
