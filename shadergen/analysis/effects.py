@@ -34,7 +34,11 @@ class Effects:
         for symbol in dependencies.closure(dependencies.declared):
             function = dependencies.declared[symbol]
             assert isinstance(function, tree.Function)
-            self._of_functions[function.callee] = self._summarise(function)
+            self.add(function)
+
+    def add(self, function: tree.Function) -> None:
+        """After all that it calls."""
+        self._of_functions[function.callee] = self._summarise(function)
 
     def of_function(self, callee: Callee) -> Effect:
         """What a call does to globals."""

@@ -1,9 +1,11 @@
 """Check the declarations at the top of a file, and build the typed tree."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from shadergen.front import syntax
 from shadergen.front.directives import FUNCTION, Directive
+from shadergen.front.gradients import find_written, gradient_header
 from shadergen.front.log import Log
 from shadergen.front.qualifiers import global_place, unfit
 from shadergen.front.scopes import VERTEX_REFUSAL, Meaning, Scopes
@@ -24,6 +26,8 @@ class Checker(StatementChecker):
         super().__init__(Scopes(predeclared, log), log, synthetic)
         self._defined: set[Callee] = set()
         self._constness: dict[Callee, list[bool]] = {}
+        # What each `@gradient NAME` asks for, by the position of the function below it.
+        self._written_gradients: dict[int, Callee] = {}
         # The directives of each uniform and function.
         self.marks: dict[Variable | Callee, list[Directive]] = {}
 
@@ -45,6 +49,9 @@ class Checker(StatementChecker):
                 case syntax.Broken():
                     self._returns = None
                     self._broken(node)
+        for position, header in self._written_gradients.items():
+            with self.log.attempt():
+                self._link_gradient(position, header)
         return self.declarations
 
     def _globals(self, node: syntax.Variables) -> None:
@@ -118,6 +125,40 @@ class Checker(StatementChecker):
             jumps = (jump.keyword for jump in find(function, tree.Jump))
             if callee.returns is not VOID and "return" not in jumps and not self.log.has_errors:
                 self.log.error(node.span, f"'{node.name}' never returns its {callee.returns}")
+            for mark in [mark for mark in marks if mark.name == "gradient"][:1]:
+                with self.log.attempt():
+                    self._declare_gradient(function, mark)
+
+    def _declare_gradient(self, function: tree.Function, mark: Directive) -> None:
+        try:
+            promised = gradient_header(function, mark)
+        except SourceError:
+            self.scopes.spoil(f"{function.callee.name}Grad")
+            raise
+        header = promised.callee
+        if mark.value:
+            self._written_gradients[len(self.declarations) - 1] = header
+            return
+        overloads = self.scopes.overloads(header.name, mark.span)
+        prototypes = [earlier for earlier in overloads if earlier.types == header.types]
+        callee = find_written(header, prototypes) if prototypes else header
+        if callee in self._defined:
+            raise mark.span.error(
+                f"'{header.name}' is already defined; to use it, write @gradient {header.name}"
+            )
+        overloads += [] if prototypes else [callee]
+        self._defined.add(callee)
+        self.marks[callee] = []
+        self.declarations[-1:] = (
+            replace(function, gradient=callee),
+            replace(promised, callee=callee),
+        )
+
+    def _link_gradient(self, position: int, header: Callee) -> None:
+        function, named = self.declarations[position], self.scopes.find(header.name)
+        assert isinstance(function, tree.Function)
+        defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
+        self.declarations[position] = replace(function, gradient=find_written(header, defined))
 
     def _result_type(self, node: syntax.Function) -> Type:
         returns = self._sized(self._named_type(node.returns), node.returns)

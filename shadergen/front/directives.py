@@ -85,6 +85,9 @@ DIRECTIVES = {
     ),
     "bind": Rule(SOURCE, "@bind GROUP FIRST_BINDING, such as @bind 2 0", _binding),
     "block": Rule(FUNCTION, "@block and the twin's name", _matching(r"\w+")),
+    "gradient": Rule(
+        FUNCTION, "@gradient alone, or with the name of one that you wrote", _matching(r"\w*")
+    ),
     "iterations": Rule(FUNCTION, "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
     "internal": Rule(FUNCTION, "@internal alone", _nothing),
     "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),

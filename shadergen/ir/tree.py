@@ -226,6 +226,10 @@ class Function:
     is_internal: bool = False
     # Whether it only hands a host's values to a function of scalars, in a CPU twin.
     is_facade: bool = False
+    # The function that also gives its gradient, if it is marked `@gradient`.
+    gradient: Callee | None = None
+    # The function whose gradient it is to give. Until then, its body only calls that.
+    differentiates: Callee | None = None
     # What has been worked out about it; see `traversal.remembered`. A changed copy starts afresh.
     facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 

@@ -114,6 +114,13 @@ NAMED: dict[str, Type] = {
 }
 
 
+def gradient_type(result: Type, argument: Type) -> Type:
+    """Where both are vectors, a matrix with a column for each axis of the argument."""
+    if FLOAT in (result, argument):
+        return argument if result is FLOAT else result
+    return matrix(argument.rows, result.rows)
+
+
 def conversion_cost(source: Type, wanted: Type) -> int | None:
     """How far desktop GLSL's implicit conversion has to go, or None if it does not apply."""
     if source is wanted:

@@ -43,6 +43,13 @@ class Helpers:
             self._used[function.callee] = function
         return function.callee
 
+    @property
+    def functions(self) -> list[Function]:
+        return list(self._used.values())
+
+    def function(self, callee: Callee) -> Function:
+        return self._used[callee]
+
     def call(self, name: str, *arguments: Expr) -> Expr:
         return nodes.call(self.callee(name, *(argument.type for argument in arguments)), *arguments)
 

@@ -44,22 +44,20 @@ class Abilities:
 
 
 def sequence(module: Module, abilities: Abilities) -> Module:
-    sequencer = _Sequencer(Effects(module), abilities)
-
-    def visit(function: Function) -> Function:
-        if sequencer.is_plain(function):
-            return function
-        return with_body(function, rewrite_statements(function.body, sequencer.statement))
-
-    return map_functions(module, visit)
+    return map_functions(module, Sequencer(Effects(module), abilities).function)
 
 
-class _Sequencer:
+class Sequencer:
     def __init__(self, effects: Effects, abilities: Abilities) -> None:
         self._effects = effects
         self._can = abilities
 
-    def is_plain(self, function: Function) -> bool:
+    def function(self, function: Function) -> Function:
+        if self._is_plain(function):
+            return function
+        return with_body(function, rewrite_statements(function.body, self.statement))
+
+    def _is_plain(self, function: Function) -> bool:
         """A quick test: only its statements store, and only to plain places."""
         roots = {statement.value for statement in find(function, tree.Evaluate)}
         stores = find(function, tree.Assign, tree.Increment)

@@ -256,3 +256,27 @@ bool loopsStillRun(float size) {
     }
     return trace == 7;
 }
+
+T smoothstepSlope(S from, S to, T x) {
+    S perUnit = sign(to - from) / max(abs(to - from), 1e-14);
+    T t = clamp((x - from) * perUnit, 0.0, 1.0);
+    return 6.0 * perUnit * t * (1.0 - t);
+}
+
+T normalized(T v) {
+    return v * inversesqrt(dot(v, v));
+}
+
+T reflected(T incident, T normal) {
+    return incident - 2.0 * dot(normal, incident) * normal;
+}
+
+T refracted(T incident, T normal, float ratio) {
+    float cosine = dot(normal, incident);
+    float squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
+    return squared < 0.0 ? T(0.0) : ratio * incident - (ratio * cosine + sqrt(max(squared, 0.0))) * normal;
+}
+
+T facingForward(T normal, T incident, T reference) {
+    return dot(reference, incident) < 0.0 ? normal : -normal;
+}

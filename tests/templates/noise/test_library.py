@@ -37,6 +37,8 @@ POINTS = {
     "far": np.rint(NEAR * 128) / 128 + RANDOM.choice([-100_000, 100_000], (256, 4)),
 }
 GOLDEN_POINTS = 8
+# Of a vector's components, the sum whose gradient is checked.
+BLEND = (0.25, -0.125, 0.0625)
 
 
 def shown(entry, call):
@@ -49,16 +51,20 @@ def shown(entry, call):
         first, second = "vec4(r.rest, 0, 0, 0)", "vec4(r.laps >> 16, r.laps & 0xffff, 0, 0)"
     elif entry.name == "nearestCell":
         first, second = "vec4(r.f1, r.f2, r.id, 0)", f"vec4(r.offset{', 0' * (4 - n)})"
+    elif returns.rows > 1 and "gradient" in entry.parameters:
+        first, second = f"vec4(r{pad})", f"vec4(vec{n}(vec3{BLEND}) * gradient{pad})"
     else:
         first, second = f"vec4(r{pad})", f"vec4(gradient{', 0' * (4 - max(n, 2))})"
-    return f"vec{max(n, 2)} gradient = vec{max(n, 2)}(0); {returns} r = {call}; result = row % 2 == 0 ? {first} : {second};"
+    slope = entry.parameters.get("gradient", f"vec{max(n, 2)}")
+    return f"{slope} gradient = {slope}(0); {returns} r = {call}; result = row % 2 == 0 ? {first} : {second};"
 
 
 def evaluate(calls, points, targets):
     """{target: [call, which of the two vec4s, point, component]} for (entry, call) pairs."""
     trials, on_cpu = [], targets == TWINS
-    for start in range(0, len(calls), PER_PROGRAM):
-        some = calls[start : start + PER_PROGRAM]
+    count = PER_PROGRAM * (5 if on_cpu else 1)
+    for start in range(0, len(calls), count):
+        some = calls[start : start + count]
         source = "".join(f"#include <shadergen/noise/{entry.file}>\n" for entry, _ in some)
         source += f"uniform vec4 points[{len(points)}];" if on_cpu else "uniform sampler2D points;"
         point = (
@@ -229,12 +235,12 @@ def test_a_noise_keeps_its_promises(sampled, signature):
 
     if "period" in entry.parameters:
         moved = results["a period away"].copy()
-        if entry.name == "domainWarp":
+        if entry.name.startswith("domainWarp"):
             moved[0, :, : entry.dimensions] -= (POINTS["a period away"] - NEAR)[
                 :, : entry.dimensions
             ]
         np.testing.assert_allclose(
-            moved, results["near"], rtol=0, atol=4e-6 * (entry.name == "domainWarp")
+            moved, results["near"], rtol=0, atol=4e-6 * (entry.name.startswith("domainWarp"))
         )
 
     continuous = np.s_[0, :, :2] if entry.name == "nearestCell" else np.s_[0]
@@ -242,13 +248,18 @@ def test_a_noise_keeps_its_promises(sampled, signature):
         assert np.abs(results[side] - results["on an edge"])[continuous].max() < 3e-3
 
     if "gradient" in entry.parameters:
-        slopes = recipes.slope_of(statement(entry), NEAR[:, : entry.dimensions])
+        function, points = statement(entry), NEAR[:, : entry.dimensions]
+        weights = BLEND[: entry.returns.rows] if entry.returns.rows > 1 else (1,)
+        slopes = recipes.slope_of(lambda p: function(p).reshape(len(p), -1) @ weights, points)
         np.testing.assert_allclose(results["near"][1, :, : entry.dimensions], slopes, atol=3e-3)
 
     # Far out, a noise is as true as near the origin. Only turning a position rounds it.
     if "rotation" not in entry.parameters:
         assert_close(
-            entry, results["far"], POINTS["far"], 0.01 if entry.name == "domainWarp" else 3e-4
+            entry,
+            results["far"],
+            POINTS["far"],
+            0.01 if entry.name.startswith("domainWarp") else 3e-4,
         )
     else:
         assert results["far"][0, :, 0].std() == pytest.approx(

@@ -1,0 +1,1 @@
+"""Forward differentiation, for `@gradient`. `promises.differentiate` is the pass."""
