@@ -58,7 +58,10 @@ class Entry:
 
     @property
     def comment(self) -> str:
-        lines = (line.strip() for line in self.function.above)
+        lines = [line.strip() for line in self.function.above]
+        if original := self.function.differentiates:
+            about = next(e.comment for e in entries() if e.function.callee is original)
+            return " ".join([*lines, about[about.index("Range:") :]]) if about else ""
         return " ".join(lines)
 
     @property

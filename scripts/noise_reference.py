@@ -59,7 +59,7 @@ def page() -> str:
 def _generic(entry: Entry, has_sizes: bool) -> str:
     if not has_sizes or "p" not in entry.parameters:
         return entry.signature
-    return re.sub(rf"(vec|Cell){entry.dimensions}", r"\1N", entry.signature)
+    return re.sub(rf"(vec|mat|Cell){entry.dimensions}", r"\1N", entry.signature)
 
 
 def picture(group: list[Entry]) -> Image.Image:
@@ -67,7 +67,8 @@ def picture(group: list[Entry]) -> Image.Image:
     call, returns = entry.call(**LOOKS), entry.returns
     low, high = stated_range(entry.name) or (0, 1)
     if "gradient" in entry.parameters:
-        color = f"({call}, vec3(0.5 + 0.5 * gradient / (1.5 + length(gradient)), 0.5))"
+        slope = "gradient" if returns.rows == 1 else "gradient[0]"
+        color = f"({call}, vec3(0.5 + 0.5 * {slope} / (1.5 + length({slope})), 0.5))"
     elif entry.name == "drift":
         color = "vec3(drift(uint(at.x * 4.0), fract(at.x * 4.0), at.y / 6.0, 8).rest / 8.0 + 0.5)"
     elif entry.name == "remap":
@@ -86,7 +87,9 @@ def picture(group: list[Entry]) -> Image.Image:
         source = Path(folder, "picture.glsl")
         source.write_text(
             "#include <shadergen/noise.glsl>\nvec4 field(vec2 uv) {"
-            f"vec4 at = vec4(6.0 * uv, 0.3, 0.6); vec2 gradient; return vec4({color}, 1.0); }}"
+            f"vec4 at = vec4(6.0 * uv, 0.3, 0.6);"
+            f"{entry.parameters.get('gradient', 'vec2')} gradient;"
+            f"return vec4(clamp({color}, 0.0, 1.0), 1.0); }}"
         )
         texels = shadergen.bake(source, size=SIDE)
     return Image.fromarray(np.rint(texels[::-1, :, :3] * 255).astype(np.uint8)).quantize(128)

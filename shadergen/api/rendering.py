@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen.compile.targets import find_target
+from shadergen.ir.program import Program
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load_all
+from shadergen.jobs.maps import as_map
 from shadergen.jobs.planning import carry_out, plan_run
 from shadergen.jobs.ranges import collect_field, unclipped_picture
 from shadergen.jobs.request import Options, Request, Settings, make_request
@@ -58,7 +60,7 @@ def render(
         include=include,
         timeout=timeout,
     )
-    return carry_out(_job(request, RENDER_TARGET), request, _to_array)
+    return carry_out(_render_job(request, ".npy"), request, _to_array)
 
 
 def render_to_file(
@@ -87,7 +89,7 @@ def render_to_file(
         include=include,
         timeout=timeout,
     )
-    job = _job_for(path := Path(output), request, RENDER_TARGET, force=force)
+    job = _job_for(path := Path(output), request, _render_job, force=force)
     if not job.program.is_picture:
         _write_field(job, path, request)
         return
@@ -109,15 +111,22 @@ def bake(
     target: str | None = None,
     size: SizeLike | None = None,
     format: str | None = None,
+    map: str | None = None,
+    normals: str | None = None,
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
-    """A field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`."""
+    """A field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`.
+
+    Of a material, `map` names the one to bake. `normals` is "opengl" or "directx".
+    """
     request = make_request(
         size=size,
         format=format,
+        map=map,
+        normals=normals,
         sources=[source],
         targets=_listed(target),
         parameters=parameters,
@@ -125,7 +134,7 @@ def bake(
         include=include,
         timeout=timeout,
     )
-    return carry_out(_require_field(_job(request, BAKE_TARGET)), request, _to_array)
+    return carry_out(_bake_job(request, ".npy"), request, _to_array)
 
 
 def bake_to_file(
@@ -135,6 +144,8 @@ def bake_to_file(
     target: str | None = None,
     size: SizeLike | None = None,
     format: str | None = None,
+    map: str | None = None,
+    normals: str | None = None,
     mipmaps: bool = False,
     parameters: Settings | None = None,
     options: Options | None = None,
@@ -151,6 +162,8 @@ def bake_to_file(
     request = make_request(
         size=size,
         format=format,
+        map=map,
+        normals=normals,
         mipmaps=mipmaps,
         sources=[source],
         targets=_listed(target),
@@ -159,7 +172,7 @@ def bake_to_file(
         include=include,
         timeout=timeout,
     )
-    job = _require_field(_job_for(Path(output), request, BAKE_TARGET, force=force))
+    job = _job_for(Path(output), request, _bake_job, force=force)
     _write_field(job, Path(output), request, progress)
 
 
@@ -177,9 +190,15 @@ def bake_project(
         raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
 
     def plan(entry: Bake) -> tuple[Job, Request, reads.Stamps]:
-        request = general.with_saved(entry, sources=[entry.source], mipmaps=entry.mipmaps)
+        request = general.with_saved(
+            entry,
+            sources=[entry.source],
+            mipmaps=entry.mipmaps,
+            map=entry.map,
+            normals=entry.normals,
+        )
         with reads.recording() as inputs:
-            job = _require_field(_job_for(entry.output, request, BAKE_TARGET, force=force))
+            job = _job_for(entry.output, request, _bake_job, force=force)
         plan_file(job, entry.output, request)
         return job, request, inputs
 
@@ -201,25 +220,32 @@ def _write_field(
     carry_out(job, request, lambda suited: write_field(suited, output, layout, progress))
 
 
-def _job_for(output: Path, request: Request, default: str, *, force: bool) -> Job:
+def _job_for(
+    output: Path, request: Request, plan: Callable[[Request, str], Job], *, force: bool
+) -> Job:
     with reads.recording() as inputs:
-        job = _job(request, default)
+        job = plan(request, output.suffix.lower())
     require_harmless(output, request.project, inputs)
     if not (force or is_replaceable(output)):
         raise not_ours(output)
     return job
 
 
-def _job(request: Request, default: str) -> Job:
+def _program(request: Request, default: str) -> Program:
     runtime(find_target((*request.targets, default)[0]).runtime).start()
     (program,) = load_all(request)
-    return plan_run(program, request, default)
+    return program
 
 
-def _require_field(job: Job) -> Job:
-    if job.program.is_picture:
-        raise UsageError(f"{job.program.name} is a picture, not a field; use render")
-    return job
+def _render_job(request: Request, _suffix: str) -> Job:
+    return plan_run(_program(request, RENDER_TARGET), request, RENDER_TARGET)
+
+
+def _bake_job(request: Request, suffix: str) -> Job:
+    program = as_map(_program(request, BAKE_TARGET), request, suffix)
+    if program.is_picture:
+        raise UsageError(f"{program.name} is a picture, not a field; use render")
+    return plan_run(program, request, BAKE_TARGET)
 
 
 def _to_array(job: Job) -> NDArray[np.float32]:

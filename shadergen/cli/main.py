@@ -13,6 +13,7 @@ import click
 
 import shadergen
 from shadergen.cli import options, printing
+from shadergen.ir.interface import MAPS
 from shadergen.support.errors import MissingToolError, ShadergenError, ShaderWarning
 from shadergen.support.paths import display
 
@@ -82,6 +83,12 @@ def render(**arguments: Any) -> None:
 @options.target("glsl450")
 @options.size
 @options.format_
+@click.option(
+    "--map",
+    metavar="MAP",
+    help=f"Of a material: {', '.join(MAPS)}.",
+)
+@click.option("--normals", metavar="opengl|directx", help="Green up or down. Default: opengl.")
 @options.mipmaps
 @options.parameters
 @options.defines
@@ -89,7 +96,7 @@ def render(**arguments: Any) -> None:
 @options.force
 @options.timeout
 def bake(**arguments: Any) -> None:
-    """Compute a 2D or 3D data texture; without SOURCE, each [[bake]] of shadergen.toml."""
+    """Compute a field or a material's map; without SOURCE, each [[bake]] of shadergen.toml."""
     if arguments["source"] is None:
         general = {name: arguments.pop(name) for name in ("target", "include", "force", "timeout")}
         if any(arguments.values()):

@@ -1,6 +1,7 @@
 """Choose the stage that a program becomes, and the passes that take it there."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
@@ -21,6 +22,7 @@ from shadergen.lower.engine_colors import follow_engine_colors
 from shadergen.lower.entry import add_entry
 from shadergen.lower.flow import tidy_flow
 from shadergen.lower.global_initialisers import require_constant_globals
+from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.loop_anchors import anchor_loops
 from shadergen.lower.predication import predicate_branches
 from shadergen.lower.prune import prune
@@ -58,9 +60,21 @@ def choose_stage(program: Program, target: Target) -> str:
 
 @lru_cache(maxsize=16)
 def _needs_fragment_stage(program: Program) -> bool:
-    module = prune(program.module)
-    explicit = samplers.lower_samplers(module, samplers.Abilities(implicit_level=False))
-    return uses_derivatives(explicit) or uses_discard(module)
+    return _needs_pixels(program.module)
+
+
+def _needs_pixels(module: Module) -> bool:
+    explicit = samplers.lower_samplers(prune(module), samplers.Abilities(implicit_level=False))
+    return uses_derivatives(explicit) or uses_discard(explicit)
+
+
+def _require_vertex_code(program: Program) -> None:
+    moves = program.interface.surface and program.interface.surface.displacement
+    if moves and _needs_pixels(replace(program.module, roots=(moves,))):
+        raise moves.span.error(
+            "displacement() runs for vertices, which have no derivatives and cannot discard; "
+            "read a mipmapped texture with textureLod"
+        )
 
 
 @lru_cache(maxsize=16)
@@ -68,12 +82,13 @@ def _first_steps(program: Program) -> tuple[Step, ...]:
     def check(module: Module) -> Module:
         return module
 
-    return tuple(run_passes(program.module, (check, promote_unwritten)))
+    passes = (check, promote_unwritten, partial(differentiate, own=program.file))
+    return tuple(run_passes(program.module, passes))
 
 
 @lru_cache(maxsize=16)
 def block_plan(program: Program) -> BlockPlan | None:
-    if not program.is_field:
+    if not program.is_field or program.interface.surface:
         return None
     return plan_blocks(_first_steps(program)[-1].module, program.entry.callee, program.twins)
 
@@ -103,6 +118,7 @@ def shared_steps(
     else:
         passes += (prune, require_constant_globals)
     passes += (prune, split_structs)
+    _require_vertex_code(program)
     if program.can_run and program.output.is_linear:
         passes.append(decode_colors)
     first = _first_steps(program)

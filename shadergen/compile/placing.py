@@ -23,6 +23,8 @@ def place(program: Program, module: Module, target: Target) -> Placement:
         public = {*module.roots, *uniforms, *(item.type for item in _structs(module))}
         later = _later_overloads(program)
         return Placement(name, target.prefix, frozenset(public), later)
+    if target.is_private:
+        return Placement(prefix=target.prefix)
     if program.can_run:
         return Placement(prefix=target.prefix, public=uniforms, buffer_binding=target.bindings[0])
     slot = zlib.crc32(name.encode()) % _SLOTS

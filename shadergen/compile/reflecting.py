@@ -6,6 +6,8 @@ from shadergen.compile.target import Target
 from shadergen.emit.printer import Printer
 from shadergen.emit.reflection import describe_exports, describe_uniforms
 from shadergen.ir.program import Program
+from shadergen.ir.tree import Callee
+from shadergen.lower.entry import from_engine
 from shadergen.support import templates
 from shadergen.support.reflection import VERSION, Reflection
 from shadergen.support.sizes import Size
@@ -36,6 +38,8 @@ def reflect(
     reflection |= printer.reflection(program.name)
     if stage == "library" or target.is_twin:
         reflection["functions"] = describe_exports(module, printer.names)
+    if module.passed and stage == "library":
+        reflection["arguments"] = [printer.names[variable] for variable in module.passed]
     if stage != "library":
         main = printer.names[module.roots[0]] if target.is_twin else "main"
         reflection["entry_points"] = dict((target.entry_points or {}).get(stage, {stage: main}))
@@ -54,6 +58,9 @@ def reflect(
     elif stage == "surface":
         reflection["function"] = printer.names[module.roots[0]]
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
+        reflection["inputs"] = [] if program.interface.surface else from_engine(program)
+        for moves in (root for root in module.roots[1:] if isinstance(root, Callee)):
+            reflection["displacement"] = printer.names[moves]
     elif stage == "fragment" and target.vertex_shader:
         reflection["vertex_shader"] = templates.render(f"{target.wrappers}/vertex.jinja")
     return reflection | describe_uniforms(module, printer.names, printer.placement)

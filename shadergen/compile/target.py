@@ -45,6 +45,8 @@ class Target:
     assemble: Callable[[str, str], bytes] | None = None
     # Goes before the private names of a twin, or of a shader in one file with an engine's code.
     prefix: str = ""
+    # Whether its uniforms and exports get the prefix too, since only our own glue names them.
+    is_private: bool = False
     # Whether it is code for a CPU, with a namespace of its own.
     is_twin: bool = False
     # Whether two libraries can declare a uniform of one name, and so share it.

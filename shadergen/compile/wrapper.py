@@ -40,7 +40,7 @@ def wrap(
             if u.variable in module.roots
         },
         "engine_inputs": [
-            (u.parameter.role, u.variable.type.name, names[u.variable])
+            (u.parameter.role or u.parameter.follows, u.variable.type.name, names[u.variable])
             for u in passed_uniforms(module)
         ],
     }
@@ -51,6 +51,8 @@ def wrap(
         derivatives=uses_derivatives(module),
         variant=variant,
         output=program.interface.output,
+        surface=program.interface.surface,
+        scene_inputs=program.interface.scene_inputs,
         host_inputs=HOST_INPUTS,
         scaffold=SCAFFOLD,
         printer=printer,

@@ -13,6 +13,7 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS
+from shadergen.ir.interface import Surface
 from shadergen.ir.naming import class_name
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
@@ -58,9 +59,18 @@ class Item:
     def title(self) -> str:
         return class_name(self.name)
 
-    def shader(self, target: str | Target) -> Shader:
+    @property
+    def surface(self) -> Surface | None:
+        return self.program.interface.surface
+
+    @property
+    def is_sunlit(self) -> bool:
+        return not {"sun", "sunLight"}.isdisjoint(self.program.interface.scene_inputs)
+
+    def shader(self, target: str | Target, view: str = "") -> Shader:
         values: Mapping[str, Value] = self.bound.values
         program = replace(self.program, name=self.name) if self.shows else self.program
+        program = program.viewed(view) if view else program
         return compile_program(program, target, format=self.format, size=self.size, defaults=values)
 
     @property
@@ -76,6 +86,8 @@ class Item:
     @property
     def is_opaque(self) -> bool:
         """Of the pictures that have an alpha, most spell it as a plain 1.0."""
+        if self.surface:
+            return "alpha" not in self.surface.sets
         entry = next(
             f for f in self.program.module.functions if f.callee is self.program.entry.callee
         )

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import replace
+from functools import partial
 
 from shadergen.analysis.features import uses_discard
 from shadergen.compile.shader import Shader
@@ -30,7 +31,10 @@ def fill(contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
         draft.write(f"{library.name}.gdshaderinc", library.shader("godot").code)
     for picture in contents.pictures:
-        _draft_picture(picture, contents, draft)
+        if picture.surface:
+            _draft_lit(picture, draft)
+        else:
+            _draft_picture(picture, contents, draft)
     for asset in contents.assets:
         if _file(asset).endswith(".dds"):
             asset.write(draft.path(_file(asset)))
@@ -42,15 +46,29 @@ def fill(contents: Contents, draft: Draft) -> None:
     draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file, twins=twins)
 
 
+def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None:
+    draft.render(
+        f"{stem}.tres",
+        "godot/material.tres.jinja",
+        stem=stem,
+        item=item,
+        reflection=shader.reflection,
+        is_sky=stem == f"{item.name}_sky",
+        file=_file,
+        following=following,
+    )
+
+
+def _draft_lit(item: Item, draft: Draft) -> None:
+    shader = item.shader(_SURFACE)
+    draft.write(f"{item.name}.gdshaderinc", shader.code)
+    draft.render(f"{item.name}.gdshader", "godot/lit.gdshader.jinja", item=item)
+    _draft_material(item.name, item, shader, draft)
+    draft.render(f"{item.name}_demo.tscn", "godot/lit_demo.tscn.jinja", item=item)
+
+
 def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
-    name = picture.name
-
-    def material(stem: str, item: Item, shader: Shader) -> None:
-        variables = {"item": item, "reflection": shader.reflection, "file": _file}
-        draft.render(
-            f"{stem}.tres", "godot/material.tres.jinja", stem=stem, following=following, **variables
-        )
-
+    name, material = picture.name, partial(_draft_material, draft=draft)
     flat = picture.shader("godot")
     draft.write(f"{name}.gdshader", flat.code)
     material(name, picture, flat)
@@ -69,7 +87,12 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
     if has_sky:
         dome = contents.as_dome(picture)
         sky = dome.shader(_SURFACE)
-        draft.render(f"{name}_sky.gdshader", "godot/sky.gdshader.jinja", code=sky.code)
+        draft.render(
+            f"{name}_sky.gdshader",
+            "godot/sky.gdshader.jinja",
+            code=sky.code,
+            inputs=dome.program.interface.scene_inputs,
+        )
         material(f"{name}_sky", dome, sky)
     draft.render(f"{name}_demo.tscn", "godot/demo.tscn.jinja", item=picture, has_sky=has_sky)
 

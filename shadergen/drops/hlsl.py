@@ -50,6 +50,7 @@ def fill(engine: str, contents: Contents, draft: Draft) -> None:
         for picture in contents.pictures
     ]
     for item, shader in nodes:
+        shader.reflection["pins"] = _further_pins(item)
         draft.render(
             item.name + suffix,
             "hlsl/node.jinja",
@@ -71,6 +72,12 @@ def fill(engine: str, contents: Contents, draft: Draft) -> None:
         "engine": engine,
     }
     draft.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
+
+
+def _further_pins(item: Item) -> list[str]:
+    if item.surface:
+        return ["WorldPosition", "AxisX", "AxisY", "AxisZ"]
+    return ["WorldPosition"] * ("worldPosition" in item.program.interface.scene_inputs)
 
 
 def _supplied(entry: Reflection, picture: Item, is_tuned: bool) -> list[str]:

@@ -1,18 +1,17 @@
 """ES modules for WebGL 2, WebGPU and three.js."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
+from shadergen.drops import three
 from shadergen.drops.contents import Asset, Contents
 from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
 from shadergen.ir.naming import class_name
-from shadergen.lower.uniform_pieces import split_until
 from shadergen.support import templates
 from shadergen.support.reflection import to_json
 
@@ -26,17 +25,11 @@ class Engine(NamedTuple):
 
 
 _GLES, _WGSL = find_target("gles300"), find_target("wgsl")
-_THREE = replace(
-    _GLES,
-    wrappers="drops/web",
-    extensions={"surface": ".frag"},
-    passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes),
-)
 INPUTS_MODULE = "shadergen-inputs.js"
 ENGINES = {
     "webgl": Engine(_GLES, _GLES, "gl", "WebGLTexture"),
     "webgpu": Engine(_WGSL, _WGSL, "device", "GPUTexture"),
-    "three": Engine(_THREE, replace(_GLES, passes=_THREE.passes), "", "Texture"),
+    "three": Engine(three.PICTURES, three.LIBRARIES, "", "Texture"),
 }
 
 
@@ -52,8 +45,13 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
         shader = library.shader(engine.libraries)
         for suffix in (".js", ".d.ts"):
             render(library.name + suffix, f"web/library{suffix}.jinja", shader=shader)
+        if name == "three":
+            three.draft_library(library, render)
     twins = draft_twins(contents, "js", draft, ".cpu")
     for picture in contents.pictures:
+        if name == "three":
+            three.draft_picture(picture, contents, render)
+            continue
         shader = picture.shader(engine.pictures)
         for suffix in (".js", ".d.ts"):
             render(picture.name + suffix, f"web/picture{suffix}.jinja", item=picture, shader=shader)
@@ -63,9 +61,11 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
         for suffix in (".js", ".d.ts"):
             template = f"web/asset{suffix}.jinja"
             render(asset.name + suffix, template, asset=asset, shader=generators[asset.name])
-    if contents.pictures:
+    if contents.pictures or contents.assets or name == "three":
         draft.copy("web/shadergen-common.js", f"web/shadergen-{name}.js")
+        draft.copy(*three.RUNTIME if name == "three" else ())
         draft.write(INPUTS_MODULE, inputs_module())
+    if contents.pictures:
         render("index.html", "web/index.html.jinja", contents=contents)
     generated = [asset for asset, shader in generators.items() if shader]
     render("README.md", "web/README.md.jinja", contents=contents, generated=generated, twins=twins)

@@ -58,6 +58,7 @@ def _describe(parameter: Parameter) -> Reflection:
         "type": type_.base.name,
         "length": type_.length if type_.kind == "array" else None,
         "role": parameter.role or None,
+        "follows": parameter.follows or None,
         "default": [_tidy(number) for number in parameter.default] or None,
         "range": [bound for bound in parameter.range or () if bound is not None] or None,
         "limit": list(parameter.limit[:2]) if parameter.limit else None,

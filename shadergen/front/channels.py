@@ -15,9 +15,11 @@ from shadergen.support.errors import SourceError
 from shadergen.support.spans import Span
 
 
-def predeclared_for(unit: list[syntax.Declaration], volumes: Collection[str]) -> list[Declaration]:
+def with_channel_types(
+    predeclared: list[Declaration], unit: list[syntax.Declaration], volumes: Collection[str]
+) -> list[Declaration]:
     """Where both would do, a channel is a cube map unless it is among `volumes`."""
-    finder = _Finder()
+    finder = _Finder(predeclared)
     with suppress(SourceError), finder.log.raising():
         finder.check(unit)
 
@@ -33,12 +35,12 @@ def predeclared_for(unit: list[syntax.Declaration], volumes: Collection[str]) ->
         type_ = next((each for each in order if each in finder.fitting[item.variable]), SAMPLER_2D)
         return replace(item, variable=replace(item.variable, type=type_))
 
-    return list(map(typed, snippets.predeclared()))
+    return list(map(typed, predeclared))
 
 
 class _Finder(Checker):
-    def __init__(self) -> None:
-        super().__init__(snippets.meanings(snippets.predeclared()), Log())
+    def __init__(self, predeclared: list[Declaration]) -> None:
+        super().__init__(snippets.meanings(predeclared), Log())
         self.fitting: dict[tree.Variable, set[Type]] = {}
 
     def _function_call(

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.front import snippets
-from shadergen.front.channels import predeclared_for
+from shadergen.front.channels import with_channel_types
 from shadergen.front.checker import Checker
 from shadergen.front.comment_parser import remarks
 from shadergen.front.dialects import library
 from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
-from shadergen.front.dialects.dialect import globals_used
 from shadergen.front.directives import Directive
 from shadergen.front.lint import refuse_depth, warn_of_sine_hashes
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.preprocessor import preprocess
+from shadergen.front.scene import mentions_scene, scene_inputs, with_sun
 from shadergen.front.supplied import find_supplied
 from shadergen.front.twins import find_twins
 from shadergen.front.uniforms import to_uniform
@@ -70,9 +70,9 @@ def read_program(
 def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Log) -> Program:
     file = loader.load(path.resolve())
     tokens = preprocess(file, loader, log)
-    unit, predeclared = parse(tokens, log), snippets.predeclared()
+    unit, predeclared = parse(tokens, log), snippets.predeclared(has_scene=mentions_scene(tokens))
     if any(token.text in CHANNELS for token in tokens):
-        predeclared = predeclared_for(unit, hints.volumes)
+        predeclared = with_channel_types(predeclared, unit, hints.volumes)
     checker = Checker(snippets.meanings(predeclared), log)
     own = checker.check(unit)
     comments = (token for token in tokens if token.kind == "comment" and "@" in token.text)
@@ -95,8 +95,9 @@ def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Lo
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     twins = find_twins(functions, checker)
     if dialect and entry:
-        module = Module(declarations, (entry,))
-        interface = dialect.describe(entry, globals_used(module), log)
+        companions = [callee for callee in functions if callee.name == dialect.companion]
+        module = Module(declarations, (entry, *companions))
+        interface = dialect.describe(entry, module, log)
     elif log.has_errors:
         raise ReportedError  # the entry point may be among what was faulty
     else:
@@ -128,7 +129,10 @@ def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Lo
         if uniform in used
         for leaf in uniform.parameter.fields or [uniform.parameter]
     }
-    interface = replace(interface, parameters=parameters)
+    interface = replace(
+        interface, parameters=parameters, scene_inputs=scene_inputs(interface, used)
+    )
+    module, interface = with_sun(module, interface, log)
     for directive in checker.directives.of_source:
         if directive.span.file is file:
             with log.attempt():

@@ -11,6 +11,7 @@ from shadergen.front.parser import parse
 from shadergen.front.scopes import Meaning
 from shadergen.ir import tree
 from shadergen.ir.dependencies import symbol_of
+from shadergen.ir.interface import SCENE_INPUTS
 from shadergen.support.paths import TEMPLATES
 from shadergen.support.spans import SourceFile, Span
 
@@ -44,5 +45,14 @@ def _meaning(symbol: tree.Symbol) -> Meaning:
 
 
 @cache
-def predeclared() -> list[tree.Declaration]:
-    return check_snippet(parse_snippet("predeclared.glsl"), {})
+def predeclared(*, has_scene: bool) -> list[tree.Declaration]:
+    """Without `has_scene`, Inputs is left without the fields that few sources read."""
+    unit = parse_snippet("predeclared.glsl")
+    inputs = unit[0]
+    assert isinstance(inputs, syntax.Variables)
+    fields = [
+        field
+        for field in inputs.type.fields or ()
+        if has_scene or field.declarators[0].name not in SCENE_INPUTS
+    ]
+    return check_snippet([inputs._replace(type=inputs.type._replace(fields=fields)), *unit[1:]], {})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Variable
-from shadergen.ir.types import FLOAT, UINT, VEC2, VEC3, Type, Value
+from shadergen.ir.types import BOOL, FLOAT, UINT, VEC2, VEC3, Type, Value
 from shadergen.support.sizes import Size
 
 # The inputs that an entry point can ask for by name, and their types.
@@ -24,7 +24,16 @@ INPUTS: dict[str, Type] = {
     "resolution": VEC2,
     "seconds": UINT,
     "subsecond": FLOAT,
+    "worldPosition": VEC3,
+    "sun": VEC3,
+    "sunLight": VEC3,
+    "isAmbient": BOOL,
+    "lift": FLOAT,
+    "baseNormal": VEC3,
 }
+# Those that a shader and its host provide only if the source reads them.
+SCENE_INPUTS = ("worldPosition", "sun", "sunLight", "isAmbient", "lift", "baseNormal")
+MAPS = tuple("albedo normal height roughness metallic occlusion emission orm displacement".split())
 # Inputs that only varyings ask for: a white vertex colour, and gl_FragCoord's four components.
 VERTEX_COLOR, WINDOW_POSITION = "vertexColor", "windowPosition"
 # And the position from the centre, in heights of the picture, as in GLSL Sandbox.
@@ -55,6 +64,21 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Surface:
+    """What a source says of a surface that its host lights."""
+
+    displacement: Callee | None
+    # The fields of the Material that it may change.
+    sets: frozenset[str] = frozenset()
+    # Whether the normal may have to follow from the height.
+    has_relief: bool = False
+    # What to make of it: "swatch", "showcase" or a map; in an engine, "pixels" or "vertices" alone.
+    view: str = "swatch"
+    # For a map: "srgb", "offset" or "directx", as they apply, and "upright" for the top row first.
+    encoding: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Output:
     format: str
     # A picture is colour, drawn with y up. Any other output is data, addressed by texel.
@@ -82,5 +106,7 @@ class Interface:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     # Whether the host has to supply the exact clock.
     has_exact_clock: bool = False
+    scene_inputs: tuple[str, ...] = ()
+    surface: Surface | None = None
     # The group and first binding that a library has asked for.
     binding: tuple[int, int] | None = None

@@ -42,6 +42,8 @@ class Parameter:
     bake: str = ""
     bake_path: Path | None = None
     supplied: HostInput | None = None
+    # The input that it stands for, which an engine takes from its scene: "sun" or "sunLight".
+    follows: str = ""
     # Whether it is zero only because the source gives it no value.
     lacks_default: bool = False
     # Set when a target splits an array parameter, and this uniform is one element of it.

@@ -1,7 +1,7 @@
 """A checked source, ready to be lowered for any target."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,6 +93,12 @@ class Program:
     @property
     def is_field(self) -> bool:
         return self.can_run and not self.output.is_picture
+
+    def viewed(self, view: str) -> "Program":
+        """See `Surface.view`. What is no material has only one."""
+        if (surface := self.interface.surface) is None:
+            return self
+        return replace(self, interface=replace(self.interface, surface=replace(surface, view=view)))
 
     @property
     def checkpoint_names(self) -> list[str]:

@@ -215,7 +215,7 @@ def _as_field(program: Program, callee: Callee, width: int, height: int, layers:
     if program.can_run and program.output.is_linear:
         module = decode_colors(split_structs(module))
     with (log := Log()).raising():
-        interface = FIELD.describe(field.callee, globals_used(module), log)
+        interface = FIELD.describe(field.callee, module, log)
     interface = replace(
         interface,
         output=Output("rgba32f", is_picture=False),

@@ -34,6 +34,9 @@ class Request:
     include: Sequence[PathLike] = ()
     only: Sequence[str] = ()
     mipmaps: bool = False
+    # Of a material, and the convention of its normals.
+    map: str | None = None
+    normals: str | None = None
     checkpoint: str | None = None
     timeout: float = limits.RUN_SECONDS
 

@@ -40,7 +40,12 @@ def plan_file(job: Job, output: Path, request: Request) -> Layout:
             f"the atlas would be {format_size(atlas)}, and the limit is {limits.IMAGE_SIDE} "
             f"a side; write {', '.join(CONTAINERS)}"
         )
-    return Layout(job.size, job.format, request.mipmaps)
+    encoding = surface.encoding if (surface := job.program.interface.surface) else frozenset()
+    if "srgb" in encoding and job.format != "rgba8":
+        raise UsageError(f"a colour takes rgba8 or a float format, not {job.format}")
+    return Layout(
+        job.size, job.format, request.mipmaps, 1, "upright" in encoding, "srgb" in encoding
+    )
 
 
 def write_field(job: Job, output: Path, layout: Layout, progress: Progress | None = None) -> str:
@@ -79,7 +84,7 @@ def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) ->
         else:
             from shadergen.textures.writers import write_slabs
 
-            write_slabs(scratch, finished(), layout, is_field=True)
+            write_slabs(scratch, finished(), layout, is_field=not layout.is_upright)
 
 
 def _require_room(scratch: Path, output: Path, layout: Layout) -> None:

@@ -5,21 +5,23 @@ vec4 effect(Inputs i)    ->    vec4 shade(vec2 fragCoord) { ... return toDisplay
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from shadergen.analysis.unset import read_while_unset
 from shadergen.front import snippets
 from shadergen.ir import host_inputs, nodes, tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import HostInput
-from shadergen.ir.interface import Entry
+from shadergen.ir.interface import INPUTS, Entry
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import BLOCK_SIDE, Program
-from shadergen.ir.traversal import map_expressions, map_functions, map_statements, with_body
+from shadergen.ir.traversal import clone, map_expressions, map_functions, map_statements, with_body
 from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Symbol, Variable
 from shadergen.ir.types import FLOAT, UINT, VEC2, VEC4, VOID, Type, vector
 from shadergen.lower.blocks import CELLS_PER_TEXEL, BlockPlan
-from shadergen.lower.entry_call import spell_call, spell_varying
+from shadergen.lower.entry_call import Call, spell_call, spell_input, spell_varying
 from shadergen.lower.global_initialisers import split_initialisers
+from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.probe import instrument
 from shadergen.support import templates
@@ -42,10 +44,11 @@ def add_entry(
     """
     entry = plan.field if plan else program.entry.callee
     effectful = [g.variable for g in module.globals if g.value and nodes.may_write(g.value)]
-    used = set(Dependencies(module.declarations).closure([entry, *effectful]))
+    surface, read = program.interface.surface, program.interface.scene_inputs
+    used = set(Dependencies(module.declarations).closure([entry, *module.roots[1:], *effectful]))
     module, initialisers = split_initialisers(_start_outputs(module, program.entry), used)
-    given = _SURFACE_INPUTS if stage == "surface" else ("fragCoord",)
-    call = spell_call(program.entry, given)
+    given = (*_SURFACE_INPUTS, *from_engine(program)) if stage == "surface" else ("fragCoord",)
+    call = Call([], "", {}) if surface else spell_call(program.entry, given, read)
     varyings = {f"varying{n}": v for n, v in enumerate(program.entry.varyings)}
     # The source may only read its inputs, but the entry writes them.
     writable = {name: replace(variable, read_only=False) for name, variable in varyings.items()}
@@ -66,10 +69,14 @@ def add_entry(
     names |= {uniform.variable.name: uniform.variable for uniform in uniforms}
     names |= {name: helpers.callee(name) for name in _HELPERS}
     names |= {"u_resolution": own[0]} if own else {}
+    names |= {f"u_{name}": u.variable for u in module.uniforms if (name := u.parameter.follows)}
+    names |= dict(zip(("Inputs", "Material"), entry.types, strict=True)) if surface else {}
+    names |= {"displacement": surface.displacement} if surface and surface.displacement else {}
     names |= {"shown": program.shown} if program.shown else {}
     names |= {"Block": plan.samples[0].twin.returns} if plan else {}
 
-    template = f"{'blocks' if plan else 'picture' if program.is_picture else 'field'}.glsl.jinja"
+    kind = "material" if surface else "picture" if program.is_picture else "field"
+    template = f"{'blocks' if plan else kind}.glsl.jinja"
     text = templates.render(
         f"support/{template}",
         stage=stage,
@@ -79,6 +86,10 @@ def add_entry(
             n: spell_varying(v, program.entry.varyings[v], given) for n, v in varyings.items()
         },
         call=call,
+        surface=surface,
+        fields=program.entry.arguments[0].inputs if surface else (),
+        spell_input=partial(spell_input, read=read),
+        from_engine={name: INPUTS[name] for name in from_engine(program)},
         order=plan and plan.order(),
         is_light=plan and plan.is_light,
         in_blocks=fits_blocks or program.block_side == BLOCK_SIDE,
@@ -99,18 +110,34 @@ def add_entry(
     def bind_statement(statement: Stmt) -> Block:
         match statement:
             case tree.Evaluate(value=tree.Call(callee=callee)) if callee is initialise:
-                return initialisers
+                return clone(initialisers)
         return (statement,)
 
     shell = map_expressions(shell, bind_expression, tree.Call, tree.Name)
     shell = map_statements(shell, bind_statement, tree.Evaluate)
-    roots: tuple[Symbol, ...] = (shell.functions[-1].callee, *[u.variable for u in uniforms], *own)
+    # A wrapper calls the last function and, for a mesh, the one that moves its vertices.
+    moves = [f.callee for f in shell.functions[:-1] if f.callee.name == "displace"]
+    roots: tuple[Symbol, ...] = (
+        shell.functions[-1].callee,
+        *moves,
+        *[u.variable for u in uniforms],
+        *own,
+    )
     module = Module(
         (*module.declarations, *uniforms, *shell.declarations), roots, external=(store,)
     )
+    if surface:
+        module = differentiate(helpers.add_to(module), across_texels=True)
     if probe:
         module = instrument(module, shell.globals[0].variable, helpers)
     return helpers.add_to(module)
+
+
+def from_engine(program: Program) -> list[str]:
+    """The further parameters of a picture's function for surfaces."""
+    return [
+        name for name in program.interface.scene_inputs if name in ("worldPosition", "isAmbient")
+    ]
 
 
 def _start_outputs(module: Module, entry: Entry) -> Module:

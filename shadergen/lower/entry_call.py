@@ -7,6 +7,7 @@ from shadergen.ir.interface import (
     CENTRED_POSITION,
     INPUTS,
     PLACE,
+    SCENE_INPUTS,
     VERTEX_COLOR,
     WINDOW_POSITION,
     Entry,
@@ -26,6 +27,13 @@ _VALUES = {
     "resolution": "vec2(u_resolution)",
     "seconds": "u_epoch + uint(u_time)",
     "subsecond": "fract(u_time)",
+    "worldPosition": f"vec3({_UV} * 2.0 - 1.0, 0.0)",
+    # Even a direction of 0 gives a unit vector.
+    "sun": "normalize(u_sun + vec3(0.0, 1e-14, 0.0))",
+    "sunLight": "u_sunLight",
+    "isAmbient": "false",
+    "lift": "0.0",
+    "baseNormal": "normal",
     CENTRED_POSITION: "(fragCoord - 0.5 * vec2(u_resolution)) / float(u_resolution.y)",
 }
 _AS_VEC4 = {
@@ -46,7 +54,12 @@ class Call(NamedTuple):
     names: dict[str, Symbol]
 
 
-def spell_call(entry: Entry, given: Collection[str]) -> Call:
+def spell_input(name: str, read: Collection[str]) -> str:
+    """Where nothing gives it. `read` are the scene's inputs that the source reads."""
+    return _VALUES[name] if name in read or name not in SCENE_INPUTS else f"{INPUTS[name]}(0)"
+
+
+def spell_call(entry: Entry, given: Collection[str], read: Collection[str]) -> Call:
     """`given` are the inputs that the surrounding function has as its parameters."""
     lines, texts, color = [], [], ""
     names: dict[str, Symbol] = {}
@@ -58,11 +71,13 @@ def spell_call(entry: Entry, given: Collection[str]) -> Call:
         elif argument.inputs == (PLACE,):
             texts.append(f"{type_}(texel) / {type_}(u_size)")
         else:
-            needed = (name for name in argument.inputs if name not in given)
+            unread = {name for name in SCENE_INPUTS if name not in read}
+            needed = (name for name in argument.inputs if name not in {*given, *unread})
             lines += (f"{INPUTS[name]} {name} = {_VALUES[name]};" for name in needed)
             if type_.kind == "struct":
                 names["Inputs"] = type_
-                lines.append(f"Inputs i = Inputs({', '.join(argument.inputs)});")
+                fields = (spell_input(n, read) if n in unread else n for n in argument.inputs)
+                lines.append(f"Inputs i = Inputs({', '.join(fields)});")
             texts.append("i" if type_.kind == "struct" else argument.inputs[0])
     call = f"entry({', '.join(texts)})"
     if entry.result:

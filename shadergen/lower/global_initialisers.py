@@ -23,8 +23,10 @@ def _is_filled(array: Variable, module: Module) -> bool:
     def could_read(every: list[Expr]) -> bool:
         return mentions(every, array) or any(isinstance(e, tree.Call) for e in every)
 
-    if module.is_library or could_read(
-        subexpressions(*(g.value for g in module.globals if g.value))
+    if (
+        module.is_library
+        or len(module.roots) > 1
+        or could_read(subexpressions(*(g.value for g in module.globals if g.value)))
     ):
         return False
     entry = next(function for function in module.functions if function.callee is module.roots[0])

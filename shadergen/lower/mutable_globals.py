@@ -34,14 +34,22 @@ def passed_uniforms(module: Module) -> list[tree.Uniform]:
 
 
 def _is_engines(uniform: tree.Uniform) -> bool:
-    return bool(engine_name(uniform.parameter))
+    return bool(engine_name(uniform.parameter) or uniform.parameter.follows)
 
 
 def thread_globals(
-    module: Module, is_passed: Callable[[tree.Uniform], bool] = _is_engines
+    module: Module,
+    is_passed: Callable[[tree.Uniform], bool] = _is_engines,
+    *,
+    through_libraries: bool = False,
 ) -> Module:
-    """The uniforms for which `is_passed` holds become parameters of the entry point."""
+    """The uniforms for which `is_passed` holds become parameters of the entry points.
+
+    `through_libraries`: also of every function of a library, which keeps its mutable globals.
+    """
     mutable = [item for item in module.globals if item.variable.storage in GLOBAL_STORAGE]
+    if module.is_library and through_libraries:
+        mutable = []
     if mutable and module.is_library:
         variable = mutable[0].variable
         raise variable.span.error(
@@ -56,21 +64,21 @@ def thread_globals(
             synthetic=True,
         )
         for u in module.uniforms
-        if is_passed(u) and not module.is_library
+        if is_passed(u) and (through_libraries or not module.is_library)
     }
     if not mutable and not supplied:
         return module
     module = map_expressions(module, renaming(supplied), tree.Name)
     effects = Effects(module)
     order = {v: n for n, v in enumerate([*supplied.values(), *(item.variable for item in mutable)])}
-    entry = module.roots[0]
+    entries = {f.callee for f in module.functions if module.is_library or f.callee in module.roots}
 
     passed: dict[Callee, list[Variable]] = {}
     callees: dict[Callee, Callee] = {}
     for callee in (function.callee for function in module.functions):
         reads, writes = effects.of_function(callee)
         passed[callee] = (
-            list(supplied.values()) if callee is entry else sorted(reads, key=order.__getitem__)
+            list(supplied.values()) if callee in entries else sorted(reads, key=order.__getitem__)
         )
         callees[callee] = (
             callee
@@ -87,13 +95,13 @@ def thread_globals(
 
     def thread(function: Function) -> Function:
         callee, incoming = callees[function.callee], passed[function.callee]
-        if not incoming and function.callee is not entry:
+        if not incoming and function.callee not in entries:
             return function  # and so is all that it calls
         directions = callee.directions[len(function.parameters) :]
         own = {v: replace(v, storage=d) for v, d in zip(incoming, directions, strict=True)}
         parameters = (*function.parameters, *own.values())
         prologue = []
-        if function.callee is entry:
+        if function.callee in entries:
             own |= {item.variable: replace(item.variable, storage="local") for item in mutable}
             prologue = [tree.Declare(own[item.variable], item.value) for item in mutable]
         rename = renaming(own)
@@ -112,8 +120,7 @@ def thread_globals(
         for item in module.declarations
         if not (isinstance(item, tree.Global) and item.variable in order)
     ]
-    assert isinstance(entry, Callee)
-    roots = (callees[entry], *module.roots[1:], *supplied)
+    roots = (*(callees[r] if isinstance(r, Callee) else r for r in module.roots), *supplied)
     return replace(module, declarations=tuple(declarations), roots=roots, passed=(*supplied,))
 
 

@@ -39,6 +39,7 @@ from shadergen.textures.writers import write_png
 Answer = dict[str, Any]
 _Value = TypeVar("_Value")
 _REMEMBERED = 256
+_SHOWCASE = (960, 420)
 _THUMBNAIL = (160, 90)
 
 
@@ -112,10 +113,12 @@ class Studio:
             sizes = {u["parameter"]: len(u["default"]) for u in answer["baked"] if "role" not in u}
             given |= {name: v for name, v in view.values.items() if sizes.get(name) == len(v)}
         (item,) = Contents([program], Request(project, parameters=given)).pictures
+        if item.surface:
+            item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
         shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
         textures = {name: self._offer(asset) for name, asset in item.textures.items()}
         fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
-        return answer | {"shader": {"opaque": item.is_opaque, **fields}}
+        return answer | {"shader": {"opaque": item.is_opaque and not item.surface, **fields}}
 
     def code(self, view: View) -> Answer:
         """The text that `build` would write."""

@@ -45,6 +45,7 @@ _BAKE_KEYS = {key: _CASE_KEYS[key] for key in ("source", "size", "format", "para
 _BAKE_KEYS |= {"output": str, "mipmaps": bool}
 _DROP_KEYS = {key: kind for key, kind in _BAKE_KEYS.items() if key != "source"}
 _DROP_KEYS |= {"engine": str, "sources": [str], "only": [str]}
+_BAKE_KEYS |= {"map": str, "normals": str}
 _WRAPPER_KEYS = {"template": str, "standalone": bool}
 _TYPE_NAMES = {
     int: "a whole number",

@@ -45,6 +45,8 @@ class Bake(Saved):
     source: Path
     output: Path
     mipmaps: bool = False
+    map: str | None = None
+    normals: str | None = None
 
 
 @dataclass(frozen=True)

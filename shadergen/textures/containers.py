@@ -10,6 +10,7 @@ from shadergen.support.formats import FORMATS
 from shadergen.support.sizes import Size
 
 KTX2_MAGIC = b"\xabKTX 20\xbb\r\n\x1a\n"
+_SRGB_DXGI, _SRGB_VULKAN = 29, 43
 KTX2_WRITER = b"KTXwriter\0shadergen\0"
 
 
@@ -18,6 +19,9 @@ class Layout(NamedTuple):
     format: str
     mipmaps: bool = False
     faces: int = 1  # 6 for a cube, whose size is that of one face
+    # Whether the first row is the top of a picture, and not the one at v = 0.
+    is_upright: bool = False
+    is_srgb: bool = False
 
     @property
     def level_sizes(self) -> list[Size]:
@@ -53,20 +57,27 @@ def _dds(layout: Layout) -> Plan:
     given = 0x100F | 0x20000 * has_mipmaps | 0x800000 * is_volume
     caps = 0x1000 | 0x400000 * has_mipmaps | 0x8 * (has_mipmaps or is_volume or is_cube)
     pitch = width * format_.texel_bytes
-    header = struct.pack("<4s7I44x", b"DDS ", 124, given, height, width, pitch, depth, levels)
+    header = struct.pack("<4s7I", b"DDS ", 124, given, height, width, pitch, depth, levels)
+    header += struct.pack("44s", b"shadergen upright" * layout.is_upright)  # a reserved place
     header += struct.pack("<2I4s20x", 32, 0x4, b"DX10")
     header += struct.pack("<2I12x", caps, 0x200000 * is_volume | 0xFE00 * is_cube)
-    header += struct.pack("<5I", format_.dxgi, 4 if is_volume else 3, 0x4 * is_cube, 1, 0)
+    header += struct.pack(
+        "<5I",
+        _SRGB_DXGI if layout.is_srgb else format_.dxgi,
+        4 if is_volume else 3,
+        0x4 * is_cube,
+        1,
+        0,
+    )
     return _face_by_face(header, layout)
 
 
 def _ktx2(layout: Layout) -> Plan:
     """The levels lie smallest first, and their index lists them largest first."""
     format_, levels = FORMATS[layout.format], layout.level_bytes
-    descriptor, keys = (
-        _data_format(layout.format),
-        struct.pack("<I", len(KTX2_WRITER)) + KTX2_WRITER,
-    )
+    pairs = [b"KTXorientation\0rd\0"] * layout.is_upright + [KTX2_WRITER]
+    keys = b"".join(struct.pack("<I", len(pair)) + pair + bytes(-len(pair) % 4) for pair in pairs)
+    descriptor = _data_format(layout.format, is_srgb=layout.is_srgb)
     descriptor_at = 80 + 24 * len(levels)
     keys_at = descriptor_at + len(descriptor)
     starts, end = [], keys_at + len(keys)
@@ -76,7 +87,10 @@ def _ktx2(layout: Layout) -> Plan:
     places = list(zip(reversed(starts), levels, strict=True))
 
     header = KTX2_MAGIC + struct.pack(
-        "<5I", format_.vulkan, format_.channel_bytes, *(*layout.size, 0)[:3]
+        "<5I",
+        _SRGB_VULKAN if layout.is_srgb else format_.vulkan,
+        format_.channel_bytes,
+        *(*layout.size, 0)[:3],
     )
     header += struct.pack("<4I", 0, layout.faces, len(levels), 0)
     header += struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys))
@@ -86,18 +100,21 @@ def _ktx2(layout: Layout) -> Plan:
     return Plan(header + descriptor + keys, offsets)
 
 
-def _data_format(name: str) -> bytes:
-    """A Khronos basic descriptor: RGBA channels, no primaries, linear, straight alpha."""
+def _data_format(name: str, *, is_srgb: bool) -> bytes:
+    """A Khronos basic descriptor: RGBA with straight alpha, as linear data or as sRGB colour."""
     format_ = FORMATS[name]
     bits, is_float = 8 * format_.channel_bytes, "f" in format_.dtype
     limits = struct.pack("<2f", -1, 1) if is_float else struct.pack("<2I", 0, 255)
     samples = b"".join(
         struct.pack("<HBB4x", n * bits, bits - 1, channel | 0xC0 * is_float) + limits
-        for n, channel in enumerate((0, 1, 2, 15)[: format_.channels])
+        for n, channel in enumerate((0, 1, 2, 15 | 0x10 * is_srgb)[: format_.channels])
     )
     size = 24 + len(samples)
     return (
-        struct.pack("<2I2H4B4xB7x", 4 + size, 0, 2, size, 1, 0, 1, 0, format_.texel_bytes) + samples
+        struct.pack(
+            "<2I2H4B4xB7x", 4 + size, 0, 2, size, 1, is_srgb, 1 + is_srgb, 0, format_.texel_bytes
+        )
+        + samples
     )
 
 

@@ -50,7 +50,8 @@ def _ktx2(head: bytes) -> Header:
     layout = _layout((width, height, depth), _VULKAN[vulkan], levels, faces)
     offsets = [start + face * layout.level_bytes[0] for face in range(faces)]
     is_ours = KTX2_WRITER in keys
-    return Header(layout, offsets, is_ours, not (is_ours or re.search(b"KTXorientation\0.u", keys)))
+    stated = re.search(b"KTXorientation\0.([ud])", keys)
+    return Header(layout, offsets, is_ours, stated[1] == b"d" if stated else not is_ours)
 
 
 def _dds(head: bytes) -> Header | None:
@@ -65,5 +66,5 @@ def _dds(head: bytes) -> Header | None:
     face_bytes = sum(layout.level_bytes[: max(levels, 1)])
     offsets = accumulate([face_bytes] * (faces - 1), initial=148 if is_extended else 128)
     # A DDS has no place for its writer's name, but no other writer fills in just these fields.
-    is_ours = head.startswith(CONTAINERS[".dds"](layout).header)
-    return Header(layout, list(offsets), is_ours, not is_ours)
+    is_field = head.startswith(CONTAINERS[".dds"](layout).header)
+    return Header(layout, list(offsets), is_field or head[32:41] == b"shadergen", not is_field)

@@ -5,7 +5,7 @@ what tiles at one level tiles at all.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import BinaryIO
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from shadergen.support.formats import FORMATS
 from shadergen.textures.containers import Layout
-from shadergen.textures.texels import Texels
+from shadergen.textures.texels import Texels, linear_to_srgb, srgb_to_linear
 
 _TEXELS_AT_ONCE = 2**21
 
@@ -30,12 +30,21 @@ def fill_mipmaps(file: BinaryIO, layout: Layout, offsets: Sequence[int]) -> None
             layers = min(2 * count + size[-1] % 2, size[-1])
             file.seek(source + 2 * first * layer * format_.texel_bytes)
             texels = np.frombuffer(file.read(layers * layer * format_.texel_bytes), format_.dtype)
-            texels = _halve(texels.reshape(layers, *size[-2::-1], -1), size[-1], first)
+            texels = texels.reshape(layers, *size[-2::-1], -1)
+            texels = _halve(
+                _recoded(texels, srgb_to_linear) if layout.is_srgb else texels, size[-1], first
+            )
             for axis, side in enumerate(size[-2::-1], start=1):
                 texels = _halve(texels.swapaxes(0, axis), side, 0).swapaxes(0, axis)
+            texels = _recoded(texels, linear_to_srgb) if layout.is_srgb else texels
             rounded = np.rint(texels) if format_.channel_bytes == 1 else texels
             file.seek(destination + first * math.prod(smaller[:-1]) * format_.texel_bytes)
             file.write(rounded.astype(format_.dtype).tobytes())
+
+
+def _recoded(texels: Texels, curve: Callable[[Texels], Texels]) -> Texels:
+    """Light is averaged, not its code. Both count to 255."""
+    return np.concatenate([255 * curve(texels[..., :3] / np.float32(255)), texels[..., 3:]], -1)
 
 
 def _halve(texels: Texels, side: int, first: int) -> Texels:

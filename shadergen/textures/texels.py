@@ -86,3 +86,7 @@ def mipmaps(texels: Texels, axes: tuple[int, ...]) -> Iterator[Texels]:
 def srgb_to_linear(rgb: NDArray[np.float32]) -> NDArray[np.float32]:
     with np.errstate(over="ignore"):
         return np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+
+
+def linear_to_srgb(rgb: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)

@@ -10,6 +10,23 @@ struct Inputs {
     vec2 resolution;
     uint seconds; // with subsecond, the exact clock
     float subsecond;
+    vec3 worldPosition;
+    vec3 sun;      // the unit vector towards it
+    vec3 sunLight; // linear colour times energy
+    bool isAmbient; // whether the picture only lights a scene, blurred
+    float lift;      // a material's displacement here
+    vec3 baseNormal; // and its normal before that
+};
+
+struct Material {
+    vec3 albedo;
+    float roughness;
+    float metallic;
+    vec3 emission;
+    float occlusion;
+    float alpha;
+    float height;
+    vec3 normal; // x along u, y along v
 };
 
 uniform vec3 iResolution;

@@ -1,6 +1,5 @@
 """The Godot drop, in real Godot with both renderers."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,9 +7,9 @@ import numpy as np
 import pytest
 
 import shadergen
-from shadergen.run.godot_process import launch
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap
+from tests.helpers.godot import draw_jobs
 
 RENDERERS = ("gl_compatibility", "forward_plus")
 TEXTURES = [(n, format_, False) for n in (2, 3) for format_ in drops.FORMATS]
@@ -114,24 +113,8 @@ def addon(tmp_path_factory):
 @pytest.fixture(scope="module", params=RENDERERS)
 def drawn(request, addon):
     project, jobs = addon.parents[1], plan("res://any/deep folder")
-    listed = [
-        {"kind": key[0], "output": str(project / f"{n}.out"), **job}
-        for n, (key, job) in enumerate(jobs.items())
-    ]
-    (project / "jobs.json").write_text(json.dumps(listed))
-    with launch(
-        project,
-        "check.gd",
-        headless=False,
-        renderer=request.param,
-        arguments=["--fixed-fps", "100"],
-    ) as godot:
-        while (line := godot.read_line(300)) != "@done":
-            assert line is not None and "ERROR" not in line
-    pixels = {
-        key: np.fromfile(job["output"], "<f4").reshape(*job["size"][::-1], 4)
-        for key, job in zip(jobs, listed, strict=True)
-    }
+    kinds = {key: {"kind": key[0], **job} for key, job in jobs.items()}
+    pixels = draw_jobs(project, "check.gd", kinds, request.param)
     return pixels | {"is_linear": request.param == "forward_plus"}
 
 

@@ -12,6 +12,7 @@ from shadergen.textures.readers import read_file
 from shadergen.textures.texels import to_floats
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap
+from tests.helpers.materials import PATTERN
 
 # What the engines have defined by the time they include a node's file.
 PRELUDE = """
@@ -159,3 +160,44 @@ def test_a_library_keeps_its_names(write, folder):
     shadergen.drop("unreal", [write("mine.glsl", "#include <shadergen/noise/perlin.glsl>")], "out")
     text = (folder / "out/mine.ush").read_text()
     assert "float perlin(float3 p, int3 period, uint seed)" in text and "main" not in text
+
+
+@pytest.mark.parametrize("engine", ["unity", "unreal"])
+def test_a_materials_nodes_give_its_maps(write, folder, engine):
+    source = write("rock.glsl", PATTERN + "float displacement(Inputs i) { return 0.25; }")
+    shadergen.drop(engine, [source], "out")
+    is_unity = engine == "unity"
+    outputs = "alpha, normal, roughness, metallic, emission, occlusion, height"
+    # The tuned node's square is turned a quarter about z.
+    pins = """float2(8, 8), float3(up - 0.5, 0), float3(0, 0, 1), float3(0, 0, 1), (float3)0, float3(0, 1, 0),
+        float3(-1, 0, 0), float3(0, 0, 1), float3(0.787, 0.214, 0.073), 0.5"""
+
+    def call(name, further, result, others=""):
+        if is_unity:
+            return f"{name}_float(uv, 0.0{further}, {result}{others});"
+        return f"{result} = {name}(uv, 0.0{further}{others});"
+
+    def run(calls, color):
+        main = f"""float4 main(float4 at : SV_Position) : SV_Target {{
+            float2 up = at.xy / 8.0, uv = float2(up.x, {"up.y" if is_unity else "1.0 - up.y"});
+            float3 albedo, normal, emission; float alpha, roughness, metallic, occlusion, height, lift;
+            {calls} return {color}; }}"""
+        code = PRELUDE + next(folder.glob("out/rock.*")).read_text() + main
+        reflection = {"stage": "fragment", "entry_points": {"fragment": "main"}, "textures": []}
+        (output := folder / "pixels").touch()
+        assert runtimes.runtime("hlsl").run([Draw(code, reflection, {}, {}, (8, 8), output)]) == [
+            None
+        ]
+        return np.fromfile(output, "<f4").reshape(8, 8, 4)
+
+    albedo, normal, orm = (
+        shadergen.bake(source, map=m, size=8) for m in ("albedo", "normal", "orm")
+    )
+    plain, tuned = (
+        call(*each, "albedo", f", {outputs}") for each in (("Rock", ""), ("RockTuned", f", {pins}"))
+    )
+    assert gap(run(plain, "float4(normal, 1)"), normal * (1, 1 if is_unity else -1, 1, 1)) < 0.1
+    assert gap(run(tuned, "float4(normal.y, -normal.x, normal.z, 1)"), normal) < 0.1
+    assert gap(run(tuned, "float4(albedo, alpha)"), albedo) < 0.5
+    lifted = plain + call("RockDisplacement", "", "lift")
+    assert gap(run(lifted, "float4(occlusion, roughness, metallic, 4.0 * lift)"), orm) < 0.1

@@ -157,13 +157,13 @@ def test_a_wrong_parameter_is_named(site, setting, message):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_example_page_shows_every_source(site, engine):
     folder, visit = site
-    shadergen.drop(engine, ["sky-clouds", "cloud-detail"], folder / engine / "example")
+    shadergen.drop(engine, ["sky-clouds", "cloud-detail", "wood"], folder / engine / "example")
     (folder / engine / "example/node_modules").symlink_to(MODULES)
     with visit(f"{engine}/example/", viewport={"width": 300, "height": 700}) as page:
         page.wait_for_selector("#status", state="detached")
         assert [
             screenshot(canvas)[..., 0].std() > 0.03 for canvas in page.locator("canvas").all()
-        ] == [True, True]
+        ] == [True] * 3
 
 
 def test_the_example_in_the_docs(site):
@@ -180,13 +180,16 @@ def test_the_example_in_the_docs(site):
 
 def test_the_types_accept_right_use_and_refuse_wrong(site):
     folder = site[0]
+    shadergen.drop("three", ["stone"], folder / "three/stone")
     (folder / "use.ts").write_text("""
         import * as gl from "./webgl/knobs/my-knobs.js";
         import * as gpu from "./webgpu/volumetric/volumetric-clouds.js";
         import * as noise from "./webgpu/volumetric/cloud-noise.js";
         import * as three from "./three/sky/sky-clouds.js";
         import * as volume from "./three/volumetric/cloud-noise.js";
-        import { Data3DTexture, Mesh } from "three";
+        import * as lit from "./three/stone/stone.js";
+        import * as nodes from "./three/stone/stone.nodes.js";
+        import { Data3DTexture, DirectionalLight, Mesh } from "three";
         declare const canvas: HTMLCanvasElement, device: GPUDevice;
         const player = await gl.mount(canvas, { parameters: { on: false, tint: "#fff", "lamp.at": [0, 1] } });
         // @ts-expect-error
@@ -194,6 +197,10 @@ def test_the_types_accept_right_use_and_refuse_wrong(site):
         const shapeVolume = await noise.generate(device, { size: 64, parameters: { frequency: 2 } });
         await gpu.mount(canvas, { device, textures: { shapeVolume } });
         new Mesh(undefined, await three.createMaterial({ parameters: { coverage: 0.2 } }));
+        const stone = await lit.createMaterial({ sun: new DirectionalLight(), parameters: { scale: 2 } });
+        stone.applyTo(new Mesh()).castShadow = stone.roughness > 0;
+        (await three.createSky()).material.set({ coverage: 0.2 });
+        export const node = (await nodes.createNodes({ time: 1 })).nodes.colorNode;
         export const loaded: Data3DTexture = await volume.load();
     """)
     flags = "--strict --noEmit --target es2022 --module es2022 --moduleResolution bundler --types @webgpu/types"

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from shadergen.front.dialects import effect, field, main, shadertoy
+from shadergen.front.dialects import effect, field, main, material, shadertoy
 from shadergen.front.dialects.dialect import Dialect
 from shadergen.ir.tree import Callee
 from shadergen.support.errors import close_names
 
 # If a source has several entry points, the first here wins.
-DIALECTS = (main.DIALECT, shadertoy.DIALECT, effect.DIALECT, field.DIALECT)
+DIALECTS = (main.DIALECT, shadertoy.DIALECT, effect.DIALECT, field.DIALECT, material.DIALECT)
 ENTRY_POINTS = ", ".join(d.signature for d in DIALECTS[:-1]) + f" or {DIALECTS[-1].signature}"
 
 
@@ -34,6 +34,8 @@ def refuse_near_misses(functions: Sequence[Callee], *, has_size: bool) -> None:
             takes_inputs = any(type_.name == "Inputs" for type_ in callee.types)
             if callee.name == entry and (has_size or takes_inputs):
                 raise callee.span.error(f"this is no entry point; write {dialect.signature}")
+            if callee.name == dialect.companion and takes_inputs:
+                raise callee.span.error(f"'{callee.name}' needs {dialect.signature} beside it")
             # `field2` is rather a second function than a slip.
             is_close = close_names(callee.name.lower(), [entry.lower()], cutoff=0.75)
             if (

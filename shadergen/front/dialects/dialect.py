@@ -19,14 +19,15 @@ class Dialect(NamedTuple):
     function: str
     signature: str
     fits: Callable[[Callee], bool]
-    # Takes the entry point and the globals that it uses.
-    describe: Callable[[Callee, list[Variable], Log], Interface]
+    describe: Callable[[Callee, Module, Log], Interface]
     # Whether a function of that name must fit.
     is_reserved: bool = False
     # Whether the host supplies `time` and `u_time`, and not only Shadertoy's `iTime`.
     has_plain_names: bool = False
     # For iChannel0 to 3, unless a directive says otherwise.
     channel_filter: str = "linear"
+    # The name of a second entry point, which joins the module's roots if it is there.
+    companion: str = ""
 
 
 def globals_used(module: Module) -> list[Variable]:

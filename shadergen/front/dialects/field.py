@@ -1,10 +1,10 @@
 """A 2D or 3D data texture: `vec4 field(vec2 uv)` or `vec4 field(vec3 uvw)`."""
 
-from shadergen.front.dialects.dialect import Dialect
+from shadergen.front.dialects.dialect import Dialect, globals_used
 from shadergen.front.dialects.varyings import find_varyings
 from shadergen.front.log import Log
 from shadergen.ir.interface import PLACE, Argument, Entry, Interface, Output
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC2, VEC3, VEC4
 
 _SIZES = {VEC2: (256, 256), VEC3: (64, 64, 64)}
@@ -14,8 +14,10 @@ def _fits(callee: Callee) -> bool:
     return callee.returns is VEC4 and callee.directions == ("in",) and callee.types[0] in _SIZES
 
 
-def _describe(callee: Callee, used: list[Variable], log: Log) -> Interface:
-    entry = Entry(callee, (Argument((PLACE,)),), find_varyings(used, log, is_picture=False))
+def _describe(callee: Callee, module: Module, log: Log) -> Interface:
+    entry = Entry(
+        callee, (Argument((PLACE,)),), find_varyings(globals_used(module), log, is_picture=False)
+    )
     output = Output("rgba8", is_picture=False, may_widen=True)
     return Interface("field", _SIZES[callee.types[0]], entry, output)
 

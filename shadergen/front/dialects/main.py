@@ -1,14 +1,15 @@
 """A whole fragment shader: `void main()`."""
 
-from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect
+from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect, globals_used
 from shadergen.front.dialects.varyings import find_varyings
 from shadergen.front.log import Log
 from shadergen.ir.interface import Entry, Interface, Output
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.tree import Callee, Module, Variable
 from shadergen.ir.types import VOID
 
 
-def _describe(main: Callee, used: list[Variable], log: Log) -> Interface:
+def _describe(main: Callee, module: Module, log: Log) -> Interface:
+    used = globals_used(module)
     entry = Entry(main, (), find_varyings(used, log, is_picture=True), _result(main, used, log))
     return Interface("main", PICTURE_SIZE, entry, Output(PICTURE_FORMAT, is_picture=True))
 

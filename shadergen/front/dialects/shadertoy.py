@@ -1,18 +1,18 @@
 """A Shadertoy's Image tab: `void mainImage(out vec4 color, in vec2 fragCoord)`."""
 
-from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect
+from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect, globals_used
 from shadergen.front.dialects.varyings import find_varyings
 from shadergen.front.log import Log
 from shadergen.ir.interface import Argument, Entry, Interface, Output
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC2, VEC4
 
 OTHER_PASSES = ("mainSound", "mainCubemap", "mainVR")
 
 
-def _describe(callee: Callee, used: list[Variable], log: Log) -> Interface:
+def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     arguments = (Argument(initial=(0.0, 0.0, 0.0, 1.0)), Argument(("fragCoord",)))
-    entry = Entry(callee, arguments, find_varyings(used, log, is_picture=True))
+    entry = Entry(callee, arguments, find_varyings(globals_used(module), log, is_picture=True))
     output = Output(PICTURE_FORMAT, is_picture=True, is_opaque=True)
     return Interface("mainImage", PICTURE_SIZE, entry, output)
 

@@ -1,0 +1,104 @@
+"""What three.js needs beyond the other web drops: lit materials, skies and nodes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from shadergen.compile.shader import Shader
+from shadergen.compile.target import Target
+from shadergen.compile.targets import find_target
+from shadergen.drops.contents import Contents, Item
+from shadergen.ir.types import NAMED, Type
+from shadergen.lower.mutable_globals import thread_globals
+from shadergen.lower.prune import prune
+from shadergen.lower.uniform_pieces import split_until
+from shadergen.lower.uniform_storage import store_as_std140
+from shadergen.lower.viewport import add_viewport_origin
+from shadergen.support.reflection import Reflection
+
+_GLES = find_target("gles300")
+LIBRARIES = replace(
+    _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
+)
+PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={"surface": ".frag"})
+RUNTIME = ("web/shadergen-three-common.js", "web/shadergen-three-nodes.js")
+Render = Callable[..., None]
+
+
+def _is_a_nodes_uniform(type_: Type) -> bool:
+    return type_.kind == "vector" and type_.scalar == "float"
+
+
+def _for_nodes(target: Target) -> Target:
+    """three names and binds the uniforms itself, so they come as arguments."""
+    own = (each for each in target.passes if each not in (add_viewport_origin, store_as_std140))
+    threading = partial(thread_globals, is_passed=lambda _: True, through_libraries=True)
+    return replace(
+        target,
+        wrappers="drops/three/bare",
+        extensions=dict.fromkeys(("surface", "library"), ".js"),
+        passes=(partial(split_until, can_hold=_is_a_nodes_uniform), prune, threading, *own),
+        bindings=(None, None),
+    )
+
+
+# WebGPURenderer falls back on WebGL 2.
+_NODES = (_for_nodes(find_target("wgsl")), _for_nodes(_GLES))
+
+
+def _private(target: Target, item: Item) -> Target:
+    return replace(target, prefix=f"{item.title}_", is_private=True)
+
+
+def _parts(item: Item, targets: Sequence[Target]) -> list[Shader]:
+    """For pixels, and then for vertices if it moves them."""
+    views = ["pixels", *["vertices"] * bool(item.surface and item.surface.displacement)]
+    return [item.shader(target, view) for view in views for target in targets]
+
+
+def draft_picture(item: Item, contents: Contents, render: Render) -> None:
+    dome = contents.as_dome(item)
+    items = [item] if dome is item or item.surface else [item, dome]
+    target = _private(PICTURES, item) if item.surface else PICTURES
+    forms = [(each, _parts(each, [target])) for each in items]
+    render(f"{item.name}.js", "three/picture.js.jinja", item=item, forms=forms)
+    render(
+        f"{item.name}.d.ts", "web/picture.d.ts.jinja", item=item, forms=forms, shader=forms[0][1][0]
+    )
+    targets = [_private(each, item) for each in _NODES]
+    _draft_nodes(item, [(each, _parts(each, targets)) for each in items], render)
+
+
+def draft_library(item: Item, render: Render) -> None:
+    """Nodes have no structs or arrays, so functions that pass those are left out."""
+    parts = [item.shader(_private(each, item)) for each in _NODES]
+    names = [each["name"] for each in item.shader("wgsl").reflection["functions"]]
+    forms = zip(names, *(part.reflection["functions"] for part in parts), strict=True)
+    further = len(parts[0].reflection.get("arguments", ()))
+    functions = [_node_function(name, each, further) for name, *each in forms]
+    fitting = [
+        each for each in functions if all(map(_is_node, (each["returns"], *each["parameters"])))
+    ]
+    _draft_nodes(item, [(item, parts, fitting)], render)
+
+
+def _node_function(name: str, forms: Sequence[Reflection], further: int) -> Reflection:
+    first, count = forms[0], len(forms[0]["parameters"]) - further
+    described = {
+        "name": name,
+        "forms": [each["name"] for each in forms],
+        "returns": first["returns"],
+    }
+    return described | {
+        key: first[key][:count] for key in ("parameters", "directions") if key in first
+    }
+
+
+def _is_node(type_name: str) -> bool:
+    type_ = NAMED.get(type_name)
+    return type_ is not None and type_.kind != "sampler" and not type_.is_non_square
+
+
+def _draft_nodes(item: Item, forms: Sequence[object], render: Render) -> None:
+    for suffix in (".js", ".d.ts"):
+        render(f"{item.name}.nodes{suffix}", f"three/nodes{suffix}.jinja", item=item, forms=forms)

@@ -1,0 +1,122 @@
+"""Lit materials, skies and nodes, in both of three.js's renderers."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import shadergen
+from tests.helpers import drops
+from tests.helpers.browser import chromium, open_page, screenshot, serving
+from tests.helpers.drops import PICTURES, gap
+from tests.helpers.materials import SUN, differences, write_materials
+from tests.helpers.sources import ROOT
+
+IMPORTS = {
+    "three": "/node_modules/three/build/three.module.js",
+    "three/webgpu": "/node_modules/three/build/three.webgpu.js",
+}
+PAGE = f"""<!doctype html><link rel="icon" href="data:,"><body style="margin: 0; background: black">
+<script type="importmap">{json.dumps({"imports": IMPORTS})}</script>"""
+DRAW = """async ([backend, size, scene, ...rest]) => {
+    const scenes = await import("/three_scenes.js");
+    await scenes[scene](await scenes.stage(backend, size), ...rest);
+}"""
+HILLS = """#include <shadergen/noise/perlin.glsl>
+uniform float gain = 1.0;
+struct Probe { float depth; };
+Probe probe(float x) { return Probe(x); }
+// @gradient
+float height(vec2 p) { return gain * perlin(p); }"""
+OTHER = "uniform ivec2 steps = ivec2(1, 8); float height(float x) { return x / float(steps.y); }"
+NODES = ("webgpu", "fallback")
+BACKENDS = ("classic", *NODES)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("three")
+    (folder / "node_modules").symlink_to(ROOT / "tests/node_modules")
+    (folder / "index.html").write_text(PAGE)
+    shutil.copy(Path(__file__).with_name("three_scenes.js"), folder)
+    drops.drop_pictures("three", folder)
+    (folder / "hills.glsl").write_text(HILLS)
+    (folder / "other.glsl").write_text(OTHER)
+    sources = [*write_materials(folder), folder / "hills.glsl", folder / "other.glsl"]
+    shadergen.drop("three", sources, folder / "lit")
+    for name in ("albedo", "normal", "orm", "emission"):
+        shadergen.bake_to_file(folder / "pattern.glsl", folder / f"{name}.png", map=name, size=128)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def draw(folder):
+    def draw(backend, scene, *arguments, size=(96, 96)):
+        with open_page(browser, url) as page:
+            said = []
+            page.on(
+                "console", lambda line: said.append(line.text) if line.type == "error" else None
+            )
+            page.evaluate(DRAW, [backend, size, scene, *arguments])
+            pixels = screenshot(page.locator("canvas"))
+        assert said == []
+        return pixels
+
+    with serving(folder) as url, chromium() as browser:
+        yield draw
+
+
+@pytest.mark.parametrize("backend", NODES)
+@pytest.mark.parametrize("key", ["dusk", "volumetric", "knobs", "samplers", "cube"])
+def test_a_picture_as_a_node_draws_the_golden(folder, draw, backend, key):
+    picture = PICTURES[key]
+    options = {"time": picture.time, "resolution": picture.size}
+    url = f"/{key}/{picture.name}.js"
+    pixels = draw(backend, "picture", url, options, picture.parameters, size=picture.size)
+    assert gap(pixels, drops.expected(key, folder)) <= 2
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_material_looks_like_threes_own_with_the_baked_maps(draw, backend):
+    live = draw(backend, "square", "/lit/pattern.js")
+    mean, most = differences(live, draw(backend, "square"))
+    assert (mean < 1.5, most <= 4, live.std() > 0.1) == (True, True, True), (mean, most)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_displaced_ball_has_the_normals_and_the_shadow_of_its_shape(draw, backend):
+    mean, most = differences(draw(backend, "ball", "/lit/shifted.js"), draw(backend, "ball"))
+    assert (mean < 1, most <= 4) == (True, True), (mean, most)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_solid_relief_needs_no_uvs(draw, backend):
+    turned = draw(backend, "tilted", "/lit/plain.js", np.arctan(0.5))
+    assert gap(draw(backend, "tilted", "/lit/tilted.js", 0), turned) <= 1
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_the_sun_follows_the_light(draw, backend):
+    wanted = drops.to_srgb(np.array([[*(0.5 + 0.5 * SUN), 1], [0.5, 0.25, 0.125, 1]]))
+    assert gap(draw(backend, "sunlit", "/lit/sunlit.js")[48, [10, 80]], wanted) <= 1
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_the_sky_is_the_picture_but_for_its_grain(draw, backend):
+    camera, size = (np.degrees(2 * np.arctan(0.42)), np.radians(22)), (96, 54)
+    pixels = draw(backend, "sky", "/volumetric/volumetric-clouds.js", *camera, size=size)
+    error = pixels - shadergen.render(
+        "volumetric-clouds", size=size, time=1.5, parameters={"sun": (0.3, 0.05, -1)}
+    )
+    assert np.abs(error.reshape(3, 18, 6, 16, 4).mean(axis=(1, 3))).max() <= 2 / 255
+
+
+@pytest.mark.parametrize("backend", NODES)
+def test_two_libraries_are_nodes_of_one_material(folder, draw, backend):
+    height, slope = shadergen.evaluate(
+        folder / "hills.glsl", "heightGrad", [0.3, 1.6], parameters={"gain": 0.25}
+    )
+    pixels = draw(backend, "library", ["/lit/hills.nodes.js", "/lit/other.nodes.js"])
+    assert pixels[48, 48, :3] == pytest.approx([height + 0.5, slope[1] + 0.5, 0.25], abs=1 / 255)
