@@ -31,7 +31,7 @@ snapshots: setup
 docs: setup-dev
 	$(BIN)/python -m scripts.noise_reference
 	$(BIN)/python -m scripts.tutorial
-	$(BIN)/shadergen render volumetric-clouds -D steps=256 --size 1200x560 --time 400 --force -o docs/images/clouds.png
+	$(BIN)/python -m scripts.day_picture
 
 benchmark: setup-dev
 	$(BIN)/pip install --quiet pyfastnoiselite

@@ -130,6 +130,7 @@ def library_costs(folder):
 def shader_costs(folder):
     (own := folder / "own.glsl").write_text(OWN_FIELD.format(cells=4, octaves=4))
     names = "cloud-noise cloud-noise-qt cloud-detail noise-3d sky-clouds volumetric-clouds".split()
+    names += ["stone", "wood", "terrain"]
     _header("Instructions; spills; occupancy")
 
     def show(label, costs):

@@ -41,7 +41,7 @@ def sky(_folder):
 
 
 def volumetric(folder):
-    """Both read today's textures."""
+    """Both read today's textures. They are lit differently, so their pixels are not compared."""
     size, textures = (640, 360), []
     for name in ("cloud-noise", "cloud-detail", "cloud-weather"):
         texels = np.rint(255 * shadergen.bake(name)).astype(np.uint8)

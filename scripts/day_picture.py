@@ -18,14 +18,18 @@ from tests.helpers.sources import ROOT
 HOURS = (7.0, 12.5, 16.8, 17.85)
 
 
-def draw_day(folder: Path, hours, size, renderer: str) -> list[np.ndarray]:
+def draw_day(folder: Path, hours, size, renderer: str, **settings) -> list[np.ndarray]:
     ignored = shutil.ignore_patterns("addons", ".godot")
     project = shutil.copytree(ROOT / "examples/day", folder / "day", ignore=ignored)
     shutil.copy(ROOT / "tests/drops/lit.gd", project)
     with contextlib.chdir(project):
         shadergen.drop_project()
     jobs = {
-        hour: {"scene": "whole", "arguments": ["res://main.tscn", {"hour": hour}], "size": size}
+        hour: {
+            "scene": "whole",
+            "arguments": ["res://main.tscn", {"hour": hour, **settings}],
+            "size": size,
+        }
         for hour in hours
     }
     return list(draw_jobs(project, "lit.gd", jobs, renderer).values())

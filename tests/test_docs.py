@@ -32,10 +32,11 @@ def test_the_readme(write, folder):
 
 
 @pytest.mark.parametrize(
-    "page", ["noise", "built-ins", "engines", "textures", "preview", "libraries"]
+    "page", ["noise", "built-ins", "engines", "textures", "preview", "libraries", "materials"]
 )
 def test_commands(write, page):
     write("terrain.glsl", *examples("docs/libraries.md", "glsl"))
+    write("clay.glsl", *examples("docs/materials.md", "glsl"))
     write("disc.glsl", *examples("docs/preview.md", "glsl"))
     assert shell(*examples(f"docs/{page}.md", "sh")) == 0
 
@@ -43,6 +44,11 @@ def test_commands(write, page):
 def test_the_example_of_a_pass_test():
     exec(*[textwrap.dedent(text) for text in examples("CONTRIBUTING.md", "python")], names := {})
     names["test_y_is_flipped"]()
+
+
+def test_the_gradient(write):
+    source = write("a.glsl", *examples("docs/gradients.md", "glsl"))
+    assert np.linalg.norm(shadergen.evaluate(source, "normalAt", [0.3, 0.4])) == pytest.approx(1)
 
 
 def test_the_fixture(write):

@@ -5,6 +5,7 @@ import pytest
 
 import shadergen
 from scripts.day_picture import draw_day
+from shadergen.textures.readers import read_file
 
 SKIES = {"volumetric-clouds": {}, "sky-clouds": {"sun": True, "overhead": True}}
 
@@ -25,8 +26,6 @@ def test_noon_is_blue_dusk_red_and_night_dark(name):
 
 
 def test_the_disc_is_where_the_sun_is_and_brighter_than_white(folder):
-    from shadergen.textures.readers import read_file
-
     parameters = {"sun": (1, 1, 0), "sunLight": 2, "coverage": 0}
     settings = {
         "size": (720, 360),
@@ -84,7 +83,7 @@ def test_no_material_spills(name):
 
 
 def test_the_example_goes_through_a_day(folder):
-    noon, night = draw_day(folder, (12, 0), (64, 32), "gl_compatibility")
+    noon, night = draw_day(folder, (12, 0), (64, 32), "gl_compatibility", divisions=63)
     sky_, ground = noon[:8, :, :3].mean(axis=(0, 1)), noon[-8:, :, :3]
     assert sky_[2] > sky_[0] > 0.3 and ground.mean() > 0.2 and ground.std() > 0.03
     assert night[..., :3].max() < 0.1
