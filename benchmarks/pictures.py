@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import shadergen
-from benchmarks.hosts import Picture, context, gap, picture, psnr
+from benchmarks.hosts import Picture, context, gap, picture
 from benchmarks.peers import first_release
 from benchmarks.timing import medians, row
 
@@ -58,12 +58,7 @@ def volumetric(folder):
             texture.use(unit)
         times = medians(theirs, ours, runs=3)
         work = f"`volumetric-clouds`, 640x360, coverage {coverage}"
-        row(
-            work,
-            "version 0.1.0",
-            *times,
-            psnr(*(each.texels().reshape(-1, 4) for each in (theirs, ours))),
-        )
+        row(work, "version 0.1.0", *times)
 
 
 def conformance(_folder):

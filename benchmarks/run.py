@@ -7,7 +7,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bakes, commands, costs, engines, gradients, hosts, noises, pictures, twins
+from benchmarks import (
+    bakes,
+    commands,
+    costs,
+    engines,
+    gradients,
+    hosts,
+    noises,
+    passes,
+    pictures,
+    twins,
+)
 from benchmarks.timing import HEADER
 
 GROUPS = (
@@ -27,6 +38,7 @@ GROUPS = (
         engines.web,
         pictures.conformance,
     ),
+    passes.passes,
     *(commands.compiler, commands.build_command, commands.test_command, engines.preview),
     *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs, gradients.gradient_costs),

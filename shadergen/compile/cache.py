@@ -11,6 +11,7 @@ import os
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -95,25 +96,21 @@ def _digest(name: str) -> str:
 
 def _encode(generated: Generated) -> list[object]:
     shader, reflection, not_validated, _ = generated
-    binary = (shader.binary or b"").hex()
-    return [
-        shader.code,
-        shader.may_exceed_loop_cap,
-        binary,
-        shader.types,
-        reflection,
-        not_validated,
+    contents = [
+        (each.code, each.may_exceed_loop_cap, (each.binary or b"").hex(), each.types)
+        for each in (shader, *shader.passes)
     ]
+    return [contents, reflection, not_validated]
 
 
-def _decode(
-    code: str, is_long: bool, binary: str, types: str, text: str, not_validated: str
-) -> Generated:
-    reflection = json.loads(text)
-    shader = Shader(
-        reflection["target"], code, reflection, is_long, bytes.fromhex(binary) or None, types=types
+def _decode(contents: list[tuple[str, bool, str, str]], text: str, not_validated: str) -> Generated:
+    whole = json.loads(text)
+    described = zip(contents, (whole, *whole.get("passes", ())), strict=True)
+    shader, *passes = (
+        Shader(own["target"], code, own, is_long, bytes.fromhex(binary) or None, types=types)
+        for (code, is_long, binary, types), own in described
     )
-    return Generated(shader, text, not_validated, lacks_tool=False)
+    return Generated(replace(shader, passes=tuple(passes)), text, not_validated, lacks_tool=False)
 
 
 def _store(path: Path, entry: object) -> None:

@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
@@ -12,7 +13,7 @@ from shadergen.compile.lowering import choose_stage, shared_steps, target_passes
 from shadergen.compile.pipeline import Step, run_passes
 from shadergen.compile.placing import place
 from shadergen.compile.reflecting import reflect
-from shadergen.compile.shader import Shader
+from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
@@ -78,6 +79,14 @@ def compile_program(
     target = find_target(target) if isinstance(target, str) else target
     stored = FORMATS[require_format(format or program.format)]
     size, observe = size or program.size, observe or (lambda _: None)
+    plain = variant._replace(is_probe=False, shows_bits=False, is_watched=False)
+    earlier = tuple(
+        _filed(
+            compile_program(each, _for_passes(target), size=size, defaults=defaults, variant=plain),
+            program,
+        )
+        for each in program.passes
+    )
     with _compiling(program.path):
         stage = choose_stage(program, target)
         steps, is_hoisted = shared_steps(
@@ -105,23 +114,47 @@ def compile_program(
         reflection = reflect(
             program, target, printer, stage, stored.carrier, size, side if is_hoisted else 1
         )
+        reflection |= {"passes": [each.reflection for each in earlier]} if earlier else {}
         code, given = wrap(program, target, printer, reflection, variant)
     binary = target.assemble(code, stage) if target.assemble else None
     is_converted = target.translate or target.assemble
     types = wrap_types(program, printer)
     return Shader(
-        target.name, code, reflection, is_long, binary, given if is_converted else "", types
+        target.name,
+        code,
+        reflection,
+        is_long,
+        binary,
+        given if is_converted else "",
+        types,
+        earlier,
     )
+
+
+def _for_passes(target: Target) -> Target:
+    """Only the picture itself gets the user's wrapper, or lies on an engine's surface."""
+    is_surface = "surface" in target.extensions
+    ordinary = replace(find_target(target.name), samplers=target.samplers, passes=target.passes)
+    return ordinary if is_surface else replace(target, own_wrapper=None)
+
+
+def _filed(shader: Shader, owner: Program) -> Shader:
+    file = f"{owner.name}{PASS_MARK}{shader.file_name}"
+    return replace(shader, reflection=shader.reflection | {"file": file})
 
 
 def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Variant:
     """All that the program might need, on the worst of drivers."""
     with _compiling(program.path):
-        stage = choose_stage(program, find_target(target))
-        steps, _ = shared_steps(program, stage, probe=False, in_blocks=in_blocks)
-        is_deep = branch_depth(module := steps[-1].module) > SAFE_DEPTH
+        modules = []
+        for each in (program, *program.passes):
+            stage = choose_stage(each, find_target(target))
+            modules.append(
+                shared_steps(each, stage, probe=False, in_blocks=in_blocks)[0][-1].module
+            )
+        is_deep = max(map(branch_depth, modules)) > SAFE_DEPTH
         return Variant(
-            anchors_loops=is_deep or has_fragile_loops(module),
+            anchors_loops=is_deep or any(map(has_fragile_loops, modules)),
             is_flat=is_deep,
-            moves_tables=bool(find_tables(module)),
+            moves_tables=any(map(find_tables, modules)),
         )

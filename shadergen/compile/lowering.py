@@ -129,12 +129,14 @@ def target_passes(
     program: Program, target: Target, stage: str, defaults: Mapping[str, Value], size: Size
 ) -> Iterator[Pass]:
     yield partial(set_defaults, values=defaults, size=size)
+    if program.passes or program.is_state:
+        yield partial(samplers.filter_passes_by_hand, abilities=target.samplers)
     yield partial(samplers.lower_samplers, abilities=target.samplers)
-    if target.top_down and not program.is_field:
+    if target.top_down and not (program.is_field or program.is_state):
         yield flip_derivatives
     # A library's colours are in the engine's own space, like those of the shader around it.
     if target.converts_colors and program.can_run:
-        is_on_screen = program.is_picture and stage == "fragment"
+        is_on_screen = program.is_picture and stage == "fragment" and not program.is_state
         yield partial(follow_engine_colors, converts_result=is_on_screen)
     yield from (*target.passes, prune)
 

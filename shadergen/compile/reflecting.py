@@ -45,7 +45,9 @@ def reflect(
         reflection["entry_points"] = dict((target.entry_points or {}).get(stage, {stage: main}))
         reflection |= {"size": list(size), "format": format_}
         if program.is_picture:
-            reflection["first_row"] = "top" if target.top_down else "bottom"
+            reflection["first_row"] = (
+                "top" if target.top_down and not program.is_state else "bottom"
+            )
     if stage == "compute":
         group = _WORKGROUPS[len(size)]
         covered = [count * (side if axis < len(size) else 1) for axis, count in enumerate(group)]

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from shadergen.compile.driver import compile_program, load_program
-from shadergen.compile.shader import Shader
+from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
+from shadergen.front.passes import feeds
 from shadergen.ir import tree
-from shadergen.ir.host_inputs import CHANNELS
+from shadergen.ir.host_inputs import CHANNELS, channel_of
 from shadergen.ir.interface import Surface
 from shadergen.ir.naming import class_name
 from shadergen.ir.parameters import Parameter
@@ -20,6 +21,7 @@ from shadergen.ir.program import Program
 from shadergen.ir.traversal import statements
 from shadergen.ir.types import SAMPLER_3D, SAMPLER_CUBE, Value
 from shadergen.jobs.baked_textures import (
+    NO_KEYS,
     fields_read,
     require_fit,
     with_baked_textures,
@@ -35,6 +37,7 @@ from shadergen.run.draws import Texture
 from shadergen.support.errors import UsageError
 from shadergen.support.formats import FORMATS, require_format
 from shadergen.support.paths import TEMPLATES, display
+from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, parse_size
 from shadergen.textures.containers import Layout
 from shadergen.textures.texels import Texels, to_floats, to_format
@@ -65,7 +68,10 @@ class Item:
 
     @property
     def is_sunlit(self) -> bool:
-        return not {"sun", "sunLight"}.isdisjoint(self.program.interface.scene_inputs)
+        programs = (self.program, *self.program.passes)
+        return any(
+            name.startswith("sun") for each in programs for name in each.interface.scene_inputs
+        )
 
     def shader(self, target: str | Target, view: str = "") -> Shader:
         values: Mapping[str, Value] = self.bound.values
@@ -73,10 +79,17 @@ class Item:
         program = program.viewed(view) if view else program
         return compile_program(program, target, format=self.format, size=self.size, defaults=values)
 
-    @property
-    def channel_sizes(self) -> list[int]:
-        """The value of iChannelResolution."""
-        assets = (self.textures.get(name) for name in CHANNELS)
+    def pass_file(self, reflection: Reflection) -> str:
+        return f"{self.name}{PASS_MARK}{reflection['name']}{Path(reflection['file']).suffix}"
+
+    def channel_sizes(self, reflection: Reflection) -> list[int]:
+        """The value of iChannelResolution, but for the channels that read passes."""
+        names = {
+            channel_of(e["parameter"]): e["parameter"]
+            for e in reflection["textures"]
+            if "pass" not in e
+        }
+        assets = (self.textures.get(names.get(channel, "")) for channel in CHANNELS)
         return [
             n
             for a in assets
@@ -166,6 +179,12 @@ class Contents:
             if p.can_run
         ]
 
+    def refuse_passes(self, engine: str) -> None:
+        for item in (item for item in self.pictures if item.program.passes):
+            raise feeds(item.program)[0].span.error(
+                f"the {engine} drop cannot run passes; those for godot, webgl, webgpu and three can"
+            )
+
     def as_dome(self, picture: Item) -> Item:
         """A source that declares the option `dome` knows how to be the sky of a 3D scene."""
         if "dome" not in picture.program.options:
@@ -184,7 +203,8 @@ class Contents:
             require_fit(asset.field.program, parameter)
         for parameter in program.parameters.values():
             if parameter.sampling and parameter.name not in textures:
-                texture = bound.textures.get(parameter.name) or black(parameter.type.name)
+                unset = NO_KEYS if parameter.follows else black(parameter.type.name)
+                texture = bound.textures.get(parameter.name) or unset
                 textures[parameter.name] = self._given(name, parameter, texture)
             if parameter.sampling:
                 self._suit(textures[parameter.name], parameter.sampling.filter)

@@ -12,6 +12,7 @@ from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import following
 from shadergen.lower.prune import prune
+from shadergen.run.godot_wiring import scripts, wiring
 from shadergen.support.formats import FORMATS
 
 _SURFACE = replace(
@@ -40,8 +41,11 @@ def fill(contents: Contents, draft: Draft) -> None:
             asset.write(draft.path(_file(asset)))
         else:
             _draft_resource(asset, draft)
-    if contents.pictures:
-        draft.render("shadergen_material.gd", "godot/material.gd.jinja", clock=following("time"))
+    has_passes = any(picture.program.passes for picture in contents.pictures)
+    for name, text in list(scripts().items())[: bool(contents.pictures) + has_passes]:
+        draft.write(name, text)
+    if has_passes:
+        draft.copy("godot/shadergen_rect.gd")
     twins = draft_twins(contents, "gdscript", draft)
     draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file, twins=twins)
 
@@ -56,6 +60,7 @@ def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None
         is_sky=stem == f"{item.name}_sky",
         file=_file,
         following=following,
+        wiring=wiring,
     )
 
 
@@ -72,12 +77,16 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
     flat = picture.shader("godot")
     draft.write(f"{name}.gdshader", flat.code)
     material(name, picture, flat)
-    has_sky = not picture.shows and not uses_discard(prune(picture.program.module))
+    for each in flat.passes:
+        draft.write(picture.pass_file(each.reflection), each.code)
+    is_plain = not (picture.shows or flat.passes)
+    has_sky = is_plain and not uses_discard(prune(picture.program.module))
     if not picture.shows:
         surface = picture.shader(_SURFACE)
         draft.write(f"{name}.gdshaderinc", surface.code)
         draft.render(f"{name}_spatial.gdshader", "godot/spatial.gdshader.jinja", item=picture)
         material(f"{name}_spatial", picture, surface)
+    if is_plain:
         draft.render(
             f"{name}_fast.tscn",
             "godot/fast.tscn.jinja",
@@ -94,7 +103,8 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
             inputs=dome.program.interface.scene_inputs,
         )
         material(f"{name}_sky", dome, sky)
-    draft.render(f"{name}_demo.tscn", "godot/demo.tscn.jinja", item=picture, has_sky=has_sky)
+    scene = "rect" if flat.passes else "demo"
+    draft.render(f"{name}_demo.tscn", f"godot/{scene}.tscn.jinja", item=picture, has_sky=has_sky)
 
 
 def _file(asset: Asset) -> str:

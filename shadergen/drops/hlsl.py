@@ -41,6 +41,7 @@ _SUFFIXES = {"unity": ".hlsl", "unreal": ".ush"}
 
 
 def fill(engine: str, contents: Contents, draft: Draft) -> None:
+    contents.refuse_passes(engine)
     suffix = _SUFFIXES[engine]
     for library in contents.libraries:
         code = library.shader("hlsl").code
@@ -80,10 +81,10 @@ def _further_pins(item: Item) -> list[str]:
     return ["WorldPosition"] * ("worldPosition" in item.program.interface.scene_inputs)
 
 
-def _supplied(entry: Reflection, picture: Item, is_tuned: bool) -> list[str]:
+def _supplied(entry: Reflection, picture: Item, shader: Reflection, is_tuned: bool) -> list[str]:
     """HLSL for each number of a uniform that the host supplies. The Time pin is one float."""
     size = ["Resolution.x", "Resolution.y"] if is_tuned else map(str, picture.size)
-    channels = [*map(str, picture.channel_sizes)]
+    channels = [*map(str, picture.channel_sizes(shader))]
     formula, numbers = operands(
         entry, {"size": [*size, "1"], "time": ["Time"], "channels": channels}
     )

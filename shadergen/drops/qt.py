@@ -72,6 +72,7 @@ class _Property(NamedTuple):
 
 
 def fill(contents: Contents, draft: Draft) -> None:
+    contents.refuse_passes("qt")
     for library in contents.libraries:
         draft.write(f"{library.name}.glsl", library.shader("glsl450").code)
     for picture in contents.pictures:
@@ -118,7 +119,7 @@ def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property],
         type_ = NAMED[entry["type"]]
         stored = _TYPES.get(type_.name, "int")
         if "role" in entry:
-            value = _vector(_supplied(entry, picture))
+            value = _vector(_supplied(entry, picture, reflection))
         else:
             name = _public_name(entry["name"], [each.name for each in public])
             own, value = _parameter(entry, name, stored)
@@ -127,12 +128,12 @@ def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property],
     return public, uniforms
 
 
-def _supplied(entry: Reflection, picture: Item) -> list[str]:
+def _supplied(entry: Reflection, picture: Item, shader: Reflection) -> list[str]:
     """QML's expression for each number of a uniform that the host supplies."""
     quantities = {
         "size": ["root.pixels.width", "root.pixels.height", "1"],
         "time": ["root.time"],
-        "channels": [*map(str, picture.channel_sizes)],
+        "channels": [*map(str, picture.channel_sizes(shader))],
     }
     formula, numbers = operands(entry, quantities)
     # QML has no unsigned type, and the shader reads the same bits.

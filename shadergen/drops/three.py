@@ -21,7 +21,7 @@ LIBRARIES = replace(
     _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
 )
 PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={"surface": ".frag"})
-RUNTIME = ("web/shadergen-three-common.js", "web/shadergen-three-nodes.js")
+RUNTIME = ("three-common", "three-nodes", "three-passes")
 Render = Callable[..., None]
 
 
@@ -56,15 +56,31 @@ def _parts(item: Item, targets: Sequence[Target]) -> list[Shader]:
     return [item.shader(target, view) for view in views for target in targets]
 
 
+def _readers_agree(item: Item) -> bool:
+    """In three, the filter and the wrap belong to a texture, and not to what reads it."""
+    programs = (item.program, *item.program.passes)
+    parameters = (uniform.parameter for each in programs for uniform in each.module.uniforms)
+    uses = {
+        (p.feed.name, p.sampling.filter, p.sampling.host_wrap)
+        for p in parameters
+        if p.feed and p.sampling
+    }
+    return len(uses) == len(item.program.passes)
+
+
 def draft_picture(item: Item, contents: Contents, render: Render) -> None:
     dome = contents.as_dome(item)
     items = [item] if dome is item or item.surface else [item, dome]
     target = _private(PICTURES, item) if item.surface else PICTURES
+    if not _readers_agree(item):
+        target = replace(target, samplers=replace(target.samplers, filters_passes=False))
     forms = [(each, _parts(each, [target])) for each in items]
     render(f"{item.name}.js", "three/picture.js.jinja", item=item, forms=forms)
     render(
         f"{item.name}.d.ts", "web/picture.d.ts.jinja", item=item, forms=forms, shader=forms[0][1][0]
     )
+    if item.program.passes:
+        return
     targets = [_private(each, item) for each in _NODES]
     _draft_nodes(item, [(each, _parts(each, targets)) for each in items], render)
 

@@ -10,9 +10,9 @@ from shadergen.drops import three
 from shadergen.drops.contents import Asset, Contents
 from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
-from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS
+from shadergen.ir.host_inputs import CHANNELS, FRAMES_A_SECOND, HOST_INPUTS
 from shadergen.ir.naming import class_name
-from shadergen.support import templates
+from shadergen.support import limits, templates
 from shadergen.support.reflection import to_json
 
 
@@ -34,7 +34,13 @@ ENGINES = {
 
 
 def inputs_module() -> str:
-    return templates.render("drops/web/inputs.js.jinja", inputs=HOST_INPUTS, channels=CHANNELS)
+    return templates.render(
+        "drops/web/inputs.js.jinja",
+        inputs=HOST_INPUTS,
+        channels=CHANNELS,
+        frames_a_second=FRAMES_A_SECOND,
+        most_frames=limits.FRAMES,
+    )
 
 
 def fill(name: str, contents: Contents, draft: Draft) -> None:
@@ -62,8 +68,10 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
             template = f"web/asset{suffix}.jinja"
             render(asset.name + suffix, template, asset=asset, shader=generators[asset.name])
     if contents.pictures or contents.assets or name == "three":
-        draft.copy("web/shadergen-common.js", f"web/shadergen-{name}.js")
-        draft.copy(*three.RUNTIME if name == "three" else ())
+        own = three.RUNTIME if name == "three" else ("player",)
+        draft.copy(
+            *(f"web/shadergen-{part}.js" for part in ("common", "devices", "passes", name, *own))
+        )
         draft.write(INPUTS_MODULE, inputs_module())
     if contents.pictures:
         render("index.html", "web/index.html.jinja", contents=contents)

@@ -10,7 +10,7 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_text, narrow
 from shadergen.ir.host_inputs import Formula
 from shadergen.ir.padding import padded, squared
-from shadergen.ir.parameters import Parameter
+from shadergen.ir.parameters import Parameter, Sampling
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, INT, Type
 from shadergen.lower.array_values import is_struct_array
@@ -100,6 +100,7 @@ class GodotPrinter(GlslPrinter):
 
 def _hints(parameter: Parameter) -> str:
     if sampling := parameter.sampling:
+        sampling = Sampling("nearest", "clamp") if sampling.by_hand else sampling
         wrap = "repeat_enable" if sampling.wrap == "repeat" else "repeat_disable"
         return f"hint_default_black, {_FILTERS[sampling.filter]}, {wrap}"
     if parameter.color:

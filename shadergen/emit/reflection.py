@@ -36,6 +36,8 @@ def describe_uniforms(module: Module, names: Names, placement: Placement) -> Ref
         entry = {"name": names[uniform.variable], **_describe(uniform.parameter)}
         if sampling := uniform.parameter.sampling:
             entry |= {"filter": sampling.filter, "wrap": sampling.host_wrap}
+            if feed := uniform.parameter.feed:
+                entry |= {"pass": feed.name, "frame": "previous" if feed.is_previous else "current"}
             if is_bound:
                 binding = placement.texture_binding(len(textures))
                 entry |= {"group": placement.group} if placement.library else {}

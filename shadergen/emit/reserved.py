@@ -205,7 +205,8 @@ GODOT = Vocabulary(
     ),
     wrapper=words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
-        canvasSize pixelCenter channelBits localPosition worldNormal worldView shaded colorAt atUv
+        canvasSize pixelCenter channelBits
+        stateQuarter localPosition worldNormal worldView shaded colorAt atUv
         atPosition atNormal atView atTime inLinearLight albedoGuess"""
     ),
     overloads=False,

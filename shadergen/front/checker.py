@@ -26,8 +26,9 @@ class Checker(StatementChecker):
         super().__init__(Scopes(predeclared, log), log, synthetic)
         self._defined: set[Callee] = set()
         self._constness: dict[Callee, list[bool]] = {}
+        self._exported: dict[str, Meaning | None] = {}
         # What each `@gradient NAME` asks for, by the position of the function below it.
-        self._written_gradients: dict[int, Callee] = {}
+        self._written_gradients: dict[int, tuple[Callee, Mapping[str, Meaning]]] = {}
         # The directives of each uniform and function.
         self.marks: dict[Variable | Callee, list[Directive]] = {}
 
@@ -46,13 +47,44 @@ class Checker(StatementChecker):
                 case syntax.Evaluate():
                     with self.log.attempt():
                         self.expression(node.expression)
+                case syntax.ModuleEdge():
+                    self._module_edge(node)
                 case syntax.Broken():
                     self._returns = None
                     self._broken(node)
-        for position, header in self._written_gradients.items():
+        for position, (header, names) in self._written_gradients.items():
             with self.log.attempt():
-                self._link_gradient(position, header)
+                self._link_gradient(position, header, names.get(header.name))
         return self.declarations
+
+    def _module_edge(self, node: syntax.ModuleEdge) -> None:
+        def meaning(name: str) -> Meaning | None:
+            with self.log.attempt():
+                found = self.scopes.find(name)
+                if found is None:
+                    raise node.span.error(f"there is nothing named '{name}' at this point")
+                return list(found) if isinstance(found, list) else found
+            return None
+
+        match node.words:
+            case ["enter", *pairs]:
+                aliases = {inner: meaning(outer) for inner, outer in (p.split("=") for p in pairs)}
+                self.scopes.enter_module({name: m for name, m in aliases.items() if m})
+                self.log.lacks_text |= not all(aliases.values())
+            case ["leave", number, *export]:
+                if not export:
+                    self.log.error(node.span, "this module has no '#pragma glslify: export(NAME)'")
+                self._exported[number] = meaning(*export) if export else None
+                self.scopes.leave_module()
+            case ["name", number, alias] if exported := self._exported[number]:
+                with self.log.attempt():
+                    if isinstance(exported, list):
+                        overloads = self.scopes.overloads(alias, node.span)
+                        overloads += [callee for callee in exported if callee not in overloads]
+                    elif self.scopes.globals.get(alias) is not exported:
+                        self.scopes.declare(alias, exported, node.span)
+            case [*_, alias]:
+                self.scopes.spoil(alias)
 
     def _globals(self, node: syntax.Variables) -> None:
         if "attribute" in node.qualifiers:
@@ -61,6 +93,8 @@ class Checker(StatementChecker):
         storage = {"varying": "input", "global variable": "global"}.get(place, place)
         above = () if node.type.fields else node.above
         for item in self._variables(node, storage):
+            if storage == "uniform" and self.scopes.shared_uniform(item.variable):
+                continue
             if storage == "uniform":
                 (lines, marks), beside = self.directives.uniform(above, node.beside)
                 self.marks[item.variable] = marks
@@ -137,7 +171,7 @@ class Checker(StatementChecker):
             raise
         header = promised.callee
         if mark.value:
-            self._written_gradients[len(self.declarations) - 1] = header
+            self._written_gradients[len(self.declarations) - 1] = header, self.scopes.globals
             return
         overloads = self.scopes.overloads(header.name, mark.span)
         prototypes = [earlier for earlier in overloads if earlier.types == header.types]
@@ -154,8 +188,8 @@ class Checker(StatementChecker):
             replace(promised, callee=callee),
         )
 
-    def _link_gradient(self, position: int, header: Callee) -> None:
-        function, named = self.declarations[position], self.scopes.find(header.name)
+    def _link_gradient(self, position: int, header: Callee, named: Meaning | None) -> None:
+        function = self.declarations[position]
         assert isinstance(function, tree.Function)
         defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
         self.declarations[position] = replace(function, gradient=find_written(header, defined))
@@ -208,7 +242,9 @@ class Checker(StatementChecker):
             raise node.span.error(f"this does not match the earlier '{node.name}'")
         if node.body is not None:
             if callee in self._defined:
-                passes = "; multi-pass Shadertoys are not supported" * (node.name == "mainImage")
+                passes = "; for several tabs, give Shadertoy's JSON export" * (
+                    node.name == "mainImage"
+                )
                 raise node.span.error(f"'{node.name}' is already defined{passes}")
             self._defined.add(callee)
         return callee

@@ -77,6 +77,9 @@ DIRECTIVES = {
     "filter": _choice("filter", "linear", "nearest", "mipmap"),
     "wrap": _choice("wrap", "repeat", "clamp", "mirror"),
     "bake": Rule(UNIFORM, "@bake(a built-in or a file)", _matching(".+")),
+    "pass": Rule(UNIFORM, "@pass(a picture's file)", _matching(".+")),
+    "flip": Rule(UNIFORM, "@flip alone", _nothing),
+    "keyboard": Rule(UNIFORM, "@keyboard alone", _nothing),
     "size": Rule(SOURCE, "@size N, WxH or WxHxD", _matching(r"-?\d\S*")),
     "format": Rule(
         SOURCE,

@@ -9,7 +9,7 @@ from shadergen.support.spans import SourceFile, Span
 
 
 class Token(NamedTuple):
-    kind: str  # name, number, string, symbol, comment, blank, stray, broken or end
+    kind: str  # name, number, string, symbol, comment, blank, stray, broken, module or end
     text: str
     span: Span
     starts_line: bool = False

@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,6 +29,7 @@ class Macros:
     def __init__(self, log: Log) -> None:
         self.log = log
         self._macros: dict[str, Macro] = {}
+        self._inherited: dict[str, Macro] = {}
         self._produced = 0
         self._line_breaks: dict[SourceFile, list[int]] = {}
         # What `#line` adds to a file's real line numbers.
@@ -35,6 +38,16 @@ class Macros:
 
     def __contains__(self, name: str) -> bool:
         return name in self._macros or name in _PLACES
+
+    @contextmanager
+    def private(self) -> Iterator[None]:
+        """Inside, the macros so far can be defined anew, and nothing that is defined gets out."""
+        outer = self._macros, self._inherited
+        self._macros, self._inherited = dict(self._macros), dict(self._macros)
+        try:
+            yield
+        finally:
+            self._macros, self._inherited = outer
 
     def predefine(self, name: str, value: int) -> None:
         self._macros[name] = Macro(None, (Token("number", str(value), NOWHERE),))
@@ -62,6 +75,7 @@ class Macros:
             rest = [rest[0]._replace(alias=name.text)]
         macro, earlier = Macro(parameters, tuple(rest)), self._macros.get(name.text)
         is_ours = earlier and earlier.body and earlier.body[0].span is NOWHERE
+        is_ours = is_ours or earlier is self._inherited.get(name.text)
         if earlier and not is_ours and earlier.spelling() != macro.spelling():
             self.log.error(
                 name.span, f"'{name.text}' is already defined differently; #undef it first"

@@ -53,6 +53,10 @@ class _Parser(CommentParser):
     def _declaration(self, above: tuple[syntax.Remark, ...]) -> Sequence[syntax.Declaration]:
         """declaration: function | uniform-block | variables | precision | ';'"""
         first = self.token
+        if first.kind == "module":
+            self.seek(self.position + 1)
+            comments = [syntax.Trivia(first.span, above)] if above else []
+            return [*comments, syntax.ModuleEdge(first.span, first.text.split())]
         if self.accept(";") or self._precision():
             self._comment_beside()
             return [syntax.Trivia(first.span, above)] if above else []

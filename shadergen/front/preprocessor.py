@@ -1,10 +1,12 @@
 """Carry out preprocessor directives: conditionals, definitions and includes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from shadergen.front import glslify
 from shadergen.front.conditions import evaluate
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
@@ -36,8 +38,8 @@ class _Conditional:
     had_else: bool = False
 
 
-def preprocess(file: SourceFile, loader: Loader, log: Log) -> list[Token]:
-    return _Preprocessor(loader, log).run(file)
+def preprocess(files: Sequence[SourceFile], loader: Loader, log: Log) -> list[Token]:
+    return _Preprocessor(loader, log).run(files)
 
 
 @lru_cache(maxsize=64)
@@ -58,10 +60,17 @@ class _Preprocessor:
         self._lexed: dict[SourceFile, list[Token]] = {}
         self._included_once: set[Path] = set()
         self._extensions: set[str] = set()
+        # glslify's modules: the number of each, or None while it is read; and what they export.
+        self._modules: dict[object, int | None] = {}
+        self._exports: dict[SourceFile, glslify.Export] = {}
         self._includes = 0
         self._tokens_read = 0
 
-    def run(self, file: SourceFile) -> list[Token]:
+    def run(self, files: Sequence[SourceFile]) -> list[Token]:
+        *before, file = files
+        for each in before:
+            self._file(each, depth=0)
+            self._unexpanded.append(Token("blank", "", Span(each, 0, 0), True))
         self._file(file, depth=0)
         self._flush()
         end = len(file.text.rstrip())
@@ -184,6 +193,8 @@ class _Preprocessor:
             case "pragma":
                 if rest and rest[0].text == "once":
                     self._included_once.add(directive.span.file.path)
+                elif rest and rest[0].text == "glslify":
+                    return self._glslify(glslify.read_pragma(rest), depth)
             case "version":
                 self._version(directive, rest)
             case "line":
@@ -220,6 +231,11 @@ class _Preprocessor:
         if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
             raise directive.span.error('expected #include "file" or #include <file>')
         span = rest[0].span.through(rest[-1].span)
+        self._count_include(span, depth)
+        path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
+        return None if path in self._included_once else self._loader.load(path)
+
+    def _count_include(self, span: Span, depth: int) -> None:
         self._includes += 1
         if depth >= limits.INCLUDE_DEPTH:
             fault = f"includes nest more than {limits.INCLUDE_DEPTH} deep"
@@ -227,8 +243,46 @@ class _Preprocessor:
         if self._includes > limits.INCLUDES or self._tokens_read > limits.TOKENS:
             fault = f"more than {limits.INCLUDES:,} files or {limits.TOKENS:,} tokens are included"
             raise self._log.fatal(span.error(fault))
-        path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
-        return None if path in self._included_once else self._loader.load(path)
+
+    def _glslify(self, pragma: glslify.Export | glslify.Require, depth: int) -> SourceFile | None:
+        if isinstance(pragma, glslify.Export):
+            self._exports[pragma.span.file] = pragma
+            return None
+        self._count_include(pragma.span, depth)
+        file = self._loader.load(self._loader.find_module(pragma.path, pragma.span))
+        if not pragma.name:
+            return file
+        # With bindings, the same words may mean something else each time.
+        key = (file, self._includes if pragma.bindings else None)
+        if key not in self._modules:
+            self._modules[key] = None
+            self._modules[key] = self._module(file, pragma, depth)
+        if self._modules[key] is None:
+            raise pragma.span.error(f"'{pragma.path}' ends up requiring itself")
+        self._output.append(glslify.edge(pragma.span, "name", self._modules[key], pragma.name))
+        return None
+
+    def _module(self, file: SourceFile, pragma: glslify.Require, depth: int) -> int:
+        number, aliases = self._includes, []
+        values = [(name, self._macros.expand(list(value))) for name, value in pragma.bindings]
+        once, self._included_once = self._included_once, set()
+        with self._macros.private():
+            for name, value in values:
+                if [token.kind for token in value] == ["name"] and value[0].text not in (
+                    "true",
+                    "false",
+                ):
+                    aliases.append(f"{name.text}={value[0].text}")
+                else:
+                    self._macros.define(name, value)
+            self._output.append(glslify.edge(pragma.span, "enter", *aliases))
+            self._file(file, depth + 1)
+            self._flush()
+        self._included_once = once
+        export = self._exports.get(file)
+        words = (number, export.name) if export else (number,)
+        self._output.append(glslify.edge((export or pragma).span, "leave", *words))
+        return number
 
 
 def _macro_name(directive: Token, rest: list[Token]) -> Token:

@@ -16,6 +16,7 @@ from shadergen.front.lint import refuse_depth, warn_of_sine_hashes
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
+from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
 from shadergen.front.scene import mentions_scene, scene_inputs, with_sun
 from shadergen.front.supplied import find_supplied
@@ -31,6 +32,7 @@ from shadergen.ir.tree import Callee, Declaration, Module, Symbol
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.paths import source_name
 from shadergen.support.sizes import parse_size
+from shadergen.support.spans import SourceFile
 
 _BLOCK_OPTION = Option(1, (1, BLOCK_SIDE))
 
@@ -55,9 +57,19 @@ def read_program(
     only: Sequence[str] = (),
     hints: Hints = NO_HINTS,
 ) -> Program:
-    """Raises one SourceError with all that is wrong."""
-    with (log := Log()).raising():
-        program = _read(path, Loader(path, options, include, project), only, hints, log)
+    """With its passes. Raises one SourceError with all that is wrong."""
+    loader = Loader(path, options, include, project)
+
+    def read(own: Path, files: Sequence[SourceFile] = ()) -> Program:
+        with (log := Log()).raising():
+            return _read(own, files or [loader.load(own.resolve())], loader, only, hints, log)
+
+    if path.suffix.lower() == ".json":
+        from shadergen.front.shadertoy.export import read_export
+
+        program = read_export(path, options, loader, read)
+    elif feeds(program := read(path)):
+        program = gather_passes(program, read)
     if not program.is_field or "block" in program.options:
         return program
     sides = {str(side): int(side) for side in _BLOCK_OPTION.choices}
@@ -67,9 +79,15 @@ def read_program(
     return replace(program, options=declared, block_side=sides.get(str(chosen)))
 
 
-def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Log) -> Program:
-    file = loader.load(path.resolve())
-    tokens = preprocess(file, loader, log)
+def _read(
+    path: Path,
+    files: Sequence[SourceFile],
+    loader: Loader,
+    only: Sequence[str],
+    hints: Hints,
+    log: Log,
+) -> Program:
+    file, tokens = files[-1], preprocess(files, loader, log)
     unit, predeclared = parse(tokens, log), snippets.predeclared(has_scene=mentions_scene(tokens))
     if any(token.text in CHANNELS for token in tokens):
         predeclared = with_channel_types(predeclared, unit, hints.volumes)
@@ -82,7 +100,15 @@ def _read(path: Path, loader: Loader, only: Sequence[str], hints: Hints, log: Lo
         header, own = own[0].lines, own[1:]
 
     functions = [item.callee for item in own if isinstance(item, tree.Function)]
-    chosen = choose_dialect(functions)
+    # What glslify's modules keep to themselves is no entry point.
+    visible = {
+        callee
+        for name, meaning in checker.scopes.globals.items()
+        if isinstance(meaning, list)
+        for callee in meaning
+        if callee.name == name
+    }
+    chosen = choose_dialect([f for f in functions if f in visible or f.span.file is file])
     dialect, entry = chosen or (None, None)
     supplied = find_supplied([*predeclared, *own], log, hints.given, dialect)
     declarations = tuple(
@@ -170,7 +196,7 @@ def _require_definitions(
 
 
 def _apply(directive: Directive, interface: Interface) -> Interface:
-    """`@size`, `@bind` or `@format`. A picture has no format of its own."""
+    """`@size`, `@bind` or `@format`. A picture has a format only as a pass."""
     if directive.name == "bind":
         if interface.entry:
             raise directive.span.error("@bind is for a library; a whole shader binds in group 0")
@@ -181,6 +207,6 @@ def _apply(directive: Directive, interface: Interface) -> Interface:
         except UsageError as error:
             raise directive.span.error(str(error)) from None
     if interface.output is None or interface.output.is_picture:
-        return interface
+        return replace(interface, pass_format=directive.value)
     output = replace(interface.output, format=directive.value, may_widen=False)
     return replace(interface, output=output)

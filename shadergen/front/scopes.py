@@ -36,6 +36,8 @@ class Scopes:
         self._log = log
         # The user's globals get a scope of their own, so that they can hide predeclared names.
         self.globals: dict[str, Meaning] = {}
+        self._importers: list[dict[str, Meaning]] = []
+        self._uniforms: dict[str, Variable] = {}
         self._blocks: set[str] = set()
         self._scopes: list[dict[str, Meaning]] = [{**predeclared, **NAMED}, self.globals]
 
@@ -46,6 +48,23 @@ class Scopes:
             yield
         finally:
             self._scopes.pop()
+
+    def enter_module(self, aliases: Mapping[str, Meaning]) -> None:
+        """A module sees no globals but those that it is given."""
+        self._importers.append(self.globals)
+        self.globals = self._scopes[1] = dict(aliases)
+
+    def leave_module(self) -> None:
+        self.globals = self._scopes[1] = self._importers.pop()
+
+    def shared_uniform(self, uniform: Variable) -> Variable | None:
+        """A module's uniforms are not private: one that another has declared is the same."""
+        known = self._uniforms.setdefault(uniform.name, uniform)
+        if known.type is not uniform.type:
+            self._log.error(uniform.span, f"'{known.name}' is a uniform {known.type} elsewhere")
+        elif known is not uniform:
+            self.globals[uniform.name] = known
+        return None if known is uniform else known
 
     def find(self, name: str) -> Meaning | None:
         for scope in reversed(self._scopes):

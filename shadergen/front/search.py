@@ -1,13 +1,16 @@
 """Find and read source files, never outside the folders that a source is allowed to see."""
 
+import json
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.support import limits, reads
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, UsageError, suggestion
-from shadergen.support.paths import TEMPLATES, display, real_path
+from shadergen.support.paths import TEMPLATES, PathLike, display, real_path
 
 LIBRARY_PREFIX = "shadergen/"
 TEMPLATE_SUFFIX = ".jinja"
@@ -26,17 +29,10 @@ class SearchPath(NamedTuple):
         candidates = [folder / name for folder in ((beside,) if beside else ()) + self.folders]
         if name.startswith(LIBRARY_PREFIX):
             candidates = [TEMPLATES / name.removeprefix(LIBRARY_PREFIX)]
-        roots = (TEMPLATES, *map(real_path, self.folders), *self.readable)
-        outside = False
-        for candidate in candidates:
-            for spelling in (str(candidate), str(candidate) + TEMPLATE_SUFFIX):
-                reads.note(spelling)
-                path = real_path(spelling)
-                if not any(path.is_relative_to(root) for root in roots):
-                    outside = True
-                elif os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it never raises
-                    return path
-        if outside:
+        spellings = [f"{each}{end}" for each in candidates for end in ("", TEMPLATE_SUFFIX)]
+        if found := self._first(spellings):
+            return found
+        if not all(map(self._may_read, spellings)):
             raise LookupError(
                 f"cannot include '{name}': it is not inside the project, the source's folder "
                 "or an include path (add one with -I)"
@@ -44,9 +40,57 @@ class SearchPath(NamedTuple):
         hint = suggestion(name, _library_files()) if name.startswith(LIBRARY_PREFIX) else ""
         raise LookupError(f"cannot find '{name}'{hint}")
 
+    def find_module(self, name: str, beside: Path) -> Path:
+        """Resolve a glslify module as Node would. Raises LookupError with the reason."""
+        if "\0" in name:
+            raise LookupError("a file name cannot contain a NUL character")
+        starts = [beside / name]
+        if not name.startswith((".", "/")):
+            homes = (
+                home for folder in (beside, *self.folders) for home in (folder, *folder.parents)
+            )
+            starts = [
+                *(home / "node_modules" / name for home in homes),
+                *(f / name for f in self.folders),
+            ]
+        for start in dict.fromkeys(starts):
+            main = [start / self._main_file(start), start / "index"]
+            if found := self._first(f"{p}{end}" for p in (start, *main) for end in ("", ".glsl")):
+                return found
+        if name.startswith((".", "/")) and self._may_read(starts[0]):
+            raise LookupError(f"cannot find the module '{name}'")
+        raise LookupError(
+            f"cannot find the module '{name}' in the project, the source's folder or an include "
+            "path; install it there with npm, or add its folder with -I"
+        )
+
+    def _main_file(self, package: Path) -> str:
+        manifest = self._first([package / "package.json"])
+        with suppress(ValueError, AttributeError, RecursionError):
+            fields = json.loads(read_source(manifest)) if manifest else {}
+            for main in (fields.get("glslify"), fields.get("main")):
+                if isinstance(main, str) and not main.endswith(".js") and "\0" not in main:
+                    return main
+        return "index"
+
+    def _may_read(self, spelling: PathLike) -> bool:
+        roots = (TEMPLATES, *map(real_path, self.folders), *self.readable)
+        return any(map(real_path(spelling).is_relative_to, roots))
+
+    def _first(self, spellings: Iterable[PathLike]) -> Path | None:
+        for spelling in spellings:
+            reads.note(spelling)
+            # Unlike Path's, this never raises.
+            if os.path.isfile(spelling) and self._may_read(spelling):  # noqa: PTH113
+                return real_path(spelling)
+        return None
+
 
 def _library_files() -> list[str]:
-    paths = (path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob("noise/*.glsl*"))
+    paths = (
+        path.relative_to(TEMPLATES).as_posix()
+        for path in (*TEMPLATES.glob("noise/*.glsl*"), *TEMPLATES.glob("sky/*"))
+    )
     return [LIBRARY_PREFIX + path.removesuffix(TEMPLATE_SUFFIX) for path in paths]
 
 

@@ -113,6 +113,13 @@ class Variables(NamedTuple):
     beside: tuple[Remark, ...] = ()
 
 
+class ModuleEdge(NamedTuple):
+    """See `glslify.edge`."""
+
+    span: Span
+    words: list[str]
+
+
 class Trivia(NamedTuple):
     """A comment, or a blank line if it has no lines."""
 
@@ -197,4 +204,4 @@ class UniformBlock(NamedTuple):
 
 
 # An Evaluate here lists the outputs that `invariant` names.
-Declaration = Broken | Evaluate | UniformBlock | Variables | Function | Trivia
+Declaration = ModuleEdge | Broken | Evaluate | UniformBlock | Variables | Function | Trivia

@@ -10,8 +10,8 @@ from shadergen.front.directives import Directive
 from shadergen.front.loader import Loader
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, HostInput
-from shadergen.ir.parameters import Parameter, Sampling
-from shadergen.ir.types import VEC3, VEC4
+from shadergen.ir.parameters import Feed, Parameter, Sampling
+from shadergen.ir.types import SAMPLER_2D, VEC3, VEC4
 from shadergen.support.paths import builtin_sources
 
 _SHADERTOY_ZEROES = ("iMouse", "iDate")
@@ -50,9 +50,11 @@ def to_uniform(
                 part = directed(part, directives)
             yield from leaves(part)
 
-    sampling = (
-        Sampling(dialect.channel_filter) if dialect and variable.name in CHANNELS else Sampling()
+    marks = checker.marks.get(variable, ())
+    is_channel = variable.name in CHANNELS and not any(
+        m.name in ("pass", "keyboard") for m in marks
     )
+    sampling = Sampling(dialect.channel_filter) if dialect and is_channel else Sampling()
     parameter = Parameter(
         variable.name,
         variable.type,
@@ -64,7 +66,7 @@ def to_uniform(
             declaration.value or variable.synthetic or variable.name in _SHADERTOY_ZEROES
         ),
     )
-    parameter = directed(parameter, checker.marks.get(variable, ()))
+    parameter = directed(parameter, marks)
     if variable.type.base.kind == "struct":
         parameter = replace(parameter, fields=tuple(leaves(parameter)))
     return tree.Uniform(variable, parameter, declaration.above)
@@ -80,6 +82,12 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
         # A built-in, or a file that the source could also include.
         path = None if value in builtin_sources() else loader.find(value, span, relative=True)
         return replace(parameter, bake=value, bake_path=path)
+    if name in ("pass", "flip", "keyboard") and type_ is not SAMPLER_2D:
+        raise span.error(f"@{name} needs a sampler2D, not {type_}")
+    if name == "pass":
+        return replace(parameter, feed=Feed(value, span, loader.find_pass(value, span)))
+    if name == "keyboard":
+        return replace(parameter, follows=name)
     if name in Sampling._fields and sampling:
         return replace(parameter, sampling=sampling._replace(**{name: value}))
     raise span.error(f"@{name} does not apply to {type_}")

@@ -7,12 +7,12 @@ import numpy as np
 from shadergen.compile.targets import find_target
 from shadergen.jobs.devices import with_workarounds
 from shadergen.jobs.execution import run_all
-from shadergen.jobs.generating import submission
+from shadergen.jobs.generating import validate_shaders
 from shadergen.jobs.job import Job
 from shadergen.jobs.planning import on_target
 from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
 from shadergen.jobs.request import Request
-from shadergen.run.validation import APART_FROM_RUNNING, validate
+from shadergen.run.validation import APART_FROM_RUNNING
 from shadergen.support.errors import RunError, ShadergenError
 from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import Texels, to_format
@@ -33,7 +33,7 @@ def draw_cases(cases: list[Job | ShadergenError], request: Request) -> list[list
     table = [[_compiled(case, name, request) for name in request.targets] for case in cases]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
     separate = [job for job in jobs if find_target(job.target).validator in APART_FROM_RUNNING]
-    verdicts = validate([submission(job.shader, job.timeout) for job in separate])
+    verdicts = validate_shaders([job.shader for job in separate], request.timeout)
     invalid = dict(zip(map(id, separate), verdicts, strict=True))
     witnesses = dict(pair for row in table for pair in _witnesses(row))
     every = [*jobs, *witnesses.values()]

@@ -74,8 +74,12 @@ TIME_AFTER_EPOCH = HostInput(
 EPOCH = HostInput(
     "epoch", "whole seconds added to the time", Formula("time", whole=True), is_optional=True
 )
+FRAMES_A_SECOND = 60
 FRAME = HostInput(
-    "frame", "frame number", Formula("time", 60, True, 2**31), (("frame", ("int", "float")),)
+    "frame",
+    "frame number",
+    Formula("time", FRAMES_A_SECOND, True, 2**31),
+    (("frame", ("int", "float")),),
 )
 SIZE = HostInput("size", "size of the whole texture in texels", Formula("size"))
 ORIGIN = HostInput(
@@ -100,6 +104,20 @@ HOST_INPUTS = {
     )
 }
 CHANNELS = tuple(f"iChannel{number}" for number in range(4))
+
+
+def frame_at(time: float) -> int:
+    return math.floor(time * FRAMES_A_SECOND + 0.5)
+
+
+def time_of(frame: int) -> float:
+    """A last bit more, so that FRAME's formula gives that frame back."""
+    return frame / FRAMES_A_SECOND * (1 + 2**-50)
+
+
+def channel_of(parameter: str) -> str:
+    """A pass's `iChannel0` may be called `bufferA.iChannel0`."""
+    return parameter.rpartition(".")[2]
 
 
 def operands(

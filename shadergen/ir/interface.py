@@ -91,6 +91,8 @@ class Output:
     is_opaque: bool = False
     # Whether the format is only a default, which gives way to one that holds the values.
     may_widen: bool = False
+    # Whether it is a picture for other passes to read: as computed, and with its bottom row first.
+    is_state: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,5 +110,7 @@ class Interface:
     has_exact_clock: bool = False
     scene_inputs: tuple[str, ...] = ()
     surface: Surface | None = None
+    # What a picture is stored as, if it is a pass.
+    pass_format: str = "rgba32f"
     # The group and first binding that a library has asked for.
     binding: tuple[int, int] | None = None

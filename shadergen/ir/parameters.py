@@ -8,17 +8,35 @@ from typing import NamedTuple
 
 from shadergen.ir.host_inputs import HostInput
 from shadergen.ir.types import Type, Value
+from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.spans import Span
 
 
 class Sampling(NamedTuple):
     filter: str = "linear"
     wrap: str = "repeat"
     srgb: bool = False
+    flip: bool = False
+    # For what a pass has drawn, if the shader has to filter it: "plain", or "packed" as bytes.
+    by_hand: str = ""
 
     @property
     def host_wrap(self) -> str:
         """The shader does its own mirroring, over a clamped texture."""
         return "repeat" if self.wrap == "repeat" else "clamp"
+
+
+class Feed(NamedTuple):
+    """The pass that a sampler reads."""
+
+    # As `@pass` has it, and in the end the pass's name.
+    name: str
+    span: Span
+    # Its file, unless it is a Shadertoy's tab.
+    path: Path | None = None
+    # Whether it is that of the frame before, and how it is stored.
+    is_previous: bool = False
+    format: str = "rgba32f"
 
 
 class Range(NamedTuple):
@@ -41,8 +59,11 @@ class Parameter:
     # not a built-in.
     bake: str = ""
     bake_path: Path | None = None
+    feed: Feed | None = None
+    # For a Shadertoy's channel: what to tell a user who has not set it.
+    notice: Diagnostic | None = None
     supplied: HostInput | None = None
-    # The input that it stands for, which an engine takes from its scene: "sun" or "sunLight".
+    # What a live host sets it to: "sun", "sunLight" or "keyboard".
     follows: str = ""
     # Whether it is zero only because the source gives it no value.
     lacks_default: bool = False

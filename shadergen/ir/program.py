@@ -51,6 +51,8 @@ class Program:
     shown: Variable | None = None
     # None unless the user has chosen it.
     block_side: int | None = None
+    # What is drawn before it in each frame, in order.
+    passes: "tuple[Program, ...]" = ()
 
     @property
     def entry(self) -> Entry:
@@ -89,6 +91,10 @@ class Program:
     @property
     def is_picture(self) -> bool:
         return self.can_run and self.output.is_picture
+
+    @property
+    def is_state(self) -> bool:
+        return self.can_run and self.output.is_state
 
     @property
     def is_field(self) -> bool:

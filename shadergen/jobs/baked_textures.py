@@ -1,5 +1,6 @@
 """Bake the fields that a source's samplers read."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,11 +14,12 @@ from shadergen.jobs.loading import load
 from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, bind
-from shadergen.run.draws import Texture
-from shadergen.support.errors import UsageError
+from shadergen.run.draws import Texture, pack
+from shadergen.support.errors import SourceError, UsageError, warn
 from shadergen.support.paths import builtin_sources, display
 
 _LONGEST_CHAIN = 8
+NO_KEYS = Texture((256, 3, 1), (pack("vec4", (0, 0, 0, 1)) * 256 * 3,))
 
 
 def with_baked_textures(
@@ -25,6 +27,9 @@ def with_baked_textures(
 ) -> dict[str, Texture]:
     """The bound textures, and one for each sampler that a setting or `@bake` gives a field."""
     textures, builtins = dict(bound.textures), builtin_sources().values()
+    for name, parameter in program.parameters.items():
+        if parameter.follows == "keyboard":
+            textures.setdefault(name, NO_KEYS)
     for parameter, path in fields_read(program, bound, depth):
         textures[parameter.name] = (
             _bake_builtin(parameter, path, request.timeout)
@@ -37,6 +42,7 @@ def with_baked_textures(
 def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parameter, Path]]:
     """`depth` counts the fields that have led to this program."""
     found, builtins = [], builtin_sources()
+    tell_of_media(program, {*bound.textures, *bound.fields})
     for name, parameter in program.parameters.items():
         path = bound.fields.get(name) or parameter.bake_path or builtins.get(parameter.bake)
         if path and name not in bound.textures:
@@ -44,6 +50,20 @@ def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parame
                 raise UsageError(f"@bake({parameter.bake}) goes {depth} deep; does it need itself?")
             found.append((parameter, path))
     return found
+
+
+def tell_of_media(program: Program, given: Collection[str], *, may_lack: bool = False) -> None:
+    """Of a Shadertoy's channels that are not set. `may_lack`: the host will bring its own."""
+    errors = []
+    for name, parameter in program.parameters.items():
+        if (notice := parameter.notice) and name not in given:
+            notice = notice._replace(message=f"{notice.message}; --set {name}=FILE fills it")
+            if notice.severity == "error" and not may_lack:
+                errors.append(notice)
+            else:
+                warn(notice._replace(severity="warning"))
+    if errors:
+        raise SourceError(*errors)
 
 
 def require_fit(field: Program, parameter: Parameter) -> Program:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from shadergen.compile.shader import NOTICE, Shader
+from shadergen.compile.shader import NOTICE, PASS_MARK, Shader
+from shadergen.ir.naming import identifier
 from shadergen.project.model import Project
 from shadergen.support.paths import builtin_sources, real_path, source_name
 from shadergen.support.reflection import Reflection
@@ -56,15 +57,18 @@ def read_built(path: Path) -> Content | None:
 
 
 def _stem(path: Path) -> str:
-    return path.name.removesuffix(".d.ts") if path.name.endswith(".d.ts") else path.stem
+    stem = path.name.removesuffix(".d.ts") if path.name.endswith(".d.ts") else path.stem
+    return stem.partition(PASS_MARK)[0]
 
 
 def _reflection_beside(path: Path) -> Reflection:
     """Empty unless it is ours."""
-    with suppress(ValueError, AttributeError, RecursionError):
+    with suppress(ValueError, AttributeError, RecursionError, TypeError, KeyError):
         data: Reflection = json.loads(read_built(path.with_name(f"{_stem(path)}.json")) or "")
         if data.keys() >= _KEYS and data["target"] == path.parent.name:
-            return data
+            return next(
+                (each for each in data.get("passes", ()) if each["file"] == path.name), data
+            )
     return {}
 
 
@@ -85,7 +89,7 @@ def is_ours(path: Path, project: Project) -> bool:
 def differs_only_by_tools(shader: Shader, path: Path) -> bool:
     """Whether another version of glslang or spirv-cross made the file, from the very same text."""
     old, content = _reflection_beside(path), read_built(path)
-    is_whole = content and old.get("file_digest") == _digest(content)
+    is_whole = content and old.get("file_digest") == _digest(content) and not shader.passes
     now = shader.reflection | {"file_digest": old.get("file_digest")}
     return bool(is_whole and "input_digest" in old and old == json.loads(json.dumps(now)))
 
@@ -102,7 +106,9 @@ def orphans(
             continue
         if (_stem(path) in names and not kept) or not _is_output(path, project):
             continue
-        unlisted = str(_reflection_beside(path).get("unlisted_source", ""))
+        unlisted = str(
+            _reflection_beside(path.with_name(f"{_stem(path)}.json")).get("unlisted_source", "")
+        )
         is_alive = unlisted in builtin_sources() or os.path.isfile(project.folder / unlisted)  # noqa: PTH113
         if not is_alive or _stem(path) in names:
             yield path
@@ -119,4 +125,8 @@ def _is_output(path: Path, project: Project) -> bool:
         return is_ours(path, project)
     notice = _NOTICE.search(content) if isinstance(content, str) else None
     is_shader = path.suffix in _SUFFIXES
-    return bool(is_shader and notice and source_name(Path(notice[1])) == _stem(path))
+    own = path.stem.partition(PASS_MARK)[2] or _stem(path)
+    makers = (
+        (source_name(Path(notice[1])), identifier(source_name(Path(notice[1])))) if notice else ()
+    )
+    return is_shader and not {own, _stem(path)}.isdisjoint(makers)

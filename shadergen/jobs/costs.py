@@ -1,6 +1,7 @@
 """Measure the shader that `build` writes with real GPUs' compilers."""
 
 from dataclasses import replace
+from functools import reduce
 
 from shadergen.compile.driver import compile_program
 from shadergen.compile.targets import find_target
@@ -21,4 +22,18 @@ def measure(program: Program, request: Request, target: str | None = None) -> li
         raise UsageError(f"the GPU compilers read {' and '.join(_TARGETS)}, not '{name}'")
     wrapped = replace(find_target(name), own_wrapper=request.project.runnable_wrapper(name))
     shader = compile_program(program, wrapped, format=request.format)
-    return gpus.costs(shader.code, shader.reflection.get("vertex_shader"), request.timeout)
+    each_pass = [
+        gpus.costs(each.code, each.reflection.get("vertex_shader"), request.timeout)
+        for each in (shader, *shader.passes)
+    ]
+    return [reduce(_in_one_frame, costs) for costs in zip(*each_pass, strict=True)]
+
+
+def _in_one_frame(one: gpus.Cost, other: gpus.Cost) -> gpus.Cost:
+    return replace(
+        one,
+        instructions=one.instructions + other.instructions,
+        registers=max(one.registers, other.registers),
+        spills=one.spills + other.spills,
+        occupancy=min(one.occupancy, other.occupancy),
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,7 @@ def _require_fit(floats: Texels, format_: Format) -> None:
 
 
 def check_loops(job: Job) -> None:
-    if probe := job.probe():
+    for probe in job.probes():
         for texels in stream(probe):
             _require_whole_loops(texels)
 
@@ -95,8 +96,8 @@ def collect(job: Job) -> Texels:
 
 def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
     """Run many jobs, each runtime's in one batch and the runtimes side by side."""
-    probes = [job.probe() for job in jobs]
-    every = [*jobs, *filter(None, probes)]
+    probes = [job.probes() for job in jobs]
+    every = [*jobs, *(probe for own in probes for probe in own)]
     with tempfile.TemporaryDirectory() as folder:
         parts: list[list[tuple[range, list[Draw]]]] = []
         for number, job in enumerate(every):
@@ -118,8 +119,8 @@ def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
             results.append(errors[0] if errors else join(job, [job.read(*slab) for slab in part]))
     probed = iter(results[len(jobs) :])
     return [
-        _unless_cut(result, next(probed)) if probe else result
-        for result, probe in zip(results, probes, strict=False)
+        reduce(_unless_cut, [next(probed) for _ in own], result)
+        for result, own in zip(results, probes, strict=False)
     ]
 
 

@@ -1,5 +1,6 @@
 """Compile sources for targets, and validate the results."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target, target_names
+from shadergen.jobs.baked_textures import tell_of_media
 from shadergen.jobs.built_files import with_provenance
 from shadergen.jobs.loading import bind_settings, load_all
 from shadergen.jobs.request import Request
 from shadergen.project.model import Project
 from shadergen.run import runtimes
+from shadergen.run.batches import Outcomes
 from shadergen.run.draws import Submission
 from shadergen.run.validation import validate
 from shadergen.support.errors import NotExecutedError, RunError, UsageError
@@ -34,6 +37,7 @@ def compile_all(request: Request, dump: Path | None = None) -> list[tuple[Path, 
         defaults, textures, fields = bind_settings(program, request)
         for name in (*textures, *fields):
             raise UsageError(f"'{name}' is a sampler, and a shader cannot carry a default image")
+        tell_of_media(program, (), may_lack=True)
         size = None if request.size is None else parse_size(request.size, program.dimensions)
         for target in targets:
             observe = None
@@ -53,6 +57,13 @@ def compile_all(request: Request, dump: Path | None = None) -> list[tuple[Path, 
     return generated
 
 
+def validate_shaders(shaders: Sequence[Shader], timeout: float) -> Outcomes:
+    """For each, the first fault of it or of its passes."""
+    groups = [(shader, *shader.passes) for shader in shaders]
+    outcomes = iter(validate([submission(each, timeout) for group in groups for each in group]))
+    return [next(filter(None, [next(outcomes) for _ in group]), None) for group in groups]
+
+
 def submission(shader: Shader, timeout: float) -> Submission:
     """A library is validated inside the smallest shader that could include it."""
     target, is_library = find_target(shader.target), shader.reflection["stage"] == "library"
@@ -69,8 +80,8 @@ def compile_and_validate(request: Request, dump: Path | None = None) -> list[Gen
         wrapper = request.project.wrappers.get(shader.target)
         return bool(wrapper and not wrapper.standalone and shader.reflection["stage"] != "library")
 
-    checked = (shader for _, shader in compiled if not is_engines_own(shader))
-    outcomes = iter(validate([submission(shader, request.timeout) for shader in checked]))
+    checked = [shader for _, shader in compiled if not is_engines_own(shader)]
+    outcomes = iter(validate_shaders(checked, request.timeout))
     generated = []
     for source, shader in compiled:
         skipped = NotExecutedError("its wrapper is not standalone")

@@ -14,7 +14,7 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.ir.arithmetic import narrow
-from shadergen.ir.host_inputs import CHANNELS, operands
+from shadergen.ir.host_inputs import CHANNELS, channel_of, frame_at, operands, time_of
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.types import NAMED, Value
 from shadergen.run.draws import Draw, Numbers, Texture, pack
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # Small enough to keep memory flat and to stay under a GPU's watchdog.
 _SLAB_TEXELS = 2**22
+_FRAMES_A_TIMEOUT = 600
 _BLACK = pack("vec4", (0, 0, 0, 1))
 
 
@@ -75,7 +76,7 @@ class Job:
         """Runs of slices, or of rows in 2D."""
         length = self.size[-1]
         step = length
-        if self.is_compute or len(self.size) == 3:
+        if (self.is_compute or len(self.size) == 3) and not self.program.passes:
             step = max(1, _SLAB_TEXELS // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
         return (range(start, min(start + step, length)) for start in range(0, length, step))
 
@@ -91,25 +92,17 @@ class Job:
             # Derivatives come from 2x2 quads, which must pair the same rows as from the bottom.
             margin = extent[1] % 2
             origin = (0, margin)
-        textures = {
-            entry["name"]: self.textures.get(entry["parameter"]) or black(entry["type"])
-            for entry in reflection["textures"]
-        }
-        channels = (self.textures.get(name) or black("") for name in CHANNELS)
-        quantities: dict[str, Numbers] = {
-            "size": (*self.size, 1),
-            "time": (self.time,),
-            "origin": origin,
-            "tiles": tiles,
-            "channels": [side for channel in channels for side in channel.size],
-        }
-        uniforms = {
-            each["name"]: self._numbers(each, quantities) for each in reflection["uniforms"]
-        }
-        code = self.shader.binary or self.shader.code
-        draw = Draw(
-            code, reflection, uniforms, textures, extent, output, offset, margin, self.timeout
+        draw = self._draw(self.shader, extent, output, origin, tiles)._replace(
+            offset=offset, margin=margin
         )
+        if self.shader.passes:
+            frames = frame_at(self.time) + 1
+            draw = draw._replace(
+                passes=tuple(self._draw(each, extent, output) for each in self.shader.passes),
+                frames=frames,
+                timeout=self.timeout * math.ceil(frames / _FRAMES_A_TIMEOUT),
+            )
+        uniforms = draw.uniforms
         if self.is_watched and self.is_compute and self.program.is_field:
             return [draw._replace(alarm=FORMATS[self.format].alarm)]
         if not self._by_channel:
@@ -118,6 +111,34 @@ class Job:
         if self.own_wrapper:
             draws.append(draw._replace(code=self._compile(self.workarounds).code))
         return [each._replace(output=output.with_suffix(f".{n}")) for n, each in enumerate(draws)]
+
+    def _draw(
+        self,
+        shader: Shader,
+        extent: Size,
+        output: Path,
+        origin: Size = (0, 0),
+        tiles: Size = (1, 1),
+    ) -> Draw:
+        reflection = shader.reflection
+        textures, sizes = {}, dict.fromkeys(CHANNELS, (1, 1, 1))
+        for entry in reflection["textures"]:
+            size = (self.size[0], self.size[1], 1)
+            if "pass" not in entry:
+                given = self.textures.get(entry["parameter"])
+                textures[entry["name"]] = given or black(entry["type"])
+                size = (given or black("")).size
+            sizes[channel_of(entry["parameter"])] = size
+        quantities: dict[str, Numbers] = {
+            "size": (*self.size, 1),
+            "time": (time_of(frame_at(self.time)) if self.program.passes else self.time,),
+            "origin": origin,
+            "tiles": tiles,
+            "channels": [side for name in CHANNELS for side in sizes[name]],
+        }
+        uniforms = {e["name"]: self._numbers(e, quantities) for e in reflection["uniforms"]}
+        code = shader.binary or shader.code
+        return Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
         type_, count = NAMED[entry["type"]], len(entry["default"])
@@ -162,10 +183,22 @@ class Job:
             return picture
         return to_format(texels, self.format)
 
-    def probe(self) -> Job | None:
-        """A job that shows whether this one's loops get cut short, if they might."""
-        needed = self.shader.may_exceed_loop_cap and not self.is_probe
-        return replace(self, is_probe=True, is_watched=False) if needed else None
+    def probes(self) -> list[Job]:
+        """Jobs that show whether this one's loops get cut short, if they might.
+
+        Of a pass they see the first frame and the last.
+        """
+        if self.is_probe:
+            return []
+        probe = replace(self, is_probe=True, is_watched=False)
+        found = [probe] * self.shader.may_exceed_loop_cap
+        for program, shader in zip(self.program.passes, self.shader.passes, strict=True):
+            if shader.may_exceed_loop_cap:
+                output = replace(program.output, format=self.format, is_state=False)
+                interface = replace(program.interface, output=output)
+                shown = replace(program, passes=self.program.passes, interface=interface)
+                found += (replace(probe, program=shown, time=time) for time in {0, self.time})
+        return found
 
 
 def black(type_name: str) -> Texture:

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from shadergen.compile.lowering import block_plan
+from shadergen.front.passes import feeds
 from shadergen.ir.dependencies import Dependencies
+from shadergen.ir.host_inputs import FRAMES_A_SECOND, frame_at
 from shadergen.ir.program import Program
 from shadergen.jobs.baked_textures import with_baked_textures
 from shadergen.jobs.devices import on_any_runtime, suited_to_device
@@ -15,6 +17,7 @@ from shadergen.jobs.request import Request
 from shadergen.lower.blocks import finest_cells
 from shadergen.lower.checkpoints import show_checkpoint
 from shadergen.project.settings import require_time
+from shadergen.support import limits
 from shadergen.support.errors import warn
 from shadergen.support.formats import require_format
 from shadergen.support.sizes import format_size, parse_size
@@ -31,10 +34,20 @@ def plan_job(program: Program, request: Request) -> Job:
     format_ = require_format(program.format if request.format is None else request.format)
     format_ = program.format if program.is_picture else format_
     time, bound = require_time(request.time or 0.0), bind_settings(program, request)
+    require_few_frames(program, time)
     textures = with_baked_textures(program, bound, request)
-    _warn_of_the_unset(program, {*bound.values, *textures})
+    for each in (program, *program.passes):
+        _warn_of_the_unset(each, {*bound.values, *textures})
     job = Job(program, "", size, format_, time, bound.values, textures, request.timeout)
     return replace(job, may_widen=program.output.may_widen and request.format is None)
+
+
+def require_few_frames(program: Program, time: float) -> None:
+    if program.passes and frame_at(time) > limits.FRAMES:
+        raise feeds(program)[0].span.error(
+            f"at {time:g} s the passes would have to run {frame_at(time):,} frames, and the limit "
+            f"is {limits.FRAMES:,}, or {limits.FRAMES // FRAMES_A_SECOND} s"
+        )
 
 
 def on_target(job: Job, target: str, request: Request) -> Job:
@@ -58,7 +71,7 @@ def _warn_of_the_unset(program: Program, given: Collection[str]) -> None:
     read = set(Dependencies(module.declarations).closure(module.roots))
     for uniform in (each for each in module.uniforms if each.variable in read):
         name, parameter = uniform.parameter.name, uniform.parameter
-        if name in given or parameter.supplied or parameter.fields:
+        if name in given or parameter.supplied or parameter.fields or parameter.feed:
             continue
         if parameter.sampling:
             remedy = f"--set {name}=FILE"

@@ -12,7 +12,7 @@ from shadergen.ir.tree import Callee, Expr, Function, Module
 from shadergen.ir.types import Type
 
 # The helpers that other helpers may call.
-_SHARED = ("toLinear", "toSrgb")
+_SHARED = ("toLinear", "toSrgb", "packedTexel")
 
 
 @cache

@@ -15,9 +15,19 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
 from shadergen.ir.parameters import Sampling
-from shadergen.ir.traversal import clone, renaming, rewrite_block
+from shadergen.ir.traversal import clone, map_declarations, renaming, rewrite_block
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
-from shadergen.ir.types import FLOAT, INT, SAMPLER_2D, SAMPLER_CUBE, VEC4, vector
+from shadergen.ir.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    SAMPLER_2D,
+    SAMPLER_3D,
+    SAMPLER_CUBE,
+    VEC4,
+    Value,
+    vector,
+)
 from shadergen.lower.helpers import Helpers
 
 # None for a library's parameter: only its caller knows.
@@ -29,6 +39,27 @@ class Abilities:
     offsets: bool = True
     # Whether a plain `texture` is allowed anywhere: in compute shaders and divergent branches too.
     implicit_level: bool = True
+    # Whether a pass can be stored in 32-bit floats, and be filtered as each of its readers likes.
+    float_passes: bool = True
+    filters_passes: bool = True
+    mipmaps_passes: bool = True
+
+
+def filter_passes_by_hand(module: Module, abilities: Abilities) -> Module:
+    def mark(item: Declaration) -> Declaration:
+        if not (isinstance(item, tree.Uniform) and (feed := item.parameter.feed)):
+            return item
+        sampling = item.parameter.sampling
+        assert sampling
+        if sampling.filter == "mipmap" and not abilities.mipmaps_passes:
+            raise feed.span.error("Godot has no mipmaps of a pass; use the linear filter")
+        if feed.format == "rgba32f" and not abilities.float_passes:
+            sampling = sampling._replace(by_hand="packed")
+        elif sampling.filter != "mipmap" and not abilities.filters_passes:
+            sampling = sampling._replace(by_hand="plain")
+        return replace(item, parameter=replace(item.parameter, sampling=sampling))
+
+    return map_declarations(module, mark)
 
 
 def lower_samplers(module: Module, abilities: Abilities) -> Module:
@@ -100,11 +131,28 @@ class _Specialiser:
             )
             copy = self._copy_for(expression.callee, tuple(settings), next(names, ""))
             return replace(expression, callee=copy)
-        if expression.operands[0].type.kind != "sampler" or expression.name == "textureSize":
+        if expression.operands[0].type.kind != "sampler":
             return expression
+        if expression.name == "textureSize":
+            return self._size(expression.operands[0], settings[0], expression.operands[1])
         color = self._lookup(expression, settings[0])
         is_encoded = settings[0] and settings[0].srgb
         return self._helpers.on_rgb("toLinear", color) if is_encoded else color
+
+    def _size(self, sampler: Expr, sampling: Sampling | None, level: Expr) -> Expr:
+        type_ = vector("int", 3 if sampler.type is SAMPLER_3D else 2)
+        size = nodes.builtin("textureSize", type_, sampler, level)
+        is_packed = sampling and sampling.by_hand == "packed"
+        return nodes.binary("/", size, nodes.literal(INT, 2)) if is_packed else size
+
+    def _by_hand(self, sampler: Expr, point: Expr, sampling: Sampling) -> Expr:
+        flags = (
+            sampling.by_hand == "packed",
+            sampling.filter == "linear",
+            sampling.wrap == "repeat",
+        )
+        literals = (nodes.literal(BOOL, flag) for flag in flags)
+        return nodes.call(self._helpers.callee("passLookup"), sampler, point, *literals)
 
     def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
         name, (sampler, point, *rest) = call.name, call.operands
@@ -121,21 +169,39 @@ class _Specialiser:
             if value is None or not all(-8 <= texels <= 7 for texels in value):
                 raise offset.span.error("a texel offset must be a constant from -8 to 7")
             offset = nodes.from_value(offset.type, value)
+        by_hand, is_flipped = (sampling.by_hand, sampling.flip) if sampling else ("", False)
         if name == "texelFetch":
             point = nodes.binary("+", point, offset) if offset else point
+            if is_flipped:
+                size = self._size(sampler, sampling, rest[0])
+                point = nodes.call(self._helpers.callee("flippedTexel"), point, size)
+            if by_hand == "packed":
+                return nodes.call(self._helpers.callee("packedTexel"), sampler, point)
             return nodes.builtin(name, VEC4, sampler, point, *rest)
 
         is_mirrored = sampling and sampling.wrap == "mirror" and sampler.type is not SAMPLER_CUBE
-        if offset and (is_mirrored or not self._can.offsets):
+        if offset and (is_mirrored or by_hand or not self._can.offsets):
             if not single_level:
                 raise call.span.error(
                     f"in Godot, or with @wrap(mirror), {call.name} needs a sampler without mipmaps"
                 )
-            size = nodes.builtin("textureSize", vector("int", dimensions), sampler, nodes.zero(INT))
+            size = self._size(sampler, sampling, nodes.zero(INT))
             shift = nodes.binary("/", nodes.convert(offset, "float"), nodes.convert(size, "float"))
             point, offset = nodes.binary("+", point, shift), None
         if is_mirrored:  # Godot has no such mode, so no host needs one: they all clamp
             point = self._helpers.call("mirrored", point)
+        if is_flipped:
+            point = nodes.call(self._helpers.callee("flipped"), point)
+            offset = offset and nodes.from_value(offset.type, _flipped_offset(offset))
+        if sampling and by_hand:
+            effects = [operand for operand in rest if nodes.may_write(operand)]
+            return (
+                nodes.once(
+                    [point, *effects], lambda p, *_: self._by_hand(sampler, p, sampling), "at"
+                )
+                if effects
+                else self._by_hand(sampler, point, sampling)
+            )
         dropped: list[Expr] = []
         if single_level and not self._can.implicit_level and name != "textureLod":
             dropped = [operand for operand in rest if nodes.may_write(operand)]
@@ -148,6 +214,13 @@ class _Specialiser:
         return nodes.once(
             [point, *dropped], lambda p, *_: nodes.builtin(name, VEC4, sampler, p, *rest)
         )
+
+
+def _flipped_offset(offset: Expr) -> Value:
+    x, y = constant_value(offset) or (0, 0)
+    if y == -8:
+        raise offset.span.error("in a flipped texture, an offset's y goes from -7 to 7")
+    return x, -y
 
 
 def _project(point: Expr, dimensions: int) -> Expr:

@@ -118,13 +118,15 @@ class Studio:
         shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
         textures = {name: self._offer(asset) for name, asset in item.textures.items()}
         fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
+        fields["passes"] = [each.code for each in shader.passes]
         return answer | {"shader": {"opaque": item.is_opaque and not item.surface, **fields}}
 
     def code(self, view: View) -> Answer:
         """The text that `build` would write."""
         project = find_project(granted=self._request.include)
         shader = compile_program(self._program(view, project), as_built(view.target, project))
-        return {"file": shader.file_name, "code": shader.code}
+        passes = "".join(f"\n// {each.file_name}\n\n{each.code}" for each in shader.passes)
+        return {"file": shader.file_name, "code": shader.code + passes}
 
     def texture(self, key: str) -> bytes:
         if key not in self._assets:

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shadergen.ir.host_inputs import following, time_of
 from shadergen.support import limits
 from shadergen.support.errors import ClippedError
 
 Numbers = Sequence[bool | int | float]
+_CLOCKS = following("time")
 
 
 class Texture(NamedTuple):
@@ -38,6 +40,21 @@ class Draw(NamedTuple):
     alarm: bytes = b""
     # For a library's twin: the words of the arguments, for one call of its function at each texel.
     arguments: bytes = b""
+    # What is drawn before it, in order, for each of the frames.
+    passes: "tuple[Draw, ...]" = ()
+    frames: int = 0
+
+    def clocked(self, frame: int) -> Iterator[tuple[dict[str, Any], Numbers]]:
+        """The uniforms that follow the clock, and their numbers in that frame."""
+        for entry in self.reflection["uniforms"]:
+            if formula := _CLOCKS.get(entry.get("role", "")):
+                number = formula.evaluate(time_of(frame))
+                yield entry, [number] * len(entry["default"])
+
+    def is_mipmapped(self, name: str) -> bool:
+        """Whether anything reads that pass through mipmaps."""
+        entries = (e for each in (self, *self.passes) for e in each.reflection["textures"])
+        return any(entry.get("pass") == name and entry["filter"] == "mipmap" for entry in entries)
 
     @property
     def workgroups(self) -> list[int]:
@@ -59,6 +76,11 @@ class Submission(NamedTuple):
     code: str | bytes
     reflection: dict[str, Any]
     timeout: float = limits.RUN_SECONDS
+
+
+def side_read(entry: dict[str, Any], frame: int) -> int:
+    """A pass draws into two textures in turn. This is the one that a sampler reads."""
+    return (frame - int(entry["frame"] == "previous")) % 2
 
 
 def pack(type_name: str, numbers: Numbers) -> bytes:

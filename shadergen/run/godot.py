@@ -10,11 +10,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from shadergen.ir.host_inputs import time_of
 from shadergen.ir.padding import padded, squared
 from shadergen.ir.types import NAMED
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw, Submission, Texture, level_sizes
 from shadergen.run.godot_process import Connection, launch, read_until
+from shadergen.run.godot_wiring import scripts, wiring
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import TARGETS
 
@@ -60,6 +62,8 @@ class _Session:
                     project = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                     (project / "project.godot").write_text("config_version=5\n", encoding="utf-8")
                     shutil.copyfile(TARGETS / "godot/runner.gd", project / "runner.gd")
+                    for name, text in () if self._headless else scripts().items():
+                        (project / name).write_text(text, encoding="utf-8")
                     godot = launch(project, "runner.gd", headless=self._headless)
                     self._running = project, stack.enter_context(godot)
                     self._resources = stack.pop_all()
@@ -107,6 +111,18 @@ class _Session:
 
 
 def _request(draw: Draw, folder: Path) -> _Request:
+    size = {"width": draw.extent[0], "height": draw.extent[1], "margin": draw.margin}
+    request = _material(draw, folder / "picture") | size | {"output": str(draw.output)}
+    if draw.passes:
+        # Every shader is sent its own values and textures.
+        unwired: _Request = {"keyboard": [], "shares": {}, "channels": {}}
+        wires = [each | unwired for each in wiring(draw.reflection)]
+        passes = [_material(each, folder / f"pass{n}") for n, each in enumerate(draw.passes)]
+        request |= {"passes": passes, "wiring": wires, "time": time_of(draw.frames - 1)}
+    return request
+
+
+def _material(draw: Draw, stem: Path) -> _Request:
     """Values for uniforms that the reflection data does not list go to the wrapper's own."""
     entries = {entry["name"]: entry for entry in draw.reflection["uniforms"]}
     uniforms = [{"name": "u_premultiply", "type": "bool", "is_array": False, "value": [0]}]
@@ -124,14 +140,11 @@ def _request(draw: Draw, folder: Path) -> _Request:
         )
     return {
         "code": draw.code,
-        "output": str(draw.output),
-        "width": draw.extent[0],
-        "height": draw.extent[1],
-        "margin": draw.margin,
         "uniforms": uniforms,
         "textures": [
-            _texture(draw.textures[entry["name"]], entry, folder / f"texture{n}")
+            _texture(draw.textures[entry["name"]], entry, stem.with_suffix(f".{n}"))
             for n, entry in enumerate(draw.reflection["textures"])
+            if "pass" not in entry
         ],
     }
 

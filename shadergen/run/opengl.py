@@ -1,12 +1,12 @@
 """Run GLSL with moderngl. This module lives in a worker process."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import cache, lru_cache
 from typing import Any
 
-from shadergen.run.draws import Draw, Texture, pack
+from shadergen.run.draws import Draw, Numbers, Texture, pack, side_read
 from shadergen.run.drivers import choose_device
 from shadergen.support.errors import MissingToolError, RunError
 
@@ -65,7 +65,6 @@ def has_compute() -> bool:
     return bool(_context().version_code >= 450)
 
 
-@lru_cache(maxsize=1)  # the slabs of a bake share one program
 def _program(code: str, vertex_shader: str | None) -> Any:
     context = _context()
     context.gc_mode = "auto"
@@ -81,40 +80,87 @@ def _program(code: str, vertex_shader: str | None) -> Any:
         raise RunError(f"the OpenGL driver rejected the shader: {str(error).strip()}") from None
 
 
-def run(draw: Draw) -> None:
-    context, reflection = _context(), draw.reflection
-    program = _program(str(draw.code), reflection.get("vertex_shader"))
-    # The driver drops the uniforms, and the ends of arrays, that the shader does not read.
-    for entry in reflection["uniforms"]:
-        if (uniform := program.get(entry["name"], None)) is not None:
-            numbers = draw.uniforms[entry["name"]][: uniform.array_length * uniform.dimension]
-            uniform.write(pack(entry["type"], numbers))
-    with ExitStack() as cleanup:
+# The slabs of a bake share one program.
+_last_program = lru_cache(maxsize=1)(_program)
 
+
+class _Stage:
+    """One shader with all that it reads, and the textures that it draws into."""
+
+    def __init__(self, draw: Draw, program: Any, outputs: int, cleanup: ExitStack) -> None:
         def owned(resource: Any) -> Any:
             cleanup.callback(resource.release)
             return resource
 
+        context, reflection = _context(), draw.reflection
+        self._draw, self._program = draw, program
+        self._write((entry, draw.uniforms[entry["name"]]) for entry in reflection["uniforms"])
+        self._inputs = []
         for unit, entry in enumerate(reflection["textures"]):
             if (uniform := program.get(entry["name"], None)) is not None:
                 uniform.value = unit
-                owned(_upload(draw.textures[entry["name"]], entry)).use(unit)
-                owned(_sampler(entry)).use(unit)
+                texture = draw.textures.get(entry["name"])
+                uploaded = texture and owned(_upload(texture, entry))
+                self._inputs.append((unit, entry, uploaded, owned(_sampler(entry))))
+        is_compute = reflection["stage"] == "compute"
         create = context.texture3d if len(draw.extent) == 3 else context.texture
-        if reflection["stage"] == "compute":
-            output = owned(create(draw.extent, 4, dtype=_DTYPES[reflection["format"]]))
-            output.bind_to_image(reflection["output"]["binding"], read=False, write=True)
-            program.run(*draw.workgroups)
-            context.memory_barrier()
+        dtype = _DTYPES[reflection["format"]] if is_compute or outputs > 1 else "f4"
+        self.outputs = [owned(create(draw.extent, 4, dtype=dtype)) for _ in range(outputs)]
+        is_drawn = not is_compute or outputs > 1
+        self._targets = [owned(context.framebuffer([each])) for each in self.outputs if is_drawn]
+        for target in self._targets:
+            target.clear()
+        self._triangle = None if is_compute else owned(context.vertex_array(program, []))
+        self._clears = outputs > 1 and "discard" in str(draw.code)
+
+    def _write(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
+        # The driver drops the uniforms, and the ends of arrays, that the shader does not read.
+        for entry, numbers in values:
+            if (uniform := self._program.get(entry["name"], None)) is not None:
+                uniform.write(
+                    pack(entry["type"], numbers[: uniform.array_length * uniform.dimension])
+                )
+
+    def run(self, frame: int, passes: Mapping[str, "_Stage"]) -> Any:
+        """Returns the texture that it has drawn into."""
+        side = frame % len(self.outputs)
+        if len(self.outputs) > 1:
+            self._write(self._draw.clocked(frame))
+        for unit, entry, texture, sampler in self._inputs:
+            (texture or passes[entry["pass"]].outputs[side_read(entry, frame)]).use(unit)
+            sampler.use(unit)
+        if self._triangle is None:
+            binding = self._draw.reflection["output"]["binding"]
+            self.outputs[side].bind_to_image(binding, read=False, write=True)
+            self._program.run(*self._draw.workgroups)
+            _context().memory_barrier()
         else:
-            output = owned(create(draw.extent, 4, dtype="f4"))
-            framebuffer = owned(context.framebuffer([output]))
-            framebuffer.use()
-            cleanup.callback(_idle_framebuffer().use)
-            framebuffer.clear()
-            owned(context.vertex_array(program, [])).render(vertices=3)
-        texels = output.read()
-    if (fault := context.error) != "GL_NO_ERROR":
+            self._targets[side].use()
+            if self._clears:
+                self._targets[side].clear()
+            self._triangle.render(vertices=3)
+        return self.outputs[side]
+
+
+def run(draw: Draw) -> None:
+    def stage(each: Draw, compiled: Any, outputs: int) -> _Stage:
+        program = compiled(str(each.code), each.reflection.get("vertex_shader"))
+        return _Stage(each, program, outputs, cleanup)
+
+    with ExitStack() as cleanup:
+        picture = stage(draw, _last_program, 1)
+        passes = {each.reflection["name"]: stage(each, _program, 2) for each in draw.passes}
+        cleanup.callback(_idle_framebuffer().use)
+        mipmapped = set(filter(draw.is_mipmapped, passes))
+        for texture in (texture for name in mipmapped for texture in passes[name].outputs):
+            texture.build_mipmaps()
+        for frame in range(draw.frames):
+            for name, each in passes.items():
+                drawn = each.run(frame, passes)
+                if name in mipmapped:
+                    drawn.build_mipmaps()
+        texels = picture.run(draw.frames - 1, passes).read()
+    if (fault := _context().error) != "GL_NO_ERROR":
         raise RunError(f"OpenGL reported {fault}")
     draw.save(texels)
 

@@ -73,8 +73,11 @@ class _Hlsl:
 
     def run(self, draws: Sequence[Draw]) -> Outcomes:
         def run(draw: Draw) -> None:
+            webgpu().worker.call("run", compiled(draw), timeout=draw.timeout)
+
+        def compiled(draw: Draw) -> Draw:
             spirv = from_hlsl(str(draw.code), draw.reflection)
-            webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
+            return draw._replace(code=spirv, passes=tuple(map(compiled, draw.passes)))
 
         return attempt_each(run, draws)
 

@@ -1,19 +1,21 @@
 """Validate and run WGSL with wgpu, and SPIR-V. This module lives in a worker."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from shadergen.ir.types import NAMED
-from shadergen.run.draws import Draw, Texture, level_sizes, pack
+from shadergen.run.draws import Draw, Numbers, Texture, level_sizes, pack, side_read
 from shadergen.run.drivers import choose_device, wanted_device
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import TARGETS
 
 _VIEWS = {"sampler2D": "2d", "sampler3D": "3d", "samplerCube": "cube"}
+_FRAMES_IN_FLIGHT = 64
 
 
 @cache
@@ -77,7 +79,7 @@ def run(draw: Draw) -> None:
 def _pipeline(code: str | bytes, interface: str) -> tuple[Any, Any]:
     """The pipeline and its bind group's layout. `interface` is JSON, so that it can be a key."""
     device, module = _device(), _module(code)
-    entry_points, entries = json.loads(interface)
+    entry_points, entries, format_ = json.loads(interface)
     # An explicit layout, since an automatic one leaves out what the shader does not read.
     group_layout = device.create_bind_group_layout(entries=entries)
     layout = device.create_pipeline_layout(bind_group_layouts=[group_layout])
@@ -87,89 +89,195 @@ def _pipeline(code: str | bytes, interface: str) -> tuple[Any, Any]:
     if "vertex" not in stages:
         triangle = (TARGETS / "wgsl/vertex.wgsl").read_text(encoding="utf-8")
         stages["vertex"] = {"module": device.create_shader_module(code=triangle)}
-    stages["fragment"]["targets"] = [{"format": FORMATS["rgba32f"].wgsl}]
+    stages["fragment"]["targets"] = [{"format": format_}]
     return device.create_render_pipeline(layout=layout, **stages), group_layout
 
 
-def _run(draw: Draw) -> None:
-    device, reflection = _device(), draw.reflection
-    is_compute = reflection["stage"] == "compute"
-    format_ = FORMATS[reflection["format"] if is_compute else "rgba32f"]
-    width, height, depth = (*draw.extent, 1)[:3]
-    dimension = f"{len(draw.extent)}d"
-    output = device.create_texture(
-        size=(width, height + draw.margin, depth),
-        dimension=dimension,
-        format=format_.wgsl,
-        usage=f"COPY_SRC|{'STORAGE_BINDING' if is_compute else 'RENDER_ATTACHMENT'}",
-    )
-    bindings = list(_inputs(draw))
-    if is_compute:
-        storage = {"access": "write-only", "format": format_.wgsl, "view_dimension": dimension}
-        binding = reflection["output"]["binding"]
-        bindings.append((binding, {"storage_texture": storage}, output.create_view()))
-    visibility = reflection["stage"].upper()
-    entries = [{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
-    pipeline, layout = _pipeline(draw.code, json.dumps([reflection["entry_points"], entries]))
-    group = device.create_bind_group(
-        layout=layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
-    )
-    encoder = device.create_command_encoder()
-    if is_compute:
-        commands = encoder.begin_compute_pass()
-    else:
-        attachment = {"view": output.create_view(), "load_op": "clear", "store_op": "store"}
-        commands = encoder.begin_render_pass(
-            color_attachments=[{**attachment, "clear_value": (0, 0, 0, 0)}]
-        )
+class _Stage:
+    """One shader with all that it reads, and the textures that it draws into."""
+
+    def __init__(self, draw: Draw, outputs: int, *, has_mipmaps: bool = False) -> None:
+        self._draw, self._is_compute = draw, draw.reflection["stage"] == "compute"
+        is_stated = self._is_compute or outputs > 1
+        self.format = FORMATS[draw.reflection["format"] if is_stated else "rgba32f"]
+        width, height, depth = (*draw.extent, 1)[:3]
+        uses = {
+            "COPY_SRC",
+            "TEXTURE_BINDING",
+            "STORAGE_BINDING" if self._is_compute else "RENDER_ATTACHMENT",
+        }
+        uses |= {"RENDER_ATTACHMENT"} if has_mipmaps else set()
+        self.outputs = [
+            _device().create_texture(
+                size=(width, height + draw.margin, depth),
+                dimension=f"{len(draw.extent)}d",
+                format=self.format.wgsl,
+                mip_level_count=max(width, height).bit_length() if has_mipmaps else 1,
+                usage="|".join(uses),
+            )
+            for _ in range(outputs)
+        ]
+        self._views = [each.create_view(mip_level_count=1) for each in self.outputs]
+        self._shrinking = [list(_shrinking(each)) for each in self.outputs]
+        self._data = bytearray(draw.reflection.get("uniform_buffer", {}).get("size", 16))
+        self._fill((entry, draw.uniforms[entry["name"]]) for entry in draw.reflection["uniforms"])
+        self._buffer = _device().create_buffer_with_data(data=self._data, usage="UNIFORM|COPY_DST")
+        self._groups: dict[int, Any] = {}
+
+    def _fill(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
+        for entry, numbers in values:
+            rows = NAMED[entry["type"]].rows
+            for column in range(len(numbers) // rows):
+                start, part = entry["offset"] + 16 * column, numbers[column * rows :][:rows]
+                self._data[start : start + 4 * rows] = pack(entry["type"], part)
+
+    def bind(self, frames: Iterable[int], passes: Mapping[str, "_Stage"]) -> None:
+        """Get ready for frames like these: even, odd or both."""
+        draw, reflection = self._draw, self._draw.reflection
+        given = {
+            e["name"]: _upload(draw.textures[e["name"]], e["type"])
+            for e in reflection["textures"]
+            if "pass" not in e
+        }
+        for frame in frames:
+            bindings = list(self._bindings(frame, given, passes))
+            visibility = reflection["stage"].upper()
+            entries = [{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
+            interface = json.dumps([reflection["entry_points"], entries, self.format.wgsl])
+            self._pipeline, layout = _pipeline(draw.code, interface)
+            self._groups[frame % 2] = _device().create_bind_group(
+                layout=layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
+            )
+
+    def _bindings(
+        self, frame: int, given: Mapping[str, Any], passes: Mapping[str, "_Stage"]
+    ) -> Iterator[tuple[int, dict[str, Any], Any]]:
+        """Each one's number, layout and resource."""
+        reflection = self._draw.reflection
+        if block := reflection.get("uniform_buffer"):
+            yield block["binding"], {"buffer": {"type": "uniform"}}, {"buffer": self._buffer}
+        for entry in reflection["textures"]:
+            _require_filtering()
+            view = (
+                given.get(entry["name"])
+                or passes[entry["pass"]].outputs[side_read(entry, frame)].create_view()
+            )
+            yield entry["binding"], {"texture": {"view_dimension": _VIEWS[entry["type"]]}}, view
+            yield (
+                entry["sampler_binding"],
+                {"sampler": {}},
+                _sampler(entry["filter"], entry["wrap"]),
+            )
+        if self._is_compute:
+            dimension = f"{len(self._draw.extent)}d"
+            storage = {
+                "access": "write-only",
+                "format": self.format.wgsl,
+                "view_dimension": dimension,
+            }
+            view = self._views[frame % len(self._views)]
+            yield reflection["output"]["binding"], {"storage_texture": storage}, view
+
+    def run(self, encoder: Any, frame: int) -> None:
+        side = frame % len(self.outputs)
+        if len(self.outputs) > 1:
+            self._fill(self._draw.clocked(frame))
+            _device().queue.write_buffer(self._buffer, 0, self._data)
+        if self._is_compute:
+            commands = encoder.begin_compute_pass()
+            commands.set_pipeline(self._pipeline)
+            commands.set_bind_group(0, self._groups[frame % 2])
+            commands.dispatch_workgroups(*self._draw.workgroups)
+            commands.end()
+        else:
+            _fill(encoder, self._pipeline, self._groups[frame % 2], self._views[side])
+        for level in self._shrinking[side]:
+            _fill(encoder, *level)
+
+
+def _fill(encoder: Any, pipeline: Any, group: Any, view: Any) -> None:
+    attachment = {
+        "view": view,
+        "load_op": "clear",
+        "store_op": "store",
+        "clear_value": (0, 0, 0, 0),
+    }
+    commands = encoder.begin_render_pass(color_attachments=[attachment])
     commands.set_pipeline(pipeline)
     commands.set_bind_group(0, group)
-    if is_compute:
-        commands.dispatch_workgroups(*draw.workgroups)
-    else:
-        commands.draw(3)
+    commands.draw(3)
     commands.end()
-    device.queue.submit([encoder.finish()])
+
+
+def _shrinking(texture: Any) -> Iterator[tuple[Any, Any, Any]]:
+    """For each mipmap level, the pipeline, the bind group and the view that draw it."""
+    views = [
+        texture.create_view(base_mip_level=n, mip_level_count=1)
+        for n in range(texture.mip_level_count)
+    ]
+    for larger, smaller in pairwise(views):
+        code = (TARGETS / "wgsl/shrink.wgsl").read_text(encoding="utf-8")
+        kinds = enumerate(("texture", "sampler"))
+        entries = [{"binding": n, "visibility": "FRAGMENT", kind: {}} for n, kind in kinds]
+        pipeline, layout = _pipeline(
+            code, json.dumps([{"fragment": "shrink"}, entries, texture.format])
+        )
+        resources = enumerate((larger, _sampler("linear", "clamp")))
+        group = _device().create_bind_group(
+            layout=layout, entries=[{"binding": n, "resource": r} for n, r in resources]
+        )
+        yield pipeline, group, smaller
+
+
+def _run(draw: Draw) -> None:
+    device, picture, last = _device(), _Stage(draw, 1), draw.frames - 1
+    passes = {
+        (name := each.reflection["name"]): _Stage(each, 2, has_mipmaps=draw.is_mipmapped(name))
+        for each in draw.passes
+    }
+    for each in passes.values():
+        each.bind((0, 1), passes)
+    picture.bind([last], passes)
+
+    def submit(stages: Iterable[_Stage], frame: int) -> None:
+        encoder = device.create_command_encoder()
+        for stage in stages:
+            stage.run(encoder, frame)
+        device.queue.submit([encoder.finish()])
+
+    for frame in range(draw.frames):
+        submit(passes.values(), frame)
+        if frame % _FRAMES_IN_FLIGHT == 0:
+            device.queue.on_submitted_work_done_sync()
+    submit([picture], last)
+    width, height, depth = (*draw.extent, 1)[:3]
     draw.save(
         device.queue.read_texture(
-            {"texture": output, "origin": (0, draw.margin, 0)},
-            {"bytes_per_row": width * format_.texel_bytes, "rows_per_image": height},
+            {"texture": picture.outputs[0], "origin": (0, draw.margin, 0)},
+            {"bytes_per_row": width * picture.format.texel_bytes, "rows_per_image": height},
             (width, height, depth),
         )
     )
-    output.destroy()
+    for texture in (texture for each in (picture, *passes.values()) for texture in each.outputs):
+        texture.destroy()
 
 
-def _inputs(draw: Draw) -> Iterator[tuple[int, dict[str, Any], Any]]:
-    """Each binding's number, layout and resource."""
-    device, reflection = _device(), draw.reflection
-    if block := reflection.get("uniform_buffer"):
-        data = bytearray(block["size"])
-        for entry in reflection["uniforms"]:
-            numbers, rows = draw.uniforms[entry["name"]], NAMED[entry["type"]].rows
-            for column in range(len(numbers) // rows):
-                start = entry["offset"] + 16 * column
-                data[start : start + 4 * rows] = pack(
-                    entry["type"], numbers[column * rows :][:rows]
-                )
-        buffer = device.create_buffer_with_data(data=data, usage="UNIFORM")
-        yield block["binding"], {"buffer": {"type": "uniform"}}, {"buffer": buffer}
-    for entry in reflection["textures"]:
-        view = _upload(draw.textures[entry["name"]], entry["type"])
-        yield entry["binding"], {"texture": {"view_dimension": _VIEWS[entry["type"]]}}, view
-        wrap = "repeat" if entry["wrap"] == "repeat" else "clamp-to-edge"
-        filtering = "nearest" if entry["filter"] == "nearest" else "linear"
-        sampler = device.create_sampler(
-            **{f"address_mode_{axis}": wrap for axis in "uvw"},
-            **{f"{use}_filter": filtering for use in ("min", "mag", "mipmap")},
-        )
-        yield entry["sampler_binding"], {"sampler": {}}, sampler
+def _sampler(filter_: str, wrap: str) -> Any:
+    mode = "repeat" if wrap == "repeat" else "clamp-to-edge"
+    filtering = "nearest" if filter_ == "nearest" else "linear"
+    return _device().create_sampler(
+        **{f"address_mode_{axis}": mode for axis in "uvw"},
+        **{f"{use}_filter": filtering for use in ("min", "mag", "mipmap")},
+    )
+
+
+def _require_filtering() -> None:
+    if "float32-filterable" not in _device().features:
+        raise MissingToolError(f"{driver()} cannot filter float textures")
 
 
 def _upload(texture: Texture, type_name: str) -> Any:
     device, format_ = _device(), FORMATS["rgba32f"]
-    if "float32-filterable" not in device.features:
-        raise MissingToolError(f"{driver()} cannot filter float textures")
     uploaded = device.create_texture(
         size=texture.size,
         dimension="3d" if type_name == "sampler3D" else "2d",

@@ -18,13 +18,33 @@ func _initialize():
 	quit()
 
 
-func render(shader: Shader, draw: Dictionary):
-	var material := ShaderMaterial.new()
+func filled(material: ShaderMaterial, shader: Shader, draw: Dictionary) -> ShaderMaterial:
 	material.shader = shader
 	for uniform in draw.uniforms:
 		material.set_shader_parameter(uniform.name, to_variant(uniform))
 	for texture in draw.textures:
 		material.set_shader_parameter(texture.name, to_texture(texture))
+	return material
+
+
+func run_passes(shader: Shader, draw: Dictionary) -> ShaderMaterial:
+	var material := filled(load("res://shadergen_passes.gd").new(), shader, draw)
+	for each in draw.passes:
+		var own := Shader.new()
+		own.code = each.code
+		material.passes.append(filled(ShaderMaterial.new(), own, each))
+	material.wiring = draw.wiring
+	material.resolution = Vector2i(draw.width, draw.height)
+	material.time = draw.time
+	material.time_scale = 0.0
+	material.catch_up()
+	return material
+
+
+func render(shader: Shader, draw: Dictionary):
+	if not root.is_inside_tree():
+		await process_frame  # until then, no viewport is drawn
+	var material := run_passes(shader, draw) if draw.has("passes") else filled(ShaderMaterial.new(), shader, draw)
 
 	var rect := ColorRect.new()
 	rect.position = Vector2(0, draw.margin)

@@ -280,3 +280,40 @@ T refracted(T incident, T normal, float ratio) {
 T facingForward(T normal, T incident, T reference) {
     return dot(reference, incident) < 0.0 ? normal : -normal;
 }
+
+vec2 flipped(vec2 uv) {
+    return vec2(uv.x, 1.0 - uv.y);
+}
+
+ivec2 flippedTexel(ivec2 texel, ivec2 size) {
+    return ivec2(texel.x, size.y - 1 - texel.y);
+}
+
+// Each quarter of the texture has the four bytes of one channel. The second starts at an even texel.
+vec4 packedTexel(sampler2D state, ivec2 texel) {
+    ivec2 whole = textureSize(state, 0);
+    ivec2 second = whole - whole / 2;
+    mat4 quarters = mat4(
+        texelFetch(state, texel, 0), texelFetch(state, texel + ivec2(second.x, 0), 0),
+        texelFetch(state, texel + ivec2(0, second.y), 0), texelFetch(state, texel + second, 0));
+    mat4 bytes = transpose(quarters) * 255.0 + 0.5;
+    uvec4 bits = uvec4(bytes[0]) | uvec4(bytes[1]) << 8u | uvec4(bytes[2]) << 16u | uvec4(bytes[3]) << 24u;
+    bool isInside = all(lessThan(uvec2(texel), uvec2(whole / 2)));
+    return isInside ? uintBitsToFloat(bits) : vec4(0.0);
+}
+
+// Filters as a GPU does, in 256ths of a texel, so that a texel's centre gives just that texel.
+vec4 passLookup(sampler2D state, vec2 uv, bool isPacked, bool isLinear, bool repeats) {
+    vec2 size = vec2(textureSize(state, 0) / (isPacked ? 2 : 1));
+    vec2 at = isLinear ? round(256.0 * (uv * size - 0.5)) / 256.0 : floor(uv * size);
+    vec4 sum = vec4(0.0);
+    for (int n = 0; n < (isLinear ? 4 : 1); n++) {
+        vec2 corner = floor(at) + vec2(n & 1, n >> 1);
+        vec2 weights = 1.0 - abs(at - corner);
+        ivec2 texel = ivec2(repeats ? mod(corner + 0.5, size) : clamp(corner, vec2(0.0), size - 1.0));
+        if (weights.x * weights.y > 0.0) {
+            sum += weights.x * weights.y * (isPacked ? packedTexel(state, texel) : texelFetch(state, texel, 0));
+        }
+    }
+    return sum;
+}

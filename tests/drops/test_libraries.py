@@ -8,9 +8,9 @@ import pytest
 import shadergen
 from shadergen.run.godot_process import launch, read_until
 from tests.compile.test_libraries import LIBRARIES
-from tests.drops.test_web import BLANK, MODULES
 from tests.helpers.browser import open_page, serving
 from tests.helpers.sources import ROOT
+from tests.helpers.web import BLANK, MODULES
 
 PAINT = "uniform vec3 tint = vec3(0.5); // @color\nvec3 paint() { return tint; }\nfloat now() { return iTime; }"
 _START = """extends SceneTree

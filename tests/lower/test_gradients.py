@@ -52,7 +52,7 @@ def trial(source, span=2.0, shift=1.0):
     return Trial(text, size=(POINTS, 3 * len(functions)), format="rgba32f")
 
 
-def check(texels, least_smooth=0.6):
+def verified(texels, least_smooth=0.6):
     """Where the differences ahead and behind disagree, a kink or a jump lies between them."""
     assert not isinstance(texels, str), texels
     for exact, ahead, behind in texels.reshape(-1, 3, POINTS, 4):
@@ -113,7 +113,7 @@ def test_every_built_in_function():
     groups = [callees[start : start + 16] for start in range(0, len(callees), 16)]
     trials = [trial("".join(calling(*each) for each in enumerate(group))) for group in groups]
     steepest = np.concatenate(
-        [check(row["gles300"]) for row in draw_everywhere(trials, ["gles300"])]
+        [verified(row["gles300"]) for row in draw_everywhere(trials, ["gles300"])]
     )
     flat = {callee.name for callee, slope in zip(callees, steepest, strict=True) if slope == 0}
     assert flat <= {*"ceil floor round roundEven sign step trunc normalize".split()}
@@ -173,7 +173,7 @@ float steepness(vec2 p) { vec2 slope; flowGrad(p * 0.3, 1u, 0.5, slope); float r
 def test_the_whole_language_on_every_target_and_twin():
     (row,) = draw_everywhere([trial(LANGUAGE)], (*TARGETS, *TWINS, "hlsl"))
     for texels in row.values():
-        assert check(texels).min() > 0.1
+        assert verified(texels).min() > 0.1
 
 
 class Differentiable(Generator):
@@ -203,7 +203,7 @@ def test_random_programs(random):
     trials = [trial(Differentiable(random).program(), 6.0, 3.0) for _ in range(8)]
     for each, row in zip(trials, draw_everywhere(trials, ["cpp"]), strict=True):
         print(each.source)
-        check(row["cpp"], least_smooth=0)
+        verified(row["cpp"], least_smooth=0)
 
 
 def test_it_reads_as_written_by_hand():
@@ -211,7 +211,7 @@ def test_it_reads_as_written_by_hand():
         float bump(vec2 p, float width) { vec2 q = p / width; float h = exp(-dot(q, q)); h += floor(p.x); return h; }"""
     assert (
         "float bumpGrad(vec2 p, float width, out vec2 gradient) { vec2 q = p / width; "
-        "float qRate = 1.0 / width; float h = exp(-dot(q, q)); vec2 hGrad = h * -(2.0 * qRate * q); "
+        "float qRate = 1.0 / width; float h = exp(-dot(q, q)); vec2 hGrad = h * -(2.0 * qRate) * q; "
         "h += floor(p.x); gradient = hGrad; return h; }"
     ) in lowered(differentiate, source)
 

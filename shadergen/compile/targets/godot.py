@@ -46,7 +46,7 @@ TARGET = Target(
     "godot",
     "godot",
     {"fragment": ".gdshader", "library": ".gdshaderinc"},
-    samplers.Abilities(offsets=False),
+    samplers.Abilities(offsets=False, float_passes=False, mipmaps_passes=False),
     _PASSES,
     GodotPrinter,
     runtime="godot",

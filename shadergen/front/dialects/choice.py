@@ -22,7 +22,9 @@ def choose_dialect(functions: Sequence[Callee]) -> tuple[Dialect, Callee] | None
             raise named[0].span.error(f"an entry point is one of {ENTRY_POINTS}")
     for callee in functions:
         if callee.name in shadertoy.OTHER_PASSES:
-            raise callee.span.error("only a Shadertoy's single Image pass is supported")
+            raise callee.span.error(
+                f"{callee.name}() is not supported: no sound, VR or cube passes"
+            )
     return None
 
 

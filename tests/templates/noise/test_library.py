@@ -62,9 +62,8 @@ def shown(entry, call):
 def evaluate(calls, points, targets):
     """{target: [call, which of the two vec4s, point, component]} for (entry, call) pairs."""
     trials, on_cpu = [], targets == TWINS
-    count = PER_PROGRAM * (5 if on_cpu else 1)
-    for start in range(0, len(calls), count):
-        some = calls[start : start + count]
+    for start in range(0, len(calls), PER_PROGRAM):
+        some = calls[start : start + PER_PROGRAM]
         source = "".join(f"#include <shadergen/noise/{entry.file}>\n" for entry, _ in some)
         source += f"uniform vec4 points[{len(points)}];" if on_cpu else "uniform sampler2D points;"
         point = (

@@ -1,0 +1,56 @@
+"""Read `#pragma glslify:`. Tokens around a module's text give it a scope of its own."""
+
+import re
+from typing import NamedTuple
+
+from shadergen.front.lexer import Token
+from shadergen.support.spans import Span
+
+_REQUIRE = re.compile(
+    r"""(?:(\w+)\s*=\s*)?(require|import)\s*\(\s*(['"]?)([^'",()]+?)\3\s*(,.*)?\)\s*;?""", re.DOTALL
+)
+_EXPORT = re.compile(r"export\s*\(\s*(\w+)\s*\)\s*;?")
+_USAGE = "write '#pragma glslify: NAME = require(PATH)' or '#pragma glslify: export(NAME)'"
+
+
+class Export(NamedTuple):
+    name: str
+    span: Span
+
+
+class Require(NamedTuple):
+    # What the module's export is to be called; empty if its text is just included.
+    name: str
+    path: str
+    span: Span
+    # What the module's free names stand for: `require(./march, scene = mine, steps = 50)`.
+    bindings: tuple[tuple[Token, tuple[Token, ...]], ...]
+
+
+def read_pragma(tokens: list[Token]) -> Export | Require:
+    """`tokens` start with `glslify`."""
+    span = tokens[0].span.through(tokens[-1].span)
+    text = re.sub(r"^glslify\s*:\s*", "", span.file.text[span.start : span.end])
+    if exported := _EXPORT.fullmatch(text):
+        return Export(exported[1], span)
+    if not (required := _REQUIRE.fullmatch(text)):
+        raise span.error(_USAGE)
+    end = max(n for n, token in enumerate(tokens) if token.text == ")")
+    arguments: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens[:end]:
+        depth += (token.text == "(") - (token.text == ")")
+        if token.text == "," and depth == 1:
+            arguments.append([])
+        else:
+            arguments[-1].append(token)
+    for argument in arguments[1:]:
+        if len(argument) < 3 or argument[0].kind != "name" or argument[1].text != "=":
+            raise span.error("after the path, require() takes NAME = VALUE")
+    bindings = tuple((name, tuple(value)) for name, _, *value in arguments[1:])
+    return Require(required[1] or "", required[4], span, bindings)
+
+
+def edge(span: Span, *words: object) -> Token:
+    """`enter INNER=OUTER...`, `leave NUMBER EXPORT` or `name NUMBER ALIAS`."""
+    return Token("module", " ".join(map(str, words)), span, True)

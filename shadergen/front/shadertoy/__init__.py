@@ -1,0 +1,1 @@
+"""Read the JSON that Shadertoy exports, and that its API returns."""

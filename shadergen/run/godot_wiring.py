@@ -1,0 +1,54 @@
+"""Tell targets/drops/godot/passes.gd.jinja what each shader reads."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from shadergen.ir.host_inputs import CHANNELS, channel_of, following
+from shadergen.support import templates
+from shadergen.support.reflection import Reflection
+
+
+def scripts() -> dict[str, str]:
+    """By file name."""
+    return {
+        f"shadergen_{name}.gd": templates.render(
+            f"drops/godot/{name}.gd.jinja", clock=following("time")
+        )
+        for name in ("material", "passes")
+    }
+
+
+def wiring(picture: Reflection) -> list[dict[str, Any]]:
+    """For each pass, and then for the picture."""
+    passes: Sequence[Reflection] = picture["passes"]
+    places = {each["name"]: n for n, each in enumerate(passes)}
+    shown = {_key(entry): entry["name"] for entry in _settable(picture)}
+
+    def wired(own: Reflection) -> dict[str, Any]:
+        def with_role(quantity: str) -> list[Reflection]:
+            return [entry for entry in own["uniforms"] if entry.get("role") in following(quantity)]
+
+        fed = [entry for entry in own["textures"] if "pass" in entry]
+        shared = (entry for entry in _settable(own) if own is not picture and _key(entry) in shown)
+        channels = [CHANNELS.index(c) for e in fed if (c := channel_of(e["parameter"])) in CHANNELS]
+        return {
+            "packed": own["format"] == "rgba32f",
+            "clock": {entry["name"]: entry["role"] for entry in with_role("time")},
+            "sizes": {entry["name"]: entry["type"] for entry in with_role("size")},
+            "channels": {entry["name"]: channels for entry in with_role("channels")},
+            "reads": {e["name"]: [places[e["pass"]], int(e["frame"] == "previous")] for e in fed},
+            "shares": {entry["name"]: shown[_key(entry)] for entry in shared},
+            "keyboard": [
+                entry["name"] for entry in own["textures"] if entry.get("follows") == "keyboard"
+            ],
+        }
+
+    return [wired(each) for each in (*passes, picture)]
+
+
+def _settable(shader: Reflection) -> list[Reflection]:
+    return [entry for entry in shader["uniforms"] if "role" not in entry]
+
+
+def _key(entry: Reflection) -> tuple[str, int | None]:
+    return entry["parameter"], entry.get("element")

@@ -1,0 +1,148 @@
+"""The drops run a picture's passes by themselves, in Godot and in Chromium."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import shadergen
+from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
+from tests.helpers.drops import gap
+from tests.helpers.godot import draw_jobs
+from tests.helpers.sources import ROOT
+from tests.helpers.toys import life, write_toys
+from tests.helpers.web import BLANK, MODULES, draw
+
+ENGINES = ("webgl", "webgpu", "three")
+GOLDEN = np.asarray(Image.open(ROOT / "golden/reaction-diffusion.png")) / 255
+BLURRED = """uniform sampler2D t; // @pass(show.glsl) @filter(mipmap)
+void main() { gl_FragColor = vec4(textureLod(t, vec2(0.5), 9.0).rrr, 1.0); }"""
+# Counts what a page has made and not yet freed.
+TALLY = """() => {
+    window.alive = new Set();
+    const wrap = (owner, name, note) => {
+        const original = owner.prototype[name];
+        owner.prototype[name] = function (...given) { const made = original.apply(this, given); note(made, given[0] ?? this); return made; };
+    };
+    for (const kind of ["Texture", "Framebuffer", "Program"]) {
+        wrap(WebGL2RenderingContext, `create${kind}`, (made) => alive.add(made));
+        wrap(WebGL2RenderingContext, `delete${kind}`, (_, gone) => alive.delete(gone));
+    }
+    for (const [kind, type] of [["Texture", GPUTexture], ["Buffer", GPUBuffer]]) {
+        wrap(GPUDevice, `create${kind}`, (made) => alive.add(made));
+        wrap(type, "destroy", (_, gone) => alive.delete(gone));
+    }
+}"""
+REDRAW = "() => window.three ? three.draw() : player.draw()"
+
+
+def drop(engine, folder, *more):
+    write_toys(folder)
+    sources = [folder / f"{name}.glsl" for name in ("show", "ledger", "counter", *more)]
+    given = {"start": folder / "start.npy"}
+    shadergen.drop(engine, [*sources, "reaction-diffusion"], folder / "out", parameters=given)
+
+
+@pytest.fixture(scope="module", params=["gl_compatibility", "forward_plus", "mobile"])
+def godot(request, tmp_path_factory):
+    project = tmp_path_factory.mktemp("passes")
+    (project / "project.godot").write_text("config_version=5\n")
+    shutil.copy(Path(__file__).with_name("passes.gd"), project)
+    drop("godot", project)
+    scenes = {
+        "life": ((47, 37), "show", "show", 10),
+        "ledger": ((7, 5), "show", "ledger", 2.05, {"gain": 5.0}),
+        "golden": ((160, 90), "show", "reaction-diffusion", 5),
+        "resized": ((20, 24), "resized"),
+        "reset": ((20, 24), "reset_and_run"),
+        "pressed": ((8, 8), "pressed"),
+        "freed": ((64, 64), "freed"),
+    }
+    jobs = {
+        key: {"size": size, "scene": scene, "arguments": rest}
+        for key, (size, scene, *rest) in scenes.items()
+    }
+    return draw_jobs(project, "passes.gd", jobs, request.param)
+
+
+def test_godot_keeps_the_state_exactly(godot):
+    assert (np.rint(godot["life"][..., 0]) == life((47, 37), 600)).all()
+    assert godot["ledger"].min() == 1
+    assert gap(godot["golden"], GOLDEN) <= 2
+
+
+def test_godot_survives_a_resize_and_a_reset(godot):
+    assert (np.rint(godot["resized"][..., 0]) == life((20, 24), 60)).all()
+    assert (np.rint(godot["reset"][..., 0]) == life((20, 24), 30)).all()
+
+
+def test_godot_gives_each_press_to_one_frame(godot):
+    assert godot["pressed"][0, 0, :3] == pytest.approx([0.75, 0.6, 0.2], abs=0.01)
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def visit(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    (folder / "node_modules").symlink_to(MODULES)
+    (folder / "index.html").write_text(BLANK)
+    (folder / "blurred.glsl").write_text(BLURRED)
+    drop(request.param, folder, "blurred")
+    with serving(folder) as url, chromium() as browser:
+        yield lambda: open_page(browser, url)
+
+
+def board(page):
+    page.evaluate(REDRAW)
+    return np.rint(screenshot(page.locator("canvas").last)[..., 0])
+
+
+def test_a_page_keeps_the_state_exactly(visit):
+    with visit() as page:
+        assert (
+            np.rint(draw(page, "/out/show.js", (47, 37), time=10)[..., 0]) == life((47, 37), 600)
+        ).all()
+        assert draw(page, "/out/ledger.js", (7, 5), time=2.05).min() == 1
+        assert gap(draw(page, "/out/reaction-diffusion.js", (160, 90), time=5), GOLDEN) <= 2
+        blurred = draw(page, "/out/blurred.js", (32, 32), time=0.1)
+        assert blurred[0, 0, 0] == pytest.approx(life((32, 32), 6).mean(), abs=1 / 255)
+
+
+def test_a_page_survives_a_resize_and_a_reset_and_frees_all(visit):
+    with visit() as page:
+        page.evaluate(TALLY)
+        draw(page, "/out/show.js", (9, 30), time=1)
+        page.evaluate("""() => {
+            Object.assign(document.querySelector("canvas").style, { width: "20px", height: "24px" });
+            window.three?.renderer.setSize(...(player.resolution = [20, 24]));
+        }""")
+        assert (board(page) == life((20, 24), 60)).all()
+        page.evaluate("player.reset()")
+        assert (board(page) == life((20, 24), 0)).all()
+        page.evaluate("player.time = 0.5")
+        assert (board(page) == life((20, 24), 30)).all()
+        page.evaluate("player.dispose()")
+        # A renderer of three's keeps four empty textures and three framebuffers of its own.
+        assert page.evaluate("alive.size <= (window.three ? 7 : 0)"), page.evaluate(
+            "[...alive].map(String)"
+        )
+
+
+def test_a_page_gives_each_press_to_one_frame(visit):
+    with visit() as page:
+        draw(page, "/out/counter.js", (16, 16))
+        page.mouse.move(5, 5)
+        keys, mouse = page.keyboard, page.mouse
+        for act in (
+            lambda: keys.press("a"),
+            lambda: keys.press("a"),
+            lambda: keys.down("a"),
+            mouse.down,
+        ):
+            act()
+            page.evaluate(REDRAW)
+            page.evaluate("player.time += 0.1")
+            page.evaluate(REDRAW)
+        clicks = 0 if page.evaluate("Boolean(window.three)") else 51
+        assert centre(page.locator("canvas")) == pytest.approx([191, 153, clicks], abs=1)
