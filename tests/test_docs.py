@@ -32,11 +32,13 @@ def test_the_readme(write, folder):
 
 
 @pytest.mark.parametrize(
-    "page", ["noise", "built-ins", "engines", "textures", "preview", "libraries", "materials"]
+    "page",
+    ["noise", "built-ins", "engines", "textures", "preview", "libraries", "materials", "passes"],
 )
 def test_commands(write, page):
     write("terrain.glsl", *examples("docs/libraries.md", "glsl"))
     write("clay.glsl", *examples("docs/materials.md", "glsl"))
+    write("trail.glsl", *examples("docs/passes.md", "glsl"))
     write("disc.glsl", *examples("docs/preview.md", "glsl"))
     assert shell(*examples(f"docs/{page}.md", "sh")) == 0
 

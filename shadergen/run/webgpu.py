@@ -122,6 +122,8 @@ class _Stage:
         self._data = bytearray(draw.reflection.get("uniform_buffer", {}).get("size", 16))
         self._fill((entry, draw.uniforms[entry["name"]]) for entry in draw.reflection["uniforms"])
         self._buffer = _device().create_buffer_with_data(data=self._data, usage="UNIFORM|COPY_DST")
+        covers_all = isinstance(draw.code, str) and "discard" not in draw.code
+        self._load = "load" if covers_all else "clear"
         self._groups: dict[int, Any] = {}
 
     def _fill(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
@@ -190,15 +192,15 @@ class _Stage:
             commands.dispatch_workgroups(*self._draw.workgroups)
             commands.end()
         else:
-            _fill(encoder, self._pipeline, self._groups[frame % 2], self._views[side])
+            _fill(encoder, self._pipeline, self._groups[frame % 2], self._views[side], self._load)
         for level in self._shrinking[side]:
             _fill(encoder, *level)
 
 
-def _fill(encoder: Any, pipeline: Any, group: Any, view: Any) -> None:
+def _fill(encoder: Any, pipeline: Any, group: Any, view: Any, load: str = "load") -> None:
     attachment = {
         "view": view,
-        "load_op": "clear",
+        "load_op": load,
         "store_op": "store",
         "clear_value": (0, 0, 0, 0),
     }
