@@ -14,6 +14,7 @@ from shadergen.support.errors import (
 )
 
 if TYPE_CHECKING:
+    from shadergen.api.baking import bake, bake_project, bake_to_file
     from shadergen.api.building import BuiltShader, build
     from shadergen.api.catalog import describe
     from shadergen.api.costing import cost
@@ -22,12 +23,14 @@ if TYPE_CHECKING:
     from shadergen.api.evaluating import evaluate
     from shadergen.api.generating import generate
     from shadergen.api.previewing import preview
-    from shadergen.api.rendering import bake, bake_project, bake_to_file, render, render_to_file
-    from shadergen.api.starting import init
+    from shadergen.api.rendering import render, render_to_file
+    from shadergen.api.starting import init, schema
     from shadergen.api.testing import run_tests
     from shadergen.compile.shader import Shader
     from shadergen.drops.folder import DroppedFile
     from shadergen.golden.results import Report, Result
+    from shadergen.jobs.animation import Flipbook
+    from shadergen.jobs.texture_files import Written
     from shadergen.run.gpus import Cost
     from shadergen.support.watching import watch
 
@@ -37,6 +40,7 @@ __all__ = [
     "Diagnostic",
     "DroppedFile",
     "Finding",
+    "Flipbook",
     "MissingToolError",
     "Report",
     "Result",
@@ -46,6 +50,7 @@ __all__ = [
     "ShadergenError",
     "SourceError",
     "UsageError",
+    "Written",
     "bake",
     "bake_project",
     "bake_to_file",
@@ -62,11 +67,13 @@ __all__ = [
     "render",
     "render_to_file",
     "run_tests",
+    "schema",
     "watch",
 ]
 
 # Imported on first use, so that a command or a worker pays only for what it needs.
 _MODULES = {
+    "api.baking": ("bake", "bake_project", "bake_to_file"),
     "api.building": ("BuiltShader", "build"),
     "api.catalog": ("describe",),
     "api.costing": ("cost",),
@@ -75,12 +82,14 @@ _MODULES = {
     "api.evaluating": ("evaluate",),
     "api.generating": ("generate",),
     "api.previewing": ("preview",),
-    "api.rendering": ("bake", "bake_project", "bake_to_file", "render", "render_to_file"),
-    "api.starting": ("init",),
+    "api.rendering": ("render", "render_to_file"),
+    "api.starting": ("init", "schema"),
     "api.testing": ("run_tests",),
     "compile.shader": ("Shader",),
     "drops.folder": ("DroppedFile",),
     "golden.results": ("Report", "Result"),
+    "jobs.animation": ("Flipbook",),
+    "jobs.texture_files": ("Written",),
     "run.gpus": ("Cost",),
     "support.watching": ("watch",),
 }

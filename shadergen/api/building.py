@@ -9,12 +9,13 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.targets import TARGET_NAMES, target_names
 from shadergen.jobs.built_files import differs_only_by_tools, is_ours, orphans, read_built
 from shadergen.jobs.request import Options, Settings, make_request
+from shadergen.project.depfile import depfile_text, is_depfile_or_none
 from shadergen.project.finding import find_project
 from shadergen.project.model import Project
 from shadergen.project.outputs import not_ours, require_harmless, require_within
 from shadergen.support import reads
-from shadergen.support.errors import MissingToolError, warn
-from shadergen.support.files import write_bytes
+from shadergen.support.errors import MissingToolError, UsageError, warn
+from shadergen.support.files import write_bytes, write_text
 from shadergen.support.paths import PathLike, display, real_path, source_name
 from shadergen.support.sizes import SizeLike
 
@@ -44,17 +45,22 @@ def build(
     strict: bool = False,
     force: bool = False,
     dump: PathLike | None = None,
+    depfile: PathLike | None = None,
 ) -> list[BuiltShader]:
     """Write `output/TARGET/NAME.ext` and `NAME.json`; nothing at all if any shader is faulty.
 
     `parameters`, `size` and `format` become the generated shaders' defaults. With `check`, only
     compare with the files that are there. With `strict`, a missing validator is an error. With
     `dump`, also write the program after each pass, as `dump/TARGET/NAME/NN-pass.txt`. With
-    `force`, replace files that shadergen did not write.
+    `force`, replace files that shadergen did not write. With `depfile`, list all that was read in
+    that file, and mark even unchanged outputs as new.
 
     A build of the whole project removes the outputs whose source is gone; `check` lists them.
     """
-    project = find_project(granted=include)
+    if check and depfile is not None:
+        raise UsageError("--check writes nothing, so it takes no --depfile")
+    with reads.recording() as settings:
+        project = find_project(granted=include)
     folder = Path(output) if output is not None else project.output or project.folder / "generated"
     request = make_request(
         project,
@@ -94,6 +100,11 @@ def build(
         require_harmless(path, project, inputs)
         if output is None:
             require_within(project.folder, path)
+    if depfile is not None:
+        require_harmless(depfile := Path(depfile), project, inputs | settings)
+        if not (force or is_depfile_or_none(depfile)):
+            raise not_ours(depfile)
+        dependencies = depfile_text(contents, inputs | settings)
     stale = {path: old for path, new in contents.items() if (old := read_built(path)) != new}
     gone = [] if sources else _orphans(project, folder, targets, contents, inputs)
     if not check:
@@ -105,6 +116,10 @@ def build(
         for path in gone:
             path.unlink()
             warn(f"removed {display(path)}, which no source of the project makes")
+        if depfile is not None:
+            write_text(depfile, dependencies)
+            for path in contents:  # or Make would build them again and again
+                path.touch()
         stale, gone = {}, []
     built = []
     for each, (path, *others) in zip(generated, files, strict=True):

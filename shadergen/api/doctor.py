@@ -12,6 +12,7 @@ from shadergen.run.drivers import SOUND_MESA, miscounts_loops
 from shadergen.support.errors import ShadergenError
 from shadergen.support.paths import SCRIPTS
 from shadergen.support.tools import GLSLANG, QSB, SPIRV_CROSS, SPIRV_VAL
+from shadergen.textures.video import require_ffmpeg
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ def diagnose() -> list[Finding]:
             QSB.find,
             "apt install qt6-shader-baker, or pip install PySide6",
         ),
+        ("ffmpeg", "writes MP4", require_ffmpeg, "install ffmpeg; on Debian: apt install ffmpeg"),
         (
             "GPU compilers",
             "gives `cost` and budgets their figures",

@@ -6,6 +6,7 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from shadergen.project.keys import PROJECT, to_schema
 from shadergen.project.model import FILE_NAME
 from shadergen.project.outputs import require_within
 from shadergen.support import templates
@@ -17,12 +18,13 @@ from shadergen.support.paths import PathLike, display
 _FILES = {
     "shaders/aurora.glsl": "aurora.glsl",
     ".github/workflows/shadergen.yml": "workflow.yml.jinja",
+    "shadergen.schema.json": "schema.json.jinja",
     FILE_NAME: "project.toml",
 }
 
 
 def init(folder: PathLike = ".") -> list[Path]:
-    """Write a project file, a starter effect and a workflow, except where a file is in the way."""
+    """Write a project file, its schema, an effect and a workflow, but for files that exist."""
     if (existing := Path(folder, FILE_NAME)).exists():
         raise UsageError(f"{display(existing)} exists already")
     free = {
@@ -31,8 +33,14 @@ def init(folder: PathLike = ".") -> list[Path]:
     for path in free:
         require_within(Path(folder), path)
     for path, template in free.items():
-        write_text(path, templates.render(f"starter/{template}", origin=_origin()))
+        write_text(path, templates.render(f"starter/{template}", origin=_origin(), schema=schema))
     return list(free)
+
+
+def schema() -> str:
+    """The JSON Schema of shadergen.toml."""
+    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": FILE_NAME}
+    return json.dumps(head | to_schema(PROJECT), indent=2) + "\n"
 
 
 def _origin() -> str:

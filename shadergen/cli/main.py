@@ -12,8 +12,9 @@ from typing import Any
 import click
 
 import shadergen
-from shadergen.cli import options, printing
+from shadergen.cli import completion, options, printing
 from shadergen.ir.interface import MAPS
+from shadergen.project.model import ENGINE_NAMES
 from shadergen.support.errors import MissingToolError, ShadergenError, ShaderWarning
 from shadergen.support.paths import display
 
@@ -31,7 +32,7 @@ def commands() -> None:
 @commands.command()
 @options.sources
 @options.targets
-@click.option("-o", "--output", metavar="DIR", help="Default: generated.")
+@options.output("DIR", "Default: generated.")
 @options.parameters
 @options.defines
 @options.include
@@ -42,6 +43,12 @@ def commands() -> None:
 @click.option("--strict", is_flag=True, help="Fail if a validator is missing.")
 @options.force
 @click.option("--dump", metavar="DIR", help="Also write the program as text after each pass.")
+@click.option(
+    "--depfile",
+    metavar="FILE",
+    shell_complete=completion.files,
+    help="List all that was read, for Make or Ninja.",
+)
 @click.option("--watch", is_flag=True, help="Build again whenever a source or an include changes.")
 def build(watch: bool, **arguments: Any) -> None:
     """Generate and validate shaders, as DIR/TARGET/NAME.ext and NAME.json."""
@@ -60,26 +67,34 @@ def build(watch: bool, **arguments: Any) -> None:
 
 
 @commands.command()
-@click.argument("source")
-@click.option("-o", "--output", required=True, metavar="FILE", help=".png, .exr or .npy.")
+@options.source
+@options.output(
+    "FILE", ".png, .exr or .npy; with --frames, .webp, .gif, .mp4, .png or .npy.", required=True
+)
 @options.target("gles300")
 @options.size
-@click.option("--time", type=float, default=0.0, metavar="SECONDS", help="Default: 0.")
+@options.time
+@click.option("--frames", type=int, metavar="N", help="Write an animation, from --time on.")
+@click.option("--fps", type=float, metavar="RATE", help="Frames a second. Default: 30.")
 @click.option("--stage", metavar="NAME|N", help="Draw a checkpoint, marked by `// @stage`.")
 @options.parameters
 @options.defines
 @options.include
 @options.force
 @options.timeout
-def render(**arguments: Any) -> None:
-    """Draw a picture in a target's own runtime."""
-    shadergen.render_to_file(**arguments)
-    click.echo(f"wrote {arguments['output']}")
+def render(fps: float | None, **arguments: Any) -> None:
+    """Draw a picture or an animation in a target's own runtime."""
+    if fps is not None and arguments["frames"] is None:
+        raise click.UsageError("--fps is for --frames.")
+    arguments |= {} if fps is None else {"fps": fps}
+    with printing.progress("drawing") as progress:
+        grid = shadergen.render_to_file(progress=progress, **arguments)
+    printing.rendered(arguments["output"], grid)
 
 
 @commands.command()
-@click.argument("source", required=False)
-@click.option("-o", "--output", metavar="FILE", help=".ktx2, .dds, .png, .exr, .raw or .npy.")
+@click.argument("source", required=False, shell_complete=completion.source_names)
+@options.output("FILE", ".ktx2, .dds, .png, .exr, .raw or .npy; with --cube, also .hdr.")
 @options.target("glsl450")
 @options.size
 @options.format_
@@ -87,8 +102,15 @@ def render(**arguments: Any) -> None:
     "--map",
     metavar="MAP",
     help=f"Of a material: {', '.join(MAPS)}.",
+    shell_complete=completion.words(MAPS),
 )
 @click.option("--normals", metavar="opengl|directx", help="Green up or down. Default: opengl.")
+@click.option(
+    "--cube",
+    is_flag=True,
+    help="A 3D field or a sky in every direction; a panorama in .exr and .hdr.",
+)
+@options.time
 @options.mipmaps
 @options.parameters
 @options.defines
@@ -101,16 +123,14 @@ def bake(**arguments: Any) -> None:
         general = {name: arguments.pop(name) for name in ("target", "include", "force", "timeout")}
         if any(arguments.values()):
             raise click.UsageError("Missing argument 'SOURCE'.")
-        with printing.progress() as progress:
-            written = list(map(display, shadergen.bake_project(progress=progress, **general)))
+        with printing.progress("baking") as progress:
+            shadergen.bake_project(progress=progress, on_written=printing.baked, **general)
     elif arguments["output"] is None:
         raise click.UsageError("Missing option '-o' / '--output'.")
     else:
-        with printing.progress() as progress:
-            shadergen.bake_to_file(progress=progress, **arguments)
-        written = [arguments["output"]]
-    for path in written:
-        click.echo(f"wrote {path}")
+        with printing.progress("baking") as progress:
+            written = shadergen.bake_to_file(progress=progress, **arguments)
+        printing.baked(written)
 
 
 @commands.command()
@@ -139,7 +159,7 @@ def test(**arguments: Any) -> None:
 
 
 @commands.command()
-@click.argument("source")
+@options.source
 @click.option(
     "-t",
     "--target",
@@ -157,9 +177,9 @@ def cost(as_json: bool, **arguments: Any) -> None:
 
 
 @commands.command()
-@click.argument("engine", required=False)
+@click.argument("engine", required=False, shell_complete=completion.words(ENGINE_NAMES))
 @options.sources
-@click.option("-o", "--output", metavar="DIR", help="The folder to write.")
+@options.output("DIR", "The folder to write.")
 @options.size
 @options.format_
 @options.mipmaps
@@ -216,6 +236,22 @@ def init(folder: str) -> None:
     click.echo(
         "next, in that folder: `shadergen preview`, `shadergen test --update`, `shadergen build`"
     )
+
+
+@commands.command()
+def schema() -> None:
+    """Print the JSON Schema of shadergen.toml."""
+    click.echo(shadergen.schema(), nl=False)
+
+
+@commands.command("completion")
+@click.argument("shell", type=click.Choice(completion.SHELLS))
+def completion_(shell: str) -> None:
+    """Print the script that completes commands in a shell.
+
+    For bash, put this in ~/.bashrc: eval "$(shadergen completion bash)"
+    """
+    click.echo(completion.script(commands, shell))
 
 
 @commands.command("list")

@@ -5,8 +5,17 @@ from typing import TypeVar
 
 import click
 
+from shadergen.cli.completion import (
+    files,
+    folders,
+    option_names,
+    parameter_names,
+    source_names,
+    words,
+)
 from shadergen.compile.targets import TARGET_NAMES
 from shadergen.support import limits
+from shadergen.support.formats import FORMATS
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -25,7 +34,8 @@ def _pairs(
 
 _TARGET_NAMES = ", ".join(TARGET_NAMES)
 
-sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+source = click.argument("source", shell_complete=source_names)
+sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...", shell_complete=source_names)
 targets = click.option(
     "-t",
     "--target",
@@ -33,6 +43,7 @@ targets = click.option(
     multiple=True,
     metavar="TARGET",
     help=f"{_TARGET_NAMES}; repeat for several. Default: the first four.",
+    shell_complete=words(TARGET_NAMES),
 )
 parameters = click.option(
     "--set",
@@ -41,9 +52,16 @@ parameters = click.option(
     callback=_pairs,
     metavar="NAME=VALUE",
     help="A parameter: 0.3, 0.2,0.4,0.8, #3873d1, or an image file for a sampler.",
+    shell_complete=parameter_names,
 )
 defines = click.option(
-    "-D", "options", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="A template option."
+    "-D",
+    "options",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=VALUE",
+    help="A template option.",
+    shell_complete=option_names,
 )
 include = click.option(
     "-I",
@@ -51,6 +69,7 @@ include = click.option(
     multiple=True,
     metavar="DIR",
     help="A further folder to include from, which shadergen.toml may read in too.",
+    shell_complete=folders,
 )
 only = click.option(
     "--only",
@@ -63,8 +82,10 @@ size = click.option("--size", metavar="N|WxH|WxHxD", help="Default: the source's
 format_ = click.option(
     "--format",
     metavar="FORMAT",
-    help="r8, rg8, rgba8, r16f, rgba16f or rgba32f. Default: the source's own.",
+    help=f"{', '.join(FORMATS)}. Default: the source's own.",
+    shell_complete=words(FORMATS),
 )
+time = click.option("--time", type=float, default=0.0, metavar="SECONDS", help="Default: 0.")
 mipmaps = click.option("--mipmaps", is_flag=True, help="Add mipmaps, which tile too.")
 force = click.option("--force", is_flag=True, help="Replace files that shadergen did not write.")
 timeout = click.option(
@@ -83,4 +104,12 @@ def target(default: str) -> Callable[[_Command], _Command]:
         "--target",
         metavar="TARGET",
         help=f"{_TARGET_NAMES}. Default: {default}, or wgsl where that cannot run.",
+        shell_complete=words(TARGET_NAMES),
+    )
+
+
+def output(kind: str, help_: str, *, required: bool = False) -> Callable[[_Command], _Command]:
+    complete = folders if kind == "DIR" else files
+    return click.option(
+        "-o", "--output", required=required, metavar=kind, help=help_, shell_complete=complete
     )

@@ -23,7 +23,7 @@ from shadergen.support.errors import (
 from shadergen.support.paths import display
 
 if TYPE_CHECKING:
-    from shadergen import BuiltShader, Cost, DroppedFile, Finding, Report, Result
+    from shadergen import BuiltShader, Cost, DroppedFile, Finding, Flipbook, Report, Result, Written
     from shadergen.ir.parameters import Parameter
     from shadergen.ir.program import Program
 
@@ -37,6 +37,15 @@ def built(shaders: Sequence[BuiltShader]) -> None:
             annotate(
                 Diagnostic("error", "Run `shadergen build`, and commit."), "Out of date", each.path
             )
+
+
+def baked(written: Written) -> None:
+    echo(f"wrote {display(written.path)}" + (f"; {written.loss}" if written.loss else ""))
+
+
+def rendered(output: str, grid: Flipbook | None) -> None:
+    about = grid and f": {grid.frames} frames in {grid.columns} columns and {grid.rows} rows"
+    echo(f"wrote {output}{about or ''}")
 
 
 def dropped(files: Sequence[DroppedFile]) -> None:
@@ -69,14 +78,14 @@ def warning(message: object, *_: object, **__: object) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[float], None]]:
+def progress(label: str) -> Iterator[Callable[[float], None]]:
     """A bar on the terminal, for each piece of work that takes more than one step."""
     with ExitStack() as stack:
         bars: list[Any] = []
 
         def advance(share: float) -> None:
             if not bars and share < 1 and sys.stderr.isatty():
-                bar = click.progressbar(length=1000, label="baking", file=sys.stderr)
+                bar = click.progressbar(length=1000, label=label, file=sys.stderr)
                 bars.append(stack.enter_context(bar))
             if bars:
                 bars[0].update(round(1000 * share) - bars[0].pos)

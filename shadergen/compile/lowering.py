@@ -88,7 +88,7 @@ def _first_steps(program: Program) -> tuple[Step, ...]:
 
 @lru_cache(maxsize=16)
 def block_plan(program: Program) -> BlockPlan | None:
-    if not program.is_field or program.interface.surface:
+    if not program.is_field or program.interface.surface or program.interface.sphere:
         return None
     return plan_blocks(_first_steps(program)[-1].module, program.entry.callee, program.twins)
 

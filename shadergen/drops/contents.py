@@ -28,14 +28,14 @@ from shadergen.jobs.baked_textures import (
 )
 from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.job import Job, black
-from shadergen.jobs.loading import bind_settings, load
+from shadergen.jobs.loading import as_dome, bind_settings, load
 from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.jobs.texture_files import write_field
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
-from shadergen.support.errors import UsageError
-from shadergen.support.formats import FORMATS, require_format
+from shadergen.support.errors import UsageError, warn
+from shadergen.support.formats import FORMATS, UNCOMPRESSED, require_format
 from shadergen.support.paths import TEMPLATES, display
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, parse_size
@@ -136,7 +136,10 @@ class Asset:
         """Without `mipmaps`, the first level alone."""
         layout = self.layout._replace(mipmaps=mipmaps and self.layout.mipmaps)
         if self.field and self.field.format == layout.format:
-            self._settle(on_any_runtime(self._job(), lambda job: write_field(job, path, layout)))
+            written = on_any_runtime(self._job(), lambda job: write_field(job, path, layout))
+            self._settle(written.format)
+            if written.loss:
+                warn(f"{self.name}: {written.loss}")
         else:
             texels = self.texels()
             write_slabs(path, texels, layout._replace(format=self.layout.format))
@@ -166,8 +169,11 @@ class Asset:
 
 
 class Contents:
-    def __init__(self, programs: Sequence[Program], request: Request) -> None:
-        self.request = request
+    def __init__(
+        self, programs: Sequence[Program], request: Request, substitutes: Mapping[str, str]
+    ) -> None:
+        """`substitutes` stand in for the formats that the engine lacks."""
+        self.request, self._substitutes = request, substitutes
         self._fields: dict[Path, Asset] = {}
         self._named = {p.path.resolve(): p for p in programs if p.is_field}
         self._names: dict[str, object] = {}
@@ -186,11 +192,8 @@ class Contents:
             )
 
     def as_dome(self, picture: Item) -> Item:
-        """A source that declares the option `dome` knows how to be the sky of a 3D scene."""
-        if "dome" not in picture.program.options:
-            return picture
-        request = replace(self.request, options={**self.request.options, "dome": True})
-        return self._item(load(picture.program.path, request))
+        dome = as_dome(picture.program, self.request)
+        return picture if dome is picture.program else self._item(dome)
 
     def _item(self, program: Program, depth: int = 0, *, is_named: bool = True) -> Item:
         request = self.request if is_named else self.request.without_settings()
@@ -212,8 +215,16 @@ class Contents:
         is_sized = request.size is not None and (program.is_field or not self._named)
         size = parse_size(request.size or "", program.dimensions) if is_sized else program.size
         format_ = require_format(self.request.format or program.format)
-        format_ = format_ if program.is_field else program.format
+        format_ = self._supported(program, format_) if program.is_field else program.format
         return Item(name, program, size, format_, bound, textures)
+
+    def _supported(self, field: Program, format_: str) -> str:
+        substitute = self._substitutes.get(format_, format_)
+        if field.dimensions == 3:  # OpenGL has no compressed volumes
+            substitute = UNCOMPRESSED.get(substitute, substitute)
+        if substitute != format_:
+            warn(f"this engine does not take {format_} here, so {field.name} ships as {substitute}")
+        return substitute
 
     def _suit(self, asset: Asset, filter_: str) -> None:
         """Some drivers round what they filter from 8 bits, and a shader may magnify that. So a

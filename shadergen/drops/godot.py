@@ -23,6 +23,8 @@ _IMAGE_FORMATS = {
     "rg8": {"name": "RedGreen", "number": 3},
     "rgba8": {"name": "RGBA8", "number": 5},
     "r16f": {"name": "RHalf", "number": 12},
+    "rg16f": {"name": "RGHalf", "number": 13},
+    "r32f": {"name": "RFloat", "number": 8},
     "rgba16f": {"name": "RGBAHalf", "number": 15},
     "rgba32f": {"name": "RGBAFloat", "number": 11},
 }

@@ -116,6 +116,6 @@ def _draft_sheet(asset: Asset, draft: Draft) -> str:
     name = asset.name + (".png" if format_ == "rgba8" else ".exr")
     write_slabs(draft.path(name), [sheet], Layout(sheet.shape[1::-1], format_))
     guid = hashlib.sha256(f"shadergen {name}".encode()).hexdigest()[:32]
-    variables = {"asset": asset, "guid": guid, "rows": rows, "columns": columns}
+    variables = {"asset": asset, "guid": guid, "rows": rows, "columns": columns, "format": format_}
     draft.render(f"{name}.meta", "hlsl/texture.meta.jinja", **variables)
     return name

@@ -104,7 +104,7 @@ def _draft_texture(asset: Asset, draft: Draft) -> None:
     if asset.layout.faces > 1:
         raise UsageError(f"{asset.name} is a cube map, which Qt Quick 3D cannot take as data")
     format_ = asset.layout.format
-    if format_ == "rg8":  # Qt cannot upload it
+    if FORMATS[format_].channels == 2:  # which Qt cannot upload
         format_ = FORMATS[format_].carrier
     texels = np.ascontiguousarray(asset.texels()[0][..., : FORMATS[format_].channels])
     variables = {"asset": asset, "format": format_, "data": base64.b64encode(texels.data).decode()}

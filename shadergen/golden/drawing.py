@@ -61,7 +61,11 @@ def _witnesses(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
     jobs = [job for job in row if isinstance(job, Job)]
     effects = [job for job in jobs if job.program.output.is_linear]
     return [
-        *((id(j), in_floats(j)) for j in jobs if j.is_compute and j.format != "rgba32f"),
+        *(
+            (id(j), in_floats(j))
+            for j in jobs
+            if j.is_compute and FORMATS[j.format].carrier != "rgba32f"
+        ),
         *((id(j), replace(j, is_watched=True, own_wrapper=None)) for j in effects[:1]),
     ]
 

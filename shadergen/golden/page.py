@@ -25,8 +25,8 @@ from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
 from shadergen.support.paths import display
 from shadergen.support.sizes import atlas_tiles
+from shadergen.textures.images import write_png
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
-from shadergen.textures.writers import write_png
 
 _MARK = b'<meta name="generator" content="shadergen">'
 _ORDER = (FAILED, NOT_RUN, PASSED)

@@ -13,8 +13,8 @@ from shadergen.golden.compare import errors, in_255ths
 from shadergen.golden.shelf import Shelved
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.files import replacing, write_text
+from shadergen.textures.images import write_png
 from shadergen.textures.texels import Texels, to_atlas, to_floats
-from shadergen.textures.writers import write_png
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
 UNUSED_ADVICE = "no case draws it, so delete it, or give its source an entry point again"

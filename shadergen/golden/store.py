@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from shadergen.support.files import replacing
+from shadergen.textures.images import write_png
 from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels
-from shadergen.textures.writers import write_png
 
 
 def golden_path(project_folder: Path, case_name: str, *, is_picture: bool) -> Path:

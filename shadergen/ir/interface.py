@@ -34,6 +34,7 @@ INPUTS: dict[str, Type] = {
 # Those that a shader and its host provide only if the source reads them.
 SCENE_INPUTS = ("worldPosition", "sun", "sunLight", "isAmbient", "lift", "baseNormal")
 MAPS = tuple("albedo normal height roughness metallic occlusion emission orm displacement".split())
+NORMALS = ("opengl", "directx")
 # Inputs that only varyings ask for: a white vertex colour, and gl_FragCoord's four components.
 VERTEX_COLOR, WINDOW_POSITION = "vertexColor", "windowPosition"
 # And the position from the centre, in heights of the picture, as in GLSL Sandbox.
@@ -78,6 +79,15 @@ class Surface:
     encoding: frozenset[str] = frozenset()
 
 
+class Sphere(NamedTuple):
+    """How to show a source in every direction: as a panorama, or else as a cube's six faces."""
+
+    is_panorama: bool
+    # What a sky takes for the size of its picture. A field has none.
+    resolution: Size | None
+    is_srgb: bool
+
+
 @dataclass(frozen=True)
 class Output:
     format: str
@@ -110,6 +120,7 @@ class Interface:
     has_exact_clock: bool = False
     scene_inputs: tuple[str, ...] = ()
     surface: Surface | None = None
+    sphere: Sphere | None = None
     # What a picture is stored as, if it is a pass.
     pass_format: str = "rgba32f"
     # The group and first binding that a library has asked for.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from shadergen.analysis.iterations import DRIVER_CAP
 from shadergen.compile.targets import find_target
 from shadergen.jobs.job import Job
 from shadergen.run.batches import in_parallel_groups
-from shadergen.run.draws import Draw
+from shadergen.run.draws import Draw, Film
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import ClippedError, RunError, ShadergenError
 from shadergen.support.formats import FORMATS, Format
@@ -58,9 +58,44 @@ def _require_fit(floats: Texels, format_: Format) -> None:
 
 
 def check_loops(job: Job) -> None:
-    for probe in job.probes():
+    _run_probes(job.probes())
+
+
+def _run_probes(probes: Iterable[Job]) -> None:
+    for probe in probes:
         for texels in stream(probe):
             _require_whole_loops(texels)
+
+
+def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
+    """The whole output at each of the times, which rise. Passes carry on from one to the next."""
+    probes = job.at(times[-1]).probes()
+    _run_probes(probe for probe in probes if probe.program is not job.program)
+    own = [_film(probe, times) for probe in probes if probe.program is job.program]
+    for texels, *probed in zip(_film(job, times), *own, strict=True):
+        for each in probed:
+            _require_whole_loops(each)
+        yield texels
+
+
+def _film(job: Job, times: Sequence[float]) -> Iterator[Texels]:
+    with tempfile.TemporaryDirectory() as folder:
+        for number, time in enumerate(times):
+            now, slabs = job.at(time), []
+            for slab in job.slabs():
+                (output := Path(folder, f"slab{slab.start}")).touch()
+                draws = [
+                    _in_film(draw, Film(str(draw.output), not number, number == len(times) - 1))
+                    for draw in now.draws(slab, output)
+                ]
+                _run(job, draws)
+                slabs.append(job.read(slab, draws))
+            yield join(job, slabs)
+
+
+def _in_film(draw: Draw, film: Film) -> Draw:
+    passes = tuple(_in_film(each, film) for each in draw.passes)
+    return draw._replace(film=film, passes=passes, textures=draw.textures if film.is_first else {})
 
 
 def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
@@ -85,7 +120,7 @@ def join(job: Job, slabs: Sequence[Texels]) -> Texels:
     """The whole output; a picture gets its top row first."""
     import numpy as np
 
-    whole = np.concatenate(slabs)
+    whole = np.concatenate(slabs) if slabs[1:] else slabs[0]
     return whole[::-1] if job.shader.reflection.get("first_row") == "bottom" else whole
 
 

@@ -58,6 +58,12 @@ class Job:
             )
         )
 
+    def at(self, time: float) -> Job:
+        """The same at another time, with no further compiling."""
+        later = replace(self, time=time)
+        vars(later)["shader"] = self.shader
+        return later
+
     def _compile(self, variant: Variant) -> Shader:
         target = replace(find_target(self.target), own_wrapper=self.own_wrapper)
         return compile_program(self.program, target, format=self.format, variant=variant)
@@ -68,7 +74,7 @@ class Job:
 
     @property
     def _by_channel(self) -> bool:
-        needs_exact = self.program.is_field and self.format == "rgba32f"
+        needs_exact = self.program.is_field and FORMATS[self.format].carrier == "rgba32f"
         is_needed = needs_exact and not find_target(self.target).exact_floats
         return (is_needed or self.workarounds.shows_bits) and not self.is_probe
 
@@ -157,7 +163,7 @@ class Job:
 
         from shadergen.textures.texels import from_atlas
 
-        dtype = FORMATS[self.format if self.is_compute else "rgba32f"].dtype
+        dtype = FORMATS[self.format if self.is_compute else "rgba32f"].carried.dtype
         planes = [np.fromfile(draw.output, dtype).reshape(*draw.extent[::-1], 4) for draw in draws]
         texels: Texels = planes[0]
         if self._by_channel:

@@ -87,6 +87,13 @@ def bind_settings(program: Program, request: Request) -> Bound:
     )
 
 
+def as_dome(program: Program, request: Request) -> Program:
+    """A source that declares the option `dome` knows how to be the sky of a 3D scene."""
+    if "dome" not in program.options:
+        return program
+    return load(program.path, replace(request, options={**request.options, "dome": True}))
+
+
 def require_entry(program: Program) -> None:
     if not program.can_run:
         raise UsageError(

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from shadergen.ir.interface import MAPS, Output
+from shadergen.ir.interface import MAPS, NORMALS, Output
 from shadergen.ir.program import Program
 from shadergen.jobs.request import Request
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.formats import FORMATS, require_format
 
-NORMALS = ("opengl", "directx")
 _COLORS = ("albedo", "emission")
 # Engines take the first row of any other file for the top.
 _BY_TEXEL = (".npy", ".raw")
@@ -30,10 +29,11 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
     if surface is None:
         raise UsageError(f"--map needs a material, and {program.name} defines no material()")
     format_ = require_format(request.format or _usual_format(name, suffix))
-    is_8_bit = FORMATS[format_].channel_bytes == 1
+    is_8_bit, is_unsigned = FORMATS[format_].dtype == "u1", FORMATS[format_].span[0] == 0
+    is_raw = suffix == ".npy" or format_ == "rgba8snorm"
     wishes = {
         "srgb": name in _COLORS and is_8_bit and suffix not in (".npy", ".exr"),
-        "offset": name == "normal" and (is_8_bit or suffix != ".npy"),
+        "offset": name == "normal" and (is_unsigned or not is_raw),
         "directx": request.normals == "directx",
         "upright": suffix not in _BY_TEXEL,
     }

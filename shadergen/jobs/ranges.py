@@ -68,17 +68,18 @@ def in_floats(job: Job) -> Job:
 
 
 def fitted(job: Job, census: Census) -> Job:
-    name, (low, high) = job.program.name, FORMATS[job.format].bounds
-    is_8_bit = FORMATS[job.format].channel_bytes == 1
-    if census.not_finite and is_8_bit:
-        raise RunError(f"{name} has {census.not_finite}, which 8 bits cannot hold")
+    name, format_ = job.program.name, FORMATS[job.format]
+    low, high = format_.bounds
+    if census.not_finite and not format_.is_float:
+        bits = 8 * format_.channel_bytes
+        raise RunError(f"{name} has {census.not_finite}, which {bits} bits cannot hold")
     report_not_finite(job, census)
     if low <= census.low and census.high <= high:
         return job
     found = f"{name} ranges from {census.low:.6g} to {census.high:.6g}"
     wide = "rgba16f" if max(-census.low, census.high) <= _FINE_IN_16_BITS else "rgba32f"
     if not job.may_widen:
-        held = "0 to 1" if is_8_bit else f"{low:g} to {high:g}"
+        held = "{:g} to {:g}".format(*format_.span)
         raise RunError(
             f"{found}, but {job.format} holds {held}; bring the values into that range, "
             f"or use {wide} and a file that holds it"

@@ -34,6 +34,7 @@ class Request:
     include: Sequence[PathLike] = ()
     only: Sequence[str] = ()
     mipmaps: bool = False
+    cube: bool = False
     # Of a material, and the convention of its normals.
     map: str | None = None
     normals: str | None = None
@@ -54,6 +55,10 @@ class Request:
     def without_settings(self) -> Request:
         """For a field that only a sampler asks for."""
         return Request(self.project, timeout=self.timeout)
+
+
+def listed(target: str | None) -> list[str]:
+    return [] if target is None else [target]
 
 
 def make_request(project: Project | None = None, **given: Any) -> Request:

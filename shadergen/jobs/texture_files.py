@@ -1,98 +1,127 @@
 """Run a field and write it to a texture file."""
 
+from __future__ import annotations
+
 import math
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from shadergen.jobs.execution import stream, write_texels
 from shadergen.jobs.job import Job
 from shadergen.jobs.ranges import in_fitting_format
 from shadergen.jobs.request import Request
 from shadergen.support import limits
-from shadergen.support.errors import UsageError
-from shadergen.support.files import replacing, require_suffix
-from shadergen.support.formats import FORMATS
-from shadergen.support.paths import display
+from shadergen.support.errors import UsageError, warn
+from shadergen.support.files import replacing, require_room, require_suffix
+from shadergen.support.formats import BLOCK, BYTES, FORMATS, SRGB, UNCOMPRESSED
 from shadergen.support.sizes import atlas_size, format_size
 from shadergen.textures.containers import CONTAINERS, Layout
 
 if TYPE_CHECKING:
+    from shadergen.textures.compression import Loss
     from shadergen.textures.texels import Texels
 
 # Is told the share of the work that is done, from 0 to 1, after each slab.
 Progress = Callable[[float], None]
 
-_ATLASES = (".png", ".exr")
+_IMAGES = (".png", ".exr", ".hdr")
+_IN_PNG = (*BYTES.values(), "r16", "rgba16")
+
+
+class Written(NamedTuple):
+    path: Path
+    # The values may have called for another than the field's default.
+    format: str
+    # None unless it is compressed.
+    loss: Loss | None
 
 
 def plan_file(job: Job, output: Path, request: Request) -> Layout:
     """Refuse what the file cannot hold, before any work is done."""
-    suffix = require_suffix(output, (*CONTAINERS, *_ATLASES, ".npy"))
-    if suffix == ".png" and request.format and FORMATS[job.format].channel_bytes > 1:
-        raise UsageError(f"a .png holds 8 bits, not {job.format}; write .ktx2, .dds or .exr")
+    suffix = require_suffix(output, (*CONTAINERS, *_IMAGES, ".npy"))
+    sphere, surface = job.program.interface.sphere, job.program.interface.surface
+    if suffix == ".hdr" and not sphere:
+        raise UsageError("a .hdr holds the panorama of --cube; write any other field to .exr")
+    if request.format:
+        _require_held(job.format, suffix)
     if request.mipmaps and suffix not in CONTAINERS:
         raise UsageError(f"a {suffix} holds no mipmaps; write {', '.join(CONTAINERS)}")
-    if suffix in _ATLASES and max(atlas := atlas_size(job.size)) > limits.IMAGE_SIDE:
+    if suffix in _IMAGES and max(atlas := atlas_size(job.size)) > limits.IMAGE_SIDE:
         raise UsageError(
             f"the atlas would be {format_size(atlas)}, and the limit is {limits.IMAGE_SIDE} "
             f"a side; write {', '.join(CONTAINERS)}"
         )
-    encoding = surface.encoding if (surface := job.program.interface.surface) else frozenset()
-    if "srgb" in encoding and job.format != "rgba8":
-        raise UsageError(f"a colour takes rgba8 or a float format, not {job.format}")
-    return Layout(
-        job.size, job.format, request.mipmaps, 1, "upright" in encoding, "srgb" in encoding
-    )
+    layout = Layout(job.size, job.format, request.mipmaps)
+    if sphere and sphere.is_panorama:
+        layout = layout._replace(is_upright=True)
+    elif sphere:
+        layout = layout._replace(size=job.size[:1] * 2, faces=6, is_srgb=sphere.is_srgb)
+    elif surface:
+        is_upright, is_srgb = ("upright" in surface.encoding), ("srgb" in surface.encoding)
+        layout = layout._replace(is_upright=is_upright, is_srgb=is_srgb)
+    if layout.is_srgb and job.format not in SRGB:
+        raise UsageError(f"a colour takes {', '.join(SRGB)} or a float format, not {job.format}")
+    is_ragged = any(side % BLOCK for side in layout.size[:2])
+    if is_ragged and job.format in UNCOMPRESSED and suffix in CONTAINERS:
+        warn(f"Direct3D, WebGPU and Godot take {job.format} only with sides that {BLOCK} divides")
+    return layout
 
 
-def write_field(job: Job, output: Path, layout: Layout, progress: Progress | None = None) -> str:
-    """Returns the format that the values have called for."""
-    if output.suffix.lower() == ".png":
-        narrow = {1: "r8", 2: "rg8", 4: "rgba8"}[FORMATS[job.format].channels]
+def _require_held(name: str, suffix: str) -> None:
+    format_ = FORMATS[name]
+    if suffix == ".png" and name not in _IN_PNG:
+        deep = "r16" if format_.channels == 1 else "rgba16"
+        nearest = BYTES[format_.channels] if format_.channel_bytes == 1 else deep
+        held = "whole numbers of 8 or 16 bits from 0 to 1"
+    elif suffix in _IMAGES and format_.block_bytes:
+        nearest, held = UNCOMPRESSED[name], "no compressed blocks"
+    else:
+        return
+    files = ".ktx2 or .dds" if format_.block_bytes else ".ktx2, .dds or .exr"
+    raise UsageError(f"a {suffix} holds {held}, not {name}; use {nearest}, or write {files}")
+
+
+def write_field(
+    job: Job, output: Path, layout: Layout, progress: Progress | None = None
+) -> Written:
+    if (suffix := output.suffix.lower()) == ".png":
+        narrow = job.format if job.format in _IN_PNG else BYTES[FORMATS[job.format].channels]
         job = replace(job, format=narrow, may_widen=False)
+    elif suffix in _IMAGES:
+        job = replace(job, format=UNCOMPRESSED.get(job.format, job.format))
 
-    def write(job: Job) -> str:
-        _write(job, output, layout._replace(format=job.format), progress)
-        return job.format
+    def write(job: Job) -> Written:
+        loss = _write(job, output, layout._replace(format=job.format), progress)
+        return Written(output, job.format, loss)
 
     return in_fitting_format(job, write)
 
 
-def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) -> None:
+def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) -> Loss | None:
     def report(slab: range) -> None:
         if progress:
             progress(slab.stop / job.size[-1])
 
-    def finished() -> Iterator["Texels"]:
+    def finished() -> Iterator[Texels]:
         for slab, texels in zip(job.slabs(), stream(job), strict=True):
             yield job.finish(texels)
             report(slab)
 
     suffix = output.suffix.lower()
+    sizes = dict.fromkeys(CONTAINERS, sum(layout.level_bytes) * layout.faces)
+    sizes[".npy"] = math.prod(job.size) * FORMATS["rgba32f"].texel_bytes
     with replacing(output) as scratch:
-        _require_room(scratch, output, layout)
-        as_stored = job.is_compute and FORMATS[job.format].channels == 4
-        if suffix in CONTAINERS and as_stored and not layout.mipmaps:
-            # The runtime writes straight into the file, and NumPy is never imported.
-            plan = CONTAINERS[suffix](layout)
-            scratch.write_bytes(plan.header)
-            for slab in write_texels(job, scratch, plan.offsets[0][0]):
-                report(slab)
-        else:
+        require_room(scratch, output, sizes.get(suffix, 0))
+        as_stored = job.is_compute and FORMATS[job.format].carrier == job.format
+        if not (suffix in CONTAINERS and as_stored and not layout.mipmaps):
             from shadergen.textures.writers import write_slabs
 
-            write_slabs(scratch, finished(), layout, is_field=not layout.is_upright)
-
-
-def _require_room(scratch: Path, output: Path, layout: Layout) -> None:
-    sizes = dict.fromkeys(CONTAINERS, sum(layout.level_bytes))
-    sizes[".npy"] = math.prod(layout.size) * FORMATS["rgba32f"].texel_bytes
-    needed, disk = sizes.get(output.suffix.lower(), 0), shutil.disk_usage(scratch.parent)
-    if needed > disk.free and disk.total:  # some network file systems report nothing
-        raise UsageError(
-            f"cannot write {display(output)}: it needs {needed / 2**20:,.0f} MiB, "
-            f"and the disk has {disk.free / 2**20:,.0f} MiB free"
-        )
+            return write_slabs(scratch, finished(), layout, is_field=not layout.is_upright)
+        # The runtime writes straight into the file, and NumPy is never imported.
+        plan = CONTAINERS[suffix](layout)
+        scratch.write_bytes(plan.header)
+        for slab in write_texels(job, scratch, plan.offsets[0][0]):
+            report(slab)
+    return None

@@ -12,7 +12,7 @@ from shadergen.front import snippets
 from shadergen.ir import host_inputs, nodes, tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import HostInput
-from shadergen.ir.interface import INPUTS, Entry
+from shadergen.ir.interface import INPUTS, PLACE, Entry
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.traversal import clone, map_expressions, map_functions, map_statements, with_body
@@ -48,6 +48,8 @@ def add_entry(
     used = set(Dependencies(module.declarations).closure([entry, *module.roots[1:], *effectful]))
     module, initialisers = split_initialisers(_start_outputs(module, program.entry), used)
     given = (*_SURFACE_INPUTS, *from_engine(program)) if stage == "surface" else ("fragCoord",)
+    if sphere := program.interface.sphere:
+        given = (*_SURFACE_INPUTS, "worldPosition", PLACE)
     call = Call([], "", {}) if surface else spell_call(program.entry, given, read)
     varyings = {f"varying{n}": v for n, v in enumerate(program.entry.varyings)}
     # The source may only read its inputs, but the entry writes them.
@@ -76,7 +78,7 @@ def add_entry(
     names |= {"Block": plan.samples[0].twin.returns} if plan else {}
 
     kind = "material" if surface else "picture" if program.is_picture else "field"
-    template = f"{'blocks' if plan else kind}.glsl.jinja"
+    template = f"{'blocks' if plan else 'sphere' if sphere else kind}.glsl.jinja"
     text = templates.render(
         f"support/{template}",
         stage=stage,
@@ -87,6 +89,7 @@ def add_entry(
         },
         call=call,
         surface=surface,
+        sphere=sphere,
         fields=program.entry.arguments[0].inputs if surface else (),
         spell_input=partial(spell_input, read=read),
         from_engine={name: INPUTS[name] for name in from_engine(program)},

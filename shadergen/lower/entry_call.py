@@ -69,7 +69,7 @@ def spell_call(entry: Entry, given: Collection[str], read: Collection[str]) -> C
             lines.append(f"vec4 color = vec4({', '.join(map(repr, numbers))});")
             texts.append(color := "color")
         elif argument.inputs == (PLACE,):
-            texts.append(f"{type_}(texel) / {type_}(u_size)")
+            texts.append(PLACE if PLACE in given else f"{type_}(texel) / {type_}(u_size)")
         else:
             unread = {name for name in SCENE_INPUTS if name not in read}
             needed = (name for name in argument.inputs if name not in {*given, *unread})

@@ -35,7 +35,7 @@ def watch_values(module: Module, format_: Format | None) -> Module:
 def _settings(format_: Format) -> tuple[Expr, ...]:
     low, high = format_.bounds
     reach = [float_bits(high / 2 - low / 2)] * format_.channels + [_ANY] * (4 - format_.channels)
-    unit = 255 if format_.channel_bytes == 1 else 1
+    unit = format_.carried.one
     return (
         nodes.literal(FLOAT, (low + high) / 2),
         nodes.from_value(vector("uint", 4), tuple(reach)),

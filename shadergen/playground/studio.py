@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from shadergen.compile.driver import compile_program
 from shadergen.drops.contents import Asset, Contents
+from shadergen.drops.engines import PLAIN
 from shadergen.drops.web import ENGINES
 from shadergen.ir.program import OptionValue, Program
 from shadergen.jobs.devices import on_any_runtime
@@ -34,7 +35,7 @@ from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
 from shadergen.support.paths import builtin_sources, display, source_name
 from shadergen.support.watching import attempt
-from shadergen.textures.writers import write_png
+from shadergen.textures.images import write_png
 
 Answer = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -112,7 +113,7 @@ class Studio:
             answer["baked"] = reflection["uniforms"]
             sizes = {u["parameter"]: len(u["default"]) for u in answer["baked"] if "role" not in u}
             given |= {name: v for name, v in view.values.items() if sizes.get(name) == len(v)}
-        (item,) = Contents([program], Request(project, parameters=given)).pictures
+        (item,) = Contents([program], Request(project, parameters=given), PLAIN).pictures
         if item.surface:
             item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
         shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)

@@ -11,6 +11,7 @@ from shadergen.support.errors import UsageError
 from shadergen.support.paths import TEMPLATES, PathLike, display, real_path, source_name
 
 FILE_NAME = "shadergen.toml"
+ENGINE_NAMES = ("godot", "webgl", "webgpu", "three", "qt", "unity", "unreal")
 DEFAULT_TOLERANCE = 2 / 255
 
 
@@ -47,6 +48,8 @@ class Bake(Saved):
     mipmaps: bool = False
     map: str | None = None
     normals: str | None = None
+    cube: bool = False
+    time: float | None = None
 
 
 @dataclass(frozen=True)

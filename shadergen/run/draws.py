@@ -20,6 +20,14 @@ class Texture(NamedTuple):
     levels: tuple[bytes, ...]
 
 
+class Film(NamedTuple):
+    """Joins draws that differ only in their time, so that a runtime keeps all else between them."""
+
+    name: str
+    is_first: bool
+    is_last: bool
+
+
 class Draw(NamedTuple):
     """One draw call or dispatch.
 
@@ -43,6 +51,16 @@ class Draw(NamedTuple):
     # What is drawn before it, in order, for each of the frames.
     passes: "tuple[Draw, ...]" = ()
     frames: int = 0
+    film: Film | None = None
+
+    @property
+    def continues(self) -> bool:
+        """If so, the runtime has its code and its textures already."""
+        return self.film is not None and not self.film.is_first
+
+    @property
+    def values(self) -> list[tuple[dict[str, Any], Numbers]]:
+        return [(entry, self.uniforms[entry["name"]]) for entry in self.reflection["uniforms"]]
 
     def clocked(self, frame: int) -> Iterator[tuple[dict[str, Any], Numbers]]:
         """The uniforms that follow the clock, and their numbers in that frame."""

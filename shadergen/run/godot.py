@@ -113,6 +113,7 @@ class _Session:
 def _request(draw: Draw, folder: Path) -> _Request:
     size = {"width": draw.extent[0], "height": draw.extent[1], "margin": draw.margin}
     request = _material(draw, folder / "picture") | size | {"output": str(draw.output)}
+    request |= {"film": draw.film._asdict()} if draw.film else {}
     if draw.passes:
         # Every shader is sent its own values and textures.
         unwired: _Request = {"keyboard": [], "shares": {}, "channels": {}}
@@ -144,7 +145,7 @@ def _material(draw: Draw, stem: Path) -> _Request:
         "textures": [
             _texture(draw.textures[entry["name"]], entry, stem.with_suffix(f".{n}"))
             for n, entry in enumerate(draw.reflection["textures"])
-            if "pass" not in entry
+            if "pass" not in entry and not draw.continues
         ],
     }
 

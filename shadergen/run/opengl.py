@@ -8,6 +8,7 @@ from typing import Any
 
 from shadergen.run.draws import Draw, Numbers, Texture, pack, side_read
 from shadergen.run.drivers import choose_device
+from shadergen.run.films import Scenes
 from shadergen.support.errors import MissingToolError, RunError
 
 _DTYPES = {"rgba8": "f1", "rgba16f": "f2", "rgba32f": "f4"}
@@ -94,7 +95,7 @@ class _Stage:
 
         context, reflection = _context(), draw.reflection
         self._draw, self._program = draw, program
-        self._write((entry, draw.uniforms[entry["name"]]) for entry in reflection["uniforms"])
+        self.write(draw.values)
         self._inputs = []
         for unit, entry in enumerate(reflection["textures"]):
             if (uniform := program.get(entry["name"], None)) is not None:
@@ -111,9 +112,9 @@ class _Stage:
         for target in self._targets:
             target.clear()
         self._triangle = None if is_compute else owned(context.vertex_array(program, []))
-        self._clears = outputs > 1 and "discard" in str(draw.code)
+        self._clears = "discard" in str(draw.code)
 
-    def _write(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
+    def write(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
         # The driver drops the uniforms, and the ends of arrays, that the shader does not read.
         for entry, numbers in values:
             if (uniform := self._program.get(entry["name"], None)) is not None:
@@ -125,7 +126,7 @@ class _Stage:
         """Returns the texture that it has drawn into."""
         side = frame % len(self.outputs)
         if len(self.outputs) > 1:
-            self._write(self._draw.clocked(frame))
+            self.write(self._draw.clocked(frame))
         for unit, entry, texture, sampler in self._inputs:
             (texture or passes[entry["pass"]].outputs[side_read(entry, frame)]).use(unit)
             sampler.use(unit)
@@ -142,24 +143,38 @@ class _Stage:
         return self.outputs[side]
 
 
-def run(draw: Draw) -> None:
-    def stage(each: Draw, compiled: Any, outputs: int) -> _Stage:
-        program = compiled(str(each.code), each.reflection.get("vertex_shader"))
-        return _Stage(each, program, outputs, cleanup)
+class _Scene:
+    """A picture and its passes, as far as they have run."""
 
-    with ExitStack() as cleanup:
-        picture = stage(draw, _last_program, 1)
-        passes = {each.reflection["name"]: stage(each, _program, 2) for each in draw.passes}
+    def __init__(self, draw: Draw, cleanup: ExitStack) -> None:
+        def stage(each: Draw, compiled: Any, outputs: int) -> _Stage:
+            program = compiled(str(each.code), each.reflection.get("vertex_shader"))
+            return _Stage(each, program, outputs, cleanup)
+
+        self._picture, self._frames = stage(draw, _last_program, 1), 0
+        self._passes = {each.reflection["name"]: stage(each, _program, 2) for each in draw.passes}
         cleanup.callback(_idle_framebuffer().use)
-        mipmapped = set(filter(draw.is_mipmapped, passes))
-        for texture in (texture for name in mipmapped for texture in passes[name].outputs):
+        self._mipmapped = set(filter(draw.is_mipmapped, self._passes))
+        for texture in (t for name in self._mipmapped for t in self._passes[name].outputs):
             texture.build_mipmaps()
-        for frame in range(draw.frames):
-            for name, each in passes.items():
-                drawn = each.run(frame, passes)
-                if name in mipmapped:
+
+    def show(self, draw: Draw) -> bytes:
+        for frame in range(self._frames, draw.frames):
+            for name, each in self._passes.items():
+                drawn = each.run(frame, self._passes)
+                if name in self._mipmapped:
                     drawn.build_mipmaps()
-        texels = picture.run(draw.frames - 1, passes).read()
+        self._frames = draw.frames
+        self._picture.write(draw.values)
+        return bytes(self._picture.run(draw.frames - 1, self._passes).read())
+
+
+_scenes = Scenes(_Scene)
+
+
+def run(draw: Draw) -> None:
+    with _scenes.of(draw) as scene:
+        texels = scene.show(draw)
     if (fault := _context().error) != "GL_NO_ERROR":
         raise RunError(f"OpenGL reported {fault}")
     draw.save(texels)

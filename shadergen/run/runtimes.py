@@ -58,7 +58,7 @@ class _OpenGL(_InWorker):
         binding = str(draw.reflection["uniform_buffer"]["binding"])
         # Gathers the loose uniforms in one std140 block.
         options = ("-R", "--set-default-uniform-block", "Params", "0", binding)
-        spirv = to_spirv(str(draw.code), "compute", *options)
+        spirv = b"" if draw.continues else to_spirv(str(draw.code), "compute", *options)
         webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
 
 
@@ -76,6 +76,8 @@ class _Hlsl:
             webgpu().worker.call("run", compiled(draw), timeout=draw.timeout)
 
         def compiled(draw: Draw) -> Draw:
+            if draw.continues:
+                return draw
             spirv = from_hlsl(str(draw.code), draw.reflection)
             return draw._replace(code=spirv, passes=tuple(map(compiled, draw.passes)))
 

@@ -8,6 +8,7 @@ import re
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import ExitStack
 from itertools import cycle
 from pathlib import Path
 from typing import ClassVar
@@ -15,6 +16,7 @@ from typing import ClassVar
 from shadergen.ir.types import NAMED, Type, array
 from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
 from shadergen.run.draws import Draw, Submission, pack
+from shadergen.run.films import Scenes
 from shadergen.run.godot_process import find_godot, launch, read_until
 from shadergen.support import templates
 from shadergen.support.errors import RunError
@@ -58,6 +60,12 @@ class Toolchain(ABC):
     twin: ClassVar[str]
     runner: ClassVar[str]
 
+    def __init__(self) -> None:
+        self._scenes = Scenes(self._set_up)
+
+    def compile(self, runner: Path, timeout: float) -> None:  # noqa: B027 - scripts need none
+        pass
+
     def start(self) -> None:  # noqa: B027 - nothing stays running
         pass
 
@@ -86,17 +94,20 @@ class Toolchain(ABC):
         entries = draw.reflection["uniforms"]
         uniforms = b"".join(pack(each["type"], draw.uniforms[each["name"]]) for each in entries)
         is_library = draw.reflection["stage"] == "library"
-        with tempfile.TemporaryDirectory() as folder:
-            given, results, runner = (
-                Path(folder, name) for name in ("input", "output", self.runner)
-            )
-            Path(folder, self.twin).write_text(str(draw.code), encoding="utf-8")
-            runner.write_text(_runner(draw), encoding="utf-8")
+        with self._scenes.of(draw) as runner:
+            given, results = runner.with_name("input"), runner.with_name("output")
             given.write_bytes(
                 uniforms + (draw.arguments if is_library else _pixel_centres(*draw.extent))
             )
             self.execute(runner, (str(given), str(results)), draw.timeout)
             draw.save(results.read_bytes())
+
+    def _set_up(self, draw: Draw, cleanup: ExitStack) -> Path:
+        runner = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), self.runner)
+        runner.with_name(self.twin).write_text(str(draw.code), encoding="utf-8")
+        runner.write_text(_runner(draw), encoding="utf-8")
+        self.compile(runner, draw.timeout)
+        return runner
 
 
 def _first_line(tool: Tool) -> str:
@@ -114,13 +125,15 @@ class _Cpp(Toolchain):
         options = ("-std=c++17", "-fsyntax-only", "-I", str(twin.parent), "-x", "c++", "-")
         CXX.run(*options, given=including, timeout=timeout)
 
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+    def compile(self, runner: Path, timeout: float) -> None:
         program = str(runner.with_suffix(".exe"))
         # Whether a compiler fuses multiplications and additions depends on the processor.
         CXX.run(
             "-std=c++17", "-O1", "-ffp-contract=off", "-o", program, str(runner), timeout=timeout
         )
-        Tool("the C++ twin", (program,)).run(*files, timeout=timeout)
+
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        Tool("the C++ twin", (str(runner.with_suffix(".exe")),)).run(*files, timeout=timeout)
 
 
 class _JavaScript(Toolchain):
@@ -146,10 +159,12 @@ class _Csharp(Toolchain):
     def check(self, twin: Path, timeout: float) -> None:
         MCS.run("-target:library", f"-out:{twin.with_suffix('.dll')}", str(twin), timeout=timeout)
 
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+    def compile(self, runner: Path, timeout: float) -> None:
         program, twin = runner.with_suffix(".exe"), runner.with_name(self.twin)
         MCS.run("-optimize", f"-out:{program}", str(runner), str(twin), timeout=timeout)
-        MONO.run(str(program), *files, timeout=timeout)
+
+    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
+        MONO.run(str(runner.with_suffix(".exe")), *files, timeout=timeout)
 
 
 class _Gdscript(Toolchain):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from shadergen.ir.types import NAMED
 from shadergen.run.draws import Draw, Numbers, Texture, level_sizes, pack, side_read
 from shadergen.run.drivers import choose_device, wanted_device
+from shadergen.run.films import Scenes
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import TARGETS
@@ -70,11 +71,6 @@ def validate(code: str) -> None:
         _module(code)
 
 
-def run(draw: Draw) -> None:
-    with _reported():
-        _run(draw)
-
-
 @lru_cache(maxsize=1)  # the slabs of a bake share one pipeline, which takes long to compile
 def _pipeline(code: str | bytes, interface: str) -> tuple[Any, Any]:
     """The pipeline and its bind group's layout. `interface` is JSON, so that it can be a key."""
@@ -120,34 +116,35 @@ class _Stage:
         self._views = [each.create_view(mip_level_count=1) for each in self.outputs]
         self._shrinking = [list(_shrinking(each)) for each in self.outputs]
         self._data = bytearray(draw.reflection.get("uniform_buffer", {}).get("size", 16))
-        self._fill((entry, draw.uniforms[entry["name"]]) for entry in draw.reflection["uniforms"])
-        self._buffer = _device().create_buffer_with_data(data=self._data, usage="UNIFORM|COPY_DST")
+        self._buffer = _device().create_buffer(size=len(self._data), usage="UNIFORM|COPY_DST")
+        self.write(draw.values)
         covers_all = isinstance(draw.code, str) and "discard" not in draw.code
         self._load = "load" if covers_all else "clear"
         self._groups: dict[int, Any] = {}
 
-    def _fill(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
+    def write(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
         for entry, numbers in values:
             rows = NAMED[entry["type"]].rows
             for column in range(len(numbers) // rows):
                 start, part = entry["offset"] + 16 * column, numbers[column * rows :][:rows]
                 self._data[start : start + 4 * rows] = pack(entry["type"], part)
+        _device().queue.write_buffer(self._buffer, 0, self._data)
 
-    def bind(self, frames: Iterable[int], passes: Mapping[str, "_Stage"]) -> None:
-        """Get ready for frames like these: even, odd or both."""
+    def bind(self, passes: Mapping[str, "_Stage"]) -> None:
+        """For even frames and for odd ones."""
         draw, reflection = self._draw, self._draw.reflection
         given = {
             e["name"]: _upload(draw.textures[e["name"]], e["type"])
             for e in reflection["textures"]
             if "pass" not in e
         }
-        for frame in frames:
+        for frame in (0, 1):
             bindings = list(self._bindings(frame, given, passes))
             visibility = reflection["stage"].upper()
             entries = [{"binding": n, "visibility": visibility, **kind} for n, kind, _ in bindings]
             interface = json.dumps([reflection["entry_points"], entries, self.format.wgsl])
             self._pipeline, layout = _pipeline(draw.code, interface)
-            self._groups[frame % 2] = _device().create_bind_group(
+            self._groups[frame] = _device().create_bind_group(
                 layout=layout, entries=[{"binding": n, "resource": r} for n, _, r in bindings]
             )
 
@@ -183,8 +180,7 @@ class _Stage:
     def run(self, encoder: Any, frame: int) -> None:
         side = frame % len(self.outputs)
         if len(self.outputs) > 1:
-            self._fill(self._draw.clocked(frame))
-            _device().queue.write_buffer(self._buffer, 0, self._data)
+            self.write(self._draw.clocked(frame))
         if self._is_compute:
             commands = encoder.begin_compute_pass()
             commands.set_pipeline(self._pipeline)
@@ -231,37 +227,49 @@ def _shrinking(texture: Any) -> Iterator[tuple[Any, Any, Any]]:
         yield pipeline, group, smaller
 
 
-def _run(draw: Draw) -> None:
-    device, picture, last = _device(), _Stage(draw, 1), draw.frames - 1
-    passes = {
-        (name := each.reflection["name"]): _Stage(each, 2, has_mipmaps=draw.is_mipmapped(name))
-        for each in draw.passes
-    }
-    for each in passes.values():
-        each.bind((0, 1), passes)
-    picture.bind([last], passes)
+class _Scene:
+    """A picture and its passes, as far as they have run."""
 
-    def submit(stages: Iterable[_Stage], frame: int) -> None:
-        encoder = device.create_command_encoder()
+    def __init__(self, draw: Draw, cleanup: ExitStack) -> None:
+        self._picture, self._frames = _Stage(draw, 1), 0
+        self._passes = {
+            (name := each.reflection["name"]): _Stage(each, 2, has_mipmaps=draw.is_mipmapped(name))
+            for each in draw.passes
+        }
+        for stage in (*self._passes.values(), self._picture):
+            stage.bind(self._passes)
+            for texture in stage.outputs:
+                cleanup.callback(texture.destroy)
+
+    def _submit(self, stages: Iterable[_Stage], frame: int) -> None:
+        encoder = _device().create_command_encoder()
         for stage in stages:
             stage.run(encoder, frame)
-        device.queue.submit([encoder.finish()])
+        _device().queue.submit([encoder.finish()])
 
-    for frame in range(draw.frames):
-        submit(passes.values(), frame)
-        if frame % _FRAMES_IN_FLIGHT == 0:
-            device.queue.on_submitted_work_done_sync()
-    submit([picture], last)
-    width, height, depth = (*draw.extent, 1)[:3]
-    draw.save(
-        device.queue.read_texture(
+    def show(self, draw: Draw) -> Any:
+        picture, queue = self._picture, _device().queue
+        for frame in range(self._frames, draw.frames):
+            self._submit(self._passes.values(), frame)
+            if frame % _FRAMES_IN_FLIGHT == 0:
+                queue.on_submitted_work_done_sync()
+        self._frames = draw.frames
+        picture.write(draw.values)
+        self._submit([picture], draw.frames - 1)
+        width, height, depth = (*draw.extent, 1)[:3]
+        return queue.read_texture(
             {"texture": picture.outputs[0], "origin": (0, draw.margin, 0)},
             {"bytes_per_row": width * picture.format.texel_bytes, "rows_per_image": height},
             (width, height, depth),
         )
-    )
-    for texture in (texture for each in (picture, *passes.values()) for texture in each.outputs):
-        texture.destroy()
+
+
+_scenes = Scenes(_Scene)
+
+
+def run(draw: Draw) -> None:
+    with _reported(), _scenes.of(draw) as scene:
+        draw.save(scene.show(draw))
 
 
 def _sampler(filter_: str, wrap: str) -> Any:

@@ -40,6 +40,15 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def require_room(scratch: Path, output: Path, needed: int) -> None:
+    disk = shutil.disk_usage(scratch.parent)
+    if needed > disk.free and disk.total:  # some network file systems report nothing
+        raise UsageError(
+            f"cannot write {display(output)}: it needs {needed / 2**20:,.0f} MiB, "
+            f"and the disk has {disk.free / 2**20:,.0f} MiB free"
+        )
+
+
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
 

@@ -65,6 +65,7 @@ CXX = Tool("a C++ compiler", ("g++", "clang++", "c++"))
 NODE = Tool("Node", ("node", "nodejs"))
 MCS = Tool("Mono's C# compiler", ("mcs",))
 MONO = Tool("Mono", ("mono",))
+FFMPEG = Tool("ffmpeg", ("ffmpeg",))
 # Debian keeps Qt 6's tools off PATH. The oldest qsb writes files that the most versions of Qt load.
 QSB = Tool("Qt's qsb", ("qsb", "/usr/lib/qt6/bin/qsb", "pyside6-qsb"))
 

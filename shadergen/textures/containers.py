@@ -1,4 +1,4 @@
-"""Files that hold uncompressed texels: their headers, and where each mipmap level goes."""
+"""Files that hold texels as a GPU takes them: their headers, and where each mipmap level goes."""
 
 import math
 import struct
@@ -6,12 +6,14 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from shadergen.support.formats import FORMATS
+from shadergen.support.formats import BLOCK, FORMATS, SRGB
 from shadergen.support.sizes import Size
 
 KTX2_MAGIC = b"\xabKTX 20\xbb\r\n\x1a\n"
-_SRGB_DXGI, _SRGB_VULKAN = 29, 43
 KTX2_WRITER = b"KTXwriter\0shadergen\0"
+
+
+_COLOR_MODELS = {"bc4": 131, "bc5": 132, "bc7": 134}
 
 
 class Layout(NamedTuple):
@@ -31,7 +33,7 @@ class Layout(NamedTuple):
     @property
     def level_bytes(self) -> list[int]:
         """For one face."""
-        return [math.prod(size) * FORMATS[self.format].texel_bytes for size in self.level_sizes]
+        return [FORMATS[self.format].bytes_for(size) for size in self.level_sizes]
 
 
 class Plan(NamedTuple):
@@ -53,17 +55,18 @@ def _dds(layout: Layout) -> Plan:
     format_, levels = FORMATS[layout.format], len(layout.level_sizes)
     width, height, depth = (*layout.size, 0)[:3]
     is_volume, is_cube, has_mipmaps = depth > 0, layout.faces == 6, levels > 1
-    # Caps, height, width, pitch and pixel format are always given.
-    given = 0x100F | 0x20000 * has_mipmaps | 0x800000 * is_volume
+    # Caps, height, width and pixel format are always given, and the bytes of a row or an image.
+    given = 0x1007 | (0x80000 if format_.block_bytes else 0x8)
+    given |= 0x20000 * has_mipmaps | 0x800000 * is_volume
     caps = 0x1000 | 0x400000 * has_mipmaps | 0x8 * (has_mipmaps or is_volume or is_cube)
-    pitch = width * format_.texel_bytes
+    pitch = format_.bytes_for((width, height if format_.block_bytes else 1))
     header = struct.pack("<4s7I", b"DDS ", 124, given, height, width, pitch, depth, levels)
     header += struct.pack("44s", b"shadergen upright" * layout.is_upright)  # a reserved place
     header += struct.pack("<2I4s20x", 32, 0x4, b"DX10")
     header += struct.pack("<2I12x", caps, 0x200000 * is_volume | 0xFE00 * is_cube)
     header += struct.pack(
         "<5I",
-        _SRGB_DXGI if layout.is_srgb else format_.dxgi,
+        SRGB[layout.format][1] if layout.is_srgb else format_.dxgi,
         4 if is_volume else 3,
         0x4 * is_cube,
         1,
@@ -82,13 +85,13 @@ def _ktx2(layout: Layout) -> Plan:
     keys_at = descriptor_at + len(descriptor)
     starts, end = [], keys_at + len(keys)
     for length in reversed(levels):
-        starts.append(end + -end % math.lcm(format_.texel_bytes, 4))
+        starts.append(end + -end % math.lcm(format_.bytes_for((1, 1)), 4))
         end = starts[-1] + length * layout.faces
     places = list(zip(reversed(starts), levels, strict=True))
 
     header = KTX2_MAGIC + struct.pack(
         "<5I",
-        _SRGB_VULKAN if layout.is_srgb else format_.vulkan,
+        SRGB[layout.format][0] if layout.is_srgb else format_.vulkan,
         format_.channel_bytes,
         *(*layout.size, 0)[:3],
     )
@@ -103,19 +106,22 @@ def _ktx2(layout: Layout) -> Plan:
 def _data_format(name: str, *, is_srgb: bool) -> bytes:
     """A Khronos basic descriptor: RGBA with straight alpha, as linear data or as sRGB colour."""
     format_ = FORMATS[name]
-    bits, is_float = 8 * format_.channel_bytes, "f" in format_.dtype
-    limits = struct.pack("<2f", -1, 1) if is_float else struct.pack("<2I", 0, 255)
+    channels = (0, 1, 2, 15 | 0x10 * is_srgb)[: 1 if name == "bc7" else format_.channels]
+    block_bytes, is_signed = format_.bytes_for((1, 1)), format_.span[0] < 0
+    bits, flags = 8 * block_bytes // len(channels), 0x80 * format_.is_float | 0x40 * is_signed
+    if format_.is_float:
+        limits = struct.pack("<2f", -1, 1)
+    else:
+        highest = 2**32 - 1 if format_.block_bytes else format_.one
+        limits = struct.pack("<iI", -highest * is_signed, highest)
     samples = b"".join(
-        struct.pack("<HBB4x", n * bits, bits - 1, channel | 0xC0 * is_float) + limits
-        for n, channel in enumerate((0, 1, 2, 15 | 0x10 * is_srgb)[: format_.channels])
+        struct.pack("<HBB4x", n * bits, bits - 1, channel | flags) + limits
+        for n, channel in enumerate(channels)
     )
-    size = 24 + len(samples)
-    return (
-        struct.pack(
-            "<2I2H4B4xB7x", 4 + size, 0, 2, size, 1, is_srgb, 1 + is_srgb, 0, format_.texel_bytes
-        )
-        + samples
-    )
+    size, side = 24 + len(samples), BLOCK - 1 if format_.block_bytes else 0
+    colors = _COLOR_MODELS.get(name, 1), is_srgb, 1 + is_srgb, 0
+    head = struct.pack("<2I2H4B2B2xB7x", 4 + size, 0, 2, size, *colors, side, side, block_bytes)
+    return head + samples
 
 
 CONTAINERS: dict[str, Callable[[Layout], Plan]] = {".ktx2": _ktx2, ".dds": _dds, ".raw": _raw}

@@ -1,21 +1,23 @@
-"""Read the headers of uncompressed KTX2 and DDS files."""
+"""Read the headers of KTX2 and DDS files."""
 
 import re
 import struct
 from itertools import accumulate
 from typing import NamedTuple
 
-from shadergen.support.formats import FORMATS
+from shadergen.support.formats import FORMATS, SRGB
 from shadergen.support.sizes import parse_size
 from shadergen.textures.containers import CONTAINERS, KTX2_MAGIC, KTX2_WRITER, Layout
 
 # Enough for any header.
 HEAD_BYTES = 2**16
 # With the sRGB twins of the 8-bit formats, which are read as they are stored, like a PNG.
-_VULKAN = {each.vulkan: name for name, each in FORMATS.items()} | {15: "r8", 22: "rg8", 43: "rgba8"}
-_DXGI = {each.dxgi: name for name, each in FORMATS.items()} | {29: "rgba8"}
+_VULKAN = {each.vulkan: name for name, each in FORMATS.items()} | {15: "r8", 22: "rg8"}
+_VULKAN |= {vulkan: name for name, (vulkan, _) in SRGB.items()}
+_DXGI = {each.dxgi: name for name, each in FORMATS.items()}
+_DXGI |= {dxgi: name for name, (_, dxgi) in SRGB.items()}
 # Direct3D 9's numbers, which stand in place of "DX10".
-_D3D9 = {111: "r16f", 113: "rgba16f", 116: "rgba32f"}
+_D3D9 = {111: "r16f", 112: "rg16f", 114: "r32f", 113: "rgba16f", 116: "rgba32f"}
 
 
 class Header(NamedTuple):
@@ -44,7 +46,9 @@ def _ktx2(head: bytes) -> Header:
         "<9I", head, len(KTX2_MAGIC)
     )
     if scheme or vulkan not in _VULKAN or layers > 1 or faces not in (1, 6):
-        raise ValueError(f"a KTX2 must hold one uncompressed texture in {', '.join(FORMATS)}")
+        raise ValueError(
+            f"a KTX2 must hold one texture in {', '.join(FORMATS)}, with no supercompression"
+        )
     keys_at, keys_length, start = struct.unpack_from("<2I16xQ", head, 56)
     keys = head[keys_at : keys_at + keys_length]
     layout = _layout((width, height, depth), _VULKAN[vulkan], levels, faces)

@@ -1,4 +1,4 @@
-"""What the PNG or EXR of a field says of itself, so that it reads back as that field."""
+"""What a file says of itself, so that it is known as ours, and a field reads back as one."""
 
 import re
 
@@ -8,10 +8,14 @@ from shadergen.textures.containers import Layout
 
 # Tells a field, whose first row is at v = 0, from a picture.
 FIELD_KEY = "shadergenField"
+ANIMATION_MARK = b"Made with shadergen"
+RADIANCE_MARK = b"#?RADIANCE\n# Made with shadergen\n"
 
 
 def field_mark(layout: Layout) -> dict[str, str]:
-    return {FIELD_KEY: f"{format_size(layout.size)} {layout.format}"}
+    """A cube's faces lie below each other, as in a 2D field."""
+    size = (*layout.size[:-1], layout.size[-1] * layout.faces)
+    return {FIELD_KEY: f"{format_size(size)} {layout.format}"}
 
 
 def read_field_mark(text: str) -> tuple[Size, int] | None:

@@ -37,7 +37,7 @@ def fill_mipmaps(file: BinaryIO, layout: Layout, offsets: Sequence[int]) -> None
             for axis, side in enumerate(size[-2::-1], start=1):
                 texels = _halve(texels.swapaxes(0, axis), side, 0).swapaxes(0, axis)
             texels = _recoded(texels, linear_to_srgb) if layout.is_srgb else texels
-            rounded = np.rint(texels) if format_.channel_bytes == 1 else texels
+            rounded = texels if format_.is_float else np.rint(texels)
             file.seek(destination + first * math.prod(smaller[:-1]) * format_.texel_bytes)
             file.write(rounded.astype(format_.dtype).tobytes())
 

@@ -1,6 +1,5 @@
 """Read arrays, containers and images."""
 
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from shadergen.support.errors import UsageError
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import display
 from shadergen.support.sizes import atlas_size, parse_size
+from shadergen.textures.compression import decompress
 from shadergen.textures.headers import HEAD_BYTES, Header, read_header
 from shadergen.textures.marks import FIELD_KEY, read_field_mark
 from shadergen.textures.texels import Texels, from_atlas, to_rgba
@@ -38,16 +38,20 @@ def read_file(path: Path) -> Contents:
 
 
 def _read_container(path: Path, header: Header) -> Contents:
-    format_ = FORMATS[header.layout.format]
-    shape = (*header.layout.size[::-1], format_.channels)
-    if path.stat().st_size < header.offsets[-1] + header.layout.level_bytes[0]:
+    layout, format_ = header.layout, FORMATS[header.layout.format]
+    if path.stat().st_size < header.offsets[-1] + layout.level_bytes[0]:
         raise ValueError("the file is cut short")
-    faces = [
-        np.fromfile(path, format_.dtype, math.prod(shape), offset=offset).reshape(shape)
-        for offset in header.offsets
-    ]
-    texels = to_rgba(np.stack(faces) if faces[1:] else faces[0], spreads_grey=False)
-    return Contents(texels, is_picture=header.is_top_down and texels.ndim == 3)
+
+    def face(offset: int) -> Texels:
+        stored = np.fromfile(path, np.uint8, layout.level_bytes[0], offset=offset)
+        if format_.block_bytes:
+            return decompress(stored.data, layout.size, layout.format)
+        return stored.view(format_.dtype).reshape(*layout.size[::-1], format_.channels)
+
+    faces = list(map(face, header.offsets))
+    texels = np.stack(faces) if faces[1:] else faces[0]
+    is_picture = header.is_top_down and texels.ndim == 3
+    return Contents(to_rgba(texels, spreads_grey=is_picture and not header.is_ours), is_picture)
 
 
 def _read_image(path: Path) -> Contents:

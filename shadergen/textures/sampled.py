@@ -10,6 +10,7 @@ from shadergen.run.draws import Texture
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.sizes import atlas_size, parse_size
+from shadergen.textures.panoramas import panorama_to_cube
 from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels, from_atlas, mipmaps, to_floats, to_rgba
 
@@ -22,7 +23,10 @@ def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
         read_file(source) if isinstance(source, Path) else (np.asarray(source), False)
     )
     layered = parameter.type is not SAMPLER_2D
-    if is_image and texels.ndim == 3:
+    texels = to_floats(texels) if is_image else texels
+    if is_picture and parameter.type is SAMPLER_CUBE and texels.shape[1] == 2 * texels.shape[0]:
+        texels = panorama_to_cube(texels)
+    elif is_image and texels.ndim == 3:
         texels = _layers(texels, parameter, what) if layered else texels[:: -1 if is_picture else 1]
     elif is_image and not layered:
         raise UsageError(f"{what} takes one image, not the {len(texels)} layers of {source}")
@@ -35,7 +39,7 @@ def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
     ):
         form = "[layer, y, x, channel]" if layered else "[y, x, channel]"
         raise UsageError(f"{what} takes a float or unsigned {form} array, not {texels.shape}")
-    texels = to_rgba(to_floats(texels), spreads_grey=True)
+    texels = to_rgba(texels if is_image else to_floats(texels), spreads_grey=True)
     texels = texels if layered else texels[None]
     depth, height, width, _ = texels.shape
     if parameter.type is SAMPLER_CUBE and (depth != 6 or width != height):

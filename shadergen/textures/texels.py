@@ -15,22 +15,22 @@ Texels = NDArray[Any]
 
 def to_floats(texels: Texels) -> NDArray[np.float32]:
     floats = texels.astype(np.float32)
-    if texels.dtype.kind == "u":
+    if texels.dtype.kind in "ui":
         floats /= np.iinfo(texels.dtype).max
-    return floats
+    return floats.clip(-1, None, out=floats) if texels.dtype.kind == "i" else floats
 
 
 def to_format(texels: Texels, format_: str) -> Texels:
     """Round as a GPU's store does, and reset the channels that the format lacks as its load does.
 
-    In 8 bits NaN becomes 0.
+    In whole numbers NaN becomes 0. Nothing is compressed.
     """
-    dtype, channels = np.dtype(FORMATS[format_].dtype), FORMATS[format_].channels
-    one = 255 if dtype.kind == "u" else 1
+    stored = FORMATS[format_]
+    dtype, channels, one = np.dtype(stored.dtype), stored.channels, stored.one
     if texels.dtype != dtype:
         floats = to_floats(texels)
-        if dtype.kind == "u":
-            floats = np.rint(np.nan_to_num(floats, copy=False).clip(0, 1, out=floats) * one)
+        if not stored.is_float:
+            floats = np.rint(np.nan_to_num(floats, copy=False).clip(*stored.span, out=floats) * one)
         with np.errstate(over="ignore"):
             texels = floats.astype(dtype)
     if channels < 4:
@@ -45,7 +45,7 @@ def to_rgba(texels: Texels, *, spreads_grey: bool) -> Texels:
     if channels == 4:
         return texels
     rgba = np.zeros((*texels.shape[:-1], 4), texels.dtype)
-    rgba[..., 3] = np.iinfo(texels.dtype).max if texels.dtype.kind == "u" else 1
+    rgba[..., 3] = np.iinfo(texels.dtype).max if texels.dtype.kind in "ui" else 1
     rgba[..., : 3 if channels == 1 and spreads_grey else channels] = texels
     return rgba
 

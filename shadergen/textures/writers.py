@@ -1,76 +1,125 @@
 """Write pictures and fields to files."""
 
-import os
-import zlib
-from collections.abc import Iterable, Mapping
+import math
+import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from shadergen.support.formats import FORMATS
-from shadergen.textures.containers import CONTAINERS, Layout
+from shadergen.support.formats import BLOCK, FORMATS, UNCOMPRESSED
+from shadergen.textures.compression import Loss, as_decoded, compress
+from shadergen.textures.containers import CONTAINERS, Layout, Plan
+from shadergen.textures.images import write_exr, write_png, write_radiance
 from shadergen.textures.marks import field_mark
 from shadergen.textures.mipmaps import fill_mipmaps
-from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
+from shadergen.textures.texels import Texels, to_atlas, to_floats
+
+_IMAGES = {".png": write_png, ".exr": write_exr, ".hdr": write_radiance}
+_TEXELS_AT_ONCE = 2**22
 
 
 def write_slabs(
     path: Path, slabs: Iterable[Texels], layout: Layout, *, is_field: bool = False
-) -> None:
+) -> Loss | None:
     """The file's suffix picks the container. Only an atlas holds more than one slab in memory.
 
-    The slabs have four channels of the format's type. Each face of a cube is one slab.
+    The slabs have four channels of the format's type. A cube's are the rows of its faces.
     """
-    suffix, channels = path.suffix.lower(), FORMATS[layout.format].channels
-    if suffix in (".png", ".exr"):
-        atlas = to_atlas(np.concatenate([slab[..., :channels] for slab in slabs]))
-        (write_png if suffix == ".png" else _write_exr)(
-            path, atlas, field_mark(layout) if is_field else {}
-        )
-        return
+    suffix, format_ = path.suffix.lower(), FORMATS[layout.format]
+    if suffix in _IMAGES:
+        parts = [slab[..., : format_.channels] for slab in slabs]
+        atlas = to_atlas(np.concatenate(parts) if parts[1:] else parts[0])
+        _IMAGES[suffix](path, atlas, field_mark(layout) if is_field else {})
+        return None
     with path.open("w+b") as file:
         if suffix == ".npy":
-            header = {"descr": "<f4", "fortran_order": False, "shape": (*layout.size[::-1], 4)}
-            np.lib.format.write_array_header_1_0(file, header)
-            for slab in slabs:
-                file.write(np.ascontiguousarray(to_floats(slab)).data)
-            return
+            shape = (*[6] * (layout.faces == 6), *layout.size[::-1], 4)
+            pieces = (as_decoded(piece, layout.format) for _, piece in _by_face(slabs, layout))
+            write_floats(file, pieces, shape)
+            return None
         plan = CONTAINERS[suffix](layout)
         file.write(plan.header)
-        for number, slab in enumerate(slabs):
-            if number < layout.faces:
-                file.seek(plan.offsets[number][0])
-            file.write(np.ascontiguousarray(slab[..., :channels]).data)
-        for offsets in plan.offsets:
-            fill_mipmaps(file, layout, offsets)
+        if format_.block_bytes:
+            return _write_blocks(file, slabs, layout, plan)
+        _write_levels(file, slabs, layout, plan)
+    return None
 
 
-def write_png(path: Path | BinaryIO, image: Texels, marks: Mapping[str, str] | None = None) -> None:
-    """With no gamma chunk: engines that honour one would change the data as they load it."""
-    from PIL import Image, PngImagePlugin
-
-    pixels = to_format(image, "rgba8")
-    if pixels.shape[-1] == 2:  # PNG's two channels are grey and alpha
-        pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)))
-    texts = PngImagePlugin.PngInfo()
-    for key, text in (marks or {}).items():
-        texts.add_text(key, text)
-    # On noise and skies, run lengths alone are both faster and smaller than zlib's search.
-    Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels).save(
-        path, "PNG", compress_type=zlib.Z_RLE, pnginfo=texts
-    )
+def write_floats(file: BinaryIO, pieces: Iterable[Texels], shape: tuple[int, ...]) -> None:
+    header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
+    for piece in pieces:
+        floats = piece if piece.dtype == np.float32 else to_floats(piece)
+        file.write(np.ascontiguousarray(floats).data)
 
 
-def _write_exr(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
-    import OpenEXR
+def _by_face(slabs: Iterable[Texels], layout: Layout) -> Iterator[tuple[int | None, Texels]]:
+    """Pieces that lie within one face, each with the number of the face that it begins, if any.
 
-    pixels = image if image.dtype.kind == "f" else to_floats(image)
-    planes = zip("RGBA", np.moveaxis(pixels, -1, 0), strict=False)
-    channels = {name: np.ascontiguousarray(plane) for name, plane in planes}
-    header = {"compression": OpenEXR.PIZ_COMPRESSION, "type": OpenEXR.scanlineimage, **marks}
-    OpenEXR.set_global_thread_count(os.cpu_count() or 1)
-    try:
-        OpenEXR.File(header, channels).write(str(path))
-    except RuntimeError as error:
-        raise OSError(str(error)) from None
+    In 2D, none ends inside a row of compressed blocks.
+    """
+    length, done, face = layout.size[-1], 0, 0
+    step = BLOCK if FORMATS[layout.format].block_bytes and len(layout.size) == 2 else 1
+    held = None
+    for slab in slabs:
+        held = np.concatenate([held, slab]) if held is not None and len(held) else slab
+        while count := length - done if len(held) >= length - done else len(held) // step * step:
+            yield (None if done else face), held[:count]
+            held, done = held[count:], (done + count) % length
+            face += not done
+
+
+def _write_levels(file: BinaryIO, slabs: Iterable[Texels], layout: Layout, plan: Plan) -> None:
+    for face, piece in _by_face(slabs, layout):
+        if face is not None:
+            file.seek(plan.offsets[face][0])
+        file.write(np.ascontiguousarray(piece[..., : FORMATS[layout.format].channels]).data)
+    for offsets in plan.offsets:
+        fill_mipmaps(file, layout, offsets)
+
+
+def _write_blocks(file: BinaryIO, slabs: Iterable[Texels], layout: Layout, plan: Plan) -> Loss:
+    """The loss is that of the first level. The others are made from texels not yet compressed."""
+    losses = [Loss()]
+
+    def written(pieces: Iterable[tuple[int | None, Texels]], level: int) -> Iterator[Texels]:
+        for face, piece in pieces:
+            if face is not None:
+                file.seek(plan.offsets[face][level])
+            for blocks, loss in compress(piece, layout.format):
+                file.write(blocks)
+                losses[0] = losses[0] if level else losses[0].joined(loss)
+            yield piece
+
+    first = written(_by_face(slabs, layout), 0)
+    if not layout.mipmaps:
+        _exhaust(first)
+        return losses[0]
+    plain = layout._replace(format=UNCOMPRESSED[layout.format])
+    with tempfile.TemporaryFile(dir=Path(file.name).parent) as spool:
+        spooled = CONTAINERS[".raw"](plain)
+        _write_levels(spool, first, plain, spooled)
+        for level in range(1, len(layout.level_sizes)):
+            _exhaust(written(_read_level(spool, plain, spooled, level), level))
+    return losses[0]
+
+
+def _read_level(
+    file: BinaryIO, layout: Layout, plan: Plan, level: int
+) -> Iterator[tuple[int | None, Texels]]:
+    *sides, length = layout.level_sizes[level]
+    channels = FORMATS[layout.format].channels
+    step = max(1, _TEXELS_AT_ONCE // math.prod(sides) // BLOCK) * BLOCK
+    for face, offsets in enumerate(plan.offsets):
+        file.seek(offsets[level])
+        for start in range(0, length, step):
+            shape = (min(step, length - start), *sides[::-1], channels)
+            piece = np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
+            yield (None if start else face), piece
+
+
+def _exhaust(pieces: Iterable[Texels]) -> None:
+    for _ in pieces:
+        pass

@@ -2,6 +2,9 @@
 # standard error, so that it interleaves with Godot's own error messages.
 extends SceneTree
 
+# The material of each animation that has further frames.
+var films := {}
+
 
 func _initialize():
 	var driver := RenderingServer.get_video_adapter_name()
@@ -9,17 +12,26 @@ func _initialize():
 	printerr("@driver Godot %s on %s, %s" % [Engine.get_version_info().string, driver, api])
 	while OS.read_string_from_stdin(64):
 		var draw = JSON.parse_string(FileAccess.get_file_as_string("res://request.json"))
-		var shader := Shader.new()
-		shader.code = draw.code
-		shader.get_shader_uniform_list()  # makes Godot compile it, even when headless
+		var film: Dictionary = draw.get("film", {"name": "", "is_first": true, "is_last": true})
+		var shader: Shader = Shader.new() if film.is_first else films[film.name].shader
+		if film.is_first:
+			shader.code = draw.code
+			shader.get_shader_uniform_list()  # makes Godot compile it, even when headless
 		if draw.has("output"):
-			await render(shader, draw)
+			if not root.is_inside_tree():
+				await process_frame  # until then, no viewport is drawn
+			if film.is_first:
+				films[film.name] = with_passes(draw) if draw.has("passes") else ShaderMaterial.new()
+			await render(filled(films[film.name], shader, draw), draw)
+			if film.is_last:
+				films.erase(film.name)
 		printerr("@end")
 	quit()
 
 
 func filled(material: ShaderMaterial, shader: Shader, draw: Dictionary) -> ShaderMaterial:
-	material.shader = shader
+	if material.shader != shader:
+		material.shader = shader
 	for uniform in draw.uniforms:
 		material.set_shader_parameter(uniform.name, to_variant(uniform))
 	for texture in draw.textures:
@@ -27,24 +39,22 @@ func filled(material: ShaderMaterial, shader: Shader, draw: Dictionary) -> Shade
 	return material
 
 
-func run_passes(shader: Shader, draw: Dictionary) -> ShaderMaterial:
-	var material := filled(load("res://shadergen_passes.gd").new(), shader, draw)
+func with_passes(draw: Dictionary) -> ShaderMaterial:
+	var material: ShaderMaterial = load("res://shadergen_passes.gd").new()
 	for each in draw.passes:
 		var own := Shader.new()
 		own.code = each.code
 		material.passes.append(filled(ShaderMaterial.new(), own, each))
 	material.wiring = draw.wiring
 	material.resolution = Vector2i(draw.width, draw.height)
-	material.time = draw.time
 	material.time_scale = 0.0
-	material.catch_up()
 	return material
 
 
-func render(shader: Shader, draw: Dictionary):
-	if not root.is_inside_tree():
-		await process_frame  # until then, no viewport is drawn
-	var material := run_passes(shader, draw) if draw.has("passes") else filled(ShaderMaterial.new(), shader, draw)
+func render(material: ShaderMaterial, draw: Dictionary):
+	if draw.has("passes"):
+		material.time = draw.time
+		material.catch_up()
 
 	var rect := ColorRect.new()
 	rect.position = Vector2(0, draw.margin)

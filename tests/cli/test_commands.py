@@ -83,7 +83,7 @@ def test_build_never_overwrites_a_source(command, write):
         ("bake sky-clouds -o a.raw", "use render"),
         ("bake cloud-noise --size 8x8 -o a.raw", "write N or WxHxD"),
         ("bake cloud-noise --size 2048 -o a.raw", "texels in all"),
-        ("bake cloud-noise --format rgba16f -o a.png", "holds 8 bits"),
+        ("bake cloud-noise --format rgba16f -o a.png", "use rgba16"),
     ],
 )
 def test_wrong_usage_gets_a_message_and_status_2(command, write, folder, line, complaint):

@@ -59,17 +59,27 @@ func spatial(viewport: SubViewport, job: Dictionary):
 
 
 func sky(viewport: SubViewport, job: Dictionary):
+	look_at_sky(viewport, material(job), job.fov, job.pitch)
+
+
+func look_at_sky(viewport: SubViewport, sky_material: Material, fov: float, pitch: float):
 	var camera := Camera3D.new()
-	camera.fov = job.fov
-	camera.rotation_degrees.x = job.pitch
+	camera.fov = fov
+	camera.rotation_degrees.x = pitch
 	camera.environment = Environment.new()
 	camera.environment.background_mode = Environment.BG_SKY
 	camera.environment.sky = Sky.new()
 	camera.environment.sky.radiance_size = Sky.RADIANCE_SIZE_32
-	camera.environment.sky.sky_material = material(job)
+	camera.environment.sky.sky_material = sky_material
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
 	camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
 	viewport.add_child(camera)
+
+
+func panorama(viewport: SubViewport, job: Dictionary):
+	var made := PanoramaSkyMaterial.new()
+	made.panorama = ImageTexture.create_from_image(Image.load_from_file(ProjectSettings.globalize_path(job.path)))
+	look_at_sky(viewport, made, 90.0, 0.0)
 
 
 func scene(viewport: SubViewport, job: Dictionary):

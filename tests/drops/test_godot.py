@@ -20,6 +20,14 @@ TEXTURES += [
     (3, "r16f", True),
     (3, "rg8", True),
 ]
+OTHER_FORMATS = {
+    "bc4": 0.005,
+    "bc5": 0.005,
+    "bc7": 1e-6,
+    "r16": 1e-5,
+    "rgba16": 1e-5,
+    "rgba8snorm": 0.005,
+}
 # The bytes of each channel of each texel, side by side, with the slices below each other.
 READER = """shader_type canvas_item; render_mode blend_disabled;
 uniform sampler{n}D data : filter_nearest_mipmap;
@@ -77,6 +85,13 @@ def plan(addon):
             "code": READER.format(n=n, swizzle=".xy" * (n == 2)),
             "texture": f"{addon}/texture-{n}-{format_}-{mipmaps}/{name}",
         }
+    for format_ in OTHER_FORMATS:
+        jobs["code", format_] = {
+            "size": (32, 4),
+            "transparent": True,
+            "code": READER.format(n=2, swizzle=".xy"),
+            "texture": f"{addon}/{format_}/grain2.dds",
+        }
     jobs["code", "library"] = {
         "size": (4, 4),
         "code": f"""shader_type canvas_item;
@@ -101,6 +116,16 @@ def addon(tmp_path_factory):
         shadergen.drop(
             "godot", [drops.grain(addon, n)], addon / f"texture-{n}-{format_}-{mipmaps}", **settings
         )
+    for format_ in OTHER_FORMATS:
+        with pytest.warns(shadergen.ShaderWarning, match="added an error|ships as"):
+            shadergen.drop(
+                "godot",
+                [drops.grain(addon, 2)],
+                addon / format_,
+                size=(8, 4),
+                format=format_,
+                mipmaps=True,
+            )
     (addon / "clock.glsl").write_text(
         "vec4 effect(Inputs i) { return vec4(i.seconds >= 3600u && i.time < 3700.0); }"
     )
@@ -171,6 +196,13 @@ def test_every_texel_reads_back_exactly(addon, drawn, dimensions, format_, mipma
     read = np.rint(drawn["code", dimensions, format_, mipmaps] * 255).astype("u1").view("<f4")
     # A driver may divide by 255 with a different last bit.
     assert np.abs(read.reshape(baked.shape) - baked).max() <= (2e-7 if "8" in format_ else 0)
+
+
+@pytest.mark.parametrize("format_", OTHER_FORMATS)
+def test_compressed_and_substituted_formats_keep_their_precision(addon, drawn, format_):
+    baked = shadergen.bake(drops.grain(addon, 2), size=(8, 4), format=format_)
+    read = np.rint(drawn["code", format_] * 255).astype("u1").view("<f4")
+    assert np.abs(read.reshape(baked.shape) - baked).max() <= OTHER_FORMATS[format_]
 
 
 def test_a_library_can_be_included(addon, drawn):

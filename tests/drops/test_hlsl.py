@@ -15,6 +15,7 @@ from tests.helpers.drops import PICTURES, gap
 from tests.helpers.materials import PATTERN
 
 # What the engines have defined by the time they include a node's file.
+FRAGMENT = {"stage": "fragment", "entry_points": {"fragment": "main"}, "uniforms": []}
 PRELUDE = """
 #define PI 3.14159265
 struct Inputs { int clash; };
@@ -118,7 +119,7 @@ def run_node(engine, folder, picture, tuned, defines=""):
     )
     main = f"float4 main(float4 at : SV_Position) : SV_Target {{ float4 color; {setup} {call}; return color; }}"
     code = "\n".join([defines, PRELUDE, include, include, declarations, main])
-    reflection = {"stage": "fragment", "entry_points": {"fragment": "main"}, "textures": entries}
+    reflection = FRAGMENT | {"textures": entries}
     (output := folder / "pixels").touch()
     assert runtimes.runtime("hlsl").run(
         [Draw(code, reflection, {}, textures, picture.size, output, timeout=120)]
@@ -183,7 +184,7 @@ def test_a_materials_nodes_give_its_maps(write, folder, engine):
             float3 albedo, normal, emission; float alpha, roughness, metallic, occlusion, height, lift;
             {calls} return {color}; }}"""
         code = PRELUDE + next(folder.glob("out/rock.*")).read_text() + main
-        reflection = {"stage": "fragment", "entry_points": {"fragment": "main"}, "textures": []}
+        reflection = FRAGMENT | {"textures": []}
         (output := folder / "pixels").touch()
         assert runtimes.runtime("hlsl").run([Draw(code, reflection, {}, {}, (8, 8), output)]) == [
             None

@@ -78,8 +78,8 @@ def test_a_fault_in_a_statement(error, body, complaint):
     ("text", "complaint"),
     [
         ("attribute vec3 position;", "vertex shader"),
-        (shadertoy("") + shadertoy(""), "multi-pass"),
-        ("vec2 mainSound(int n, float t) { return vec2(t); }", "single Image pass"),
+        (shadertoy("") + shadertoy(""), "for several tabs"),
+        ("vec2 mainSound(int n, float t) { return vec2(t); }", "no sound, VR or cube"),
         ("void mainImage(vec4 c) {}", "an entry point is one of"),
         ("uniform sampler2DArray s;", "sampler2DArray is not supported"),
         ("uniform float x = iTime;", "finite constant"),

@@ -13,7 +13,7 @@ def expand(write):
         path = write("shaders/main.glsl", text)
         loader = Loader(path, {}, (), None)
         with (log := Log()).raising():
-            tokens = preprocess(loader.load(path), loader, log)
+            tokens = preprocess([loader.load(path)], loader, log)
         return " ".join(t.text for t in tokens if t.kind not in ("comment", "blank", "end"))
 
     return expand

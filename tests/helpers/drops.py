@@ -155,7 +155,7 @@ vec4 field(vec{n} p) {{
 }}
 """
 SIZES = {2: (7, 6), 3: (7, 6, 5)}
-FORMATS = ("r8", "rg8", "rgba8", "r16f", "rgba16f", "rgba32f")
+FORMATS = ("r8", "rg8", "rgba8", "r16f", "rg16f", "rgba16f", "r32f", "rgba32f")
 
 
 def grain(folder, dimensions):

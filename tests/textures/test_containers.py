@@ -1,6 +1,5 @@
 """Texture files, read by others' readers. Godot reads the DDS files in the tests of its drop."""
 
-import json
 import os
 import pty
 import resource
@@ -21,18 +20,21 @@ from shadergen.textures import mipmaps
 from shadergen.textures.containers import Layout
 from shadergen.textures.writers import write_slabs
 from tests.helpers import drops
+from tests.helpers.ktx2 import read_ktx2
 from tests.helpers.sources import RAMP
 
 # Vulkan's number, the type of a channel, and how many there are.
 FORMATS = {"r8": (9, "u1", 1), "rg8": (16, "u1", 2), "rgba8": (37, "u1", 4)}
 FORMATS |= {"r16f": (76, "<f2", 1), "rgba16f": (97, "<f2", 4), "rgba32f": (109, "<f4", 4)}
+FORMATS |= {"r16": (70, "<u2", 1), "rgba16": (91, "<u2", 4), "rgba8snorm": (38, "i1", 4)}
+FORMATS |= {"rg16f": (83, "<f2", 2), "r32f": (100, "<f4", 1)}
 KINDS = [(n, format_) for n in (2, 3) for format_ in FORMATS]
 
 
 def stored(source, size, format_):
     _, dtype, channels = FORMATS[format_]
     baked = shadergen.bake(source, size=size, format=format_)[..., :channels]
-    return (np.rint(baked * 255) if dtype == "u1" else baked).astype(dtype)
+    return (baked if "f" in dtype else np.rint(baked * np.iinfo(dtype).max)).astype(dtype)
 
 
 def area_mean(texels, shape):
@@ -57,11 +59,7 @@ def ktx2(tmp_path_factory):
             shadergen.bake_to_file(
                 drops.grain(folder, n), path, size=drops.SIZES[n], format=format_, mipmaps=mips
             )
-    reader = Path(__file__).with_name("read_ktx2.js")
-    output = subprocess.run(
-        ["node", reader, *paths.values()], check=True, capture_output=True
-    ).stdout
-    return folder, dict(zip(paths, json.loads(output), strict=True))
+    return folder, dict(zip(paths, read_ktx2(*paths.values()), strict=True))
 
 
 @pytest.mark.parametrize(("dimensions", "format_"), KINDS)
@@ -86,14 +84,15 @@ def test_ktx2(ktx2, dimensions, format_):
         assert [sample["channelType"] & 15 for sample in descriptor["samples"]] == [0, 1, 2, 15][
             :channels
         ]
-        assert file["levels"][0] == file["three"]["data"] == texels.tobytes().hex()
-        assert (file["three"]["colorSpace"], file["three"]["is3D"]) == ("", dimensions == 3)
+        assert file["levels"][0] == texels.tobytes().hex()
+        if format_ not in ("r16", "rgba8snorm"):  # which three's loader does not know
+            assert file["three"]["data"] == texels.tobytes().hex()
+            assert (file["three"]["colorSpace"], file["three"]["is3D"]) == ("", dimensions == 3)
     for level in file["levels"][1:]:
         shape = [max(1, side // 2) for side in texels.shape[:-1]]
         smaller = np.frombuffer(bytes.fromhex(level), dtype).reshape(*shape, channels)
-        assert (
-            np.abs(smaller - area_mean(texels, shape)).max()
-            <= {"u1": 0.501, "<f2": 5e-4, "<f4": 1e-6}[dtype]
+        assert np.abs(smaller - area_mean(texels, shape)).max() <= {"<f2": 5e-4, "<f4": 1e-6}.get(
+            dtype, 0.51
         )
         texels = smaller
 
@@ -112,6 +111,35 @@ def test_png(folder, format_, mode):
     image, texels = Image.open("a.png"), stored(source, (7, 6), format_)
     assert (image.mode, image.info) == (mode, {"shadergenField": f"7x6 {format_}"})
     assert np.array_equal(np.atleast_3d(image)[..., : texels.shape[-1]], texels)
+
+
+@pytest.mark.parametrize("format_", ["r16", "rgba16"])
+def test_png_of_16_bits(folder, format_):
+    source = drops.grain(folder, 2)
+    for _ in range(2):  # the second replaces the first
+        shadergen.bake_to_file(source, "a.png", size=(7, 6), format=format_)
+    image, texels = Image.open("a.png"), stored(source, (7, 6), format_)
+    assert not {"gamma", "srgb", "icc_profile"} & image.info.keys()
+    # Of four channels, Pillow keeps the upper bytes.
+    assert np.array_equal(np.atleast_3d(image), texels if format_ == "r16" else texels >> 8)
+    assert (texels % 257).any()
+
+
+@pytest.mark.parametrize("target", ["gles300", "glsl450", "wgsl", "godot"])
+def test_every_target_fills_all_16_bits(write, target):
+    source = write("a.glsl", "vec4 field(vec2 p) { return vec4(0.5 + p.x / 256.0); }")
+    baked = shadergen.bake(source, size=(128, 1), format="r16", target=target)[0, :, 0]
+    assert np.abs(baked - (0.5 + np.arange(128) / 2**15)).max() <= 0.51 / 65535
+
+
+@pytest.mark.parametrize(
+    ("format_", "value", "held"),
+    [("r16", 1.001, "0 to 1"), ("rgba8snorm", -1.1, "-1 to 1"), ("bc4", -0.1, "0 to 1")],
+)
+def test_no_format_clips(write, format_, value, held):
+    source = write("a.glsl", f"vec4 field(vec2 p) {{ return vec4({value} * p.x / 0.75); }}")
+    with pytest.raises(shadergen.RunError, match=f"{format_} holds {held}"):
+        shadergen.bake_to_file(source, "a.ktx2", size=4, format=format_)
 
 
 @pytest.mark.parametrize("format_", FORMATS)
@@ -155,7 +183,11 @@ def test_the_mipmaps_of_tiles_are_tiles_of_mipmaps(folder):
     ("arguments", "message"),
     [
         ("--mipmaps -o a.png", "holds no mipmaps"),
-        ("--format r16f -o a.png", "holds 8 bits"),
+        ("--format r16f -o a.png", "not r16f; use r16, or write .ktx2"),
+        ("--format rgba32f -o a.png", "use rgba16,"),
+        ("--format bc5 -o a.png", "use rg8, or write .ktx2 or .dds"),
+        ("--format bc7 -o a.exr", "no compressed blocks, not bc7; use rgba8"),
+        ("-o a.hdr", "panorama of --cube"),
         ("--size 1024 -o a.exr", "the atlas would be 32768x32768"),
         ("--format rgb8 -o a.dds", "unknown format 'rgb8'"),
         ("-o a.ktx", "must end in .ktx2, .dds"),

@@ -34,12 +34,14 @@ def sampled(path, name="image"):
     ("name", "size"), [("image", (5, 3)), ("volume", (8, 4, 4)), ("volume", (5, 3, 7))]
 )
 @pytest.mark.parametrize("format_", FORMATS)
+@pytest.mark.filterwarnings("ignore:.*sides that 4 divides")
 def test_a_baked_file_reads_back_as_its_field(write, name, size, format_):
     source = write(
         "f.glsl", f"vec4 field(vec{len(size)} p) {{ return vec4(p.yx, p[{len(size) - 1}], p.x); }}"
     )
     field = shadergen.bake(source, size=size, format=format_)
-    for suffix in ("ktx2", "dds", "exr", "npy", *["png"] * format_.endswith("8")):
+    images = ["exr"] * ("bc" not in format_) + ["png"] * format_.endswith(("8", "16"))
+    for suffix in ("ktx2", "dds", "npy", *images):
         mipmaps = suffix in ("ktx2", "dds")
         shadergen.bake_to_file(source, f"f.{suffix}", size=size, format=format_, mipmaps=mipmaps)
         assert np.array_equal(sampled(f"f.{suffix}", name), field), suffix

@@ -7,6 +7,8 @@ const FORMATS = {
   16: { name: "rg8", channels: 2, Type: Uint8Array },
   37: { name: "rgba8", channels: 4, Type: Uint8Array },
   76: { name: "r16f", channels: 1, Type: Uint16Array },
+  83: { name: "rg16f", channels: 2, Type: Uint16Array },
+  100: { name: "r32f", channels: 1, Type: Float32Array },
   97: { name: "rgba16f", channels: 4, Type: Uint16Array },
   109: { name: "rgba32f", channels: 4, Type: Float32Array },
 };

@@ -10,6 +10,8 @@ const FORMATS = {
   rg8: ["RG8", "RG", "UNSIGNED_BYTE"],
   rgba8: ["RGBA8", "RGBA", "UNSIGNED_BYTE"],
   r16f: ["R16F", "RED", "HALF_FLOAT"],
+  rg16f: ["RG16F", "RG", "HALF_FLOAT"],
+  r32f: ["R32F", "RED", "FLOAT"],
   rgba16f: ["RGBA16F", "RGBA", "HALF_FLOAT"],
   rgba32f: ["RGBA32F", "RGBA", "FLOAT"],
 };
@@ -112,7 +114,7 @@ function createTargets(gl, reflection) {
 
 export async function load(gl, asset) {
   const { format, size, faces, levels } = await fetchTexels(asset.url);
-  if (format === "rgba32f") need(gl, "OES_texture_float_linear");
+  if (format.endsWith("32f")) need(gl, "OES_texture_float_linear");
   const [texture, target] = allocate(gl, format, size, faces, levels.length);
   const layout = FORMATS[format].slice(1).map((name) => gl[name]);
   const unpacking = { UNPACK_ALIGNMENT: 1, UNPACK_FLIP_Y_WEBGL: 0, UNPACK_PREMULTIPLY_ALPHA_WEBGL: 0 };
@@ -134,7 +136,7 @@ export async function generate(gl, asset, options = {}) {
   const uniforms = new Uniforms(shader.reflection, options.parameters);
   const size = fieldSize(asset, options.size);
   if (format.endsWith("f")) need(gl, "EXT_color_buffer_float");
-  if (format === "rgba32f") need(gl, "OES_texture_float_linear");
+  if (format.endsWith("32f")) need(gl, "OES_texture_float_linear");
   const inputs = await gather(gl, shader, { generate: true });
   const pass = createStage(gl, shader.reflection, shader.code, (entry) => inputs[entry.parameter].texture);
   const levels = mipmaps ? levelsOf(size) : 1;

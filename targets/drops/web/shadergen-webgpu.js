@@ -11,6 +11,8 @@ const FORMATS = {
   rg8: "rg8unorm",
   rgba8: "rgba8unorm",
   r16f: "r16float",
+  rg16f: "rg16float",
+  r32f: "r32float",
   rgba16f: "rgba16float",
   rgba32f: "rgba32float",
 };
@@ -188,7 +190,7 @@ function createStage(device, reflection, code, formatOf, bindings) {
   const buffer = device.createBuffer({ size, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
   bindings.push([binding, { buffer: {} }, () => ({ buffer })]);
   for (const entry of reflection.textures) {
-    const isPlain = formatOf(entry) === "rgba32float" && !device.features.has("float32-filterable");
+    const isPlain = formatOf(entry).endsWith("32float") && !device.features.has("float32-filterable");
     if (isPlain && entry.filter !== "nearest") {
       throw new Error(`'${entry.parameter}' holds 32-bit floats, which this device cannot filter`);
     }

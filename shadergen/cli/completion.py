@@ -1,0 +1,73 @@
+"""What a shell offers when Tab is pressed."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import shadergen
+from shadergen.support.errors import ShadergenError
+from shadergen.support.paths import builtin_sources
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+    from shadergen.ir.program import Program
+
+SHELLS = ("bash", "zsh", "fish")
+_Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+
+def script(commands: click.Command, shell: str) -> str:
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    return completer(commands, {}, "shadergen", "_SHADERGEN_COMPLETE").source()
+
+
+def words(choices: Iterable[str]) -> _Completer:
+    return lambda _context, _parameter, typed: [w for w in choices if w.startswith(typed)]
+
+
+def files(context: click.Context, parameter: click.Parameter, typed: str) -> "list[CompletionItem]":
+    return click.Path().shell_complete(context, parameter, typed)
+
+
+def folders(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> "list[CompletionItem]":
+    return click.Path(file_okay=False).shell_complete(context, parameter, typed)
+
+
+def source_names(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> "list[str] | list[CompletionItem]":
+    """Bash shows either our words or its own files, so where built-ins match we list both."""
+    builtins = words(builtin_sources())(context, parameter, typed)
+    nearby = sorted(path.name for path in Path().glob("*") if path.name.startswith(typed))
+    nearby = [name for name in nearby if not name.startswith(".")]
+    return builtins + nearby if builtins else files(context, parameter, typed)
+
+
+def _programs(context: click.Context) -> "list[Program]":
+    given = context.params
+    named = (
+        given.get("sources") or [given.get("source")] * bool(given.get("source")) or context.args
+    )
+    with suppress(ShadergenError), warnings.catch_warnings(action="ignore"):
+        return shadergen.describe(named, include=given.get("include") or ())
+    return []
+
+
+def parameter_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    settable = (p for each in _programs(context) for p in each.parameters.values() if not p.role)
+    return words(sorted({f"{each.name}=" for each in settable}))(context, parameter, typed)
+
+
+def option_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    names = {f"{name}=" for each in _programs(context) for name in each.options}
+    return words(sorted(names))(context, parameter, typed)
