@@ -49,7 +49,10 @@ def _openexr(path, image):
 def _ispc(path, image):
     height, width, channels = image.shape
     surface = ispc.RGBASurface(np.ascontiguousarray(image).data, width, height, width * channels)
-    bc7 = partial(ispc.compress_blocks_bc7, settings=ispc.BC7EncSettings.from_profile("alpha_fast"))
+
+    def bc7(surface):
+        return ispc.compress_blocks_bc7(surface, ispc.BC7EncSettings.from_profile("alpha_fast"))
+
     path.write_bytes(
         {1: ispc.compress_blocks_bc4, 2: ispc.compress_blocks_bc5, 4: bc7}[channels](surface)
     )

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from shadergen.golden.results import (
-    Report,
-)
+from shadergen.golden.results import Report
+from shadergen.golden.stale import replacing_verdicts
 from shadergen.golden.suite import run_suite
 from shadergen.jobs.request import Options, Settings, make_request
 from shadergen.support import limits
@@ -36,16 +35,17 @@ def run_tests(
     `size`, `time`, `format`, `parameters` and `options` override those of every case. With
     `update`, a case on which all targets agree gets a new golden if it fails against the old one.
     """
-    request = make_request(
-        sources=sources,
-        targets=targets,
-        size=size,
-        time=time,
-        format=format,
-        parameters=parameters,
-        options=options,
-        include=include,
-        timeout=timeout,
-    )
     folder, xml = (None if path is None else Path(path) for path in (report, junit))
-    return run_suite(request, update=update, report=folder, junit=xml)
+    with replacing_verdicts(folder, xml):
+        request = make_request(
+            sources=sources,
+            targets=targets,
+            size=size,
+            time=time,
+            format=format,
+            parameters=parameters,
+            options=options,
+            include=include,
+            timeout=timeout,
+        )
+        return run_suite(request, update=update, report=folder, junit=xml)

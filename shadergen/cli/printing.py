@@ -107,7 +107,7 @@ def report(report: Report) -> None:
             faults.setdefault((result.case, result.message), []).append(result)
     for (case, message), results in faults.items():
         title = f"{case} on {', '.join(result.target for result in results)}"
-        echo(f"{title}:\n{message}\n")
+        echo(f"{title}:\n{message}\n{results[0].advice}: {results[0].command}\n")
         for diagnostic in results[0].diagnostics or [Diagnostic("error", message)]:
             annotate(diagnostic, title, results[0].source)
     images = [path for result in report.results for path in result.images]

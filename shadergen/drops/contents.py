@@ -31,7 +31,7 @@ from shadergen.jobs.job import Job, black
 from shadergen.jobs.loading import as_dome, bind_settings, load
 from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
-from shadergen.jobs.texture_files import write_field
+from shadergen.jobs.texture_files import Progress, write_field
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
 from shadergen.support.errors import UsageError, warn
@@ -132,11 +132,12 @@ class Asset:
     def is_volume(self) -> bool:
         return len(self.layout.size) == 3
 
-    def write(self, path: Path, *, mipmaps: bool = True) -> None:
-        """Without `mipmaps`, the first level alone."""
-        layout = self.layout._replace(mipmaps=mipmaps and self.layout.mipmaps)
+    def write(self, path: Path, progress: Progress | None = None) -> None:
+        layout = self.layout
         if self.field and self.field.format == layout.format:
-            written = on_any_runtime(self._job(), lambda job: write_field(job, path, layout))
+            written = on_any_runtime(
+                self._job(), lambda job: write_field(job, path, layout, progress)
+            )
             self._settle(written.format)
             if written.loss:
                 warn(f"{self.name}: {written.loss}")

@@ -75,6 +75,8 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
         draft.write(INPUTS_MODULE, inputs_module())
     if contents.pictures:
         render("index.html", "web/index.html.jinja", contents=contents)
+    if contents.pictures and name == "three":
+        render("shadergen-example.js", "three/example.js.jinja", contents=contents)
     generated = [asset for asset, shader in generators.items() if shader]
     render("README.md", "web/README.md.jinja", contents=contents, generated=generated, twins=twins)
 

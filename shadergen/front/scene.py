@@ -15,9 +15,7 @@ from shadergen.ir.types import VEC3
 
 _SUN = (
     Parameter("sun", VEC3, (-0.45, 0.55, 0.7), "Towards the sun", Range(-1, 1, 0.01)),
-    Parameter(
-        "sunLight", VEC3, (1.0, 1.0, 1.0), "Its linear colour times its energy", Range(0, 4, 0.01)
-    ),
+    Parameter("sunLight", VEC3, (1.0, 1.0, 1.0), "Sunlight, in linear colour", Range(0, 4, 0.01)),
 )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from shadergen.golden.results import FAILED, NOT_RUN, PASSED, Result
+from shadergen.golden.results import FAILED, NOT_RUN, OVER_BUDGET, PASSED, Result
 from shadergen.jobs.costs import measure
 from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
@@ -14,7 +14,7 @@ BUDGET = "budget"
 
 
 def check_budget(case: Case, job: Job | ShadergenError, request: Request) -> Result:
-    result = Result(case.name, BUDGET, FAILED, source=case.source)
+    result = Result(case.name, BUDGET, FAILED, source=case.source, cause=OVER_BUDGET)
     try:
         if isinstance(job, ShadergenError):
             raise job

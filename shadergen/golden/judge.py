@@ -10,9 +10,16 @@ import numpy as np
 from shadergen.golden.compare import compare, in_255ths
 from shadergen.golden.drawing import Drawn
 from shadergen.golden.results import (
+    DIFFERENT,
+    DISAGREEING,
     FAILED,
+    NAN,
+    NO_GOLDEN,
+    NOT_COMPILED,
+    NOT_DRAWN,
     NOT_RUN,
     PASSED,
+    RESIZED,
     Evidence,
     Result,
     image_paths,
@@ -21,7 +28,7 @@ from shadergen.golden.results import (
 from shadergen.golden.shelf import Shelf
 from shadergen.golden.store import read_golden
 from shadergen.project.model import Case
-from shadergen.support.errors import MissingToolError, UsageError
+from shadergen.support.errors import MissingToolError, RunError, UsageError
 from shadergen.support.paths import display
 from shadergen.support.sizes import format_size
 from shadergen.textures.texels import Texels
@@ -32,6 +39,7 @@ class _Verdict(NamedTuple):
     # What is wrong, if anything is.
     message: str = ""
     forgiven: int = 0
+    cause: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,10 +83,14 @@ class Judge:
             assert drawn.fault
             status = NOT_RUN if isinstance(drawn.fault, MissingToolError) else FAILED
             message, diagnostics = str(drawn.fault), drawn.fault.diagnostics
-            return replace(result, status=status, message=message, diagnostics=diagnostics)
-        error, message, forgiven = self._verdict(drawn, expected, against)
-        message = message or (absent if expected is None else "")
-        result = replace(result, error=error, message=message, forgiven=forgiven)
+            cause = NOT_DRAWN if isinstance(drawn.fault, RunError) else NOT_COMPILED
+            result = replace(result, status=status, cause=cause)
+            return replace(result, message=message, diagnostics=diagnostics)
+        error, message, forgiven, cause = self._verdict(drawn, expected, against)
+        if expected is None and not message:
+            message, cause = absent, NO_GOLDEN
+        cause = DISAGREEING if cause == DIFFERENT and not absent else cause
+        result = replace(result, error=error, message=message, forgiven=forgiven, cause=cause)
         if self.shelf:
             is_comparable = expected is not None and expected.shape == actual.shape
             kept = self.shelf.put(expected) if expected is not None and is_comparable else None
@@ -88,19 +100,24 @@ class Judge:
             return replace(result, status=PASSED)
         if expected is not None and (expected.ndim, expected.shape[-1:]) != (actual.ndim, (4,)):
             expected = None
-        return replace(result, images=write_images(paths, expected, actual, is_picture=is_picture))
+        return replace(
+            result,
+            images=write_images(paths, expected, actual, case.tolerance, is_picture=is_picture),
+        )
 
     def _verdict(self, drawn: Drawn, expected: Texels | None, against: str) -> _Verdict:
         actual, tolerance = drawn.texels, self.case.tolerance
         assert actual is not None
         if actual.dtype.kind == "f" and len(places := np.argwhere(np.isnan(actual).any(axis=-1))):
             first = _place(tuple(places[0]))
-            return _Verdict(np.nan, f"NaN in {len(places)} pixel(s), first at {first}")
+            message = f"NaN in {len(places)} pixel(s), first at {first}"
+            return _Verdict(np.nan, message, cause=NAN)
         if expected is None:
             return _Verdict(None)
         if expected.shape != actual.shape:
             sizes = [format_size(texels.shape[-2::-1]) for texels in (actual, expected)]
-            return _Verdict(None, f"the result is {sizes[0]}, but {against} is {sizes[1]}")
+            message = f"the result is {sizes[0]}, but {against} is {sizes[1]}"
+            return _Verdict(None, message, cause=RESIZED)
         found = compare(expected, actual, tolerance, self.case.outliers)
         if found.passes:
             return _Verdict(found.largest, forgiven=found.forgiven)
@@ -111,6 +128,7 @@ class Judge:
             f"{found.pixels_off} of {found.pixels} pixels are more than "
             f"{in_255ths(tolerance)}{unit} from {against}; the worst is "
             f"{worst} at {_place(found.worst[:-1])}",
+            cause=DIFFERENT,
         )
 
 

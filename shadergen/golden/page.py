@@ -9,9 +9,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from shadergen.golden.compare import compare, errors, in_255ths
+from shadergen.golden.compare import ROUNDING, compare, errors, in_255ths
 from shadergen.golden.results import (
-    DIFF_GAIN,
     FAILED,
     NOT_RUN,
     PASSED,
@@ -19,7 +18,9 @@ from shadergen.golden.results import (
     Report,
     Result,
     boosted_diff,
+    nan_marked,
 )
+from shadergen.golden.stale import is_report
 from shadergen.support import templates
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
@@ -28,15 +29,12 @@ from shadergen.support.sizes import atlas_tiles
 from shadergen.textures.images import write_png
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
 
-_MARK = b'<meta name="generator" content="shadergen">'
 _ORDER = (FAILED, NOT_RUN, PASSED)
 
 
 def write_page(path: Path, report: Report) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            if _MARK not in file.read(1024):
-                raise UsageError(f"{display(path)} is not a report; choose another --report folder")
+    if path.is_file() and not is_report(path):
+        raise UsageError(f"{display(path)} is not a report; choose another --report folder")
     cases: dict[str, list[Result]] = {}
     for result in report.results:
         cases.setdefault(result.case, []).append(result)
@@ -52,7 +50,6 @@ def write_page(path: Path, report: Report) -> None:
             data={"results": details, "drivers": dict(report.drivers)},
             urls=map(str.strip, urls),
             unused=list(map(display, report.unused)),
-            gain=DIFF_GAIN,
         )
         with scratch.open("w", encoding="utf-8", errors="replace", newline="") as page:
             page.writelines(parts)
@@ -76,7 +73,8 @@ class _Pictures:
 
 
 def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
-    details = {key: getattr(result, key) for key in ("case", "target", "status", "message")}
+    told = ("case", "target", "status", "message", "advice", "command")
+    details = {key: getattr(result, key) for key in told}
     if not (evidence := result.evidence):
         return details
     expected, actual = evidence.expected() if evidence.expected else None, evidence.actual()
@@ -84,44 +82,75 @@ def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
     # A field may hold any numbers; those beyond 0 to 1 are scaled to fit.
     finite = (values := to_floats(actual if expected is None else expected))[np.isfinite(values)]
     low, high = float(finite.min(initial=0)), float(finite.max(initial=1))
+    low, high = (0, 1) if evidence.is_picture else (low, high)
 
     def views(texels: Texels) -> dict[str, int]:
-        if evidence.is_picture:
-            return {"rgb": pictures.add(texels)}
         scaled = (to_floats(texels) - low) / (high - low)
-        return {"rgb": pictures.add(scaled[..., :3]), "alpha": pictures.add(scaled[..., 3:])}
+        rgb = nan_marked(scaled)[..., : 3 + evidence.is_picture]
+        alpha = scaled[..., 3:]
+        alpha = nan_marked(alpha)[..., :3] if np.isnan(alpha).any() else alpha
+        return {"rgb": pictures.add(rgb), "alpha": pictures.add(alpha)}
 
     details |= {"size": size, "columns": atlas_tiles(size)[0] if len(size) == 3 else 1}
     details |= {"actual": views(actual), "figures": []}
     if expected is not None:
-        details |= {"expected": views(expected), **_figures(evidence, expected, actual)}
-        details["diff"] = {"rgb": pictures.add(boosted_diff(expected, actual)[..., :3])}
+        diff = boosted_diff(expected, actual, evidence.tolerance)
+        details |= {"expected": views(expected), "diff": {"rgb": pictures.add(diff[..., :3])}}
+    if (is_nan := np.isnan(actual)).any():
+        details |= _nan_figures(is_nan, evidence, expected, actual)
+    elif expected is not None:
+        details |= _figures(evidence, expected, actual)
     if (low, high) != (0, 1):
         details["figures"].append(("Shown from black to white", f"{low:.4g} to {high:.4g}"))
     return details
 
 
+def _nan_figures(
+    is_nan: Texels, evidence: Evidence, expected: Texels | None, actual: Texels
+) -> dict[str, Any]:
+    pixels = is_nan.any(axis=-1)
+    place = tuple(map(int, np.unravel_index(pixels.argmax(), pixels.shape)))
+    figures = [("NaN pixels, in magenta", f"{pixels.sum():,} of {pixels.size:,}")]
+    figures += _pixel("First of them", place, evidence, expected, actual)
+    return {"figures": figures, "worst": place[::-1], "view": _view(is_nan)}
+
+
 def _figures(evidence: Evidence, expected: Texels, actual: Texels) -> dict[str, Any]:
-    found = compare(expected, actual, evidence.tolerance, evidence.outliers)
-    place = found.worst[:-1]
-
-    def color(texels: Texels) -> str:
-        return "  ".join(f"{value:.4g}" for value in texels[place].tolist())
-
+    found, error = (
+        compare(expected, actual, evidence.tolerance, evidence.outliers),
+        errors(expected, actual),
+    )
     allowed = f", {evidence.outliers:.2%} allowed" if evidence.outliers else ""
     allowed += f", {found.forgiven} forgiven on edges" * bool(found.forgiven)
-    coordinates = ", ".join(f"{axis} {n}" for axis, n in zip("xyz", place[::-1], strict=False))
+    unit = " of the range" * (expected.dtype.kind == "f")
     figures = [
-        ("Largest error", f"{in_255ths(found.largest)} in {'RGBA'[found.worst[-1]]}"),
-        ("Mean error", in_255ths(float(errors(expected, actual).mean()))),
-        (
-            "Tolerance",
-            in_255ths(evidence.tolerance) + " of the range" * (expected.dtype.kind == "f"),
-        ),
+        ("Largest error", f"{in_255ths(found.largest)}{unit} in {'RGBA'[found.worst[-1]]}"),
+        ("Mean error", in_255ths(float(error.mean())) + unit),
+        ("Tolerance", in_255ths(evidence.tolerance) + unit),
         ("Pixels beyond it", f"{found.pixels_off:,} of {found.pixels:,}{allowed}"),
     ]
     if not found.largest:
         return {"figures": figures}
-    figures.append(("Worst pixel", coordinates))
-    figures += [("Expected there", color(expected)), ("Actual there", color(actual))]
-    return {"figures": figures, "worst": place[::-1]}
+    figures += _pixel("Worst pixel", place := found.worst[:-1], evidence, expected, actual)
+    view = _view(error > evidence.tolerance * ROUNDING)
+    return {"figures": figures, "worst": place[::-1], "view": view}
+
+
+def _view(is_wrong: Texels) -> str:
+    return "alpha" if is_wrong[..., 3].any() and not is_wrong[..., :3].any() else "rgb"
+
+
+def _pixel(
+    title: str, place: tuple[int, ...], evidence: Evidence, expected: Texels | None, actual: Texels
+) -> list[tuple[str, str]]:
+    """Both values in one unit, that of the golden."""
+    is_8_bit = evidence.is_picture or (actual if expected is None else expected).dtype == np.uint8
+
+    def color(texels: Texels) -> str:
+        values = to_floats(texels[place]) * (255 if is_8_bit else 1)
+        words = ("NaN" if np.isnan(value) else f"{value:.5g}" for value in values.tolist())
+        return "  ".join(words) + "  (of 255)" * is_8_bit
+
+    coordinates = ", ".join(f"{axis} {n}" for axis, n in zip("xyz", place[::-1], strict=False))
+    there = [] if expected is None else [("Expected there", color(expected))]
+    return [(title, coordinates), *there, ("Actual there", color(actual))]

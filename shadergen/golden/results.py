@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from shadergen.golden.compare import errors, in_255ths
+from shadergen.golden.compare import ROUNDING, errors, in_255ths
 from shadergen.golden.shelf import Shelved
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.files import replacing, write_text
@@ -17,6 +17,9 @@ from shadergen.textures.images import write_png
 from shadergen.textures.texels import Texels, to_atlas, to_floats
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
+# The causes of a result that has not passed.
+NO_GOLDEN, RESIZED, DIFFERENT, NAN = "no golden", "size", "pixels", "NaN"
+DISAGREEING, NOT_COMPILED, NOT_DRAWN, OVER_BUDGET = "disagrees", "compile", "run", "budget"
 UNUSED_ADVICE = "no case draws it, so delete it, or give its source an entry point again"
 DIFF_GAIN = 16
 _MAGENTA = (1.0, 0.0, 1.0)
@@ -51,6 +54,10 @@ class Result:
     diagnostics: tuple[Diagnostic, ...] = ()
     # Pixels that passed only because they lie on an edge and match a neighbour.
     forgiven: int = 0
+    # Unless it passed: which kind of fault it is, what to do next, and the command for that.
+    cause: str = ""
+    advice: str = ""
+    command: str = ""
 
     @property
     def summary(self) -> str:
@@ -59,6 +66,8 @@ class Result:
         error = "" if self.error is None else in_255ths(self.error)
         if self.forgiven and self.status == PASSED:
             error = f"but for {self.forgiven} on edges"
+        if self.status == FAILED and not error:
+            error = self.cause
         return f"{'ok' if self.status == PASSED else 'FAIL'} {error}".rstrip()
 
 
@@ -101,21 +110,36 @@ def image_paths(folder: Path, case: str, target: str) -> dict[str, Path]:
     return {role: folder / f"{case}.{target}.{role}.png" for role in ("expected", "actual", "diff")}
 
 
-def boosted_diff(expected: Texels, actual: Texels) -> Texels:
-    """The worst channel's error in grey, and NaN in magenta."""
+def nan_marked(floats: Texels) -> Texels:
+    """Magenta, and opaque, wherever a channel is NaN."""
+    is_nan = np.isnan(floats).any(axis=-1, keepdims=True)
+    return np.where(is_nan, np.array((*_MAGENTA, 1), np.float32), floats)
+
+
+def boosted_diff(expected: Texels, actual: Texels, tolerance: float) -> Texels:
+    """The worst channel's error in grey, from light grey on where it is beyond the tolerance.
+    NaN is magenta.
+    """
     worst = errors(expected, actual).max(axis=-1, keepdims=True)
-    glow = np.where(np.isnan(worst), _MAGENTA, worst * DIFF_GAIN)
+    grey = (worst * DIFF_GAIN).clip(0, 1)
+    grey = np.where(worst > tolerance * ROUNDING, 0.6 + 0.4 * grey, grey.clip(0, 0.3))
+    glow = np.where(np.isnan(worst), _MAGENTA, grey)
     return np.concatenate([glow, np.ones_like(worst)], axis=-1, dtype=np.float32)
 
 
 def write_images(
-    paths: Mapping[str, Path], expected: Texels | None, actual: Texels, *, is_picture: bool
+    paths: Mapping[str, Path],
+    expected: Texels | None,
+    actual: Texels,
+    tolerance: float,
+    *,
+    is_picture: bool,
 ) -> tuple[Path, ...]:
-    images = {"actual": to_floats(actual)}
+    images = {"actual": nan_marked(to_floats(actual))}
     if expected is not None:
         images["expected"] = to_floats(expected)
     if expected is not None and expected.shape == actual.shape:
-        images["diff"] = boosted_diff(expected, actual)
+        images["diff"] = boosted_diff(expected, actual, tolerance)
     for role, image in images.items():
         atlas = to_atlas(image)
         if not is_picture:

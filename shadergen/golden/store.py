@@ -7,7 +7,7 @@ import numpy as np
 from shadergen.support.files import replacing
 from shadergen.textures.images import write_png
 from shadergen.textures.readers import read_file
-from shadergen.textures.texels import Texels
+from shadergen.textures.texels import Texels, to_floats, to_rgba
 
 
 def golden_path(project_folder: Path, case_name: str, *, is_picture: bool) -> Path:
@@ -20,8 +20,13 @@ def list_goldens(project_folder: Path) -> list[Path]:
 
 def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:
     """An opaque picture has no alpha to compare, whatever its golden holds."""
-    texels = read_file(path).texels if path.exists() else None
-    if texels is not None and is_opaque:
+    if not path.exists():
+        return None
+    texels = read_file(path).stored
+    if path.suffix == ".png":
+        texels = to_rgba(texels, spreads_grey=True)
+        texels = texels if texels.dtype == np.uint8 else to_floats(texels)
+    if is_opaque:
         texels[..., 3] = 255
     return texels
 

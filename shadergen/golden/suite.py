@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target
+from shadergen.golden.advice import advised
 from shadergen.golden.budgets import BUDGET, check_budget
 from shadergen.golden.cases import Survey, plan_case, refuse_overrides, targets_to_test
 from shadergen.golden.drawing import draw_cases
@@ -18,6 +19,7 @@ from shadergen.golden.results import (
     write_junit,
 )
 from shadergen.golden.shelf import Shelf, Shelved
+from shadergen.golden.stale import PAGE, REPORT_FOLDER
 from shadergen.golden.store import golden_path, write_golden
 from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
@@ -28,7 +30,6 @@ from shadergen.run.runtimes import driver_for, runtime
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, UsageError
 
-_REPORT_FOLDER, _PAGE = "shadergen-report", "index.html"
 # Bounds what is in memory at once, while each runtime still gets work in bulk.
 _BATCH_TEXELS, _BATCH_CASES = 2**19, 16
 _Planned = tuple[Case, Job | ShadergenError]
@@ -44,8 +45,8 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
         raise UsageError("the project has only libraries, so there is nothing to run")
     if update:
         refuse_overrides(survey.cases, request)
-    folder = report or request.project.folder / _REPORT_FOLDER
-    require_within(request.project.folder, folder / _PAGE)
+    folder = report or request.project.folder / REPORT_FOLDER
+    require_within(request.project.folder, folder / PAGE)
     if junit is not None:
         require_harmless(junit, request.project, inputs)
     with tempfile.TemporaryFile() as file:
@@ -53,11 +54,11 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
         if junit is not None:
             write_junit(junit, outcome)
         # An earlier run's page would mislead, so that is replaced too.
-        if report is not None or not outcome.passed or (folder / _PAGE).exists():
+        if report is not None or not outcome.passed or (folder / PAGE).exists():
             from shadergen.golden.page import write_page
 
-            write_page(folder / _PAGE, outcome)
-            outcome = replace(outcome, page=folder / _PAGE)
+            write_page(folder / PAGE, outcome)
+            outcome = replace(outcome, page=folder / PAGE)
     return replace(outcome, results=tuple(replace(r, evidence=None) for r in outcome.results))
 
 
@@ -69,7 +70,8 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
         for case, job in batch:
             judge, drawn = _judge(request.project, case, job, folder, shelf), table.pop(0)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
-            results += [*judged, check_budget(case, job, request)] if case.budget else judged
+            judged += [check_budget(case, job, request)] if case.budget else []
+            results += (advised(result, case, request) for result in judged)
             if golden is not None:
                 updates[judge.golden] = shelf.put(golden)
     for path in updates:
@@ -106,7 +108,7 @@ def check_case(project: Project, case: Case, target: str) -> Result:
         return check_budget(case, plan_case(case, Request(project)), Request(project))
     request = Request(project, targets=[target])
     (drawn,) = draw_cases([job := plan_case(case, request)], request)
-    return _judge(project, case, job, project.folder / _REPORT_FOLDER).check(drawn)[0]
+    return _judge(project, case, job, project.folder / REPORT_FOLDER).check(drawn)[0]
 
 
 def _judge(

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import asdict
 
 import uvicorn
 from starlette.applications import Starlette
@@ -18,21 +19,22 @@ from starlette.routing import Route
 
 from shadergen.compile.targets import TARGET_NAMES, find_target
 from shadergen.drops.web import INPUTS_MODULE, inputs_module
+from shadergen.jobs.costs import costs_of
 from shadergen.jobs.request import Request
-from shadergen.playground.studio import Studio, View, thumbnail
-from shadergen.support import reads, templates
+from shadergen.playground.studio import Studio, View
+from shadergen.playground.textures import thumbnail
+from shadergen.support import limits, reads, templates
 from shadergen.support.errors import ShadergenError, UsageError
 from shadergen.support.paths import TARGETS, TEMPLATES
 from shadergen.support.watching import POLL_SECONDS
 
 _LOOPBACK, _USUAL_PORT = "127.0.0.1", 8347
 _SCRIPTS = {
-    f"/{path.name}": path
-    for path in (
-        *(TEMPLATES / "pages" / name for name in ("playground.js", "controls.js")),
-        *TARGETS.glob("drops/web/*.js"),
-    )
+    **{f"/playground/{path.name}": path for path in TEMPLATES.glob("pages/playground/*.js")},
+    **{f"/{path.name}": path for path in TARGETS.glob("drops/web/*.js")},
 }
+# A browser opens six connections to a server, for all its tabs together.
+_MOST_WAITING = 2
 _POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:"
 _HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
@@ -63,7 +65,7 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
-    compiler = threading.Lock()
+    compiler, waiting = threading.Lock(), asyncio.Semaphore(_MOST_WAITING)
 
     def working(work: Callable[[HttpRequest], Response]) -> _Handler:
         def locked(request: HttpRequest) -> Response:
@@ -83,16 +85,28 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
         return Response(inputs_module(), media_type="text/javascript")
 
     async def changes(request: HttpRequest) -> Response:
-        """Answers once a file behind the token has changed."""
+        """Answers once a file behind the token has changed, or with 202 to be asked again."""
         stamps = studio.stamps.get(request.path_params["token"])
+        if stamps is not None and not reads.changed(stamps) and waiting.locked():
+            return Response(status_code=202)
         while stamps is not None and not reads.changed(stamps):
-            if is_stopping() or await request.is_disconnected():
-                return Response(status_code=503)
-            await asyncio.sleep(POLL_SECONDS)
+            async with waiting:
+                if is_stopping() or await request.is_disconnected():
+                    return Response(status_code=503)
+                await asyncio.sleep(POLL_SECONDS)
         return Response(status_code=204)
 
+    async def progress(request: HttpRequest) -> Response:
+        return JSONResponse(studio.textures.progress.get(request.path_params["key"], 0))
+
+    def cost(request: HttpRequest) -> Response:
+        """The GPUs' compilers run in processes of their own, so a reload need not wait for them."""
+        with compiler:
+            shader = studio.shader_to_measure(_view(request))
+        return JSONResponse({"costs": list(map(asdict, costs_of(shader, limits.RUN_SECONDS)))})
+
     def texture(request: HttpRequest) -> Response:
-        content = studio.texture(request.path_params["key"])
+        content = studio.textures.ktx2(request.path_params["key"])
         return Response(
             content, headers={"Cache-Control": "max-age=86400"}, media_type="image/ktx2"
         )
@@ -103,6 +117,9 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
         f"/{INPUTS_MODULE}": host_inputs,
         "/shader": working(lambda request: JSONResponse(studio.show(_view(request)))),
         "/code": working(lambda request: JSONResponse(studio.code(_view(request)))),
+        "/settings": working(lambda request: JSONResponse(studio.settings(_view(request)))),
+        "/cost": lambda request: run_in_threadpool(cost, request),
+        "/progress/{key}": progress,
         "/texture/{key}": working(texture),
         "/thumbnail/{name}": working(
             lambda request: Response(thumbnail(request.path_params["name"]), media_type="image/png")
@@ -136,8 +153,9 @@ def _view(request: HttpRequest) -> View:
     try:
         options, values = (dict(json.loads(query.get(key, "{}"))) for key in ("options", "values"))
         numbers = {name: [float(number) for number in each] for name, each in values.items()}
+        time = float(query.get("time", 0))
     except (TypeError, ValueError, OverflowError, RecursionError):
         raise UsageError("'options' and 'values' are JSON objects, the latter of numbers") from None
     scalars = {name: v for name, v in options.items() if isinstance(v, bool | int | float | str)}
     source, target, checkpoint = (query.get(key, "") for key in ("source", "target", "checkpoint"))
-    return View(source, target, checkpoint, scalars, numbers)
+    return View(source, target, checkpoint, scalars, numbers, time)

@@ -1,33 +1,35 @@
-"""Answer what the playground's page asks: which sources there are, and their shaders and textures.
+"""Answer what the playground's page asks: which sources there are, and their shaders and settings.
 
 The page names a source by its place in our own list, and gives only numbers and declared choices,
 so no request can make us read a file of its choosing.
 """
 
-import hashlib
-import io
+import os
 import secrets
-import tempfile
+import shlex
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from shadergen.compile.driver import compile_program
-from shadergen.drops.contents import Asset, Contents
+from shadergen.compile.shader import Shader
+from shadergen.drops.contents import Contents
 from shadergen.drops.engines import PLAIN
 from shadergen.drops.web import ENGINES
+from shadergen.ir.naming import identifier
+from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import OptionValue, Program
-from shadergen.jobs.devices import on_any_runtime
-from shadergen.jobs.execution import collect
+from shadergen.jobs.costs import shader_to_measure
 from shadergen.jobs.generating import as_built
-from shadergen.jobs.loading import load
-from shadergen.jobs.planning import plan_job
+from shadergen.jobs.loading import load, require_entry
 from shadergen.jobs.request import Options, Request
+from shadergen.jobs.spelling import case_table, setting_flags
 from shadergen.lower.checkpoints import show_checkpoint
+from shadergen.playground.recent import Recent
+from shadergen.playground.textures import Textures
 from shadergen.project.finding import find_project
 from shadergen.project.model import Project
 from shadergen.project.settings import Declared, bind
@@ -35,13 +37,9 @@ from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
 from shadergen.support.paths import builtin_sources, display, source_name
 from shadergen.support.watching import attempt
-from shadergen.textures.images import write_png
 
 Answer = dict[str, Any]
-_Value = TypeVar("_Value")
-_REMEMBERED = 256
 _SHOWCASE = (960, 420)
-_THUMBNAIL = (160, 90)
 
 
 class View(NamedTuple):
@@ -51,16 +49,15 @@ class View(NamedTuple):
     target: str
     checkpoint: str
     options: Options
-    # For a field, which is baked here; a picture's are set in the browser.
     values: Mapping[str, Sequence[float]]
+    time: float
 
 
 class Studio:
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._run = secrets.token_hex(8)
-        self._assets: dict[str, Asset] = {}
-        self.stamps: dict[str, reads.Stamps] = {}
+        self.textures = Textures()
+        self.stamps: Recent[reads.Stamps] = Recent()
         project = request.project
         self._sources = self._list(project)
         if request.parameters or request.options:
@@ -81,7 +78,7 @@ class Studio:
             warnings.simplefilter("always", ShaderWarning)
             outcome, stamps = attempt(lambda: self._show(view))
         token = secrets.token_hex(8)
-        _remember(self.stamps, token, stamps)
+        self.stamps.put(token, stamps)
         answer = {"error": str(outcome)} if isinstance(outcome, ShadergenError) else outcome
         notes = dict.fromkeys(str(w.message) for w in caught if w.category is ShaderWarning)
         return answer | {"token": token, "sources": [*self._sources], "warnings": [*notes]}
@@ -100,51 +97,66 @@ class Studio:
             },
             "checkpoints": program.checkpoint_names,
         }
-        if not program.can_run:
-            return answer
-        given = {
-            name: v for name, v in self._request.parameters.items() if name in program.parameters
-        }
+        try:
+            require_entry(program)
+        except UsageError as error:  # its code can still be shown
+            return answer | {"error": str(error)}
+        given = self._given(program)
+        defaults = bind(program, {n: v for n, v in given.items() if n not in _samplers(program)})
+        plain = compile_program(program, "gles300", defaults=defaults.values)
+        answer["parameters"] = [u for u in plain.reflection["uniforms"] if "role" not in u]
+        answer["isField"] = program.is_field
         if view.checkpoint in program.checkpoint_names:
             program = show_checkpoint(program, view.checkpoint)
-        if program.is_field:
-            defaults = bind(program, given).values
-            reflection = compile_program(program, "gles300", defaults=defaults).reflection
-            answer["baked"] = reflection["uniforms"]
-            sizes = {u["parameter"]: len(u["default"]) for u in answer["baked"] if "role" not in u}
-            given |= {name: v for name, v in view.values.items() if sizes.get(name) == len(v)}
-        (item,) = Contents([program], Request(project, parameters=given), PLAIN).pictures
+        given |= _tuned(program, view) if program.is_field else {}
+        request = Request(project, parameters=given, include=self._request.include)
+        (item,) = Contents([program], request, PLAIN).pictures
         if item.surface:
             item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
         shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
-        textures = {name: self._offer(asset) for name, asset in item.textures.items()}
+        textures = {name: self.textures.offer(asset) for name, asset in item.textures.items()}
         fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
         fields["passes"] = [each.code for each in shader.passes]
         return answer | {"shader": {"opaque": item.is_opaque and not item.surface, **fields}}
 
     def code(self, view: View) -> Answer:
-        """The text that `build` would write."""
+        """The text that `build` would write, with any values of the view as its defaults."""
         project = find_project(granted=self._request.include)
-        shader = compile_program(self._program(view, project), as_built(view.target, project))
+        program = self._program(view, project)
+        defaults = bind(program, _tuned(program, view)).values
+        shader = compile_program(program, as_built(view.target, project), defaults=defaults)
         passes = "".join(f"\n// {each.file_name}\n\n{each.code}" for each in shader.passes)
         return {"file": shader.file_name, "code": shader.code + passes}
 
-    def texture(self, key: str) -> bytes:
-        if key not in self._assets:
-            raise UsageError("there is no such texture")
-        with tempfile.TemporaryDirectory() as folder:
-            self._assets[key].write(path := Path(folder, "texture.ktx2"))
-            return path.read_bytes()
+    def settings(self, view: View) -> Answer:
+        """As flags for any command, and as a table for shadergen.toml."""
+        project = find_project(granted=self._request.include)
+        program = self._program(view, project)
+        options = {**self._request.options, **view.options}
+        request = Request(
+            project,
+            parameters=self._given(program) | _tuned(program, view),
+            options={name: value for name, value in options.items() if name in program.options},
+            include=self._request.include,
+        )
+        files = {
+            name: os.path.relpath(value, project.folder)
+            for name, value in request.parameters.items()
+            if name in _samplers(program) and value not in builtin_sources()
+        }
+        time = view.time if program.is_picture else None
+        saved = replace(request, parameters={**request.parameters, **files}, time=time)
+        case = case_table(
+            f"{identifier(program.name).replace('_', '-')}-tuned", program.path, saved
+        )
+        return {"flags": shlex.join(setting_flags(request)), "case": case}
 
-    def _offer(self, asset: Asset) -> Answer:
-        """A texture keeps its address while it cannot have changed, so the browser can cache it."""
-        field, identity = asset.field, secrets.token_hex(8)
-        if field and field.program.path in builtin_sources().values() and not field.textures:
-            code = field.shader("gles300").code
-            identity = repr((self._run, code, field.bound.values))
-        key = hashlib.sha256(repr((identity, asset.layout)).encode()).hexdigest()[:24]
-        _remember(self._assets, key, asset)
-        return {"url": f"texture/{key}", "size": asset.layout.size}
+    def shader_to_measure(self, view: View) -> Shader:
+        project = find_project(granted=self._request.include)
+        return shader_to_measure(self._program(view, project), Request(project))
+
+    def _given(self, program: Program) -> dict[str, Any]:
+        return {n: v for n, v in self._request.parameters.items() if n in program.parameters}
 
     def _program(self, view: View, project: Project) -> Program:
         path = self._sources.get(view.source)
@@ -168,21 +180,22 @@ class Studio:
         return load(path, replace(self._request, project=project, options=options))
 
 
-def _remember(memory: dict[str, _Value], key: str, value: _Value) -> None:
-    memory.pop(key, None)
-    memory[key] = value
-    if len(memory) > _REMEMBERED:
-        del memory[next(iter(memory))]
+def _samplers(program: Program) -> set[str]:
+    return {name for name, parameter in program.parameters.items() if parameter.sampling}
 
 
-@cache
-def thumbnail(name: str) -> bytes:
-    """A built-in as a small PNG; for a volume, its first slice."""
-    if name not in builtin_sources():
-        raise UsageError(f"there is no built-in named '{name}'")
-    program = load(builtin_sources()[name], Request())
-    width, height = _THUMBNAIL
-    size = _THUMBNAIL if program.is_picture else (width, width, 1)[: program.dimensions]
-    texels = on_any_runtime(plan_job(program, Request(size=size)), collect)
-    write_png(png := io.BytesIO(), texels.reshape(-1, width, 4)[:height, :, :3])
-    return png.getvalue()
+def _tuned(program: Program, view: View) -> dict[str, object]:
+    """The view's values that still fit a parameter, as a user would write them."""
+    return {
+        name: _as_written(parameter, numbers)
+        for name, numbers in view.values.items()
+        if (parameter := program.parameters.get(name))
+        if not (parameter.role or parameter.sampling) and parameter.type.size == len(numbers)
+    }
+
+
+def _as_written(parameter: Parameter, numbers: Sequence[float]) -> object:
+    is_color = parameter.color and parameter.type.kind == "vector"
+    if is_color and all(0 <= n <= 1 and round(255 * n) / 255 == n for n in numbers):
+        return "#" + bytes(round(255 * n) for n in numbers).hex()
+    return numbers[0] if len(numbers) == 1 else numbers

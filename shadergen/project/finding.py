@@ -9,13 +9,19 @@ from shadergen.support import reads
 from shadergen.support.paths import PathLike
 
 
-def find_project(start: Path | None = None, granted: Sequence[PathLike] = ()) -> Project:
-    """The nearest shadergen.toml, from `start` or the current folder upward."""
+def project_folder(start: Path | None = None) -> Path | None:
+    """That of the nearest shadergen.toml, from `start` or the current folder upward."""
     start = start or Path.cwd()
     for folder in (start, *start.parents):
         reads.note(folder / FILE_NAME)
         if os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
-            from shadergen.project.file import read_project
+            return folder
+    return None
 
-            return read_project(folder / FILE_NAME, granted)
-    return Project()
+
+def find_project(start: Path | None = None, granted: Sequence[PathLike] = ()) -> Project:
+    if (folder := project_folder(start)) is None:
+        return Project()
+    from shadergen.project.file import read_project
+
+    return read_project(folder / FILE_NAME, granted)

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -133,6 +133,7 @@ def statistics(
     return _ask_all("statistics", shader, first, timeout=timeout)
 
 
+@lru_cache(maxsize=64)
 def costs(code: str, vertex_shader: str | None, timeout: float = limits.RUN_SECONDS) -> list[Cost]:
     return [
         Cost(name, *(rows[key] for key in GPUS[name].statistics))

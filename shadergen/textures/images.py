@@ -74,17 +74,17 @@ def write_exr(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
 def write_radiance(path: Path, image: Texels, _marks: Mapping[str, str]) -> None:
     import OpenImageIO as oiio
 
-    light = to_floats(image[..., :3])
+    light = image if image.dtype == np.float32 else to_floats(image)
     low, high = light.min(), light.max()
     if not 0 <= low <= high < 2.0**127:
         raise RunError(
             f"the values range from {low:.6g} to {high:.6g}, but a .hdr holds only finite ones "
             "from 0 up; write an .exr"
         )
-    if image.shape[-1] == 4 and (to_floats(image[..., 3]) != 1).any():
+    if image.shape[-1] == 4 and (light[..., 3] != 1).any():
         warn("a .hdr has no alpha, so that is left out; an .exr keeps it")
     height, width, channels = light.shape
-    light = np.pad(light, ((0, 0), (0, 0), (0, 3 - channels))) if channels < 3 else light
+    light = np.pad(light, ((0, 0), (0, 0), (0, 3 - channels))) if channels < 3 else light[..., :3]
     output, spec = oiio.ImageOutput.create(str(path)), oiio.ImageSpec(width, height, 3, "float")
     if not (output.open(str(path), spec) and output.write_image(light) and output.close()):
         raise OSError(output.geterror().strip())

@@ -1,5 +1,6 @@
 """Read arrays, containers and images."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +18,12 @@ from shadergen.textures.texels import Texels, from_atlas, to_rgba
 
 
 class Contents(NamedTuple):
-    texels: Texels
-    # If so it is [y, x, rgba] with the top row first. Anything else is indexed by texel.
+    # With only the channels that the file has.
+    stored: Texels
+    # If so it is [y, x, channel] with the top row first. Anything else is indexed by texel.
     is_picture: bool
+    # Whether a single channel stands for grey, and not for red.
+    is_grey: bool = True
 
 
 def read_file(path: Path) -> Contents:
@@ -51,7 +55,7 @@ def _read_container(path: Path, header: Header) -> Contents:
     faces = list(map(face, header.offsets))
     texels = np.stack(faces) if faces[1:] else faces[0]
     is_picture = header.is_top_down and texels.ndim == 3
-    return Contents(to_rgba(texels, spreads_grey=is_picture and not header.is_ours), is_picture)
+    return Contents(texels, is_picture, is_grey=is_picture and not header.is_ours)
 
 
 def _read_image(path: Path) -> Contents:
@@ -59,20 +63,22 @@ def _read_image(path: Path) -> Contents:
 
     settings = oiio.ImageSpec()
     settings.attribute("oiio:UnassociatedAlpha", 1)  # or colour would be multiplied by alpha
-    image = oiio.ImageBuf(str(path), 0, 0, settings)
-    spec = image.spec()
-    if not image.has_error:
+    if not (file := oiio.ImageInput.open(str(path), settings)):
+        raise ValueError(oiio.geterror().strip().splitlines()[0])
+    with closing(file):
+        spec = file.spec()
         size = (spec.width, spec.height, spec.depth)[: 2 + (spec.depth > 1)]
         parse_size(size, len(size))
-        if image.read(force=True) and image.orientation != 1:
-            image = oiio.ImageBufAlgo.reorient(image)
-    if image.has_error:
-        raise ValueError(image.geterror().strip().splitlines()[0])
-    pixels = image.get_pixels(oiio.UINT8 if spec.format == oiio.UINT8 else oiio.FLOAT)
+        is_kept = spec.format in (oiio.UINT8, oiio.UINT16, oiio.HALF) and not spec.channelformats
+        if (pixels := file.read_image(spec.format if is_kept else oiio.FLOAT)) is None:
+            raise ValueError(file.geterror().strip().splitlines()[0])
+    if (orientation := spec.get_int_attribute("Orientation", 1)) != 1:
+        image = oiio.ImageBuf(pixels)
+        image.orientation = orientation
+        pixels = oiio.ImageBufAlgo.reorient(image).get_pixels(image.spec().format)
     if mark := read_field_mark(spec.get_string_attribute(FIELD_KEY)):
         size, channels = mark
-        field = to_rgba(pixels[..., :channels], spreads_grey=False)
-        if unpacked := _as_field(field, size):
+        if unpacked := _as_field(pixels[..., :channels], size):
             return unpacked
     texels = _by_name(pixels, spec.channelnames)
     return Contents(texels, is_picture=texels.ndim == 3)
@@ -82,10 +88,13 @@ def _as_field(image: Texels, size: tuple[int, ...]) -> Contents | None:
     """None if an editor has changed the size but kept the mark."""
     if image.shape[1::-1] != atlas_size(size):
         return None
-    return Contents(from_atlas(image, size) if len(size) == 3 else image, is_picture=False)
+    texels = from_atlas(image, size) if len(size) == 3 else image
+    return Contents(texels, is_picture=False, is_grey=False)
 
 
 def _by_name(pixels: Texels, names: tuple[str, ...]) -> Texels:
+    if names in (("R", "G", "B"), ("R", "G", "B", "A")) or len(names) == 1:
+        return pixels
     alpha = names.index("A") if "A" in names else -1
     colors = [n for n in range(len(names)) if n != alpha]
     named = {"RGB".index(names[n]): n for n in colors if names[n] in ("R", "G", "B")}

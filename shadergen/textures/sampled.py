@@ -11,7 +11,7 @@ from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.sizes import atlas_size, parse_size
 from shadergen.textures.panoramas import panorama_to_cube
-from shadergen.textures.readers import read_file
+from shadergen.textures.readers import Contents, read_file
 from shadergen.textures.texels import Texels, from_atlas, mipmaps, to_floats, to_rgba
 
 
@@ -19,8 +19,8 @@ def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
     """A picture for a sampler2D stands upright, with v = 0 below; all else is indexed by texel."""
     what = f"{parameter.type} '{parameter.name}'"
     is_image = isinstance(source, Path) and source.suffix.lower() != ".npy"
-    texels, is_picture = (
-        read_file(source) if isinstance(source, Path) else (np.asarray(source), False)
+    texels, is_picture, is_grey = (
+        read_file(source) if isinstance(source, Path) else Contents(np.asarray(source), False)
     )
     layered = parameter.type is not SAMPLER_2D
     texels = to_floats(texels) if is_image else texels
@@ -39,7 +39,7 @@ def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
     ):
         form = "[layer, y, x, channel]" if layered else "[y, x, channel]"
         raise UsageError(f"{what} takes a float or unsigned {form} array, not {texels.shape}")
-    texels = to_rgba(texels if is_image else to_floats(texels), spreads_grey=True)
+    texels = to_rgba(texels if is_image else to_floats(texels), spreads_grey=is_grey)
     texels = texels if layered else texels[None]
     depth, height, width, _ = texels.shape
     if parameter.type is SAMPLER_CUBE and (depth != 6 or width != height):

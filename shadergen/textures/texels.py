@@ -14,9 +14,9 @@ Texels = NDArray[Any]
 
 
 def to_floats(texels: Texels) -> NDArray[np.float32]:
-    floats = texels.astype(np.float32)
-    if texels.dtype.kind in "ui":
-        floats /= np.iinfo(texels.dtype).max
+    if texels.dtype.kind not in "ui":
+        return texels.astype(np.float32)
+    floats: NDArray[np.float32] = np.divide(texels, np.iinfo(texels.dtype).max, dtype=np.float32)
     return floats.clip(-1, None, out=floats) if texels.dtype.kind == "i" else floats
 
 
@@ -63,9 +63,9 @@ def to_atlas(texels: Texels) -> Texels:
 
 
 def from_atlas(atlas: Texels, size: Size) -> Texels:
-    width, height, depth = size
-    grid = atlas.reshape(-1, height, atlas.shape[1] // width, width, 4).swapaxes(1, 2)
-    return grid.reshape(-1, height, width, 4)[:depth]
+    (width, height, depth), channels = size, atlas.shape[-1]
+    grid = atlas.reshape(-1, height, atlas.shape[1] // width, width, channels).swapaxes(1, 2)
+    return grid.reshape(-1, height, width, channels)[:depth]
 
 
 def mipmaps(texels: Texels, axes: tuple[int, ...]) -> Iterator[Texels]:

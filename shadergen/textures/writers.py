@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from shadergen.support.files import reserve
 from shadergen.support.formats import BLOCK, FORMATS, UNCOMPRESSED
 from shadergen.textures.compression import Loss, as_decoded, compress
 from shadergen.textures.containers import CONTAINERS, Layout, Plan
@@ -41,6 +42,7 @@ def write_slabs(
             return None
         plan = CONTAINERS[suffix](layout)
         file.write(plan.header)
+        reserve(file, sum(layout.level_bytes) * layout.faces)
         if format_.block_bytes:
             return _write_blocks(file, slabs, layout, plan)
         _write_levels(file, slabs, layout, plan)
@@ -50,6 +52,7 @@ def write_slabs(
 def write_floats(file: BinaryIO, pieces: Iterable[Texels], shape: tuple[int, ...]) -> None:
     header = {"descr": "<f4", "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(file, header)
+    reserve(file, 4 * math.prod(shape))
     for piece in pieces:
         floats = piece if piece.dtype == np.float32 else to_floats(piece)
         file.write(np.ascontiguousarray(floats).data)

@@ -34,7 +34,7 @@ def import_as_unity(path):
         "0",
         "0",
     )
-    sheet = to_floats(read_file(path).texels)
+    sheet = to_floats(read_file(path).stored)
     cells = [
         cell
         for row in np.vsplit(sheet, int(meta["flipbookRows"]))

@@ -11,7 +11,7 @@ from tests.helpers import drops
 from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.sources import ROOT
-from tests.helpers.web import BLANK, MODULES, draw
+from tests.helpers.web import BLANK, MODULES, draw, lose
 
 ENGINES = ("webgl", "webgpu", "three")
 
@@ -50,7 +50,16 @@ def test_three_writes_linear_light_to_a_render_target(site, key):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize(
     ("dimensions", "format_"),
-    [(2, "rg8"), (2, "rgba16f"), (3, "r8"), (3, "rgba8"), (3, "r16f"), (3, "rgba32f")],
+    [
+        (2, "rg8"),
+        (2, "rg16f"),
+        (2, "r32f"),
+        (2, "rgba16f"),
+        (3, "r8"),
+        (3, "rgba8"),
+        (3, "r16f"),
+        (3, "rgba32f"),
+    ],
 )
 def test_a_texture_is_the_same_loaded_or_generated(site, engine, dimensions, format_):
     folder, visit = site
@@ -109,29 +118,104 @@ def test_a_canvas_without_css_keeps_its_size(site):
     assert sizes == [300, 150, 600, 300]
 
 
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ({"scael": 1}, "no parameter named 'scael'"),
-        ({"zenith": [1, 2]}, "takes 3 number"),
-        ({"scale": "big"}, "takes 1 number"),
-    ],
-)
-def test_a_wrong_parameter_is_named(site, setting, message):
-    with site[1]() as page, pytest.raises(Exception, match=message):
-        draw(page, "/webgl/sky/sky-clouds.js", (8, 8), setting)
+@pytest.mark.parametrize("engine", ["webgl", "webgpu"])
+@pytest.mark.parametrize("style", ["width: 50%", "width: 50%; height: 25vw", "height: 25vw"])
+def test_a_canvas_that_css_sizes_follows_the_window(site, engine, style):
+    with site[1](viewport={"width": 400, "height": 600}) as page:
+        page.evaluate(f"""async () => {{
+            window.canvas = Object.assign(document.createElement("canvas"), {{ style: "{style}" }});
+            await (await import("/{engine}/knobs/my-knobs.js")).mount(document.body.appendChild(canvas));
+        }}""")
+        for width in (800, 200):
+            page.set_viewport_size({"width": width, "height": 600})
+            page.wait_for_function(f"canvas.width == {width // 2} && canvas.height == {width // 4}")
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_example_page_shows_every_source(site, engine):
+def test_a_colour_can_be_a_hex_number(site, engine):
+    with site[1]() as page:
+        text, number = (
+            draw(page, f"/{engine}/sky/sky-clouds.js", (32, 18), {"zenith": each})
+            for each in ("#2b2d6e", 0x2B2D6E)
+        )
+    assert gap(text, number) == 0 and text[..., 0].min() < 0.3
+
+
+@pytest.mark.parametrize("engine", ["webgl", "three"])
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"scael": 1}, "no parameter named 'scael'; there are scale, coverage"),
+        ({"zenith": [1, 2]}, "'zenith' takes 3 number.*or a colour"),
+        ({"scale": "big"}, "'scale' takes 1 number"),
+    ],
+)
+def test_a_wrong_parameter_is_named_and_changes_nothing(site, engine, setting, message):
+    with site[1]() as page:
+        before = draw(page, f"/{engine}/sky/sky-clouds.js", (32, 18))
+        with pytest.raises(Exception, match=message):
+            page.evaluate("(values) => player.set(values)", {"coverage": 1, **setting})
+        page.evaluate("(window.three ?? player).draw()")
+        assert gap(screenshot(page.locator("canvas")), before) == 0
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_example_page_shows_every_source_sharply(site, engine):
+    """three is two folders further up, as in an npm project."""
     folder, visit = site
     shadergen.drop(engine, ["sky-clouds", "cloud-detail", "wood"], folder / engine / "example")
-    (folder / engine / "example/node_modules").symlink_to(MODULES)
-    with visit(f"{engine}/example/", viewport={"width": 300, "height": 700}) as page:
+    with visit(
+        f"{engine}/example/", viewport={"width": 200, "height": 700}, device_scale_factor=2
+    ) as page:
         page.wait_for_selector("#status", state="detached")
-        assert [
-            screenshot(canvas)[..., 0].std() > 0.03 for canvas in page.locator("canvas").all()
-        ] == [True] * 3
+        canvases = page.locator("canvas").all()
+        assert [screenshot(canvas)[..., 0].std() > 0.03 for canvas in canvases] == [True] * 3
+        assert all(
+            each.evaluate("(canvas) => canvas.width == 2 * canvas.clientWidth") for each in canvases
+        )
+
+
+HOSTS = {
+    "webgl": "const gl = document.createElement('canvas').getContext('webgl2');",
+    "webgpu": "const device = await (await navigator.gpu.requestAdapter()).requestDevice();",
+    "three": """import * as THREE from "three";
+        const [renderer, mesh, directionalLight] = [new THREE.WebGLRenderer(), new THREE.Mesh(), new THREE.DirectionalLight()];""",
+}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_snippets_of_two_drops_work_together(site, engine):
+    (folder, visit), script = site, HOSTS[engine]
+    for name, sources in {
+        "one": ["sky-clouds", "cloud-detail"],
+        "two": ["wood", "blue-noise"],
+    }.items():
+        shadergen.drop(engine, sources, folder / engine / name)
+        for snippet in re.findall(
+            r"```js\n(.*?)```", (folder / engine / name / "README.md").read_text(), re.DOTALL
+        ):
+            script += snippet.replace('"./', f'"./{name}/')
+    calls = "".join(f"{name}();" for name in re.findall(r"const (dispose\w+)", script))
+    canvases = '<canvas id="sky-clouds" width="8"></canvas><canvas id="wood" width="8"></canvas>'
+    (folder / engine / "two.html").write_text(
+        f'{BLANK}{canvases}<script type="module">{script}{calls}window.done = true</script>'
+    )
+    with visit(f"{engine}/two.html") as page:
+        page.wait_for_function("window.done")
+    assert calls.count(";") == 4
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_it_draws_again_after_a_lost_context_or_device(site, engine):
+    (folder, visit), picture = site, PICTURES["samplers"]
+    with visit() as page:
+        draw(page, f"/{engine}/samplers/samplers.js", picture.size, time=picture.time)
+        for _ in range(2):
+            lose(page, engine)
+            assert (
+                gap(screenshot(page.locator("canvas")), drops.expected("samplers", folder / engine))
+                <= 2
+            )
 
 
 def test_the_example_in_the_docs(site):

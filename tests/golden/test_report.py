@@ -1,10 +1,12 @@
 """The report, in Chromium."""
 
+import shlex
+
 import pytest
 from playwright.sync_api import expect
 
 import shadergen
-from tests.helpers.browser import centre, open_page
+from tests.helpers.browser import centre, open_page, screenshot
 from tests.helpers.sources import RAMP
 
 
@@ -51,3 +53,112 @@ def test_the_report_does_not_replace_a_page_of_the_users(write):
             [write("a.glsl", RAMP)], ["glsl450"], size=2, update=True, report="site"
         )
     assert mine.read_text() == "mine"
+
+
+SPOT = "// @size 200x120\nvec4 effect(Inputs i) {{ bool spot = ivec2(i.fragCoord) == ivec2(150, 30); return {}; }}"
+GREY = "vec4(0.2, 0.2, 0.2, 1.0)"
+
+
+@pytest.fixture
+def fail(browser, write):
+    """Change a passing source, and open the report."""
+    write("shadergen.toml", 'sources = ["my spot.glsl"]\ntargets = ["gles300"]')
+    write("my spot.glsl", SPOT.format(GREY))
+    assert shadergen.run_tests(update=True).passed
+    with open_page(browser, "about:blank") as page:
+
+        def fail(text):
+            write("my spot.glsl", text)
+            page.goto(shadergen.run_tests().page.as_uri())
+            return page
+
+        yield fail
+
+
+@pytest.mark.parametrize("change", ["golden", "size", "compile"])
+def test_the_cause_comes_with_the_next_command(fail, folder, command, write, change):
+    if change == "golden":
+        (folder / "golden/my spot.png").unlink()
+    text = SPOT.format("oops" if change == "compile" else GREY)
+    page = fail(text.replace("200x120", "20x12") if change == "size" else text)
+    cause = {"golden": "there is no golden", "size": "the golden is 200x120", "compile": "'oops'"}[
+        change
+    ]
+    assert cause in page.inner_text("#message") and change in page.inner_text("#matrix button")
+    assert page.inner_text("#command") in command("test").stdout
+    if change == "compile":
+        write("my spot.glsl", SPOT.format(GREY))
+    assert command(*shlex.split(page.inner_text("#command"))[1:]).returncode == 0
+    assert shadergen.run_tests().passed
+
+
+def test_nan_is_marked_and_counted(fail):
+    page = fail(SPOT.format(f"spot ? vec4(0.0, sqrt(-i.uv.x), 0.0, 1.0) : {GREY}"))
+    figures = page.inner_text("#figures")
+    assert (
+        "1 of 24,000" in figures
+        and "124  124  124  255  (of 255)" in figures
+        and "0  NaN  0  255  (of 255)" in figures
+    )
+    assert middle(page, "actual") == middle(page, "diff") == [
+        255,
+        0,
+        255,
+    ] and "shadergen test" in page.inner_text("#next")
+
+
+def middle(page, role):
+    pixels = screenshot(page.locator(f"#zoom [data-role={role}]"))
+    return (255 * pixels[len(pixels) // 2, len(pixels) // 2, :3]).round().tolist()
+
+
+def test_one_pixel_is_ringed_and_zoomed(fail):
+    page = fail(SPOT.format(f"spot ? vec4(0.22, 0.2, 0.2, 1.0) : {GREY}"))
+    assert "x 150, y 89" in page.inner_text("#figures") and "129  124  124  255" in page.inner_text(
+        "#figures"
+    )
+    assert [middle(page, role)[0] for role in ("expected", "actual")] == [124, 129] and middle(
+        page, "diff"
+    )[0] > 150
+    ring, whole = (page.locator(each).bounding_box() for each in ("#worst", "#wipe"))
+    assert (ring["x"] + ring["width"] / 2 - whole["x"]) / whole["width"] == pytest.approx(
+        0.7525, abs=0.003
+    )
+
+
+def test_a_fault_in_alpha_opens_on_alpha(fail):
+    page = fail(SPOT.format("vec4(0.2, 0.2, 0.2, 0.8)"))
+    expect(page.locator("#channels [aria-pressed=true]")).to_have_text("Alpha")
+    assert [middle(page, role) for role in ("expected", "actual")] == [[255] * 3, [204] * 3]
+
+
+def test_a_narrow_window_and_the_keyboard_reach_everything(fail):
+    page = fail(SPOT.format("vec4(0.3)"))
+    page.set_viewport_size({"width": 320, "height": 500})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    for selector in ("[value=rgb]", "[value=alpha]", "#back", "#wipe-slider"):
+        page.keyboard.press("Tab")
+        expect(page.locator(selector)).to_be_focused()
+        expect(page.locator(selector)).to_be_in_viewport()
+    page.keyboard.press("Escape")
+    expect(page.locator("#matrix button")).to_be_focused()
+
+
+@pytest.mark.parametrize("report", [None, "out"])
+def test_a_run_that_stops_leaves_no_earlier_verdict(write, folder, report):
+    write("a.glsl", RAMP)
+    write("shadergen.toml", 'sources = ["a.glsl"]\ntargets = ["glsl450"]')
+    page = shadergen.run_tests(
+        size=2, update=True, report=report or "shadergen-report", junit="a.xml"
+    ).page
+    assert "all passed" in page.read_text()
+    write("shadergen.toml", '"<b>" = 1')
+    with pytest.raises(shadergen.UsageError):
+        shadergen.run_tests(report=report, junit="a.xml")
+    assert (
+        "passed" not in page.read_text().partition("</style>")[2]
+        and "&lt;b&gt;" in page.read_text()
+    )
+    assert 'failures="1"' in (folder / "a.xml").read_text()

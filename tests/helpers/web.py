@@ -39,3 +39,30 @@ MOUNT = """async ([url, [width, height], options, parameters]) => {
 def draw(page, url, size, parameters=None, **options):
     page.evaluate(MOUNT, [url, size, {"paused": True, **options}, parameters or {}])
     return drops.premultiplied(screenshot(page.locator("canvas").last))
+
+
+LOSE = """async (engine) => {
+    const canvas = document.querySelector("canvas");
+    const event = (type) => new Promise((resolve) => canvas.addEventListener(type, () => setTimeout(resolve), { once: true }));
+    const frame = () => new Promise(requestAnimationFrame);
+    if (engine === "webgpu") {
+        const deviceOf = () => canvas.getContext("webgpu").getConfiguration().device;
+        const device = deviceOf();
+        device.destroy();
+        while (deviceOf() === device) await frame();
+    } else {
+        const gl = canvas.getContext("webgl2");
+        const context = gl.getExtension("WEBGL_lose_context");
+        await Promise.all([event("webglcontextlost"), context.loseContext()]);
+        await Promise.all([event("webglcontextrestored"), context.restoreContext()]);
+        window.three?.draw();
+        while (!gl.getParameter(gl.CURRENT_PROGRAM)) await frame();
+    }
+    await frame();
+    await frame();
+}"""
+
+
+def lose(page, engine):
+    """Take the context or the device away, and wait until there is another."""
+    page.evaluate(LOSE, engine)

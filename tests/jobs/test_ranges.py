@@ -34,7 +34,7 @@ def test_an_unstated_format_widens(field, monkeypatch, target, value, format_):
     monkeypatch.setattr(job, "_SLAB_TEXELS", 64)
     with pytest.warns(shadergen.ShaderWarning, match=f"{value}.* baked as {format_}"):
         shadergen.bake_to_file(field(f"vec4({value})"), "a.ktx2", target=target)
-    texels = read_file(field("").with_suffix(".ktx2")).texels
+    texels = read_file(field("").with_suffix(".ktx2")).stored
     assert (texels[-1, -1, -1, 0], texels[0, 0, 0, 0]) == (value, 0.5)
 
 
@@ -84,7 +84,7 @@ def test_samplers_goldens_and_drops_get_the_wider_format(field, write, folder):
     assert not shadergen.run_tests(["a.glsl"], ["wgsl"], format="rgba8").passed
     for engine, file in (("webgpu", "a.ktx2"), ("unity", "a.exr")):
         shadergen.drop(engine, ["a.glsl"], engine)
-        assert read_file(folder / engine / file).texels.min() == -0.25
+        assert read_file(folder / engine / file).stored.min() == -0.25
     assert not any("rgba8unorm, write" in p.read_text() for p in folder.glob("webgpu/a*.js"))
 
 

@@ -2,10 +2,6 @@
 
 import http.client
 import json
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -16,36 +12,7 @@ from playwright.sync_api import expect
 import shadergen
 from tests.helpers.browser import centre, open_page, screenshot
 from tests.helpers.drops import gap
-
-FLAT = """#include "level.inc"
-uniform float red = 0.2; // @range(0, 1, 0.1) Red <img src=x onerror=alert(1)>
-uniform vec3 tint = vec3(0.0, 0.0, 0.4); // @color Tint
-void mainImage(out vec4 c, in vec2 p) {
-    float clock = iTime / 50.0; // @stage Clock
-    c = vec4(vec3(red, LEVEL, 0.0) + tint, 1.0);
-}
-"""
-
-
-@contextmanager
-def preview(*arguments):
-    line = [sys.executable, "-m", "shadergen", "preview", "--port", "0", *arguments]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(
-        line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
-    ) as server:
-        try:
-            yield server.stdout.readline().split()[2].rstrip(";")
-        finally:
-            server.send_signal(signal.SIGINT)
-        assert (server.communicate(timeout=60)[1], server.returncode) == ("", 0)
-
-
-@contextmanager
-def reloading(page):
-    before = page.get_attribute("body", "data-loaded")
-    yield
-    expect(page.locator("body")).not_to_have_attribute("data-loaded", before)
+from tests.helpers.playground import FLAT, preview, reloading
 
 
 @pytest.mark.parametrize("api", ["WebGL 2", "WebGPU"])
@@ -98,7 +65,7 @@ def test_the_playground(browser, write, api):
         )
 
 
-def test_the_gallery_and_a_field(browser, folder):
+def test_the_gallery_a_material_and_a_field(browser, folder):
     with (
         preview() as url,
         open_page(
@@ -115,6 +82,13 @@ def test_the_gallery_and_a_field(browser, folder):
             and page.locator("#checkpoints button").count() == 7
         )
         assert page.locator("#gallery span[style*=thumbnail]").count() == len(shadergen.describe())
+        for name in ("wood", "reaction-diffusion"):
+            with reloading(page):
+                page.click(f"#gallery >> text={name}")
+            page.fill("#clock", "1")
+            assert (
+                page.is_hidden("#error") and screenshot(page.locator("canvas"))[..., 0].std() > 0.02
+            )
         with reloading(page):
             page.click("#gallery >> text=cloud-detail")
         with reloading(page):

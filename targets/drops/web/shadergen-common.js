@@ -46,7 +46,7 @@ function toNumbers(value, type) {
   const hex = typeof value === "string" && value.match(/^#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/i);
   if (hex && rows >= 3) {
     const digits = hex[1].length > 4 ? hex[1] : hex[1].replace(/./g, "$&$&");
-    return digits.padEnd(8, "f").match(/../g).slice(0, rows).map((pair) => parseInt(pair, 16) / 255);
+    return Array.from({ length: rows }, (_, n) => parseInt(digits.slice(2 * n, 2 * n + 2) || "ff", 16) / 255);
   }
   if (value?.isColor) return toNumbers(`#${value.getHexString()}`, type);
   if (typeof value === "object" && value) {

@@ -123,7 +123,7 @@ class Player {
   }
 
   #sendKeys() {
-    for (const name of keyboardsOf(stagesOf(this.#reflection))) this.#renderer?.setKeys(name, this.#keyboard.texels);
+    for (const name of keyboardsOf(stagesOf(this.#reflection))) this.#renderer?.setKeys(name, this.#keyboard?.texels);
     this.#drawn = "";
   }
 

@@ -6,9 +6,11 @@ import { Keyboard, keyboardsOf } from "./shadergen-devices.js";
 
 /** What a shader reads besides the mesh: its parameters, textures, clock and sun. */
 export class Feed {
+  /** @type {import("./shadergen-passes.js").Timeline | undefined} */
+  timeline;
   #values;
   #listeners = new AbortController();
-  #clock = { time: 0, since: undefined, paused: false };
+  #clock = { time: 0, since: 0, paused: false };
 
   /** `shader.parts` are the pieces of code that read them. */
   static async create(shader, options) {
@@ -93,6 +95,7 @@ function sunOf(light) {
 
 /** A WebGL material's uniforms, and a function that brings them up to a time, or else to now. */
 export function uniformsOf(feed, reflection = feed.reflection) {
+  /** @type {Record<string, any>} */
   const uniforms = {};
   for (const { name, parameter, pass } of reflection.textures) {
     uniforms[name] = { value: pass ? null : feed.textures[parameter].texture };
@@ -103,13 +106,18 @@ export function uniformsOf(feed, reflection = feed.reflection) {
     }
   };
   refresh();
-  return [uniforms, refresh];
+  return { uniforms, refresh };
 }
 
 /** Lets the users of a material, or of a library's nodes, reach its feed. */
 export function withControls(owner, feed) {
   for (const name of ["time", "paused", "resolution", "sun"]) {
-    Object.defineProperty(owner, name, { get: () => feed[name], set: (value) => (feed[name] = value) });
+    Object.defineProperty(owner, name, {
+      get: () => feed[name],
+      set(value) {
+        feed[name] = value;
+      },
+    });
   }
   owner.set = (parameters) => feed.set(parameters);
   owner.reset = () => feed.reset();
@@ -121,7 +129,7 @@ export function withControls(owner, feed) {
 export function skyOf(material) {
   Object.assign(material, { side: THREE.BackSide, depthTest: false, depthWrite: false });
   const sky = new THREE.Mesh(new THREE.SphereGeometry(1, 16, 8), material);
-  sky.onBeforeRender = (_renderer, _scene, camera) => {
+  sky.onBeforeRender = (_renderer, _scene, /** @type {any} */ camera) => {
     const radius = Math.sqrt(camera.near * camera.far);
     sky.matrixWorld.makeScale(radius, radius, radius).copyPosition(camera.matrixWorld);
   };

@@ -4,7 +4,8 @@ import * as THREE from "three/webgpu";
 import { shapeOf } from "./shadergen-common.js";
 import { Feed, skyOf, withControls } from "./shadergen-three-common.js";
 
-const { TSL } = THREE;
+// The types of our nodes come from reflection data, which three's own typings cannot follow.
+const { TSL, Node } = /** @type {any} */ (THREE);
 const TEXTURES = { sampler2D: TSL.texture, sampler3D: TSL.texture3D, samplerCube: TSL.cubeTexture };
 const MESH = ["vec2", "vec3", "vec3", "vec3", "mat3", "vec3"];
 const SURFACE = ["vec3", "float", "vec3", "float", "float", "vec3", "float", "float"];
@@ -13,9 +14,10 @@ const filled = new WeakMap();
 let localCount = 0;
 
 /** Calls a function of generated code. `forms` has its part and name in WGSL and in GLSL. */
-class CallNode extends THREE.Node {
-  constructor(forms, { returns, parameters, directions = [] }, given, bound) {
-    super(returns);
+class CallNode extends Node {
+  constructor(forms, signature, given, bound) {
+    super(signature.returns);
+    const { parameters, directions = [] } = signature;
     Object.assign(this, { _forms: forms, _types: parameters, _directions: directions, _bound: bound });
     this.operands = given.map((value, n) => (directions[n]?.endsWith("out") ? value : TSL[parameters[n]](value)));
     this.inputs = [...bound.values()];
@@ -165,8 +167,8 @@ export async function createNodes(shader, options = {}) {
 export async function createMaterial(shader, options = {}) {
   const { nodes, feed } = await createNodes(shader, options);
   const material = shader.lit ? new THREE.MeshStandardNodeMaterial() : new THREE.MeshBasicNodeMaterial({ fog: false });
-  material.applyTo = (mesh) => Object.assign(mesh, { material });
-  return withControls(Object.assign(material, nodes, { transparent: !shader.opaque }), feed);
+  const applyTo = (mesh) => Object.assign(mesh, { material });
+  return withControls(Object.assign(material, nodes, { applyTo, transparent: !shader.opaque }), feed);
 }
 
 export const createSky = async (shader, options) => skyOf(await createMaterial(shader, options));

@@ -11,13 +11,14 @@ export function createPasses(feed, codes) {
   const triangle = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(new Float32Array(9), 3));
   const camera = new THREE.Camera();
   const stages = passes.map((reflection, n) => {
-    const [uniforms, refresh] = uniformsOf(feed, reflection);
+    const { uniforms, refresh } = uniformsOf(feed, reflection);
     const shaders = { vertexShader: withoutVersion(reflection.vertex_shader), fragmentShader: withoutVersion(codes[n]) };
     const material = new THREE.RawShaderMaterial({ ...shaders, glslVersion: THREE.GLSL3, uniforms, blending: THREE.NoBlending });
     return { reflection, uniforms, refresh, mesh: Object.assign(new THREE.Mesh(triangle, material), { frustumCulled: false }) };
   });
   const listeners = new AbortController();
-  let [targets, renderer] = [[], undefined];
+  let targets = /** @type {THREE.WebGLRenderTarget[][]} */ ([]);
+  let renderer;
 
   const release = () => targets.flat().forEach((target) => target.dispose());
   const connect = (reflection, uniforms, frame) => {

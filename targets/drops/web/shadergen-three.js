@@ -74,12 +74,12 @@ export async function createSky(shader, nodes, options = {}) {
   return wantsNodes(options) ? (await nodes()).createSky(options) : skyOf(await createMaterial(shader, nodes, options));
 }
 
-function wantsNodes({ renderer }) {
-  return renderer ? Boolean(renderer.isWebGPURenderer) : "WebGPURenderer" in THREE;
+function wantsNodes(options) {
+  return options.renderer ? Boolean(options.renderer.isWebGPURenderer) : "WebGPURenderer" in THREE;
 }
 
 function pictureMaterial({ parts: [{ code, passes: codes }], opaque }, feed) {
-  const [uniforms, refresh] = uniformsOf(feed);
+  const { uniforms, refresh } = uniformsOf(feed);
   uniforms.u_linear = { value: false };
   const shaders = { glslVersion: THREE.GLSL3, vertexShader: VERTEX_SHADER, fragmentShader: code };
   const material = new THREE.RawShaderMaterial({ ...shaders, transparent: !opaque, uniforms });
@@ -92,7 +92,7 @@ function pictureMaterial({ parts: [{ code, passes: codes }], opaque }, feed) {
     if (!passes && feed.keyboard) queueMicrotask(() => feed.keyboard.endFrame());
     // three encodes what goes to the screen; a render target holds linear light.
     const target = renderer.getRenderTarget();
-    const colorSpace = !target ? renderer.outputColorSpace : target.isXRRenderTarget && target.texture.colorSpace;
+    const colorSpace = !target ? renderer.outputColorSpace : "isXRRenderTarget" in target && target.texture.colorSpace;
     uniforms.u_linear.value = colorSpace !== THREE.SRGBColorSpace;
     material.uniformsNeedUpdate = true;
   };
@@ -101,7 +101,7 @@ function pictureMaterial({ parts: [{ code, passes: codes }], opaque }, feed) {
 
 /** three's standard material, whose own colour, roughness and metalness multiply the shader's. */
 function litMaterial({ parts: [pixels, vertices], opaque }, feed) {
-  const [uniforms, refresh] = uniformsOf(feed);
+  const { uniforms, refresh } = uniformsOf(feed);
   const after = (text, chunk, code) => text.replace(`#include <${chunk}>`, (found) => found + code);
   const moves = vertices ? `transformed += sg_normal * ${vertices.reflection.function}(${PLACE});` : "";
   const patched = (material, patchPixels = (text) => text) => {

@@ -77,7 +77,8 @@ function createTargets(gl, reflection) {
       need(gl, "OES_texture_float_linear", `filtering the pass '${name}'; use @filter(nearest) or @format rgba16f`);
     }
   });
-  let [targets, size] = [[], [1, 1]];
+  let targets = /** @type {{texture: WebGLTexture, framebuffer: WebGLFramebuffer}[][]} */ ([]);
+  let size = [1, 1];
   const dispose = () => {
     for (const { texture, framebuffer } of targets.flat()) {
       gl.deleteTexture(texture);

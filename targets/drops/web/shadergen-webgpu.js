@@ -26,7 +26,7 @@ export function defaultDevice() {
       sharedDevice = undefined;
       throw new Error("this browser has no WebGPU");
     }
-    const requiredFeatures = ["float32-filterable"].filter((name) => adapter.features.has(name));
+    const requiredFeatures = /** @type {const} */ (["float32-filterable"]).filter((name) => adapter.features.has(name));
     const device = await adapter.requestDevice({ requiredFeatures });
     device.lost.then(() => (sharedDevice = undefined));
     return device;

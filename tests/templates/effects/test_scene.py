@@ -33,7 +33,7 @@ def test_the_disc_is_where_the_sun_is_and_brighter_than_white(folder):
         "parameters": parameters,
     }
     shadergen.render_to_file("volumetric-clouds", folder / "a.exr", **settings)
-    red = read_file(folder / "a.exr").texels[..., 0]
+    red = read_file(folder / "a.exr").stored[..., 0]
     assert np.argwhere(red > 20).mean(axis=0) == pytest.approx([89.5, 179.5], abs=0.6)
     assert (red > 20).sum() < 12 and red.max() > 50
 
