@@ -33,7 +33,17 @@ def test_the_readme(write, folder):
 
 @pytest.mark.parametrize(
     "page",
-    ["noise", "built-ins", "engines", "textures", "preview", "libraries", "materials", "passes"],
+    [
+        "noise",
+        "built-ins",
+        "engines",
+        "textures",
+        "preview",
+        "libraries",
+        "materials",
+        "passes",
+        "animation",
+    ],
 )
 def test_commands(write, page):
     write("terrain.glsl", *examples("docs/libraries.md", "glsl"))
@@ -46,6 +56,14 @@ def test_commands(write, page):
 def test_the_example_of_a_pass_test():
     exec(*[textwrap.dedent(text) for text in examples("CONTRIBUTING.md", "python")], names := {})
     names["test_y_is_flipped"]()
+
+
+def test_the_loop(write):
+    frames = shadergen.render(
+        write("a.glsl", *examples("docs/animation.md", "glsl")), size=16, frames=41, fps=10
+    )
+    steps = np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2, 3))
+    assert np.array_equal(frames[0], frames[40]) and 0 < steps[-1] < 2 * np.median(steps)
 
 
 def test_the_gradient(write):

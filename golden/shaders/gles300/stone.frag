@@ -14,7 +14,7 @@ uniform vec3 dark; // Darker stone (sRGB; default 0.38, 0.37, 0.37)
 uniform vec3 pale; // Paler stone (sRGB; default 0.72, 0.68, 0.6)
 uniform vec3 lichenColor; // Lichen (sRGB; default 0.55, 0.58, 0.33)
 uniform vec3 sun; // Towards the sun (default -0.45, 0.55, 0.7; -1 to 1)
-uniform vec3 sunLight; // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+uniform vec3 sunLight; // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
 uniform vec2 u_resolution; // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

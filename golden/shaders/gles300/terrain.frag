@@ -16,7 +16,7 @@ uniform vec3 grass; // Grass (sRGB; default 0.36, 0.47, 0.2)
 uniform vec3 rock; // Rock (sRGB; default 0.47, 0.43, 0.39)
 uniform vec3 snow; // Snow (sRGB; default 0.93, 0.94, 0.96)
 uniform vec3 sun; // Towards the sun (default -0.45, 0.55, 0.7; -1 to 1)
-uniform vec3 sunLight; // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+uniform vec3 sunLight; // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
 uniform vec2 u_resolution; // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

@@ -19,7 +19,7 @@ uniform float pitch; // Degrees that the view is tilted up (default 22.0; 0 to 9
 uniform vec3 zenith; // Sky overhead at noon (sRGB; default 0.14, 0.42, 0.78)
 uniform vec3 horizon; // Sky at the horizon at noon (sRGB; default 0.74, 0.84, 0.94)
 uniform vec3 sun; // Towards the sun (default 0.7936, 0.4384, -0.422; -1 to 1)
-uniform vec3 sunLight; // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+uniform vec3 sunLight; // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
 uniform vec2 u_resolution; // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

@@ -14,7 +14,7 @@ uniform vec3 dark = vec3(0.38, 0.37, 0.37); // Darker stone (sRGB)
 uniform vec3 pale = vec3(0.72, 0.68, 0.6); // Paler stone (sRGB)
 uniform vec3 lichenColor = vec3(0.55, 0.58, 0.33); // Lichen (sRGB)
 uniform vec3 sun = vec3(-0.45, 0.55, 0.7); // Towards the sun (-1 to 1)
-uniform vec3 sunLight = vec3(1.0); // Its linear colour times its energy (0 to 4)
+uniform vec3 sunLight = vec3(1.0); // Sunlight, in linear colour (0 to 4)
 uniform vec2 u_resolution = vec2(512.0); // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

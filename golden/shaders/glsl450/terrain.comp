@@ -16,7 +16,7 @@ uniform vec3 grass = vec3(0.36, 0.47, 0.2); // Grass (sRGB)
 uniform vec3 rock = vec3(0.47, 0.43, 0.39); // Rock (sRGB)
 uniform vec3 snow = vec3(0.93, 0.94, 0.96); // Snow (sRGB)
 uniform vec3 sun = vec3(-0.45, 0.55, 0.7); // Towards the sun (-1 to 1)
-uniform vec3 sunLight = vec3(1.0); // Its linear colour times its energy (0 to 4)
+uniform vec3 sunLight = vec3(1.0); // Sunlight, in linear colour (0 to 4)
 uniform vec2 u_resolution = vec2(512.0); // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

@@ -17,7 +17,7 @@ uniform float pitch = 22.0; // Degrees that the view is tilted up (0 to 90)
 uniform vec3 zenith = vec3(0.14, 0.42, 0.78); // Sky overhead at noon (sRGB)
 uniform vec3 horizon = vec3(0.74, 0.84, 0.94); // Sky at the horizon at noon (sRGB)
 uniform vec3 sun = vec3(0.7936, 0.4384, -0.422); // Towards the sun (-1 to 1)
-uniform vec3 sunLight = vec3(1.0); // Its linear colour times its energy (0 to 4)
+uniform vec3 sunLight = vec3(1.0); // Sunlight, in linear colour (0 to 4)
 uniform vec2 u_resolution = vec2(640.0, 360.0); // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

@@ -14,7 +14,7 @@ uniform uint seed; // Seed
 uniform vec3 early = vec3(0.8, 0.6, 0.38); // Spring wood (sRGB)
 uniform vec3 late = vec3(0.52, 0.31, 0.16); // Summer wood (sRGB)
 uniform vec3 sun = vec3(-0.45, 0.55, 0.7); // Towards the sun (-1 to 1)
-uniform vec3 sunLight = vec3(1.0); // Its linear colour times its energy (0 to 4)
+uniform vec3 sunLight = vec3(1.0); // Sunlight, in linear colour (0 to 4)
 uniform vec2 u_resolution = vec2(512.0); // size in pixels
 uniform float u_time; // seconds, counted from the epoch
 uniform uint u_epoch; // whole seconds added to the time; may stay 0

@@ -11,7 +11,7 @@ struct Params {
     pale: vec3f, // Paler stone (sRGB; default 0.72, 0.68, 0.6)
     lichenColor: vec3f, // Lichen (sRGB; default 0.55, 0.58, 0.33)
     sun: vec3f, // Towards the sun (default -0.45, 0.55, 0.7; -1 to 1)
-    sunLight: vec3f, // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+    sunLight: vec3f, // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
     u_resolution: vec2f, // size in pixels
     u_time: f32, // seconds, counted from the epoch
     u_epoch: u32, // whole seconds added to the time; may stay 0

@@ -13,7 +13,7 @@ struct Params {
     rock: vec3f, // Rock (sRGB; default 0.47, 0.43, 0.39)
     snow: vec3f, // Snow (sRGB; default 0.93, 0.94, 0.96)
     sun: vec3f, // Towards the sun (default -0.45, 0.55, 0.7; -1 to 1)
-    sunLight: vec3f, // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+    sunLight: vec3f, // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
     u_resolution: vec2f, // size in pixels
     u_time: f32, // seconds, counted from the epoch
     u_epoch: u32, // whole seconds added to the time; may stay 0

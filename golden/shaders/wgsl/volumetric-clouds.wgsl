@@ -11,7 +11,7 @@ struct Params {
     zenith: vec3f, // Sky overhead at noon (sRGB; default 0.14, 0.42, 0.78)
     horizon: vec3f, // Sky at the horizon at noon (sRGB; default 0.74, 0.84, 0.94)
     sun: vec3f, // Towards the sun (default 0.7936, 0.4384, -0.422; -1 to 1)
-    sunLight: vec3f, // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+    sunLight: vec3f, // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
     u_resolution: vec2f, // size in pixels
     u_time: f32, // seconds, counted from the epoch
     u_epoch: u32, // whole seconds added to the time; may stay 0

@@ -11,7 +11,7 @@ struct Params {
     early: vec3f, // Spring wood (sRGB; default 0.8, 0.6, 0.38)
     late: vec3f, // Summer wood (sRGB; default 0.52, 0.31, 0.16)
     sun: vec3f, // Towards the sun (default -0.45, 0.55, 0.7; -1 to 1)
-    sunLight: vec3f, // Its linear colour times its energy (default 1.0, 1.0, 1.0; 0 to 4)
+    sunLight: vec3f, // Sunlight, in linear colour (default 1.0, 1.0, 1.0; 0 to 4)
     u_resolution: vec2f, // size in pixels
     u_time: f32, // seconds, counted from the epoch
     u_epoch: u32, // whole seconds added to the time; may stay 0
