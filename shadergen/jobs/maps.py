@@ -32,7 +32,8 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
     is_8_bit, is_unsigned = FORMATS[format_].dtype == "u1", FORMATS[format_].span[0] == 0
     is_raw = suffix == ".npy" or format_ == "rgba8snorm"
     wishes = {
-        "srgb": name in _COLORS and is_8_bit and suffix not in (".npy", ".exr"),
+        "srgb": name in _COLORS
+        and (suffix == ".png" or (is_8_bit and suffix not in (".npy", ".exr"))),
         "offset": name == "normal" and (is_unsigned or not is_raw),
         "directx": request.normals == "directx",
         "upright": suffix not in _BY_TEXEL,

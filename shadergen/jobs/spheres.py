@@ -10,6 +10,7 @@ from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.formats import SRGB, require_format
 from shadergen.support.sizes import Size, format_size, parse_size
+from shadergen.textures.containers import CONTAINERS
 
 _PANORAMAS = (".exr", ".hdr")
 _USUAL_SIDE = 256
@@ -32,7 +33,7 @@ def as_sphere(program: Program, request: Request, suffix: str) -> Program:
     if is_panorama and may_widen:
         usual = "rgba32f" if suffix == ".hdr" else "rgba16f"
     format_ = require_format(request.format or usual)
-    is_srgb = is_sky and format_ in SRGB and suffix not in (".npy", *_PANORAMAS)
+    is_srgb = is_sky and (suffix == ".png" or (format_ in SRGB and suffix in CONTAINERS))
     interface = replace(
         program.interface,
         size=_size(request, is_panorama=is_panorama),

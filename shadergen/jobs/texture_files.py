@@ -61,7 +61,7 @@ def plan_file(job: Job, output: Path, request: Request) -> Layout:
     elif surface:
         is_upright, is_srgb = ("upright" in surface.encoding), ("srgb" in surface.encoding)
         layout = layout._replace(is_upright=is_upright, is_srgb=is_srgb)
-    if layout.is_srgb and job.format not in SRGB:
+    if layout.is_srgb and job.format not in SRGB and (job.format, suffix) != ("rgba16", ".png"):
         raise UsageError(f"a colour takes {', '.join(SRGB)} or a float format, not {job.format}")
     is_ragged = any(side % BLOCK for side in layout.size[:2])
     if is_ragged and job.format in UNCOMPRESSED and suffix in CONTAINERS:

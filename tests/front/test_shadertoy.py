@@ -130,6 +130,19 @@ def test_the_other_stand_ins_and_the_keyboard_have_the_sites_sizes(saved):
     assert values[0] == pytest.approx([0, 0.5, 0.5], abs=0.01)
 
 
+def test_the_blue_noise_stand_in(saved):
+    code = "c.rgb = vec3(texelFetch(iChannel0, ivec2(p), 0).rg, iChannelResolution[0].x / 2048.0);"
+    path = saved(
+        toy(image=(shadertoy(code), channel(0, "texture", "/media/a/cb49c003b454385a.png")))
+    )
+    with pytest.warns(shadergen.ShaderWarning, match="stand-in"):
+        pixels = shadergen.render(path, size=64)[::-1]
+    assert (
+        np.array_equal(pixels[..., :2], shadergen.bake("blue-noise")[..., :2])
+        and (pixels[..., 2] == 0.5).all()
+    )
+
+
 def test_other_media_name_the_setting_that_fills_them(saved):
     photo = channel(0, "texture", "/media/a/x.jpg")
     tabs = {

@@ -140,3 +140,13 @@ def test_three_shows_it_as_a_background(write, folder, browser, name, format_):
     for view in views:
         assert np.abs(view - wanted).max() < 0.025
         wanted = np.dstack([wanted[..., 2], wanted[..., 1], 1 - wanted[..., 0]])
+
+
+@pytest.mark.parametrize(
+    "settings", [{"source": "sky-clouds", "cube": True}, {"source": "wood", "map": "albedo"}]
+)
+def test_a_colour_in_a_png_is_srgb_at_either_depth(folder, settings):
+    for format_ in ("rgba8", "rgba16"):
+        shadergen.bake_to_file(output=f"{format_}.png", size=8, format=format_, **settings)
+    shallow, deep = (oiio.ImageBuf(f"{name}.png").get_pixels() for name in ("rgba8", "rgba16"))
+    assert np.abs(shallow - deep).max() < 0.51 / 255

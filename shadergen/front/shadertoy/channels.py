@@ -13,6 +13,7 @@ _STAND_INS = {
     "grey-noise-medium": ("0c7bf5fe9462", "tex12"),
     "grey-noise-small": ("0a40562379b6", "tex10"),
     "bayer": ("85a6d68622b3", "tex15"),
+    "blue-noise": ("cb49c003b454",),
     "grey-noise-volume": ("27012b4eadd0",),
     "rgba-noise-volume": ("aea6b99da1d5",),
 }
