@@ -25,6 +25,10 @@ _OLDEST = (4, 4)
 ReadLine = Callable[[float], str | None]
 
 
+class GoneError(RunError):
+    """Godot has ended without being asked to."""
+
+
 class Connection(NamedTuple):
     read_line: ReadLine
     write_line: Callable[[str], None]
@@ -159,6 +163,6 @@ def read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
         if line is None or line.startswith("SCRIPT ERROR"):
             errors = [text for text in lines if "ERROR" in text]
             reason = line or (errors or lines[::-1] or ["no message"])[0]
-            raise RunError(f"stopped: {reason}")
+            raise (GoneError if line is None else RunError)(f"stopped: {reason}")
         lines.append(line)
     return lines
