@@ -12,8 +12,9 @@ demo:
 	$(BIN)/shadergen bake cloud-noise -o demo/cloud-noise.raw
 	$(BIN)/shadergen bake cloud-noise -o demo/cloud-noise.png
 
+# Many tests wait for a browser or for Godot, so three keep two cores busy.
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 quick: setup-dev
 	$(BIN)/pytest --quiet -m "not draws" tests/ir tests/front tests/lower tests/emit tests/test_structure.py

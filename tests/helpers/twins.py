@@ -55,33 +55,38 @@ def godot_says(folder, script):
 
 
 def require_no_warnings(shaders):
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(4) as pool:
-        checks, typed = [], []
+    """Each compiler starts once, so the shaders' names must differ."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(3) as pool:
+        files = {twin: [] for twin in TWINS}
         for number, shader in enumerate(shaders):
-            path = Path(folder, f"twin{number}{Path(shader.file_name).suffix}")
-            path.write_text(shader.code, "utf-8")
-            if shader.target == "cpp":
-                options = (
-                    "-fkeep-inline-functions",
-                    "-include",
-                    path,
-                    "-c",
-                    "-x",
-                    "c++",
-                    "/dev/null",
-                )
-                checks.append(pool.submit(run, *GXX, *options, "-o", f"{path}.o"))
-            elif shader.target == "csharp":
-                checks.append(
-                    pool.submit(
-                        run, "mcs", "-warnaserror", "-nowarn:162,429,1718", "-t:library", path
-                    )
-                )
-            elif shader.target == "js":
-                typed.append(path.with_suffix(".d.ts"))
-                typed[-1].write_text(shader.types, "utf-8")
-        if typed:
-            checks.append(pool.submit(run, *TSC, *typed))
+            is_typed = shader.target == "js"
+            path = Path(
+                folder, f"twin{number}{'.d.ts' if is_typed else Path(shader.file_name).suffix}"
+            )
+            path.write_text(shader.types if is_typed else shader.code, "utf-8")
+            files[shader.target].append(path)
+        included = (f"-include{path}" for path in files["cpp"])
+        commands = {
+            "cpp": (
+                *GXX,
+                "-fkeep-inline-functions",
+                *included,
+                "-c",
+                "-xc++",
+                "/dev/null",
+                "-o",
+                f"{folder}/all.o",
+            ),
+            "csharp": (
+                "mcs",
+                "-warnaserror",
+                "-nowarn:162,429,1718",
+                "-t:library",
+                *files["csharp"],
+            ),
+            "js": (*TSC, *files["js"]),
+        }
+        checks = [pool.submit(run, *command) for twin, command in commands.items() if files[twin]]
         assert godot_says(folder, _LOAD_ALL) == []
         for check in checks:
             check.result()
