@@ -102,18 +102,21 @@ class Studio:
         except UsageError as error:  # its code can still be shown
             return answer | {"error": str(error)}
         given = self._given(program)
-        defaults = bind(program, {n: v for n, v in given.items() if n not in _samplers(program)})
-        plain = compile_program(program, "gles300", defaults=defaults.values)
-        answer["parameters"] = [u for u in plain.reflection["uniforms"] if "role" not in u]
-        answer["isField"] = program.is_field
         if view.checkpoint in program.checkpoint_names:
             program = show_checkpoint(program, view.checkpoint)
-        given |= _tuned(program, view) if program.is_field else {}
-        request = Request(project, parameters=given, include=self._request.include)
+        tuned = _tuned(program, view) if program.is_field else {}
+        request = Request(project, parameters=given | tuned, include=self._request.include)
         (item,) = Contents([program], request, PLAIN).pictures
         if item.surface:
             item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
         shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
+        # GLSL splits no parameter into pieces, and a field's shader here is only its viewer.
+        described = shader
+        if program.is_field or view.target == "wgsl":
+            values = {n: v for n, v in given.items() if n not in _samplers(program)}
+            described = compile_program(program, "gles300", defaults=bind(program, values).values)
+        answer["parameters"] = [u for u in described.reflection["uniforms"] if "role" not in u]
+        answer["isField"] = program.is_field
         textures = {name: self.textures.offer(asset) for name, asset in item.textures.items()}
         fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
         fields["passes"] = [each.code for each in shader.passes]

@@ -10,7 +10,7 @@ import numpy as np
 
 from shadergen.support.formats import BLOCK, FORMATS
 from shadergen.support.sizes import Size
-from shadergen.textures.texels import Texels
+from shadergen.textures.texels import Texels, first_channels
 
 # Small enough for the cache, and to share among the cores.
 _BAND_TEXELS = 2**17
@@ -43,7 +43,7 @@ class Loss(NamedTuple):
 def compress(texels: Texels, format_: str) -> Iterator[tuple[bytes, Loss]]:
     """The blocks of [y, x, channel] or [z, y, x, channel] bytes, band by band."""
     *_, height, width, _ = texels.shape
-    slices = texels.reshape(-1, *texels.shape[-3:])[..., : FORMATS[format_].channels]
+    slices = texels.reshape(-1, *texels.shape[-3:])
     rows = max(1, _BAND_TEXELS // width // BLOCK) * BLOCK
     count = max(1, rows // height)
     bands = (
@@ -61,8 +61,8 @@ def compress(texels: Texels, format_: str) -> Iterator[tuple[bytes, Loss]]:
 def _compress_band(band: Texels, format_: str) -> tuple[bytes, Loss]:
     import ispc_texcomp as ispc
 
+    band = first_channels(band, FORMATS[format_].channels)
     depth, height, width, channels = band.shape
-    band = np.ascontiguousarray(band)
     margins = (0, 0), (0, -height % BLOCK), (0, -width % BLOCK), (0, 0)
     whole = np.pad(band, margins, "edge") if height % BLOCK or width % BLOCK else band
     _, rows, columns, _ = whole.shape
@@ -75,7 +75,7 @@ def _compress_band(band: Texels, format_: str) -> tuple[bytes, Loss]:
             surface
         )
     decoded = decompress(blocks, (width, height, depth), format_)
-    gaps = (np.maximum(decoded, band) - np.minimum(decoded, band)).ravel()
+    gaps = np.maximum(decoded, band) - np.minimum(decoded, band)
     squares = np.multiply(gaps, gaps, dtype=np.uint16).sum(dtype=np.uint64)
     return blocks, Loss(int(gaps.max()), float(squares), gaps.size)
 
@@ -85,9 +85,16 @@ def decompress(blocks: bytes | memoryview, size: Size, format_: str) -> Texels:
     from PIL import Image
 
     (width, height, *depth), channels = size, FORMATS[format_].channels
-    rows, mode = height + -height % BLOCK, {1: "L", 2: "RGB", 4: "RGBA"}[channels]
-    tall = Image.frombytes(mode, (width, rows * math.prod(depth)), blocks, "bcn", int(format_[-1]))
-    return np.asarray(tall).reshape(*depth, rows, width, -1)[..., :height, :, :channels]
+    rows, columns = height + -height % BLOCK, width + -width % BLOCK
+    # A block of BC5 is two of BC4, side by side.
+    mode, number, planes = ("RGBA", 7, 1) if channels == 4 else ("L", 4, channels)
+    extent = (planes * columns, rows * math.prod(depth))
+    texels = np.asarray(Image.frombytes(mode, extent, blocks, "bcn", number))
+    if planes == 2:
+        texels = np.stack(
+            [texels.view(np.uint32)[:, n::2].copy().view(np.uint8) for n in (0, 1)], -1
+        )
+    return texels.reshape(*depth, rows, columns, channels)[..., :height, :width, :]
 
 
 def as_decoded(texels: Texels, format_: str) -> Texels:

@@ -50,6 +50,14 @@ def to_rgba(texels: Texels, *, spreads_grey: bool) -> Texels:
     return rgba
 
 
+def first_channels(texels: Texels, count: int) -> Texels:
+    """Contiguous. NumPy copies a pair as one number many times as fast as it copies two."""
+    if (count, texels.shape[-1], texels.strides[-1]) == (2, 4, texels.itemsize):
+        pairs = texels.view(f"u{2 * texels.itemsize}")[..., :1]
+        return pairs.copy().view(texels.dtype)
+    return np.ascontiguousarray(texels[..., :count])
+
+
 def to_atlas(texels: Texels) -> Texels:
     """A volume's slices, row by row; a 2D array stays as it is."""
     if texels.ndim == 3:

@@ -15,7 +15,7 @@ from shadergen.textures.containers import CONTAINERS, Layout, Plan
 from shadergen.textures.images import write_exr, write_png, write_radiance
 from shadergen.textures.marks import field_mark
 from shadergen.textures.mipmaps import fill_mipmaps
-from shadergen.textures.texels import Texels, to_atlas, to_floats
+from shadergen.textures.texels import Texels, first_channels, to_atlas, to_floats
 
 _IMAGES = {".png": write_png, ".exr": write_exr, ".hdr": write_radiance}
 _TEXELS_AT_ONCE = 2**22
@@ -78,7 +78,7 @@ def _write_levels(file: BinaryIO, slabs: Iterable[Texels], layout: Layout, plan:
     for face, piece in _by_face(slabs, layout):
         if face is not None:
             file.seek(plan.offsets[face][0])
-        file.write(np.ascontiguousarray(piece[..., : FORMATS[layout.format].channels]).data)
+        file.write(first_channels(piece, FORMATS[layout.format].channels).data)
     for offsets in plan.offsets:
         fill_mipmaps(file, layout, offsets)
 
