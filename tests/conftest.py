@@ -6,6 +6,8 @@ import pytest
 
 # Every pass of every compilation is checked, also in the commands that tests start.
 os.environ["SHADERGEN_VERIFY"] = "1"
+# The pictures are tiny, so most of llvmpipe's time would go to LLVM's optimiser. Mesa's still runs.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 
 @pytest.fixture

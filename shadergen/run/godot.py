@@ -15,7 +15,7 @@ from shadergen.ir.padding import padded, squared
 from shadergen.ir.types import NAMED
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw, Submission, Texture, level_sizes
-from shadergen.run.godot_process import Connection, GoneError, launch, read_until
+from shadergen.run.godot_process import Connection, launch, read_until
 from shadergen.run.godot_wiring import scripts, wiring
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import TARGETS
@@ -50,7 +50,7 @@ class _Session:
         self._headless = headless
         self._resources = ExitStack()
         self._running: tuple[Path, Connection] | None = None
-        self._driver, self._is_used = "", False
+        self._driver = ""
         self._lock = threading.RLock()
         atexit.register(self._stop)
 
@@ -70,7 +70,7 @@ class _Session:
             return self._running
 
     def _stop(self) -> None:
-        self._running, self._driver, self._is_used = None, "", False
+        self._running, self._driver = None, ""
         self._resources.close()
 
     def driver(self) -> str:
@@ -93,18 +93,7 @@ class _Session:
             return attempt_each(self._ask, requests)
 
     def _ask(self, request: Draw | Submission) -> None:
-        """Mesa can crash over what earlier shaders have left, so a fresh Godot decides."""
-        may_be_innocent = self._is_used and not (isinstance(request, Draw) and request.continues)
-        try:
-            self._ask_once(request)
-        except GoneError:
-            if not may_be_innocent:
-                raise
-            self._ask_once(request)
-
-    def _ask_once(self, request: Draw | Submission) -> None:
         self.driver()
-        self._is_used = True
         project, godot = self.start()
         try:
             message = (
@@ -115,7 +104,7 @@ class _Session:
             lines = read_until("@end", godot.read_line, request.timeout)
         except BaseException as error:
             self._stop()
-            raise type(error)(f"Godot {error}") if isinstance(error, RunError) else error from None
+            raise RunError(f"Godot {error}") if isinstance(error, RunError) else error from None
         # Godot carries on, and draws white, after a shader error.
         if faults := [line for line in lines if "ERROR:" in line]:
             raise RunError(f"Godot rejected the shader: {faults[0]}")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -23,10 +24,6 @@ from shadergen.support.tools import Tool, godot_candidates
 _OLDEST = (4, 4)
 # Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
 ReadLine = Callable[[float], str | None]
-
-
-class GoneError(RunError):
-    """Godot has ended without being asked to."""
 
 
 class Connection(NamedTuple):
@@ -120,10 +117,11 @@ def launch(
     ]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
-    # Godot may bring a Mesa of its own. Two versions that share a cache resize its index under
+    # Each Godot may bring a Mesa of its own. Two versions that share a cache resize its index under
     # each other, and the one that has it mapped dies of SIGBUS.
     mesa_cache = Path(os.environ.get("MESA_SHADER_CACHE_DIR") or cache_folder(), "shadergen-godot")
-    environment["MESA_SHADER_CACHE_DIR"] = str(mesa_cache)
+    own = f"{zlib.crc32(os.fsencode(command[0])):x}"
+    environment["MESA_SHADER_CACHE_DIR"] = f"{mesa_cache}-{own}"
     with ExitStack() as stack:
         if headless:
             command.append("--headless")
@@ -163,6 +161,6 @@ def read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
         if line is None or line.startswith("SCRIPT ERROR"):
             errors = [text for text in lines if "ERROR" in text]
             reason = line or (errors or lines[::-1] or ["no message"])[0]
-            raise (GoneError if line is None else RunError)(f"stopped: {reason}")
+            raise RunError(f"stopped: {reason}")
         lines.append(line)
     return lines

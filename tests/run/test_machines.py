@@ -5,13 +5,14 @@ import os
 import platform
 import subprocess
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import shadergen
 from shadergen.run.drivers import choose_device
-from shadergen.run.godot_process import find_godot
+from shadergen.run.godot_process import find_godot, launch
 from tests.helpers.sources import GRADIENT, ROOT
 
 MACOS = os.environ | {
@@ -74,6 +75,7 @@ def test_a_console_that_lacks_a_letter_shows_its_number(command, write):
 @pytest.mark.parametrize("flags", ["--rendering-driver opengl3_es", "--disable-render-loop"])
 def test_godot_is_right_on_opengl_es_and_while_it_draws_no_frames(command, write, program, flags):
     godot = os.environ | {"GODOT": program("godot", f'exec "{find_godot()}" {flags} "$@"')}
+    godot["XDG_CACHE_HOME"] = str(Path("cache").absolute())
     write("a.glsl", FIELD)
     write("b.glsl", "// @size 5\nvec4 effect(Inputs i) { return vec4(i.uv, 3.0, 0.5); }")
     for source, format_ in (("a.glsl", "rgba16f"), ("a.glsl", "rgba32f"), ("b.glsl", "rgba8")):
@@ -82,6 +84,16 @@ def test_godot_is_right_on_opengl_es_and_while_it_draws_no_frames(command, write
             "test", source, "-t", "godot", "--format", format_, "--timeout", 30, env=godot
         )
         assert result.returncode == 0, result.stdout
+
+
+def test_two_godots_share_no_cache(monkeypatch, folder, program):
+    """Each may have its own Mesa, and two versions of that crash each other over a cache."""
+    caches = set()
+    for name in ("one", "two"):
+        monkeypatch.setenv("GODOT", program(name, 'echo 4.6.3; echo "$MESA_SHADER_CACHE_DIR" >&2'))
+        with launch(folder, "none.gd", headless=True) as godot:
+            caches.add(godot.read_line(60))
+    assert len(caches) == 2 and all("shadergen-godot" in each for each in caches)
 
 
 @pytest.mark.parametrize("name", ["bin/godot4", "Applications/Godot.app/Contents/MacOS/Godot"])

@@ -9,7 +9,6 @@ from shadergen.compile.driver import load_program
 from shadergen.jobs.job import Job
 from shadergen.run import runtimes
 from shadergen.run.draws import Submission
-from shadergen.support import children
 from shadergen.support.paths import builtin_sources
 from tests.helpers.reference import context
 from tests.helpers.sources import GRADIENT, RAMP, shadertoy
@@ -126,13 +125,3 @@ def test_a_host_needs_only_the_built_files(write, folder):
     shader.run(*reflection["dispatch"])
     context().memory_barrier()
     assert struct.unpack("4f", image.read()[-16:]) == pytest.approx((4 / 5, 5 / 6, 6 / 7, 1))
-
-
-def test_a_godot_that_has_died_since_its_last_shader_fails_no_other(write):
-    source = write("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = vec4(1.0); }")
-    first = shadergen.render(source, target="godot", size=2)
-    for child in list(children._children):
-        if "runner.gd" in child.args:
-            child.kill()
-            child.wait()
-    assert (shadergen.render(source, target="godot", size=2) == first).all()
