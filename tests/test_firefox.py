@@ -27,10 +27,10 @@ def test_the_playground(page, write):
     write("flat.glsl", FLAT)
     with preview("flat.glsl") as url:
         page.goto(url)
-        page.wait_for("document.body.dataset.loaded")
+        page.wait_for("window.first = document.body.dataset.loaded")
         page.find("[type=range][name=red]").send_keys(Keys.ARROW_RIGHT * 6)
         write("level.inc", "#define LEVEL 0.6")
-        page.wait_for("code.textContent.includes('0.6')")
+        page.wait_for("document.body.dataset.loaded != first && code.textContent.includes('0.6')")
         assert color(page, "canvas") == [204, 153, 102]
         page.wait_for("location.hash.includes('set.red=0.8')")
         page.find("#copy-flags").click()
