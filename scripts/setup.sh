@@ -16,8 +16,8 @@ if [ "${1:-}" != --demo ]; then
 fi
 if [ "${1:-}" = --dev ]; then
   packages+=(spirv-cross spirv-tools qt6-shader-baker cmake ninja-build make git ffmpeg firefox-esr
-             chromium libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0
-             libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0)
+             chromium-headless-shell libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
+             libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0)
   command -v npm >/dev/null || packages+=(npm)
   project='.[dev]'
 fi
@@ -68,6 +68,8 @@ if [ ! "$stamp" -nt pyproject.toml ]; then
   .venv/bin/pip install --quiet --disable-pip-version-check --editable "$project"
   touch "$stamp"
 fi
+# pip leaves an editable package uncompiled, and PYTHONDONTWRITEBYTECODE would keep it so.
+.venv/bin/python -m compileall -q shadergen
 if [ "${1:-}" = --dev ] && [ ! tests/node_modules/.package-lock.json -nt tests/package.json ]; then
   npm install --silent --no-audit --no-fund --no-package-lock --prefix tests
 fi

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import pytest
 os.environ["SHADERGEN_VERIFY"] = "1"
 # The pictures are tiny, so most of llvmpipe's time would go to LLVM's optimiser. Mesa's still runs.
 os.environ.setdefault("GALLIVM_PERF", "nopt")
+# As in the command: compiling makes many objects and few cycles.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture
@@ -18,12 +21,14 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def write(folder):
+def write(folder, tmp_path_factory):
     def write(name, text):
+        """In one step, so that whatever watches the file sees one change."""
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return path
+        staged = tmp_path_factory.getbasetemp() / "staged"
+        staged.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return staged.replace(path)
 
     return write
 

@@ -23,8 +23,9 @@ MESA_FLAGS = f"{OFFLINE} --use-angle=gl-egl --ignore-gpu-blocklist".split()
 
 @contextmanager
 def chromium(flags=FLAGS):
-    program = shutil.which("chromium")
-    assert program, "chromium is not installed"
+    """The whole browser takes five times as long to open a page, for windows that nobody sees."""
+    program = shutil.which("chromium-headless-shell")
+    assert program, "chromium-headless-shell is not installed"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=flags)
 

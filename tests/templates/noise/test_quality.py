@@ -34,12 +34,23 @@ NOISES = {
     "worley(p.xy)": (0, 0.429, 0.189, (0.2, 1.6)),
     "worley(p.xyz)": (0, 0.521, 0.172, (0.15, 1.5)),
 }
+FILES = {
+    "value": ("valueNoise", "cubicNoise"),
+    "simplex": ("simplex", "cubeSlope"),
+    "perlin": ("perlin",),
+    "worley": ("worley", "lifted"),
+}
 
 
-def draw(write, body, size, **parameters):
+def file_of(call):
+    """The whole library would take longer to read than its noise to draw."""
+    return next(file for file, names in FILES.items() if any(name in call for name in names))
+
+
+def draw(write, file, body, size, **parameters):
     source = write(
         "sampled.glsl",
-        "#include <shadergen/noise.glsl>\nuniform vec4 start, across, up; uniform uint seed;\n"
+        f"#include <shadergen/noise/{file}.glsl>\nuniform vec4 start, across, up; uniform uint seed;\n"
         "vec4 field(vec2 uv) { vec2 texel = floor(gl_FragCoord.xy);\n"
         f"vec4 p = start + texel.x * across + texel.y * up; {body} }}",
     )
@@ -69,7 +80,9 @@ def test_lattice_values_are_unrelated(write, name, start):
     body = f"vec{n} cell = vec{n}(p); uvec{n} keys = cellKeys(cell, seed); return {expression};"
     for across, up in itertools.combinations(np.eye(4)[:n].tolist(), 2):
         plane = {"start": start, "across": across, "up": up}
-        own, following = (draw(write, body, SIDE, seed=seed, **plane) for seed in (0, 1))
+        own, following = (
+            draw(write, file_of(expression), body, SIDE, seed=seed, **plane) for seed in (0, 1)
+        )
         for channel in range(count):
             lagged, mirrored = likenesses(own[..., channel])
             assert lagged < PEAK and mirrored < MIRRORED_PEAK, (across, up, channel)
@@ -99,6 +112,7 @@ def test_range_mean_isotropy_and_spectrum(write, call, start):
         [
             draw(
                 write,
+                file_of(call),
                 f"return vec4({call});",
                 1024,
                 start=(start + 1 / 16, start + 1 / 16, *depth),
