@@ -73,6 +73,7 @@ def web(folder):
     ]
     reflection = {"vertex_shader": f"#version 300 es{VERTEX}", "uniforms": uniforms, "textures": []}
     textbook = {"opaque": True, "code": TEXTBOOK_GLSL, "reflection": reflection}
+    textbook |= {"textures": {}, "passes": []}
     viewport = dict(zip(("width", "height"), FULL_HD, strict=True))
     with (
         serving(folder) as url,
