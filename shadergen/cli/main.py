@@ -13,9 +13,9 @@ import click
 
 import shadergen
 from shadergen.cli import completion, options, printing
-from shadergen.ir.interface import MAPS
 from shadergen.project.model import ENGINE_NAMES
 from shadergen.support.errors import MissingToolError, ShadergenError, ShaderWarning
+from shadergen.support.formats import MAPS
 from shadergen.support.paths import display
 
 

@@ -33,8 +33,6 @@ INPUTS: dict[str, Type] = {
 }
 # Those that a shader and its host provide only if the source reads them.
 SCENE_INPUTS = ("worldPosition", "sun", "sunLight", "isAmbient", "lift", "baseNormal")
-MAPS = tuple("albedo normal height roughness metallic occlusion emission orm displacement".split())
-NORMALS = ("opengl", "directx")
 # Inputs that only varyings ask for: a white vertex colour, and gl_FragCoord's four components.
 VERTEX_COLOR, WINDOW_POSITION = "vertexColor", "windowPosition"
 # And the position from the centre, in heights of the picture, as in GLSL Sandbox.

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from shadergen.ir.interface import MAPS, NORMALS, Output
+from shadergen.ir.interface import Output
 from shadergen.ir.program import Program
 from shadergen.jobs.request import Request
 from shadergen.support.errors import UsageError, unknown
-from shadergen.support.formats import FORMATS, require_format
+from shadergen.support.formats import FORMATS, MAPS, NORMALS, require_format
 
 _COLORS = ("albedo", "emission")
 # Engines take the first row of any other file for the top.

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from shadergen.compile.targets import TARGET_NAMES
-from shadergen.ir.interface import MAPS, NORMALS
 from shadergen.project.model import ENGINE_NAMES
 from shadergen.support.errors import UsageError, suggestion, unknown
-from shadergen.support.formats import FORMATS
+from shadergen.support.formats import FORMATS, MAPS, NORMALS
 
 VERSION = 1
 Schema = dict[str, Any]

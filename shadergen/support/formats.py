@@ -1,4 +1,4 @@
-"""Texel formats."""
+"""Texel formats, and the maps that a material can be baked to."""
 
 import math
 import struct
@@ -7,6 +7,8 @@ from typing import NamedTuple
 from shadergen.support.errors import unknown
 from shadergen.support.sizes import Size
 
+MAPS = tuple("albedo normal height roughness metallic occlusion emission orm displacement".split())
+NORMALS = ("opengl", "directx")
 # What a watched shader stores in place of a texel that does not fit; in 8 bits, these bytes.
 ALARM = (197, 58, 157, 98)
 # The texels along a side of a compressed block.
