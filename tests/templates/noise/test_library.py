@@ -186,12 +186,10 @@ def test_the_float_hash_keeps_the_values_of_the_first_release(write):
         np.testing.assert_allclose(found, values, atol=0.01)
 
 
-def test_the_functions_are_the_same_in_the_twins():
-    """One template makes all the fractals, so every fifth stands for them."""
-    calls = [call for n, call in enumerate(CALLS) if call[0].file != "fractal.glsl" or n % 5 == 0]
-    wanted = evaluate(calls, NEAR[:GOLDEN_POINTS], ("gles300",))["gles300"]
-    is_hash = [entry.returns.scalar == "uint" for entry, _ in calls]
-    for twin, found in evaluate(calls, NEAR[:GOLDEN_POINTS], TWINS).items():
+def test_every_function_is_the_same_in_the_twins():
+    wanted = evaluate(CALLS, NEAR[:GOLDEN_POINTS], ("gles300",))["gles300"]
+    is_hash = [entry.returns.scalar == "uint" for entry, _ in CALLS]
+    for twin, found in evaluate(CALLS, NEAR[:GOLDEN_POINTS], TWINS).items():
         assert np.array_equal(found[is_hash], wanted[is_hash]), twin
         np.testing.assert_allclose(found, wanted, rtol=1e-4, atol=1e-3, err_msg=twin)
 
