@@ -116,10 +116,8 @@ def _nan_figures(
 
 
 def _figures(evidence: Evidence, expected: Texels, actual: Texels) -> dict[str, Any]:
-    found, error = (
-        compare(expected, actual, evidence.tolerance, evidence.outliers),
-        errors(expected, actual),
-    )
+    found = compare(expected, actual, evidence.tolerance, evidence.outliers)
+    error = errors(expected, actual)
     allowed = f", {evidence.outliers:.2%} allowed" if evidence.outliers else ""
     allowed += f", {found.forgiven} forgiven on edges" * bool(found.forgiven)
     unit = " of the range" * (expected.dtype.kind == "f")

@@ -124,8 +124,7 @@ class Studio:
 
     def code(self, view: View) -> Answer:
         """The text that `build` would write, with any values of the view as its defaults."""
-        project = find_project(granted=self._request.include)
-        program = self._program(view, project)
+        project, program = self._open(view)
         defaults = bind(program, _tuned(program, view)).values
         shader = compile_program(program, as_built(view.target, project), defaults=defaults)
         passes = "".join(f"\n// {each.file_name}\n\n{each.code}" for each in shader.passes)
@@ -133,8 +132,7 @@ class Studio:
 
     def settings(self, view: View) -> Answer:
         """As flags for any command, and as a table for shadergen.toml."""
-        project = find_project(granted=self._request.include)
-        program = self._program(view, project)
+        project, program = self._open(view)
         options = {**self._request.options, **view.options}
         request = Request(
             project,
@@ -155,8 +153,12 @@ class Studio:
         return {"flags": shlex.join(setting_flags(request)), "case": case}
 
     def shader_to_measure(self, view: View) -> Shader:
+        project, program = self._open(view)
+        return shader_to_measure(program, Request(project))
+
+    def _open(self, view: View) -> tuple[Project, Program]:
         project = find_project(granted=self._request.include)
-        return shader_to_measure(self._program(view, project), Request(project))
+        return project, self._program(view, project)
 
     def _given(self, program: Program) -> dict[str, Any]:
         return {n: v for n, v in self._request.parameters.items() if n in program.parameters}

@@ -5,7 +5,7 @@ import * as webgpu from "../shadergen-webgpu.js";
 import { LIVE_PARAMETERS } from "../shadergen-inputs.js";
 import { byId, element } from "./dom.js";
 import { sleep } from "./server.js";
-import { state, writeAddress } from "./state.js";
+import { isTime, state, writeAddress } from "./state.js";
 
 const [scrub, clock] = [byId("scrub", HTMLInputElement), byId("clock", HTMLInputElement)];
 const PROGRESS_MILLISECONDS = 200;
@@ -33,7 +33,8 @@ export async function showShader(shader, asField) {
   removePicture();
   [player, isField] = [mounted, asField];
   byId("screen").prepend(canvas);
-  Object.assign(player, { time: state.time, paused: isField || state.paused }).draw();
+  setClock();
+  player.draw();
 }
 
 export function removePicture() {
@@ -63,9 +64,13 @@ export function savePicture() {
   if (player) element("a", { href: player.canvas.toDataURL(), download }).click();
 }
 
+function setClock() {
+  if (player) Object.assign(player, { time: state.time, paused: isField || state.paused });
+}
+
 /** Makes the picture follow `state`. */
 export function showTime() {
-  if (player) Object.assign(player, { time: state.time, paused: isField || state.paused });
+  setClock();
   byId("pause").textContent = state.paused ? "Play" : "Pause";
   writeAddress();
 }
@@ -88,7 +93,7 @@ export function startClock(onPointer) {
 
 for (const input of [scrub, clock]) {
   input.oninput = () => {
-    if (input.valueAsNumber >= 0 && input.valueAsNumber < 2 ** 32) state.time = input.valueAsNumber;
+    if (isTime(input.valueAsNumber)) state.time = input.valueAsNumber;
     state.paused = true;
     showTime();
   };

@@ -7,11 +7,14 @@ const DEFAULTS = { api: "webgl", target: "gles300" };
 /** Only what the user has changed is kept, so a new default in the source shows at once. */
 const untouched = () => ({ values: new Map(), viewer: new Map(), options: new Map(), checkpoint: "" });
 
+const prefersStill = () => matchMedia("(prefers-reduced-motion)").matches;
+export const isTime = (seconds) => seconds >= 0 && seconds < 2 ** 32;
+
 export const state = {
   ...DEFAULTS,
   source: "",
   time: 0,
-  paused: matchMedia("(prefers-reduced-motion)").matches,
+  paused: prefersStill(),
   settings: untouched(),
 };
 /** The settings of the sources that this tab has left. */
@@ -47,8 +50,8 @@ export function readAddress() {
   state.api = given.get("api") === "webgpu" && "gpu" in navigator ? "webgpu" : "webgl";
   state.target = given.get("target") ?? DEFAULTS.target;
   const time = Number(given.get("time"));
-  state.time = time >= 0 && time < 2 ** 32 ? time : 0;
-  state.paused = given.has("paused") || matchMedia("(prefers-reduced-motion)").matches;
+  state.time = isTime(time) ? time : 0;
+  state.paused = given.has("paused") || prefersStill();
 }
 
 function address() {

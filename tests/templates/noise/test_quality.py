@@ -42,12 +42,9 @@ FILES = {
 }
 
 
-def file_of(call):
-    """The whole library would take longer to read than its noise to draw."""
-    return next(file for file, names in FILES.items() if any(name in call for name in names))
-
-
-def draw(write, file, body, size, **parameters):
+def draw(write, body, size, **parameters):
+    # The whole library would take longer to read than its noise to draw.
+    file = next(file for file, names in FILES.items() if any(name in body for name in names))
     source = write(
         "sampled.glsl",
         f"#include <shadergen/noise/{file}.glsl>\nuniform vec4 start, across, up; uniform uint seed;\n"
@@ -80,9 +77,7 @@ def test_lattice_values_are_unrelated(write, name, start):
     body = f"vec{n} cell = vec{n}(p); uvec{n} keys = cellKeys(cell, seed); return {expression};"
     for across, up in itertools.combinations(np.eye(4)[:n].tolist(), 2):
         plane = {"start": start, "across": across, "up": up}
-        own, following = (
-            draw(write, file_of(expression), body, SIDE, seed=seed, **plane) for seed in (0, 1)
-        )
+        own, following = (draw(write, body, SIDE, seed=seed, **plane) for seed in (0, 1))
         for channel in range(count):
             lagged, mirrored = likenesses(own[..., channel])
             assert lagged < PEAK and mirrored < MIRRORED_PEAK, (across, up, channel)
@@ -112,7 +107,6 @@ def test_range_mean_isotropy_and_spectrum(write, call, start):
         [
             draw(
                 write,
-                file_of(call),
                 f"return vec4({call});",
                 1024,
                 start=(start + 1 / 16, start + 1 / 16, *depth),
