@@ -59,4 +59,5 @@ def _expression(expression: Expr, calls: Mapping[Callee, int]) -> int:
     is_lazy = isinstance(expression, tree.Conditional) or (
         isinstance(expression, tree.Binary) and expression.operator in ("&&", "||")
     )
-    return depth + bool(is_lazy and depth)
+    is_chain = is_lazy and isinstance(expression.operands[-1], tree.Conditional)
+    return depth + bool(is_chain or (is_lazy and depth))

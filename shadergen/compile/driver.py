@@ -23,6 +23,7 @@ from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.tree import Callee
 from shadergen.ir.types import Value
 from shadergen.lower.loop_anchors import has_fragile_loops
+from shadergen.lower.switch_chains import has_fragile_switch
 from shadergen.lower.tables import find_tables
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
@@ -78,7 +79,8 @@ def compile_program(
     """`format`, `size` and `defaults` replace the source's own. `observe` sees each pass."""
     target = find_target(target) if isinstance(target, str) else target
     stored = FORMATS[require_format(format or program.format)]
-    size, observe = size or program.size, observe or (lambda _: None)
+    is_cube = program.can_run and program.output.is_cube
+    size, observe = program.size if is_cube else size or program.size, observe or (lambda _: None)
     plain = variant._replace(is_probe=False, shows_bits=False, is_watched=False)
     earlier = tuple(
         _filed(
@@ -155,6 +157,6 @@ def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Varian
         is_deep = max(map(branch_depth, modules)) > SAFE_DEPTH
         return Variant(
             anchors_loops=is_deep or any(map(has_fragile_loops, modules)),
-            is_flat=is_deep,
+            is_flat=is_deep or any(map(has_fragile_switch, modules)),
             moves_tables=any(map(find_tables, modules)),
         )

@@ -27,6 +27,7 @@ from shadergen.lower.loop_anchors import anchor_loops
 from shadergen.lower.predication import predicate_branches
 from shadergen.lower.prune import prune
 from shadergen.lower.returns import merge_many_returns
+from shadergen.lower.sequencing import Abilities, sequence
 from shadergen.lower.switch_chains import avoid_deep_switches
 from shadergen.lower.tables import move_tables
 from shadergen.lower.undefined import define_the_undefined
@@ -37,14 +38,7 @@ from shadergen.support.formats import Format
 from shadergen.support.paths import display
 from shadergen.support.sizes import Size
 
-_SHARED_PASSES = (
-    define_the_undefined,
-    tidy_flow,
-    avoid_deep_switches,
-    merge_many_returns,
-    tidy_flow,
-    prune,
-)
+_SHARED_PASSES = (define_the_undefined, tidy_flow, prune)
 
 
 def choose_stage(program: Program, target: Target) -> str:
@@ -147,9 +141,16 @@ def variant_passes(variant: Variant, stored: Format | None) -> Iterator[Pass]:
     if variant.moves_tables:
         yield from (move_tables, prune)
     if variant.is_flat:
-        yield from (predicate_branches, tidy_flow, prune, _require_shallow)
+        yield from (avoid_deep_switches, merge_many_returns, tidy_flow, _predicate_if_deep)
+        yield from (tidy_flow, prune, _require_shallow)
     if variant.anchors_loops:
         yield anchor_loops
+
+
+def _predicate_if_deep(module: Module) -> Module:
+    if branch_depth(module) <= SAFE_DEPTH:
+        return module
+    return predicate_branches(sequence(module, Abilities(longest_choice=4)))
 
 
 def _require_shallow(module: Module) -> Module:

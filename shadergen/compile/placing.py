@@ -1,7 +1,6 @@
 """Decide which names a shader shows to its host, and where it binds."""
 
-import zlib
-
+from shadergen.compile.bindings import usual_binding
 from shadergen.compile.target import Target
 from shadergen.emit.placement import Placement
 from shadergen.ir import tree
@@ -9,10 +8,6 @@ from shadergen.ir.naming import identifier
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Callee, Module, Symbol
 from shadergen.support.spans import Span
-
-# Group 0 is the host's. Libraries that are built apart cannot agree on bindings, so each takes a
-# slot by its name, among the 640 bindings that every WebGPU has.
-_GROUP, _SLOTS, _SLOT_BINDINGS = 1, 40, 16
 
 
 def place(program: Program, module: Module, target: Target) -> Placement:
@@ -27,8 +22,7 @@ def place(program: Program, module: Module, target: Target) -> Placement:
         return Placement(prefix=target.prefix)
     if program.can_run:
         return Placement(prefix=target.prefix, public=uniforms, buffer_binding=target.bindings[0])
-    slot = zlib.crc32(name.encode()) % _SLOTS
-    group, first = program.interface.binding or (_GROUP, slot * _SLOT_BINDINGS)
+    group, first = program.interface.binding or usual_binding(program.name)
     shared = frozenset(v for v in uniforms if v.span.file is not program.file)
     public = {*module.roots, *_public_structs(program), *uniforms}
     return Placement(

@@ -1,10 +1,12 @@
 """Put together a shader's reflection data."""
 
 import math
+from operator import mul
 
 from shadergen.compile.target import Target
 from shadergen.emit.printer import Printer
 from shadergen.emit.reflection import describe_exports, describe_uniforms
+from shadergen.ir.interface import CUBE_TILES
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Callee
 from shadergen.lower.entry import from_engine
@@ -48,6 +50,9 @@ def reflect(
             reflection["first_row"] = (
                 "top" if target.top_down and not program.is_state else "bottom"
             )
+        if program.output.is_cube:
+            size = tuple(map(mul, size, CUBE_TILES))
+            reflection["extent"] = list(size)
     if stage == "compute":
         group = _WORKGROUPS[len(size)]
         covered = [count * (side if axis < len(size) else 1) for axis, count in enumerate(group)]

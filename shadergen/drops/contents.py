@@ -83,18 +83,13 @@ class Item:
         return f"{self.name}{PASS_MARK}{reflection['name']}{Path(reflection['file']).suffix}"
 
     def channel_sizes(self, reflection: Reflection) -> list[int]:
-        """The value of iChannelResolution, but for the channels that read passes."""
-        names = {
-            channel_of(e["parameter"]): e["parameter"]
-            for e in reflection["textures"]
-            if "pass" not in e
-        }
-        assets = (self.textures.get(names.get(channel, "")) for channel in CHANNELS)
-        return [
-            n
-            for a in assets
-            for n in (*(a.layout.size if a else (1, 1)), a.layout.faces if a else 1)[:3]
-        ]
+        """The value of iChannelResolution, but for the passes that have the picture's size."""
+        sizes: dict[str, Size] = dict.fromkeys(CHANNELS, (1, 1, 1))
+        for entry in reflection["textures"]:
+            layout = None if "pass" in entry else self.textures[entry["parameter"]].layout
+            size = (*layout.size, layout.faces) if layout else (*entry.get("size", (1, 1)), 1)
+            sizes[channel_of(entry["parameter"])] = size[:3]
+        return [side for name in CHANNELS for side in sizes[name]]
 
     @property
     def is_opaque(self) -> bool:

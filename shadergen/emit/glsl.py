@@ -78,6 +78,7 @@ class GlslPrinter(Printer):
             if loop.start and isinstance(loop.start[0], tree.Declare):
                 start[1:] = [text.partition(" ")[2] for text in start[1:]]  # one type for all
             step = ", ".join(map(self.simple, loop.step))
+            condition = self.clause(loop.value) if loop.value else ""
             header = f"{', '.join(start)}; {condition}".rstrip() + f"; {step}".rstrip()
             self.braced(f"for ({header})", loop.body)
         else:

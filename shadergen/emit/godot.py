@@ -11,6 +11,7 @@ from shadergen.ir.arithmetic import float_text, narrow
 from shadergen.ir.host_inputs import Formula
 from shadergen.ir.padding import padded, squared
 from shadergen.ir.parameters import Parameter, Sampling
+from shadergen.ir.traversal import subexpressions
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, INT, Type
 from shadergen.lower.array_values import is_struct_array
@@ -21,6 +22,8 @@ _FILTERS = {
     "linear": "filter_linear",
     "mipmap": "filter_linear_mipmap",
 }
+# What is printed with something before its first operand.
+_PREFIXED = (tree.Call, tree.Builtin, tree.Unary)
 
 
 class GodotPrinter(GlslPrinter):
@@ -81,11 +84,33 @@ class GodotPrinter(GlslPrinter):
             return "int(0x80000000u)", PRIMARY  # as a number, Godot loses it in constructors
         return super().literal(literal)
 
+    def _entry(self, number: Expr) -> str:
+        """A constant array may hold a conversion of a built-in function, but not the bare call."""
+        text = self.text(number)
+        is_call = any(
+            isinstance(part, tree.Literal) and part.type is FLOAT and not self.can_spell(part.value)
+            for part in subexpressions(number)
+        )
+        return f"float({text})" if is_call else text
+
+    def clause(self, expression: Expr) -> str:
+        """Godot takes one that starts with a type's name for a declaration."""
+        first = expression
+        while first.operands and not isinstance(first, (tree.Construct, *_PREFIXED)):
+            first = first.operands[0]
+        text = super().clause(expression)
+        return f"({text})" if isinstance(first, tree.Construct) else text
+
     def operation(self, node: Expr) -> Text:
         if not isinstance(node, (tree.Construct, tree.Index)):
             return super().operation(node)
         if is_struct_array(node):
             return f"{{{', '.join([self.text(item) for item in node.operands])}}}", PRIMARY
+        if isinstance(node, tree.Construct) and node.type.item is FLOAT and node.type.is_aggregate:
+            return (
+                f"{self.type_name(node.type)}({', '.join(map(self._entry, node.operands))})",
+                PRIMARY,
+            )
         if isinstance(node, tree.Construct) and node.type.is_non_square:
             column = squared(node.type).element
             filler = [nodes.zero(FLOAT)] * (column.rows - node.type.rows)

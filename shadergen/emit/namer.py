@@ -18,7 +18,7 @@ class Names:
     def __init__(self, module: Module, vocabulary: Vocabulary, placement: Placement) -> None:
         self._placement = placement
         self._vocabulary = vocabulary
-        self._reserved = vocabulary.keywords | vocabulary.predeclared
+        self._reserved = vocabulary.keywords | vocabulary.predeclared | vocabulary.left_to_exports
         self._names: dict[Symbol, str] = {}
         self._samplers: dict[Variable, str] = {}
         self._fields: dict[Type, list[str]] = {}
@@ -112,6 +112,8 @@ class Names:
                 entitled=entitled,
                 qualifier="generated" * is_added,
             )
+            if symbol in public and wish in self._vocabulary.left_to_exports - self._globals:
+                name = wish
             self._names[symbol] = name
             self._globals.add(name)
             if isinstance(symbol, Callee) and self._vocabulary.overloads:

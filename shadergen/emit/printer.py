@@ -182,7 +182,11 @@ class Printer(ABC):
             value = f" {self.text(statement.value, COMMA)}" if statement.value else ""
             return statement.keyword + value
         assert isinstance(statement, tree.Evaluate)
-        return self.text(statement.value, COMMA)
+        return self.clause(statement.value)
+
+    def clause(self, expression: Expr) -> str:
+        """An expression that stands alone: as a statement, or in a `for` loop's header."""
+        return self.text(expression, COMMA)
 
     def label(self, number: int, selector: Type) -> str:
         return f"{number}{'u' * (selector is UINT)}"

@@ -17,6 +17,8 @@ class Vocabulary(NamedTuple):
     hoists: bool = False
     # Whether no local may share its name with a function, either.
     guards_functions: bool = False
+    # Predeclared names that a uniform or an export may take, since hosts reach those as members.
+    left_to_exports: frozenset[str] = frozenset()
 
 
 def words(text: str) -> frozenset[str]:

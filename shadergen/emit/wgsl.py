@@ -31,6 +31,8 @@ _SAMPLING = {
     "textureLod": "textureSampleLevel",
     "textureGrad": "textureSampleGrad",
 }
+# Chromium refuses a number above the largest f32, even one that would round to it.
+_LARGEST = "3.4028234e38"
 
 
 class WgslPrinter(Printer):
@@ -156,6 +158,8 @@ class WgslPrinter(Printer):
         if literal.type is INT and literal.value == -(2**31):
             return "i32(-2147483648)", PRIMARY
         text, precedence = super().literal(literal)
+        if literal.type is FLOAT and abs(float(text)) > float(_LARGEST):
+            text = "-" * (literal.value < 0) + _LARGEST
         suffix = {FLOAT: "f", INT: "i"}[literal.type] if isinstance(literal, Suffixed) else ""
         return text + suffix, precedence
 

@@ -11,9 +11,12 @@ from shadergen.ir.parameters import Feed, Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.traversal import map_declarations
 from shadergen.ir.tree import Declaration, Uniform, Variable
+from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE
 from shadergen.support import limits
 
 _FORMATS = ("rgba32f", "rgba16f")
+# With these sides, the mipmaps of a cube's texture are those of each of its faces.
+_FACE_SIDES = [2**n for n in range(limits.CUBE_SIDE.bit_length())]
 
 
 def feeds(program: Program) -> list[Feed]:
@@ -95,9 +98,10 @@ def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
         def change(parameter: Parameter) -> Parameter:
             if feed := parameter.feed:
                 feed = feed._replace(
-                    is_previous=order.index(feed.name) >= place, format=formats[feed.name]
+                    is_previous=order.index(feed.name) >= place,
+                    format=formats[feed.name],
                 )
-                return replace(parameter, feed=feed)
+                return _reading(passes[feed.name], replace(parameter, feed=feed))
             if parameter.name in CHANNELS and parameter.name in taken and not is_main:
                 return replace(parameter, name=f"{name}.{parameter.name}")
             return parameter
@@ -109,13 +113,27 @@ def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
 
     shown = wired(main, "")
     states = tuple(_as_state(wired(each, name), name) for name, each in passes.items())
-    return _with_their_parameters(replace(shown, passes=states))
+    return _with_their_parameters(_with_one_default(replace(shown, passes=states)))
+
+
+def _reading(drawn: Program, reader: Parameter) -> Parameter:
+    """Check that a sampler is of its pass's kind, and tell it the size of a cube's faces."""
+    fitting = SAMPLER_CUBE if drawn.output.is_cube else SAMPLER_2D
+    assert reader.feed and reader.sampling
+    if reader.type is not fitting:
+        raise reader.feed.span.error(f"this pass needs a {fitting}, not {reader.type}")
+    if drawn.output.is_cube and not drawn.size[0] == drawn.size[1] in _FACE_SIDES:
+        raise reader.feed.span.error(
+            f"the @size of a cube's pass is a power of two, up to {_FACE_SIDES[-1]}"
+        )
+    side = drawn.size[0] if drawn.output.is_cube else 0
+    return replace(reader, sampling=reader.sampling._replace(cube_side=side))
 
 
 def _format(program: Program) -> str:
-    stated = program.interface.pass_format
-    if stated not in _FORMATS:
-        message = f"a pass is stored as {' or '.join(_FORMATS)}, not {stated}"
+    stated, formats = program.interface.pass_format, _FORMATS[program.output.is_cube :]
+    if stated not in formats:
+        message = f"this pass is stored as {' or '.join(formats)}, not {stated}"
         raise program.entry.callee.span.error(message)
     return stated
 
@@ -127,15 +145,45 @@ def _as_state(program: Program, name: str) -> Program:
     return replace(program, name=name, interface=replace(program.interface, output=output))
 
 
+def _with_one_default(main: Program) -> Program:
+    """Give each shared parameter the first declaration that has a default, from the picture on.
+
+    A later one with another default gets a warning, since that is not used.
+    """
+    chosen: dict[str, Parameter] = {}
+    warnings = []
+    for parameter, variable in _settable([main, *main.passes]):
+        known = chosen.setdefault(parameter.name, parameter)
+        if known.type is not parameter.type:
+            raise variable.span.error(
+                f"'{known.name}' is {known.type} in another pass; all passes share their parameters"
+            )
+        if known.lacks_default and not parameter.lacks_default:
+            chosen[known.name] = parameter
+        elif not parameter.lacks_default and parameter.default != known.default:
+            message = f"'{known.name}' has another default elsewhere, and all passes share that one"
+            warnings.append(variable.span.diagnostic("warning", message))
+
+    def shared(parameter: Parameter) -> Parameter:
+        if parameter.fields:
+            fields = tuple(map(shared, parameter.fields))
+            default = tuple(number for each in fields for number in each.default)
+            return replace(parameter, fields=fields, default=default)
+        known = chosen.get(parameter.name, parameter)
+        if parameter.sampling or parameter.role:
+            return parameter
+        return replace(parameter, default=known.default, lacks_default=known.lacks_default)
+
+    passes = tuple(with_parameters(each, shared) for each in main.passes)
+    main = with_parameters(main, shared)
+    return replace(main, passes=passes, warnings=(*main.warnings, *warnings))
+
+
 def _with_their_parameters(main: Program) -> Program:
     """The picture gets a uniform for each, so that hosts and inspectors find all in one place."""
     parameters, added = dict(main.parameters), []
     for parameter, variable in _settable(main.passes):
         known = parameters.setdefault(parameter.name, parameter)
-        if known.type is not parameter.type:
-            raise variable.span.error(
-                f"'{known.name}' is {known.type} in another pass; all passes share their parameters"
-            )
         if not parameter.sampling and parameter.name not in main.parameters:
             own = Variable(identifier(known.name), known.type, "uniform", variable.span)
             added.append(Uniform(own, known))

@@ -26,6 +26,11 @@ _PREDEFINED = {
     "GL_EXT_shader_texture_lod": 1,
     "HW_PERFORMANCE": 1,  # Shadertoy's, which is 0 only on phones
 }
+# A Shadertoy may define its entry point as a macro, which this function then expands.
+_ENTRY = "mainImage"
+_AROUND_ENTRY = (
+    "void mainImage(out vec4 fragColor, vec2 pixel) { mainImage(fragColor, gl_FragCoord.xy); }"
+)
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _DIRECTIVES = (*_CONDITIONALS, "define", "undef", "include", "error", "pragma", "version", "line")
 
@@ -73,6 +78,10 @@ class _Preprocessor:
             self._unexpanded.append(Token("blank", "", Span(each, 0, 0), True))
         self._file(file, depth=0)
         self._flush()
+        if _ENTRY in self._macros and all(token.text != _ENTRY for token in self._output):
+            head, _, body = _AROUND_ENTRY.partition("{")
+            self._output += tokenize(SourceFile(file.path, head))
+            self._output += self._macros.expand(tokenize(SourceFile(file.path, "{" + body)))
         end = len(file.text.rstrip())
         return [*self._output, Token("end", "", Span(file, end, end))]
 

@@ -70,6 +70,10 @@ def read_program(
         program = read_export(path, options, loader, read)
     elif feeds(program := read(path)):
         program = gather_passes(program, read)
+    if program.can_run and program.output.is_cube:
+        raise program.entry.callee.span.error(
+            f"a cube is only drawn as a pass; read it with a samplerCube and @pass({path.name})"
+        )
     if not program.is_field or "block" in program.options:
         return program
     sides = {str(side): int(side) for side in _BLOCK_OPTION.choices}

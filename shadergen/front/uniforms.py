@@ -11,7 +11,7 @@ from shadergen.front.loader import Loader
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, HostInput
 from shadergen.ir.parameters import Feed, Parameter, Sampling
-from shadergen.ir.types import SAMPLER_2D, VEC3, VEC4
+from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4
 from shadergen.support.paths import builtin_sources
 
 _SHADERTOY_ZEROES = ("iMouse", "iDate")
@@ -42,6 +42,7 @@ def to_uniform(
         for position, type_ in enumerate(whole.type.parts):
             default = whole.default[start : start + type_.size]
             part = Parameter(f"{whole.name}[{position}]", type_, default)
+            part = replace(part, lacks_default=whole.lacks_default)
             start += type_.size
             if whole.type.kind == "struct":
                 field = whole.type.fields[position]
@@ -82,10 +83,10 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
         # A built-in, or a file that the source could also include.
         path = None if value in builtin_sources() else loader.find(value, span, relative=True)
         return replace(parameter, bake=value, bake_path=path)
+    if name == "pass" and type_ in (SAMPLER_2D, SAMPLER_CUBE):
+        return replace(parameter, feed=Feed(value, span, loader.find_pass(value, span)))
     if name in ("pass", "flip", "keyboard") and type_ is not SAMPLER_2D:
         raise span.error(f"@{name} needs a sampler2D, not {type_}")
-    if name == "pass":
-        return replace(parameter, feed=Feed(value, span, loader.find_pass(value, span)))
     if name == "keyboard":
         return replace(parameter, follows=name)
     if name in Sampling._fields and sampling:

@@ -39,6 +39,10 @@ VERTEX_COLOR, WINDOW_POSITION = "vertexColor", "windowPosition"
 CENTRED_POSITION = "centredPosition"
 # A field's argument: the texel divided by the size.
 PLACE = "place"
+# What a cube's pass is given: the cube's centre, and the unit vector from there to the texel.
+RAY_ORIGIN, RAY_DIRECTION = "rayOrigin", "rayDirection"
+# The columns and rows in which that pass lays out its faces: +x, -x, +y and then -y, +z, -z.
+CUBE_TILES = (3, 2)
 
 
 class Argument(NamedTuple):
@@ -101,6 +105,8 @@ class Output:
     may_widen: bool = False
     # Whether it is a picture for other passes to read: as computed, and with its bottom row first.
     is_state: bool = False
+    # Whether it is a pass that draws a cube. Its size is then its own, and that of one face.
+    is_cube: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS, start=1) for op in 
 COMPARISONS = frozenset("< > <= >= == !=".split())
 LOGICAL = frozenset("&& || ^^".split())
 SHIFTS = frozenset("<< >>".split())
-LONGEST_IF_CHAIN = 40
+# Tint and MSVC stop at 127 levels of statements, and count each `else if` as one.
+_DEEPEST_CHAIN, _SHORT_CHAIN = 100, 8
 
 
 def temporary(name: str, type_: Type) -> Variable:
@@ -116,22 +117,39 @@ def assign(target: Expr, value: Expr, operator: str = "") -> tree.Evaluate:
 
 
 def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> tree.Block:
-    """`if`, `else if` and `else`. A long chain comes in pieces: Tint and llvmpipe have limits."""
+    """`if`, `else if` and `else`. A chain that would nest too deeply comes in pieces."""
 
     def nested(some: Sequence[tuple[Expr, tree.Block]], last: tree.Block) -> tree.Block:
         for condition, body in reversed(some):
             last = (tree.If(condition, body, last),)
         return last
 
-    if len(arms) <= LONGEST_IF_CHAIN:
+    if len(arms) <= _SHORT_CHAIN:
+        return nested(arms, otherwise)
+    inside = max(_depth(body) for body in (otherwise, *(body for _, body in arms)))
+    if len(arms) <= (longest := max(_DEEPEST_CHAIN - inside, _SHORT_CHAIN)):
         return nested(arms, otherwise)
     flag = temporary("undecided", BOOL)
     raised, lowered = (assign(name(flag), literal(BOOL, value)) for value in (True, False))
     pieces = (
-        tree.If(name(flag), (lowered, *nested(arms[start : start + LONGEST_IF_CHAIN], (raised,))))
-        for start in range(0, len(arms), LONGEST_IF_CHAIN)
+        tree.If(name(flag), (lowered, *nested(arms[start : start + longest], (raised,))))
+        for start in range(0, len(arms), longest)
     )
     return (tree.Declare(flag, literal(BOOL, True)), *pieces, tree.If(name(flag), otherwise))
+
+
+def _depth(block: tree.Block) -> int:
+    def of(statement: tree.Stmt) -> int:
+        match statement:
+            case tree.If():
+                return 1 + max(1 + _depth(statement.body), _depth(statement.otherwise))
+            case tree.Loop() | tree.Scope():
+                return 2 + _depth(statement.body)
+            case tree.Switch():
+                return 3 + max((_depth(case.body) for case in statement.cases), default=0)
+        return 0
+
+    return max(map(of, block), default=0)
 
 
 def counted_loop(count: int, body: Callable[[Expr], tree.Block]) -> tree.Loop:

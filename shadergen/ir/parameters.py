@@ -19,6 +19,10 @@ class Sampling(NamedTuple):
     flip: bool = False
     # For what a pass has drawn, if the shader has to filter it: "plain", or "packed" as bytes.
     by_hand: str = ""
+    # Whether the pass's mipmap levels lie below each other, in a texture that has only one.
+    is_stacked: bool = False
+    # The side of a face, if the pass is a cube. Its faces lie side by side in a 2D texture.
+    cube_side: int = 0
 
     @property
     def host_wrap(self) -> str:

@@ -278,7 +278,14 @@ def substitution(replacements: Mapping[Variable, Expr]) -> ExpressionRule:
 
 
 def renaming(replacements: Mapping[Variable, Variable]) -> ExpressionRule:
-    return substitution({old: nodes.name(new) for old, new in replacements.items()})
+    """A rule that puts other variables in the place of some. Errors still point at the names."""
+
+    def rule(node: Expr) -> Expr:
+        if isinstance(node, tree.Name) and node.variable in replacements:
+            return nodes.name(replacements[node.variable], node.span)
+        return node
+
+    return rule
 
 
 def clone(block: Block) -> Block:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shadergen.analysis.effects import Effects
 from shadergen.compile.targets import find_target
 from shadergen.front import snippets
 from shadergen.front.dialects import library
@@ -24,16 +25,19 @@ from shadergen.ir.types import SAMPLER_2D, VOID, Type
 from shadergen.jobs.execution import call_twin, collect
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import bind_settings, load_all
-from shadergen.jobs.planning import carry_out, plan_run
+from shadergen.jobs.planning import carry_out, on_target, plan_run
 from shadergen.jobs.request import Request
 from shadergen.lower.colors import decode_colors
 from shadergen.lower.global_initialisers import split_initialisers
+from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.mutable_globals import start_globals_afresh
 from shadergen.lower.prune import prune
 from shadergen.lower.uniform_pieces import split_structs
 from shadergen.project.settings import require_time
+from shadergen.run.draws import Calls
 from shadergen.support import templates
 from shadergen.support.errors import UsageError, unknown
+from shadergen.support.reflection import Reflection
 
 Array = NDArray[Any]
 
@@ -79,35 +83,42 @@ def _draw(program: Program, callee: Callee, words: Array, request: Request) -> A
 
 
 def _call_twin(program: Program, callee: Callee, words: Array, request: Request) -> Array:
-    values = bind_settings(program, request).values
-    target, time = request.targets[0], require_time(request.time or 0.0)
-    job = Job(
-        _as_library(program, callee),
-        target,
-        program.size,
-        "rgba32f",
-        time,
-        values,
-        {},
-        request.timeout,
-    )
-    results = call_twin(job, words.tobytes(), len(words))
+    """Call the file that `build` writes or, if that lacks the function, one that has it."""
+    values, time = bind_settings(program, request).values, require_time(request.time or 0.0)
+    job = Job(program, "", program.size, program.format, time, values, {}, request.timeout)
+    job = on_target(job, request.targets[0], request)
+    may_export = callee in program.module.roots and (program.is_field or not program.can_run)
+    if not may_export or (export := _export(job, callee)) is None:
+        job = replace(job, program=_as_library(program, callee))
+        export = _export(job, callee)
+    assert export
+    is_stateful = not program.can_run and bool(Effects(program.module).of_function(callee).writes)
+    results = call_twin(job, Calls(export, words.tobytes(), len(words), is_stateful))
     return np.frombuffer(results, "<u4").reshape(len(words), sum(t.size for t in _returned(callee)))
 
 
+def _export(job: Job, callee: Callee) -> Reflection | None:
+    signature = callee.name, [type_.name for type_ in callee.types]
+    exports = job.shader.reflection["functions"]
+    return next((e for e in exports if (e["source_name"], e["parameters"]) == signature), None)
+
+
 def _as_library(program: Program, callee: Callee) -> Program:
-    """Each call starts with the globals as a pixel would find them."""
-    module = Module(program.module.declarations, (callee,))
-    if program.can_run and program.output.is_linear:
+    """A library that exports just this function. A picture's globals start afresh in each call."""
+    module = Module(program.module.declarations, (callee,), is_library=not program.can_run)
+    if not program.can_run:
+        return replace(program, module=module)
+    module = differentiate(module)
+    if program.output.is_linear:
         module = decode_colors(split_structs(module))
-    used = prune(module).declarations
     with (log := Log()).raising():
-        interface = replace(library.describe(used, log), parameters=program.parameters)
+        interface = library.describe(prune(module).declarations, log)
     module, starts = split_initialisers(module, set(globals_used(module)))
     module = map_functions(
         module, lambda f: with_body(f, starts + f.body) if f.callee is callee else f
     )
     module = replace(start_globals_afresh(prune(module)), is_library=True)
+    interface = replace(interface, parameters=program.parameters)
     return replace(program, module=module, interface=interface)
 
 

@@ -13,7 +13,7 @@ from shadergen.analysis.iterations import DRIVER_CAP
 from shadergen.compile.targets import find_target
 from shadergen.jobs.job import Job
 from shadergen.run.batches import in_parallel_groups
-from shadergen.run.draws import Draw, Film
+from shadergen.run.draws import Calls, Draw, Film
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import ClippedError, RunError, ShadergenError
 from shadergen.support.formats import FORMATS, Format
@@ -107,12 +107,12 @@ def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
         yield slab
 
 
-def call_twin(job: Job, arguments: bytes, count: int) -> bytes:
-    """Call the one function of a library's twin `count` times. Returns the words of the results."""
+def call_twin(job: Job, calls: Calls) -> bytes:
+    """Returns the words of the results."""
     with tempfile.TemporaryDirectory() as folder:
         (output := Path(folder, "results")).touch()
         (draw,) = job.draws(range(1), output)
-        _run(job, [draw._replace(extent=(count, 1), arguments=arguments)])
+        _run(job, [draw._replace(calls=calls)])
         return output.read_bytes()
 
 

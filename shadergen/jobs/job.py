@@ -127,23 +127,25 @@ class Job:
         tiles: Size = (1, 1),
     ) -> Draw:
         reflection = shader.reflection
+        own_size = reflection["size"] if "extent" in reflection else self.size
         textures, sizes = {}, dict.fromkeys(CHANNELS, (1, 1, 1))
         for entry in reflection["textures"]:
-            size = (self.size[0], self.size[1], 1)
+            width, height = entry.get("size", self.size[:2])
+            size = (width, height, 1)
             if "pass" not in entry:
                 given = self.textures.get(entry["parameter"])
                 textures[entry["name"]] = given or black(entry["type"])
                 size = (given or black("")).size
             sizes[channel_of(entry["parameter"])] = size
         quantities: dict[str, Numbers] = {
-            "size": (*self.size, 1),
+            "size": (*own_size, 1),
             "time": (time_of(frame_at(self.time)) if self.program.passes else self.time,),
             "origin": origin,
             "tiles": tiles,
             "channels": [side for name in CHANNELS for side in sizes[name]],
         }
         uniforms = {e["name"]: self._numbers(e, quantities) for e in reflection["uniforms"]}
-        code = shader.binary or shader.code
+        code, extent = shader.binary or shader.code, tuple(reflection.get("extent", extent))
         return Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:

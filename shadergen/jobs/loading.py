@@ -1,11 +1,13 @@
 """Load the programs that a request names, and read its settings for them."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from shadergen.compile.bindings import bound_apart, usual_binding
 from shadergen.compile.driver import load_program
 from shadergen.front.dialects.choice import ENTRY_POINTS
 from shadergen.front.program import Hints
@@ -16,7 +18,7 @@ from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, Declared, bind
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError, unknown
-from shadergen.support.paths import display
+from shadergen.support.paths import display, source_name
 
 
 def load(path: Path, request: Request) -> Program:
@@ -62,7 +64,23 @@ def load_all(request: Request) -> list[Program]:
             "--only picks functions from a library, but this source has an entry point"
         )
     _require_picked(programs, request)
-    return programs
+    names = [source_name(path) for path in request.project.sources]
+    return bound_apart([*programs, *_rivals(programs, request)], names)[: len(programs)]
+
+
+def _rivals(programs: Sequence[Program], request: Request) -> list[Program]:
+    """The project's other sources that would bind where one of these libraries does.
+
+    With those, a library binds in the same place whether it is built alone or with the project.
+    """
+    wanted = {usual_binding(each.name) for each in programs if not each.can_run}
+    rivals = []
+    for path in request.project.sources if wanted else ():
+        name = source_name(path)
+        if usual_binding(name) in wanted and all(each.name != name for each in programs):
+            with suppress(SourceError), warnings.catch_warnings(action="ignore"):
+                rivals.append(load(path, request.without_settings()))
+    return rivals
 
 
 def _require_picked(programs: Sequence[Program], request: Request) -> None:

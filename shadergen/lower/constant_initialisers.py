@@ -45,6 +45,17 @@ def is_portable_constant(expression: Expr) -> bool:
     return isinstance(expression, (tree.Literal, tree.Name, tree.Unary, tree.Construct))
 
 
+def is_godot_constant(expression: Expr) -> bool:
+    """Godot takes no built-in function in an array, nor one of a vector or conversion of a name."""
+    fits = True
+    if isinstance(expression, tree.Builtin):
+        made = (e for e in subexpressions(expression) if isinstance(e, tree.Construct))
+        fits = all(isinstance(part, tree.Literal) for each in made for part in each.operands)
+    elif expression.type.kind == "array":
+        fits = not any(isinstance(part, tree.Builtin) for part in subexpressions(expression))
+    return fits and is_portable_constant(expression)
+
+
 def fold_initialisers(module: Module, is_allowed: Callable[[Expr], bool]) -> Module:
     def folded(value: Expr, known: Value | None) -> Expr:
         if known is None or all(map(is_allowed, subexpressions(value))):

@@ -12,7 +12,7 @@ from shadergen.front import snippets
 from shadergen.ir import host_inputs, nodes, tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import HostInput
-from shadergen.ir.interface import INPUTS, PLACE, Entry
+from shadergen.ir.interface import INPUTS, PLACE, RAY_DIRECTION, RAY_ORIGIN, Entry
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.traversal import clone, map_expressions, map_functions, map_statements, with_body
@@ -26,7 +26,7 @@ from shadergen.lower.helpers import Helpers
 from shadergen.lower.probe import instrument
 from shadergen.support import templates
 
-_HELPERS = ("toDisplay", "toLinear", "toSrgb", "loopsStillRun")
+_HELPERS = ("toDisplay", "toLinear", "toSrgb", "loopsStillRun", "cubeRay")
 _SURFACE_INPUTS = ("uv", "position", "normal", "view", "fragCoord")
 
 
@@ -50,6 +50,8 @@ def add_entry(
     given = (*_SURFACE_INPUTS, *from_engine(program)) if stage == "surface" else ("fragCoord",)
     if sphere := program.interface.sphere:
         given = (*_SURFACE_INPUTS, "worldPosition", PLACE)
+    if program.output.is_cube:
+        given = (*given, RAY_ORIGIN, RAY_DIRECTION)
     call = Call([], "", {}) if surface else spell_call(program.entry, given, read)
     varyings = {f"varying{n}": v for n, v in enumerate(program.entry.varyings)}
     # The source may only read its inputs, but the entry writes them.

@@ -8,13 +8,19 @@ from dataclasses import replace
 
 from shadergen.analysis.unset import filled_array, is_large, mentions
 from shadergen.ir import nodes, tree
+from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.traversal import (
     expressions,
     map_declarations,
+    map_functions,
     subexpressions,
+    with_body,
 )
 from shadergen.ir.tree import Block, Declaration, Expr, Module, Stmt, Variable
+from shadergen.ir.types import BOOL, VOID
 from shadergen.lower.zeroes import clear
+
+_MOST_ZEROES = 256
 
 
 def _is_filled(array: Variable, module: Module) -> bool:
@@ -56,9 +62,41 @@ def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, 
 
 
 def require_constant_globals(library: Module) -> Module:
-    """A library has no entry point in which to run an initialiser."""
+    """A library has no entry point in which to run an initialiser.
+
+    A global without one starts as zero. If it is too large to spell, the first call clears it.
+    """
+
+    def zeroed(item: Declaration) -> Declaration:
+        if not isinstance(item, tree.Global) or item.value:
+            return item
+        if (type_ := item.variable.type).size > _MOST_ZEROES:
+            return item
+        return replace(item, value=nodes.zero(type_), known=(0,) * type_.size)
+
+    library = map_declarations(library, zeroed)
+    unset = [item.variable for item in library.globals if not item.value]
     library, statements = split_initialisers(library, {g.variable for g in library.globals})
-    if statements:
-        variable = next(g.variable for g in library.globals if not g.value)
-        raise variable.span.error(f"in a library, '{variable.name}' needs a constant initialiser")
-    return library
+    for variable in (g.variable for g in library.globals if not g.value):
+        if variable not in unset:
+            message = f"in a library, '{variable.name}' needs a constant initialiser"
+            raise variable.span.error(message)
+    return _run_at_first_call(library, statements, unset) if statements else library
+
+
+def _run_at_first_call(library: Module, statements: Block, needed: list[Variable]) -> Module:
+    """The exports that use one of the variables start by running the statements, unless one has."""
+    flag = Variable("isCleared", BOOL, "global", needed[0].span, synthetic=True)
+    callee = tree.Callee("clearGlobals", VOID, (), (), synthetic=True)
+    done = nodes.assign(nodes.name(flag), nodes.literal(BOOL, True))
+    body = (tree.If(nodes.unary("!", nodes.name(flag)), (*statements, done)),)
+    dependencies = Dependencies(library.declarations)
+
+    def started(function: tree.Function) -> tree.Function:
+        own = function.callee
+        if own not in library.roots or set(needed).isdisjoint(dependencies.closure([own])):
+            return function
+        return with_body(function, (tree.Evaluate(nodes.call(callee)), *function.body))
+
+    added = tree.Global(flag, nodes.zero(BOOL), known=(False,)), tree.Function(callee, (), body)
+    return replace(library, declarations=(*map_functions(library, started).declarations, *added))

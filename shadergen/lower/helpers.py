@@ -1,5 +1,6 @@
 """Give passes the functions of templates/support/helpers.glsl."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -11,18 +12,27 @@ from shadergen.ir.traversal import map_expressions
 from shadergen.ir.tree import Callee, Expr, Function, Module
 from shadergen.ir.types import Type
 
-# The helpers that other helpers may call.
-_SHARED = ("toLinear", "toSrgb", "packedTexel")
+
+@cache
+def _definitions() -> dict[str, syntax.Function]:
+    unit = snippets.parse_snippet("helpers.glsl")
+    return {item.name: item for item in unit if isinstance(item, syntax.Function)}
+
+
+def _called(name: str) -> list[str]:
+    """The other helpers that a helper's text calls. None of those may be generic."""
+    span = _definitions()[name].span
+    text = span.file.text[span.start :].partition("\n}")[0]
+    return [
+        other for other in re.findall(r"(\w+)\(", text) if other in _definitions().keys() - {name}
+    ]
 
 
 @cache
 def _instantiate(name: str, widest: Type | None, narrowest: Type | None) -> Function:
-    unit = snippets.parse_snippet("helpers.glsl")
-    generic = [item for item in unit if isinstance(item, syntax.Function) and item.name == name]
     names: dict[str, tree.Symbol] = {"T": widest, "S": narrowest} if widest and narrowest else {}
-    if name not in _SHARED:
-        names |= {other: _instantiate(other, None, None).callee for other in _SHARED}
-    (function,) = snippets.check_snippet([*generic], names)
+    names |= {other: _instantiate(other, None, None).callee for other in _called(name)}
+    (function,) = snippets.check_snippet([_definitions()[name]], names)
     assert isinstance(function, Function)
     return function
 

@@ -15,6 +15,7 @@ from shadergen.ir.host_inputs import RESOLUTION
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.traversal import map_expressions, renaming, rewrite_block
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
+from shadergen.support.errors import warn
 
 
 def engine_name(parameter: Parameter) -> str:
@@ -37,6 +38,18 @@ def _is_engines(uniform: tree.Uniform) -> bool:
     return bool(engine_name(uniform.parameter) or uniform.parameter.follows)
 
 
+def _tell_of_parameter(item: tree.Global) -> None:
+    """A library's caller can keep an array for it, but would not know any other starting value."""
+    variable, reason = item.variable, "Godot has no mutable globals"
+    if not variable.synthetic and (variable.type.kind != "array" or any(item.known or ())):
+        raise variable.span.error(
+            f"{reason}, so a library cannot hold '{variable.name}'; "
+            "make it const or pass it as an inout parameter"
+        )
+    message = f"{reason}, so the functions that use '{variable.name}' take it as a parameter"
+    warn(variable.span.diagnostic("warning", message))
+
+
 def thread_globals(
     module: Module,
     is_passed: Callable[[tree.Uniform], bool] = _is_engines,
@@ -50,12 +63,9 @@ def thread_globals(
     mutable = [item for item in module.globals if item.variable.storage in GLOBAL_STORAGE]
     if module.is_library and through_libraries:
         mutable = []
-    if mutable and module.is_library:
-        variable = mutable[0].variable
-        raise variable.span.error(
-            f"Godot has no mutable globals, so a library cannot hold '{variable.name}'; "
-            "make it const or pass it as an inout parameter"
-        )
+    if module.is_library:
+        for item in mutable:
+            _tell_of_parameter(item)
     supplied = {
         u.variable: Variable(
             engine_name(u.parameter) or u.variable.name,
@@ -72,6 +82,7 @@ def thread_globals(
     effects = Effects(module)
     order = {v: n for n, v in enumerate([*supplied.values(), *(item.variable for item in mutable)])}
     entries = {f.callee for f in module.functions if module.is_library or f.callee in module.roots}
+    entries = set() if module.is_library and mutable else entries
 
     passed: dict[Callee, list[Variable]] = {}
     callees: dict[Callee, Callee] = {}

@@ -1,7 +1,7 @@
 """Give one exit to a function with very many, such as a font's table of glyphs.
 
 Mesa nests whatever follows an early `return` or `break` one level deeper, and its software driver
-silently computes nonsense below 80 levels.
+silently computes nonsense below 80 levels. Users never get this code.
 
     if (a) return x;  if (b) ...
     ->    if (a) { result = x; pending = false; }  if (pending) { if (b) ... }  ...

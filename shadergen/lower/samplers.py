@@ -18,17 +18,18 @@ from shadergen.ir.parameters import Sampling
 from shadergen.ir.traversal import clone, map_declarations, renaming, rewrite_block
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
 from shadergen.ir.types import (
-    BOOL,
     FLOAT,
     INT,
     SAMPLER_2D,
     SAMPLER_3D,
     SAMPLER_CUBE,
     VEC4,
+    Type,
     Value,
     vector,
 )
 from shadergen.lower.helpers import Helpers
+from shadergen.lower.pass_reads import PassReader
 
 # None for a library's parameter: only its caller knows.
 _Settings = tuple[Sampling | None, ...]
@@ -51,12 +52,13 @@ def filter_passes_by_hand(module: Module, abilities: Abilities) -> Module:
             return item
         sampling = item.parameter.sampling
         assert sampling
-        if sampling.filter == "mipmap" and not abilities.mipmaps_passes:
-            raise feed.span.error("Godot has no mipmaps of a pass; use the linear filter")
+        has_mipmaps = sampling.filter == "mipmap"
+        is_stacked = has_mipmaps and not abilities.mipmaps_passes
         if feed.format == "rgba32f" and not abilities.float_passes:
             sampling = sampling._replace(by_hand="packed")
-        elif sampling.filter != "mipmap" and not abilities.filters_passes:
+        elif is_stacked or sampling.cube_side or not (has_mipmaps or abilities.filters_passes):
             sampling = sampling._replace(by_hand="plain")
+        sampling = sampling._replace(is_stacked=is_stacked)
         return replace(item, parameter=replace(item.parameter, sampling=sampling))
 
     return map_declarations(module, mark)
@@ -69,13 +71,28 @@ def lower_samplers(module: Module, abilities: Abilities) -> Module:
     return _Specialiser(module, abilities).run() if has_samplers else module
 
 
+def _type_read(declared: Type, sampling: Sampling | None) -> Type:
+    return SAMPLER_2D if sampling and sampling.by_hand else declared
+
+
+def _as_stored(uniform: tree.Uniform) -> tree.Uniform:
+    """Make a sampler2D of the samplerCube that reads a pass."""
+    variable, parameter = uniform.variable, uniform.parameter
+    if (type_ := _type_read(variable.type, parameter.sampling)) is variable.type:
+        return uniform
+    return tree.Uniform(
+        replace(variable, type=type_), replace(parameter, type=type_), uniform.above
+    )
+
+
 class _Specialiser:
     def __init__(self, module: Module, abilities: Abilities) -> None:
         self._module = module
         self._can = abilities
         self._helpers = Helpers()
         self._functions = {function.callee: function for function in module.functions}
-        self._uniforms = {u.variable: u.parameter.sampling for u in module.uniforms}
+        self._stored = {u.variable: _as_stored(u) for u in module.uniforms}
+        self._uniforms = {u.variable: u.parameter.sampling for u in self._stored.values()}
         self._copies: dict[Callee, dict[_Settings, Callee]] = {}
         self._pending: list[tuple[Callee, _Settings]] = []
 
@@ -86,29 +103,37 @@ class _Specialiser:
         done: dict[Callee, list[Declaration]] = {}
         for original, settings in self._pending:  # grows as calls are found
             done.setdefault(original, []).append(self._specialise(original, settings))
-        declarations = (
-            copy
-            for item in self._module.declarations
-            for copy in (done.get(item.callee, []) if isinstance(item, Function) else [item])
-        )
+        declarations: list[Declaration] = []
+        for item in self._module.declarations:
+            if isinstance(item, Function):
+                declarations += done.get(item.callee, [])
+            elif isinstance(item, tree.Uniform):
+                declarations.append(self._stored[item.variable])
+            else:
+                declarations.append(item)
         return self._helpers.add_to(replace(self._module, declarations=tuple(declarations)))
 
     def _copy_for(self, callee: Callee, settings: _Settings, sampler: str = "") -> Callee:
         copies = self._copies.setdefault(callee, {})
         if settings not in copies:
             name = joined(callee.name, "for", sampler, like=callee.name)
-            copies[settings] = replace(callee, name=name, synthetic=True) if copies else callee
+            copy = replace(callee, name=name, synthetic=True) if copies else callee
+            types = tuple(map(_type_read, callee.types, settings))
+            copies[settings] = copy if types == callee.types else replace(copy, types=types)
             self._pending.append((callee, settings))
         return copies[settings]
 
     def _specialise(self, original: Callee, settings: _Settings) -> Function:
         function = self._functions[original]
-        fresh = {parameter: replace(parameter) for parameter in function.parameters}
+        callee = self._copies[original][settings]
+        typed = zip(function.parameters, callee.types, strict=True)
+        fresh = {parameter: replace(parameter, type=type_) for parameter, type_ in typed}
         known = {**self._uniforms, **dict(zip(fresh.values(), settings, strict=True))}
-        body = rewrite_block(clone(function.body), renaming(fresh))
+        retyped = {old: u.variable for old, u in self._stored.items() if u.variable is not old}
+        body = rewrite_block(clone(function.body), renaming(fresh | retyped))
         return replace(
             function,
-            callee=self._copies[original][settings],
+            callee=callee,
             parameters=tuple(fresh.values()),
             body=rewrite_block(body, lambda expression: self._rule(expression, known)),
         )
@@ -140,19 +165,10 @@ class _Specialiser:
         return self._helpers.on_rgb("toLinear", color) if is_encoded else color
 
     def _size(self, sampler: Expr, sampling: Sampling | None, level: Expr) -> Expr:
+        if sampling and sampling.by_hand:
+            return PassReader(sampler, sampling, self._helpers).size(level)
         type_ = vector("int", 3 if sampler.type is SAMPLER_3D else 2)
-        size = nodes.builtin("textureSize", type_, sampler, level)
-        is_packed = sampling and sampling.by_hand == "packed"
-        return nodes.binary("/", size, nodes.literal(INT, 2)) if is_packed else size
-
-    def _by_hand(self, sampler: Expr, point: Expr, sampling: Sampling) -> Expr:
-        flags = (
-            sampling.by_hand == "packed",
-            sampling.filter == "linear",
-            sampling.wrap == "repeat",
-        )
-        literals = (nodes.literal(BOOL, flag) for flag in flags)
-        return nodes.call(self._helpers.callee("passLookup"), sampler, point, *literals)
+        return nodes.builtin("textureSize", type_, sampler, level)
 
     def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
         name, (sampler, point, *rest) = call.name, call.operands
@@ -169,17 +185,19 @@ class _Specialiser:
             if value is None or not all(-8 <= texels <= 7 for texels in value):
                 raise offset.span.error("a texel offset must be a constant from -8 to 7")
             offset = nodes.from_value(offset.type, value)
-        by_hand, is_flipped = (sampling.by_hand, sampling.flip) if sampling else ("", False)
+        by_hand = sampling and sampling.by_hand and PassReader(sampler, sampling, self._helpers)
+        is_flipped = sampling and sampling.flip
         if name == "texelFetch":
             point = nodes.binary("+", point, offset) if offset else point
             if is_flipped:
                 size = self._size(sampler, sampling, rest[0])
                 point = nodes.call(self._helpers.callee("flippedTexel"), point, size)
-            if by_hand == "packed":
-                return nodes.call(self._helpers.callee("packedTexel"), sampler, point)
+            if by_hand:
+                return by_hand.texel(point, rest[0])
             return nodes.builtin(name, VEC4, sampler, point, *rest)
 
-        is_mirrored = sampling and sampling.wrap == "mirror" and sampler.type is not SAMPLER_CUBE
+        is_cube = sampler.type is SAMPLER_CUBE or (sampling and sampling.cube_side)
+        is_mirrored = sampling and sampling.wrap == "mirror" and not is_cube
         if offset and (is_mirrored or by_hand or not self._can.offsets):
             if not single_level:
                 raise call.span.error(
@@ -193,15 +211,8 @@ class _Specialiser:
         if is_flipped:
             point = nodes.call(self._helpers.callee("flipped"), point)
             offset = offset and nodes.from_value(offset.type, _flipped_offset(offset))
-        if sampling and by_hand:
-            effects = [operand for operand in rest if nodes.may_write(operand)]
-            return (
-                nodes.once(
-                    [point, *effects], lambda p, *_: self._by_hand(sampler, p, sampling), "at"
-                )
-                if effects
-                else self._by_hand(sampler, point, sampling)
-            )
+        if by_hand:
+            return by_hand.lookup(name, point, rest)
         dropped: list[Expr] = []
         if single_level and not self._can.implicit_level and name != "textureLod":
             dropped = [operand for operand in rest if nodes.may_write(operand)]

@@ -3,7 +3,8 @@
     vec2 half(vec2 p) { return 0.5 * p; }
     ->    void halfCore(float pX, float pY, out float resultX, out float resultY) { ... }
 
-What the host sees keeps its types: the uniforms, and a facade in front of each such export.
+What the host sees keeps its types: the uniforms, the exported constants, and a facade in front of
+each such function.
 """
 
 from collections import Counter
@@ -38,6 +39,11 @@ def split_into_scalars(
     return _Splitter(module, is_plain).run()
 
 
+def _spelt_out(constant: Variable) -> Expr:
+    assert constant.constant
+    return nodes.from_value(constant.type, constant.constant)
+
+
 class _Splitter:
     def __init__(self, module: Module, is_plain: Callable[[Callee], bool]) -> None:
         self._module = module
@@ -53,6 +59,9 @@ class _Splitter:
             if isinstance(item, Function):
                 self._function(item)
             elif isinstance(item, tree.Global):
+                if self._is_kept_whole(item.variable):
+                    self._made.append(replace(item, value=_spelt_out(item.variable)))
+                    item = replace(item, above=(), beside="")
                 self._places[item.variable] = self._global(item)
             else:
                 self._made.append(item)
@@ -63,10 +72,15 @@ class _Splitter:
         roots: list[Symbol] = []
         for root in self._module.roots:
             if isinstance(root, Variable):
-                roots += self._places[root].leaves or (root,)
+                is_whole = self._is_kept_whole(root) or not self._places[root].leaves
+                roots += (root,) if is_whole else self._places[root].leaves
             elif isinstance(root, Callee):
                 roots.append(root if root in self._hidden else self._cores[root])
         return replace(self._module, declarations=tuple(self._made), roots=tuple(roots))
+
+    def _is_kept_whole(self, variable: Variable) -> bool:
+        """Whether it is an exported constant that the host would otherwise see in pieces."""
+        return variable in self._module.roots and variable.type.base.kind != "scalar"
 
     def _global(self, item: tree.Global) -> Place:
         type_, leaves = item.variable.type, split(item.variable)

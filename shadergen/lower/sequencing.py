@@ -41,6 +41,8 @@ class Abilities:
     lazy_conditional: bool = True
     # Whether `&&` and `||` skip their right side.
     short_circuits: bool = True
+    # A longer chain of `?:` becomes `if`s.
+    longest_choice: int = 100
 
 
 def sequence(module: Module, abilities: Abilities) -> Module:
@@ -86,7 +88,7 @@ class Sequencer:
             case tree.Declare(variable=variable) if self._branches(expression):
                 out.append(tree.Declare(variable, None))
                 self._store(nodes.name(variable), expression, out)
-            case tree.Jump() if self._branches(expression) and not _is_long_chain(expression):
+            case tree.Jump() if self._branches(expression) and not self._is_long_chain(expression):
                 condition, *arms = expression.operands
                 yes, no = (self.statement(replace(statement, value=arm)) for arm in arms)
                 out += (tree.If(self._value(condition, out), tuple(yes)), *no)
@@ -138,11 +140,19 @@ class Sequencer:
             earlier = earlier.merged(self._effects.of(operand))
         return False
 
+    def _is_long_chain(self, conditional: Expr) -> bool:
+        """`a ? x : b ? y : ...` nests in a compiler, just as `else if` does."""
+        for _ in range(self._can.longest_choice):
+            conditional = conditional.operands[2]
+            if not isinstance(conditional, tree.Conditional):
+                return False
+        return True
+
     def _branches(self, node: Expr) -> bool:
         """Whether a `?:` has to become an `if`. WebGL has none for structs and arrays."""
         if not isinstance(node, tree.Conditional):
             return False
-        if not node.type.scalar or _is_long_chain(node):
+        if not node.type.scalar or self._is_long_chain(node):
             return True
         if self._can.lazy_conditional:
             return False
@@ -333,15 +343,6 @@ class Sequencer:
 
 def _is_lazy(node: Expr) -> bool:
     return isinstance(node, tree.Binary) and node.operator in ("&&", "||")
-
-
-def _is_long_chain(conditional: Expr) -> bool:
-    """`a ? x : b ? y : ...` nests in the driver, just as `else if` does."""
-    for _ in range(nodes.LONGEST_IF_CHAIN // 2):
-        conditional = conditional.operands[2]
-        if not isinstance(conditional, tree.Conditional):
-            return False
-    return True
 
 
 def _spill(value: Expr, hint: str, out: list[Stmt]) -> Expr:

@@ -8,7 +8,7 @@ from functools import reduce
 
 from shadergen.analysis.flow import jumps_out, without_final_break
 from shadergen.ir import nodes, tree
-from shadergen.ir.traversal import map_statements, statements
+from shadergen.ir.traversal import find_everywhere, map_statements, statements
 from shadergen.ir.tree import Block, Expr, Module, Stmt
 from shadergen.ir.types import BOOL
 from shadergen.lower.fall_through import separate_cases
@@ -16,32 +16,46 @@ from shadergen.lower.flow import replace_continues
 from shadergen.lower.returns import MOST_EXITS
 
 
+def _is_fragile(switch: tree.Switch) -> bool:
+    return len(switch.cases) > MOST_EXITS or jumps_out((switch,), "continue")
+
+
+def has_fragile_switch(module: Module) -> bool:
+    return any(map(_is_fragile, find_everywhere(module, tree.Switch)))
+
+
 def avoid_deep_switches(module: Module) -> Module:
-    """Turn into `if`s a switch that is long, or that has a `continue` in it.
+    """Turn into `if`s a switch that is long or has a `continue` in it. Users never get this code.
 
     Mesa nests each case inside the one before, and llvmpipe cannot nest deeply. It also loops
     forever on a `continue` inside nested switches.
     """
 
     def rule(switch: Stmt) -> Block:
-        if isinstance(switch, tree.Switch) and (
-            len(switch.cases) > MOST_EXITS or jumps_out((switch,), "continue")
-        ):
+        if isinstance(switch, tree.Switch) and _is_fragile(switch):
             return _if_chain(separate_cases(switch))
         return (switch,)
 
     return map_statements(module, rule, tree.Switch)
 
 
-def avoid_inner_jumps(module: Module) -> Module:
-    """Godot misparses any `break` inside a switch but a case's last, even one in a loop.
+def avoid_inner_jumps(module: Module, *, returns: bool = True) -> Module:
+    """Godot misparses any jump inside a switch but a case's last, even a `break` in a loop.
 
-    Such a switch becomes `if`s. Fall-through must have been removed.
+    Such a switch becomes `if`s. `returns`: whether the target does take an inner `return`.
+    Fall-through must have been removed.
     """
+    refused = ("break", "continue") if returns else ("break", "continue", "return")
 
     def has_inner_jump(switch: tree.Switch) -> bool:
-        inner = (s for case in switch.cases for s in statements(without_final_break(case.body)))
-        return any(isinstance(s, tree.Jump) and s.keyword in ("break", "continue") for s in inner)
+        bodies = (without_final_break(case.body) for case in switch.cases)
+        return any(
+            isinstance(each, tree.Jump)
+            and each.keyword in refused
+            and not (each.keyword == "return" and each in body)
+            for body in bodies
+            for each in statements(body)
+        )
 
     return switches_to_ifs(module, has_inner_jump)
 

@@ -28,6 +28,16 @@ class Film(NamedTuple):
     is_last: bool
 
 
+class Calls(NamedTuple):
+    """Many calls of one of a twin's functions."""
+
+    function: dict[str, Any]  # its entry in the reflection data
+    arguments: bytes  # the words of each call's, in turn
+    number: int
+    # Whether each call needs a fresh copy of the twin's globals, as each pixel gets on a GPU.
+    starts_afresh: bool = False
+
+
 class Draw(NamedTuple):
     """One draw call or dispatch.
 
@@ -46,8 +56,8 @@ class Draw(NamedTuple):
     timeout: float = limits.RUN_SECONDS
     # The texel by which a watched shader says that a value does not fit.
     alarm: bytes = b""
-    # For a library's twin: the words of the arguments, for one call of its function at each texel.
-    arguments: bytes = b""
+    # For a twin: what to call in place of drawing.
+    calls: Calls | None = None
     # What is drawn before it, in order, for each of the frames.
     passes: "tuple[Draw, ...]" = ()
     frames: int = 0
@@ -68,6 +78,12 @@ class Draw(NamedTuple):
             if formula := _CLOCKS.get(entry.get("role", "")):
                 number = formula.evaluate(time_of(frame))
                 yield entry, [number] * len(entry["default"])
+
+    def frames_due(self, done: int) -> range:
+        """The frames still to draw. Unless a pass reads the frame before, the last is enough."""
+        entries = (entry for each in self.passes for entry in each.reflection["textures"])
+        remembers = any(entry.get("frame") == "previous" for entry in entries)
+        return range(done if remembers else max(done, self.frames - 1), self.frames)
 
     def is_mipmapped(self, name: str) -> bool:
         """Whether anything reads that pass through mipmaps."""

@@ -23,6 +23,8 @@ def wiring(picture: Reflection) -> list[dict[str, Any]]:
     passes: Sequence[Reflection] = picture["passes"]
     places = {each["name"]: n for n, each in enumerate(passes)}
     shown = {_key(entry): entry["name"] for entry in _settable(picture)}
+    samplers = (entry for each in (*passes, picture) for entry in each["textures"])
+    mipmapped = {entry.get("pass") for entry in samplers if entry["filter"] == "mipmap"}
 
     def wired(own: Reflection) -> dict[str, Any]:
         def with_role(quantity: str) -> list[Reflection]:
@@ -30,9 +32,13 @@ def wiring(picture: Reflection) -> list[dict[str, Any]]:
 
         fed = [entry for entry in own["textures"] if "pass" in entry]
         shared = (entry for entry in _settable(own) if own is not picture and _key(entry) in shown)
-        channels = [CHANNELS.index(c) for e in fed if (c := channel_of(e["parameter"])) in CHANNELS]
+        resized = (channel_of(entry["parameter"]) for entry in fed if "size" not in entry)
+        channels = [CHANNELS.index(name) for name in resized if name in CHANNELS]
         return {
             "packed": own["format"] == "rgba32f",
+            "cube": [own["size"], own["extent"]] if "extent" in own else [],
+            "mipmaps": own is not picture and own["name"] in mipmapped,
+            "reads_mipmaps": [entry["name"] for entry in fed if entry["filter"] == "mipmap"],
             "clock": {entry["name"]: entry["role"] for entry in with_role("time")},
             "sizes": {entry["name"]: entry["type"] for entry in with_role("size")},
             "channels": {entry["name"]: channels for entry in with_role("channels")},

@@ -159,7 +159,7 @@ class _Scene:
             texture.build_mipmaps()
 
     def show(self, draw: Draw) -> bytes:
-        for frame in range(self._frames, draw.frames):
+        for frame in draw.frames_due(self._frames):
             for name, each in self._passes.items():
                 drawn = each.run(frame, self._passes)
                 if name in self._mipmapped:

@@ -1,6 +1,6 @@
 """Validate and run CPU twins, each in its own toolchain.
 
-A small program, made from the reflection data, calls the twin's first function once for each texel.
+A small program, made from the reflection data, calls one of the twin's functions as a user's would.
 """
 
 import os
@@ -15,7 +15,7 @@ from typing import ClassVar
 
 from shadergen.ir.types import NAMED, Type, array
 from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
-from shadergen.run.draws import Draw, Submission, pack
+from shadergen.run.draws import Calls, Draw, Submission, pack
 from shadergen.run.films import Scenes
 from shadergen.run.godot_process import find_godot, launch, read_until
 from shadergen.support import templates
@@ -29,15 +29,19 @@ def _type(name: str, length: int | None = None) -> Type:
     return array(NAMED[name], length) if length else NAMED[name]
 
 
-def _pixel_centres(width: int, height: int) -> bytes:
+def _calls(draw: Draw) -> Calls:
+    """Unless the draw says otherwise, the first function is called with each pixel's centre."""
+    if draw.calls:
+        return draw.calls
     import numpy as np
 
-    rows, columns = np.mgrid[:height, :width] + 0.5
-    return np.stack([columns, rows], -1).astype("<f4").tobytes()
+    rows, columns = np.mgrid[: draw.extent[1], : draw.extent[0]] + 0.5
+    centres = np.stack([columns, rows], -1).astype("<f4")
+    return Calls(draw.reflection["functions"][0], centres.tobytes(), rows.size)
 
 
 def _runner(draw: Draw) -> str:
-    reflection, function = draw.reflection, draw.reflection["functions"][0]
+    reflection, (function, _, count, starts_afresh) = draw.reflection, _calls(draw)
     types = list(map(_type, function["parameters"]))
     parameters = list(zip(types, function.get("directions", ["in"] * len(types)), strict=True))
     returns = _type(function["returns"])
@@ -51,7 +55,8 @@ def _runner(draw: Draw) -> str:
         returns=returns,
         results=results,
         result_words=sum(type_.size for type_ in results),
-        count=draw.extent[0] * draw.extent[1],
+        count=count,
+        starts_afresh=starts_afresh,
     )
 
 
@@ -93,12 +98,9 @@ class Toolchain(ABC):
     def _run(self, draw: Draw) -> None:
         entries = draw.reflection["uniforms"]
         uniforms = b"".join(pack(each["type"], draw.uniforms[each["name"]]) for each in entries)
-        is_library = draw.reflection["stage"] == "library"
         with self._scenes.of(draw) as runner:
             given, results = runner.with_name("input"), runner.with_name("output")
-            given.write_bytes(
-                uniforms + (draw.arguments if is_library else _pixel_centres(*draw.extent))
-            )
+            given.write_bytes(uniforms + _calls(draw).arguments)
             self.execute(runner, (str(given), str(results)), draw.timeout)
             draw.save(results.read_bytes())
 
@@ -128,9 +130,8 @@ class _Cpp(Toolchain):
     def compile(self, runner: Path, timeout: float) -> None:
         program = str(runner.with_suffix(".exe"))
         # Whether a compiler fuses multiplications and additions depends on the processor.
-        CXX.run(
-            "-std=c++17", "-O1", "-ffp-contract=off", "-o", program, str(runner), timeout=timeout
-        )
+        options = ("-std=c++17", "-O1", "-ffp-contract=off", "-pthread")
+        CXX.run(*options, "-o", program, str(runner), timeout=timeout)
 
     def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
         Tool("the C++ twin", (str(runner.with_suffix(".exe")),)).run(*files, timeout=timeout)

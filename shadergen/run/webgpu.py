@@ -249,7 +249,7 @@ class _Scene:
 
     def show(self, draw: Draw) -> Any:
         picture, queue = self._picture, _device().queue
-        for frame in range(self._frames, draw.frames):
+        for frame in draw.frames_due(self._frames):
             self._submit(self._passes.values(), frame)
             if frame % _FRAMES_IN_FLIGHT == 0:
                 queue.on_submitted_work_done_sync()

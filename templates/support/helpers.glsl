@@ -289,22 +289,36 @@ ivec2 flippedTexel(ivec2 texel, ivec2 size) {
     return ivec2(texel.x, size.y - 1 - texel.y);
 }
 
-// Each quarter of the texture has the four bytes of one channel. The second starts at an even texel.
-vec4 packedTexel(sampler2D state, ivec2 texel) {
-    ivec2 whole = textureSize(state, 0);
-    ivec2 second = whole - whole / 2;
-    mat4 quarters = mat4(
-        texelFetch(state, texel, 0), texelFetch(state, texel + ivec2(second.x, 0), 0),
-        texelFetch(state, texel + ivec2(0, second.y), 0), texelFetch(state, texel + second, 0));
-    mat4 bytes = transpose(quarters) * 255.0 + 0.5;
-    uvec4 bits = uvec4(bytes[0]) | uvec4(bytes[1]) << 8u | uvec4(bytes[2]) << 16u | uvec4(bytes[3]) << 24u;
-    bool isInside = all(lessThan(uvec2(texel), uvec2(whole / 2)));
-    return isInside ? uintBitsToFloat(bits) : vec4(0.0);
+// The width and height of a pass, and the row of its texture at which it starts.
+ivec3 passArea(sampler2D state, bool isPacked) {
+    return ivec3(textureSize(state, 0) / (isPacked ? 2 : 1), 0);
+}
+
+// The same for one mipmap level, in a texture that has them all below each other.
+ivec3 stackedArea(sampler2D state, bool isPacked, int level) {
+    ivec2 size = passArea(state, isPacked).xy / ivec2(1, 2) - ivec2(0, 16);
+    int row = (size.y - (size.y >> level) + level) * (isPacked ? 4 : 2);
+    return ivec3(max(size >> level, 1), row);
+}
+
+// If packed, each quarter of the area has the four bytes of one channel. The second starts at an even texel.
+vec4 passTexel(sampler2D state, ivec2 texel, ivec3 area, bool isPacked) {
+    ivec2 first = texel + ivec2(0, area.z);
+    vec4 value = texelFetch(state, first, 0);
+    if (isPacked) {
+        ivec2 second = first + area.xy + (area.xy & 1);
+        mat4 quarters = mat4(
+            value, texelFetch(state, ivec2(second.x, first.y), 0),
+            texelFetch(state, ivec2(first.x, second.y), 0), texelFetch(state, second, 0));
+        mat4 bytes = transpose(quarters) * 255.0 + 0.5;
+        value = uintBitsToFloat(uvec4(bytes[0]) | uvec4(bytes[1]) << 8u | uvec4(bytes[2]) << 16u | uvec4(bytes[3]) << 24u);
+    }
+    return all(lessThan(uvec2(texel), uvec2(area.xy))) ? value : vec4(0.0);
 }
 
 // Filters as a GPU does, in 256ths of a texel, so that a texel's centre gives just that texel.
-vec4 passLookup(sampler2D state, vec2 uv, bool isPacked, bool isLinear, bool repeats) {
-    vec2 size = vec2(textureSize(state, 0) / (isPacked ? 2 : 1));
+vec4 passLookup(sampler2D state, vec2 uv, ivec3 area, bool isPacked, bool isLinear, bool repeats) {
+    vec2 size = vec2(area.xy);
     vec2 at = isLinear ? round(256.0 * (uv * size - 0.5)) / 256.0 : floor(uv * size);
     vec4 sum = vec4(0.0);
     for (int n = 0; n < (isLinear ? 4 : 1); n++) {
@@ -312,7 +326,79 @@ vec4 passLookup(sampler2D state, vec2 uv, bool isPacked, bool isLinear, bool rep
         vec2 weights = 1.0 - abs(at - corner);
         ivec2 texel = ivec2(repeats ? mod(corner + 0.5, size) : clamp(corner, vec2(0.0), size - 1.0));
         if (weights.x * weights.y > 0.0) {
-            sum += weights.x * weights.y * (isPacked ? packedTexel(state, texel) : texelFetch(state, texel, 0));
+            sum += weights.x * weights.y * passTexel(state, texel, area, isPacked);
+        }
+    }
+    return sum;
+}
+
+// The mipmap level for a pixel, from how far the next pixels lie across and down the texture.
+float levelOfDetail(vec2 across, vec2 down, ivec2 size) {
+    across *= vec2(size);
+    down *= vec2(size);
+    return 0.5 * log2(max(max(dot(across, across), dot(down, down)), 1e-14));
+}
+
+// Blends the two mipmap levels around `level`.
+vec4 stackedLookup(sampler2D state, vec2 uv, float level, bool isPacked, bool repeats) {
+    ivec3 largest = stackedArea(state, isPacked, 0);
+    level = clamp(level, 0.0, floor(log2(float(max(largest.x, largest.y)) + 0.5)));
+    vec4 sum = vec4(0.0);
+    for (int n = 0; n < 2; n++) {
+        float weight = abs(float(1 - n) - fract(level));
+        if (weight > 0.0) {
+            sum += weight * passLookup(state, uv, stackedArea(state, isPacked, int(level) + n), isPacked, true, repeats);
+        }
+    }
+    return sum;
+}
+
+// The way to a point of a cube's face. The faces are +x, -x, +y, -y, +z and -z, as in every graphics API.
+vec3 cubeRay(int face, vec2 uv) {
+    vec2 st = 2.0 * uv - 1.0;
+    float side = (face & 1) == 0 ? 1.0 : -1.0;
+    vec3 ray = face < 4 ? vec3(st.x, side, side * st.y) : vec3(side * st.x, -st.y, side);
+    return face < 2 ? vec3(side, -st.y, -side * st.x) : ray;
+}
+
+int cubeFace(vec3 ray) {
+    vec3 reach = abs(ray);
+    int axis = reach.z >= max(reach.x, reach.y) ? 2 : reach.y >= reach.x ? 1 : 0;
+    return 2 * axis + int(ray[axis] < 0.0);
+}
+
+// Where a ray meets the plane of a face: the inverse of cubeRay.
+vec2 cubePoint(int face, vec3 ray) {
+    vec3 centre = cubeRay(face, vec2(0.5));
+    vec3 across = cubeRay(face, vec2(1.0, 0.5)) - centre;
+    vec3 down = cubeRay(face, vec2(0.5, 1.0)) - centre;
+    return 0.5 + 0.5 * vec2(dot(ray, across), dot(ray, down)) / max(dot(ray, centre), 1e-14);
+}
+
+float cubeLevelOfDetail(vec3 ray, vec3 across, vec3 down, ivec2 size) {
+    int face = cubeFace(ray);
+    vec2 uv = cubePoint(face, ray);
+    return levelOfDetail(cubePoint(face, ray + across) - uv, cubePoint(face, ray + down) - uv, size);
+}
+
+// Reads a cube whose faces lie in two rows of three. A texel beyond a face's edge is the next face's.
+vec4 cubeLookup(sampler2D faces, vec3 ray, float level, int side, bool isStacked, bool isLinear) {
+    int face = cubeFace(ray);
+    vec2 uv = cubePoint(face, ray);
+    level = clamp(level, 0.0, round(log2(float(side))));
+    vec4 sum = vec4(0.0);
+    for (int n = 0; n < (isLinear ? 8 : 1); n++) {
+        int own = int(level) + (n >> 2);
+        float size = float(side >> own);
+        vec2 at = isLinear ? round(256.0 * (uv * size - 0.5)) / 256.0 : min(floor(uv * size), size - 1.0);
+        vec2 corner = floor(at) + vec2(n & 1, (n >> 1) & 1);
+        vec3 weights = 1.0 - abs(vec3(at - corner, level - float(own)));
+        if (weights.x * weights.y * weights.z > 0.0) {
+            vec3 way = cubeRay(face, (corner + 0.5) / size);
+            int tile = cubeFace(way);
+            ivec2 texel = ivec2(min(cubePoint(tile, way) * size, size - 0.5) + size * vec2(tile % 3, tile / 3));
+            texel.y += isStacked ? stackedArea(faces, false, own).z : 0;
+            sum += weights.x * weights.y * weights.z * texelFetch(faces, texel, isStacked ? 0 : own);
         }
     }
     return sum;

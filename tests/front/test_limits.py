@@ -63,7 +63,9 @@ def test_long_and_deep_code_runs_everywhere():
             (2, 2),
         ),
         "calls": Trial(shadertoy(f"c = vec4({'abs(' * 150}iResolution.z{')' * 150});"), 1, (2, 2)),
-        "else if": Trial(shadertoy(f"c = vec4(0.0); {chain} c.g = 1.0;"), steps, (304, 1)),
+        "else if": Trial(
+            shadertoy(f"c = vec4(0.0); {chain} c.g = 1.0;"), steps, (304, 1), as_users_run=True
+        ),
     }
     assert faults_by_name(trials) == {name: {} for name in trials}
 
@@ -85,7 +87,7 @@ def test_long_tables_are_right_although_llvmpipe_cannot_nest_that_deep():
     for name, (start, row, end) in forms.items():
         table = "\n".join([start, *(row.format(n=n) for n in range(150)), end])
         source = shadertoy("c = vec4(f(int(p.x)));", f"float f(int n) {{ {table} }}")
-        trials[name] = Trial(source, expected, (152, 1))
+        trials[name] = Trial(source, expected, (152, 1), as_users_run=True)
     assert faults_by_name(trials) == {name: {} for name in trials}
 
 

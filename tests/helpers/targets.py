@@ -44,6 +44,8 @@ class Trial:
     # A Shadertoy is opaque, but most trials want a fourth channel to compare.
     keeps_alpha: bool = True
     workarounds: Variant = AS_SHIPPED
+    # Whether the driver's own faults are avoided for the run, as the commands do.
+    as_users_run: bool = AS_USERS_RUN
 
 
 def with_alpha(program):
@@ -79,7 +81,7 @@ def draw_everywhere(trials, targets=TARGETS):
                     )
                     job = (
                         with_workarounds(job)
-                        if trial.workarounds == AS_SHIPPED and AS_USERS_RUN
+                        if trial.workarounds == AS_SHIPPED and trial.as_users_run
                         else job
                     )
                     jobs.append((drawn[number], job, job.shader))

@@ -7,7 +7,7 @@ from shadergen.compile.target import Target
 from shadergen.emit.godot import GodotPrinter
 from shadergen.lower import missing_builtins, samplers, sequencing
 from shadergen.lower.array_values import simplify_array_values
-from shadergen.lower.constant_initialisers import fold_initialisers, is_portable_constant
+from shadergen.lower.constant_initialisers import fold_initialisers, is_godot_constant
 from shadergen.lower.constructors import simplify_constructors
 from shadergen.lower.exceptional_constants import fold_exceptional
 from shadergen.lower.fall_through import remove_fall_through
@@ -29,13 +29,13 @@ _PASSES: tuple[Pass, ...] = (
     partial(lower_matrices, non_square=False),
     partial(lower_operators, unsigned_shift_counts=False),
     partial(simplify_constructors, matrix_from_scalars=False),
-    partial(fold_initialisers, is_allowed=is_portable_constant),
+    partial(fold_initialisers, is_allowed=is_godot_constant),
     simplify_array_values,
     partial(sequencing.sequence, abilities=sequencing.Abilities(side_effects=False)),
     fold_exceptional,  # what is left of `max(0u, (i++, 5u))` is a constant
     partial(simplify_headers, lists=True, assigning_start=False),
     remove_fall_through,
-    avoid_inner_jumps,
+    partial(avoid_inner_jumps, returns=False),
     avoid_stacked_labels,
     count_single_rounds,
     prune,

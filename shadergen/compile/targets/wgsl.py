@@ -25,7 +25,7 @@ from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.lower.zeroes import zero_unset_variables
 
-_EXPRESSIONS = sequencing.Abilities(side_effects=False, lazy_conditional=False)
+_EXPRESSIONS = sequencing.Abilities(side_effects=False, lazy_conditional=False, longest_choice=20)
 _PASSES: tuple[Pass, ...] = (
     partial(zero_unset_variables, short_zeroes=True),
     fold_exceptional,

@@ -64,8 +64,10 @@ class TwinPrinter(GlslPrinter):
             if f.is_facade
             for t in (f.callee.returns, *f.callee.types)
         )
-        uniforms = (uniform.variable.type for uniform in self.module.uniforms)
-        found = {each for type_ in (*exported, *uniforms) for each in within(type_)}
+        variables = [item.variable for item in self.module.uniforms]
+        variables += (item.variable for item in self.module.globals)
+        types = (*exported, *(variable.type for variable in variables))
+        found = {each for type_ in types for each in within(type_)}
         return sorted(found, key=lambda type_: (type_.columns, type_.name))
 
     def is_public(self, symbol: tree.Symbol) -> bool:

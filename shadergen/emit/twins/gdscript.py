@@ -44,6 +44,13 @@ class GdscriptPrinter(TwinPrinter):
             getattr(each, "operator", "") == "/" and each.type.is_integer for each in operations
         )
 
+    def hides_global_functions(self) -> bool:
+        """Whether a variable that the user can see has the name of one, such as `seed`."""
+        names = {self.names[symbol] for symbol in self.placement.public}
+        structs = (item.type for item in self.module.declarations if isinstance(item, tree.Struct))
+        names |= {field.name for struct in structs for field in struct.fields}
+        return not names.isdisjoint(self.vocabulary.left_to_exports)
+
     def type_name(self, type_: Type) -> str:
         if is_bundle(type_):
             return "Array"
@@ -105,7 +112,8 @@ class GdscriptPrinter(TwinPrinter):
     def global_variable(self, declaration: tree.Global) -> str:
         variable = declaration.variable
         assert declaration.value
-        keyword = "const" if variable.storage == "const" else "static var"
+        is_constant = variable.storage == "const" and variable.type.base.kind != "struct"
+        keyword = "const" if is_constant else "static var"
         return f"{keyword} {self._declared(variable)} = {self.text(declaration.value)}"
 
     def parameter(self, variable: Variable) -> str:

@@ -66,13 +66,16 @@ class JsPrinter(TwinPrinter):
         """A constant, in the form that the host sees."""
         if isinstance(value, tree.Literal):
             return super().literal(value)[0].removesuffix("u")
-        if not _is_flat(value.type):
+        if isinstance(value, tree.Builtin):  # it has been rounded to 32 bits
+            return self.text(value)
+        if value.type.base.kind == "scalar" or not _is_flat(value.type):
             texts = list(map(self._for_host, value.operands))
             if value.type.kind == "array":
                 return f"[{', '.join(texts)}]"
             fields = (f"{self.names.field(value.type, n)}: {text}" for n, text in enumerate(texts))
             return f"{{ {', '.join(fields)} }}"
-        numbers = constant_value(value) or ()
+        numbers = constant_value(value)
+        assert numbers
         scalar = vector(value.type.base.scalar, 1)
         return f"[{', '.join(self._for_host(nodes.literal(scalar, n)) for n in numbers)}]"
 

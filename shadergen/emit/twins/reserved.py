@@ -1,5 +1,7 @@
 """The words that the twins' languages, and the engines around them, keep for themselves."""
 
+from pathlib import Path
+
 from shadergen.emit.reserved import Vocabulary, product, words
 from shadergen.ir.types import NAMED
 
@@ -86,35 +88,22 @@ CSHARP = Vocabulary(
     hoists=True,
 )
 
+# Its classes, and what every script inherits. scripts/godot_names.py writes the file.
+GODOT_NAMES = Path(__file__).with_name("godot_names.txt")
 GDSCRIPT = Vocabulary(
     keywords=words(
         """and as assert await break breakpoint class class_name const continue elif else enum
         extends false for func if in is match namespace not null or pass preload return self signal
         static super trait true var void when while yield PI TAU INF NAN bool int float _"""
     )
-    # What every script inherits, or is as a resource
+    # What the engine may call in any script
     | words(
-        """call callv connect disconnect duplicate free get new notification reference reload
-        script set to_string tr unreference _get _init _notification _set _static_init
-        _to_string"""
+        """free Variant _get _get_property_list _init _iter_get _iter_init _iter_next _notification
+        _property_can_revert _property_get_revert _set _static_init _to_string _validate_property"""
     )
-    # Types
-    | product("Vector", "2 3 4 2i 3i 4i")
-    | product(
-        """Area Bone Camera Curve Geometry Joint Label Light Line Marker Node Occluder Path Polygon
-        RayCast Shape Skeleton Sprite Texture Transform World""",
-        "2D 3D",
-    )
-    | words(
-        """AABB Animation Array Basis Button Callable Color Compositor Container Control Corner
-        Crypto Cubemap Curve Decal Dictionary Engine Environment Error Expression Font Gradient
-        Image Input IP JSON Key Label Lightmapper Logger Material Mesh Mutex Node Noise Object
-        Orientation OS Panel Performance Plane Popup Projection Quaternion Range Rect2 RefCounted
-        Resource RID Script Semaphore Separator Shader Shortcut Side Signal Skin Sky Slider String
-        Texture Theme Thread Time Timer Translation Tree Tween Variant Viewport Window
-        PackedByteArray"""
-    ),
-    predeclared=product("abs ceil clamp floor max min round sign snapped wrap", "f i")
+    | words(GODOT_NAMES.read_text(encoding="utf-8")),
+    predeclared=words("_f32 _log2 _trunc _floatBitsToUint _uintBitsToFloat"),
+    left_to_exports=product("abs ceil clamp floor max min round sign snapped wrap", "f i")
     | words(
         """abs acos acosh angle_difference asin asinh atan atan2 atanh bezier_derivative
         bezier_interpolate ceil char clamp convert cos cosh cubic_interpolate db_to_linear
@@ -123,9 +112,13 @@ GDSCRIPT = Vocabulary(
         move_toward nearest_po2 ord pingpong posmod pow print prints printt rad_to_deg
         rand_from_seed randf randf_range randfn randi randi_range randomize range remap
         rotate_toward round seed sign sin sinh smoothstep snapped sqrt step_decimals str tan tanh
-        typeof weakref wrap Color8"""
-    )
-    | words("_f32 _log2 _trunc _floatBitsToUint _uintBitsToFloat"),
+        typeof weakref wrap Color8 bytes_to_var bytes_to_var_with_objects cubic_interpolate_angle
+        cubic_interpolate_angle_in_time cubic_interpolate_in_time dict_to_inst error_string
+        get_stack inst_to_dict instance_from_id is_instance_id_valid is_instance_of
+        is_instance_valid print_debug print_rich print_stack print_verbose printerr printraw
+        push_error push_warning rid_allocate_id rid_from_int64 str_to_var type_convert type_exists
+        type_string var_to_bytes var_to_bytes_with_objects var_to_str"""
+    ),
     wrapper=frozenset(),
     overloads=False,
     hoists=True,

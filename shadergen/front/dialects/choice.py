@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shadergen.front.dialects import effect, field, main, material, shadertoy
+from shadergen.front.dialects import cube, effect, field, main, material, shadertoy
 from shadergen.front.dialects.dialect import Dialect
 from shadergen.ir.tree import Callee
 from shadergen.support.errors import close_names
@@ -14,7 +14,7 @@ ENTRY_POINTS = ", ".join(d.signature for d in DIALECTS[:-1]) + f" or {DIALECTS[-
 
 def choose_dialect(functions: Sequence[Callee]) -> tuple[Dialect, Callee] | None:
     """None for a library."""
-    for dialect in DIALECTS:
+    for dialect in (*DIALECTS, cube.DIALECT):
         named = [callee for callee in functions if callee.name == dialect.function]
         if fitting := list(filter(dialect.fits, named)):
             return dialect, max(fitting, key=lambda callee: sum(t.size for t in callee.types))
@@ -22,9 +22,7 @@ def choose_dialect(functions: Sequence[Callee]) -> tuple[Dialect, Callee] | None
             raise named[0].span.error(f"an entry point is one of {ENTRY_POINTS}")
     for callee in functions:
         if callee.name in shadertoy.OTHER_PASSES:
-            raise callee.span.error(
-                f"{callee.name}() is not supported: no sound, VR or cube passes"
-            )
+            raise callee.span.error(f"{callee.name}() is not supported: no sound or VR passes")
     return None
 
 

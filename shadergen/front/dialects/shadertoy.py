@@ -7,11 +7,12 @@ from shadergen.ir.interface import Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC2, VEC4
 
-OTHER_PASSES = ("mainSound", "mainCubemap", "mainVR")
+OTHER_PASSES = ("mainSound", "mainVR")
+RESULT = Argument(initial=(0.0, 0.0, 0.0, 1.0))
 
 
 def _describe(callee: Callee, module: Module, log: Log) -> Interface:
-    arguments = (Argument(initial=(0.0, 0.0, 0.0, 1.0)), Argument(("fragCoord",)))
+    arguments = (RESULT, Argument(("fragCoord",)))
     entry = Entry(callee, arguments, find_varyings(globals_used(module), log, is_picture=True))
     output = Output(PICTURE_FORMAT, is_picture=True, is_opaque=True)
     return Interface("mainImage", PICTURE_SIZE, entry, output)

@@ -18,14 +18,15 @@ _STAND_INS = {
     "rgba-noise-volume": ("aea6b99da1d5",),
 }
 _TYPES = {"volume": "sampler3D", "cubemap": "samplerCube"}
-KINDS = ("texture", "buffer", "keyboard", *_TYPES)
-REFUSED = {
+# What the site plays live, and so only the user can supply.
+LIVE = {
     "video": "a video",
     "webcam": "a webcam's video",
     "music": "sound",
     "musicstream": "sound",
     "mic": "a microphone's sound",
 }
+KINDS = ("texture", "buffer", "keyboard", *_TYPES, *LIVE)
 
 
 class Declared(NamedTuple):
@@ -35,7 +36,7 @@ class Declared(NamedTuple):
 
 def declare(channel: Channel) -> Declared:
     sampler, kind = channel.sampler, channel.kind
-    is_media = kind not in ("buffer", "keyboard")
+    is_media = channel.is_media
     filter_ = sampler.get("filter", "mipmap" if is_media else "linear")
     filter_ = filter_ if filter_ in ("linear", "mipmap") else "nearest"
     wrap = "repeat" if sampler.get("wrap", "repeat" if is_media else "") == "repeat" else "clamp"
@@ -45,10 +46,10 @@ def declare(channel: Channel) -> Declared:
     wishes = {
         f"@filter({'linear' if kind == 'keyboard' and filter_ == 'mipmap' else filter_})": True,
         f"@wrap({wrap})": True,
-        f"@pass({pass_name(channel.source)})": kind == "buffer",
+        f"@pass({pass_name(channel.source)})": channel.reads_tab,
         "@keyboard": kind == "keyboard",
         # An image that is set stands upright, as it does on the site with VFlip.
-        "@flip": kind == "texture" and sampler.get("vflip") == "false",
+        "@flip": kind in ("texture", "video", "webcam") and sampler.get("vflip") == "false",
         "@srgb": is_media and sampler.get("srgb") == "true",
         f"@bake(shadergen/stand-ins/{stand_in}.glsl) A stand-in for Shadertoy's texture": stand_in,
     }

@@ -12,6 +12,7 @@ from shadergen.support.spans import SourceFile, Span
 
 # The outputs of Buffer A to D, in the API's spelling and in the export's.
 _BUFFER_IDS = (("257", "4dXGR8"), ("258", "XsXGR8"), ("259", "4sXGR8"), ("260", "XdfGR8"))
+CUBE_TAB = "Cube A"
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 
 
@@ -21,6 +22,14 @@ class Channel(NamedTuple):
     # The tab that it reads, if any; else the file on the site.
     source: str
     sampler: Mapping[str, str]
+
+    @property
+    def reads_tab(self) -> bool:
+        return self.kind == "buffer" or (self.kind, self.source) == ("cubemap", CUBE_TAB)
+
+    @property
+    def is_media(self) -> bool:
+        return not self.reads_tab and self.kind != "keyboard"
 
 
 class Tab(NamedTuple):
@@ -87,7 +96,7 @@ class Document:
     def _tab_name(self, tab: Mapping[str, Any], passes: list[dict[str, Any]]) -> str:
         kind = self._get(tab, str, "type") or "image"
         if kind != "buffer":
-            return {"cubemap": "Cube A"}.get(kind, kind.title())
+            return {"cubemap": CUBE_TAB}.get(kind, kind.title())
         outputs = {_text(output.get("id")) for output in self._objects(tab, "outputs")}
         by_id = (
             letter for ids, letter in zip(_BUFFER_IDS, "ABCD", strict=True) if outputs & {*ids}
@@ -105,8 +114,10 @@ class Document:
         source = self._get(given, str, "filepath", "src")
         if kind == "buffer":
             shown = re.search(r"buffer0([0-3])", source)
-            guess = f"Buffer {'ABCD'[int(shown[1])]}" if shown else "a buffer"
+            guess = f"Buffer {'ABCD'[int(shown[1])]}" if shown else "Buffer"
             source = by_output.get(_text(given.get("id")), guess)
+        elif kind == "cubemap" and "cubemap00" in source:
+            source = CUBE_TAB
         sampler = {
             key: _text(value).lower() for key, value in self._get(given, dict, "sampler").items()
         }

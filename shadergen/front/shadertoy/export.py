@@ -11,16 +11,22 @@ from shadergen.front.loader import Loader
 from shadergen.front.log import Log
 from shadergen.front.passes import feeds, join_passes, with_parameters
 from shadergen.front.shadertoy import channels
-from shadergen.front.shadertoy.document import Document, Tab, Toy
+from shadergen.front.shadertoy.document import CUBE_TAB, Document, Tab, Toy
 from shadergen.ir.dependencies import Dependencies
+from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Option, OptionValue, Program
-from shadergen.support.diagnostics import Diagnostic
+from shadergen.ir.tree import Declaration, Function, Uniform
+from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import unknown, warn
 from shadergen.support.spans import SourceFile, Span
 
 Reader = Callable[[Path, Sequence[SourceFile]], Program]
 _DEFAULT_LICENCE = " It states no licence, so Shadertoy's default applies: CC BY-NC-SA 3.0."
+_BLANKS = {
+    "buffer": "void mainImage(out vec4 color, vec2 pixel) { color = vec4(0.0); }",
+    "cubemap": "// @size 1\nvoid mainCubemap(out vec4 c, vec2 p, vec3 o, vec3 d) { c = vec4(0); }",
+}
 
 
 def read_export(
@@ -28,34 +34,34 @@ def read_export(
 ) -> Program:
     document = Document(path)
     toy = _choose(document, options, loader)
-    with (log := Log()).raising():
-        _refuse_what_cannot_run(toy, document, log)
-    tabs = {tab.name: tab for tab in toy.tabs}
-    loader.tabs = [channels.pass_name(tab.name) for tab in toy.tabs]
+    tabs = _tabs(toy, document)
+    loader.tabs = list(map(channels.pass_name, tabs))
     files, openings = {}, {}
     for name, tab in tabs.items():
         openings[name], files[name] = _split_opening(_file(path, name, tab.code))
-    programs = {}
+
+    def read_tab(name: str) -> Program:
+        declared = "\n".join(channels.declare(each).line for each in tabs[name].channels)
+        before = [_file(path, f"{name}, channels", declared), *filter(None, [files.get("Common")])]
+        program = read(path, [*before, files[name]])
+        if not program.is_picture or program.output.is_cube != (name == CUBE_TAB):
+            entry = "mainCubemap" if name == CUBE_TAB else "mainImage"
+            raise Span(files[name], 0, 1).error(f"{name} defines no {entry}()")
+        comments = [openings.get(each, ()) for each in dict.fromkeys(("Image", "Common", name))]
+        return replace(_with_channels_read(program, tabs[name]), header=_header(toy, comments))
+
+    programs: dict[str, Program] = {}
+    needed = ["Image"]
     with (log := Log()).raising():
-        for name in sorted(_needed(tabs)):
-            declared = "\n".join(channels.declare(each).line for each in tabs[name].channels)
-            before = [
-                _file(path, f"{name}, channels", declared),
-                *filter(None, [files.get("Common")]),
-            ]
+        for name in needed:  # grows as channels are found
             with log.attempt():
-                program = read(path, [*before, files[name]])
-                if not program.is_picture:
-                    raise Span(files[name], 0, 1).error(f"{name} defines no mainImage()")
-                comments = [
-                    openings.get(each, ()) for each in dict.fromkeys(("Image", "Common", name))
-                ]
-                header = _header(toy, comments)
-                programs[channels.pass_name(name)] = replace(
-                    _noticed(program, tabs[name]), header=header
-                )
+                programs[channels.pass_name(name)] = program = read_tab(name)
+                fed = {feed.name for feed in feeds(program)}
+                needed += [t for t in tabs if channels.pass_name(t) in fed and t not in needed]
+    for name in (name for name in needed if tabs[name] not in toy.tabs):
+        warn(f"{name} is read but has been deleted, so it is zero, as on the site")
     image = programs.pop("image")
-    return join_passes(image, programs) if feeds(image) else image
+    return join_passes(image, dict(sorted(programs.items()))) if programs else image
 
 
 def _choose(document: Document, options: Mapping[str, OptionValue], loader: Loader) -> Toy:
@@ -75,31 +81,25 @@ def _choose(document: Document, options: Mapping[str, OptionValue], loader: Load
     raise unknown("shader", wanted, names)
 
 
-def _refuse_what_cannot_run(toy: Toy, document: Document, log: Log) -> None:
-    names = [tab.name for tab in toy.tabs]
-    if "Image" not in names:
-        log.add(document.error("the shader has no Image tab", "renderpass"))
-    for tab in toy.tabs:
-        if tab.kind not in ("image", "buffer", "common"):
-            supported = "Image, Buffer A to D and Common are"
-            log.add(document.error(f"the {tab.name} tab is not supported; {supported}", tab.kind))
-        for channel in tab.channels:
-            what = f"iChannel{channel.number} of {tab.name} reads"
-            if channel.kind == "buffer" and channel.source not in names:
-                log.add(document.error(f"{what} {channel.source}, which is missing", "buffer"))
-            elif channel.kind == "cubemap" and "cubemap00" in channel.source:
-                log.add(document.error(f"{what} Cube A, which is not supported", channel.source))
-            elif channel.kind not in channels.KINDS:
-                thing = channels.REFUSED.get(channel.kind, f"a '{channel.kind}'")
-                log.add(document.error(f"{what} {thing}, which is not supported", channel.kind))
-
-
-def _needed(tabs: Mapping[str, Tab]) -> list[str]:
-    needed = ["Image"]
-    for name in needed:
-        read = (each.source for each in tabs[name].channels if each.kind == "buffer")
-        needed += [each for each in dict.fromkeys(read) if each not in needed]
-    return needed
+def _tabs(toy: Toy, document: Document) -> dict[str, Tab]:
+    """By name, with a blank one for each that a channel still names although it was deleted."""
+    tabs = {tab.name: tab for tab in toy.tabs if tab.kind != "sound"}
+    if len(tabs) < len(toy.tabs):
+        warn("the Sound tab is left out, since shadergen only draws")
+    with (log := Log()).raising():
+        if "Image" not in tabs:
+            log.add(document.error("the shader has no Image tab", "renderpass"))
+        for tab in list(tabs.values()):
+            if tab.kind not in ("image", "buffer", "cubemap", "common"):
+                log.add(document.error(f"the {tab.name} tab is not supported", tab.kind))
+            for channel in tab.channels:
+                if channel.kind not in channels.KINDS:
+                    what = f"iChannel{channel.number} of {tab.name} reads a '{channel.kind}'"
+                    log.add(document.error(f"{what}, which is not supported", channel.kind))
+                elif channel.reads_tab:
+                    blank = Tab(channel.source, channel.kind, _BLANKS[channel.kind], [])
+                    tabs.setdefault(channel.source, blank)
+    return tabs
 
 
 def _file(path: Path, tab: str, text: str) -> SourceFile:
@@ -143,24 +143,36 @@ def _header(toy: Toy, comments: Sequence[Sequence[str]]) -> tuple[str, ...]:
     return (*lines, "")
 
 
-def _noticed(program: Program, tab: Tab) -> Program:
-    """Say what is not Shadertoy's own, of each channel that is read."""
-    module = program.module
-    read = Dependencies(module.declarations).closure(module.roots)
-    spans = {u.parameter.name: u.variable.span for u in module.uniforms if u.variable in read}
-    media = {f"iChannel{c.number}": c for c in tab.channels if c.kind not in ("buffer", "keyboard")}
+def _with_channels_read(program: Program, tab: Tab) -> Program:
+    """Leave out the channels that the code never reads, and say which others the user must fill.
 
-    def change(parameter: Parameter) -> Parameter:
-        name = parameter.name
-        if name not in media or name not in spans:
+    All stay if it reads their sizes.
+    """
+    module = program.module
+    initialised = [each.variable for each in module.globals if each.value]
+    used = set(Dependencies(module.declarations).closure([*module.roots, *initialised]))
+    read = {uniform.parameter.name for uniform in module.uniforms if uniform.variable in used}
+    unread = set() if "iChannelResolution" in read else set(CHANNELS) - read
+    media = {f"iChannel{each.number}": each for each in tab.channels if each.is_media}
+
+    def noticed(parameter: Parameter) -> Parameter:
+        if (name := parameter.name) not in media.keys() & read:
             return parameter
-        what, place = f"{name} of {tab.name}", Span(program.file, 0, 0).diagnostic("", "").place
-        if stand_in := channels.declare(media[name]).stand_in:
-            message = f"{what} is a stand-in for Shadertoy's {stand_in}, with other values"
-            notice = Diagnostic("warning", message, place and place._replace(text=None))
-        else:
-            message = f"{what} is Shadertoy's {media[name].source}, which is not ours to ship"
-            notice = Diagnostic("error", message, place and place._replace(text=None))
+        channel, severity = media[name], "error"
+        what = channels.LIVE.get(channel.kind)
+        what = what or f"Shadertoy's {channel.source}, which is not ours to ship"
+        if stand_in := channels.declare(channel).stand_in:
+            what, severity = f"a stand-in for Shadertoy's {stand_in}, with other values", "warning"
+        notice = Diagnostic(severity, f"{name} of {tab.name} is {what}", Place(program.file.path))
         return replace(parameter, notice=notice)
 
-    return with_parameters(program, change)
+    def is_kept(item: Declaration) -> bool:
+        if isinstance(item, Uniform):
+            return item.parameter.name not in unread
+        return not isinstance(item, Function) or item.callee in used
+
+    module = replace(module, declarations=tuple(filter(is_kept, module.declarations)))
+    parameters = {name: each for name, each in program.parameters.items() if name not in unread}
+    interface = replace(program.interface, parameters=parameters)
+    program = replace(program, module=module, interface=interface)
+    return with_parameters(program, noticed)

@@ -118,9 +118,9 @@ export class Uniforms {
   at({ size, time = 0, origin = [0, 0, 0], sizes = {} }, reflection = this.#reflection) {
     const channels = CHANNELS.flatMap((name) => {
       const entry = reflection.textures.find(({ parameter }) => parameter.split(".").at(-1) === name);
-      return [...((entry?.pass ? size : sizes[entry?.parameter]) ?? []), 1, 1, 1].slice(0, 3);
+      return [...((entry?.pass ? (entry.size ?? size) : sizes[entry?.parameter]) ?? []), 1, 1, 1].slice(0, 3);
     });
-    const quantities = { size: [...size, 1], time: [time], origin, tiles: [1, 1], channels };
+    const quantities = { size: [...(reflection.extent ? reflection.size : size), 1], time: [time], origin, tiles: [1, 1], channels };
     return reflection.uniforms.map((entry) => {
       const start = (entry.element ?? 0) * entry.default.length;
       const numbers = entry.role

@@ -48,7 +48,7 @@ export function createPasses(feed, codes) {
   feed.timeline = new Timeline({
     allocate(size) {
       release();
-      targets = passes.map((pass) => [createTarget(pass, size), createTarget(pass, size)]);
+      targets = passes.map((pass) => [0, 1].map(() => createTarget(pass, pass.extent ?? size)));
     },
     step(frame) {
       stages.forEach(({ reflection, uniforms, refresh, mesh }, n) => {

@@ -85,8 +85,8 @@ function createTargets(gl, reflection) {
       gl.deleteFramebuffer(framebuffer);
     }
   };
-  const create = ({ format }, n) => {
-    const [texture] = allocate(gl, format, size, 1, filters[n].includes("mipmap") ? levelsOf(size) : 1);
+  const create = ({ format, extent = size }, n) => {
+    const [texture] = allocate(gl, format, extent, 1, filters[n].includes("mipmap") ? levelsOf(extent) : 1);
     const framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
@@ -103,7 +103,7 @@ function createTargets(gl, reflection) {
     drawInto(n, frame, draw) {
       const { texture, framebuffer } = targets[n][frame % 2];
       gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
-      gl.viewport(0, 0, size[0], size[1]);
+      gl.viewport(0, 0, ...(passes[n].extent ?? size));
       gl.clear(gl.COLOR_BUFFER_BIT);
       draw();
       if (!filters[n].includes("mipmap")) return;

@@ -117,7 +117,8 @@ async function createTargets(device, reflection) {
     dispose,
     allocate(size) {
       dispose();
-      const create = ({ format }, n) => allocate(device, format, size, 2, shrinkers[n] ? levelsOf(size) : 1, GPUTextureUsage.RENDER_ATTACHMENT);
+      const create = ({ format, extent = size }, n) =>
+        allocate(device, format, extent, 2, shrinkers[n] ? levelsOf(extent) : 1, GPUTextureUsage.RENDER_ATTACHMENT);
       targets = passes.map((pass, n) => [create(pass, n), create(pass, n)]);
     },
     read: (entry, frame) => targets[passes.findIndex(({ name }) => name === entry.pass)][sideRead(entry, frame)],
