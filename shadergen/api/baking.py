@@ -14,7 +14,7 @@ from shadergen.jobs.texture_files import Progress, Written, plan_file
 from shadergen.project.model import Bake
 from shadergen.support import limits, reads
 from shadergen.support.errors import UsageError
-from shadergen.support.paths import PathLike
+from shadergen.support.paths import PathLike, display, real_path
 from shadergen.support.sizes import SizeLike
 
 if TYPE_CHECKING:
@@ -115,6 +115,10 @@ def bake_project(
     general = make_request(targets=listed(target), include=include, timeout=timeout)
     if not general.project.bakes:
         raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
+    outputs = [str(real_path(each.output)).casefold() for each in general.project.bakes]
+    for entry, output in zip(general.project.bakes, outputs, strict=True):
+        if outputs.count(output) > 1:
+            raise UsageError(f"two [[bake]] entries write {display(entry.output)}; rename one")
 
     def plan(entry: Bake) -> tuple[Job, Request, reads.Stamps]:
         request = general.with_saved(

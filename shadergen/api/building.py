@@ -9,13 +9,13 @@ from shadergen.compile.shader import Shader
 from shadergen.compile.targets import TARGET_NAMES, target_names
 from shadergen.jobs.built_files import differs_only_by_tools, is_ours, orphans, read_built
 from shadergen.jobs.request import Options, Settings, make_request
-from shadergen.project.depfile import depfile_text, is_depfile_or_none
+from shadergen.project.depfile import is_depfile_or_none, plan_depfile
 from shadergen.project.finding import find_project
 from shadergen.project.model import Project
 from shadergen.project.outputs import not_ours, require_harmless, require_within
 from shadergen.support import reads
 from shadergen.support.errors import MissingToolError, UsageError, warn
-from shadergen.support.files import write_bytes, write_text
+from shadergen.support.files import write_bytes
 from shadergen.support.paths import PathLike, display, real_path, source_name
 from shadergen.support.sizes import SizeLike
 
@@ -104,7 +104,7 @@ def build(
         require_harmless(depfile := Path(depfile), project, inputs | settings)
         if not (force or is_depfile_or_none(depfile)):
             raise not_ours(depfile)
-        dependencies = depfile_text(contents, inputs | settings)
+        dependencies = plan_depfile(depfile, contents, inputs | settings)
     stale = {path: old for path, new in contents.items() if (old := read_built(path)) != new}
     gone = [] if sources else _orphans(project, folder, targets, contents, inputs)
     if not check:
@@ -117,7 +117,7 @@ def build(
             path.unlink()
             warn(f"removed {display(path)}, which no source of the project makes")
         if depfile is not None:
-            write_text(depfile, dependencies)
+            dependencies.write()
             for path in contents:  # or Make would build them again and again
                 path.touch()
         stale, gone = {}, []

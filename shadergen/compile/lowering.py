@@ -126,7 +126,9 @@ def target_passes(
     if program.passes or program.is_state:
         yield partial(samplers.filter_passes_by_hand, abilities=target.samplers)
     yield partial(samplers.lower_samplers, abilities=target.samplers)
-    if target.top_down and not (program.is_field or program.is_state):
+    surface = program.interface.surface
+    is_upright_map = surface and "upright" in surface.encoding
+    if is_upright_map or (target.top_down and not (program.is_field or program.is_state)):
         yield flip_derivatives
     # A library's colours are in the engine's own space, like those of the shader around it.
     if target.converts_colors and program.can_run:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,11 +11,12 @@ import numpy as np
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
+from shadergen.compile.targets import find_target
 from shadergen.front.passes import feeds
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, channel_of
 from shadergen.ir.interface import Surface
-from shadergen.ir.naming import class_name
+from shadergen.ir.naming import class_name, in_ascii
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.traversal import statements
@@ -55,6 +56,8 @@ class Item:
     bound: Bound
     # By sampler parameter.
     textures: Mapping[str, "Asset"]
+    # Is told of each shader that is compiled from it.
+    note: Callable[[Target, Shader], object]
     # The texture that it shows, if it is only there as the example of a field.
     shows: "Asset | None" = None
 
@@ -77,7 +80,12 @@ class Item:
         values: Mapping[str, Value] = self.bound.values
         program = replace(self.program, name=self.name) if self.shows else self.program
         program = program.viewed(view) if view else program
-        return compile_program(program, target, format=self.format, size=self.size, defaults=values)
+        target = find_target(target) if isinstance(target, str) else target
+        shader = compile_program(
+            program, target, format=self.format, size=self.size, defaults=values
+        )
+        self.note(target, shader)
+        return shader
 
     def pass_file(self, reflection: Reflection) -> str:
         return f"{self.name}{PASS_MARK}{reflection['name']}{Path(reflection['file']).suffix}"
@@ -173,6 +181,10 @@ class Contents:
         self._fields: dict[Path, Asset] = {}
         self._named = {p.path.resolve(): p for p in programs if p.is_field}
         self._names: dict[str, object] = {}
+        # For each name in the drop, without its case: what it was before it was made safe.
+        self.origins: dict[str, str] = {}
+        # All that has been compiled for the drop, with its target, to be validated.
+        self.compiled: list[tuple[Target, Shader]] = []
         self.assets: list[Asset] = []
         self.libraries = [self._item(p) for p in programs if not p.can_run]
         self.pictures = [
@@ -212,7 +224,10 @@ class Contents:
         size = parse_size(request.size or "", program.dimensions) if is_sized else program.size
         format_ = require_format(self.request.format or program.format)
         format_ = self._supported(program, format_) if program.is_field else program.format
-        return Item(name, program, size, format_, bound, textures)
+        return Item(name, program, size, format_, bound, textures, self._note)
+
+    def _note(self, target: Target, shader: Shader) -> None:
+        self.compiled.append((target, shader))
 
     def _supported(self, field: Program, format_: str) -> str:
         substitute = self._substitutes.get(format_, format_)
@@ -267,11 +282,12 @@ class Contents:
         program = load_program(TEMPLATES / "support/viewer.glsl.jinja", options)
         name = self._claim(f"{asset.name}-viewer", program.path)
         bound = bind(program, {})
-        return Item(name, program, program.size, program.format, bound, {"data": asset}, asset)
+        size, format_ = program.size, program.format
+        return Item(name, program, size, format_, bound, {"data": asset}, self._note, asset)
 
     def _claim(self, wish: str, owner: object) -> str:
-        plain = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
-        name = re.sub(r"[^\w-]+", "-", plain).strip("-") or "shader"
+        name = re.sub(r"[^\w-]+", "-", in_ascii(wish)).strip("-")
+        self.origins[class_name(name).casefold()] = unicodedata.normalize("NFC", wish)
         other = self._names.setdefault(class_name(name).casefold(), owner)
         if other != owner:
             first, second = (display(o) if isinstance(o, Path) else o for o in (other, owner))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shadergen.drops import godot, hlsl, qt, web
 from shadergen.drops.contents import Contents
 from shadergen.drops.folder import MANIFEST, Draft, DroppedFile, install
+from shadergen.drops.validation import validate_drop
 from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
 from shadergen.project.outputs import require_harmless
@@ -41,12 +42,14 @@ def write_drop(engine: str, request: Request, output: Path, *, force: bool) -> l
         draft = _fill(engine, contents, Path(folder))
         for name in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
             require_harmless(output / name, request.project, inputs)
-        return install(draft, output, force=force)
+        validate_drop(contents.compiled, draft, request.timeout)
+        return install(draft, output, contents.origins, force=force)
 
 
 def _fill(engine: str, contents: Contents, folder: Path) -> Draft:
     """Baking may widen a field's format, which the files drafted before it have to know."""
     fields = [(asset, asset.field) for asset in contents.assets]
+    contents.compiled.clear()
     ENGINES[engine].fill(contents, draft := Draft(Path(tempfile.mkdtemp(dir=folder))))
     is_settled = all(asset.field is field for asset, field in fields)
     return draft if is_settled else _fill(engine, contents, folder)

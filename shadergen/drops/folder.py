@@ -4,16 +4,19 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from filelock import FileLock
+
 from shadergen.support import templates
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
-from shadergen.support.paths import TARGETS, display
+from shadergen.support.paths import TARGETS, display, real_path
 
 # Holds the digest of each file as it was last dropped.
 MANIFEST = ".shadergen-drop.json"
@@ -51,9 +54,27 @@ class Draft:
             self.write(Path(name).name, (TARGETS / "drops" / name).read_text(encoding="utf-8"))
 
 
-def install(draft: Draft, folder: Path, *, force: bool) -> list[DroppedFile]:
+def install(
+    draft: Draft, folder: Path, origins: Mapping[str, str], *, force: bool
+) -> list[DroppedFile]:
+    """`origins` has the sources' own names, by those that their files are called by."""
+    key = hashlib.sha256(os.fsencode(real_path(folder))).hexdigest()[:32]
+    # Two drops at once would each write a manifest without the other's files.
+    with FileLock(Path(tempfile.gettempdir(), f"shadergen-drop-{key}.lock")):
+        known, earlier = _read_manifest(folder / MANIFEST)
+        for name, origin in origins.items():
+            if not force and earlier.get(name, origin).casefold() != origin.casefold():
+                raise UsageError(
+                    f"'{origin}' would replace the files of '{earlier[name]}' in "
+                    f"{display(folder)}; rename one, or use --force"
+                )
+        return _install(draft, folder, known, earlier | dict(origins), force=force)
+
+
+def _install(
+    draft: Draft, folder: Path, known: dict[str, str], origins: dict[str, str], *, force: bool
+) -> list[DroppedFile]:
     """Every file is copied beside its place first, so that a full disk changes nothing."""
-    known = _read_manifest(folder / MANIFEST)
     digests, dropped = dict(known), []
     with ExitStack() as replacements:
         # Entered first, so it takes its place last.
@@ -70,19 +91,23 @@ def install(draft: Draft, folder: Path, *, force: bool) -> list[DroppedFile]:
                 status = "kept" if new == old else "blocked"
             digests |= {} if status == "blocked" else {drafted.name: new}
             dropped.append(DroppedFile(path, status))
-        record = json.dumps({"version": _VERSION, "files": digests}, indent=2, sort_keys=True)
-        manifest.write_bytes(f"{record}\n".encode())
+        record = {"version": _VERSION, "files": digests, "sources": origins}
+        manifest.write_bytes(f"{json.dumps(record, indent=2, sort_keys=True)}\n".encode())
     return dropped
 
 
-def _read_manifest(path: Path) -> dict[str, str]:
-    """Without a readable one, every file that differs counts as the user's."""
+def _read_manifest(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """The files' digests and the sources' names. Without it, a file that differs is the user's."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         record = json.loads(path.read_text(encoding="utf-8-sig"))
         if record["version"] != _VERSION:
             raise UsageError(f"{display(path)} is from a later shadergen; upgrade to drop here")
-        return {name: str(digest) for name, digest in dict(record["files"]).items()}
-    return {}
+        files, sources = (
+            {name: str(text) for name, text in dict(table).items()}
+            for table in (record["files"], record.get("sources", {}))
+        )
+        return files, sources
+    return {}, {}
 
 
 def _digest(path: Path) -> str:

@@ -61,6 +61,7 @@ _QT = replace(
     ),
     printer=_QtPrinter,
     vertex_shader=False,
+    validator="",  # qsb compiles it
 )
 
 

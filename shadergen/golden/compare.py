@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadergen.golden.edges import count_forgiven, most_forgiven
+from shadergen.golden.ranges import evened, scales
 from shadergen.textures.texels import Texels, to_floats
 
 # Covers the rounding of k/255 in 32 bits, so that a difference of exactly 2/255 is within 2/255.
@@ -26,21 +27,11 @@ class Difference:
     forgiven: int = 0
 
 
-def scales(expected: Texels) -> NDArray[np.float64]:
-    """What an error of 1 is, in each channel: for floats its range, or its value if it is flat."""
-    if expected.dtype.kind != "f":
-        return np.ones(4)
-    values = expected.reshape(-1, 4)
-    finite = np.isfinite(values)
-    low = values.min(axis=0, where=finite, initial=np.inf).astype(np.float64)
-    high = values.max(axis=0, where=finite, initial=-np.inf).astype(np.float64)
-    spans = np.where(high > low, high - low, np.minimum(np.abs(low), 1))
-    return np.asarray(np.maximum(spans, np.finfo(np.float32).tiny))
-
-
 def errors(expected: Texels, actual: Texels) -> NDArray[np.float32]:
     if expected.dtype == actual.dtype == np.uint8:
         return to_floats(np.maximum(expected, actual) - np.minimum(expected, actual))
+    if np.array_equal(expected, actual):
+        return np.zeros(expected.shape, np.float32)
     wanted, got = to_floats(expected), to_floats(actual)
     with np.errstate(invalid="ignore", over="ignore"):
         gaps = np.where(wanted == got, np.float32(0), np.abs(wanted - got))  # inf equals inf
@@ -63,7 +54,7 @@ def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float)
     excess = pixels_off - outliers * off.size
     forgiven = 0
     if tolerance and 0 < excess <= most_forgiven(off.size):
-        wanted, got = (np.nan_to_num(to_floats(each) / scale) for each in (expected, actual))
+        wanted, got = (evened(each, expected) for each in (expected, actual))
         forgiven = count_forgiven(wanted, got, off, limit)
     passes = not np.isnan(largest) and excess <= forgiven
     return Difference(largest, worst, pixels_off, off.size, passes, forgiven)

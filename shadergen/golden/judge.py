@@ -122,7 +122,7 @@ class Judge:
         if found.passes:
             return _Verdict(found.largest, forgiven=found.forgiven)
         worst = f"{in_255ths(found.largest)} in {'RGBA'[found.worst[-1]]}"
-        unit = " of their channel's range" * (expected.dtype.kind == "f")
+        unit = " of their usual range or own size" * (expected.dtype.kind == "f")
         return _Verdict(
             found.largest,
             f"{found.pixels_off} of {found.pixels} pixels are more than "

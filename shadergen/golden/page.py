@@ -120,7 +120,7 @@ def _figures(evidence: Evidence, expected: Texels, actual: Texels) -> dict[str, 
     error = errors(expected, actual)
     allowed = f", {evidence.outliers:.2%} allowed" if evidence.outliers else ""
     allowed += f", {found.forgiven} forgiven on edges" * bool(found.forgiven)
-    unit = " of the range" * (expected.dtype.kind == "f")
+    unit = " of the usual range" * (expected.dtype.kind == "f")
     figures = [
         ("Largest error", f"{in_255ths(found.largest)}{unit} in {'RGBA'[found.worst[-1]]}"),
         ("Mean error", in_255ths(float(error.mean())) + unit),

@@ -13,7 +13,7 @@ from shadergen.support.files import write_text
 
 REPORT_FOLDER, PAGE = "shadergen-report", "index.html"
 _PAGE_MARK = b'<meta name="generator" content="shadergen">'
-_JUNIT_MARK = b' name="shadergen" tests="'
+JUNIT_MARK = b' name="shadergen" tests="'
 
 
 def is_report(path: Path, mark: bytes = _PAGE_MARK) -> bool:
@@ -35,7 +35,7 @@ def replacing_verdicts(report: Path | None, junit: Path | None) -> Iterator[None
             if is_report(page := (report or home / REPORT_FOLDER) / PAGE):
                 require_within(home, page)
                 write_text(page, templates.render("pages/stopped.html", reason=_printable(reason)))
-            if junit and is_report(junit, _JUNIT_MARK):
+            if junit and is_report(junit, JUNIT_MARK):
                 require_within(home, junit)
                 write_junit(junit, Report((Result("shadergen", "test", FAILED, None, reason),), {}))
         raise

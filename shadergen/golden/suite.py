@@ -19,7 +19,7 @@ from shadergen.golden.results import (
     write_junit,
 )
 from shadergen.golden.shelf import Shelf, Shelved
-from shadergen.golden.stale import PAGE, REPORT_FOLDER
+from shadergen.golden.stale import JUNIT_MARK, PAGE, REPORT_FOLDER, is_report
 from shadergen.golden.store import golden_path, write_golden
 from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
@@ -29,6 +29,7 @@ from shadergen.run import gpus
 from shadergen.run.runtimes import driver_for, runtime
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, UsageError
+from shadergen.support.paths import display
 
 # Bounds what is in memory at once, while each runtime still gets work in bulk.
 _BATCH_TEXELS, _BATCH_CASES = 2**19, 16
@@ -49,6 +50,10 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
     require_within(request.project.folder, folder / PAGE)
     if junit is not None:
         require_harmless(junit, request.project, inputs)
+        if junit.is_file() and junit.stat().st_size and not is_report(junit, JUNIT_MARK):
+            raise UsageError(
+                f"cannot write {display(junit)}: shadergen did not write the file that is there"
+            )
     with tempfile.TemporaryFile() as file:
         outcome = _run(survey, request, folder, Shelf(file), update=update)
         if junit is not None:

@@ -75,6 +75,8 @@ class Surface:
     sets: frozenset[str] = frozenset()
     # Whether the normal may have to follow from the height.
     has_relief: bool = False
+    # The fields of Inputs that it reads, and that the height may therefore follow.
+    height_reads: frozenset[str] = frozenset()
     # What to make of it: "swatch", "showcase" or a map; in an engine, "pixels" or "vertices" alone.
     view: str = "swatch"
     # For a map: "srgb", "offset" or "directx", as they apply, and "upright" for the top row first.

@@ -16,6 +16,7 @@ from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, Declared, bind
+from shadergen.support import reads
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError, unknown
 from shadergen.support.paths import display, source_name
@@ -25,6 +26,7 @@ def load(path: Path, request: Request) -> Program:
     folders = [*map(Path, request.include), *request.project.include]
     for folder in folders:
         if not folder.is_dir():
+            reads.note(folder)
             raise UsageError(f"the include path '{display(folder)}' is not a folder")
     only = request.only or request.project.only_for(path)
     read = partial(load_program, path, request.options, folders, request.project.root, only)

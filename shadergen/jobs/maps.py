@@ -48,6 +48,8 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
 
 
 def _usual_format(name: str, suffix: str) -> str:
-    if suffix == ".npy" or (name in ("height", "displacement") and suffix != ".png"):
+    if name in ("height", "displacement") and suffix == ".png":
+        return "r16"
+    if suffix == ".npy" or name in ("height", "displacement"):
         return "rgba32f"
     return "rgba16f" if suffix == ".exr" or (name == "emission" and suffix != ".png") else "rgba8"

@@ -21,7 +21,8 @@ from shadergen.project.outputs import not_ours, require_harmless
 from shadergen.run.runtimes import runtime
 from shadergen.support import reads
 from shadergen.support.errors import UsageError
-from shadergen.textures.signatures import is_replaceable
+from shadergen.support.paths import real_path
+from shadergen.textures.signatures import is_replaceable, record
 
 if TYPE_CHECKING:
     import numpy as np
@@ -60,7 +61,8 @@ def job_for(
     with reads.recording() as inputs:
         job = plan(request, output.suffix.lower())
     require_harmless(output, request.project, inputs)
-    if not (force or is_replaceable(output)):
+    is_listed = real_path(output) in (real_path(bake.output) for bake in request.project.bakes)
+    if not (force or is_replaceable(output, is_listed=is_listed)):
         raise not_ours(output)
     return job
 
@@ -69,7 +71,10 @@ def field_to_file(
     job: Job, output: Path, request: Request, progress: Progress | None = None
 ) -> Written:
     layout = plan_file(job, output, request)
-    return carry_out(job, request, lambda suited: write_field(suited, output, layout, progress))
+    written = carry_out(job, request, lambda suited: write_field(suited, output, layout, progress))
+    if output.suffix.lower() == ".raw":
+        record(output)
+    return written
 
 
 def to_array(job: Job) -> NDArray[np.float32]:

@@ -58,9 +58,12 @@ def plan_file(job: Job, output: Path, request: Request) -> Layout:
         layout = layout._replace(is_upright=True)
     elif sphere:
         layout = layout._replace(size=job.size[:1] * 2, faces=6, is_srgb=sphere.is_srgb)
+        layout = layout._replace(holds="color" if sphere.resolution else "")
     elif surface:
         is_upright, is_srgb = ("upright" in surface.encoding), ("srgb" in surface.encoding)
         layout = layout._replace(is_upright=is_upright, is_srgb=is_srgb)
+        normals = "offset normals" if "offset" in surface.encoding else "normals"
+        layout = layout._replace(holds={"albedo": "color", "normal": normals}.get(surface.view, ""))
     if layout.is_srgb and job.format not in SRGB and (job.format, suffix) != ("rgba16", ".png"):
         raise UsageError(f"a colour takes {', '.join(SRGB)} or a float format, not {job.format}")
     is_ragged = any(side % BLOCK for side in layout.size[:2])

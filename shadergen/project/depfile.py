@@ -1,15 +1,20 @@
 """Tell Make, Ninja and CMake what a build has read."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from shadergen.support.errors import UsageError
+from shadergen.support.files import write_text
 from shadergen.support.reads import Stamps
 
 _RULE = re.compile(r"\S.*: \\\n")
+# No spelling of these suits Make, Ninja and CMake alike, so such an input is named by a link to it.
+_AWKWARD = re.compile(r"""[%'"&?*<>^`;=|\\[\]\t\r\n]""")
 
 
 def is_depfile_or_none(path: Path) -> bool:
@@ -18,14 +23,41 @@ def is_depfile_or_none(path: Path) -> bool:
     return True
 
 
-def depfile_text(outputs: Iterable[Path], inputs: Stamps) -> str:
+class Depfile(NamedTuple):
+    path: Path
+    text: str
+    # The links that stand in it for some inputs, and those inputs.
+    links: dict[Path, str]
+
+    def write(self) -> None:
+        write_text(self.path, self.text)
+        for link, name in self.links.items():
+            link.parent.mkdir(exist_ok=True)
+            if not link.is_symlink():
+                link.symlink_to(name)
+
+
+def plan_depfile(path: Path, outputs: Iterable[Path], inputs: Stamps) -> Depfile:
     """Each input is a target too, so that Make carries on once it has been removed."""
-    read = [
-        _escaped(name) for name in sorted(map(os.path.normpath, inputs)) if Path(name).is_file()
-    ]
-    read = list(dict.fromkeys(read))
-    rule = " \\\n  ".join([f"{' '.join(_escaped(str(path)) for path in outputs)}:", *read])
-    return "\n".join([rule, "", *(f"{name}:" for name in read)]) + "\n"
+    names = sorted(
+        {os.path.normpath(Path(name).absolute()) for name in inputs if Path(name).is_file()}
+    )
+    stand_ins = {
+        name: Path(f"{path}.links", hashlib.sha256(os.fsencode(name)).hexdigest()[:16])
+        for name in names
+        if _AWKWARD.search(name) and os.name != "nt"  # where a link takes a privilege
+    }
+    read = [_escaped(str(stand_ins.get(name, name))) for name in names]
+    written = [_escaped(str(output)) for output in outputs]
+    # In a target, Make takes % for a pattern. Ninja and CMake would keep the backslash.
+    if "MAKELEVEL" in os.environ:
+        written = [
+            each if Path(each).is_absolute() else each.replace("%", r"\%") for each in written
+        ]
+    rule = " \\\n  ".join([f"{' '.join(written)}:", *read])
+    removable = (name.replace("%", r"\%") + ":" for name in read)
+    text = "\n".join([rule, "", *removable]) + "\n"
+    return Depfile(path, text, {link: name for name, link in stand_ins.items()})
 
 
 def _escaped(name: str) -> str:

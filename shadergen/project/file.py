@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -70,20 +71,27 @@ def _matches(pattern: str, root: Path) -> list[Path]:
         return [find_source(pattern, root)]
     paths = []
     if not Path(pattern).is_absolute():
-        # A new file changes its folder, which is how a watcher learns of it.
-        parent = Path(pattern).parent
-        for folder in root.glob(str(parent)) if parent.parts else [root]:
-            reads.note(folder)
+        _note_folders(root, Path(pattern).parts[:-1])
         paths = sorted(path for path in root.glob(pattern) if path.is_file())
     if not paths:
         raise UsageError(f"no file in the project matches '{pattern}'")
     return paths
 
 
+def _note_folders(folder: Path, patterns: Sequence[str]) -> None:
+    """A new file or folder changes the one that it is in, which is how a watcher learns of it."""
+    if patterns and not re.search(r"[*?[]", patterns[0]):
+        _note_folders(folder / patterns[0], patterns[1:])
+        return
+    reads.note(folder)
+    for inner in filter(Path.is_dir, folder.glob(patterns[0]) if patterns else ()):
+        _note_folders(inner, patterns[1:])
+
+
 def _cases(table: dict[str, Any], root: Path) -> list[Case]:
     """One for each of its times."""
     source = find_source(table["source"], root)
-    if "name" in table and not re.fullmatch(r"\w[\w .+-]*", table["name"]):
+    if "name" in table and not _is_file_name(table["name"]):
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
     case = Case(**{"name": source_name(source), **table, "source": source})
     if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
@@ -95,6 +103,12 @@ def _cases(table: dict[str, Any], root: Path) -> list[Case]:
     if not times or len(set(times)) < len(times):
         raise UsageError("a list in 'time' needs at least one, and none twice")
     return [replace(case, name=f"{case.name}-{time:.15g}s", time=time) for time in times]
+
+
+def _is_file_name(name: str) -> bool:
+    """Many scripts write with combining marks and joiners, which are no letters to `re`."""
+    letters = (c for c in name if unicodedata.category(c)[0] != "M" and c not in "\u200c\u200d")
+    return bool(re.fullmatch(r"\w[\w .+-]*", "".join(letters)))
 
 
 def _bake(table: dict[str, Any], root: Path) -> Bake:

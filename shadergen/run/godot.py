@@ -96,9 +96,10 @@ class _Session:
         self.driver()
         project, godot = self.start()
         try:
-            message = (
-                _request(request, project) if isinstance(request, Draw) else {"code": request.code}
-            )
+            if isinstance(request, Draw):
+                message = _request(request, project)
+            else:
+                message = {"code": request.code, "load": request.reflection.get("load")}
             (project / "request.json").write_text(json.dumps(message), encoding="utf-8")
             godot.write_line("next")
             lines = read_until("@end", godot.read_line, request.timeout)

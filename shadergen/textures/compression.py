@@ -82,12 +82,17 @@ def _compress_band(band: Texels, format_: str) -> tuple[bytes, Loss]:
 
 def decompress(blocks: bytes | memoryview, size: Size, format_: str) -> Texels:
     """With the format's own channels."""
+    return decode_blocks(blocks, size, 7 if format_ == "bc7" else 4, FORMATS[format_].channels)
+
+
+def decode_blocks(blocks: bytes | memoryview, size: Size, number: int, channels: int) -> Texels:
+    """`number` is 1 for BC1, and so on."""
     from PIL import Image
 
-    (width, height, *depth), channels = size, FORMATS[format_].channels
+    width, height, *depth = size
     rows, columns = height + -height % BLOCK, width + -width % BLOCK
     # A block of BC5 is two of BC4, side by side.
-    mode, number, planes = ("RGBA", 7, 1) if channels == 4 else ("L", 4, channels)
+    mode, planes = ("RGBA", 1) if channels == 4 else ("L", channels)
     extent = (planes * columns, rows * math.prod(depth))
     texels = np.asarray(Image.frombytes(mode, extent, blocks, "bcn", number))
     if planes == 2:

@@ -11,7 +11,7 @@ from shadergen.support.sizes import Size
 
 KTX2_MAGIC = b"\xabKTX 20\xbb\r\n\x1a\n"
 KTX2_WRITER = b"KTXwriter\0shadergen\0"
-
+DDS_WRITER = b"shadergen"
 
 _COLOR_MODELS = {"bc4": 131, "bc5": 132, "bc7": 134}
 
@@ -24,6 +24,9 @@ class Layout(NamedTuple):
     # Whether the first row is the top of a picture, and not the one at v = 0.
     is_upright: bool = False
     is_srgb: bool = False
+    # What mipmaps have to keep true: "color" with straight alpha, or unit vectors as "normals" or
+    # "offset normals", which are 0.5 n + 0.5. Any other texels are just averaged.
+    holds: str = ""
 
     @property
     def level_sizes(self) -> list[Size]:
@@ -61,7 +64,7 @@ def _dds(layout: Layout) -> Plan:
     caps = 0x1000 | 0x400000 * has_mipmaps | 0x8 * (has_mipmaps or is_volume or is_cube)
     pitch = format_.bytes_for((width, height if format_.block_bytes else 1))
     header = struct.pack("<4s7I", b"DDS ", 124, given, height, width, pitch, depth, levels)
-    header += struct.pack("44s", b"shadergen upright" * layout.is_upright)  # a reserved place
+    header += struct.pack("44s", DDS_WRITER + b" upright" * layout.is_upright)  # a reserved place
     header += struct.pack("<2I4s20x", 32, 0x4, b"DX10")
     header += struct.pack("<2I12x", caps, 0x200000 * is_volume | 0xFE00 * is_cube)
     header += struct.pack(

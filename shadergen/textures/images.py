@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from shadergen.support.errors import RunError, warn
-from shadergen.textures.marks import RADIANCE_MARK
+from shadergen.textures.marks import RADIANCE_MARK, WRITER, WRITER_KEY
 from shadergen.textures.texels import Texels, to_floats, to_format
 
 _ROWS_AT_ONCE, _FILTER_UP = 64, 2
@@ -20,15 +20,16 @@ def write_png(path: Path | BinaryIO, image: Texels, marks: Mapping[str, str] | N
     """With no gamma chunk: engines that honour one would change the data as they load it."""
     from PIL import Image, PngImagePlugin
 
+    marks = {WRITER_KEY: WRITER, **(marks or {})}
     if image.dtype == np.uint16 and image.shape[-1] == 4:
         assert isinstance(path, Path)
-        _write_deep_png(path, image, marks or {})
+        _write_deep_png(path, image, marks)
         return
     pixels = image if image.dtype == np.uint16 else to_format(image, "rgba8")
     if pixels.shape[-1] == 2:  # PNG's two channels are grey and alpha
         pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)))
     texts = PngImagePlugin.PngInfo()
-    for key, text in (marks or {}).items():
+    for key, text in marks.items():
         texts.add_text(key, text)
     # On noise and skies, run lengths alone are both faster and smaller than zlib's search.
     Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels).save(
@@ -63,7 +64,8 @@ def write_exr(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
     pixels = image if image.dtype.kind == "f" else to_floats(image)
     planes = zip("RGBA", np.moveaxis(pixels, -1, 0), strict=False)
     channels = {name: np.ascontiguousarray(plane) for name, plane in planes}
-    header = {"compression": OpenEXR.PIZ_COMPRESSION, "type": OpenEXR.scanlineimage, **marks}
+    header = {"compression": OpenEXR.PIZ_COMPRESSION, "type": OpenEXR.scanlineimage}
+    header |= {WRITER_KEY: WRITER, **marks}
     OpenEXR.set_global_thread_count(os.cpu_count() or 1)
     try:
         OpenEXR.File(header, channels).write(str(path))

@@ -8,6 +8,9 @@ from shadergen.textures.containers import Layout
 
 # Tells a field, whose first row is at v = 0, from a picture.
 FIELD_KEY = "shadergenField"
+WRITER_KEY, WRITER = "Software", "shadergen"
+# Readers of .npy take no further key in its header, nor all a comment, but they all take spaces.
+NPY_MARK = "," + " " * 19 + "}"
 ANIMATION_MARK = b"Made with shadergen"
 RADIANCE_MARK = b"#?RADIANCE\n# Made with shadergen\n"
 

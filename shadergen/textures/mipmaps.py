@@ -5,7 +5,7 @@ what tiles at one level tiles at all.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import BinaryIO
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from shadergen.support.formats import FORMATS
 from shadergen.textures.containers import Layout
-from shadergen.textures.texels import Texels, linear_to_srgb, srgb_to_linear
+from shadergen.textures.texels import Texels, linear_to_srgb, srgb_to_linear, to_floats
 
 _TEXELS_AT_ONCE = 2**21
 
@@ -31,20 +31,47 @@ def fill_mipmaps(file: BinaryIO, layout: Layout, offsets: Sequence[int]) -> None
             file.seek(source + 2 * first * layer * format_.texel_bytes)
             texels = np.frombuffer(file.read(layers * layer * format_.texel_bytes), format_.dtype)
             texels = texels.reshape(layers, *size[-2::-1], -1)
-            texels = _halve(
-                _recoded(texels, srgb_to_linear) if layout.is_srgb else texels, size[-1], first
-            )
+            texels = _halve(_to_average(texels, layout), size[-1], first)
             for axis, side in enumerate(size[-2::-1], start=1):
                 texels = _halve(texels.swapaxes(0, axis), side, 0).swapaxes(0, axis)
-            texels = _recoded(texels, linear_to_srgb) if layout.is_srgb else texels
+            texels = _from_average(texels, layout)
             rounded = texels if format_.is_float else np.rint(texels)
             file.seek(destination + first * math.prod(smaller[:-1]) * format_.texel_bytes)
             file.write(rounded.astype(format_.dtype).tobytes())
 
 
-def _recoded(texels: Texels, curve: Callable[[Texels], Texels]) -> Texels:
-    """Light is averaged, not its code. Both count to 255."""
-    return np.concatenate([255 * curve(texels[..., :3] / np.float32(255)), texels[..., 3:]], -1)
+def _to_average(texels: Texels, layout: Layout) -> Texels:
+    """What has to be averaged: light and not its code, colour as far as it is seen, or vectors."""
+    if not (layout.is_srgb or layout.holds):
+        return texels
+    values = to_floats(texels)
+    if layout.is_srgb:
+        values[..., :3] = srgb_to_linear(values[..., :3])
+    if layout.holds == "offset normals":
+        values[..., :3] = 2 * values[..., :3] - 1
+    if layout.holds == "color" and values.shape[-1] == 4:
+        return np.concatenate([values, values[..., :3] * values[..., 3:]], -1)
+    if "normals" in layout.holds and values.shape[-1] == 2:
+        rest = 1 - np.square(values).sum(-1, keepdims=True)
+        return np.concatenate([values, np.sqrt(rest.clip(0))], -1)
+    return values
+
+
+def _from_average(mean: Texels, layout: Layout) -> Texels:
+    """The inverse of `_to_average`. Where nothing is seen, a colour is the plain mean."""
+    if not (layout.is_srgb or layout.holds):
+        return mean
+    format_, first = FORMATS[layout.format], mean[..., :3]
+    if layout.holds == "color" and format_.channels == 4:
+        np.divide(mean[..., 4:], mean[..., 3:4], out=first, where=mean[..., 3:4] > 0)
+    if "normals" in layout.holds and format_.channels > 1:
+        first[..., 2] += np.float32(1e-12)  # opposite vectors may have cancelled
+        first /= np.linalg.norm(first, axis=-1, keepdims=True)
+    if layout.holds == "offset normals":
+        first[:] = 0.5 * first + 0.5
+    if layout.is_srgb:
+        first[:] = linear_to_srgb(first)
+    return mean[..., : format_.channels] * format_.one
 
 
 def _halve(texels: Texels, side: int, first: int) -> Texels:

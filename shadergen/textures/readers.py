@@ -8,13 +8,12 @@ import numpy as np
 
 from shadergen.support import reads
 from shadergen.support.errors import UsageError
-from shadergen.support.formats import FORMATS
 from shadergen.support.paths import display
 from shadergen.support.sizes import atlas_size, parse_size
-from shadergen.textures.compression import decompress
+from shadergen.textures import exr
 from shadergen.textures.headers import HEAD_BYTES, Header, read_header
 from shadergen.textures.marks import FIELD_KEY, read_field_mark
-from shadergen.textures.texels import Texels, from_atlas, to_rgba
+from shadergen.textures.texels import Texels, from_atlas, to_floats, to_rgba
 
 
 class Contents(NamedTuple):
@@ -34,7 +33,9 @@ def read_file(path: Path) -> Contents:
         if path.suffix.lower() == ".npy":
             return Contents(np.array(np.load(path, mmap_mode="r")), is_picture=False)
         with path.open("rb") as file:
-            header = read_header(file.read(HEAD_BYTES))
+            header = read_header(head := file.read(HEAD_BYTES))
+        if head.startswith(exr.MAGIC) and exr.has_chroma(path):
+            return Contents(exr.read_luminance_and_chroma(path), is_picture=True)
         return _read_container(path, header) if header else _read_image(path)
     except Exception as error:  # decoders raise many kinds
         reason = getattr(error, "strerror", None) or error
@@ -42,18 +43,18 @@ def read_file(path: Path) -> Contents:
 
 
 def _read_container(path: Path, header: Header) -> Contents:
-    layout, format_ = header.layout, FORMATS[header.layout.format]
-    if path.stat().st_size < header.offsets[-1] + layout.level_bytes[0]:
+    length = header.encoding.bytes_for(header.size)
+    if path.stat().st_size < header.offsets[-1] + length:
         raise ValueError("the file is cut short")
-
-    def face(offset: int) -> Texels:
-        stored = np.fromfile(path, np.uint8, layout.level_bytes[0], offset=offset)
-        if format_.block_bytes:
-            return decompress(stored.data, layout.size, layout.format)
-        return stored.view(format_.dtype).reshape(*layout.size[::-1], format_.channels)
-
-    faces = list(map(face, header.offsets))
+    stored = (np.fromfile(path, np.uint8, length, offset=offset) for offset in header.offsets)
+    faces = [header.encoding.decode(each, header.size) for each in stored]
     texels = np.stack(faces) if faces[1:] else faces[0]
+    if header.swizzle:
+        texels = to_rgba(to_floats(texels), spreads_grey=False)
+        constants = np.broadcast_to(np.arange(2, dtype=np.float32), (*texels.shape[:-1], 2))
+        texels = np.concatenate([texels, constants], -1)[
+            ..., list(map("rgba01".index, header.swizzle))
+        ]
     is_picture = header.is_top_down and texels.ndim == 3
     return Contents(texels, is_picture, is_grey=is_picture and not header.is_ours)
 
@@ -69,6 +70,7 @@ def _read_image(path: Path) -> Contents:
         spec = file.spec()
         size = (spec.width, spec.height, spec.depth)[: 2 + (spec.depth > 1)]
         parse_size(size, len(size))
+        is_exr = file.format_name() == "openexr"
         is_kept = spec.format in (oiio.UINT8, oiio.UINT16, oiio.HALF) and not spec.channelformats
         if (pixels := file.read_image(spec.format if is_kept else oiio.FLOAT)) is None:
             raise ValueError(file.geterror().strip().splitlines()[0])
@@ -76,6 +78,11 @@ def _read_image(path: Path) -> Contents:
         image = oiio.ImageBuf(pixels)
         image.orientation = orientation
         pixels = oiio.ImageBufAlgo.reorient(image).get_pixels(image.spec().format)
+    if is_exr and spec.get_string_attribute("textureformat") == "CubeFace Environment":
+        return Contents(exr.cube_faces(_by_name(pixels, spec.channelnames)), is_picture=False)
+    if is_exr:
+        corner = spec.x - spec.full_x, spec.y - spec.full_y
+        pixels = exr.in_display_window(pixels, corner, (spec.full_width, spec.full_height))
     if mark := read_field_mark(spec.get_string_attribute(FIELD_KEY)):
         size, channels = mark
         if unpacked := _as_field(pixels[..., :channels], size):
@@ -95,9 +102,15 @@ def _as_field(image: Texels, size: tuple[int, ...]) -> Contents | None:
 def _by_name(pixels: Texels, names: tuple[str, ...]) -> Texels:
     if names in (("R", "G", "B"), ("R", "G", "B", "A")) or len(names) == 1:
         return pixels
-    alpha = names.index("A") if "A" in names else -1
-    colors = [n for n in range(len(names)) if n != alpha]
-    named = {"RGB".index(names[n]): n for n in colors if names[n] in ("R", "G", "B")}
+    # A renderer's layers are called `beauty.R`. The first counts, unless some have no prefix.
+    split = [name.rpartition(".") for name in names]
+    shown = [layer for layer, _, own in split if own.upper() in ("R", "G", "B", "Y")]
+    chosen = "" if "" in shown or not shown else shown[0]
+    places = {own.upper(): n for n, (layer, _, own) in enumerate(split) if layer == chosen}
+    alpha = places.pop("A", -1)
+    named = {"RGB".index(own): n for own, n in places.items() if own in ("R", "G", "B")}
+    is_luminance = "Y" in places and "X" not in places and not named
+    colors = [places["Y"]] if is_luminance else list(places.values())
     if len(colors) == 1 or not named:
         rgba = to_rgba(pixels[..., colors[:3] or [alpha]], spreads_grey=True)
     else:

@@ -1,51 +1,94 @@
 """Know the pictures and textures that shadergen wrote, so as to replace no others."""
 
+import hashlib
 import mmap
+import os
 import re
-import struct
 from contextlib import suppress
 from pathlib import Path
 
 from shadergen.support.errors import UsageError
-from shadergen.support.paths import real_path
-from shadergen.textures.headers import HEAD_BYTES, read_header
-from shadergen.textures.marks import ANIMATION_MARK, FIELD_KEY, RADIANCE_MARK
+from shadergen.support.files import write_text
+from shadergen.support.paths import cache_folder, real_path
+from shadergen.textures.containers import DDS_WRITER, KTX2_WRITER
+from shadergen.textures.marks import (
+    ANIMATION_MARK,
+    FIELD_KEY,
+    NPY_MARK,
+    RADIANCE_MARK,
+    WRITER,
+    WRITER_KEY,
+)
 
-_SIGNATURES = {
-    # No chunk but ours before the data, whose zlib header says that it was packed in haste.
-    ".png": rb"\x89PNG.{8}IHDR.{21}(tEXt%s.{,40})?IDAT\x78\x01" % FIELD_KEY.encode(),
+_HEAD_BYTES = 2**16
+_PNG = rb"\x89PNG.{8}IHDR.{21}(tEXt(%s|%s)\0.{,40}?)%%sIDAT\x78\x01" % (
+    WRITER_KEY.encode(),
+    FIELD_KEY.encode(),
+)
+_NPY = rb"\x93NUMPY.{4}\{'descr': '<f4', 'fortran_order': False, 'shape': \([\d ,]+, 4\)"
+# Each mark has to stand just where we put it: an editor may keep one, but seldom its place.
+_MARKS = {
+    ".png": _PNG % b"+",
     ".gif": rb"GIF89a.{26}!\xfe." + ANIMATION_MARK,
     ".hdr": re.escape(RADIANCE_MARK),
-    ".npy": rb"\x93NUMPY.{4}\{'descr': '<f4', 'fortran_order': False, 'shape': \([\d ,]+, 4\)",
+    ".npy": _NPY + re.escape(NPY_MARK.encode()),
+    ".dds": rb"DDS .{28}" + DDS_WRITER,
+    ".ktx2": rb"\xabKTX.*" + KTX2_WRITER,
 }
+# How the files start that shadergen wrote without a mark, up to 0.2.0. Others' may start so too.
+_UNMARKED = {".png": _PNG % b"?", ".npy": _NPY, ".dds": rb"DDS .{28}\0{44}.{8}DX10", ".raw": b""}
 _TEXT = re.compile(rb"[^\0-\x08\x0e-\x1f]*[ -~]{4}\s*\n")
 _LFS_POINTER = b"version https://git-lfs"
-# No image fits into fewer bytes.
-_SMALLEST = 58
 _EXR_ATTRIBUTES = """channels compression dataWindow displayWindow lineOrder pixelAspectRatio
     screenWindowCenter screenWindowWidth type""".split()
 
 
-def is_replaceable(path: Path) -> bool:
-    """So is a placeholder, which holds nothing to lose."""
-    real = real_path(path)
+def is_replaceable(path: Path, *, is_listed: bool = False) -> bool:
+    """True if the file is missing, empty, a pointer of Git LFS, or written by shadergen.
+
+    `is_listed`: the project names it as the output of a bake, so it need not have a mark.
+    """
+    real, suffix = real_path(path), path.suffix.lower()
     if not real.is_file():
         return True
     with real.open("rb") as file:
-        head, suffix = file.read(HEAD_BYTES), path.suffix.lower()
-    if _TEXT.fullmatch(head):
-        return head.startswith(_LFS_POINTER)
-    if len(head) < _SMALLEST or suffix == ".raw":  # bare texels have no signature
-        return real.suffix.lower() == suffix
-    if suffix in _SIGNATURES:
-        return bool(re.match(_SIGNATURES[suffix], head, re.DOTALL))
-    if suffix in (".webp", ".mp4"):
-        return _has_mark(real)
-    if head.startswith(b"v/1\x01"):
-        return _is_our_exr(path)
-    with suppress(ValueError, struct.error, UsageError):
-        return bool((header := read_header(head)) and header.is_ours)
+        head = file.read(_HEAD_BYTES)
+    if not head or _TEXT.fullmatch(head):
+        is_placeholder = not head or head.startswith(_LFS_POINTER)
+        return is_placeholder or (suffix == ".raw" and _is_recorded(real))
+    if is_listed and suffix in _UNMARKED and re.match(_UNMARKED[suffix], head, re.DOTALL):
+        return True
+    if suffix in _MARKS:
+        return bool(re.match(_MARKS[suffix], head, re.DOTALL))
+    if suffix == ".exr":
+        return _is_our_exr(path, is_listed=is_listed)
+    return _is_recorded(real) if suffix == ".raw" else _has_mark(real)
+
+
+def record(path: Path) -> None:
+    """Remember a file of bare texels, which has no room for a mark, in the user's cache."""
+    with suppress(UsageError):  # then replacing it will take --force
+        write_text(_record_of(real_path(path)), _fingerprint(path))
+
+
+def _record_of(real: Path) -> Path:
+    return cache_folder() / "shadergen/written" / hashlib.sha256(os.fsencode(real)).hexdigest()
+
+
+def _is_recorded(real: Path) -> bool:
+    with suppress(OSError):
+        return _record_of(real).read_text(encoding="ascii", errors="replace") == _fingerprint(real)
     return False
+
+
+def _fingerprint(path: Path) -> str:
+    """A volume may have gigabytes, so this reads 64 pieces from all over it."""
+    length, digest = path.stat().st_size, hashlib.sha256()
+    with path.open("rb") as file:
+        for start in range(0, length, max(length // 64, _HEAD_BYTES)):
+            file.seek(start)
+            digest.update(file.read(_HEAD_BYTES))
+    return f"{length} {digest.hexdigest()}"
 
 
 def _has_mark(path: Path) -> bool:
@@ -54,11 +97,13 @@ def _has_mark(path: Path) -> bool:
         return whole.find(ANIMATION_MARK, 0, 2**21) >= 0 or ANIMATION_MARK in whole[-32:]
 
 
-def _is_our_exr(path: Path) -> bool:
+def _is_our_exr(path: Path, *, is_listed: bool) -> bool:
     import OpenEXR
 
     with suppress(RuntimeError, ValueError, IndexError):
         header = OpenEXR.File(str(path), header_only=True).header()
-        is_bare = header.keys() <= {*_EXR_ATTRIBUTES, FIELD_KEY}
-        return bool(is_bare and header["compression"] == OpenEXR.PIZ_COMPRESSION)
+        is_marked = header.get(WRITER_KEY) == WRITER or FIELD_KEY in header
+        is_bare = header.keys() <= {*_EXR_ATTRIBUTES, FIELD_KEY, WRITER_KEY}
+        is_ours = is_bare and header["compression"] == OpenEXR.PIZ_COMPRESSION
+        return bool(is_ours and (is_marked or is_listed))
     return False

@@ -13,7 +13,7 @@ from shadergen.support.formats import BLOCK, FORMATS, UNCOMPRESSED
 from shadergen.textures.compression import Loss, as_decoded, compress
 from shadergen.textures.containers import CONTAINERS, Layout, Plan
 from shadergen.textures.images import write_exr, write_png, write_radiance
-from shadergen.textures.marks import field_mark
+from shadergen.textures.marks import NPY_MARK, field_mark
 from shadergen.textures.mipmaps import fill_mipmaps
 from shadergen.textures.texels import Texels, first_channels, to_atlas, to_floats
 
@@ -50,8 +50,9 @@ def write_slabs(
 
 
 def write_floats(file: BinaryIO, pieces: Iterable[Texels], shape: tuple[int, ...]) -> None:
-    header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(file, header)
+    text = f"{{'descr': '<f4', 'fortran_order': False, 'shape': {tuple(map(int, shape))}{NPY_MARK}"
+    header = f"{text}{' ' * (-(len(text) + 11) % 64)}\n".encode()
+    file.write(np.lib.format.magic(1, 0) + len(header).to_bytes(2, "little") + header)
     reserve(file, 4 * math.prod(shape))
     for piece in pieces:
         floats = piece if piece.dtype == np.float32 else to_floats(piece)

@@ -1,5 +1,5 @@
-# For each line of standard input, validates or draws the shader in request.json. Progress goes to
-# standard error, so that it interleaves with Godot's own error messages.
+# For each line of standard input, validates or draws the shader in request.json, or loads the file
+# that it names. Progress goes to standard error, so that it interleaves with Godot's own messages.
 extends SceneTree
 
 # The material of each animation that has further frames.
@@ -12,6 +12,10 @@ func _initialize():
 	printerr("@driver Godot %s on %s, %s" % [Engine.get_version_info().string, driver, api])
 	while OS.read_string_from_stdin(64):
 		var draw = JSON.parse_string(FileAccess.get_file_as_string("res://request.json"))
+		if draw.get("load"):
+			check_file(draw.load)
+			printerr("@end")
+			continue
 		var film: Dictionary = draw.get("film", {"name": "", "is_first": true, "is_last": true})
 		var shader: Shader = Shader.new() if film.is_first else films[film.name].shader
 		if film.is_first:
@@ -27,6 +31,14 @@ func _initialize():
 				films.erase(film.name)
 		printerr("@end")
 	quit()
+
+
+func check_file(path: String):
+	var resource := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REUSE)
+	if resource is Shader:
+		resource.get_shader_uniform_list()
+	elif resource == null:
+		printerr("ERROR: cannot load ", path.get_file())
 
 
 func filled(material: ShaderMaterial, shader: Shader, draw: Dictionary) -> ShaderMaterial:

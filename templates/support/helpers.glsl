@@ -263,6 +263,22 @@ T smoothstepSlope(S from, S to, T x) {
     return 6.0 * perUnit * t * (1.0 - t);
 }
 
+// A slope that has overflowed belongs to a value that has levelled off.
+T finiteRate(T rate) {
+    return abs(rate) < 3e38 ? rate : 0.0;
+}
+
+// A slope that has overflowed belongs to a value that has levelled off.
+T finiteRates(T rates) {
+    return mix(T(0.0), rates, lessThan(abs(rates), T(3e38)));
+}
+
+// log2(exp2(a) + exp2(b)), with no overflow on the way.
+T addLogs(T a, T b) {
+    T peak = max(a, b);
+    return peak + log2(exp2(a - peak) + exp2(b - peak));
+}
+
 T normalized(T v) {
     return v * inversesqrt(dot(v, v));
 }

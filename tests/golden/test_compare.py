@@ -69,3 +69,63 @@ def test_noise_has_no_edges_to_forgive():
     noise = np.random.default_rng(1).integers(0, 256, (64, 64, 4), np.uint8)
     (changed := noise.copy())[9, 9] = noise[9, 10]
     assert not passes(noise, changed)
+
+
+def with_feature(rows, columns, color=(255, 255, 255, 255)):
+    """The disc gives the picture many pixels on edges."""
+    picture = disc(50)
+    picture[rows, columns] = color
+    return picture
+
+
+STARS = np.arange(20) * 8 + 5, np.arange(20) * 37 % 90 + 5
+FEATURES = {
+    "a star": (20, 30),
+    "twenty stars": STARS,
+    "a star of four pixels": np.s_[20:22, 30:32],
+    "a thin bar": np.s_[20, 30:50],
+    "a short upright bar": np.s_[20:24, 30],
+    "a diagonal": (np.arange(20, 28), np.arange(30, 38)),
+    "a small square": np.s_[20:24, 30:34],
+    "a tick on the disc": np.s_[90, 210:215],
+}
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_a_feature_that_appears_vanishes_or_moves_fails(name):
+    picture = with_feature(*FEATURES[name])
+    assert not passes(picture, disc(50)) and not passes(disc(50), picture)
+    for axis in (0, 1):
+        is_feature = np.roll((picture != disc(50)).any(axis=-1), 1, axis)
+        assert not passes(picture, with_feature(*np.nonzero(is_feature)))
+
+
+def test_a_pixel_of_a_long_thin_line_may_fall_beside_it():
+    line = with_feature(20, np.s_[10:300])
+    (changed := line.copy())[20, 100] = line[0, 0]
+    assert passes(line, changed)
+    changed[20, 101] = line[0, 0]
+    assert not passes(line, changed)
+
+
+def sky(sun, floor=0.0):
+    texels = floor + np.linspace(0.2, 1.0, 64)[:, None, None] * np.ones((64, 64, 4))
+    texels[40:43, 30:33] += sun
+    return texels
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+@pytest.mark.parametrize("sun", [30, 2000, -2000, 60000])
+def test_a_hot_texel_does_not_hide_the_rest(dtype, sun):
+    expected = sky(sun).astype(dtype)
+    assert passes(expected, (expected * 1.002).astype(dtype))
+    for wrong in (sky(sun) - sky(0), sky(sun, floor=0.02), sky(1.02 * sun)):
+        assert not passes(expected, wrong.astype(dtype))
+
+
+def test_nor_does_a_bright_half_or_a_wide_glow():
+    half = sky(0)
+    half[:, 24:] += 5000
+    glow = sky(0) + 3000 * np.exp(-np.hypot(*np.indices((64, 64)) - 32) / 2)[..., None]
+    for expected in (half, glow, sky(1e6, floor=1000)):
+        assert not passes(expected.astype("f4"), (expected - sky(0)).astype("f4"))

@@ -273,3 +273,60 @@ def test_what_has_no_gradient_is_a_located_error(write, function, place, message
         shadergen.SourceError, match=rf"a\.glsl:{place}: error: .*{re.escape(message)}"
     ):
         shadergen.generate(source, "wgsl")
+
+
+STEEP = """
+float blend(float a, float b, float k) { float sum = exp2(-k * a) + exp2(-k * b); return -log2(sum) / k; }
+float grown(float x) { return 50.0 * exp(x); }
+// @gradient
+float logistic(vec2 p) { return 1.0 / (1.0 + exp(200.0 * p.x)) + 2.0 / (50.0 + grown(90.0 * p.y)); }
+// @gradient
+float melted(vec2 p) { return -log(exp(-32.0 * p.x) + exp(-32.0 * p.y)) / 32.0; }
+// @gradient
+float called(vec2 p) { return blend(p.x, p.y, 32.0 * 1.442695); }
+// @gradient
+float gathered(vec2 p) {
+    float sum = 0.0;
+    for (int n = 0; n < 2; n++) sum += exp(-32.0 * p[n]);
+    return -log(sum) / 32.0;
+}
+// @gradient
+float softplus(vec2 p) { float e = exp(40.0 * p.x); return log(1.0 + e) / 40.0; }
+// @gradient
+float rim(vec2 p) { return smoothstep(0.0, 1.0, exp(vec2(60.0) * p).x) + exp(-exp(60.0 * p.y)); }
+// @gradient
+float alsoRead(vec2 p) { float sum = exp(p.x) + exp(p.y); return log(sum) + 0.1 * sum; }
+"""
+
+
+def _logistic(x):
+    return 0.5 * (1 + np.tanh(x / 2))
+
+
+def _melted(x, y):
+    return -np.logaddexp(-32 * x, -32 * y) / 32
+
+
+STEEP_VALUES = {
+    "logistic": lambda x, y: _logistic(-200 * x) + 0.04 * _logistic(-90 * y),
+    "melted": _melted,
+    "called": _melted,
+    "gathered": _melted,
+    "softplus": lambda x, _: np.logaddexp(0, 40 * x) / 40,
+    "rim": lambda x, y: (
+        (t := np.exp(60 * x).clip(0, 1)) * t * (3 - 2 * t) + np.exp(-np.exp(60 * y))
+    ),
+    "alsoRead": lambda x, y: np.logaddexp(x, y) + 0.1 * (np.exp(x) + np.exp(y)),
+}
+
+
+@pytest.mark.parametrize("target", ["gles300", "wgsl", "js"])
+def test_exponentials_that_overflow_leave_the_gradient_right(write, target):
+    source, step = write("a.glsl", STEEP), 1e-7
+    points = np.random.default_rng(0).uniform(-3.5, 3.5, (4000, 2)).astype("f4")
+    x, y = points.astype("f8").T
+    for name, exact in STEEP_VALUES.items():
+        values, slopes = shadergen.evaluate(source, f"{name}Grad", points, target=target)
+        rises = exact(x + step, y) - exact(x - step, y), exact(x, y + step) - exact(x, y - step)
+        np.testing.assert_allclose(values, exact(x, y), atol=1e-4, err_msg=name)
+        np.testing.assert_allclose(slopes.T, np.divide(rises, 2 * step), 1e-3, 1e-3, err_msg=name)

@@ -30,8 +30,9 @@ def run(line, where, **options):
 
 
 @pytest.mark.parametrize("generator", ["", "Unix Makefiles", "Ninja"])
-def test_only_what_was_read_rebuilds(folder, generator):
-    project = shutil.copytree(ROOT / "examples/build", folder / "my gäme")
+@pytest.mark.parametrize("name", ["my gäme", "O'Brien's 100% R&D"])
+def test_only_what_was_read_rebuilds(folder, generator, name):
+    project = shutil.copytree(ROOT / "examples/build", folder / name)
     if generator:
         run(["cmake", "-B", "build", "-G", generator], project, check=True)
 
@@ -41,16 +42,29 @@ def test_only_what_was_read_rebuilds(folder, generator):
         return "glow.frag: valid" in result.stdout
 
     assert [rebuilds(), rebuilds()] == [True, False]
-    for name, matters in {
+    for file, matters in {
         "shaders/palette.glsl": True,
         "shaders/other.glsl": False,
         "shadergen.toml": True,
     }.items():
-        (project / name).touch()
-        assert [rebuilds(), rebuilds()] == [matters, False], name
+        (project / file).touch()
+        assert [rebuilds(), rebuilds()] == [matters, False], file
     (project / "shaders/glow.glsl").write_text("vec4 effect(Inputs i) { return vec4(1.0); }")
     (project / "shaders/palette.glsl").unlink()
     assert rebuilds()
+
+
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+def test_a_source_and_its_include_may_have_awkward_names(write, folder, tool):
+    line = "shadergen build 50%.glsl -t gles300 -o out --depfile a.d"
+    write("Makefile", f"out/gles300/50\\%.frag:\n\t{line}\n-include a.d\n")
+    rule = f"rule sg\n  command = {line}\n  depfile = a.d\n"
+    write("build.ninja", f"{rule}build out/gles300/50%.frag out/gles300/50%.json: sg\n")
+    write("50%.glsl", '#include "it\'s R&D.glsl"\nvec4 effect(Inputs i) { return vec4(A); }')
+    for value in ("0.25", "0.75"):
+        write("it's R&D.glsl", f"const float A = {value};")
+        outputs = [run([tool], folder, check=True).stdout for _ in range(2)]
+        assert ["valid" in each for each in outputs] == [True, False]
 
 
 def test_a_depfile_lists_all_that_was_read_also_from_the_cache(write, folder):

@@ -11,7 +11,13 @@ from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.interface import Argument, Entry, Interface, Output, Surface
-from shadergen.ir.traversal import function_expressions, statements, subexpressions, written_places
+from shadergen.ir.traversal import (
+    find,
+    function_expressions,
+    statements,
+    subexpressions,
+    written_places,
+)
 from shadergen.ir.tree import Callee, Expr, Function, Module
 from shadergen.ir.types import FLOAT, VOID, Type
 
@@ -43,6 +49,8 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     functions = [each for each in used if isinstance(each, Function)]
     sets = frozenset(name for each in functions for name in _fields_set(each, material))
     has_relief = "height" in sets and not (functions and _always_sets_normal(functions[-1]))
+    members = (member for each in functions for member in find(each, tree.Member))
+    read = {inputs.fields[m.position].name for m in members if m.operands[0].type is inputs}
     varyings = find_varyings(globals_used(module), log, is_picture=False)
     return Interface(
         "material",
@@ -50,7 +58,7 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
         Entry(callee, (inputs_argument(inputs, log), Argument()), varyings),
         Output(PICTURE_FORMAT, is_picture=True, is_linear=True, blends=True),
         has_exact_clock=True,
-        surface=Surface(displacement, sets, has_relief),
+        surface=Surface(displacement, sets, has_relief, frozenset(read if has_relief else ())),
     )
 
 

@@ -22,6 +22,7 @@ from shadergen.lower.gradients.influence import (
     leaf_types,
 )
 from shadergen.lower.gradients.operations import Operations
+from shadergen.lower.gradients.overflow import Overflow
 from shadergen.lower.gradients.storage import TangentStorage, leaf_order, moves, named
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent, Tangents, part
 
@@ -36,6 +37,7 @@ class Carried(NamedTuple):
 
 class Library(Protocol):
     influence: Influence
+    overflow: Overflow
 
     def sequenced(self, callee: Callee) -> Function: ...
 
@@ -85,8 +87,11 @@ class ExpressionWriter(TangentStorage):
         if not paths or not node.operands:
             return node, {}
         duals = list(map(self._forward, node.operands, followed(node, paths)))
-        node = with_operands(node, [value for value, _ in duals])
-        return self._combine(node, [tangents for _, tangents in duals], paths)
+        operands = [tangents for _, tangents in duals]
+        for n in rules.flattened_operands(node):
+            if operands[n] and self._library.overflow.is_steep(node.operands[n]):
+                operands[n] = {(): self._do.finite(operands[n][()])}
+        return self._combine(with_operands(node, [value for value, _ in duals]), operands, paths)
 
     def _pinned(self, tangent: Tangent) -> Tangent:
         lanes = tuple(self._do.declared(lane, "rate") for lane in tangent.lanes)

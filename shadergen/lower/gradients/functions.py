@@ -30,7 +30,9 @@ from shadergen.ir.types import FLOAT, VOID, gradient_type
 from shadergen.lower.gradients.bodies import BodyWriter
 from shadergen.lower.gradients.expressions import Carried
 from shadergen.lower.gradients.influence import RESULT, Influence, Leaf
+from shadergen.lower.gradients.logarithms import keep_logarithms
 from shadergen.lower.gradients.operations import Operations
+from shadergen.lower.gradients.overflow import Overflow
 from shadergen.lower.gradients.storage import leaf_order
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent
 from shadergen.lower.helpers import Helpers
@@ -63,6 +65,7 @@ class _Writer:
         self._across_texels = across_texels
         self._effects = Effects(module)
         self.influence = Influence(self.sequenced, self._effects)
+        self.overflow = Overflow(self.sequenced)
         self._sequenced: dict[Callee, Function] = {}
         self._gradients: dict[tuple[Callee, int], Callee] = {}
         self._carrying: dict[object, tuple[Callee, Sequence[Carried]]] = {}
@@ -71,15 +74,19 @@ class _Writer:
         if callee not in self.functions:
             self._know(self.helpers.function(callee))
         if original := (promised := self.functions[callee]).differentiates:
+            self.overflow.study(original)
             written = self._write_gradient(original, 0, callee)
             self._know(replace(written, above=promised.above, is_internal=promised.is_internal))
         return self.functions[callee]
 
     def _know(self, function: Function) -> None:
         self.functions[function.callee] = function
+        self._know_helpers()
+        self._effects.add(function)
+
+    def _know_helpers(self) -> None:
         for helper in self.helpers.functions:
             self._effects.add(helper)
-        self._effects.add(function)
 
     def sequenced(self, callee: Callee) -> Function:
         """A call that writes anything is the whole value of its statement."""
@@ -101,7 +108,8 @@ class _Writer:
             return (with_expression(statement, change),)
 
         if callee not in self._sequenced:
-            function = self.function(callee)
+            function = keep_logarithms(self.function(callee), self.helpers)
+            self._know_helpers()
             function = with_body(function, rewrite_statements(function.body, isolate))
             self._sequenced[callee] = Sequencer(self._effects, _STATEMENTS_ONLY).function(function)
         return self._sequenced[callee]

@@ -43,6 +43,14 @@ class Operations(Algebra):
                 return node, tangents[0]
         return self._linear(node, tangents)
 
+    def finite(self, tangent: Tangent) -> Tangent:
+        """With 0 in place of infinity and NaN."""
+        lanes = (
+            self.helpers.call("finiteRate" if lane.type is FLOAT else "finiteRates", lane)
+            for lane in tangent.lanes
+        )
+        return tangent._replace(lanes=tuple(lanes)) if tangent.lanes else STILL
+
     def _holding(self, node: Expr, positions: Sequence[int]) -> Expr:
         operands = list(node.operands)
         for position in positions:

@@ -4,6 +4,7 @@ from functools import cache
 
 from shadergen.front import snippets
 from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import function_expressions
 from shadergen.ir.tree import Expr, Function, Variable
 from shadergen.ir.types import Type
@@ -54,6 +55,8 @@ PARTIALS: dict[str, tuple[str, ...]] = {
 }
 # Constant between their jumps, so their derivative is 0.
 STEPWISE = frozenset("floor ceil trunc round roundEven sign step texelFetch textureSize".split())
+# These stay finite, or level off, as an operand overflows.
+_FLATTENING = frozenset("tanh atan smoothstep inversesqrt exp exp2 log log2 pow".split())
 LINEAR_IN_EACH = frozenset({"cross", "outerProduct"})
 # These are differentiated by way of a function in helpers.glsl.
 SPELT_OUT = {
@@ -80,6 +83,15 @@ def parse_partial(
     return function_expressions(function)[0], {
         variable: position for position, variable in enumerate(variables)
     }
+
+
+def flattened_operands(node: Expr) -> range:
+    """The positions of the operands whose infinite slopes would give NaN here."""
+    is_division = isinstance(node, tree.Binary) and node.operator == "/"
+    if is_division and node.type.kind != "matrix" and constant_value(node.operands[1]) is None:
+        return range(2)
+    is_flattening = isinstance(node, tree.Builtin) and node.name in _FLATTENING
+    return range(len(node.operands) * is_flattening)
 
 
 def why_not(name: str) -> str:

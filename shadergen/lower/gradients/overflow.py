@@ -1,0 +1,83 @@
+"""Find the values whose slopes may overflow: those that an exponential flows into.
+
+In `1.0 / (1.0 + exp(x))` the value settles at 0 as `exp` overflows, but its slope would be 0 times
+infinity. So a function that flattens such a value takes an infinite slope for 0.
+"""
+
+from collections.abc import Callable
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.traversal import find, function_statements, own_expression, written_places
+from shadergen.ir.tree import Callee, Expr, Function, Variable
+from shadergen.lower.gradients.rules import STEPWISE
+
+_EXPONENTIAL = frozenset({"exp", "exp2", "sinh", "cosh", "pow"})
+_BOUNDED = STEPWISE | {"sin", "cos"}
+# Up to this power, a base would have to be beyond any scene's size to overflow.
+_MILD_POWER = 8
+
+
+class Overflow:
+    def __init__(self, function_of: Callable[[Callee], Function]) -> None:
+        """The functions have their side effects in statements of their own."""
+        self._function_of = function_of
+        # A callee stands for its result.
+        self._steep: set[Variable | Callee] = set()
+
+    def study(self, root: Callee) -> None:
+        """Follow the values through this function and all that it calls."""
+        callees = [root]
+        for callee in callees:
+            calls = find(self._function_of(callee), tree.Call)
+            called = dict.fromkeys(call.callee for call in calls if _is_followed(call))
+            callees += (each for each in called if each not in callees)
+        functions = list(map(self._function_of, callees))
+        if not any(_is_source(node) for each in functions for node in find(each, tree.Builtin)):
+            return
+        count = -1
+        while count < (count := len(self._steep)):
+            for function in functions:
+                self._spread(function)
+
+    def is_steep(self, node: Expr) -> bool:
+        match node:
+            case tree.Name():
+                return node.variable in self._steep
+            case tree.Call():
+                return node.callee in self._steep
+            case tree.Builtin() if node.name in _BOUNDED or _is_source(node):
+                return node.name not in _BOUNDED
+        return node.type.scalar != "bool" and any(map(self.is_steep, node.operands))
+
+    def _spread(self, function: Function) -> None:
+        for statement in function_statements(function):
+            if (value := own_expression(statement)) is None or not self.is_steep(value):
+                continue
+            if isinstance(statement, tree.Declare):
+                self._steep.add(statement.variable)
+            elif isinstance(statement, tree.Jump):
+                self._steep.add(function.callee)
+            elif isinstance(value, tree.Assign):
+                self._mark(written_places(value)[0])
+        for call in filter(_is_followed, find(function, tree.Call)):
+            parameters = self._function_of(call.callee).parameters
+            for parameter, argument in zip(parameters, call.operands, strict=True):
+                if self.is_steep(argument):
+                    self._steep.add(parameter)
+                if parameter.storage != "in" and parameter in self._steep:
+                    self._mark(argument)
+
+    def _mark(self, place: Expr) -> None:
+        self._steep.update(filter(None, [nodes.root_variable(place)]))
+
+
+def _is_followed(call: tree.Call) -> bool:
+    """The exponentials inside `addLogs` are at most 1."""
+    return not (call.callee.synthetic and call.callee.name == "addLogs")
+
+
+def _is_source(node: tree.Builtin) -> bool:
+    if node.name == "pow" and (power := constant_value(node.operands[1])) is not None:
+        return max(map(abs, power)) > _MILD_POWER
+    return node.name in _EXPONENTIAL
