@@ -16,7 +16,10 @@ from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.support.reflection import Reflection
 
+# three.js states the version and the precisions.
+_PRECISIONS = "".join(f"precision highp {each};\n" for each in ("float", "sampler3D"))
 _GLES = find_target("gles300")
+_GLES = replace(_GLES, library_host=_GLES.library_host.replace("{}", _PRECISIONS + "{}", 1))
 LIBRARIES = replace(
     _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
 )

@@ -32,9 +32,11 @@ def _shaders(
     """Code that an engine puts into a shader of its own is validated inside the smallest one."""
     for target, whole in compiled:
         for shader in (whole, *whole.passes) if target.validator and not target.is_twin else ():
-            is_part = shader.reflection["stage"] in ("library", "surface")
-            is_part &= not shader.code.startswith("#version")
-            code = target.library_host.format(shader.code) if is_part else shader.code
+            code = shader.code
+            if shader.reflection["stage"] in ("library", "surface"):
+                code = target.library_host.format(code)
+                if "\nvoid main() {\n" in shader.code:  # it lacks only what goes before it
+                    code = target.library_host.partition("{}")[0] + shader.code
             yield shader.file_name, Submission(target.validator, code, shader.reflection, timeout)
 
 

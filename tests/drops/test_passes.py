@@ -40,7 +40,8 @@ REDRAW = "() => window.three ? three.draw() : player.draw()"
 
 def drop(engine, folder, *more):
     write_toys(folder)
-    sources = [folder / f"{name}.glsl" for name in ("show", "ledger", "counter", *more)]
+    names = "show", "ledger", "counter", "levels", "panorama", *more
+    sources = [folder / f"{name}.glsl" for name in names]
     given = {"start": folder / "start.npy"}
     shadergen.drop(engine, [*sources, "reaction-diffusion"], folder / "out", parameters=given)
 
@@ -55,6 +56,8 @@ def godot(request, tmp_path_factory):
         "life": ((47, 37), "show", "show", 10),
         "ledger": ((7, 5), "show", "ledger", 2.05, {"gain": 5.0}),
         "golden": ((160, 90), "show", "reaction-diffusion", 5),
+        "levels": ((32, 16), "show", "levels", 0.1),
+        "panorama": ((32, 16), "show", "panorama", 0.1),
         "resized": ((20, 24), "resized"),
         "reset": ((20, 24), "reset_and_run"),
         "pressed": ((8, 8), "pressed"),
@@ -71,6 +74,11 @@ def test_godot_keeps_the_state_exactly(godot):
     assert (np.rint(godot["life"][..., 0]) == life((47, 37), 600)).all()
     assert godot["ledger"].min() == 1
     assert gap(godot["golden"], GOLDEN) <= 2
+
+
+def test_godot_makes_mipmaps_and_cubes(godot):
+    for name in ("levels", "panorama"):
+        assert godot[name].min(axis=(0, 1)).tolist() == [1, 1, 1, 1], name
 
 
 def test_godot_survives_a_resize_and_a_reset(godot):
@@ -105,6 +113,8 @@ def test_a_page_keeps_the_state_exactly(visit):
         ).all()
         assert draw(page, "/out/ledger.js", (7, 5), time=2.05).min() == 1
         assert gap(draw(page, "/out/reaction-diffusion.js", (160, 90), time=5), GOLDEN) <= 2
+        for name in ("levels", "panorama"):
+            assert draw(page, f"/out/{name}.js", (32, 16), time=0.1).min() == 1, name
         blurred = draw(page, "/out/blurred.js", (32, 32), time=0.1)
         assert blurred[0, 0, 0] == pytest.approx(life((32, 32), 6).mean(), abs=1 / 255)
 

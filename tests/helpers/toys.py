@@ -54,6 +54,34 @@ void mainImage(out vec4 c, vec2 p) {
     c = vec4(0.5 * held + 0.25 * toggled, before.g + 0.2 * texelFetch(keys, ivec2(65, 1), 0).r, before.b + 0.2 * float(iMouse.w > 0.0), 1.0);
 }
 """
+# Each picture checks what it reads, and is white if all is right.
+CHECKED = {
+    "globe.glsl": """// @size 32
+        uniform samplerCube own; // @pass(globe.glsl) @filter(nearest)
+        void mainCubemap(out vec4 c, vec2 p, vec3 origin, vec3 way) {
+            c = vec4(way - origin, texture(own, way).a + step(0.0, way.x) * float(iResolution.xy == vec2(32.0)));
+        }""",
+    "panorama.glsl": """uniform samplerCube sharp; // @pass(globe.glsl) @filter(linear)
+        uniform samplerCube soft; // @pass(globe.glsl) @filter(mipmap)
+        void mainImage(out vec4 c, vec2 p) {
+            vec2 turn = 3.14159265 * (p / iResolution.xy - 0.5) * vec2(2.0, 1.0);
+            vec3 way = vec3(cos(turn.y) * vec2(sin(turn.x), cos(turn.x)), sin(turn.y)).xzy;
+            vec4 seen = texture(sharp, 3.0 * way);
+            bool isCounted = abs(way.x) < 0.1 || abs(seen.a - step(0.0, way.x) * float(iFrame + 1)) < 0.05;
+            bool isBlurred = distance(textureLod(soft, vec3(0, -1, 0), 9.0).xyz, vec3(0.0, -0.793, 0.0)) < 0.01
+                && distance(textureLod(soft, way, 1.5).xyz, way) < 0.06 && textureSize(soft, 2) == ivec2(8);
+            c.rgb = vec3(distance(seen.xyz, way) < 0.01, isCounted, isBlurred);
+        }""",
+    "slope.glsl": "vec4 effect(Inputs i) { return vec4(i.uv.x * 900.0, -i.uv.y, mod(floor(i.fragCoord.x), 2.0), i.time); }",
+    "levels.glsl": """uniform sampler2D t; // @pass(slope.glsl) @filter(mipmap) @wrap(clamp)
+        void mainImage(out vec4 c, vec2 p) {
+            vec2 uv = p / iResolution.xy;
+            bool isMean = distance(textureLod(t, uv, 9.0), vec4(450.0, -0.5, 0.5, iTime)) < 0.02;
+            bool isHalved = texelFetch(t, ivec2(p) / 2, 1).z == 0.5 && textureSize(t, 1) == ivec2(iResolution) / 2;
+            bool isChosen = abs(texture(t, 4.0 * uv).z - 0.5) < 0.01 && abs(texture(t, uv).z - mod(floor(p.x), 2.0)) < 0.05;
+            c.rgb = vec3(isMean, isHalved, isChosen);
+        }""",
+}
 
 
 def write_toys(folder):
@@ -62,6 +90,7 @@ def write_toys(folder):
         "show.glsl": SHOW,
         "counter.glsl": COUNTER,
         **LEDGER,
+        **CHECKED,
     }.items():
         (folder / name).write_text(text)
     np.save(folder / "start.npy", first_board((64, 64)))

@@ -55,15 +55,11 @@ def test_a_chain_runs_within_one_frame(write, target):
     np.testing.assert_allclose(pixels[0], [[0.25, 0.75, 0.5, 1], [0.75, 0.75, 0.5, 1]], atol=1e-3)
 
 
-MIPMAPPED = """uniform sampler2D t; // @pass(ramp.glsl) @filter(mipmap)
-void mainImage(out vec4 c, vec2 p) { c = textureLod(t, p / iResolution.xy, 9.0); }"""
-
-
-@pytest.mark.parametrize("target", ["gles300", "glsl450", "wgsl"])
-def test_a_pass_can_have_mipmaps(write, target):
-    write("ramp.glsl", "vec4 effect(Inputs i) { return vec4(i.uv.x, i.uv.y * 0.5, i.time, 1.0); }")
-    pixels = shadergen.render(write("a.glsl", MIPMAPPED), target=target, size=(16, 8), time=0.75)
-    np.testing.assert_allclose(pixels, np.broadcast_to([0.5, 0.25, 0.75, 1], (8, 16, 4)), atol=1e-3)
+@pytest.mark.parametrize("target", RUNNING)
+@pytest.mark.parametrize("source", ["levels.glsl", "panorama.glsl"])
+def test_a_pass_can_have_mipmaps_or_be_a_cube(source, target):
+    pixels = shadergen.render(source, target=target, size=(32, 16), time=0.1)
+    assert pixels.min(axis=(0, 1)).tolist() == [1, 1, 1, 1]
 
 
 def test_the_reflection_data_tells_a_host_all(folder):
@@ -108,6 +104,18 @@ def test_a_project_tests_builds_and_removes_its_passes(write, folder):
         "ledger.json",
         "ledger.spv",
     ]
+
+
+def test_a_loop_that_the_driver_cuts_short_in_a_cube_is_noticed(write, folder):
+    endless = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) c.x += sin(p.x + c.x);"
+    entry = "void mainCubemap(out vec4 c, vec2 p, vec3 o, vec3 way)"
+    write(
+        "globe.glsl",
+        f"// @size 2\nuniform int n = 300;\n{entry} {{ c = vec4(0.0); if (way.z < -0.7) {endless} }}",
+    )
+    with pytest.raises(shadergen.RunError, match="iterations"):
+        shadergen.render("panorama.glsl", size=2)
+    assert shadergen.render("panorama.glsl", size=2, parameters={"n": 3}).shape == (2, 2, 4)
 
 
 def test_a_loop_that_the_driver_cuts_short_in_a_pass_is_noticed(write):
@@ -162,9 +170,9 @@ READER = (
             "16 passes at most",
         ),
         (
-            {"a": MIPMAPPED.replace("ramp", "a")},
-            {"target": "godot"},
-            "a.glsl:1:25: error: Godot has no mipmaps of a pass",
+            {"a": READER.format("globe.glsl")},
+            {},
+            "a.glsl:1:25: error: this pass needs a samplerCube",
         ),
     ],
 )

@@ -24,24 +24,25 @@ struct Inputs {
 
 // One step of Gray and Scott's model: y feeds on x, and both spread.
 
-// Each quarter of the texture has the four bytes of one channel. The second starts at an even texel.
-vec4 packedTexel(sampler2D state, ivec2 texel) {
-	ivec2 whole = textureSize(state, 0);
-	ivec2 second = whole - whole / 2;
-	mat4 quarters = mat4(texelFetch(state, texel, 0),
-		texelFetch(state, texel + ivec2(second.x, 0), 0),
-		texelFetch(state, texel + ivec2(0, second.y), 0), texelFetch(state, texel + second, 0));
-	mat4 value = transpose(quarters) * 255.0;
-	mat4 bytes = mat4(value[0] + 0.5, value[1] + 0.5, value[2] + 0.5, value[3] + 0.5);
-	uvec4 bits = uvec4(bytes[0]) | (uvec4(bytes[1]) << 8u) | (uvec4(bytes[2]) << 16u)
-		| (uvec4(bytes[3]) << 24u);
-	bool isInside = all(lessThan(uvec2(texel), uvec2(whole / 2)));
-	return isInside ? uintBitsToFloat(bits) : vec4(0.0);
+// If packed, each quarter of the area has the four bytes of one channel. The second starts at an even texel.
+vec4 passTexel(sampler2D state, ivec2 texel, ivec3 area, bool isPacked) {
+	ivec2 first = texel + ivec2(0, area.z);
+	vec4 value = texelFetch(state, first, 0);
+	if (isPacked) {
+		ivec2 second = first + area.xy + (area.xy & ivec2(1));
+		mat4 quarters = mat4(value, texelFetch(state, ivec2(second.x, first.y), 0),
+			texelFetch(state, ivec2(first.x, second.y), 0), texelFetch(state, second, 0));
+		mat4 value2 = transpose(quarters) * 255.0;
+		mat4 bytes = mat4(value2[0] + 0.5, value2[1] + 0.5, value2[2] + 0.5, value2[3] + 0.5);
+		value = uintBitsToFloat(uvec4(bytes[0]) | (uvec4(bytes[1]) << 8u)
+			| (uvec4(bytes[2]) << 16u) | (uvec4(bytes[3]) << 24u));
+	}
+	return all(lessThan(uvec2(texel), uvec2(area.xy))) ? value : vec4(0.0);
 }
 
 // Filters as a GPU does, in 256ths of a texel, so that a texel's centre gives just that texel.
-vec4 passLookup(sampler2D state, vec2 uv, bool isPacked, bool isLinear, bool repeats) {
-	vec2 size = vec2(textureSize(state, 0) / (isPacked ? 2 : 1));
+vec4 passLookup(sampler2D state, vec2 uv, ivec3 area, bool isPacked, bool isLinear, bool repeats) {
+	vec2 size = vec2(area.xy);
 	vec2 at = isLinear ? round(256.0 * (uv * size - 0.5)) / 256.0 : floor(uv * size);
 	vec4 sum = vec4(0.0);
 	for (int n = 0; n < (isLinear ? 4 : 1); n++) {
@@ -50,20 +51,25 @@ vec4 passLookup(sampler2D state, vec2 uv, bool isPacked, bool isLinear, bool rep
 		ivec2 texel = ivec2(repeats ? mod(corner + 0.5, size)
 			: clamp(corner, vec2(0.0), size - 1.0));
 		if (weights.x * weights.y > 0.0) {
-			sum += weights.x * weights.y * (isPacked ? packedTexel(state, texel)
-				: texelFetch(state, texel, 0));
+			sum += weights.x * weights.y * passTexel(state, texel, area, isPacked);
 		}
 	}
 	return sum;
 }
 
+// The width and height of a pass, and the row of its texture at which it starts.
+ivec3 passArea(sampler2D state, bool isPacked) {
+	return ivec3(textureSize(state, 0) / (isPacked ? 2 : 1), 0);
+}
+
 vec2 react(sampler2D localDish, vec2 uv, vec3 resolution) {
-	vec2 here = passLookup(localDish, uv, true, false, true).xy;
+	vec2 here = passLookup(localDish, uv, passArea(localDish, true), true, false, true).xy;
 	vec2 spread = -here;
 	for (int n = 0; n < 9; n++) {
 		vec2 way = vec2(float(n % 3 - 1), float(n / 3 - 1));
 		float weight = n == 4 ? 0.0 : n % 2 == 1 ? 0.2 : 0.05;
-		spread += weight * passLookup(localDish, uv + way / resolution.xy, true, false, true).xy;
+		spread += weight * passLookup(localDish, uv + way / resolution.xy,
+			passArea(localDish, true), true, false, true).xy;
 	}
 	float eaten = here.x * here.y * here.y;
 	return here + vec2(1.0, 0.5) * spread

@@ -281,6 +281,11 @@ float displacementDual(Inputs i, vec3 iPositionDx, vec3 iPositionDy, out vec2 re
 	return altitude * max(landValue, sea);
 }
 
+// In steps too fine to see. They have no slope, so the relief does not pay for that of the land.
+float stepped(float x) {
+	return floor(1048576.0 * x) / 1048576.0;
+}
+
 float smoothstepSlope(float from, float to, float x) {
 	float perUnit = sign(to - from) / max(abs(to - from), 1e-14);
 	float t = clamp((x - from) * perUnit, 0.0, 1.0);
@@ -308,8 +313,8 @@ vec3 engineToLinear(vec3 color, vec3 gray) {
 // material, and how its results change along each axis.
 void materialDual(Inputs i, inout Material m, vec3 iPositionDx, vec3 iPositionDy,
 	inout vec2 mHeightGrad) {
-	float level = i.lift / max(altitude, 1e-6);
-	float steepness = 1.0 - dot(i.normal, i.baseNormal);
+	float level = stepped(i.lift / max(altitude, 1e-6));
+	float steepness = stepped(1.0 - dot(i.normal, i.baseNormal));
 	vec3 slope;
 	float patches = valueGrad(i.position * scale * 14.0, seed + 20u, slope);
 	vec2 patchesGrad = vec2(dot(slope, 14.0 * scale * iPositionDx),
@@ -373,19 +378,6 @@ Inputs inputsAtDual(vec2 uv, vec3 position, vec3 normal, vec3 worldPosition, vec
 		baseNormal);
 }
 
-// inputsAt, and how its results change along each axis.
-Inputs inputsAtDual2(vec2 uv, vec3 position, vec3 normal, vec3 worldPosition, vec3 view,
-	float lift, vec3 baseNormal, vec3 positionDx, vec3 positionDy, out vec3 resultPositionDx,
-	out vec3 resultPositionDy, vec2 givenResolution, float time) {
-	vec2 resolution = givenResolution;
-	vec2 fragCoord = uv * resolution;
-	resultPositionDx = positionDx;
-	resultPositionDy = positionDy;
-	return Inputs(uv, position, normal, view, float(u_epoch) + time, fragCoord, resolution,
-		u_epoch + uint(time), fract(time), worldPosition, vec3(0.0), vec3(0.0), false, lift,
-		baseNormal);
-}
-
 // liftAt and its gradient.
 float liftAtGrad(vec2 away, Spot at, out vec2 gradient, vec2 resolution, float time) {
 	vec3 way = away.x * at.tangent + away.y * at.bitangent;
@@ -401,9 +393,13 @@ float liftAtGrad(vec2 away, Spot at, out vec2 gradient, vec2 resolution, float t
 	return displacementDual(inputsAtValue, inputsAtDx, inputsAtDy, gradient);
 }
 
+vec3 turningNormal(vec2 away, Spot at, vec3 normal) {
+	return normal;
+}
+
 // reliefAt and its gradient.
-float reliefAtGrad(vec2 away, Spot at, float lift, mat3 frame, out Material m, out vec2 gradient,
-	vec2 resolution, float time) {
+float reliefAtGrad(vec2 away, Spot at, float lift, vec2 rise, mat3 frame, out Material m,
+	out vec2 gradient, vec2 resolution, float time) {
 	vec2 mHeightGrad = vec2(0.0);
 	// The normal is a little too long, which tells it from one that has been set.
 	mHeightGrad = vec2(0.0);
@@ -414,9 +410,10 @@ float reliefAtGrad(vec2 away, Spot at, float lift, mat3 frame, out Material m, o
 	vec3 worldPosition = at.worldPosition + away.x * frame[0] + away.y * frame[1];
 	vec3 inputsAtDx;
 	vec3 inputsAtDy;
-	Inputs inputsAtValue = inputsAtDual2(at.uv + away, position, frame[2], worldPosition, at.view,
-		lift, worldNormal_(at.toWorld, at.normal), positionDx, positionDy, inputsAtDx, inputsAtDy,
-		resolution, time);
+	Inputs inputsAtValue = inputsAtDual(at.uv + away, position, turningNormal(away, at, frame[2]),
+		worldPosition, at.view, lift + dot(rise, away),
+		worldNormal_(at.toWorld, at.normal + away.x * at.bendAlong + away.y * at.bendAcross),
+		positionDx, positionDy, inputsAtDx, inputsAtDy, resolution, time);
 	materialDual(inputsAtValue, m, inputsAtDx, inputsAtDy, mHeightGrad);
 	gradient = mHeightGrad;
 	return m.height;
@@ -437,9 +434,10 @@ Material materialAt(Spot at, out mat3 frame, vec2 resolution, float time) {
 	frame[1] *= sign(dot(frame[1], at.toWorld * across));
 	Material m;
 	vec2 slope;
-	reliefAtGrad(vec2(0.0), at, lift, frame, m, slope, resolution, time);
+	reliefAtGrad(vec2(0.0), at, lift, rise, frame, m, slope, resolution, time);
 	m.normal = vec3(-slope, 1.0);
 	m.normal = normalize(m.normal + vec3(0.0, 0.0, 1e-14));
+	m.height = isnan(lift) ? lift : m.height; // so that it is noticed
 	return m;
 }
 
@@ -473,7 +471,10 @@ vec4 lit(Spot at, vec3 localSun, vec3 localSunLight, vec2 resolution, float time
 		* localSunLight;
 	vec3 around = ((1.0 - metallic) * albedo + gloss) * (0.25 + 0.1 * normal.y)
 		* clamp(m.occlusion, 0.0, 1.0);
-	return vec4(direct + around + m.emission, m.alpha);
+	// The clamps would hide a NaN, which must not pass for a colour.
+	float sum = dot(m.albedo + m.normal, vec3(1.0)) + m.roughness + m.metallic + m.occlusion
+		+ m.height;
+	return isnan(sum) ? vec4(sum) : vec4(direct + around + m.emission, m.alpha);
 }
 
 vec3 toSrgb(vec3 light) {

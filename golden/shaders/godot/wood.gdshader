@@ -481,7 +481,10 @@ vec4 lit(Spot at, vec3 localSun, vec3 localSunLight, vec2 resolution, float time
 		* localSunLight;
 	vec3 around = ((1.0 - metallic) * albedo + gloss) * (0.25 + 0.1 * normal.y)
 		* clamp(m.occlusion, 0.0, 1.0);
-	return vec4(direct + around + m.emission, m.alpha);
+	// The clamps would hide a NaN, which must not pass for a colour.
+	float sum = dot(m.albedo + m.normal, vec3(1.0)) + m.roughness + m.metallic + m.occlusion
+		+ m.height;
+	return isnan(sum) ? vec4(sum) : vec4(direct + around + m.emission, m.alpha);
 }
 
 vec3 toSrgb(vec3 light) {

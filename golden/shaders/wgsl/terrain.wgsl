@@ -289,6 +289,11 @@ fn displacementDual(i: Inputs, iPositionDx: vec3f, iPositionDy: vec3f, resultGra
     return params.altitude * max(landValue, params.sea);
 }
 
+// In steps too fine to see. They have no slope, so the relief does not pay for that of the land.
+fn stepped(x: f32) -> f32 {
+    return floor(1048576.0 * x) / 1048576.0;
+}
+
 fn smoothstepSlope(from_: f32, to: f32, x: f32) -> f32 {
     let perUnit = sign(to - from_) / max(abs(to - from_), 1e-14);
     let t = clamp((x - from_) * perUnit, 0.0, 1.0);
@@ -308,8 +313,8 @@ fn toLinear(srgb: vec3f) -> vec3f {
 // material, and how its results change along each axis.
 fn materialDual(i: Inputs, m: ptr<function, Material>, iPositionDx: vec3f, iPositionDy: vec3f,
     mHeightGrad: ptr<function, vec2f>) {
-    let level = i.lift / max(params.altitude, 1e-6);
-    let steepness = 1.0 - dot(i.normal, i.baseNormal);
+    let level = stepped(i.lift / max(params.altitude, 1e-6));
+    let steepness = stepped(1.0 - dot(i.normal, i.baseNormal));
     var slope: vec3f;
     let patches = valueGrad(i.position * params.scale * 14.0, params.seed + 20u, &slope);
     let patchesGrad = vec2f(dot(slope, 14.0 * params.scale * iPositionDx),
@@ -373,19 +378,6 @@ fn inputsAtDual(uv: vec2f, position: vec3f, normal: vec3f, worldPosition: vec3f,
         vec3f(0.0), vec3f(0.0), false, lift, baseNormal);
 }
 
-// inputsAt, and how its results change along each axis.
-fn inputsAtDual2(uv: vec2f, position: vec3f, normal: vec3f, worldPosition: vec3f, view: vec3f,
-    lift: f32, baseNormal: vec3f, positionDx: vec3f, positionDy: vec3f,
-    resultPositionDx: ptr<function, vec3f>, resultPositionDy: ptr<function, vec3f>) -> Inputs {
-    let resolution = params.u_resolution;
-    let fragCoord = uv * resolution;
-    *resultPositionDx = positionDx;
-    *resultPositionDy = positionDy;
-    return Inputs(uv, position, normal, view, f32(params.u_epoch) + params.u_time, fragCoord,
-        resolution, params.u_epoch + u32(params.u_time), fract(params.u_time), worldPosition,
-        vec3f(0.0), vec3f(0.0), false, lift, baseNormal);
-}
-
 // liftAt and its gradient.
 fn liftAtGrad(away: vec2f, at: Spot, gradient: ptr<function, vec2f>) -> f32 {
     let way = away.x * at.tangent + away.y * at.bitangent;
@@ -401,9 +393,13 @@ fn liftAtGrad(away: vec2f, at: Spot, gradient: ptr<function, vec2f>) -> f32 {
     return displacementDual(inputsAtValue, inputsAtDx, inputsAtDy, gradient);
 }
 
+fn turningNormal(away: vec2f, at: Spot, normal: vec3f) -> vec3f {
+    return normal;
+}
+
 // reliefAt and its gradient.
-fn reliefAtGrad(away: vec2f, at: Spot, lift: f32, frame: mat3x3f, m: ptr<function, Material>,
-    gradient: ptr<function, vec2f>) -> f32 {
+fn reliefAtGrad(away: vec2f, at: Spot, lift: f32, rise: vec2f, frame: mat3x3f, m: ptr<function,
+    Material>, gradient: ptr<function, vec2f>) -> f32 {
     var mHeightGrad = vec2f(0.0);
     // The normal is a little too long, which tells it from one that has been set.
     mHeightGrad = vec2f(0.0);
@@ -414,8 +410,10 @@ fn reliefAtGrad(away: vec2f, at: Spot, lift: f32, frame: mat3x3f, m: ptr<functio
     let worldPosition = at.worldPosition + away.x * frame[0] + away.y * frame[1];
     var inputsAtDx: vec3f;
     var inputsAtDy: vec3f;
-    let inputsAtValue = inputsAtDual2(at.uv + away, position, frame[2], worldPosition, at.view,
-        lift, worldNormal(at.toWorld, at.normal), positionDx, positionDy, &inputsAtDx, &inputsAtDy);
+    let inputsAtValue = inputsAtDual(at.uv + away, position, turningNormal(away, at, frame[2]),
+        worldPosition, at.view, lift + dot(rise, away),
+        worldNormal(at.toWorld, at.normal + away.x * at.bendAlong + away.y * at.bendAcross),
+        positionDx, positionDy, &inputsAtDx, &inputsAtDy);
     materialDual(inputsAtValue, m, inputsAtDx, inputsAtDy, &mHeightGrad);
     *gradient = mHeightGrad;
     return (*m).height;
@@ -437,9 +435,10 @@ fn materialAt(at_in: Spot, frame: ptr<function, mat3x3f>) -> Material {
     (*frame)[1] *= sign(dot((*frame)[1], at.toWorld * across));
     var m: Material;
     var slope: vec2f;
-    reliefAtGrad(vec2f(0.0), at, lift, *frame, &m, &slope);
+    reliefAtGrad(vec2f(0.0), at, lift, rise, *frame, &m, &slope);
     m.normal = vec3f(-slope, 1.0);
     m.normal = normalize(m.normal + vec3f(0.0, 0.0, 1e-14));
+    m.height = select(m.height, lift, (bitcast<u32>(lift) & 0x7fffffffu) > 0x7f800000u); // so that it is noticed
     return m;
 }
 
@@ -473,7 +472,11 @@ fn lit(at: Spot) -> vec4f {
         * params.sunLight;
     let around = ((1.0 - metallic) * albedo + gloss) * (0.25 + 0.1 * normal.y)
         * clamp(m.occlusion, 0.0, 1.0);
-    return vec4f(direct + around + m.emission, m.alpha);
+    // The clamps would hide a NaN, which must not pass for a colour.
+    let sum = dot(m.albedo + m.normal, vec3f(1.0)) + m.roughness + m.metallic + m.occlusion
+        + m.height;
+    return select(vec4f(direct + around + m.emission, m.alpha), vec4f(sum),
+        (bitcast<u32>(sum) & 0x7fffffffu) > 0x7f800000u);
 }
 
 fn toSrgb(light: vec3f) -> vec3f {

@@ -479,7 +479,11 @@ fn lit(at: Spot) -> vec4f {
         * params.sunLight;
     let around = ((1.0 - metallic) * albedo + gloss) * (0.25 + 0.1 * normal.y)
         * clamp(m.occlusion, 0.0, 1.0);
-    return vec4f(direct + around + m.emission, m.alpha);
+    // The clamps would hide a NaN, which must not pass for a colour.
+    let sum = dot(m.albedo + m.normal, vec3f(1.0)) + m.roughness + m.metallic + m.occlusion
+        + m.height;
+    return select(vec4f(direct + around + m.emission, m.alpha), vec4f(sum),
+        (bitcast<u32>(sum) & 0x7fffffffu) > 0x7f800000u);
 }
 
 fn toSrgb(light: vec3f) -> vec3f {
