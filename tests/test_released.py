@@ -1,4 +1,4 @@
-"""What 0.1.0 stored still opens: released/0.1.0 was written by it, and is never written again."""
+"""What each release stored still opens. Each wrote its folder in released/, once and for all."""
 
 import json
 import shutil
@@ -9,15 +9,16 @@ import shadergen
 from tests.helpers.sources import ROOT
 
 
-@pytest.fixture
-def project(folder):
-    shutil.copytree(ROOT / "tests/released/0.1.0", folder, dirs_exist_ok=True)
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def project(folder, request):
+    shutil.copytree(ROOT / "tests/released" / request.param, folder, dirs_exist_ok=True)
     return folder
 
 
 def test_its_goldens_pass(project):
     report = shadergen.run_tests()
-    assert (report.passed, len(report.results)) == (True, 12)
+    goldens = list(project.glob("golden/*"))
+    assert (report.passed, len(report.results)) == (True, 4 * len(goldens))
 
 
 def test_its_outputs_are_ours_to_replace_and_the_reflection_data_only_grows(project):
@@ -26,12 +27,12 @@ def test_its_outputs_are_ours_to_replace_and_the_reflection_data_only_grows(proj
     assert not any(each.difference for each in shadergen.build(check=True))
     for path, old in before.items():
         assert old.items() <= json.loads(path.read_bytes()).items()
-    assert len(before) == 8
+    assert len(before) >= 8
 
 
 def test_its_bake_and_its_drop_can_be_made_again(project):
-    raw = (project / "textures/ramp.raw").read_bytes()
-    assert [path.read_bytes() for path in shadergen.bake_project()] == [raw]
+    raw = next(project.glob("textures/*.raw")).read_bytes()
+    assert shadergen.bake_project()[0].read_bytes() == raw
     with (project / "addons/glow/README.md").open("a") as file:
         file.write("My own note.")
     statuses = {file.path.name: file.status for file in shadergen.drop_project()}
@@ -40,10 +41,12 @@ def test_its_bake_and_its_drop_can_be_made_again(project):
 
 
 @pytest.mark.parametrize("suffix", ["png", "exr", "dds", "ktx2", "npy"])
-def test_its_textures_can_be_sampled_and_replaced(project, suffix):
+def test_its_textures_can_be_sampled_and_as_a_projects_outputs_replaced(project, suffix):
     texture, field = project / f"textures/ramp.{suffix}", shadergen.bake("ramp.glsl", size=4)
     (reader := project / "reader.glsl").write_text(
         "uniform sampler3D t; vec4 field(vec3 p) { return texelFetch(t, ivec3(p * 4.0), 0); }"
     )
     assert (shadergen.bake(reader, size=4, parameters={"t": texture}) == field).all()
+    with (project / "shadergen.toml").open("a") as file:
+        file.write(f'[[bake]]\nsource = "ramp.glsl"\noutput = "textures/ramp.{suffix}"\n')
     shadergen.bake_to_file("ramp.glsl", texture, size=2)

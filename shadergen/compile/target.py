@@ -38,6 +38,8 @@ class Target:
     # Whether hosts have to bring a vertex shader; if so, its wrappers' vertex.jinja is one.
     vertex_shader: bool = False
     entry_points: Mapping[str, Mapping[str, str]] | None = None
+    # Whether its text gives the uniforms their defaults, so that a host need not set them.
+    has_defaults: bool = False
     # Whether the engine may convert colours to linear light on their way in.
     converts_colors: bool = False
     # What makes another language, or a binary, of the wrapped text. Both also take the stage.

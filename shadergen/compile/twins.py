@@ -81,4 +81,5 @@ def twin_target(
         validator=name,
         prefix=prefix,
         is_twin=True,
+        has_defaults=True,
     )

@@ -10,14 +10,31 @@ from shadergen.run.draws import Submission
 from shadergen.run.validation import validate
 from shadergen.support.errors import RunError, warn
 
-# The validator that reads a file just as it is written.
-_BY_SUFFIX = {".hpp": "cpp", ".cs": "csharp", ".js": "js"}
+# What Unity has defined by the time that it includes a node's file.
+_UNITY = "".join(
+    f"struct UnityTexture{kind} {{{{ Texture{kind} tex; SamplerState samplerstate; }}}};\n"
+    for kind in ("2D", "3D", "Cube")
+)
+# The validator that reads a file as it is written, and the smallest program that includes it.
+_BY_SUFFIX = {
+    ".hpp": ("cpp", "{}"),
+    ".cs": ("csharp", "{}"),
+    ".js": ("js", "{}"),
+    ".hlsl": ("glslang-hlsl", _UNITY + "{}void main() {{}}"),
+    ".ush": ("glslang-hlsl", "{}void main() {{}}"),
+    ".glsl": ("glslang", "#version 450 core\n{}void main() {{}}"),
+    ".gdshaderinc": ("godot", "shader_type spatial;\n{}"),
+}
+_LIBRARY = {"stage": "library"}
 _GODOTS_OWN = (".gd", ".gdshader", ".tres", ".tscn")
 
 
 def validate_drop(compiled: Sequence[tuple[Target, Shader]], draft: Draft, timeout: float) -> None:
     """A missing validator gets a warning, since the engine may be on another machine."""
-    checks = [*_shaders(compiled, timeout), *_files(draft.folder, timeout)]
+    checks = list(_files(draft.folder, timeout))
+    # Where the files themselves are read, the shaders in them need no check of their own.
+    read = {submission.validator for _, submission in checks} & {"godot", "glslang-hlsl"}
+    checks += (each for each in _shaders(compiled, timeout) if each[1].validator not in read)
     outcomes = validate([submission for _, submission in checks])
     for (name, _), outcome in zip(checks, outcomes, strict=True):
         if isinstance(outcome, RunError):
@@ -43,7 +60,8 @@ def _shaders(
 def _files(folder: Path, timeout: float) -> Iterator[tuple[str, Submission]]:
     paths = sorted(folder.iterdir())
     for path in (path for path in paths if path.suffix in _BY_SUFFIX):
-        text = path.read_text(encoding="utf-8")
-        yield path.name, Submission(_BY_SUFFIX[path.suffix], text, {}, timeout)
+        validator, host = _BY_SUFFIX[path.suffix]
+        text = host.format(path.read_text(encoding="utf-8"))
+        yield path.name, Submission(validator, text, _LIBRARY, timeout)
     for path in (path for path in paths if path.suffix in _GODOTS_OWN):
         yield path.name, Submission("godot", "", {"load": str(path)}, timeout)

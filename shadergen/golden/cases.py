@@ -12,6 +12,7 @@ from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load, require_entry
+from shadergen.jobs.maps import as_map
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
 from shadergen.project.model import FILE_NAME, Case, Project
@@ -58,7 +59,7 @@ class Survey:
             elif program.can_run or request.sources or case in project.cases:
                 _check(case, program)
                 declared.add(program)
-                kinds = [program.is_picture]
+                kinds = [program.is_picture and not case.map]
             else:
                 self.libraries.append(case.source)
                 continue
@@ -164,6 +165,8 @@ def _job(case: Case, program: Program | SourceError, request: Request) -> Job | 
         size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
         request = replace(request, size=size)
     with _naming(case):
+        if case.map:
+            program = as_map(program, replace(request, map=case.map), ".npy")
         try:
             return plan_job(program, request)
         except (SourceError, RunError, MissingToolError) as error:

@@ -146,7 +146,14 @@ class Job:
         }
         uniforms = {e["name"]: self._numbers(e, quantities) for e in reflection["uniforms"]}
         code, extent = shader.binary or shader.code, tuple(reflection.get("extent", extent))
-        return Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
+        draw = Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
+        return draw._replace(left_alone=self._left_alone(reflection))
+
+    def _left_alone(self, reflection: Reflection) -> frozenset[str]:
+        """Users get the defaults that are in the text, so those are the ones to run."""
+        unset = self.program.parameters.keys() - self.values.keys()
+        entries = reflection["uniforms"] if find_target(self.target).has_defaults else ()
+        return frozenset(e["name"] for e in entries if "role" not in e and e["parameter"] in unset)
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
         type_, count = NAMED[entry["type"]], len(entry["default"])

@@ -93,7 +93,8 @@ def _cases(table: dict[str, Any], root: Path) -> list[Case]:
     source = find_source(table["source"], root)
     if "name" in table and not _is_file_name(table["name"]):
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
-    case = Case(**{"name": source_name(source), **table, "source": source})
+    name = "-".join(filter(None, (source_name(source), table.get("map"))))
+    case = Case(**{"name": name, **table, "source": source})
     if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
     if "budget" in table and min(case.budget.values(), default=-1) < 0:

@@ -57,6 +57,7 @@ _SAVED = {
     "options": Key(_ANY_TABLE, "Template options, as for -D."),
 }
 _MIPMAPS = {"mipmaps": Key(_FLAG, "Whether textures get mipmaps.")}
+_MAP = {"map": Key(_TEXT._replace(choices=MAPS), "Which map of a material.")}
 _SOURCES = {"sources": Key(_TEXTS, "Files, patterns with *, and built-ins.")}
 BUDGET = Table(
     {
@@ -70,6 +71,7 @@ _CASE = Table(
         "name": Key(_TEXT, "The golden's name. Default: the source's."),
         **_SAVED,
         "time": Key(Either((_NUMBER, Many(_NUMBER))), "Seconds, or a list with a golden for each."),
+        **_MAP,
         "tolerance": Key(_NUMBER, "The largest error, as a share of the range. Default: 2/255."),
         "outliers": Key(_NUMBER, "The share of pixels that may be further off."),
         "budget": Key(BUDGET, "Limits on what `shadergen cost` reports."),
@@ -82,7 +84,7 @@ _BAKE = Table(
         "output": Key(_TEXT, "The file to write."),
         **_SAVED,
         **_MIPMAPS,
-        "map": Key(_TEXT._replace(choices=MAPS), "Which map of a material."),
+        **_MAP,
         "normals": Key(_TEXT._replace(choices=NORMALS), "Whether green is up or down."),
         "cube": Key(_FLAG, "Bake a 3D field or a sky in every direction."),
         "time": Key(_NUMBER, "Seconds. Default: 0."),

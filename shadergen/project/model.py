@@ -37,6 +37,8 @@ class Case(Saved):
     outliers: float = 0.0
     # The most instructions, registers or spills that any GPU's compiler may make of it.
     budget: Mapping[str, int] = field(default_factory=dict)
+    # The map of a material that it holds, in place of the swatch.
+    map: str | None = None
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ class Draw(NamedTuple):
     passes: "tuple[Draw, ...]" = ()
     frames: int = 0
     film: Film | None = None
+    # The uniforms that a host would leave at the defaults in the shader's text.
+    left_alone: frozenset[str] = frozenset()
 
     @property
     def continues(self) -> bool:
@@ -71,6 +73,11 @@ class Draw(NamedTuple):
     @property
     def values(self) -> list[tuple[dict[str, Any], Numbers]]:
         return [(entry, self.uniforms[entry["name"]]) for entry in self.reflection["uniforms"]]
+
+    @property
+    def changes(self) -> list[tuple[dict[str, Any], Numbers]]:
+        """The values, for a runtime that honours the text's defaults."""
+        return [each for each in self.values if each[0]["name"] not in self.left_alone]
 
     def clocked(self, frame: int) -> Iterator[tuple[dict[str, Any], Numbers]]:
         """The uniforms that follow the clock, and their numbers in that frame."""

@@ -82,7 +82,10 @@ def _program(code: str, vertex_shader: str | None) -> Any:
 
 
 # The slabs of a bake share one program.
-_last_program = lru_cache(maxsize=1)(_program)
+@lru_cache(maxsize=1)
+def _last_program(code: str, vertex_shader: str | None, _left_alone: frozenset[str]) -> Any:
+    """A program remembers its uniforms, so it serves again only if the same ones are set."""
+    return _program(code, vertex_shader)
 
 
 class _Stage:
@@ -95,7 +98,7 @@ class _Stage:
 
         context, reflection = _context(), draw.reflection
         self._draw, self._program = draw, program
-        self.write(draw.values)
+        self.write(draw.changes)
         self._inputs = []
         for unit, entry in enumerate(reflection["textures"]):
             if (uniform := program.get(entry["name"], None)) is not None:
@@ -151,7 +154,8 @@ class _Scene:
             program = compiled(str(each.code), each.reflection.get("vertex_shader"))
             return _Stage(each, program, outputs, cleanup)
 
-        self._picture, self._frames = stage(draw, _last_program, 1), 0
+        self._picture = stage(draw, lambda *texts: _last_program(*texts, draw.left_alone), 1)
+        self._frames = 0
         self._passes = {each.reflection["name"]: stage(each, _program, 2) for each in draw.passes}
         cleanup.callback(_idle_framebuffer().use)
         self._mipmapped = set(filter(draw.is_mipmapped, self._passes))
@@ -165,7 +169,7 @@ class _Scene:
                 if name in self._mipmapped:
                     drawn.build_mipmaps()
         self._frames = draw.frames
-        self._picture.write(draw.values)
+        self._picture.write(draw.changes)
         return bytes(self._picture.run(draw.frames - 1, self._passes).read())
 
 

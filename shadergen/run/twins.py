@@ -50,13 +50,15 @@ def _runner(draw: Draw) -> str:
         f"twins/{reflection['target']}/runner.jinja",
         space=reflection.get("namespace"),
         function=function["name"],
-        uniforms=[(u["name"], _type(u["type"], u.get("length"))) for u in reflection["uniforms"]],
+        uniforms=[(u["name"], _type(u["type"], u.get("length"))) for u, _ in draw.changes],
         parameters=parameters,
         returns=returns,
         results=results,
         result_words=sum(type_.size for type_ in results),
         count=count,
         starts_afresh=starts_afresh,
+        # Godot takes too long to load a script anew for each call.
+        resets=re.findall(r"^static var (\w+)", str(draw.code), re.M) if starts_afresh else [],
     )
 
 
@@ -96,8 +98,7 @@ class Toolchain(ABC):
         )
 
     def _run(self, draw: Draw) -> None:
-        entries = draw.reflection["uniforms"]
-        uniforms = b"".join(pack(each["type"], draw.uniforms[each["name"]]) for each in entries)
+        uniforms = b"".join(pack(entry["type"], numbers) for entry, numbers in draw.changes)
         with self._scenes.of(draw) as runner:
             given, results = runner.with_name("input"), runner.with_name("output")
             given.write_bytes(uniforms + _calls(draw).arguments)

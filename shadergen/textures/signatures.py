@@ -38,13 +38,15 @@ _MARKS = {
 # How the files start that shadergen wrote without a mark, up to 0.2.0. Others' may start so too.
 _UNMARKED = {".png": _PNG % b"?", ".npy": _NPY, ".dds": rb"DDS .{28}\0{44}.{8}DX10", ".raw": b""}
 _TEXT = re.compile(rb"[^\0-\x08\x0e-\x1f]*[ -~]{4}\s*\n")
+# A word or two that hold a file's place. No image fits into so few bytes.
+_STUB = re.compile(rb"[ -~]{,32}")
 _LFS_POINTER = b"version https://git-lfs"
 _EXR_ATTRIBUTES = """channels compression dataWindow displayWindow lineOrder pixelAspectRatio
     screenWindowCenter screenWindowWidth type""".split()
 
 
 def is_replaceable(path: Path, *, is_listed: bool = False) -> bool:
-    """True if the file is missing, empty, a pointer of Git LFS, or written by shadergen.
+    """True if the file is missing, a stub, a pointer of Git LFS, or written by shadergen.
 
     `is_listed`: the project names it as the output of a bake, so it need not have a mark.
     """
@@ -53,9 +55,10 @@ def is_replaceable(path: Path, *, is_listed: bool = False) -> bool:
         return True
     with real.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    if not head or _TEXT.fullmatch(head):
-        is_placeholder = not head or head.startswith(_LFS_POINTER)
-        return is_placeholder or (suffix == ".raw" and _is_recorded(real))
+    if head.startswith(_LFS_POINTER) or (_STUB.fullmatch(head) and real.suffix.lower() == suffix):
+        return True
+    if _TEXT.fullmatch(head):
+        return suffix == ".raw" and _is_recorded(real)
     if is_listed and suffix in _UNMARKED and re.match(_UNMARKED[suffix], head, re.DOTALL):
         return True
     if suffix in _MARKS:

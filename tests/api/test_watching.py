@@ -30,6 +30,16 @@ def test_watch_follows_includes_errors_and_new_files(write, folder):
                     wait_for("a.frag: valid")  # one save can cause two builds
             write("shaders/b.glsl", GRADIENT)
             wait_for("b.frag: valid")
+            (folder / "shaders").rename(folder / "away")
+            wait_for("error")
+            (folder / "away").rename(folder / "shaders")
+            wait_for("b.frag: valid")
+            write(
+                "shadergen.toml", 'sources = ["shaders/**/*.glsl"]\ntargets = ["gles300", "wgsl"]'
+            )
+            wait_for("b.wgsl: valid")
+            write("shaders/new/deep/c.glsl", GRADIENT)
+            wait_for("c.frag: valid")
         finally:
             process.terminate()
             reader.join()

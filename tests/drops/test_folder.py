@@ -1,5 +1,8 @@
 """Dropping again."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import shadergen
@@ -106,3 +109,26 @@ def test_the_project_lists_drops(command, write, folder, monkeypatch):
     monkeypatch.chdir("shaders")
     assert command("drop").returncode == 0
     assert '"default": [0.125]' in (folder / "web/glow.js").read_text()
+
+
+def test_names_in_another_script_stay_apart(write, folder):
+    for name, value in (("雲", "0.123"), ("空", "0.456")):
+        source = write(f"{name}.glsl", f"vec4 effect(Inputs i) {{ return vec4({value}); }}")
+        shadergen.drop("webgl", [source], "out")
+    texts = "".join(path.read_text("utf-8") for path in folder.glob("out/*.js"))
+    assert "0.123" in texts and "0.456" in texts
+
+
+def test_a_source_does_not_replace_the_files_of_another(write):
+    library = "float f(float x) { return x; }"
+    shadergen.drop("webgl", [write("café.glsl", library)], "out")
+    with pytest.raises(shadergen.UsageError, match="would replace the files of 'café'"):
+        shadergen.drop("webgl", [write("cafe.glsl", library)], "out")
+
+
+def test_drops_at_once_keep_each_others_records(write, folder, command):
+    sources = [write(f"own{n}.glsl", "float f(float x) { return x; }") for n in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda source: command("drop", "webgl", source, "-o", "out"), sources))
+    recorded = json.loads((folder / "out/.shadergen-drop.json").read_text())["files"]
+    assert {f"own{n}.js" for n in range(4)} <= recorded.keys()

@@ -79,7 +79,7 @@ def test_a_fault_in_a_statement(error, body, complaint):
     [
         ("attribute vec3 position;", "vertex shader"),
         (shadertoy("") + shadertoy(""), "for several tabs"),
-        ("vec2 mainSound(int n, float t) { return vec2(t); }", "no sound, VR or cube"),
+        ("vec2 mainSound(int n, float t) { return vec2(t); }", "no sound or VR passes"),
         ("void mainImage(vec4 c) {}", "an entry point is one of"),
         ("uniform sampler2DArray s;", "sampler2DArray is not supported"),
         ("uniform float x = iTime;", "finite constant"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -165,25 +166,62 @@ def test_other_media_name_the_setting_that_fills_them(saved):
         shadergen.generate(path, "wgsl")
 
 
-BLANK = shadertoy("")
+BLANK, READER = shadertoy(""), shadertoy(f"c = {FETCH} + 0.25;")
+
+
+def test_what_the_code_never_reads_is_ignored(saved):
+    unread = channel(0, "buffer", "C"), channel(1, "video", "x"), channel(2, "buffer", "A")
+    path = saved(toy(image=(shadertoy("c.r = 0.5;"), *unread), A="broken"))
+    with warnings.catch_warnings(action="error"):
+        assert shadergen.render(path, size=1)[0, 0, 0] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("document", "message"),
+    [
+        (toy(image=(READER, channel(0, "buffer", "C"))), "Buffer C is read but has been deleted"),
+        (toy(image=shadertoy("c = vec4(0.25);"), sound="vec2 mainSound"), "Sound"),
+    ],
+)
+def test_a_deleted_buffer_is_zero_and_the_sound_is_left_out(saved, document, message):
+    with pytest.warns(shadergen.ShaderWarning, match=message):
+        assert shadergen.render(saved(document), size=1)[0, 0, 0] == 0.25
+
+
+@pytest.mark.parametrize("kind", ["video", "webcam", "music", "musicstream", "mic"])
+def test_a_live_channel_is_a_texture_to_set(saved, kind):
+    path = saved(toy(image=(READER, channel(0, kind, "x"))))
+    with pytest.raises(shadergen.SourceError, match="--set iChannel0=FILE"):
+        shadergen.render(path, size=1)
+    given = {"iChannel0": np.full((1, 1), 0.5)}
+    assert shadergen.render(path, size=1, parameters=given)[0, 0, 0] == 0.75
+
+
+def test_main_image_may_be_a_macro(saved):
+    path = saved(toy(image="#define mainImage(c, p) c = vec4(p / iResolution.xy, 0, 1)\n"))
+    assert shadergen.render(path, size=(2, 1))[0, :, 0].tolist() == [0.25, 0.75]
+
+
+def test_cube_a_is_drawn_after_the_buffers(saved):
+    cube = f"void mainCubemap(out vec4 c, vec2 p, vec3 o, vec3 way) {{ c = way.xyzz * {FETCH.replace('(p)', '(0)')}; }}"
+    own = channel(0, "cubemap", "/media/previz/cubemap00.png")
+    document = toy(
+        image=(shadertoy("c = texture(iChannel0, vec3(2, 3, 6));"), own),
+        cubemap=(cube, channel(0, "buffer", "A")),
+        A=shadertoy("c = vec4(0.7);"),
+    )
+    pixels = shadergen.render(saved(document), size=1)
+    assert pixels[0, 0, :3] == pytest.approx([0.2, 0.3, 0.6], abs=0.002)
 
 
 @pytest.mark.parametrize(
     ("document", "message"),
     [
         (
-            toy(image=(BLANK, channel(0, "buffer", "A")), common="\n", A=shadertoy("\n oops;")),
+            toy(image=(READER, channel(0, "buffer", "A")), common="\n", A=shadertoy("\n oops;")),
             "toy.json (Buffer A):4:2: error: no variable named 'oops'",
         ),
         (toy(image=BLANK, common="\r\n\r\nint x = ;"), "toy.json (Common):3:9: error"),
-        (
-            toy(image=(BLANK, channel(1, "buffer", "C"))),
-            "iChannel1 of Image reads Buffer C, which is missing",
-        ),
-        (toy(image=BLANK, sound=""), "the Sound tab is not supported"),
-        (toy(image=BLANK, cubemap=""), "the Cube A tab is not supported"),
-        (toy(image=(BLANK, channel(0, "video", "x"))), "iChannel0 of Image reads a video"),
-        (toy(image=(BLANK, channel(0, "musicstream", "x"))), "iChannel0 of Image reads sound"),
         (
             toy(image="void mainVR(out vec4 c, vec2 p, vec3 a, vec3 b) {}"),
             "(Image):1:6: error: mainVR() is not supported",

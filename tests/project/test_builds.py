@@ -57,7 +57,9 @@ def test_only_what_was_read_rebuilds(folder, generator, name):
 @pytest.mark.parametrize("tool", ["make", "ninja"])
 def test_a_source_and_its_include_may_have_awkward_names(write, folder, tool):
     line = "shadergen build 50%.glsl -t gles300 -o out --depfile a.d"
-    write("Makefile", f"out/gles300/50\\%.frag:\n\t{line}\n-include a.d\n")
+    write(
+        "Makefile", f"all: out/gles300/50%.frag\nout/gles300/50\\%.frag:\n\t{line}\n-include a.d\n"
+    )
     rule = f"rule sg\n  command = {line}\n  depfile = a.d\n"
     write("build.ninja", f"{rule}build out/gles300/50%.frag out/gles300/50%.json: sg\n")
     write("50%.glsl", '#include "it\'s R&D.glsl"\nvec4 effect(Inputs i) { return vec4(A); }')

@@ -93,3 +93,17 @@ def test_a_wrapper_is_confined(write, text):
     write("f.jinja", f"\n{text}")
     with pytest.raises(shadergen.SourceError, match=r"^f.jinja:2:1: error"):
         shadergen.generate("sky-clouds", "wgsl")
+
+
+def test_a_cases_name_may_have_combining_marks(write, folder):
+    write("shadergen.toml", '[[case]]\nsource = "noise-2d"\nname = "बादल"\nsize = 8\n')
+    assert shadergen.run_tests(targets=["gles300"], update=True).passed
+    assert (folder / "golden/बादल.npy").exists()
+
+
+def test_two_bakes_cannot_share_an_output(write, folder):
+    bake = '[[bake]]\nsource = "noise-2d"\noutput = "{}"\n'
+    write("shadergen.toml", bake.format("a.png") + bake.format("./A.png"))
+    with pytest.raises(shadergen.UsageError, match=r"two \[\[bake]] entries"):
+        shadergen.bake_project()
+    assert not list(folder.glob("*.png"))

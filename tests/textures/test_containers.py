@@ -109,7 +109,10 @@ def test_png(folder, format_, mode):
     source = drops.grain(folder, 2)
     shadergen.bake_to_file(source, "a.png", size=(7, 6), format=format_)
     image, texels = Image.open("a.png"), stored(source, (7, 6), format_)
-    assert (image.mode, image.info) == (mode, {"shadergenField": f"7x6 {format_}"})
+    assert (image.mode, image.info) == (
+        mode,
+        {"Software": "shadergen", "shadergenField": f"7x6 {format_}"},
+    )
     assert np.array_equal(np.atleast_3d(image)[..., : texels.shape[-1]], texels)
 
 

@@ -84,13 +84,10 @@ def test_a_photo_is_turned_as_its_exif_data_says(folder):
     assert np.abs(sampled("photo.jpg")[::-1, :, :3] * 255 - turned).max() < 2.1
 
 
-@pytest.mark.parametrize(
-    ("suffix", "old", "new"),
-    [("ktx2", b"shadergen", b"otherwise"), ("dds", b"\x0f\x10\0\0", b"\x0f\x10\2\0")],
-)
-def test_a_container_from_another_writer_stands_upright(folder, suffix, old, new):
+@pytest.mark.parametrize("suffix", ["ktx2", "dds"])
+def test_a_container_from_another_writer_stands_upright(folder, suffix):
     write_slabs(path := folder / f"a.{suffix}", [PIXELS], Layout((12, 8), "rgba8"))
-    path.write_bytes(path.read_bytes().replace(old, new, 1))
+    path.write_bytes(path.read_bytes().replace(b"shadergen", b"otherwise", 1))
     assert np.array_equal(np.rint(sampled(path) * 255), PIXELS[::-1])
 
 

@@ -32,10 +32,9 @@ vec4 passTexel(sampler2D state, ivec2 texel, ivec3 area, bool isPacked) {
 		ivec2 second = first + area.xy + (area.xy & ivec2(1));
 		mat4 quarters = mat4(value, texelFetch(state, ivec2(second.x, first.y), 0),
 			texelFetch(state, ivec2(first.x, second.y), 0), texelFetch(state, second, 0));
-		mat4 value2 = transpose(quarters) * 255.0;
-		mat4 bytes = mat4(value2[0] + 0.5, value2[1] + 0.5, value2[2] + 0.5, value2[3] + 0.5);
-		value = uintBitsToFloat(uvec4(bytes[0]) | (uvec4(bytes[1]) << 8u)
-			| (uvec4(bytes[2]) << 16u) | (uvec4(bytes[3]) << 24u));
+		mat4 bytes = transpose(quarters) * 255.0;
+		value = uintBitsToFloat(uvec4(bytes[0] + 0.5) | (uvec4(bytes[1] + 0.5) << 8u)
+			| (uvec4(bytes[2] + 0.5) << 16u) | (uvec4(bytes[3] + 0.5) << 24u));
 	}
 	return all(lessThan(uvec2(texel), uvec2(area.xy))) ? value : vec4(0.0);
 }

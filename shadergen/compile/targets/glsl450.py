@@ -14,6 +14,7 @@ TARGET = Target(
     Glsl450Printer,
     runtime="opengl",
     validator="glslang",
+    has_defaults=True,
     library_host="#version 450 core\n{}void main() {{}}\n",
     vertex_shader=True,
     computes_pictures=True,

@@ -53,6 +53,7 @@ TARGET = Target(
     validator="godot",
     library_host="shader_type canvas_item;\n{}",
     exact_floats=False,
+    has_defaults=True,
     converts_colors=True,
     top_down=True,
     entry_points={"fragment": {"fragment": "fragment"}},

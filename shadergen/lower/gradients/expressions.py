@@ -38,6 +38,8 @@ class Carried(NamedTuple):
 class Library(Protocol):
     influence: Influence
     overflow: Overflow
+    # The functions whose bodies are the source's own, and not still to be written.
+    authored: Collection[Callee]
 
     def sequenced(self, callee: Callee) -> Function: ...
 
@@ -143,12 +145,16 @@ class ExpressionWriter(TangentStorage):
         given |= {leaf: self._tangent(leaf) for leaf in inside if leaf[0].storage in GLOBAL_STORAGE}
         given = {leaf: tangent for leaf, tangent in given.items() if tangent is not STILL}
         if (position := self._chain_position(function, given, wanted)) is not None:
-            self._received.add(slope := nodes.temporary("slope", call.callee.types[position]))
-            do.lines.append(tree.Declare(slope, None))
             gradient = self._library.gradient(call.callee, position)
+            self._received.add(slope := nodes.temporary("slope", gradient.types[-1]))
+            do.lines.append(tree.Declare(slope, None))
             made = nodes.call(gradient, *call.operands, nodes.name(slope))
             value = do.declared(made, f"{call.callee.name}Value")
-            return value, {(): do.chained(nodes.name(slope), *given.values())}
+            if call.type is FLOAT:
+                return value, {(): do.chained(nodes.name(slope), *given.values())}
+            ways = do.along_axes(call.callee.types[position], *given.values())
+            lanes = [nodes.binary("*", nodes.name(slope), way) for way in ways]
+            return value, {(): do.from_axes(call.type, lanes)}
 
         callee = call.callee
         carried: Sequence[Carried] = ()
@@ -193,11 +199,13 @@ class ExpressionWriter(TangentStorage):
         self, function: Function, given: Collection[Leaf], wanted: frozenset[Leaf]
     ) -> int | None:
         """The one argument by which the call's own gradient serves best, if there is one."""
-        if len(given) != 1 or wanted != {(RESULT, ())} or function.callee.returns is not FLOAT:
+        if len(given) != 1 or wanted != {(RESULT, ())}:
             return None
         ((variable, _),) = given
         if variable.storage != "in" or variable.type.kind not in ("scalar", "vector"):
             return None
         position = function.parameters.index(variable)
         is_known = position == 0 and function.gradient
+        if function.callee.returns is not FLOAT:
+            return 0 if is_known and function.gradient in self._library.authored else None
         return position if is_known or variable.type.rows <= self._do.axes else None

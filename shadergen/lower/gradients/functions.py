@@ -59,6 +59,9 @@ def write_gradients(module: Module, roots: Collection[Callee], *, across_texels:
 class _Writer:
     def __init__(self, module: Module, across_texels: bool) -> None:
         self.functions = {function.callee: function for function in module.functions}
+        self.authored: Collection[Callee] = {
+            f.callee for f in module.functions if not f.differentiates
+        }
         # New functions, by the one that each comes from.
         self.added: dict[Callee, list[Function]] = {}
         self.helpers = Helpers()
