@@ -153,8 +153,8 @@ class ExpressionWriter(TangentStorage):
             if call.type is FLOAT:
                 return value, {(): do.chained(nodes.name(slope), *given.values())}
             ways = do.along_axes(call.callee.types[position], *given.values())
-            lanes = [nodes.binary("*", nodes.name(slope), way) for way in ways]
-            return value, {(): do.from_axes(call.type, lanes)}
+            rates = [nodes.binary("*", nodes.name(slope), way) for way in ways]
+            return value, {(): do.from_axes(call.type, rates)}
 
         callee = call.callee
         carried: Sequence[Carried] = ()
