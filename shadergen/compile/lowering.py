@@ -12,7 +12,7 @@ from shadergen.compile.variant import Variant
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
 from shadergen.ir.types import Value
-from shadergen.lower import samplers
+from shadergen.lower import samplers, samplings
 from shadergen.lower.blocks import BlockPlan, plan_blocks
 from shadergen.lower.colors import decode_colors
 from shadergen.lower.constant_globals import promote_unwritten
@@ -58,7 +58,7 @@ def _needs_fragment_stage(program: Program) -> bool:
 
 
 def _needs_pixels(module: Module) -> bool:
-    explicit = samplers.lower_samplers(prune(module), samplers.Abilities(implicit_level=False))
+    explicit = samplers.lower_samplers(prune(module), samplings.Abilities(implicit_level=False))
     return uses_derivatives(explicit) or uses_discard(explicit)
 
 
@@ -123,8 +123,12 @@ def target_passes(
     program: Program, target: Target, stage: str, defaults: Mapping[str, Value], size: Size
 ) -> Iterator[Pass]:
     yield partial(set_defaults, values=defaults, size=size)
-    if program.passes or program.is_state:
-        yield partial(samplers.filter_passes_by_hand, abilities=target.samplers)
+    if target.samplers.may_decode:
+        yield samplings.ask_about_decoding
+    if program.passes or program.is_state or target.samplers.unfiltered:
+        yield partial(samplings.filter_by_hand, abilities=target.samplers)
+    if target.samplers.pictures_top_down:
+        yield partial(samplings.turn_textures, abilities=target.samplers)
     yield partial(samplers.lower_samplers, abilities=target.samplers)
     surface = program.interface.surface
     is_upright_map = surface and "upright" in surface.encoding

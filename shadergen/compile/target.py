@@ -8,7 +8,7 @@ from shadergen.compile.pipeline import Pass
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import Printer
 from shadergen.ir.tree import Module
-from shadergen.lower import samplers
+from shadergen.lower import samplings
 from shadergen.support.diagnostics import Diagnostic
 
 
@@ -19,7 +19,7 @@ class Target:
     wrappers: str
     # By stage: fragment, compute or library; or, for an engine's materials, surface.
     extensions: Mapping[str, str]
-    samplers: samplers.Abilities
+    samplers: samplings.Abilities
     passes: tuple[Pass, ...]
     printer: Callable[[Module, Placement], Printer]
     # Keys of the tables in run/runtimes.py and run/validation.py; empty if there is none.

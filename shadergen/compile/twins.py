@@ -8,7 +8,7 @@ from shadergen.compile.target import Target
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import Printer
 from shadergen.ir.tree import Callee, Module
-from shadergen.lower import samplers, sequencing
+from shadergen.lower import samplings, sequencing
 from shadergen.lower.constructors import simplify_constructors
 from shadergen.lower.cpu_integers import wrap_integers
 from shadergen.lower.cpu_limits import refuse_gpu_features
@@ -74,7 +74,7 @@ def twin_target(
         name,
         f"twins/{name}",
         dict.fromkeys(("fragment", "library"), extension),
-        samplers.Abilities(),
+        samplings.Abilities(),
         passes,
         printer,
         runtime=name,

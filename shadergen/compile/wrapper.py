@@ -1,9 +1,10 @@
 """Put the printed code into a wrapper: the target's own, or one of the user's."""
 
 import re
+from functools import partial
 from typing import Any
 
-from shadergen.analysis.features import uses_derivatives
+from shadergen.analysis.features import reads_clock, uses_derivatives
 from shadergen.compile.shader import NOTICE
 from shadergen.compile.target import Target
 from shadergen.compile.variant import Variant
@@ -49,6 +50,7 @@ def wrap(
         **variables,
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
         derivatives=uses_derivatives(module),
+        reads_clock=partial(reads_clock, program),
         variant=variant,
         output=program.interface.output,
         surface=program.interface.surface,

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from shadergen.analysis.features import inputs_read
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
@@ -35,7 +37,7 @@ from shadergen.jobs.request import Request
 from shadergen.jobs.texture_files import Progress, write_field
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
-from shadergen.support.errors import UsageError, warn
+from shadergen.support.errors import SourceError, UsageError, warn
 from shadergen.support.formats import FORMATS, UNCOMPRESSED, require_format
 from shadergen.support.paths import TEMPLATES, display
 from shadergen.support.reflection import Reflection
@@ -76,6 +78,10 @@ class Item:
             name.startswith("sun") for each in programs for name in each.interface.scene_inputs
         )
 
+    @property
+    def follows_position(self) -> bool:
+        return "position" in inputs_read(self.program)
+
     def shader(self, target: str | Target, view: str = "") -> Shader:
         values: Mapping[str, Value] = self.bound.values
         program = replace(self.program, name=self.name) if self.shows else self.program
@@ -86,6 +92,22 @@ class Item:
         )
         self.note(target, shader)
         return shader
+
+    def unfiltered(self, target: Target, view: str = "") -> Shader | None:
+        """The shader for a device that cannot filter 32-bit floats, if it needs one of its own."""
+        floats = {n for n, asset in self.textures.items() if asset.layout.format.endswith("32f")}
+        programs = (self.program, *self.program.passes)
+        readers = (uniform.parameter for each in programs for uniform in each.module.uniforms)
+        if not any(
+            (each.feed.format == "rgba32f" if each.feed else each.name in floats)
+            for each in readers
+            if each.sampling and each.sampling.filter != "nearest"
+        ):
+            return None
+        abilities = replace(target.samplers, unfiltered=frozenset(floats))
+        with suppress(SourceError):  # such a device will say what it lacks
+            return self.shader(replace(target, samplers=abilities), view)
+        return None
 
     def pass_file(self, reflection: Reflection) -> str:
         return f"{self.name}{PASS_MARK}{reflection['name']}{Path(reflection['file']).suffix}"
@@ -135,18 +157,21 @@ class Asset:
     def is_volume(self) -> bool:
         return len(self.layout.size) == 3
 
-    def write(self, path: Path, progress: Progress | None = None) -> None:
-        layout = self.layout
-        if self.field and self.field.format == layout.format:
+    def write(self, path: Path, progress: Progress | None = None, *, upright: bool = False) -> None:
+        """`upright`: a 2D texture gets its top row first."""
+        upright &= not self.is_volume and self.layout.faces == 1
+        layout = self.layout._replace(is_upright=upright)
+        if self.field and self.field.format == layout.format and not upright:
             written = on_any_runtime(
                 self._job(), lambda job: write_field(job, path, layout, progress)
             )
             self._settle(written.format)
-            if written.loss:
-                warn(f"{self.name}: {written.loss}")
+            loss = written.loss
         else:
-            texels = self.texels()
-            write_slabs(path, texels, layout._replace(format=self.layout.format))
+            texels = [each[:: -1 if upright else 1] for each in self.texels()]
+            loss = write_slabs(path, texels, layout._replace(format=self.layout.format))
+        if loss:
+            warn(f"{self.name}: {loss}")
 
     def texels(self) -> Sequence[Texels]:
         if not self.field:

@@ -44,7 +44,10 @@ class Draft:
         return path
 
     def write(self, name: str, content: str | bytes) -> None:
-        self.path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        """Several sources may each ask for a file that they share."""
+        data, path = content.encode() if isinstance(content, str) else content, self.folder / name
+        if not (path.is_file() and name.startswith("shadergen") and path.read_bytes() == data):
+            self.path(name).write_bytes(data)
 
     def render(self, name: str, template: str, /, **variables: object) -> None:
         self.write(name, templates.render(f"drops/{template}", **variables).strip("\n") + "\n")

@@ -4,7 +4,7 @@ import base64
 from dataclasses import replace
 from functools import partial
 
-from shadergen.analysis.features import uses_discard
+from shadergen.analysis.features import reads_clock, uses_discard
 from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
@@ -12,27 +12,30 @@ from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import following
 from shadergen.lower.prune import prune
-from shadergen.run.godot_wiring import scripts, wiring
+from shadergen.run.godot_wiring import script, wiring
 from shadergen.support.formats import FORMATS
 
-_SURFACE = replace(
-    find_target("godot"), wrappers="drops/godot", extensions={"surface": ".gdshaderinc"}
+# An export of chosen resources follows neither `#include` nor `extends`, so no material has them.
+_GODOT = find_target("godot")
+_FLAT = replace(
+    _GODOT, wrappers="drops/godot", samplers=replace(_GODOT.samplers, fields_top_down=True)
 )
+_SURFACE = replace(_FLAT, extensions={"surface": ".gdshaderinc"})
 _IMAGE_FORMATS = {
-    "r8": {"name": "Red8", "number": 2},
-    "rg8": {"name": "RedGreen", "number": 3},
-    "rgba8": {"name": "RGBA8", "number": 5},
-    "r16f": {"name": "RHalf", "number": 12},
-    "rg16f": {"name": "RGHalf", "number": 13},
-    "r32f": {"name": "RFloat", "number": 8},
-    "rgba16f": {"name": "RGBAHalf", "number": 15},
-    "rgba32f": {"name": "RGBAFloat", "number": 11},
+    "r8": "Red8",
+    "rg8": "RedGreen",
+    "rgba8": "RGBA8",
+    "r16f": "RHalf",
+    "rg16f": "RGHalf",
+    "r32f": "RFloat",
+    "rgba16f": "RGBAHalf",
+    "rgba32f": "RGBAFloat",
 }
 
 
 def fill(contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
-        draft.write(f"{library.name}.gdshaderinc", library.shader("godot").code)
+        draft.write(f"{library.name}.gdshaderinc", library.shader(_FLAT).code)
     for picture in contents.pictures:
         if picture.surface:
             _draft_lit(picture, draft)
@@ -40,26 +43,28 @@ def fill(contents: Contents, draft: Draft) -> None:
             _draft_picture(picture, contents, draft)
     for asset in contents.assets:
         if _file(asset).endswith(".dds"):
-            asset.write(draft.path(_file(asset)))
+            asset.write(draft.path(_file(asset)), upright=True)
         else:
             _draft_resource(asset, draft)
-    has_passes = any(picture.program.passes for picture in contents.pictures)
-    for name, text in list(scripts().items())[: bool(contents.pictures) + has_passes]:
-        draft.write(name, text)
-    if has_passes:
-        draft.copy("godot/shadergen_rect.gd")
     twins = draft_twins(contents, "gdscript", draft)
     draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file, twins=twins)
 
 
 def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None:
+    is_sky, kind = stem == f"{item.name}_sky", "passes" if shader.passes else "material"
+    is_on_mesh = shader.reflection["stage"] == "surface" and not is_sky
+    draft.write(f"shadergen_{kind}.gd", script(kind))
+    if needs_rest_pose := is_on_mesh and item.follows_position:
+        draft.copy("godot/shadergen_rest_pose.gd")
     draft.render(
         f"{stem}.tres",
         "godot/material.tres.jinja",
         stem=stem,
         item=item,
         reflection=shader.reflection,
-        is_sky=stem == f"{item.name}_sky",
+        is_sky=is_sky,
+        reads_clock=reads_clock(item.program),
+        needs_rest_pose=needs_rest_pose,
         file=_file,
         following=following,
         wiring=wiring,
@@ -69,14 +74,14 @@ def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None
 def _draft_lit(item: Item, draft: Draft) -> None:
     shader = item.shader(_SURFACE)
     draft.write(f"{item.name}.gdshaderinc", shader.code)
-    draft.render(f"{item.name}.gdshader", "godot/lit.gdshader.jinja", item=item)
+    draft.render(f"{item.name}.gdshader", "godot/lit.gdshader.jinja", item=item, code=shader.code)
     _draft_material(item.name, item, shader, draft)
     draft.render(f"{item.name}_demo.tscn", "godot/lit_demo.tscn.jinja", item=item)
 
 
 def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
     name, material = picture.name, partial(_draft_material, draft=draft)
-    flat = picture.shader("godot")
+    flat = picture.shader(_FLAT)
     draft.write(f"{name}.gdshader", flat.code)
     material(name, picture, flat)
     for each in flat.passes:
@@ -86,7 +91,12 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
     if not picture.shows:
         surface = picture.shader(_SURFACE)
         draft.write(f"{name}.gdshaderinc", surface.code)
-        draft.render(f"{name}_spatial.gdshader", "godot/spatial.gdshader.jinja", item=picture)
+        draft.render(
+            f"{name}_spatial.gdshader",
+            "godot/spatial.gdshader.jinja",
+            item=picture,
+            code=surface.code,
+        )
         material(f"{name}_spatial", picture, surface)
     if is_plain:
         draft.render(
@@ -105,6 +115,8 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
             inputs=dome.program.interface.scene_inputs,
         )
         material(f"{name}_sky", dome, sky)
+    if flat.passes:
+        draft.copy("godot/shadergen_rect.gd")
     scene = "rect" if flat.passes else "demo"
     draft.render(f"{name}_demo.tscn", f"godot/{scene}.tscn.jinja", item=picture, has_sky=has_sky)
 
@@ -121,9 +133,10 @@ def _file(asset: Asset) -> str:
 def _draft_resource(asset: Asset, draft: Draft) -> None:
     """A volume has an image for each slice of each level; a 2D texture, one for all levels."""
     layout, raw = asset.layout, draft.path("levels.raw")
-    asset.write(raw)
+    asset.write(raw, upright=True)
     shapes = [(*layout.size, -1)]
     if asset.is_volume:
+        draft.copy("godot/shadergen_volume.gd")
         texel = FORMATS[layout.format].texel_bytes
         shapes = [(w, h, w * h * texel) for w, h, depth in layout.level_sizes for _ in range(depth)]
     with raw.open("rb") as file:

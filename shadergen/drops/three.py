@@ -16,15 +16,21 @@ from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.support.reflection import Reflection
 
+
+def _with_decoding(target: Target) -> Target:
+    return replace(target, samplers=replace(target.samplers, may_decode=True))
+
+
 # three.js states the version and the precisions.
 _PRECISIONS = "".join(f"precision highp {each};\n" for each in ("float", "sampler3D"))
 _GLES = find_target("gles300")
 _GLES = replace(_GLES, library_host=_GLES.library_host.replace("{}", _PRECISIONS + "{}", 1))
+_GLES = _with_decoding(_GLES)
 LIBRARIES = replace(
     _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
 )
 PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={"surface": ".frag"})
-RUNTIME = ("three-common", "three-nodes", "three-passes")
+RUNTIME: tuple[str, ...] = ("three-common", "three-nodes", "three-passes")
 Render = Callable[..., None]
 
 
@@ -46,7 +52,7 @@ def _for_nodes(target: Target) -> Target:
 
 
 # WebGPURenderer falls back on WebGL 2.
-_NODES = (_for_nodes(find_target("wgsl")), _for_nodes(_GLES))
+_NODES = (_for_nodes(_with_decoding(find_target("wgsl"))), _for_nodes(_GLES))
 
 
 def _private(target: Target, item: Item) -> Target:
@@ -55,8 +61,11 @@ def _private(target: Target, item: Item) -> Target:
 
 def _parts(item: Item, targets: Sequence[Target]) -> list[Shader]:
     """For pixels, and then for vertices if it moves them."""
-    views = ["pixels", *["vertices"] * bool(item.surface and item.surface.displacement)]
-    return [item.shader(target, view) for view in views for target in targets]
+    return [item.shader(target, view) for view in _views(item) for target in targets]
+
+
+def _views(item: Item) -> list[str]:
+    return ["pixels", *["vertices"] * bool(item.surface and item.surface.displacement)]
 
 
 def _readers_agree(item: Item) -> bool:
@@ -78,7 +87,10 @@ def draft_picture(item: Item, contents: Contents, render: Render) -> None:
     if not _readers_agree(item):
         target = replace(target, samplers=replace(target.samplers, filters_passes=False))
     forms = [(each, _parts(each, [target])) for each in items]
-    render(f"{item.name}.js", "three/picture.js.jinja", item=item, forms=forms)
+    unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
+    render(
+        f"{item.name}.js", "three/picture.js.jinja", item=item, forms=forms, unfiltered=unfiltered
+    )
     render(
         f"{item.name}.d.ts", "web/picture.d.ts.jinja", item=item, forms=forms, shader=forms[0][1][0]
     )

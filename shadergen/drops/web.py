@@ -58,9 +58,10 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
         if name == "three":
             three.draft_picture(picture, contents, render)
             continue
-        shader = picture.shader(engine.pictures)
+        shader, unfiltered = picture.shader(engine.pictures), picture.unfiltered(engine.pictures)
         for suffix in (".js", ".d.ts"):
-            render(picture.name + suffix, f"web/picture{suffix}.jinja", item=picture, shader=shader)
+            name_, template = picture.name + suffix, f"web/picture{suffix}.jinja"
+            render(name_, template, item=picture, shader=shader, unfiltered=unfiltered)
     generators = {asset.name: _generator(name, asset) for asset in contents.assets}
     for asset in contents.assets:
         asset.write(draft.path(f"{asset.name}.ktx2"))
@@ -69,6 +70,7 @@ def fill(name: str, contents: Contents, draft: Draft) -> None:
             render(asset.name + suffix, template, asset=asset, shader=generators[asset.name])
     if contents.pictures or contents.assets or name == "three":
         own = three.RUNTIME if name == "three" else ("player",)
+        own += ("webgl-floats",) * (name != "webgpu")
         draft.copy(
             *(f"web/shadergen-{part}.js" for part in ("common", "devices", "passes", name, *own))
         )

@@ -38,6 +38,8 @@ def describe_uniforms(module: Module, names: Names, placement: Placement) -> Ref
             entry |= {"filter": sampling.filter, "wrap": sampling.host_wrap}
             if feed := uniform.parameter.feed:
                 entry |= {"pass": feed.name, "frame": "previous" if feed.is_previous else "current"}
+            if sampling.is_top_down:
+                entry["first_row"] = "top"
             if sampling.cube_side:
                 entry["size"] = [sampling.cube_side] * 2
             if is_bound:

@@ -203,13 +203,18 @@ GODOT = Vocabulary(
         IN_SHADOW_PASS SKY_COORDS RADIANCE FOG AT_CUBEMAP_PASS AT_HALF_RES_PASS AT_QUARTER_RES_PASS
         HALF_RES_COLOR QUARTER_RES_COLOR VIEW_MATRIX INV_VIEW_MATRIX PROJECTION_MATRIX
         INV_PROJECTION_MATRIX MODELVIEW_MATRIX VIEWPORT_SIZE TANGENT BINORMAL RIM AO ANISOTROPY
-        BACKLIGHT CLEARCOAT IRRADIANCE ATTENUATION FRONT_FACING"""
+        BACKLIGHT CLEARCOAT IRRADIANCE ATTENUATION FRONT_FACING CUSTOM2 CUSTOM3
+        MAIN_CAM_INV_VIEW_MATRIX"""
     ),
     wrapper=words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
         canvasSize pixelCenter channelBits
         stateQuarter localPosition worldNormal worldView shaded colorAt atUv
-        atPosition atNormal atView atTime inLinearLight albedoGuess"""
+        atPosition atNormal atView atTime inLinearLight albedoGuess colorInScene atWorld atAxes
+        atAmbient atSun atSunLight isSunlit lightColor surfaceAt displacementAt localNormal
+        scenePosition localAxes outAlbedo outAlpha outNormal outRoughness outMetallic outEmission
+        outAo outHeight u_clock sharedClock ownSeconds clockTexel isPosed posedFlag restNormal
+        restAxes stepsOnSurface stepAlong stepAcross stepOutward stepSide"""
     ),
     overloads=False,
     shadowing=False,

@@ -17,7 +17,11 @@ class Sampling(NamedTuple):
     wrap: str = "repeat"
     srgb: bool = False
     flip: bool = False
-    # For what a pass has drawn, if the shader has to filter it: "plain", or "packed" as bytes.
+    # Whether the host has the texture with its top row first. `flip` then allows for that.
+    is_top_down: bool = False
+    # The uniform Variable by which the host says that the texture has decoded sRGB already, if any.
+    is_decoded: object = None
+    # If the shader has to filter it: "plain", or "packed" as bytes.
     by_hand: str = ""
     # Whether the pass's mipmap levels lie below each other, in a texture that has only one.
     is_stacked: bool = False
@@ -67,7 +71,7 @@ class Parameter:
     # For a Shadertoy's channel: what to tell a user who has not set it.
     notice: Diagnostic | None = None
     supplied: HostInput | None = None
-    # What a live host sets it to: "sun", "sunLight" or "keyboard".
+    # What a live host sets it to: "sun", "sunLight", "keyboard", or a texture's "decoding".
     follows: str = ""
     # Whether it is zero only because the source gives it no value.
     lacks_default: bool = False

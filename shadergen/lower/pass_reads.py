@@ -2,8 +2,8 @@
 
     texture(state, uv)    ->    passLookup(state, uv, passArea(state, true), true, true, false)
 
-Godot packs 32-bit floats as bytes, and stacks a pass's mipmap levels in one texture. On every
-target, a cube's faces lie side by side in a 2D texture. `samplers.py` reads those from here.
+Most phones cannot filter 32-bit floats. Godot packs them as bytes, and stacks a pass's mipmap
+levels in one texture. On every target, a cube's faces lie side by side in a 2D texture.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from shadergen.ir import nodes
 from shadergen.ir.parameters import Sampling
 from shadergen.ir.tree import Expr
-from shadergen.ir.types import BOOL, FLOAT, INT, vector
+from shadergen.ir.types import BOOL, FLOAT, INT, VEC4, vector
 from shadergen.lower.helpers import Helpers
 
 
@@ -19,6 +19,8 @@ class PassReader:
     def __init__(self, sampler: Expr, sampling: Sampling, helpers: Helpers) -> None:
         self._sampler, self._sampling, self._helpers = sampler, sampling, helpers
         self._is_packed = sampling.by_hand == "packed"
+        is_flat = sampling.is_stacked or sampling.cube_side
+        self._has_levels = sampling.filter == "mipmap" and not is_flat
 
     def _call(self, helper: str, *arguments: Expr | bool) -> Expr:
         values = (nodes.literal(BOOL, a) if isinstance(a, bool) else a for a in arguments)
@@ -34,10 +36,14 @@ class PassReader:
         if side := self._sampling.cube_side:
             halved = nodes.binary(">>", nodes.literal(INT, side), level)
             return nodes.construct(vector("int", 2), halved)
+        if self._has_levels:
+            return nodes.builtin("textureSize", vector("int", 2), self._sampler, level)
         return nodes.swizzle(self._area(level), (0, 1))
 
     def texel(self, place: Expr, level: Expr) -> Expr:
         """In place of `texelFetch`."""
+        if self._has_levels:
+            return nodes.builtin("texelFetch", VEC4, self._sampler, place, level)
         return self._call("passTexel", self._sampler, place, self._area(level), self._is_packed)
 
     def lookup(self, function: str, point: Expr, rest: Sequence[Expr]) -> Expr:
@@ -75,5 +81,7 @@ class PassReader:
             )
         if sampling.is_stacked:
             return self._call("stackedLookup", sampler, point, level, self._is_packed, repeats)
+        if self._has_levels:
+            return self._call("mipmapLookup", sampler, point, level, repeats)
         area = self._area(nodes.zero(INT))
         return self._call("passLookup", sampler, point, area, self._is_packed, is_linear, repeats)

@@ -9,13 +9,13 @@ reaches it. Godot demands that anyway.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
 from shadergen.ir.parameters import Sampling
-from shadergen.ir.traversal import clone, map_declarations, renaming, rewrite_block
+from shadergen.ir.traversal import clone, renaming, rewrite_block
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
 from shadergen.ir.types import (
     FLOAT,
@@ -30,38 +30,10 @@ from shadergen.ir.types import (
 )
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.pass_reads import PassReader
+from shadergen.lower.samplings import Abilities
 
 # None for a library's parameter: only its caller knows.
 _Settings = tuple[Sampling | None, ...]
-
-
-@dataclass(frozen=True)
-class Abilities:
-    offsets: bool = True
-    # Whether a plain `texture` is allowed anywhere: in compute shaders and divergent branches too.
-    implicit_level: bool = True
-    # Whether a pass can be stored in 32-bit floats, and be filtered as each of its readers likes.
-    float_passes: bool = True
-    filters_passes: bool = True
-    mipmaps_passes: bool = True
-
-
-def filter_passes_by_hand(module: Module, abilities: Abilities) -> Module:
-    def mark(item: Declaration) -> Declaration:
-        if not (isinstance(item, tree.Uniform) and (feed := item.parameter.feed)):
-            return item
-        sampling = item.parameter.sampling
-        assert sampling
-        has_mipmaps = sampling.filter == "mipmap"
-        is_stacked = has_mipmaps and not abilities.mipmaps_passes
-        if feed.format == "rgba32f" and not abilities.float_passes:
-            sampling = sampling._replace(by_hand="packed")
-        elif is_stacked or sampling.cube_side or not (has_mipmaps or abilities.filters_passes):
-            sampling = sampling._replace(by_hand="plain")
-        sampling = sampling._replace(is_stacked=is_stacked)
-        return replace(item, parameter=replace(item.parameter, sampling=sampling))
-
-    return map_declarations(module, mark)
 
 
 def lower_samplers(module: Module, abilities: Abilities) -> Module:
@@ -161,14 +133,23 @@ class _Specialiser:
         if expression.name == "textureSize":
             return self._size(expression.operands[0], settings[0], expression.operands[1])
         color = self._lookup(expression, settings[0])
-        is_encoded = settings[0] and settings[0].srgb
-        return self._helpers.on_rgb("toLinear", color) if is_encoded else color
+        if not (settings[0] and settings[0].srgb):
+            return color
+        if isinstance(flag := settings[0].is_decoded, Variable):
+            return self._helpers.on_rgb("toLinearUnless", color, nodes.name(flag))
+        return self._helpers.on_rgb("toLinear", color)
 
     def _size(self, sampler: Expr, sampling: Sampling | None, level: Expr) -> Expr:
         if sampling and sampling.by_hand:
             return PassReader(sampler, sampling, self._helpers).size(level)
         type_ = vector("int", 3 if sampler.type is SAMPLER_3D else 2)
         return nodes.builtin("textureSize", type_, sampler, level)
+
+    def _flipped(self, point: Expr, sampler: Expr, sampling: Sampling) -> Expr:
+        if sampling.filter != "nearest":
+            return nodes.call(self._helpers.callee("flipped"), point)
+        size = self._size(sampler, sampling, nodes.zero(INT))
+        return nodes.call(self._helpers.callee("flippedToTexel"), point, size)
 
     def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
         name, (sampler, point, *rest) = call.name, call.operands
@@ -208,8 +189,8 @@ class _Specialiser:
             point, offset = nodes.binary("+", point, shift), None
         if is_mirrored:  # Godot has no such mode, so no host needs one: they all clamp
             point = self._helpers.call("mirrored", point)
-        if is_flipped:
-            point = nodes.call(self._helpers.callee("flipped"), point)
+        if sampling and is_flipped:
+            point = self._flipped(point, sampler, sampling)
             offset = offset and nodes.from_value(offset.type, _flipped_offset(offset))
         if by_hand:
             return by_hand.lookup(name, point, rest)

@@ -17,6 +17,7 @@ from shadergen.ir.traversal import (
 )
 from shadergen.ir.tree import Declaration, Expr, Module, Symbol, Uniform, Variable
 from shadergen.ir.types import Type
+from shadergen.lower.gathered_arrays import gather_once
 
 
 def split_structs(module: Module) -> Module:
@@ -74,6 +75,7 @@ def _split(module: Module, pieces_of: Callable[[Parameter], list[Parameter]]) ->
     if not rebuilt:
         return module
     substitute = substitution(rebuilt)
+    names = {root: whole.name for whole, root in rebuilt.items()}
     made = {node for root in rebuilt.values() for node in _constructors(root)}
 
     def rule(expression: Expr) -> Expr:
@@ -90,7 +92,9 @@ def _split(module: Module, pieces_of: Callable[[Parameter], list[Parameter]]) ->
     # A wrapper that read the whole now reads its pieces.
     roots = (root for old in module.roots for root in pieces_by_whole.get(old, (old,)))
     module = replace(module, declarations=tuple(declarations), roots=tuple(roots))
-    return map_expressions(module, rule)
+    arrays = {each: names[root] for root in names for each in _constructors(root)}
+    arrays = {each: name for each, name in arrays.items() if each.type.kind == "array"}
+    return gather_once(map_expressions(module, rule), arrays)
 
 
 def _identifier(piece: Parameter) -> str:

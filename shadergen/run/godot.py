@@ -16,7 +16,7 @@ from shadergen.ir.types import NAMED
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw, Submission, Texture, level_sizes
 from shadergen.run.godot_process import Connection, launch, read_until
-from shadergen.run.godot_wiring import scripts, wiring
+from shadergen.run.godot_wiring import script, wiring
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import TARGETS
 
@@ -62,8 +62,8 @@ class _Session:
                     project = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                     (project / "project.godot").write_text("config_version=5\n", encoding="utf-8")
                     shutil.copyfile(TARGETS / "godot/runner.gd", project / "runner.gd")
-                    for name, text in () if self._headless else scripts().items():
-                        (project / name).write_text(text, encoding="utf-8")
+                    if not self._headless:
+                        (project / "shadergen_passes.gd").write_text(script("passes"), "utf-8")
                     godot = launch(project, "runner.gd", headless=self._headless)
                     self._running = project, stack.enter_context(godot)
                     self._resources = stack.pop_all()
@@ -153,9 +153,17 @@ def _material(draw: Draw, stem: Path) -> _Request:
     }
 
 
+def _upside_down(image: bytes, height: int) -> bytes:
+    row = len(image) // height
+    return b"".join(image[n * row : (n + 1) * row] for n in reversed(range(height)))
+
+
 def _texture(texture: Texture, entry: dict[str, Any], file: Path) -> _Request:
     """A volume has an image for each slice of each level; others, a mipmapped one for each face."""
     sizes = list(level_sizes(texture, entry["type"]))
+    if entry.get("first_row") == "top":
+        turned = map(_upside_down, texture.levels, (height for _, height, _ in sizes))
+        texture = texture._replace(levels=tuple(turned))
     layers = [
         [level[n * len(level) // depth : (n + 1) * len(level) // depth] for n in range(depth)]
         for level, (_, _, depth) in zip(texture.levels, sizes, strict=True)

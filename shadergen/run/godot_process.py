@@ -113,7 +113,6 @@ def launch(
         "Dummy",
         "--script",
         script,
-        *arguments,
     ]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
@@ -129,6 +128,7 @@ def launch(
             command += ["--rendering-method", renderer, "--resolution", "64x64"]
             command.append("--disable-vsync")
             environment |= stack.enter_context(screen())
+        command += arguments
         godot = stack.enter_context(
             _running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         )

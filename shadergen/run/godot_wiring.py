@@ -8,14 +8,9 @@ from shadergen.support import templates
 from shadergen.support.reflection import Reflection
 
 
-def scripts() -> dict[str, str]:
-    """By file name."""
-    return {
-        f"shadergen_{name}.gd": templates.render(
-            f"drops/godot/{name}.gd.jinja", clock=following("time")
-        )
-        for name in ("material", "passes")
-    }
+def script(name: str) -> str:
+    """That of a "material", or of one with "passes"."""
+    return templates.render(f"drops/godot/{name}.gd.jinja", clock=following("time"))
 
 
 def wiring(picture: Reflection) -> list[dict[str, Any]]:

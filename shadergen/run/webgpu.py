@@ -215,15 +215,12 @@ def _shrinking(texture: Any) -> Iterator[tuple[Any, Any, Any]]:
     ]
     for larger, smaller in pairwise(views):
         code = (TARGETS / "wgsl/shrink.wgsl").read_text(encoding="utf-8")
-        kinds = enumerate(("texture", "sampler"))
-        entries = [{"binding": n, "visibility": "FRAGMENT", kind: {}} for n, kind in kinds]
+        entries = [{"binding": 0, "visibility": "FRAGMENT", "texture": {}}]
         pipeline, layout = _pipeline(
             code, json.dumps([{"fragment": "shrink"}, entries, texture.format])
         )
-        resources = enumerate((larger, _sampler("linear", "clamp")))
-        group = _device().create_bind_group(
-            layout=layout, entries=[{"binding": n, "resource": r} for n, r in resources]
-        )
+        read = [{"binding": 0, "resource": larger}]
+        group = _device().create_bind_group(layout=layout, entries=read)
         yield pipeline, group, smaller
 
 

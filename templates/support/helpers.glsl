@@ -369,6 +369,25 @@ vec4 stackedLookup(sampler2D state, vec2 uv, float level, bool isPacked, bool re
     return sum;
 }
 
+// Blends four texels of each of the two mipmap levels around `level`.
+vec4 mipmapLookup(sampler2D levels, vec2 uv, float level, bool repeats) {
+    ivec2 largest = textureSize(levels, 0);
+    level = clamp(level, 0.0, floor(log2(float(max(largest.x, largest.y)) + 0.5)));
+    vec4 sum = vec4(0.0);
+    for (int n = 0; n < 8; n++) {
+        int own = int(level) + (n >> 2);
+        vec2 size = vec2(max(largest >> own, 1));
+        vec2 at = round(256.0 * (uv * size - 0.5)) / 256.0;
+        vec2 corner = floor(at) + vec2(n & 1, (n >> 1) & 1);
+        vec3 weights = 1.0 - abs(vec3(at - corner, level - float(own)));
+        ivec2 texel = ivec2(repeats ? mod(corner + 0.5, size) : clamp(corner, vec2(0.0), size - 1.0));
+        if (weights.x * weights.y * weights.z > 0.0) {
+            sum += weights.x * weights.y * weights.z * texelFetch(levels, texel, own);
+        }
+    }
+    return sum;
+}
+
 // The way to a point of a cube's face. The faces are +x, -x, +y, -y, +z and -z, as in every graphics API.
 vec3 cubeRay(int face, vec2 uv) {
     vec2 st = 2.0 * uv - 1.0;
@@ -418,4 +437,14 @@ vec4 cubeLookup(sampler2D faces, vec3 ray, float level, int side, bool isStacked
         }
     }
     return sum;
+}
+
+// A point between two rows belongs to the upper one, and has to stay with it.
+vec2 flippedToTexel(vec2 uv, ivec2 size) {
+    return vec2(uv.x, 1.0 - (floor(uv.y * float(size.y)) + 0.5) / float(size.y));
+}
+
+// A texture that is marked as sRGB gives linear light by itself.
+vec3 toLinearUnless(vec3 color, bool isDecoded) {
+    return isDecoded ? color : toLinear(color);
 }

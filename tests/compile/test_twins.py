@@ -29,7 +29,7 @@ PROGRAMS = {name: trial for name, trial in TRIALS.items() if name not in NEED_A_
         expected=(0.25, 0.5, 0.75, 1),
     ),
 }
-TERRAIN = ROOT / "examples/terrain/terrain.glsl"
+TERRAIN = ROOT / "examples/terrain/sources/terrain.glsl"
 FORMS = """#include <shadergen/noise.glsl>
 uniform vec2 knots[3] = vec2[3](vec2(1, 2), vec2(3, 4), vec2(5, 6));
 uniform uint salt = 4000000000u;

@@ -195,6 +195,7 @@ def test_every_texel_reads_back_exactly(addon, drawn, dimensions, format_, mipma
     )
     read = np.rint(drawn["code", dimensions, format_, mipmaps] * 255).astype("u1").view("<f4")
     # A driver may divide by 255 with a different last bit.
+    baked = baked[:: -1 if dimensions == 2 else 1]  # a 2D texture stands upright
     assert np.abs(read.reshape(baked.shape) - baked).max() <= (2e-7 if "8" in format_ else 0)
 
 
@@ -202,7 +203,7 @@ def test_every_texel_reads_back_exactly(addon, drawn, dimensions, format_, mipma
 def test_compressed_and_substituted_formats_keep_their_precision(addon, drawn, format_):
     baked = shadergen.bake(drops.grain(addon, 2), size=(8, 4), format=format_)
     read = np.rint(drawn["code", format_] * 255).astype("u1").view("<f4")
-    assert np.abs(read.reshape(baked.shape) - baked).max() <= OTHER_FORMATS[format_]
+    assert np.abs(read.reshape(baked.shape)[::-1] - baked).max() <= OTHER_FORMATS[format_]
 
 
 def test_a_library_can_be_included(addon, drawn):

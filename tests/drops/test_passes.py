@@ -35,6 +35,15 @@ TALLY = """() => {
         wrap(type, "destroy", (_, gone) => alive.delete(gone));
     }
 }"""
+# As on most phones.
+WITHOUT_FLOAT_FILTERS = """() => {
+    const { getExtension } = WebGL2RenderingContext.prototype, { requestDevice } = GPUAdapter.prototype;
+    WebGL2RenderingContext.prototype.getExtension = function (name) { return name === "OES_texture_float_linear" ? null : getExtension.call(this, name); };
+    GPUAdapter.prototype.requestDevice = function () { return requestDevice.call(this); };
+}"""
+FINE = """uniform sampler2D sharp; // @bake(fine.glsl) @filter(nearest)
+uniform sampler2D smooth_; // @bake(finer.glsl) @filter(mipmap)
+void mainImage(out vec4 c, vec2 p) { c = vec4(texture(sharp, p / 16.0).x, textureLod(smooth_, p / 16.0, 0.5).yz, 1.0); }"""
 REDRAW = "() => window.three ? three.draw() : player.draw()"
 
 
@@ -96,9 +105,18 @@ def visit(request, tmp_path_factory):
     (folder / "node_modules").symlink_to(MODULES)
     (folder / "index.html").write_text(BLANK)
     (folder / "blurred.glsl").write_text(BLURRED)
-    drop(request.param, folder, "blurred")
+    (folder / "floats.glsl").write_text(FINE)
+    for name in ("fine", "finer"):
+        field = "// @size 4\n// @format rgba32f\nvec4 field(vec2 p) { return p.xyxy; }"
+        (folder / f"{name}.glsl").write_text(field)
+    drop(request.param, folder, "blurred", "floats")
     with serving(folder) as url, chromium() as browser:
-        yield lambda: open_page(browser, url)
+
+        def visit():
+            return open_page(browser, url)
+
+        visit.folder = folder
+        yield visit
 
 
 def board(page):
@@ -106,8 +124,13 @@ def board(page):
     return np.rint(screenshot(page.locator("canvas").last)[..., 0])
 
 
-def test_a_page_keeps_the_state_exactly(visit):
+@pytest.mark.parametrize("is_phone", [False, True])
+def test_a_page_keeps_the_state_exactly(visit, is_phone):
     with visit() as page:
+        if is_phone:
+            page.evaluate(WITHOUT_FLOAT_FILTERS)
+        wanted = shadergen.render(visit.folder / "floats.glsl", size=16)
+        assert gap(draw(page, "/out/floats.js", (16, 16)), wanted) <= 2
         assert (
             np.rint(draw(page, "/out/show.js", (47, 37), time=10)[..., 0]) == life((47, 37), 600)
         ).all()

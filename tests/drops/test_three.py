@@ -1,6 +1,6 @@
 """Lit materials, skies and nodes, in both of three.js's renderers."""
 
-import json
+import os
 import shutil
 from pathlib import Path
 
@@ -14,12 +14,19 @@ from tests.helpers.drops import PICTURES, gap
 from tests.helpers.materials import SUN, differences, write_materials
 from tests.helpers.sources import ROOT
 
-IMPORTS = {
-    "three": "/node_modules/three/build/three.module.js",
-    "three/webgpu": "/node_modules/three/build/three.webgpu.js",
+# The folders in node_modules of the newest release that is known to work, and of the oldest.
+RELEASES = os.environ.get("TEST_THREE", "three three-oldest").split()
+PAGE = """<!doctype html><link rel="icon" href="data:,"><body style="margin: 0; background: black">
+<script type="importmap">{{"imports": {{"three": "/node_modules/{0}/build/three.module.js",
+"three/webgpu": "/node_modules/{0}/build/three.webgpu.js"}}}}</script>"""
+OWN = {
+    "skin": """uniform sampler2D base; // @srgb
+        vec4 effect(Inputs i) { return texture(base, i.uv); }""",
+    "decal": """uniform sampler2D base; // @srgb
+        void material(Inputs i, inout Material m) { m.emission = texture(base, i.uv).rgb; }""",
+    "bright": """vec3 RRTAndODTFit(vec3 x) { return 4.0 * x; }
+        vec4 effect(Inputs i) { return vec4(RRTAndODTFit(vec3(i.uv, 0.05)), 1.0); }""",
 }
-PAGE = f"""<!doctype html><link rel="icon" href="data:,"><body style="margin: 0; background: black">
-<script type="importmap">{json.dumps({"imports": IMPORTS})}</script>"""
 DRAW = """async ([backend, size, scene, ...rest]) => {
     const scenes = await import("/three_scenes.js");
     await scenes[scene](await scenes.stage(backend, size), ...rest);
@@ -39,22 +46,26 @@ BACKENDS = ("classic", *NODES)
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("three")
     (folder / "node_modules").symlink_to(ROOT / "tests/node_modules")
-    (folder / "index.html").write_text(PAGE)
+    for release in RELEASES:
+        (folder / f"{release}.html").write_text(PAGE.format(release))
+    for name, text in OWN.items():
+        (folder / f"{name}.glsl").write_text(text)
     shutil.copy(Path(__file__).with_name("three_scenes.js"), folder)
     drops.drop_pictures("three", folder)
     (folder / "hills.glsl").write_text(HILLS)
     (folder / "other.glsl").write_text(OTHER)
     sources = [*write_materials(folder), folder / "hills.glsl", folder / "other.glsl"]
+    sources += (folder / f"{name}.glsl" for name in OWN)
     shadergen.drop("three", sources, folder / "lit")
     for name in ("albedo", "normal", "orm", "emission"):
         shadergen.bake_to_file(folder / "pattern.glsl", folder / f"{name}.png", map=name, size=128)
     return folder
 
 
-@pytest.fixture(scope="module")
-def draw(folder):
+@pytest.fixture(scope="module", params=RELEASES)
+def draw(folder, request):
     def draw(backend, scene, *arguments, size=(96, 96)):
-        with open_page(browser, url) as page:
+        with open_page(browser, f"{url}/{request.param}.html") as page:
             said = []
             page.on(
                 "console", lambda line: said.append(line.text) if line.type == "error" else None
@@ -120,3 +131,23 @@ def test_two_libraries_are_nodes_of_one_material(folder, draw, backend):
     )
     pixels = draw(backend, "library", ["/lit/hills.nodes.js", "/lit/other.nodes.js"])
     assert pixels[48, 48, :3] == pytest.approx([height + 0.5, slope[1] + 0.5, 0.25], abs=1 / 255)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize(("name", "is_marked"), [("skin", True), ("skin", False), ("decal", True)])
+def test_srgb_is_decoded_once(draw, backend, name, is_marked):
+    pixels = draw(backend, "textured", f"/lit/{name}.js", is_marked)
+    assert pixels[48, 48, 0] * 255 == pytest.approx(129, abs=1)
+
+
+@pytest.mark.parametrize("curve", ["ACESFilmic", "AgX"])
+def test_both_renderers_map_tones_alike(folder, draw, curve):
+    classic, nodes = (draw(each, "toneMapped", "/lit/bright.js", curve) for each in BACKENDS[:2])
+    assert gap(classic, nodes) <= 2
+    assert gap(classic, shadergen.render(folder / "bright.glsl", size=96)) > 20
+
+
+@pytest.mark.parametrize("then", ["/lit/plain.js", None])
+def test_a_displaced_shadow_goes_with_its_material(draw, then):
+    never_displaced = draw("classic", "ball", "/lit/plain.js")
+    assert differences(draw("classic", "changed", "/lit/shifted.js", then), never_displaced)[1] <= 2

@@ -104,3 +104,30 @@ export async function library({ THREE, renderer, scene, draw }, urls) {
   scene.add(new THREE.Mesh(new THREE.PlaneGeometry(2, 2), new THREE.MeshBasicNodeMaterial({ colorNode })));
   draw();
 }
+
+/** A texture of the game's, with the grey 129, in three's sRGB colour space or in none. */
+export async function textured({ THREE, scene, material, draw }, url, isMarked) {
+  const base = new THREE.DataTexture(new Uint8Array([129, 129, 129, 255]));
+  Object.assign(base, { colorSpace: isMarked ? THREE.SRGBColorSpace : THREE.NoColorSpace, needsUpdate: true });
+  base.magFilter = THREE.LinearFilter;
+  scene.add(new THREE.Mesh(new THREE.PlaneGeometry(2, 2), await material(url, { textures: { base } })));
+  draw();
+}
+
+export async function toneMapped({ THREE, renderer, scene, material, draw }, url, curve) {
+  scene.add(new THREE.Mesh(new THREE.PlaneGeometry(2, 2), await material(url)));
+  draw();
+  Object.assign(renderer, { toneMapping: THREE[`${curve}ToneMapping`], toneMappingExposure: 0.7 });
+  await new Promise(requestAnimationFrame);
+  draw();
+}
+
+/** The ball is displaced at first, and then gets another material: ours, or three's own. */
+export async function changed(stage, first, then) {
+  await ball(stage, first);
+  const [mesh, wall] = stage.scene.children;
+  if (then) (await stage.material(then)).applyTo(mesh);
+  else mesh.material = wall.material;
+  await new Promise(requestAnimationFrame);
+  stage.draw();
+}

@@ -1,4 +1,5 @@
-from shadergen.lower.samplers import Abilities, lower_samplers
+from shadergen.lower.samplers import lower_samplers
+from shadergen.lower.samplings import Abilities
 from tests.helpers.passes import lowered
 
 

@@ -11,8 +11,7 @@ def test_a_struct():
 def test_an_array_with_a_default():
     before = "uniform float w[2] = float[](1.0, 2.0); float f(int n) { return w[0] + w[n]; }"
     after = (
-        "uniform float w_0 = 1.0; uniform float w_1 = 2.0; float f(int n) { return w_0 + "
-        "float[2](w_0, w_1)[n]; }"
+        "uniform float w_0 = 1.0; uniform float w_1 = 2.0; float f(int n) { return w_0 + wAt(n); }"
     )
     assert lowered(split_arrays_with_defaults, before) == after
 

@@ -6,7 +6,7 @@ from shadergen.analysis.browser_limits import angle_warnings
 from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit.glsl import GlslPrinter
-from shadergen.lower import samplers, sequencing
+from shadergen.lower import samplings, sequencing
 from shadergen.lower.constant_initialisers import (
     fold_initialisers,
     is_glsl_constant,
@@ -27,7 +27,7 @@ TARGET = Target(
     "gles300",
     "gles300",
     {"fragment": ".frag", "library": ".glsl"},
-    samplers.Abilities(),
+    samplings.Abilities(),
     _PASSES,
     GlslPrinter,
     runtime="opengl",

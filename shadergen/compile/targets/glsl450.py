@@ -3,13 +3,13 @@
 from shadergen.compile.target import Target
 from shadergen.compile.targets import gles300
 from shadergen.emit.glsl import Glsl450Printer
-from shadergen.lower import samplers
+from shadergen.lower import samplings
 
 TARGET = Target(
     "glsl450",
     "glsl450",
     {"compute": ".comp", "fragment": ".frag", "library": ".glsl"},
-    samplers.Abilities(implicit_level=False),
+    samplings.Abilities(implicit_level=False),
     gles300.TARGET.passes,
     Glsl450Printer,
     runtime="opengl",

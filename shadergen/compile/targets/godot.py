@@ -5,7 +5,7 @@ from functools import partial
 from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit.godot import GodotPrinter
-from shadergen.lower import missing_builtins, samplers, sequencing
+from shadergen.lower import missing_builtins, samplings, sequencing
 from shadergen.lower.array_values import simplify_array_values
 from shadergen.lower.constant_initialisers import fold_initialisers, is_godot_constant
 from shadergen.lower.constructors import simplify_constructors
@@ -46,7 +46,9 @@ TARGET = Target(
     "godot",
     "godot",
     {"fragment": ".gdshader", "library": ".gdshaderinc"},
-    samplers.Abilities(offsets=False, float_passes=False, mipmaps_passes=False),
+    samplings.Abilities(
+        offsets=False, float_passes=False, mipmaps_passes=False, pictures_top_down=True
+    ),
     _PASSES,
     GodotPrinter,
     runtime="godot",

@@ -6,7 +6,7 @@ from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
 from shadergen.emit.hlsl import HlslPrinter
-from shadergen.lower import missing_builtins, samplers, sequencing
+from shadergen.lower import missing_builtins, samplings, sequencing
 from shadergen.lower.aggregates import declare_aggregates, return_arrays_as_parameters
 from shadergen.lower.constant_comparisons import fold_comparisons
 from shadergen.lower.constant_initialisers import fold_initialisers, is_portable_constant
@@ -51,7 +51,7 @@ TARGET = Target(
     "hlsl",
     "hlsl",
     dict.fromkeys(("compute", "fragment", "library"), ".hlsl"),
-    samplers.Abilities(implicit_level=False),
+    samplings.Abilities(implicit_level=False),
     (add_viewport_origin, store_as_std140, *HLSL_PASSES),
     HlslPrinter,
     runtime="hlsl",

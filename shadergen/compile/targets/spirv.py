@@ -6,7 +6,7 @@ from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
 from shadergen.emit.vulkan import VulkanPrinter
-from shadergen.lower import missing_builtins, samplers, sequencing
+from shadergen.lower import missing_builtins, samplings, sequencing
 from shadergen.lower.constant_initialisers import (
     fold_initialisers,
     is_portable_constant,
@@ -39,7 +39,7 @@ TARGET = Target(
     "spirv",
     "vulkan",
     {"compute": ".spv", "fragment": ".spv"},
-    samplers.Abilities(implicit_level=False),
+    samplings.Abilities(implicit_level=False),
     (add_viewport_origin, store_as_std140, *SPIRV_PASSES),
     VulkanPrinter,
     runtime="webgpu",

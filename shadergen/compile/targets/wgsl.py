@@ -6,7 +6,7 @@ from shadergen.analysis.browser_limits import safari_warnings
 from shadergen.compile.pipeline import Pass
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
-from shadergen.lower import missing_builtins, samplers, sequencing
+from shadergen.lower import missing_builtins, samplings, sequencing
 from shadergen.lower.constant_initialisers import (
     fold_initialisers,
     is_portable_constant,
@@ -51,7 +51,7 @@ TARGET = Target(
     "wgsl",
     "wgsl",
     {"compute": ".wgsl", "fragment": ".wgsl", "library": ".wgsl"},
-    samplers.Abilities(implicit_level=False),
+    samplings.Abilities(implicit_level=False),
     _PASSES,
     wgsl.WgslPrinter,
     runtime="webgpu",

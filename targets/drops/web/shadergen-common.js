@@ -132,14 +132,14 @@ export class Uniforms {
 }
 
 /**
- * The textures for a shader's samplers, by parameter, as `{texture, size, isOwn}`. One that the
- * caller gave in `options.textures` stays theirs to dispose of.
+ * The textures for a shader's samplers, by parameter, as `{texture, size, format, isOwn}`. One that
+ * the caller gave in `options.textures` stays theirs to dispose of.
  */
 export async function gatherTextures(shader, options, load, generate) {
   const gathered = Object.entries(shader.textures).map(async ([parameter, asset]) => {
     const given = options.textures?.[parameter];
     const make = options.generate && asset.shader && generate ? generate : load;
-    return [parameter, { texture: given ?? (await make(asset)), size: asset.size, isOwn: !given }];
+    return [parameter, { texture: given ?? (await make(asset)), size: asset.size, format: given ? "" : asset.stored, isOwn: !given }];
   });
   return Object.fromEntries(await Promise.all(gathered));
 }
@@ -154,4 +154,13 @@ export function sizesOf(textures) {
 /** The size to generate a field at: its own, one number for all sides, or one for each. */
 export function fieldSize(asset, size = asset.size) {
   return typeof size === "number" ? asset.size.map(() => size) : size;
+}
+
+/** The code that suits a device, which may be unable to filter 32-bit floats. */
+export const textsFor = (shader, filtersFloats) => (filtersFloats ? shader : (shader.unfiltered ?? shader));
+
+/** Refuses a sampler of 32-bit floats that neither the device nor the shader can filter. */
+export function requireFiltering(shader, { parameter, type, filter }) {
+  if (filter === "nearest" || (shader.unfiltered && type === "sampler2D")) return;
+  throw new Error(`'${parameter}' holds 32-bit floats, which this device cannot filter; use @filter(nearest) or 16 bits`);
 }

@@ -60,7 +60,7 @@ class CallNode extends Node {
 /** On WebGPU, three neither computes nor uploads a volume's mipmaps. */
 function fillMipmaps(volume, renderer) {
   const { format, type, userData } = volume;
-  if (!userData.levels || filled.get(volume)?.has(renderer)) return;
+  if (!volume.isData3DTexture || !userData.levels || filled.get(volume)?.has(renderer)) return;
   filled.set(volume, (filled.get(volume) ?? new WeakSet()).add(renderer));
   volume.mipmapsAutoUpdate = false;
   userData.levels.forEach(({ data, size }, n) => {
@@ -100,6 +100,10 @@ function caller(parts, signature, bound) {
   return (...given) => new CallNode(forms, signature, given, bound);
 }
 
+const facingOut = TSL.Fn(([normal], { material }) =>
+  material.side === THREE.FrontSide ? normal : normal.mul(material.side === THREE.BackSide ? -1 : TSL.faceDirection),
+);
+
 function viewFrom(worldPosition) {
   const isOrthographic = TSL.cameraProjectionMatrix.element(3).w.equal(1);
   return TSL.select(isOrthographic, TSL.cameraWorldMatrix.element(2).xyz, TSL.cameraPosition.sub(worldPosition)).normalize();
@@ -110,7 +114,7 @@ function pictureNode({ parts }, feed, at = {}) {
   const inputs = [
     [at.uv ?? TSL.uv(), "vec2"],
     [at.position ?? TSL.positionGeometry, "vec3"],
-    [at.normal ?? TSL.normalWorldGeometry, "vec3"],
+    [at.normal ?? TSL.normalWorldGeometry ?? TSL.normalWorld, "vec3"],
     [at.view ?? viewFrom(TSL.positionWorld), "vec3"],
     [true, "bool"],
     ...parts[0].reflection.inputs.map((name) => further[name]),
@@ -149,7 +153,7 @@ function litNodes({ parts }, feed) {
   return {
     positionNode,
     colorNode: color,
-    normalNode: TSL.negateOnBackSide(TSL.cameraViewMatrix.mul(TSL.vec4(facing.xyz, 0)).xyz.normalize()),
+    normalNode: facingOut(TSL.cameraViewMatrix.mul(TSL.vec4(facing.xyz, 0)).xyz.normalize()),
     emissiveNode: glow.xyz,
     aoNode: glow.w,
     roughnessNode: finish.x,
