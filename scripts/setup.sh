@@ -68,6 +68,9 @@ if [ ! "$stamp" -nt pyproject.toml ]; then
   .venv/bin/pip install --quiet --disable-pip-version-check --editable "$project"
   touch "$stamp"
 fi
+if [ "${1:-}" = --dev ] && [ -n "${data:-}" ] && [ ! "$data/wine/python" -nt pyproject.toml ]; then
+  bash scripts/install-wine.sh "$data/wine"
+fi
 # pip leaves an editable package uncompiled, and PYTHONDONTWRITEBYTECODE would keep it so.
 .venv/bin/python -m compileall -q shadergen
 if [ "${1:-}" = --dev ] && [ ! tests/node_modules/.package-lock.json -nt tests/package.json ]; then

@@ -29,8 +29,8 @@ settings=(-o Dir::Etc::SourceList="$work/sources.list"
           -o Dir::State::Status="$work/status" -o Dir::Cache="$work/cache"
           -o Acquire::Languages=none -o Acquire::Retries=3)
 
-# Prints the version of a package in sid; nothing if sid is not to be had.
-version_in_sid() {
+# Reads the packages' list of a suite, with any further options for apt. Fails if it is not to be had.
+use_suite() {
   local keyring=/usr/share/keyrings/debian-archive-keyring.gpg mirror=${DEBIAN_MIRROR:-}
   . "${OS_RELEASE:-/etc/os-release}"
   if [ -z "$mirror" ] && [ "${ID:-}" = debian ]; then
@@ -39,11 +39,16 @@ version_in_sid() {
       --format '$(REPO_URI) $(RELEASE)' 'Identifier: Packages' |
       awk -v c="${VERSION_CODENAME:-sid}" '$2 == c && !seen++ { print $1 }')
   fi
-  [ -n "$mirror" ] && [ -r "$keyring" ] || return 0
+  [ -n "$mirror" ] && [ -r "$keyring" ] || return 1
   mkdir -p "$work"/{lists/partial,cache/archives/partial,empty}
   : > "$work/status"
-  echo "deb [signed-by=$keyring] $mirror sid main" > "$work/sources.list"
-  apt-get -qq "${settings[@]}" update --error-on=any >&2 || return 0
+  echo "deb [signed-by=$keyring] $mirror $1 main" > "$work/sources.list"
+  apt-get -qq "${settings[@]}" "${@:2}" update --error-on=any >&2
+}
+
+# Prints the version of a package in sid; nothing if sid is not to be had.
+version_in_sid() {
+  use_suite sid || return 0
   apt-cache "${settings[@]}" show "$1" | awk '$1 == "Version:" && !seen++ { print $2 }'
 }
 

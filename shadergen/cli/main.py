@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 import warnings
@@ -281,6 +282,9 @@ def main() -> None:
     for console in (sys.stdout, sys.stderr):
         if isinstance(console, io.TextIOWrapper):
             console.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe its old code page, and other line ends than Linux.
+            if not (console.isatty() or os.environ.get("PYTHONIOENCODING")):
+                console.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     warnings.showwarning = printing.warning
     try:
         commands(prog_name="shadergen")

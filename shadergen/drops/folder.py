@@ -16,7 +16,7 @@ from filelock import FileLock
 from shadergen.support import templates
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
-from shadergen.support.paths import TARGETS, display, real_path
+from shadergen.support.paths import TARGETS, display, in_order, real_path
 
 # Holds the digest of each file as it was last dropped.
 MANIFEST = ".shadergen-drop.json"
@@ -82,7 +82,7 @@ def _install(
     with ExitStack() as replacements:
         # Entered first, so it takes its place last.
         manifest = replacements.enter_context(replacing(folder / MANIFEST))
-        for drafted in sorted(draft.folder.iterdir()):
+        for drafted in in_order(draft.folder.iterdir()):
             path, new, old = folder / drafted.name, _digest(drafted), known.get(drafted.name)
             present = _digest(path) if os.path.lexists(path) else None
             if present == new:

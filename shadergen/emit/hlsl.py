@@ -5,6 +5,7 @@ products swap their sides.
 """
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
@@ -35,6 +36,7 @@ _SAMPLING = {"texture": "Sample", "textureLod": "SampleLevel", "textureGrad": "S
 
 class HlslPrinter(GlslPrinter):
     vocabulary = reserved.HLSL
+    spellings: ClassVar = _FUNCTIONS
 
     def type_name(self, type_: Type) -> str:
         match type_.kind:
@@ -142,7 +144,7 @@ class HlslPrinter(GlslPrinter):
             return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
         if name == "atan" and len(operands) == 2:
             name = "atan2"
-        return self.call(_FUNCTIONS.get(name, name), operands)
+        return self.call(self.spellings.get(name, name), operands)
 
     def _lookup(self, function: str, image: Variable, operands: Sequence[Expr]) -> str:
         name, texts = self.names[image], list(map(self.text, operands))

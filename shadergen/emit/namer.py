@@ -123,6 +123,10 @@ class Names:
                 uniform.variable, self._globals, self._globals.__contains__, promised
             )
 
+    def _unlike_a_macro(self, name: str) -> str:
+        is_risky = self._vocabulary.fears_capitals and re.fullmatch(r"[A-Z][A-Z\d_]*[A-Z\d]", name)
+        return f"{name}_" if is_risky else name
+
     def _name_sampler(
         self,
         texture: Variable,
@@ -140,8 +144,9 @@ class Names:
         written = {field.name for field in struct.fields}
         chosen: list[str] = []
         for name in (field.name for field in struct.fields):
-            if name in self._vocabulary.keywords or name in self._types or name != _legal(name):
-                name = self._choose(name, chosen.__contains__, written, entitled=False)
+            wish = name if struct in self._placement.public else self._unlike_a_macro(name)
+            if name in self._vocabulary.keywords or name in self._types or name != _legal(wish):
+                name = self._choose(wish, chosen.__contains__, written, entitled=False)
             chosen.append(name)
         self._fields[struct] = chosen
 
@@ -170,11 +175,12 @@ class Names:
         def declare(variables: Iterable[Variable], siblings: list[str]) -> list[str]:
             names = []
             for variable in variables:
+                wish = self._unlike_a_macro(variable.name)
                 name = self._choose(
-                    variable.name,
+                    wish,
                     is_taken,
                     promised,
-                    entitled=not variable.synthetic,
+                    entitled=not variable.synthetic and wish == variable.name,
                     qualifier=qualifier(variable, siblings),
                 )
                 self._names[variable] = name

@@ -19,6 +19,8 @@ class Vocabulary(NamedTuple):
     guards_functions: bool = False
     # Predeclared names that a uniform or an export may take, since hosts reach those as members.
     left_to_exports: frozenset[str] = frozenset()
+    # Whether any name in capitals may be a macro of the host's. Only what is public keeps one.
+    fears_capitals: bool = False
 
 
 def words(text: str) -> frozenset[str]:
@@ -141,6 +143,27 @@ HLSL = VULKAN._replace(
         Pow4 Pow5 Luminance Remap SafeNormalize Min3 Max3 Sq Smootherstep MaxHalfFloat"""
     ),
     wrapper=VULKAN.wrapper | words("position fromTop id"),
+)
+
+# What the headers of Unity's URP and of Unreal declare, as far as a source might call something so.
+ENGINE_HLSL = HLSL._replace(
+    keywords=HLSL.keywords
+    | product("GOLDEN_", "ANGLE RATIO")
+    | words("DEG2RAD RAD2DEG SQRT2 DirectBDRF kDielectricSpec"),
+    predeclared=HLSL.predeclared
+    | words(
+        """AmbientOcclusionFactor BRDFData CBSDF DecalSurfaceData InputData Light LightData
+        LightingData PositionInputs ShadowData ShadowSamplingData SurfaceData VertexNormalInputs
+        VertexPositionInputs Attributes Varyings SurfaceDescription SurfaceDescriptionInputs
+        VertexDescription Gradient BlendNormal ConstructFloat D_GGX DisneyDiffuse
+        DistanceAttenuation F_Schlick FastSign Hash HsvToRgb ImportanceSampleGGX
+        InterleavedGradientNoise Inverse IsBitSet Lambert LerpWhiteTo LightingSpecular LinearToSRGB
+        RGBToYCoCg RRT Remap01 RgbToHsv SRGBToLinear SampleHemisphere SampleSphere SoftLight
+        SphericalToCartesian Swap UnpackNormal YCoCgToRGB linear_to_sRGB PQ Parameters Scene
+        DrawRectangleParameters Frame ClampedPow PositiveClampedPow RotateAboutAxis PseudoRandom
+        RandFast Dither length2 Fresnel Texture2DSample"""
+    ),
+    fears_capitals=True,
 )
 
 # Qt Quick 3D replaces these words in a material's shader.

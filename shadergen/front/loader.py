@@ -20,7 +20,7 @@ class Loader:
         project: Path | None,
     ) -> None:
         folders = tuple(folder.absolute() for folder in (source.parent, *include))
-        self._search = SearchPath(folders, (project.resolve(),) if project else ())
+        self._search = SearchPath(folders, (project.absolute(),) if project else ())
         self._settings = dict(settings)
         self._files: dict[Path, SourceFile] = {}
         self.options: dict[str, Option] = {}

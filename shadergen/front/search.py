@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.support import limits, reads
+from shadergen.support.confinement import is_within
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, UsageError, suggestion
 from shadergen.support.paths import TEMPLATES, PathLike, display, real_path
@@ -74,14 +75,13 @@ class SearchPath(NamedTuple):
         return "index"
 
     def _may_read(self, spelling: PathLike) -> bool:
-        roots = (TEMPLATES, *map(real_path, self.folders), *self.readable)
-        return any(map(real_path(spelling).is_relative_to, roots))
+        return is_within(spelling, (TEMPLATES, *self.folders, *self.readable))
 
     def _first(self, spellings: Iterable[PathLike]) -> Path | None:
-        for spelling in spellings:
+        for spelling in filter(self._may_read, spellings):
             reads.note(spelling)
             # Unlike Path's, this never raises.
-            if os.path.isfile(spelling) and self._may_read(spelling):  # noqa: PTH113
+            if os.path.isfile(spelling):  # noqa: PTH113
                 return real_path(spelling)
         return None
 

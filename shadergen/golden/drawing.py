@@ -13,7 +13,7 @@ from shadergen.jobs.planning import on_target
 from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
 from shadergen.jobs.request import Request
 from shadergen.run.validation import APART_FROM_RUNNING
-from shadergen.support.errors import RunError, ShadergenError
+from shadergen.support.errors import MissingToolError, RunError, ShadergenError, warn
 from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import Texels, to_format
 
@@ -34,7 +34,9 @@ def draw_cases(cases: list[Job | ShadergenError], request: Request) -> list[list
     jobs = [job for row in table for job in row if isinstance(job, Job)]
     separate = [job for job in jobs if find_target(job.target).validator in APART_FROM_RUNNING]
     verdicts = validate_shaders([job.shader for job in separate], request.timeout)
-    invalid = dict(zip(map(id, separate), verdicts, strict=True))
+    invalid = {id(j): v for j, v in zip(separate, verdicts, strict=True) if isinstance(v, RunError)}
+    for reason in {str(each) for each in verdicts if isinstance(each, MissingToolError)}:
+        warn(f"{reason}, so only the driver checks the shaders that it would validate")
     witnesses = dict(pair for row in table for pair in _witnesses(row))
     every = [*jobs, *witnesses.values()]
     outputs = dict(zip(map(id, every), run_all(every), strict=True))

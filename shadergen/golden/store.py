@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from shadergen.support.files import replacing
+from shadergen.support.paths import in_order
 from shadergen.textures.images import write_png
 from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels, to_floats, to_rgba
@@ -15,7 +16,7 @@ def golden_path(project_folder: Path, case_name: str, *, is_picture: bool) -> Pa
 
 
 def list_goldens(project_folder: Path) -> list[Path]:
-    return sorted(p for p in project_folder.glob("golden/*") if p.suffix in (".png", ".npy"))
+    return in_order(p for p in project_folder.glob("golden/*") if p.suffix in (".png", ".npy"))
 
 
 def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from shadergen.compile.shader import NOTICE, PASS_MARK, Shader
 from shadergen.ir.naming import identifier
 from shadergen.project.model import Project
-from shadergen.support.paths import builtin_sources, real_path, source_name
+from shadergen.support.paths import builtin_sources, in_order, real_path, relative, source_name
 from shadergen.support.reflection import Reflection
 
 Content = str | bytes
@@ -32,11 +32,8 @@ def with_provenance(shader: Shader, source: Path, project: Project) -> Shader:
     if shader.converted_from or shader.target in project.wrappers:
         more["file_digest"] = _digest(shader.binary or shader.code)
     if project.root and real_path(source) not in map(real_path, project.sources):
-        name = source_name(source)
-        with suppress(ValueError):  # it lies on another drive
-            if builtin_sources().get(name) != source:
-                name = Path(os.path.relpath(source, project.root)).as_posix()
-        more["unlisted_source"] = name
+        is_built_in = builtin_sources().get(name := source_name(source)) == source
+        more["unlisted_source"] = name if is_built_in else relative(source, project.root)
     return replace(shader, reflection=shader.reflection | more)
 
 
@@ -100,7 +97,7 @@ def orphans(
     """In one target's folder. `names` are the sources that there are, `current` their files."""
     # Some file systems ignore case, so a file may be current under another spelling.
     kept = {path.name.casefold(): path for path in current if path.parent == folder}
-    for path in sorted(folder.glob("*")):
+    for path in in_order(folder.glob("*")):
         twin = kept.get(path.name.casefold())
         if (twin and twin.exists() and twin.samefile(path)) or not path.is_file():
             continue

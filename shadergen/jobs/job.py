@@ -17,7 +17,7 @@ from shadergen.ir.arithmetic import narrow
 from shadergen.ir.host_inputs import CHANNELS, channel_of, frame_at, operands, time_of
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.types import NAMED, Value
-from shadergen.run.draws import Draw, Numbers, Texture, pack
+from shadergen.run.draws import PIXELS_AT_ONCE, Draw, Numbers, Texture, pack
 from shadergen.support import limits
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
@@ -26,7 +26,7 @@ from shadergen.support.sizes import Size, atlas_tiles
 if TYPE_CHECKING:
     from shadergen.textures.texels import Texels
 
-# Small enough to keep memory flat and to stay under a GPU's watchdog.
+# Small enough to keep memory flat. Blocks are only for software drivers, which have no watchdog.
 _SLAB_TEXELS = 2**22
 _FRAMES_A_TIMEOUT = 600
 _BLACK = pack("vec4", (0, 0, 0, 1))
@@ -83,7 +83,11 @@ class Job:
         length = self.size[-1]
         step = length
         if (self.is_compute or len(self.size) == 3) and not self.program.passes:
-            step = max(1, _SLAB_TEXELS // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
+            # A fragment shader's slab is drawn in strips, but a dispatch is one piece of work.
+            has_watchdog = self.is_compute and not self.workarounds.in_blocks
+            most = PIXELS_AT_ONCE * (1 if self.program.is_picture else 4)
+            most = most if has_watchdog else _SLAB_TEXELS
+            step = max(1, most // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
         return (range(start, min(start + step, length)) for start in range(0, length, step))
 
     def draws(self, slab: range, output: Path, offset: int = 0) -> list[Draw]:

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shadergen.jobs.request import Request
-from shadergen.support.paths import builtin_sources, display, source_name
+from shadergen.support.paths import builtin_sources, display, relative, source_name
+from shadergen.support.shells import shell_line
 from shadergen.support.sizes import format_size
 
 
@@ -16,12 +16,12 @@ def source_word(path: Path, folder: Path | None = None) -> str:
     """From that folder, or else from the current one."""
     if path in builtin_sources().values():
         return source_name(path)
-    word = Path(os.path.relpath(path, folder)).as_posix() if folder else display(path)
+    word = relative(path, folder) if folder else display(path)
     return f"./{word}" if word.startswith("-") else word
 
 
 def command_line(*words: str) -> str:
-    return shlex.join(["shadergen", *words])
+    return shell_line(["shadergen", *words])
 
 
 def setting_flags(request: Request) -> list[str]:

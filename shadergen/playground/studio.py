@@ -4,9 +4,7 @@ The page names a source by its place in our own list, and gives only numbers and
 so no request can make us read a file of its choosing.
 """
 
-import os
 import secrets
-import shlex
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -35,7 +33,8 @@ from shadergen.project.model import Project
 from shadergen.project.settings import Declared, bind
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
-from shadergen.support.paths import builtin_sources, display, source_name
+from shadergen.support.paths import builtin_sources, display, relative, source_name
+from shadergen.support.shells import shell_line
 from shadergen.support.watching import attempt
 
 Answer = dict[str, Any]
@@ -141,7 +140,7 @@ class Studio:
             include=self._request.include,
         )
         files = {
-            name: os.path.relpath(value, project.folder)
+            name: relative(value, project.folder)
             for name, value in request.parameters.items()
             if name in _samplers(program) and value not in builtin_sources()
         }
@@ -150,7 +149,7 @@ class Studio:
         case = case_table(
             f"{identifier(program.name).replace('_', '-')}-tuned", program.path, saved
         )
-        return {"flags": shlex.join(setting_flags(request)), "case": case}
+        return {"flags": shell_line(setting_flags(request)), "case": case}
 
     def shader_to_measure(self, view: View) -> Shader:
         project, program = self._open(view)

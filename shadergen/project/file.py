@@ -11,68 +11,66 @@ from typing import Any
 
 from shadergen.project.keys import BUDGET, PROJECT, VERSION, require_kind
 from shadergen.project.model import Bake, Case, Drop, Project, Wrapper
-from shadergen.project.sources import find_source
 from shadergen.support import reads
+from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError, unknown
-from shadergen.support.paths import PathLike, display, real_path, source_name
+from shadergen.support.paths import PathLike, display, in_order, real_path, source_name
 
 
 def read_project(path: Path, granted: Sequence[PathLike] = ()) -> Project:
     """It may read in its git repository, or else its own folder, and in the `granted` folders."""
     root = real_path(path.parent)
     repository = next((f for f in (root, *root.parents) if os.path.lexists(f / ".git")), root)
+    reach = (repository, path.parent, *(Path(folder).absolute() for folder in granted))
     try:
-        project = _project(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
-        project = replace(project, reach=(repository, *map(real_path, granted)))
-        for named in (
-            *project.sources,
-            *project.include,
-            *(bake.source for bake in project.bakes),
-            *(source for drop in project.drops for source in drop.sources),
-            *(wrapper.template for wrapper in project.wrappers.values()),
-        ):
-            project.require_readable(named)
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return _project(table, Project(path.parent, reach=reach))
     except (OSError, ValueError, UsageError) as error:
         raise UsageError(f"{display(path)}: {error}") from None
-    return project
 
 
-def _project(table: dict[str, Any], root: Path) -> Project:
+def _project(table: dict[str, Any], home: Project) -> Project:
+    """`home` has only the root and the reach."""
+    root = home.folder
     if table.get("version", VERSION) != VERSION:
         raise UsageError(f"this is version {table['version']}; upgrade shadergen to read it")
     by_source = table["only"] if isinstance(table.get("only"), dict) else None
     require_kind(table, PROJECT, "the project")
-    cases = tuple(case for each in table.get("case", ()) for case in _cases(each, root))
-    listed = _sources(table, root)
+    cases = tuple(case for each in table.get("case", ()) for case in _cases(each, home))
+    listed = _sources(table, home)
     sources = tuple(dict.fromkeys([*listed, *(case.source for case in cases)]))
     for name in (name for name in by_source or () if name not in map(source_name, sources)):
         raise unknown("source in [only]:", name, map(source_name, sources))
     return Project(
         root,
         sources,
-        tuple(root / folder for folder in table.get("include", ())),
+        tuple(home.require_readable(root / folder) for folder in table.get("include", ())),
         tuple(table.get("targets", ())),
         _inside(root, table["output"]) if "output" in table else None,
         cases,
-        tuple(_bake(bake, root) for bake in table.get("bake", ())),
-        tuple(_drop(drop, root) for drop in table.get("drop", ())),
-        {target: _wrapper(each, root) for target, each in table.get("frames", {}).items()},
+        tuple(_bake(bake, home) for bake in table.get("bake", ())),
+        tuple(_drop(drop, home) for drop in table.get("drop", ())),
+        {target: _wrapper(each, home) for target, each in table.get("frames", {}).items()},
         table.get("only", ()) if by_source is None else (),
         by_source or {},
+        home.reach,
     )
 
 
-def _sources(table: dict[str, Any], root: Path) -> tuple[Path, ...]:
-    return tuple(path for pattern in table.get("sources", ()) for path in _matches(pattern, root))
+def _sources(table: dict[str, Any], home: Project) -> tuple[Path, ...]:
+    return tuple(path for pattern in table.get("sources", ()) for path in _matches(pattern, home))
 
 
-def _matches(pattern: str, root: Path) -> list[Path]:
+def _matches(pattern: str, home: Project) -> list[Path]:
     if "*" not in pattern:
-        return [find_source(pattern, root)]
+        return [home.find_source(pattern)]
     paths = []
-    if not Path(pattern).is_absolute():
-        _note_folders(root, Path(pattern).parts[:-1])
-        paths = sorted(path for path in root.glob(pattern) if path.is_file())
+    if not Path(pattern).anchor:
+        home.require_readable(Path(os.path.normpath(home.folder / pattern)).parent)
+        _note_folders(home.folder, Path(pattern).parts[:-1])
+        paths = in_order(
+            filter(Path.is_file, map(home.require_readable, home.folder.glob(pattern)))
+        )
     if not paths:
         raise UsageError(f"no file in the project matches '{pattern}'")
     return paths
@@ -88,9 +86,9 @@ def _note_folders(folder: Path, patterns: Sequence[str]) -> None:
         _note_folders(inner, patterns[1:])
 
 
-def _cases(table: dict[str, Any], root: Path) -> list[Case]:
+def _cases(table: dict[str, Any], home: Project) -> list[Case]:
     """One for each of its times."""
-    source = find_source(table["source"], root)
+    source = home.find_source(table["source"])
     if "name" in table and not _is_file_name(table["name"]):
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
     name = "-".join(filter(None, (source_name(source), table.get("map"))))
@@ -112,24 +110,29 @@ def _is_file_name(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w .+-]*", "".join(letters)))
 
 
-def _bake(table: dict[str, Any], root: Path) -> Bake:
-    paths = {"source": find_source(table["source"], root), "output": _inside(root, table["output"])}
+def _bake(table: dict[str, Any], home: Project) -> Bake:
+    paths = {
+        "source": home.find_source(table["source"]),
+        "output": _inside(home.folder, table["output"]),
+    }
     return Bake(**{**table, **paths})
 
 
-def _drop(table: dict[str, Any], root: Path) -> Drop:
-    paths = {"sources": _sources(table, root), "output": _inside(root, table["output"])}
+def _drop(table: dict[str, Any], home: Project) -> Drop:
+    paths = {"sources": _sources(table, home), "output": _inside(home.folder, table["output"])}
     return Drop(**{**table, **paths})
 
 
-def _wrapper(setting: str | dict[str, Any], root: Path) -> Wrapper:
+def _wrapper(setting: str | dict[str, Any], home: Project) -> Wrapper:
     table: dict[str, Any] = setting if isinstance(setting, dict) else {"template": setting}
-    return Wrapper(root / table["template"], table.get("standalone", True))
+    return Wrapper(
+        home.require_readable(home.folder / table["template"]), table.get("standalone", True)
+    )
 
 
 def _inside(root: Path, name: str) -> Path:
     """A downloaded project must not be able to overwrite files elsewhere."""
     path = root / name
-    if not real_path(path).is_relative_to(root.resolve()):
+    if not is_within(path, [root]):
         raise UsageError(f"the output '{name}' is outside the project")
     return path

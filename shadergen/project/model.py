@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from shadergen.project.sources import find_source
+from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import TEMPLATES, PathLike, display, real_path, source_name
 
@@ -89,7 +90,7 @@ class Project:
     # The functions that libraries export: for all of them, or by a library's name.
     only: Sequence[str] = ()
     only_by_source: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # The folders that shadergen.toml may read in, with their links followed.
+    # The folders that shadergen.toml may read in.
     reach: tuple[Path, ...] = ()
 
     @property
@@ -98,13 +99,21 @@ class Project:
 
     def require_readable(self, path: Path) -> Path:
         """For what shadergen.toml names. A downloaded one must not copy from files elsewhere."""
-        for real in map(real_path, (path, path.parent if os.path.isfile(path) else path)):  # noqa: PTH113
-            if self.root and not any(map(real.is_relative_to, (TEMPLATES, *self.reach))):
-                raise UsageError(
-                    f"{display(path)} is outside the project and its git repository; "
-                    f"to let {FILE_NAME} read it, add -I with its folder"
-                )
+        roots = (TEMPLATES, *self.reach)
+        # A source's folder is where its includes are read, so that has to be inside as well.
+        if self.root and not (
+            is_within(path, roots) and (not os.path.isfile(path) or is_within(path.parent, roots))  # noqa: PTH113
+        ):
+            raise UsageError(
+                f"{display(path)} is outside the project and its git repository; "
+                f"to let {FILE_NAME} read it, add -I with its folder"
+            )
         return path
+
+    def find_source(self, name: PathLike) -> Path:
+        """A source that shadergen.toml names."""
+        self.require_readable(Path(os.path.normpath(self.folder / name)))
+        return find_source(name, self.folder)
 
     def only_for(self, source: Path) -> Sequence[str]:
         is_listed = real_path(source) in map(real_path, self.sources)

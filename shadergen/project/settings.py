@@ -67,7 +67,9 @@ def bind(program: Program, settings: Mapping[str, Any], saved_in: Project | None
     for name, setting in settings.items():
         parameter = program.parameters.get(name)
         if parameter and parameter.sampling and _names_a_source(setting):
-            bound.fields[name] = readable(find_source(setting, folder))
+            bound.fields[name] = (
+                saved_in.find_source(setting) if saved_in else find_source(setting, folder)
+            )
         elif parameter and parameter.sampling:
             from shadergen.textures.sampled import load_texture
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shadergen.support import reads
 from shadergen.support.errors import UsageError, suggestion
-from shadergen.support.paths import PathLike, builtin_sources
+from shadergen.support.paths import PathLike, as_stored, builtin_sources
 
 
 def find_source(name: PathLike, folder: Path) -> Path:
@@ -17,7 +17,7 @@ def find_source(name: PathLike, folder: Path) -> Path:
             raise UsageError(
                 f"{name} is a vertex shader; shadergen translates fragment shaders only"
             )
-        return path
+        return as_stored(path)
     builtins = builtin_sources()
     if str(name) in builtins:
         return builtins[str(name)]

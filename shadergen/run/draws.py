@@ -11,6 +11,8 @@ from shadergen.support import limits
 from shadergen.support.errors import ClippedError
 
 Numbers = Sequence[bool | int | float]
+# Windows resets a GPU that takes 2 s over one piece of work, so none has more pixels than this.
+PIXELS_AT_ONCE = 2**18
 _CLOCKS = following("time")
 
 
@@ -96,6 +98,13 @@ class Draw(NamedTuple):
         """Whether anything reads that pass through mipmaps."""
         entries = (e for each in (self, *self.passes) for e in each.reflection["textures"])
         return any(entry.get("pass") == name and entry["filter"] == "mipmap" for entry in entries)
+
+    @property
+    def strips(self) -> list[tuple[int, int, int, int]]:
+        """The rectangles in which to run a fragment shader, one after the other: x, y and size."""
+        width, height = self.extent[0], self.extent[1] + self.margin
+        rows = max(2, PIXELS_AT_ONCE // width // 2 * 2)
+        return [(0, y, width, min(rows, height - y)) for y in range(0, height, rows)]
 
     @property
     def workgroups(self) -> list[int]:

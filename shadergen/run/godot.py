@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -25,9 +25,9 @@ _START_SECONDS = 60
 
 
 class Godot:
-    def __init__(self) -> None:
-        self._on_screen = _Session(headless=False)
-        self._headless = _Session(headless=True)
+    def __init__(self, has_gpu: Callable[[], bool]) -> None:
+        self._on_screen = _Session(has_gpu, headless=False)
+        self._headless = _Session(has_gpu, headless=True)
 
     def start(self, *, to_validate: bool = False) -> None:
         with suppress(MissingToolError):  # the first request will report it
@@ -46,8 +46,8 @@ class Godot:
 class _Session:
     """One Godot process. A crash or a hang fails one request, and the next launches another."""
 
-    def __init__(self, *, headless: bool) -> None:
-        self._headless = headless
+    def __init__(self, has_gpu: Callable[[], bool], *, headless: bool) -> None:
+        self._has_gpu, self._headless = has_gpu, headless
         self._resources = ExitStack()
         self._running: tuple[Path, Connection] | None = None
         self._driver = ""
@@ -64,7 +64,9 @@ class _Session:
                     shutil.copyfile(TARGETS / "godot/runner.gd", project / "runner.gd")
                     if not self._headless:
                         (project / "shadergen_passes.gd").write_text(script("passes"), "utf-8")
-                    godot = launch(project, "runner.gd", headless=self._headless)
+                    godot = launch(
+                        project, "runner.gd", headless=self._headless, has_gpu=self._has_gpu
+                    )
                     self._running = project, stack.enter_context(godot)
                     self._resources = stack.pop_all()
             return self._running
@@ -114,6 +116,7 @@ class _Session:
 def _request(draw: Draw, folder: Path) -> _Request:
     size = {"width": draw.extent[0], "height": draw.extent[1], "margin": draw.margin}
     request = _material(draw, folder / "picture") | size | {"output": str(draw.output)}
+    request["strips"] = draw.strips
     request |= {"film": draw.film._asdict()} if draw.film else {}
     if draw.passes:
         # Every shader is sent its own values and textures.

@@ -3,7 +3,6 @@
 import os
 import queue
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -18,7 +17,7 @@ from typing import NamedTuple
 from shadergen.support import children
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import cache_folder
-from shadergen.support.tools import Tool, godot_candidates
+from shadergen.support.tools import Tool, find_program, godot_candidates
 
 # The runner reads its standard input in a way that came with this version.
 _OLDEST = (4, 4)
@@ -78,11 +77,14 @@ def _running(command: list[str], **options: object) -> Iterator["subprocess.Pope
 
 
 @contextmanager
-def screen(geometry: str = "64x64x24") -> Iterator[dict[str, str]]:
-    """The environment for a screen to draw on: a private one wherever Xvfb is at hand."""
-    xvfb = shutil.which("Xvfb") if sys.platform == "linux" else None
-    if xvfb is None:
-        if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+def screen(
+    geometry: str = "64x64x24", has_gpu: Callable[[], bool] = bool
+) -> Iterator[dict[str, str]]:
+    """The environment for a screen: a private one, unless the user's own has a GPU."""
+    xvfb = find_program("Xvfb") if sys.platform == "linux" else None
+    has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    if xvfb is None or (has_display and has_gpu()):
+        if sys.platform == "linux" and not has_display:
             raise MissingToolError("Godot needs a screen, and Xvfb is not installed")
         yield {}
         return
@@ -104,6 +106,7 @@ def launch(
     headless: bool,
     renderer: str = "gl_compatibility",
     arguments: Sequence[str] = (),
+    has_gpu: Callable[[], bool] = bool,
 ) -> Iterator[Connection]:
     command = [
         find_godot(),
@@ -127,7 +130,7 @@ def launch(
         else:
             command += ["--rendering-method", renderer, "--resolution", "64x64"]
             command.append("--disable-vsync")
-            environment |= stack.enter_context(screen())
+            environment |= stack.enter_context(screen(has_gpu=has_gpu))
         command += arguments
         godot = stack.enter_context(
             _running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)

@@ -142,7 +142,12 @@ class _Stage:
             self._targets[side].use()
             if self._clears:
                 self._targets[side].clear()
-            self._triangle.render(vertices=3)
+            for number, strip in enumerate(self._draw.strips):
+                if number:
+                    _context().finish()
+                self._targets[side].scissor = strip
+                self._triangle.render(vertices=3)
+            self._targets[side].scissor = None
         return self.outputs[side]
 
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Protocol
 
 from shadergen.run.batches import Outcomes, attempt_each
 from shadergen.run.draws import Draw
+from shadergen.run.drivers import is_software
 from shadergen.support import limits
-from shadergen.support.errors import MissingToolError, NotExecutedError
+from shadergen.support.errors import MissingToolError, NotExecutedError, RunError
 from shadergen.support.spirv import from_hlsl, to_spirv
 from shadergen.support.tools import GLSLANG
 from shadergen.support.worker import Worker
@@ -113,7 +114,14 @@ def webgpu() -> _InWorker:
 def godot() -> "Godot":
     from shadergen.run.godot import Godot
 
-    return Godot()
+    return Godot(_has_gpu)
+
+
+def _has_gpu() -> bool:
+    try:
+        return not is_software(opengl().driver())
+    except (MissingToolError, RunError):
+        return False
 
 
 def runtime(name: str) -> Runtime:

@@ -177,7 +177,8 @@ class _Stage:
             view = self._views[frame % len(self._views)]
             yield reflection["output"]["binding"], {"storage_texture": storage}, view
 
-    def run(self, encoder: Any, frame: int) -> None:
+    def run(self, encoder: Any, frame: int) -> Any:
+        """Returns the encoder to go on with, since a large draw is submitted in strips."""
         side = frame % len(self.outputs)
         if len(self.outputs) > 1:
             self.write(self._draw.clocked(frame))
@@ -188,12 +189,26 @@ class _Stage:
             commands.dispatch_workgroups(*self._draw.workgroups)
             commands.end()
         else:
-            _fill(encoder, self._pipeline, self._groups[frame % 2], self._views[side], self._load)
+            drawing = self._pipeline, self._groups[frame % 2], self._views[side]
+            for number, strip in enumerate(self._draw.strips):
+                if number:
+                    _device().queue.submit([encoder.finish()])
+                    encoder = _device().create_command_encoder()
+                _fill(encoder, *drawing, load="load" if number else self._load, strip=strip)
         for level in self._shrinking[side]:
             _fill(encoder, *level)
+        return encoder
 
 
-def _fill(encoder: Any, pipeline: Any, group: Any, view: Any, load: str = "load") -> None:
+def _fill(
+    encoder: Any,
+    pipeline: Any,
+    group: Any,
+    view: Any,
+    *,
+    load: str = "load",
+    strip: tuple[int, ...] = (),
+) -> None:
     attachment = {
         "view": view,
         "load_op": load,
@@ -203,6 +218,8 @@ def _fill(encoder: Any, pipeline: Any, group: Any, view: Any, load: str = "load"
     commands = encoder.begin_render_pass(color_attachments=[attachment])
     commands.set_pipeline(pipeline)
     commands.set_bind_group(0, group)
+    if strip:
+        commands.set_scissor_rect(*strip)
     commands.draw(3)
     commands.end()
 
@@ -241,7 +258,7 @@ class _Scene:
     def _submit(self, stages: Iterable[_Stage], frame: int) -> None:
         encoder = _device().create_command_encoder()
         for stage in stages:
-            stage.run(encoder, frame)
+            encoder = stage.run(encoder, frame)
         _device().queue.submit([encoder.finish()])
 
     def show(self, draw: Draw) -> Any:

@@ -1,5 +1,6 @@
 """Start child processes so that an interrupt can end them all, whichever thread waits for them."""
 
+import os
 import subprocess
 import threading
 from collections.abc import Sequence
@@ -11,6 +12,11 @@ _lock = threading.Lock()
 
 
 def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any]":
+    if os.name == "nt":  # or a tool that is a batch file would run programs of the current folder
+        options["env"] = {
+            **options.get("env", os.environ),
+            "NoDefaultCurrentDirectoryInExePath": "1",
+        }
     child = subprocess.Popen(command, **options)
     with _lock:
         _children.add(child)

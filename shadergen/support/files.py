@@ -27,6 +27,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         if final.exists() and not final.is_file():
             raise UsageError(f"cannot write {display(path)}: it is not a regular file")
+        if os.name == "nt" and final.exists():
+            final.open("r+b").close()  # before any of several files has been replaced
         with suppress(FileExistsError):  # a file in the way gets a clearer error from `touch`
             final.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch(exist_ok=False)
@@ -35,9 +37,12 @@ def replacing(path: Path) -> Iterator[Path]:
             shutil.copymode(final, scratch)
         scratch.replace(final)
     except OSError as error:
-        raise UsageError(f"cannot write {display(path)}: {error.strerror or error}") from None
+        is_held = os.name == "nt" and isinstance(error, PermissionError) and final.is_file()
+        reason = "it is read-only, or open in another program" if is_held else error.strerror
+        raise UsageError(f"cannot write {display(path)}: {reason or error}") from None
     finally:
         with suppress(OSError):
+            scratch.chmod(0o600)  # Windows removes no read-only file
             scratch.unlink()
 
 

@@ -1,6 +1,7 @@
 """Where our own data lives, and how paths are named to users."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,33 @@ def display(path: Path) -> str:
 def real_path(path: PathLike) -> Path:
     """Unlike `Path.resolve`, it does not raise on a loop of links."""
     return Path(os.path.realpath(path))
+
+
+def relative(path: PathLike, folder: Path) -> str:
+    """With forward slashes. A path on another drive stays absolute."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return Path(path).absolute().as_posix()
+
+
+def in_order(paths: Iterable[Path]) -> list[Path]:
+    """Sorted alike on every system. On Windows, paths themselves compare without regard to case."""
+    return sorted(paths, key=lambda path: path.parts)
+
+
+def as_stored(path: Path) -> Path:
+    """With the case that its names have on disk, where the file system takes any."""
+    if path.name in ("", ".."):
+        return path
+    folder = as_stored(path.parent)
+    if path.name == path.name.swapcase() or not os.path.lexists(folder / path.name.swapcase()):
+        return folder / path.name
+    with suppress(OSError):
+        names = [each.name for each in folder.iterdir()]
+        alike = (name for name in names if name.casefold() == path.name.casefold())
+        return folder / (path.name if path.name in names else next(alike, path.name))
+    return folder / path.name
 
 
 def cache_folder() -> Path:

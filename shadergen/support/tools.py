@@ -1,7 +1,6 @@
 """Find and run the command-line tools that validate and convert shaders."""
 
 import os
-import shutil
 import sysconfig
 from pathlib import Path
 from typing import NamedTuple
@@ -11,15 +10,25 @@ from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import data_folder
 
 
+def find_program(name: str) -> str | None:
+    """Unlike `shutil.which`, this never looks in the current folder, which may be a download."""
+    # pip puts programs beside ours, which is not on PATH unless the environment is active.
+    folders = map(Path, (*os.get_exec_path(), sysconfig.get_path("scripts")))
+    places = (
+        [Path(name)] if Path(name).name != name else [f / name for f in folders if f.is_absolute()]
+    )
+    endings = os.environ.get("PATHEXT", ".EXE").lower().split(";") if os.name == "nt" else [""]
+    endings = [""] if Path(name).suffix.lower() in endings else endings
+    files = (f"{place}{ending}" for place in places for ending in endings)
+    return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)  # noqa: PTH113
+
+
 class Tool(NamedTuple):
     name: str
     programs: tuple[str, ...]
 
     def find(self) -> str:
-        # pip puts programs beside ours, which is not on PATH unless the environment is active.
-        path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
-        found = (shutil.which(program, path=path) for program in self.programs)
-        if (program := next(filter(None, found), None)) is None:
+        if (program := next(filter(None, map(find_program, self.programs)), None)) is None:
             raise MissingToolError(f"{self.name} is not installed")
         return program
 
@@ -74,10 +83,10 @@ def godot_candidates() -> list[str]:
     """The programs that may be Godot 4, best first."""
     if named := os.environ.get("GODOT"):
         inside_app = f"{named}/Contents/MacOS/Godot"
-        program = shutil.which(named) or shutil.which(inside_app)
+        program = find_program(named) or find_program(inside_app)
         if program is None:
             raise MissingToolError(f"$GODOT is '{named}', which is not a program")
         return [os.path.abspath(program)]  # noqa: PTH100 - a launcher may depend on its link's name
     app = "Applications/Godot.app/Contents/MacOS/Godot"
     names = ("godot4", "godot", data_folder() / "godot/godot", Path.home() / app, f"/{app}")
-    return [program for name in names if (program := shutil.which(str(name)))]
+    return [program for name in names if (program := find_program(str(name)))]

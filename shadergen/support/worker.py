@@ -23,6 +23,7 @@ _COMMAND = (
     "import sys; sys.path.append(sys.argv[1]); from shadergen.support.worker import serve; serve()",
     str(PACKAGE.parent),
 )
+_START_SECONDS = 120
 
 
 class WorkerTimeoutError(RunError):
@@ -46,6 +47,7 @@ class Worker:
         self._description = description
         self._process: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
+        self._is_ready = False
         self._lock = threading.RLock()
         atexit.register(self.stop)
 
@@ -73,16 +75,26 @@ class Worker:
                 expired.set()
                 process.kill()
 
-            alarm = threading.Timer(timeout, expire)
+            alarm = threading.Timer(_START_SECONDS, expire)
             try:
-                alarm.start()
+                # A virus scanner can make Python slow to start, which is no fault of the call's.
+                if not self._is_ready:
+                    alarm.start()
+                    self._is_ready = pickle.load(process.stdout)
+                    alarm.cancel()
+                (alarm := threading.Timer(timeout, expire)).start()
                 pickle.dump((function, arguments), process.stdin)
                 process.stdin.flush()
                 outcome = pickle.load(process.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
+                late = (
+                    f"finish within {timeout:g}"
+                    if self._is_ready
+                    else f"start within {_START_SECONDS}"
+                )
                 last_words = self.stop()
                 if expired.is_set():
-                    message = f"{self._description} did not finish within {timeout:g} s"
+                    message = f"{self._description} did not {late} s"
                     raise WorkerTimeoutError(message) from None
                 raise RunError(f"{self._description} crashed{last_words}") from None
             except BaseException:
@@ -98,6 +110,7 @@ class Worker:
         """End the process and return the last thing that it printed, for an error message."""
         process, log = self._process, self._log
         self._process = self._log = None
+        self._is_ready = False
         if process is None or log is None:
             return ""
         with suppress(OSError), process:
@@ -115,6 +128,8 @@ def serve() -> None:
     module = importlib.import_module(sys.argv[2])
     with suppress(ShadergenError):  # the call that needs it will report the same fault
         getattr(module, "warm_up", lambda: None)()
+    pickle.dump(True, answers)
+    answers.flush()
     while True:
         try:
             function, arguments = pickle.load(sys.stdin.buffer)

@@ -18,10 +18,15 @@ from shadergen.textures.marks import ANIMATION_MARK
 if TYPE_CHECKING:
     from shadergen.textures.texels import Texels
 
-# What every browser and player takes, with its colours stated so that none has to guess.
-_ENCODING = """-vf scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int -pix_fmt yuv420p
-    -c:v libx264 -crf 16 -preset fast -colorspace bt709 -color_primaries bt709
-    -color_trc iec61966-2-1 -color_range tv -movflags +faststart -f mp4""".split()
+# What every browser and player takes, with its colours stated so that none has to guess. Newer
+# releases of ffmpeg take those from the frames alone, and older ones from the options.
+_FILTERS = (
+    "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,format=yuv420p,"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
+)
+_ENCODING = f"""-vf {_FILTERS} -c:v libx264 -crf 16 -preset fast -colorspace bt709
+    -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv -movflags +faststart
+    -f mp4""".split()
 
 
 def require_ffmpeg() -> str:

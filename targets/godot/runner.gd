@@ -69,22 +69,30 @@ func render(material: ShaderMaterial, draw: Dictionary):
 		material.catch_up()
 
 	var rect := ColorRect.new()
-	rect.position = Vector2(0, draw.margin)
 	rect.size = Vector2(draw.width, draw.height)
 	rect.material = material
 	var viewport := SubViewport.new()
 	# A viewport is at least 2x2.
-	viewport.size = Vector2i(rect.get_rect().end).max(Vector2i(2, 2))
+	viewport.size = Vector2i(draw.width, draw.height + draw.margin).max(Vector2i(2, 2))
 	viewport.transparent_bg = true
 	viewport.use_hdr_2d = true
 	viewport.disable_3d = true
-	viewport.render_target_update_mode = SubViewport.UPDATE_ONCE
-	viewport.add_child(rect)
+	viewport.render_target_update_mode = SubViewport.UPDATE_DISABLED
+	viewport.render_target_clear_mode = SubViewport.CLEAR_MODE_ONCE
+	var window := Control.new()
+	window.clip_contents = true
+	window.add_child(rect)
+	viewport.add_child(window)
 	root.add_child(viewport)
-	await process_frame
-	RenderingServer.force_draw(false)  # Godot draws no frames while its window is covered
+	for strip in draw.strips:
+		window.position.y = strip[1]
+		window.size = Vector2(strip[2], strip[3])
+		rect.position.y = draw.margin - strip[1]
+		await process_frame
+		RenderingServer.viewport_set_update_mode(viewport.get_viewport_rid(), RenderingServer.VIEWPORT_UPDATE_ONCE)
+		RenderingServer.force_draw(false)  # Godot draws no frames while its window is covered
 
-	var image := viewport.get_texture().get_image().get_region(Rect2i(rect.get_rect()))
+	var image := viewport.get_texture().get_image().get_region(Rect2i(0, draw.margin, draw.width, draw.height))
 	image.convert(Image.FORMAT_RGBAF)
 	var file := FileAccess.open(draw.output, FileAccess.WRITE)
 	if file == null or not file.store_buffer(image.get_data()):

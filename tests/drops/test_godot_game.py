@@ -128,8 +128,8 @@ def test_a_pattern_and_its_relief_stick_to_a_posed_mesh(drawn, name, by):
 
 
 def test_a_crowd_shares_one_clock_that_each_may_leave(drawn):
-    """They ran for 52 frames of 10 ms, and the one that left for 10."""
-    wanted = [[0.27, 0.0, 0.27], [0.85, 0.75, 0.85], [0.52, 0.0, 0.52]]
+    """They ran for 53 frames of 10 ms, and the one that left for 11."""
+    wanted = [[0.28, 0.0, 0.28], [0.86, 0.75, 0.86], [0.53, 0.0, 0.53]]
     assert drawn["crowd"][0, :, :3] == pytest.approx(np.array(wanted), abs=0.02)
 
 

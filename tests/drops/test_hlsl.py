@@ -13,11 +13,17 @@ from shadergen.textures.texels import to_floats
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.materials import PATTERN
+from tests.helpers.twins import run
+from tests.helpers.vkd3d import require_vkd3d_accepts
 
 # What the engines have defined by the time they include a node's file.
 FRAGMENT = {"stage": "fragment", "entry_points": {"fragment": "main"}, "uniforms": []}
 PRELUDE = """
 #define PI 3.14159265
+#define GOLDEN_ANGLE 2.4
+#define SOME_NEW_MACRO 1
+struct Light { int clash; };
+static int Material;
 struct Inputs { int clash; };
 float4 effect(float a) { return a; }
 struct UnityTexture2D { Texture2D tex; SamplerState samplerstate; };
@@ -172,6 +178,10 @@ def test_a_materials_nodes_give_its_maps(write, folder, engine):
     # The tuned node's square is turned a quarter about z.
     pins = """float2(8, 8), float3(up - 0.5, 0), float3(0, 0, 1), float3(0, 0, 1), (float3)0, float3(0, 1, 0),
         float3(-1, 0, 0), float3(0, 0, 1), float3(0.787, 0.214, 0.073), 0.5"""
+    if not is_unity:  # where z is up, and the square stands in the plane of x and z
+        pins = """float2(8, 8), float3(up.x - 0.5, 0, up.y - 0.5), float3(0, 1, 0), float3(0, 1, 0), (float3)0,
+            float3(0, 0, 1), float3(0, 1, 0), float3(-1, 0, 0), float3(0.787, 0.214, 0.073), 0.5"""
+    turned = "normal.y, -normal.x, normal.z" if is_unity else "normal.z, -normal.x, normal.y"
 
     def call(name, further, result, others=""):
         if is_unity:
@@ -198,7 +208,75 @@ def test_a_materials_nodes_give_its_maps(write, folder, engine):
         call(*each, "albedo", f", {outputs}") for each in (("Rock", ""), ("RockTuned", f", {pins}"))
     )
     assert gap(run(plain, "float4(normal, 1)"), normal * (1, 1 if is_unity else -1, 1, 1)) < 0.1
-    assert gap(run(tuned, "float4(normal.y, -normal.x, normal.z, 1)"), normal) < 0.1
+    assert gap(run(tuned, f"float4({turned}, 1)"), normal) < 0.1
     assert gap(run(tuned, "float4(albedo, alpha)"), albedo) < 0.5
     lifted = plain + call("RockDisplacement", "", "lift")
     assert gap(run(lifted, "float4(occlusion, roughness, metallic, 4.0 * lift)"), orm) < 0.1
+
+
+CLASHING = """struct Light { float SOME_NEW_MACRO; };
+uniform float GOLDEN_ANGLE = 0.25;
+float Hash(Light light) { const float SOME_NEW_MACRO = 2.0; return SOME_NEW_MACRO * light.SOME_NEW_MACRO * GOLDEN_ANGLE; }
+"""
+
+
+def drawn(folder, code, color):
+    main = f"float4 main() : SV_Target {{ float4 color; {color}; return color; }}"
+    (output := folder / "pixels").touch()
+    draw = Draw(PRELUDE + code + main, FRAGMENT | {"textures": []}, {}, {}, (1, 1), output)
+    assert runtimes.runtime("hlsl").run([draw]) == [None]
+    return np.fromfile(output, "<f4")
+
+
+@pytest.mark.parametrize("engine", ["unity", "unreal"])
+def test_names_keep_clear_of_the_engines_own(write, folder, engine):
+    effect = "vec4 effect(Inputs i) { return vec4(Hash(Light(1.0))); }"
+    library = CLASHING.replace("light.SOME_NEW_MACRO", "light.power").replace(
+        "SOME_NEW_MACRO; }", "power; }"
+    )
+    shadergen.drop(
+        engine, [write("material.glsl", CLASHING + effect), write("own.glsl", library)], "out"
+    )
+    code = "".join(
+        path.read_text() for path in folder.glob("out/*") if path.suffix in (".hlsl", ".ush")
+    )
+    call = "Material_float(0, 0, color)" if engine == "unity" else "color = MaterialNode(0, 0)"
+    assert drawn(folder, code, call)[3] == 0.5
+    assert "`Hash_`" in (folder / "out/README.md").read_text()
+
+
+def test_unreals_pins_have_z_up(write, folder):
+    source = "vec4 effect(Inputs i) { return vec4(0.0, 0.0, 0.0, (i.position.y + i.normal.y + i.view.y + i.worldPosition.y + i.sun.y) / 16.0); }"
+    shadergen.drop("unreal", [write("up.glsl", source)], "out")
+    ups = ", ".join(f"float3(0, 0, {z})" for z in (2, 1, 1, 4, 1))
+    code = (folder / "out/up.ush").read_text()
+    sun_light = ", 1" * ("sunLight" in (folder / "out/README.md").read_text())
+    assert drawn(folder, code, f"color = UpTuned(0, 0, 1, {ups}{sun_light})")[3] == 9 / 16
+
+
+def test_a_unity_material_needs_no_more_than_shader_model_4(write, folder):
+    shadergen.drop("unity", [write("rock.glsl", PATTERN)], "out")
+    main = """float4 main(float2 uv : TEXCOORD0) : SV_Target { float3 albedo, normal, emission; float a, r, m, o, h;
+        Rock_float(uv, 0, albedo, a, normal, r, m, emission, o, h); return float4(normal, 1); }"""
+    code = "#define SHADER_TARGET 20\n" + (folder / "out/rock.hlsl").read_text() + main
+    require_vkd3d_accepts(code, "fragment", model="4_0")
+    assert "_fine" not in run("g++", "-E", "-P", "-xc++", "-", input=code)
+
+
+def test_unity_imports_a_texture_as_each_sampler_reads_it(write, folder):
+    write("tiles.glsl", "// @size 8\nvec4 field(vec2 p) { return p.xyxy; }")
+    source = """uniform sampler2D sharp; // @bake(tiles.glsl) @filter(nearest) @wrap(clamp)
+        uniform sampler2D soft; // @bake(tiles.glsl) @filter(mipmap)
+        vec4 effect(Inputs i) { return texture(sharp, i.uv) + texture(soft, i.uv); }"""
+    shadergen.drop("unity", [write("floor.glsl", source)], "out")
+    files = dict(re.findall(r"\| `(\w+)` \| `(.*?)`", (folder / "out/README.md").read_text()))
+    metas = {name: (folder / f"out/{file}.meta").read_text() for name, file in files.items()}
+    found = {name: re.findall(r"(?:filterMode|wrap.): (\d)", text) for name, text in metas.items()}
+    assert found == {"sharp": list("0111"), "soft": list("2000")}
+
+
+def test_the_csharp_twin_hides_no_class_of_the_engines(write, folder):
+    shadergen.drop("unity", [write("terrain.glsl", "float height(float x) { return x; }")], "out")
+    script = """using UnityEngine; namespace UnityEngine { class Terrain { public static int activeTerrain; } }
+        class Game { float f() => Terrain.activeTerrain + Shadergen.Terrain.height(1f); }"""
+    run("mcs", "-t:library", write("game.cs", script), "out/terrain.cs")

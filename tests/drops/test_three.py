@@ -1,6 +1,5 @@
 """Lit materials, skies and nodes, in both of three.js's renderers."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from tests.helpers.materials import SUN, differences, write_materials
 from tests.helpers.sources import ROOT
 
 # The folders in node_modules of the newest release that is known to work, and of the oldest.
-RELEASES = os.environ.get("TEST_THREE", "three three-oldest").split()
+RELEASES = ("three", "three-oldest")
 PAGE = """<!doctype html><link rel="icon" href="data:,"><body style="margin: 0; background: black">
 <script type="importmap">{{"imports": {{"three": "/node_modules/{0}/build/three.module.js",
 "three/webgpu": "/node_modules/{0}/build/three.webgpu.js"}}}}</script>"""

@@ -9,7 +9,7 @@ from shadergen.run.godot_process import launch, read_until
 from tests.helpers.sources import ROOT
 
 TWINS = ("cpp", "js", "csharp", "gdscript")
-GXX = ("g++", "-std=c++17", "-O2", "-Wall", "-Wextra", "-Wpedantic", "-Werror")
+GXX = ("g++", "-std=c++17", "-O2", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror")
 TSC = (
     ROOT / "tests/node_modules/.bin/tsc",
     "--strict",

@@ -5,8 +5,8 @@ import subprocess
 from shadergen.support.paths import data_folder
 
 
-def require_vkd3d_accepts(code, stage):
-    profile = "cs_5_0" if stage == "compute" else "ps_5_0"
+def require_vkd3d_accepts(code, stage, model="5_0"):
+    profile = f"{'cs' if stage == 'compute' else 'ps'}_{model}"
     command = [
         data_folder() / "vkd3d/vkd3d-compiler",
         "-x",

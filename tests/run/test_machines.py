@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 import shadergen
+from shadergen.run.draws import PIXELS_AT_ONCE, Draw
 from shadergen.run.drivers import choose_device
-from shadergen.run.godot_process import find_godot, launch
+from shadergen.run.godot_process import find_godot, launch, screen
 from tests.helpers.sources import GRADIENT, ROOT
 
 MACOS = os.environ | {
@@ -146,3 +147,41 @@ def test_on_ubuntu_the_pinned_release_of_godot_is_installed(write, folder):
 
     assert "is damaged" in install(b"other").stderr and not (folder / "my godot/godot").exists()
     assert install(archive.read_bytes()).stdout == "4.6.3.stable.official\n"
+
+
+def test_a_slow_start_of_python_does_not_count_against_a_template(command, write, folder):
+    write(
+        "slow/sitecustomize.py",
+        "import os, time\ntime.sleep(6 * ('HAS_STARTED' in os.environ))\nos.environ['HAS_STARTED'] = ''",
+    )
+    source = write("a.glsl.jinja", "vec4 effect(Inputs i) { return vec4({{ 0.5 }}); }")
+    slow = os.environ | {"PYTHONPATH": str(folder / "slow")}
+    assert command("build", source, "-t", "gles300", env=slow).returncode == 0
+
+
+def test_a_relative_folder_in_the_path_is_not_searched(command, write, program, folder):
+    program("glslangValidator", "touch ran")
+    here = os.environ | {"PATH": f".{os.pathsep}{os.pathsep}{os.environ['PATH']}"}
+    assert command("build", write("a.glsl", GRADIENT), "-t", "gles300", env=here).returncode == 0
+    assert not (folder / "ran").exists()
+
+
+@pytest.mark.parametrize("has_gpu", [False, True])
+def test_godot_takes_the_users_screen_if_that_has_a_gpu(monkeypatch, has_gpu):
+    monkeypatch.setenv("DISPLAY", ":77")
+    with screen(has_gpu=lambda: has_gpu) as changes:
+        assert (changes == {}) == has_gpu
+
+
+@pytest.mark.parametrize("target", ["gles300", "glsl450", "godot", "wgsl"])
+@pytest.mark.parametrize("blue", ["0.5", "0.5 * dFdy(p.y)"])
+def test_a_large_picture_is_drawn_in_strips_that_leave_no_seam(write, target, blue):
+    code = f"vec4 effect(Inputs i) {{ vec2 p = i.fragCoord; return vec4(vec3(0.0), 0.25 + 0.5 * fract(p.y / 7.0) * {blue}); }}"
+    alpha = shadergen.render(write("a.glsl", code), target=target, size=(1500, 601))[::-1, :, 3]
+    assert np.abs(alpha - 0.25 - 0.25 * ((np.arange(601)[:, None] + 0.5) / 7 % 1)).max() < 1e-3
+
+
+def test_no_strip_has_more_pixels_than_a_gpu_is_given_at_once(folder):
+    strips = Draw("", {}, {}, {}, (3840, 2161), folder, margin=1).strips
+    assert sum(height for *_, height in strips) == 2162
+    assert max(width * height for *_, width, height in strips) <= PIXELS_AT_ONCE

@@ -15,6 +15,8 @@ from shadergen.ir.tree import Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import Type
 from shadergen.support.reflection import Reflection
 
+# A class outside any namespace would hide Unity's own `Terrain` or `Random` from every script.
+_NAMESPACE = "Shadergen"
 _OF_DOUBLES = {name: name.title() for name in (*SAME_EVERYWHERE, "floor")}
 _OF_DOUBLES |= {"ceil": "Ceiling", "trunc": "Truncate"}
 
@@ -43,7 +45,7 @@ class CsharpPrinter(TwinPrinter):
         title = class_name(self.placement.library)
         while title in taken:
             title += "Library"
-        return {"namespace": title}
+        return {"namespace": f"{_NAMESPACE}.{title}"}
 
     def type_name(self, type_: Type) -> str:
         if type_.kind == "array":

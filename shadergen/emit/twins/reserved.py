@@ -44,6 +44,7 @@ CPP = Vocabulary(
     predeclared=words("floatBitsToUint uintBitsToFloat minOf maxOf"),
     wrapper=frozenset(),
     overloads=True,
+    shadowing=False,  # Unreal builds with -Wshadow -Werror
 )
 # A namespace cannot share its name with what C's library declares.
 C_GLOBALS = words(

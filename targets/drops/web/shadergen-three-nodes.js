@@ -4,6 +4,8 @@ import * as THREE from "three/webgpu";
 import { shapeOf } from "./shadergen-common.js";
 import { Feed, skyOf, withControls } from "./shadergen-three-common.js";
 
+if (parseInt(THREE.REVISION) < 180) throw new Error(`these nodes need three.js r180 or later, not r${THREE.REVISION}`);
+
 // The types of our nodes come from reflection data, which three's own typings cannot follow.
 const { TSL, Node } = /** @type {any} */ (THREE);
 const TEXTURES = { sampler2D: TSL.texture, sampler3D: TSL.texture3D, samplerCube: TSL.cubeTexture };
@@ -97,7 +99,7 @@ function bind(feed) {
 
 function caller(parts, signature, bound) {
   const forms = parts.map((part) => [part, part.reflection.function]);
-  return (...given) => new CallNode(forms, signature, given, bound);
+  return (...given) => TSL.nodeObject(new CallNode(forms, signature, given, bound));
 }
 
 const facingOut = TSL.Fn(([normal], { material }) =>
@@ -114,7 +116,7 @@ function pictureNode({ parts }, feed, at = {}) {
   const inputs = [
     [at.uv ?? TSL.uv(), "vec2"],
     [at.position ?? TSL.positionGeometry, "vec3"],
-    [at.normal ?? TSL.normalWorldGeometry ?? TSL.normalWorld, "vec3"],
+    [at.normal ?? TSL.normalWorldGeometry, "vec3"],
     [at.view ?? viewFrom(TSL.positionWorld), "vec3"],
     [true, "bool"],
     ...parts[0].reflection.inputs.map((name) => further[name]),
@@ -187,7 +189,7 @@ export async function createLibrary(shader, options = {}) {
       if (given.length !== signature.parameters.length) {
         throw new Error(`${name} takes (${signature.parameters.join(", ")}), not ${given.length} argument(s)`);
       }
-      const node = new CallNode(named, signature, given, bound);
+      const node = TSL.nodeObject(new CallNode(named, signature, given, bound));
       // What writes to its arguments has to run once, and at this point.
       return signature.returns === "void" ? node.toStack() : signature.directions ? node.toVar() : node;
     };

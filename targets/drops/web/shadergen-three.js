@@ -66,6 +66,7 @@ totalEmissiveRadiance += sg_emission;
 `;
 
 const TONE_MAPPINGS = ["Linear", "Reinhard", "Cineon", "ACESFilmic", "AgX", "Neutral", "Custom"];
+const SHADOW_DEPTH = parseInt(THREE.REVISION) < 182 ? THREE.RGBADepthPacking : THREE.BasicDepthPacking;
 // three's own names for its materials' shadows.
 const SHADOWS = ["customDepthMaterial", "customDistanceMaterial"];
 
@@ -144,14 +145,14 @@ function litMaterial({ parts: [pixels, vertices], opaque }, feed) {
   const { uniforms, refresh } = uniformsOf(feed);
   const after = (text, chunk, code) => text.replace(`#include <${chunk}>`, (found) => found + code);
   const moves = vertices ? `transformed += sg_normal * ${vertices.reflection.function}(${PLACE});` : "";
-  const patched = (material, patchPixels = (text, _renderer) => text) => {
+  const patched = (material, patchPixels) => {
     material.customProgramCacheKey = () => pixels.code;
     material.onBeforeCompile = (program, renderer) => {
       Object.assign(program.uniforms, uniforms);
       // The shaders for shadows find the normal only for a displacement map.
       const own = program.vertexShader.replace("#ifdef USE_DISPLACEMENTMAP", "#if 1");
       program.vertexShader = (vertices ? codeOf(vertices, feed, renderer) : "") + VARYINGS + after(own, "displacementmap_vertex", AT_VERTEX + moves);
-      program.fragmentShader = patchPixels(program.fragmentShader, renderer);
+      if (patchPixels) program.fragmentShader = patchPixels(program.fragmentShader, renderer);
     };
     return material;
   };
@@ -164,7 +165,7 @@ function litMaterial({ parts: [pixels, vertices], opaque }, feed) {
     return codeOf(pixels, feed, renderer) + VARYINGS + text.replace("#include <aomap_fragment>", () => occluded);
   });
   const shadows = vertices && {
-    customDepthMaterial: patched(new THREE.MeshDepthMaterial()),
+    customDepthMaterial: patched(new THREE.MeshDepthMaterial({ depthPacking: SHADOW_DEPTH })),
     customDistanceMaterial: patched(new THREE.MeshDistanceMaterial()),
   };
   Object.defineProperty(material, "shadergenShadows", { value: shadows });
