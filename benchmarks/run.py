@@ -13,6 +13,7 @@ from benchmarks import (
     costs,
     engines,
     files,
+    games,
     gradients,
     hosts,
     noises,
@@ -41,7 +42,7 @@ GROUPS = (
     ),
     *(passes.passes, files.files, files.animations),
     *(commands.compiler, commands.build_command, commands.test_command, engines.preview),
-    *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins),
+    *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins, games.godot_scripts),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs, gradients.gradient_costs),
 )
 

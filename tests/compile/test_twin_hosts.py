@@ -100,6 +100,7 @@ def test_csharp_takes_the_vectors_of_engines_and_makes_no_garbage(
     write(
         "main.cs",
         f"""using System;
+        using Terrain = Shadergen.Terrain;
         namespace {space} {{
             public struct Vector2 {{ public float {x}, {y}; public Vector2(float a, float b) {{ {x} = a; {y} = b; }} }}
         }}
