@@ -86,7 +86,7 @@ class Job:
             # A fragment shader's slab is drawn in strips, but a dispatch is one piece of work.
             has_watchdog = self.is_compute and not self.workarounds.in_blocks
             most = PIXELS_AT_ONCE * (1 if self.program.is_picture else 4)
-            most = most if has_watchdog else _SLAB_TEXELS
+            most = min(most, _SLAB_TEXELS) if has_watchdog else _SLAB_TEXELS
             step = max(1, most // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
         return (range(start, min(start + step, length)) for start in range(0, length, step))
 
@@ -148,16 +148,16 @@ class Job:
             "tiles": tiles,
             "channels": [side for name in CHANNELS for side in sizes[name]],
         }
-        uniforms = {e["name"]: self._numbers(e, quantities) for e in reflection["uniforms"]}
+        entries = filter(self._is_set, reflection["uniforms"])
+        uniforms = {entry["name"]: self._numbers(entry, quantities) for entry in entries}
         code, extent = shader.binary or shader.code, tuple(reflection.get("extent", extent))
-        draw = Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
-        return draw._replace(left_alone=self._left_alone(reflection))
+        return Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
 
-    def _left_alone(self, reflection: Reflection) -> frozenset[str]:
+    def _is_set(self, entry: Reflection) -> bool:
         """Users get the defaults that are in the text, so those are the ones to run."""
-        unset = self.program.parameters.keys() - self.values.keys()
-        entries = reflection["uniforms"] if find_target(self.target).has_defaults else ()
-        return frozenset(e["name"] for e in entries if "role" not in e and e["parameter"] in unset)
+        name = entry["parameter"]
+        is_users = "role" not in entry and name in self.program.parameters
+        return not (is_users and find_target(self.target).has_defaults) or name in self.values
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
         type_, count = NAMED[entry["type"]], len(entry["default"])

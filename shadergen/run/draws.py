@@ -48,6 +48,7 @@ class Draw(NamedTuple):
 
     code: str | bytes  # bytes are SPIR-V
     reflection: dict[str, Any]
+    # One that is left out keeps the default in the shader's text.
     uniforms: dict[str, Numbers]
     textures: dict[str, Texture]
     extent: tuple[int, ...]
@@ -64,8 +65,6 @@ class Draw(NamedTuple):
     passes: "tuple[Draw, ...]" = ()
     frames: int = 0
     film: Film | None = None
-    # The uniforms that a host would leave at the defaults in the shader's text.
-    left_alone: frozenset[str] = frozenset()
 
     @property
     def continues(self) -> bool:
@@ -74,12 +73,13 @@ class Draw(NamedTuple):
 
     @property
     def values(self) -> list[tuple[dict[str, Any], Numbers]]:
-        return [(entry, self.uniforms[entry["name"]]) for entry in self.reflection["uniforms"]]
+        entries = self.reflection["uniforms"]
+        return [(each, self.uniforms.get(each["name"], each["default"])) for each in entries]
 
     @property
     def changes(self) -> list[tuple[dict[str, Any], Numbers]]:
         """The values, for a runtime that honours the text's defaults."""
-        return [each for each in self.values if each[0]["name"] not in self.left_alone]
+        return [each for each in self.values if each[0]["name"] in self.uniforms]
 
     def clocked(self, frame: int) -> Iterator[tuple[dict[str, Any], Numbers]]:
         """The uniforms that follow the clock, and their numbers in that frame."""

@@ -132,8 +132,6 @@ def _material(draw: Draw, stem: Path) -> _Request:
     entries = {entry["name"]: entry for entry in draw.reflection["uniforms"]}
     uniforms = [{"name": "u_premultiply", "type": "bool", "is_array": False, "value": [0]}]
     for name, numbers in draw.uniforms.items():
-        if name in draw.left_alone:
-            continue
         entry = entries.get(name, {"type": "int"})
         type_ = NAMED[entry["type"]]
         value = [float(number) for number in padded(type_, tuple(numbers))]

@@ -83,7 +83,7 @@ def _program(code: str, vertex_shader: str | None) -> Any:
 
 # The slabs of a bake share one program.
 @lru_cache(maxsize=1)
-def _last_program(code: str, vertex_shader: str | None, _left_alone: frozenset[str]) -> Any:
+def _last_program(code: str, vertex_shader: str | None, _uniforms_set: frozenset[str]) -> Any:
     """A program remembers its uniforms, so it serves again only if the same ones are set."""
     return _program(code, vertex_shader)
 
@@ -159,7 +159,9 @@ class _Scene:
             program = compiled(str(each.code), each.reflection.get("vertex_shader"))
             return _Stage(each, program, outputs, cleanup)
 
-        self._picture = stage(draw, lambda *texts: _last_program(*texts, draw.left_alone), 1)
+        self._picture = stage(
+            draw, lambda *texts: _last_program(*texts, frozenset(draw.uniforms)), 1
+        )
         self._frames = 0
         self._passes = {each.reflection["name"]: stage(each, _program, 2) for each in draw.passes}
         cleanup.callback(_idle_framebuffer().use)

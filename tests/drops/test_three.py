@@ -23,6 +23,10 @@ OWN = {
         vec4 effect(Inputs i) { return texture(base, i.uv); }""",
     "decal": """uniform sampler2D base; // @srgb
         void material(Inputs i, inout Material m) { m.emission = texture(base, i.uv).rgb; }""",
+    "solid": """void material(Inputs i, inout Material m) {
+        m.albedo = 0.5 + 0.5 * i.position;
+        m.height = 0.02 * sin(10.0 * i.position.x) + 0.02 * sin(8.0 * i.position.z);
+    }""",
     "bright": """vec3 RRTAndODTFit(vec3 x) { return 4.0 * x; }
         vec4 effect(Inputs i) { return vec4(RRTAndODTFit(vec3(i.uv, 0.05)), 1.0); }""",
 }
@@ -150,3 +154,10 @@ def test_both_renderers_map_tones_alike(folder, draw, curve):
 def test_a_displaced_shadow_goes_with_its_material(draw, then):
     never_displaced = draw("classic", "ball", "/lit/plain.js")
     assert differences(draw("classic", "changed", "/lit/shifted.js", then), never_displaced)[1] <= 2
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_pattern_and_its_relief_stick_to_a_skinned_mesh(draw, backend):
+    skinned, whole = (draw(backend, "posed", "/lit/solid.js", each) for each in (True, False))
+    mean, most = differences(skinned, whole)
+    assert (mean < 0.5, most <= 3, whole.std() > 0.1) == (True, True, True), (mean, most)

@@ -131,3 +131,20 @@ export async function changed(stage, first, then) {
   await new Promise(requestAnimationFrame);
   stage.draw();
 }
+
+/** A ball that is moved by its one bone, or else as a whole. */
+export async function posed({ THREE, scene, sun, material, draw }, url, isSkinned) {
+  const geometry = new THREE.SphereGeometry(0.7, 48, 24);
+  const mesh = new THREE[isSkinned ? "SkinnedMesh" : "Mesh"](geometry, await material(url));
+  const moved = isSkinned ? new THREE.Bone() : mesh;
+  if (isSkinned) {
+    const numbers = 4 * geometry.attributes.position.count;
+    geometry.setAttribute("skinIndex", new THREE.Uint16BufferAttribute(numbers, 4));
+    geometry.setAttribute("skinWeight", new THREE.Float32BufferAttribute(new Float32Array(numbers).fill(0.25), 4));
+    mesh.add(moved).bind(new THREE.Skeleton([moved]));
+  }
+  moved.rotation.set(0.7, 1.1, 0.3);
+  moved.position.set(0.2, -0.1, 0);
+  scene.add(mesh, sun);
+  draw();
+}

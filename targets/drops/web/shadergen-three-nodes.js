@@ -125,28 +125,45 @@ function pictureNode({ parts }, feed, at = {}) {
   return caller(parts, signature, bind(feed))(...inputs.map(([node]) => node)).toVar();
 }
 
+/** The steps from one pixel to the next, and one of like length out of the surface. */
+function stepsOn(position) {
+  const [along, across] = [position.dFdx(), position.dFdy()];
+  const outward = along.cross(across);
+  return [along, across, outward.mul(outward.length().inverseSqrt())];
+}
+
+/** The matrix that takes three vectors to three others. r180 cannot invert one in WGSL. */
+function mapping(from, to) {
+  const [x, y, z] = from;
+  const rows = [y.cross(z), z.cross(x), x.cross(y)].map((row) => row.div(x.dot(y.cross(z))));
+  const columns = ["x", "y", "z"].map((axis) => to.map((each, n) => each.mul(rows[n][axis])).reduce((sum, each) => sum.add(each)));
+  return TSL.mat3(...columns);
+}
+
 function litNodes({ parts }, feed) {
   const bound = bind(feed);
   const axes = TSL.mat3(TSL.modelWorldMatrix);
-  const place = (position, normal) => {
-    const world = TSL.modelWorldMatrix.mul(TSL.vec4(position, 1)).xyz;
-    return [TSL.uv(), position, normal, world, axes, viewFrom(world)];
-  };
+  const toWorld = (position) => TSL.modelWorldMatrix.mul(TSL.vec4(position, 1)).xyz;
+  const place = (own, normal, moved, turn) => [TSL.uv(), own, normal, toWorld(moved), turn, viewFrom(toWorld(moved))];
   const parameters = [...MESH, "bool", ...SURFACE];
   const directions = parameters.map((_, n) => (n > MESH.length ? "out" : "in"));
   const shade = caller(parts.slice(0, 2), { returns: "void", parameters, directions }, bound);
-  // Instancing and skinning have moved the vertex by then, but our displacement has not.
-  const [restPosition, restNormal] = [TSL.varyingProperty("vec3"), TSL.varyingProperty("vec3")];
+  const [lift, outward] = [TSL.varyingProperty("float"), TSL.normalLocal.normalize()];
   const positionNode = TSL.Fn(() => {
-    restPosition.assign(TSL.positionLocal);
-    restNormal.assign(TSL.normalLocal.normalize());
-    if (parts.length === 2) return restPosition;
-    const displace = caller(parts.slice(2), { returns: "float", parameters: MESH }, bound);
-    return restPosition.add(restNormal.mul(displace(...place(restPosition, restNormal))));
+    const displace = parts[2] && caller(parts.slice(2), { returns: "float", parameters: MESH }, bound);
+    lift.assign(displace ? displace(...place(TSL.positionGeometry, outward, TSL.positionLocal, axes)) : 0);
+    return TSL.positionLocal.add(outward.mul(lift));
   })();
-  const packed = TSL.Fn(() => {
+  // With bones and instances, but not displaced. Releases of three differ in which comes first.
+  const movedNormal = TSL.varying(TSL.normalLocal.normalize());
+  const moved = TSL.varying(TSL.positionLocal.sub(TSL.normalLocal.normalize().mul(lift)));
+  const packed = TSL.Fn(({ object }) => {
     const results = SURFACE.map((type) => TSL[type](0).toVar());
-    shade(...place(restPosition, restNormal), true, ...results).toStack();
+    const isMoved = object.isSkinnedMesh || object.isInstancedMesh || object.isBatchedMesh || object.morphTargetInfluences;
+    // Neighbouring pixels tell how the triangle has been turned.
+    const turn = isMoved ? mapping(stepsOn(TSL.positionGeometry), stepsOn(moved)).toVar() : undefined;
+    const [normalAtRest, turned] = turn ? [TSL.transpose(turn).mul(movedNormal), axes.mul(turn)] : [movedNormal, axes];
+    shade(...place(TSL.positionGeometry, normalAtRest, moved, turned), true, ...results).toStack();
     const [albedo, alpha, normal, roughness, metallic, emission, occlusion, height] = results;
     const columns = [[albedo, alpha], [normal, height], [emission, occlusion], [roughness, metallic, 0, 0]];
     return TSL.mat4(...columns.map((column) => TSL.vec4(...column)));

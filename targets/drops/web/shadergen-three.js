@@ -30,7 +30,7 @@ void main() {
 const VARYINGS = `
 varying vec2 sg_uv;
 varying vec3 sg_position, sg_normal, sg_world;
-flat varying mat3 sg_axes;
+varying mat3 sg_axes;
 #define SG_VIEW normalize(isOrthographic ? transpose(mat3(viewMatrix))[2] : cameraPosition - sg_world)
 `;
 const PLACE = "sg_uv, sg_position, sg_normal, sg_world, sg_axes, SG_VIEW";
@@ -43,10 +43,13 @@ mat4 sg_model = modelMatrix;
   sg_model *= instanceMatrix;
 #endif
 sg_uv = uv;
-sg_position = transformed;
-sg_normal = normalize(objectNormal);
+sg_position = position;
+sg_normal = normalize(sg_unskinned);
 sg_world = (sg_model * vec4(transformed, 1.0)).xyz;
 sg_axes = mat3(sg_model);
+#ifdef USE_SKINNING
+  sg_axes *= mat3(skinMatrix);
+#endif
 `;
 const atPixel = (name) => `
 vec3 sg_albedo, sg_facing, sg_emission;
@@ -144,13 +147,14 @@ function pictureMaterial({ parts: [part], opaque }, feed) {
 function litMaterial({ parts: [pixels, vertices], opaque }, feed) {
   const { uniforms, refresh } = uniformsOf(feed);
   const after = (text, chunk, code) => text.replace(`#include <${chunk}>`, (found) => found + code);
-  const moves = vertices ? `transformed += sg_normal * ${vertices.reflection.function}(${PLACE});` : "";
+  const moves = vertices ? `transformed += normalize(objectNormal) * ${vertices.reflection.function}(${PLACE});` : "";
   const patched = (material, patchPixels) => {
     material.customProgramCacheKey = () => pixels.code;
     material.onBeforeCompile = (program, renderer) => {
       Object.assign(program.uniforms, uniforms);
       // The shaders for shadows find the normal only for a displacement map.
-      const own = program.vertexShader.replace("#ifdef USE_DISPLACEMENTMAP", "#if 1");
+      const whole = program.vertexShader.replace("#ifdef USE_DISPLACEMENTMAP", "#if 1");
+      const own = after(whole, "morphnormal_vertex", "\nvec3 sg_unskinned = objectNormal;");
       program.vertexShader = (vertices ? codeOf(vertices, feed, renderer) : "") + VARYINGS + after(own, "displacementmap_vertex", AT_VERTEX + moves);
       if (patchPixels) program.fragmentShader = patchPixels(program.fragmentShader, renderer);
     };
