@@ -27,7 +27,7 @@ lint: setup-dev
 
 # Rewrite golden/shaders after a change to the generated code, then read the diff.
 snapshots: setup
-	$(BIN)/shadergen build --strict
+	$(BIN)/python -m tests.compile.snapshots
 
 docs: setup-dev
 	$(BIN)/python -m scripts.noise_reference

@@ -104,10 +104,3 @@ def test_defaults_and_ranges():
 def test_a_frequency_that_would_leave_a_seam_is_refused(frequency):
     with pytest.raises(shadergen.UsageError, match="frequency"):
         shadergen.bake("cloud-noise", size=4, parameters={"frequency": frequency})
-
-
-def test_the_text_snapshots_are_current(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    built = shadergen.build(check=True, strict=True)
-    assert len(built) == len(SOURCES) * len(TARGETS)
-    assert "".join(each.difference for each in built) == "", "run `make snapshots`"
