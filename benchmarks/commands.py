@@ -9,6 +9,7 @@ from benchmarks.timing import command, medians, row
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.support.paths import builtin_sources
 from shadergen.support.spirv import to_spirv
+from shadergen.support.stages import FRAGMENT
 from shadergen.support.tools import SPIRV_CROSS
 
 TARGETS = ("gles300", "glsl450", "godot", "wgsl")
@@ -55,7 +56,7 @@ def compiler(folder):
     vulkan = shadergen.generate(sky, "spirv").code
 
     def one_text():
-        SPIRV_CROSS.run("-", "--hlsl", "--shader-model", "50", given=to_spirv(vulkan, "fragment"))
+        SPIRV_CROSS.run("-", "--hlsl", "--shader-model", "50", given=to_spirv(vulkan, FRAGMENT))
 
     times = medians(one_text, lambda: four_texts(sky), runs=15)
     row("the sky to four texts, warm process", "glslang and spirv-cross, one text", *times)

@@ -25,13 +25,13 @@ def uses_discard(module: Module) -> bool:
 
 def inputs_read(program: Program) -> set[str]:
     """The fields of `Inputs` that its code reads, and the inputs that its varyings stand for."""
-    module, entry = program.module, program.interface.entry
+    module = program.module
     dependencies = Dependencies(module.declarations)
     used = (dependencies.declared[symbol] for symbol in dependencies.closure(module.roots))
     members = (m for each in used if isinstance(each, Function) for m in find(each, Member))
     fields = ((member.operands[0].type, member.position) for member in members)
     read = {struct.fields[n].name for struct, n in fields if struct.name == "Inputs"}
-    return read | set(entry.varyings.values() if entry else ())
+    return read.union(*(entry.varyings.values() for entry in program.interface.stages))
 
 
 def reads_clock(program: Program) -> bool:

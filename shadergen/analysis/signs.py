@@ -79,7 +79,7 @@ class Signs:
             assert variable
             far = nodes.literal(variable.type.item or variable.type, _FAR)
             sources[variable] = [nodes.binary("+", start, far) for start in sources[variable]]
-        entry = module.roots[0]
-        if not module.is_library and isinstance(entry, Callee) and entry.types == (VEC2,):
-            self._bounds[parameters[entry][0]] = _FAR  # the pixel's place
+        for entry in module.entries.values():
+            if entry.types == (VEC2,):
+                self._bounds[parameters[entry][0]] = _FAR  # the pixel's place
         return {variable: each for variable, each in sources.items() if variable not in written}

@@ -20,7 +20,6 @@ from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.compile.wrapper import wrap, wrap_types
 from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
-from shadergen.ir.tree import Callee
 from shadergen.ir.types import Value
 from shadergen.lower.loop_anchors import has_fragile_loops
 from shadergen.lower.switch_chains import has_fragile_switch
@@ -29,6 +28,7 @@ from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
 from shadergen.support.formats import FORMATS, require_format
 from shadergen.support.sizes import Size
+from shadergen.support.stages import SURFACE
 
 _RECURSION_LIMIT = 6000
 
@@ -98,15 +98,11 @@ def compile_program(
             observe(step)
         for warning in target.warnings(step.module) if target.warnings else ():
             warn(warning)
-        entry = step.module.roots[0]
         # A plan for blocks is made only where it stays under the cap, and a CPU has none.
-        is_long = (
-            isinstance(entry, Callee)
-            and not (is_hoisted or target.is_twin)
-            and iteration_bounds(step.module)[entry] > SAFE_ITERATIONS
-        )
+        entries = () if is_hoisted or target.is_twin else step.module.entries.values()
+        is_long = any(iteration_bounds(step.module)[each] > SAFE_ITERATIONS for each in entries)
         passes = [
-            *variant_passes(variant, stored if program.is_field else None),
+            *variant_passes(variant, stored if program.content.has_format else None),
             *target_passes(program, target, stage, defaults or {}, size),
         ]
         for step in run_passes(steps[-1].module, passes):
@@ -135,7 +131,7 @@ def compile_program(
 
 def _for_passes(target: Target) -> Target:
     """Only the picture itself gets the user's wrapper, or lies on an engine's surface."""
-    is_surface = "surface" in target.extensions
+    is_surface = SURFACE in target.extensions
     ordinary = replace(find_target(target.name), samplers=target.samplers, passes=target.passes)
     return ordinary if is_surface else replace(target, own_wrapper=None)
 

@@ -37,19 +37,20 @@ from shadergen.support.errors import RunError, UsageError
 from shadergen.support.formats import Format
 from shadergen.support.paths import display
 from shadergen.support.sizes import Size
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, SURFACE, VERTEX, Stage
 
 _SHARED_PASSES = (define_the_undefined, tidy_flow, prune)
 
 
-def choose_stage(program: Program, target: Target) -> str:
+def choose_stage(program: Program, target: Target) -> Stage:
     if not program.can_run:
-        if "library" not in target.extensions:
+        if LIBRARY not in target.extensions:
             raise UsageError(f"{display(program.path)} is a library, which {target.name} cannot be")
-        return "library"
-    if "surface" in target.extensions:
-        return "surface"
-    wants_compute = target.computes_pictures if program.is_picture else target.computes_fields
-    return "compute" if wants_compute and not _needs_fragment_stage(program) else "fragment"
+        return LIBRARY
+    if SURFACE in target.extensions:
+        return SURFACE
+    wants_compute = program.content in target.computes
+    return COMPUTE if wants_compute and not _needs_fragment_stage(program) else FRAGMENT
 
 
 @lru_cache(maxsize=16)
@@ -63,9 +64,9 @@ def _needs_pixels(module: Module) -> bool:
 
 
 def _require_vertex_code(program: Program) -> None:
-    moves = program.interface.surface and program.interface.surface.displacement
-    if moves and _needs_pixels(replace(program.module, roots=(moves,))):
-        raise moves.span.error(
+    moves = program.interface.entry(VERTEX)
+    if moves and _needs_pixels(replace(program.module, roots=(moves.callee,))):
+        raise moves.callee.span.error(
             "displacement() runs for vertices, which have no derivatives and cannot discard; "
             "read a mipmapped texture with textureLod"
         )
@@ -89,10 +90,10 @@ def block_plan(program: Program) -> BlockPlan | None:
 
 @lru_cache(maxsize=16)
 def shared_steps(
-    program: Program, stage: str, *, probe: bool, in_blocks: bool
+    program: Program, stage: Stage, *, probe: bool, in_blocks: bool
 ) -> tuple[tuple[Step, ...], bool]:
     """What all targets share. Also says whether samples were hoisted."""
-    plan = block_plan(program) if stage == "compute" and not probe else None
+    plan = block_plan(program) if stage.is_dispatched and not probe else None
 
     def hoist_samples(module: Module) -> Module:
         return plan.module if plan else module
@@ -120,7 +121,7 @@ def shared_steps(
 
 
 def target_passes(
-    program: Program, target: Target, stage: str, defaults: Mapping[str, Value], size: Size
+    program: Program, target: Target, stage: Stage, defaults: Mapping[str, Value], size: Size
 ) -> Iterator[Pass]:
     yield partial(set_defaults, values=defaults, size=size)
     if target.samplers.may_decode:
@@ -136,7 +137,7 @@ def target_passes(
         yield flip_derivatives
     # A library's colours are in the engine's own space, like those of the shader around it.
     if target.converts_colors and program.can_run:
-        is_on_screen = program.is_picture and stage == "fragment" and not program.is_state
+        is_on_screen = program.is_picture and stage.is_rasterised and not program.is_state
         yield partial(follow_engine_colors, converts_result=is_on_screen)
     yield from (*target.passes, prune)
 

@@ -8,11 +8,11 @@ from shadergen.emit.printer import Printer
 from shadergen.emit.reflection import describe_exports, describe_uniforms
 from shadergen.ir.interface import CUBE_TILES
 from shadergen.ir.program import Program
-from shadergen.ir.tree import Callee
 from shadergen.lower.entry import from_engine
 from shadergen.support import templates
 from shadergen.support.reflection import VERSION, Reflection
 from shadergen.support.sizes import Size
+from shadergen.support.stages import VERTEX, Stage
 
 # llvmpipe fills its vectors along x alone, and they are 8 wide with AVX2.
 _WORKGROUPS = {2: (8, 8, 1), 3: (8, 4, 2)}
@@ -22,7 +22,7 @@ def reflect(
     program: Program,
     target: Target,
     printer: Printer,
-    stage: str,
+    stage: Stage,
     format_: str,
     size: Size,
     side: int,
@@ -34,26 +34,27 @@ def reflect(
         "target": target.name,
         "file": program.name + target.extensions[stage],
         "kind": program.kind,
-        "stage": stage,
+        "stage": stage.name,
     }
     module = printer.module
+    entries = {each: printer.names[callee] for each, callee in module.entries.items()}
     reflection |= printer.reflection(program.name)
-    if stage == "library" or target.is_twin:
+    if not entries or target.is_twin:
         reflection["functions"] = describe_exports(module, printer.names)
-    if module.passed and stage == "library":
+    if module.passed and not entries:
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
-    if stage != "library":
-        main = printer.names[module.roots[0]] if target.is_twin else "main"
-        reflection["entry_points"] = dict((target.entry_points or {}).get(stage, {stage: main}))
+    if entries:
+        main = entries[stage] if target.is_twin else "main"
+        reflection["entry_points"] = dict(target.entry_points.get(stage, {stage.name: main}))
         reflection |= {"size": list(size), "format": format_}
-        if program.is_picture:
+        if program.content.is_upright:
             reflection["first_row"] = (
                 "top" if target.top_down and not program.is_state else "bottom"
             )
         if program.output.is_cube:
             size = tuple(map(mul, size, CUBE_TILES))
             reflection["extent"] = list(size)
-    if stage == "compute":
+    if stage.is_dispatched:
         group = _WORKGROUPS[len(size)]
         covered = [count * (side if axis < len(size) else 1) for axis, count in enumerate(group)]
         reflection |= {
@@ -62,12 +63,12 @@ def reflect(
             "texels_per_workgroup": covered,
             "dispatch": [math.ceil(n / m) for n, m in zip((*size, 1), covered, strict=False)],
         }
-    elif stage == "surface":
-        reflection["function"] = printer.names[module.roots[0]]
+    elif stage.is_included and entries:
+        reflection["function"] = entries.get(stage) or entries[VERTEX]
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
         reflection["inputs"] = [] if program.interface.surface else from_engine(program)
-        for moves in (root for root in module.roots[1:] if isinstance(root, Callee)):
-            reflection["displacement"] = printer.names[moves]
-    elif stage == "fragment" and target.vertex_shader:
+        if entries.keys() == {VERTEX, stage}:
+            reflection["displacement"] = entries[VERTEX]
+    elif stage.is_rasterised and target.vertex_shader:
         reflection["vertex_shader"] = templates.render(f"{target.wrappers}/vertex.jinja")
     return reflection | describe_uniforms(module, printer.names, printer.placement)

@@ -1,7 +1,7 @@
 """What a target is: its passes, its printer, its wrappers and what runs the result."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from shadergen.compile.pipeline import Pass
@@ -9,7 +9,9 @@ from shadergen.emit.placement import Placement
 from shadergen.emit.printer import Printer
 from shadergen.ir.tree import Module
 from shadergen.lower import samplings
+from shadergen.support.contents import Content
 from shadergen.support.diagnostics import Diagnostic
+from shadergen.support.stages import Stage
 
 
 @dataclass(frozen=True)
@@ -17,8 +19,8 @@ class Target:
     name: str
     # The folder in targets/ that has its wrappers, STAGE.jinja.
     wrappers: str
-    # By stage: fragment, compute or library; or, for an engine's materials, surface.
-    extensions: Mapping[str, str]
+    # The stages that it has, each with its files' extension.
+    extensions: Mapping[Stage, str]
     samplers: samplings.Abilities
     passes: tuple[Pass, ...]
     printer: Callable[[Module, Placement], Printer]
@@ -27,9 +29,8 @@ class Target:
     validator: str
     # The smallest shader that could include a library, which is validated inside it.
     library_host: str = "{}"
-    # Whether these become compute shaders if they can.
-    computes_pictures: bool = False
-    computes_fields: bool = False
+    # What becomes a compute shader, if it can.
+    computes: tuple[Content, ...] = ()
     top_down: bool = False
     # If not, its wrapper has a variant that shows bits, to read 32-bit floats back with.
     exact_floats: bool = True
@@ -37,14 +38,14 @@ class Target:
     bindings: tuple[int | None, int | None] = (None, None)
     # Whether hosts have to bring a vertex shader; if so, its wrappers' vertex.jinja is one.
     vertex_shader: bool = False
-    entry_points: Mapping[str, Mapping[str, str]] | None = None
+    entry_points: Mapping[Stage, Mapping[str, str]] = field(default_factory=dict)
     # Whether its text gives the uniforms their defaults, so that a host need not set them.
     has_defaults: bool = False
     # Whether the engine may convert colours to linear light on their way in.
     converts_colors: bool = False
     # What makes another language, or a binary, of the wrapped text. Both also take the stage.
-    translate: Callable[[str, str, Placement], str] | None = None
-    assemble: Callable[[str, str], bytes] | None = None
+    translate: Callable[[str, Stage, Placement], str] | None = None
+    assemble: Callable[[str, Stage], bytes] | None = None
     # Goes before the private names of a twin, or of a shader in one file with an engine's code.
     prefix: str = ""
     # Whether its uniforms and exports get the prefix too, since only our own glue names them.

@@ -28,6 +28,7 @@ from shadergen.lower.scalars import split_into_scalars
 from shadergen.lower.specialising import specialise_library
 from shadergen.lower.temporaries import number_namesakes, tidy_temporaries
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.support.stages import FRAGMENT, LIBRARY
 
 
 def scalar_passes(
@@ -73,7 +74,7 @@ def twin_target(
     return Target(
         name,
         f"twins/{name}",
-        dict.fromkeys(("fragment", "library"), extension),
+        dict.fromkeys((FRAGMENT, LIBRARY), extension),
         samplings.Abilities(),
         passes,
         printer,

@@ -16,24 +16,26 @@ from shadergen.ir.program import Program
 from shadergen.ir.tree import Callee
 from shadergen.lower.mutable_globals import passed_uniforms
 from shadergen.support import templates
+from shadergen.support.contents import PICTURE
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
+from shadergen.support.stages import stage_of
 
 
 def wrap(
     program: Program, target: Target, printer: Printer, reflection: Reflection, variant: Variant
 ) -> tuple[str, str]:
     """The code, and the text that other programs have turned into it, or will assemble."""
-    module, names, stage = printer.module, printer.names, reflection["stage"]
-    header = _header(program, printer)
+    module, names, stage = printer.module, printer.names, stage_of(reflection)
+    header, entry = _header(program, printer), module.entries.get(stage)
     variables: dict[str, Any] = {
         "header": header,
         "uniforms": printer.uniforms(),
         "code": printer.code(),
-        "entry": names[module.roots[0]],
+        "entry": reflection.get("function") or (names[entry] if entry else ""),
         "reflection": reflection,
         "placement": printer.placement,
-        "is_picture": program.is_picture,
+        "is_picture": program.content is PICTURE,
         "dimensions": program.dimensions,
         "roles": {
             u.parameter.role: names[u.variable]
@@ -46,7 +48,7 @@ def wrap(
         ],
     }
     text = templates.render(
-        f"{target.wrappers}/{stage}.jinja",
+        f"{target.wrappers}/{stage.name}.jinja",
         **variables,
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
         derivatives=uses_derivatives(module),
@@ -67,7 +69,7 @@ def wrap(
     given = text
     if target.translate:
         text = f"{header}\n\n{target.translate(text, stage, printer.placement)}"
-    if target.own_wrapper and stage != "library" and not variant.needs_our_wrapper:
+    if target.own_wrapper and program.can_run and not variant.needs_our_wrapper:
         from shadergen.front.templating import render_wrapper
 
         text = given = render_wrapper(target.own_wrapper, variables | {"default": text})

@@ -24,6 +24,7 @@ from shadergen.support.errors import UsageError
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import atlas_tiles
+from shadergen.support.stages import SURFACE
 from shadergen.textures.containers import Layout
 from shadergen.textures.texels import Texels
 from shadergen.textures.writers import write_slabs
@@ -42,7 +43,7 @@ class _UnityPrinter(_UnrealPrinter):
 _NODE = replace(
     find_target("hlsl"),
     wrappers="drops/hlsl",
-    extensions={"surface": ".hlsl"},
+    extensions={SURFACE: ".hlsl"},
     passes=(
         partial(split_until, can_hold=lambda type_: type_.kind == "vector"),
         *HLSL_PASSES,

@@ -15,6 +15,7 @@ from shadergen.lower.uniform_pieces import split_until
 from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.support.reflection import Reflection
+from shadergen.support.stages import LIBRARY, SURFACE
 
 
 def _with_decoding(target: Target) -> Target:
@@ -29,7 +30,7 @@ _GLES = _with_decoding(_GLES)
 LIBRARIES = replace(
     _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
 )
-PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={"surface": ".frag"})
+PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={SURFACE: ".frag"})
 RUNTIME: tuple[str, ...] = ("three-common", "three-nodes", "three-passes")
 Render = Callable[..., None]
 
@@ -45,7 +46,7 @@ def _for_nodes(target: Target) -> Target:
     return replace(
         target,
         wrappers="drops/three/bare",
-        extensions=dict.fromkeys(("surface", "library"), ".js"),
+        extensions=dict.fromkeys((SURFACE, LIBRARY), ".js"),
         passes=(partial(split_until, can_hold=_is_a_nodes_uniform), prune, threading, *own),
         bindings=(None, None),
     )

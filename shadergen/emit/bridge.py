@@ -6,6 +6,7 @@ import zlib
 from shadergen.emit.placement import Placement
 from shadergen.ir.arithmetic import float_text
 from shadergen.support.spirv import to_spirv
+from shadergen.support.stages import Stage
 from shadergen.support.tools import SPIRV_CROSS
 
 # spirv-cross keeps only what main() reaches. So a library's wrapper calls every function from a
@@ -18,7 +19,7 @@ _LONG_NUMBER = re.compile(r"(?<![\w.])\d+\.\d{7,}(?:e[-+]?\d+)?")
 _OWN_DEFINITION = re.compile(r"^(?://.*\n)*template ?<.*\n(?:.*\n)*?};?\n", re.MULTILINE)
 
 
-def to_msl(code: str, stage: str, placement: Placement) -> str:
+def to_msl(code: str, stage: Stage, placement: Placement) -> str:
     options = ("--msl", "--msl-version", "20100", "--msl-decoration-binding")
     text = SPIRV_CROSS.run("-", *options, given=to_spirv(code, stage))
     text = _LONG_NUMBER.sub(lambda number: _shortest(number[0]), text)

@@ -13,6 +13,7 @@ from shadergen.ir.traversal import map_declarations
 from shadergen.ir.tree import Declaration, Uniform, Variable
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE
 from shadergen.support import limits
+from shadergen.support.contents import PICTURE
 
 _FORMATS = ("rgba32f", "rgba16f")
 # With these sides, the mipmaps of a cube's texture are those of each of its faces.
@@ -64,7 +65,7 @@ def gather_passes(main: Program, read: Callable[[Path], Program]) -> Program:
 
 
 def _require_picture(program: Program, feed: Feed) -> Program:
-    if not program.is_picture or program.interface.surface:
+    if program.content is not PICTURE or program.interface.surface:
         raise feed.span.error(
             f"only pictures can be passes and read them, and {program.path.name} is none"
         )

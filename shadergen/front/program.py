@@ -74,7 +74,7 @@ def read_program(
         raise program.entry.callee.span.error(
             f"a cube is only drawn as a pass; read it with a samplerCube and @pass({path.name})"
         )
-    if not program.is_field or "block" in program.options:
+    if not program.content.has_format or "block" in program.options:
         return program
     sides = {str(side): int(side) for side in _BLOCK_OPTION.choices}
     if (chosen := options.get("block")) is not None and str(chosen) not in sides:
@@ -202,7 +202,7 @@ def _require_definitions(
 def _apply(directive: Directive, interface: Interface) -> Interface:
     """`@size`, `@bind` or `@format`. A picture has a format only as a pass."""
     if directive.name == "bind":
-        if interface.entry:
+        if interface.stages:
             raise directive.span.error("@bind is for a library; a whole shader binds in group 0")
         return replace(interface, binding=directive.value)
     if directive.name == "size":
@@ -210,7 +210,7 @@ def _apply(directive: Directive, interface: Interface) -> Interface:
             return replace(interface, size=parse_size(directive.value, len(interface.size)))
         except UsageError as error:
             raise directive.span.error(str(error)) from None
-    if interface.output is None or interface.output.is_picture:
+    if interface.output is None or not interface.output.content.has_format:
         return replace(interface, pass_format=directive.value)
     output = replace(interface.output, format=directive.value, may_widen=False)
     return replace(interface, output=output)

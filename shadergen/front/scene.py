@@ -12,6 +12,7 @@ from shadergen.ir.parameters import Parameter, Range
 from shadergen.ir.traversal import declaration_expressions
 from shadergen.ir.tree import Declaration, Module, Uniform, Variable
 from shadergen.ir.types import VEC3
+from shadergen.support.stages import FRAGMENT
 
 _SUN = (
     Parameter("sun", VEC3, (-0.45, 0.55, 0.7), "Towards the sun", Range(-1, 1, 0.01)),
@@ -24,7 +25,8 @@ def mentions_scene(tokens: Sequence[Token]) -> bool:
 
 
 def scene_inputs(interface: Interface, used: Sequence[Declaration]) -> tuple[str, ...]:
-    types = interface.entry.callee.types if interface.entry else ()
+    entry = interface.entry(FRAGMENT)
+    types = entry.callee.types if entry else ()
     if not types or types[0].kind != "struct":
         return ()
     read = {

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Variable
 from shadergen.ir.types import BOOL, FLOAT, UINT, VEC2, VEC3, Type, Value
+from shadergen.support.contents import Content
 from shadergen.support.sizes import Size
+from shadergen.support.stages import Stage
 
 # The inputs that an entry point can ask for by name, and their types.
 INPUTS: dict[str, Type] = {
@@ -56,8 +58,9 @@ class Argument(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """How to call a source."""
+    """One stage of a source: its entry point, with that function's inputs and output."""
 
+    stage: Stage
     callee: Callee
     arguments: tuple[Argument, ...] = ()
     # The input that each `in` variable gets.
@@ -70,7 +73,8 @@ class Entry:
 class Surface:
     """What a source says of a surface that its host lights."""
 
-    displacement: Callee | None
+    # Whether it has a vertex stage, which moves the vertices along their normals.
+    displacement: bool
     # The fields of the Material that it may change.
     sets: frozenset[str] = frozenset()
     # Whether the normal may have to follow from the height.
@@ -95,8 +99,7 @@ class Sphere(NamedTuple):
 @dataclass(frozen=True)
 class Output:
     format: str
-    # A picture is colour, drawn with y up. Any other output is data, addressed by texel.
-    is_picture: bool
+    content: Content
     # Whether colours, parameters included, are computed in linear light and displayed as sRGB.
     is_linear: bool = False
     # Whether alpha says how much of the background is covered.
@@ -118,9 +121,9 @@ class Interface:
     # The size to draw at, unless another is asked for.
     size: Size
     # A library has neither.
-    entry: Entry | None = None
+    stages: tuple[Entry, ...] = ()
     output: Output | None = None
-    # Uniforms and textures, by the name that `--set` takes.
+    # The resources: uniforms and textures, by the name that `--set` takes.
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     # Whether the host has to supply the exact clock.
     has_exact_clock: bool = False
@@ -131,3 +134,6 @@ class Interface:
     pass_format: str = "rgba32f"
     # The group and first binding that a library has asked for.
     binding: tuple[int, int] | None = None
+
+    def entry(self, stage: Stage) -> Entry | None:
+        return next((entry for entry in self.stages if entry.stage is stage), None)

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from shadergen.ir.interface import Entry, Interface, Output
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Module, Stmt, Variable
+from shadergen.support.contents import FIELD, NOTHING, PICTURE, Content
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.sizes import Size
 from shadergen.support.spans import SourceFile
+from shadergen.support.stages import FRAGMENT
 
 OptionValue = bool | int | float | str
 # The texels along each side of the block that one invocation bakes on a software driver.
@@ -56,8 +58,10 @@ class Program:
 
     @property
     def entry(self) -> Entry:
-        assert self.interface.entry
-        return self.interface.entry
+        """The entry point that computes a pixel or texel. A target may run it in any stage."""
+        entry = self.interface.entry(FRAGMENT)
+        assert entry
+        return entry
 
     @property
     def output(self) -> Output:
@@ -86,11 +90,15 @@ class Program:
 
     @property
     def can_run(self) -> bool:
-        return self.interface.entry is not None
+        return bool(self.interface.stages)
+
+    @property
+    def content(self) -> Content:
+        return self.output.content if self.can_run else NOTHING
 
     @property
     def is_picture(self) -> bool:
-        return self.can_run and self.output.is_picture
+        return self.content is PICTURE
 
     @property
     def is_state(self) -> bool:
@@ -98,10 +106,10 @@ class Program:
 
     @property
     def is_field(self) -> bool:
-        return self.can_run and not self.output.is_picture
+        return self.content is FIELD
 
     def viewed(self, view: str) -> "Program":
-        """See `Surface.view`. What is no material has only one."""
+        """Return this material with another `Surface.view`; other programs are unchanged."""
         if (surface := self.interface.surface) is None:
             return self
         return replace(self, interface=replace(self.interface, surface=replace(surface, view=view)))

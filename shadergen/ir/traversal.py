@@ -61,6 +61,11 @@ def statements(block: Iterable[Stmt]) -> Iterator[Stmt]:
             pending += reversed(inner)
 
 
+def jumps(block: Iterable[Stmt], *keywords: str) -> list[tree.Jump]:
+    """The block's jumps with one of these keywords, at any depth."""
+    return [s for s in statements(block) if isinstance(s, tree.Jump) and s.keyword in keywords]
+
+
 def expressions(block: Iterable[Stmt]) -> list[Expr]:
     return subexpressions(*filter(None, map(own_expression, statements(block))))
 

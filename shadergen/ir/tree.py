@@ -13,6 +13,7 @@ from shadergen.ir.immutable import node
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.types import Scalar, Type, Value
 from shadergen.support.spans import NOWHERE, Span
+from shadergen.support.stages import Stage
 
 
 @node
@@ -230,6 +231,8 @@ class Function:
     gradient: Callee | None = None
     # The function whose gradient it is to give. Until then, its body only calls that.
     differentiates: Callee | None = None
+    # The stage whose wrapper calls it, if it is an entry point.
+    stage: Stage | None = None
     # What has been worked out about it; see `traversal.remembered`. A changed copy starts afresh.
     facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -241,7 +244,7 @@ Symbol = Variable | Callee | Type
 @node
 class Module:
     declarations: tuple[Declaration, ...]
-    # What is used from outside: the entry point and then what its wrapper reads, or the exports.
+    # What is used from outside: the entry points and what their wrapper reads, or the exports.
     roots: tuple[Symbol, ...]
     is_library: bool = False
     # Uniforms that the entry point no longer reads, but takes as its last parameters.
@@ -252,6 +255,10 @@ class Module:
     @property
     def functions(self) -> list[Function]:
         return [item for item in self.declarations if isinstance(item, Function)]
+
+    @property
+    def entries(self) -> dict[Stage, Callee]:
+        return {function.stage: function.callee for function in self.functions if function.stage}
 
     @property
     def uniforms(self) -> list[Uniform]:

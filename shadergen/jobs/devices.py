@@ -45,7 +45,7 @@ def suited_to_device(job: Job) -> Job:
     so it gets the shader that `build` writes. The user may have chosen otherwise.
     """
     target = find_target(job.target)
-    plan = block_plan(job.program) if target.computes_fields else None
+    plan = block_plan(job.program) if target.computes else None
     may_choose = plan and not job.program.block_side and fits_blocks(plan, job.values, job.size)
     in_blocks = bool(may_choose) and is_software(runtime(target.runtime).driver())
     return with_workarounds(job, in_blocks=in_blocks)

@@ -13,7 +13,7 @@ from shadergen.compile.targets import find_target
 from shadergen.front import snippets
 from shadergen.front.dialects import library
 from shadergen.front.dialects.dialect import globals_used
-from shadergen.front.dialects.field import DIALECT as FIELD
+from shadergen.front.dialects.field import DIALECT as field_dialect
 from shadergen.front.log import Log
 from shadergen.ir import tree
 from shadergen.ir.interface import Output
@@ -36,6 +36,7 @@ from shadergen.lower.uniform_pieces import split_structs
 from shadergen.project.settings import require_time
 from shadergen.run.draws import Calls
 from shadergen.support import templates
+from shadergen.support.contents import FIELD
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.reflection import Reflection
 
@@ -226,10 +227,10 @@ def _as_field(program: Program, callee: Callee, width: int, height: int, layers:
     if program.can_run and program.output.is_linear:
         module = decode_colors(split_structs(module))
     with (log := Log()).raising():
-        interface = FIELD.describe(field.callee, module, log)
+        interface = field_dialect.describe(field.callee, module, log)
     interface = replace(
         interface,
-        output=Output("rgba32f", is_picture=False),
+        output=Output("rgba32f", FIELD),
         parameters={**program.parameters, _ARGUMENTS: parameter},
     )
     return replace(program, module=module, interface=interface)

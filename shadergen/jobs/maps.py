@@ -5,6 +5,7 @@ from dataclasses import replace
 from shadergen.ir.interface import Output
 from shadergen.ir.program import Program
 from shadergen.jobs.request import Request
+from shadergen.support.contents import FIELD
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.formats import FORMATS, MAPS, NORMALS, require_format
 
@@ -41,7 +42,7 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
     encoding = frozenset(wish for wish, applies in wishes.items() if applies)
     interface = replace(
         program.interface,
-        output=Output(format_, is_picture=False, is_linear=True),
+        output=Output(format_, FIELD, is_linear=True),
         surface=replace(surface, view=name, encoding=encoding),
     )
     return replace(program, interface=interface)

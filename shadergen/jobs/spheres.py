@@ -7,6 +7,7 @@ from shadergen.ir.interface import PLACE, Output, Sphere
 from shadergen.ir.program import Program
 from shadergen.jobs.request import Request
 from shadergen.support import limits
+from shadergen.support.contents import FIELD
 from shadergen.support.errors import UsageError
 from shadergen.support.formats import SRGB, require_format
 from shadergen.support.sizes import Size, format_size, parse_size
@@ -37,7 +38,7 @@ def as_sphere(program: Program, request: Request, suffix: str) -> Program:
     interface = replace(
         program.interface,
         size=_size(request, is_panorama=is_panorama),
-        output=Output(format_, is_picture=False, is_linear=is_sky, may_widen=may_widen),
+        output=Output(format_, FIELD, is_linear=is_sky, may_widen=may_widen),
         sphere=Sphere(is_panorama, program.size if is_sky else None, is_srgb),
     )
     return replace(program, interface=interface)

@@ -46,7 +46,7 @@ def follow_engine_colors(module: Module, *, converts_result: bool) -> Module:
         return expression
 
     def hand_back(function: Function) -> Function:
-        if not converts_result or function.callee is not module.roots[0]:
+        if not converts_result or not function.stage:
             return function
 
         def convert(color: Expr) -> Expr:

@@ -25,6 +25,7 @@ from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.probe import instrument
 from shadergen.support import templates
+from shadergen.support.stages import VERTEX, Stage
 
 _HELPERS = ("toDisplay", "toLinear", "toSrgb", "loopsStillRun", "cubeRay")
 _SURFACE_INPUTS = ("uv", "position", "normal", "view", "fragCoord")
@@ -33,7 +34,7 @@ _SURFACE_INPUTS = ("uv", "position", "normal", "view", "fragCoord")
 def add_entry(
     module: Module,
     program: Program,
-    stage: str,
+    stage: Stage,
     plan: BlockPlan | None = None,
     probe: bool = False,
     fits_blocks: bool = False,
@@ -45,9 +46,13 @@ def add_entry(
     entry = plan.field if plan else program.entry.callee
     effectful = [g.variable for g in module.globals if g.value and nodes.may_write(g.value)]
     surface, read = program.interface.surface, program.interface.scene_inputs
-    used = set(Dependencies(module.declarations).closure([entry, *module.roots[1:], *effectful]))
-    module, initialisers = split_initialisers(_start_outputs(module, program.entry), used)
-    given = (*_SURFACE_INPUTS, *from_engine(program)) if stage == "surface" else ("fragCoord",)
+    vertex = program.interface.entry(VERTEX)
+    moving = [vertex.callee] if vertex else []
+    used = set(Dependencies(module.declarations).closure([entry, *moving, *effectful]))
+    module, initialisers = split_initialisers(
+        _start_outputs(module, program.entry), used, None if vertex else program.entry.callee
+    )
+    given = (*_SURFACE_INPUTS, *from_engine(program)) if stage.is_included else ("fragCoord",)
     if sphere := program.interface.sphere:
         given = (*_SURFACE_INPUTS, "worldPosition", PLACE)
     if program.output.is_cube:
@@ -75,11 +80,11 @@ def add_entry(
     names |= {"u_resolution": own[0]} if own else {}
     names |= {f"u_{name}": u.variable for u in module.uniforms if (name := u.parameter.follows)}
     names |= dict(zip(("Inputs", "Material"), entry.types, strict=True)) if surface else {}
-    names |= {"displacement": surface.displacement} if surface and surface.displacement else {}
+    names |= {"displacement": vertex.callee} if vertex else {}
     names |= {"shown": program.shown} if program.shown else {}
     names |= {"Block": plan.samples[0].twin.returns} if plan else {}
 
-    kind = "material" if surface else "picture" if program.is_picture else "field"
+    kind = "material" if surface else program.content.noun
     template = f"{'blocks' if plan else 'sphere' if sphere else kind}.glsl.jinja"
     text = templates.render(
         f"support/{template}",
@@ -120,12 +125,11 @@ def add_entry(
 
     shell = map_expressions(shell, bind_expression, tree.Call, tree.Name)
     shell = map_statements(shell, bind_statement, tree.Evaluate)
-    # A wrapper calls the last function and, for a mesh, the one that moves its vertices.
-    moves = [f.callee for f in shell.functions[:-1] if f.callee.name == "displace"]
+    stages = {each.entry_name: each for each in (VERTEX, stage)}
+    shell = map_functions(shell, lambda f: replace(f, stage=stages.get(f.callee.name)))
     roots: tuple[Symbol, ...] = (
-        shell.functions[-1].callee,
-        *moves,
-        *[u.variable for u in uniforms],
+        *reversed(shell.entries.values()),
+        *(u.variable for u in uniforms),
         *own,
     )
     module = Module(
@@ -169,19 +173,19 @@ def host_uniform(variable: Variable, supplied: HostInput) -> tree.Uniform:
 
 
 def _host_inputs(
-    program: Program, stage: str, *, has_resolution: bool
+    program: Program, stage: Stage, *, has_resolution: bool
 ) -> Iterator[tuple[str, Type, HostInput]]:
     texel = vector("int", program.dimensions)
-    if not program.is_picture:
+    if not program.content.is_upright:
         yield "u_size", texel, host_inputs.SIZE
     elif not has_resolution:
         yield "u_resolution", VEC2, host_inputs.RESOLUTION
-    if program.dimensions == 3 and stage == "fragment":
+    if program.dimensions == 3 and stage.is_rasterised:
         yield "u_tiles", vector("int", 2), host_inputs.TILES
     if program.interface.has_exact_clock:
         yield "u_time", FLOAT, host_inputs.TIME_AFTER_EPOCH
         yield "u_epoch", UINT, host_inputs.EPOCH
-    if program.dimensions == 3 or stage == "compute":
+    if program.dimensions == 3 or stage.is_dispatched:
         yield "u_origin", texel, host_inputs.ORIGIN
 
 

@@ -13,7 +13,7 @@ def export_field(module: Module) -> Module:
     """Not if it has come to take mutable globals, which only `shade` sets up."""
     if module.is_library:
         return module
-    entry = next(function for function in module.functions if function.callee is module.roots[0])
+    entry = next(function for function in module.functions if function.stage)
     called = (symbol for symbol in needs(entry) if isinstance(symbol, Callee))
     fields = (callee for callee in called if callee.name == "field" and len(callee.types) == 1)
     return replace(module, roots=(*module.roots, *fields))

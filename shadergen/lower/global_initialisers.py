@@ -16,31 +16,29 @@ from shadergen.ir.traversal import (
     subexpressions,
     with_body,
 )
-from shadergen.ir.tree import Block, Declaration, Expr, Module, Stmt, Variable
+from shadergen.ir.tree import Block, Callee, Declaration, Expr, Module, Stmt, Variable
 from shadergen.ir.types import BOOL, VOID
 from shadergen.lower.zeroes import clear
 
 _MOST_ZEROES = 256
 
 
-def _is_filled(array: Variable, module: Module) -> bool:
+def _is_filled(array: Variable, module: Module, only_entry: Callee | None) -> bool:
     """Whether the source's entry point sets every element before anything could read one."""
 
     def could_read(every: list[Expr]) -> bool:
         return mentions(every, array) or any(isinstance(e, tree.Call) for e in every)
 
-    if (
-        module.is_library
-        or len(module.roots) > 1
-        or could_read(subexpressions(*(g.value for g in module.globals if g.value)))
-    ):
+    if not only_entry or could_read(subexpressions(*(g.value for g in module.globals if g.value))):
         return False
-    entry = next(function for function in module.functions if function.callee is module.roots[0])
+    entry = next(function for function in module.functions if function.callee is only_entry)
     first_use = next((s for s in entry.body if could_read(expressions([s]))), None)
     return first_use is not None and filled_array(first_use) is array
 
 
-def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, Block]:
+def split_initialisers(
+    module: Module, used: set[tree.Symbol], only_entry: Callee | None = None
+) -> tuple[Module, Block]:
     """Return the module without run-time initialisers, and the statements that replace them."""
     statements: list[Stmt] = []
 
@@ -54,7 +52,11 @@ def split_initialisers(module: Module, used: set[tree.Symbol]) -> tuple[Module, 
             return replace(item, value=nodes.zero(variable.type), known=(0,) * variable.type.size)
         if item.value and (variable in used or nodes.may_write(item.value)):
             statements.append(nodes.assign(nodes.name(variable, variable.span), item.value))
-        elif variable in used and variable.storage != "input" and not _is_filled(variable, module):
+        elif (
+            variable in used
+            and variable.storage != "input"
+            and not _is_filled(variable, module, only_entry)
+        ):
             statements.extend(clear(nodes.name(variable, variable.span)))
         return replace(item, value=None, known=None)
 

@@ -10,6 +10,7 @@ from shadergen.run.drivers import is_software
 from shadergen.support import limits
 from shadergen.support.errors import MissingToolError, NotExecutedError, RunError
 from shadergen.support.spirv import from_hlsl, to_spirv
+from shadergen.support.stages import COMPUTE
 from shadergen.support.tools import GLSLANG
 from shadergen.support.worker import Worker
 
@@ -59,7 +60,7 @@ class _OpenGL(_InWorker):
         binding = str(draw.reflection["uniform_buffer"]["binding"])
         # Gathers the loose uniforms in one std140 block.
         options = ("-R", "--set-default-uniform-block", "Params", "0", binding)
-        spirv = b"" if draw.continues else to_spirv(str(draw.code), "compute", *options)
+        spirv = b"" if draw.continues else to_spirv(str(draw.code), COMPUTE, *options)
         webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
 
 

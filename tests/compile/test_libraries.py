@@ -8,6 +8,7 @@ import pytest
 
 import shadergen
 from shadergen.support.spirv import from_hlsl, to_spirv
+from shadergen.support.stages import COMPUTE, FRAGMENT
 from shadergen.support.worker import Worker
 from tests.helpers.reference import render_untranslated
 from tests.helpers.tint import tint_errors
@@ -73,7 +74,7 @@ def test_two_in_glsl450_for_vulkan(built, wanted):
         layout(local_size_x = 1) in;
         layout(set = 0, binding = 0) buffer Result {{ vec2 result; }};
         void main() {{ result = vec2(rock(vec2(0.3)), moss(vec2(0.3))); }}"""
-    assert compute(to_spirv(code, "compute"), defaults(shaders)) == pytest.approx(wanted, abs=1e-5)
+    assert compute(to_spirv(code, COMPUTE), defaults(shaders)) == pytest.approx(wanted, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_vulkan_gets_samplers_too(write):
         "look.glsl", "uniform sampler2D map;\nvec4 look(vec2 p) { return texture(map, p + iTime); }"
     )
     host = "layout(location = 0) out vec4 c; void main() { c = look(vec2(0)); }"
-    assert to_spirv(f"#version 450\n{shadergen.generate(source, 'glsl450').code}{host}", "fragment")
+    assert to_spirv(f"#version 450\n{shadergen.generate(source, 'glsl450').code}{host}", FRAGMENT)
 
 
 def test_the_bindings_can_be_chosen(write):

@@ -1,6 +1,7 @@
 import pytest
 
 from shadergen.lower.entry import add_entry
+from shadergen.support.stages import COMPUTE, FRAGMENT, SURFACE
 from tests.helpers.passes import program_of, show
 
 
@@ -14,24 +15,24 @@ def added(source, stage, **settings):
     [
         (
             "void mainImage(out vec4 c, vec2 p) { c.x = p.x; }",
-            "fragment",
+            FRAGMENT,
             "vec4 shade(vec2 fragCoord) { vec4 color = vec4(0.0, 0.0, 0.0, 1.0); mainImage(color, fragCoord); return vec4(color.rgb, 1.0); }",
         ),
         (
             "struct Inputs { vec2 uv; }; vec4 effect(Inputs i) { return i.uv.xyxy; }",
-            "compute",
+            COMPUTE,
             "vec4 shade(vec2 fragCoord) { vec2 uv = fragCoord / u_resolution; Inputs i = Inputs(uv); return toDisplay(effect(i)); } "
             "void bake(ivec2 id) { store(id, shade(vec2(id + u_origin) + 0.5)); }",
         ),
         (
             "in vec3 vNormal; out vec3 o; void main() { o = vNormal; }",
-            "surface",
+            SURFACE,
             "vec2 fragCoord = uv * u_resolution; vNormal = vec3(vec4(normal, 0.0)); main(); "
             "vec4 clamped = clamp(vec4(o, 1.0), 0.0, 1.0); return vec4(asLinear ? toLinear(clamped.rgb) : clamped.rgb, 1.0); }",
         ),
         (
             "float t = iTime; vec4 field(vec2 p) { return vec4(t); }",
-            "compute",
+            COMPUTE,
             "void bake(ivec2 id) { ivec2 texel = id + u_origin; t = iTime; store(id, field(vec2(texel) / vec2(u_size))); }",
         ),
     ],
@@ -43,4 +44,4 @@ def test_each_interface_is_joined_to_its_stage(before, stage, after):
 def test_the_probe_keeps_a_loop_with_no_bound_alive():
     before = "void mainImage(out vec4 c, vec2 p) { while (p.x > 0.0) p.x--; }"
     after = "while (p.x > 0.0) { rounds += 1; if (rounds < 0) { break; } p.x--; }"
-    assert after in added(before, "fragment", probe=True)
+    assert after in added(before, FRAGMENT, probe=True)

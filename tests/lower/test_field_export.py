@@ -2,12 +2,13 @@ from shadergen.lower.entry import add_entry
 from shadergen.lower.field_export import export_field
 from shadergen.lower.mutable_globals import start_globals_afresh
 from shadergen.lower.prune import prune
+from shadergen.support.stages import FRAGMENT
 from tests.helpers.passes import program_of
 
 
 def exported(source):
     program = program_of(source)
-    module = start_globals_afresh(prune(add_entry(program.module, program, "fragment")))
+    module = start_globals_afresh(prune(add_entry(program.module, program, FRAGMENT)))
     return "field" in [root.name for root in export_field(module).roots]
 
 

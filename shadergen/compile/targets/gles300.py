@@ -14,6 +14,7 @@ from shadergen.lower.constant_initialisers import (
 from shadergen.lower.loop_headers import simplify_headers
 from shadergen.lower.non_square_constants import fold_non_square_constructors
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.support.stages import FRAGMENT, LIBRARY
 
 _PASSES: tuple[Pass, ...] = (
     zero_unset_variables,
@@ -26,7 +27,7 @@ _PASSES: tuple[Pass, ...] = (
 TARGET = Target(
     "gles300",
     "gles300",
-    {"fragment": ".frag", "library": ".glsl"},
+    {FRAGMENT: ".frag", LIBRARY: ".glsl"},
     samplings.Abilities(),
     _PASSES,
     GlslPrinter,

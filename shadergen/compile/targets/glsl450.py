@@ -4,11 +4,13 @@ from shadergen.compile.target import Target
 from shadergen.compile.targets import gles300
 from shadergen.emit.glsl import Glsl450Printer
 from shadergen.lower import samplings
+from shadergen.support.contents import FIELD, PICTURE
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 
 TARGET = Target(
     "glsl450",
     "glsl450",
-    {"compute": ".comp", "fragment": ".frag", "library": ".glsl"},
+    {COMPUTE: ".comp", FRAGMENT: ".frag", LIBRARY: ".glsl"},
     samplings.Abilities(implicit_level=False),
     gles300.TARGET.passes,
     Glsl450Printer,
@@ -17,7 +19,6 @@ TARGET = Target(
     has_defaults=True,
     library_host="#version 450 core\n{}void main() {{}}\n",
     vertex_shader=True,
-    computes_pictures=True,
-    computes_fields=True,
+    computes=(PICTURE, FIELD),
     bindings=(1, 0),
 )

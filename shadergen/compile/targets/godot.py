@@ -20,6 +20,7 @@ from shadergen.lower.single_rounds import count_single_rounds
 from shadergen.lower.switch_chains import avoid_inner_jumps, avoid_stacked_labels
 from shadergen.lower.uniform_pieces import split_arrays_with_defaults
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.support.stages import FRAGMENT, LIBRARY
 
 _PASSES: tuple[Pass, ...] = (
     zero_unset_variables,
@@ -45,7 +46,7 @@ _PASSES: tuple[Pass, ...] = (
 TARGET = Target(
     "godot",
     "godot",
-    {"fragment": ".gdshader", "library": ".gdshaderinc"},
+    {FRAGMENT: ".gdshader", LIBRARY: ".gdshaderinc"},
     samplings.Abilities(
         offsets=False, float_passes=False, mipmaps_passes=False, pictures_top_down=True
     ),
@@ -58,5 +59,5 @@ TARGET = Target(
     has_defaults=True,
     converts_colors=True,
     top_down=True,
-    entry_points={"fragment": {"fragment": "fragment"}},
+    entry_points={FRAGMENT: {"fragment": "fragment"}},
 )

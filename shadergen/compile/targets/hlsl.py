@@ -22,6 +22,8 @@ from shadergen.lower.switch_chains import avoid_inner_jumps
 from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.support.contents import FIELD
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 
 # Before 2021, HLSL evaluates both sides of `?:`, `&&` and `||`.
 _EXPRESSIONS = sequencing.Abilities(
@@ -50,14 +52,14 @@ HLSL_PASSES: tuple[Pass, ...] = (
 TARGET = Target(
     "hlsl",
     "hlsl",
-    dict.fromkeys(("compute", "fragment", "library"), ".hlsl"),
+    dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY), ".hlsl"),
     samplings.Abilities(implicit_level=False),
     (add_viewport_origin, store_as_std140, *HLSL_PASSES),
     HlslPrinter,
     runtime="hlsl",
     validator="glslang-hlsl",
     library_host="{}void main() {{}}\n",
-    computes_fields=True,
+    computes=(FIELD,),
     top_down=True,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
     shares_uniforms=False,

@@ -5,14 +5,15 @@ from dataclasses import replace
 from shadergen.compile.targets import spirv
 from shadergen.emit import bridge
 from shadergen.emit.vulkan import MetalPrinter
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 
 TARGET = replace(
     spirv.TARGET,
     name="msl",
-    extensions=dict.fromkeys(("compute", "fragment", "library"), ".metal"),
+    extensions=dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY), ".metal"),
     runtime="",
     validator="",
-    entry_points={stage: {stage: "main0"} for stage in ("compute", "fragment")},
+    entry_points={stage: {stage.name: "main0"} for stage in (COMPUTE, FRAGMENT)},
     printer=MetalPrinter,
     shares_uniforms=False,
     translate=bridge.to_msl,

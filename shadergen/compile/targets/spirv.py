@@ -19,7 +19,9 @@ from shadergen.lower.matrices import lower_matrices
 from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.support.contents import FIELD
 from shadergen.support.spirv import to_spirv
+from shadergen.support.stages import COMPUTE, FRAGMENT
 
 # wgpu reads SPIR-V with naga, so what WGSL lacks is best left out of it as well.
 SPIRV_PASSES: tuple[Pass, ...] = (
@@ -38,13 +40,13 @@ SPIRV_PASSES: tuple[Pass, ...] = (
 TARGET = Target(
     "spirv",
     "vulkan",
-    {"compute": ".spv", "fragment": ".spv"},
+    {COMPUTE: ".spv", FRAGMENT: ".spv"},
     samplings.Abilities(implicit_level=False),
     (add_viewport_origin, store_as_std140, *SPIRV_PASSES),
     VulkanPrinter,
     runtime="webgpu",
     validator="spirv-val",
-    computes_fields=True,
+    computes=(FIELD,),
     top_down=True,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
     assemble=to_spirv,

@@ -24,6 +24,8 @@ from shadergen.lower.swizzle_stores import split_swizzle_stores
 from shadergen.lower.uniform_storage import store_as_std140
 from shadergen.lower.viewport import add_viewport_origin
 from shadergen.lower.zeroes import zero_unset_variables
+from shadergen.support.contents import FIELD
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 
 _EXPRESSIONS = sequencing.Abilities(side_effects=False, lazy_conditional=False, longest_choice=20)
 _PASSES: tuple[Pass, ...] = (
@@ -50,16 +52,16 @@ _PASSES: tuple[Pass, ...] = (
 TARGET = Target(
     "wgsl",
     "wgsl",
-    {"compute": ".wgsl", "fragment": ".wgsl", "library": ".wgsl"},
+    {COMPUTE: ".wgsl", FRAGMENT: ".wgsl", LIBRARY: ".wgsl"},
     samplings.Abilities(implicit_level=False),
     _PASSES,
     wgsl.WgslPrinter,
     runtime="webgpu",
     validator="naga",
-    computes_fields=True,
+    computes=(FIELD,),
     warnings=safari_warnings,
     top_down=True,
     shares_uniforms=False,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
-    entry_points={"fragment": {"vertex": "vs_main", "fragment": "fs_main"}},
+    entry_points={FRAGMENT: {"vertex": "vs_main", "fragment": "fs_main"}},
 )

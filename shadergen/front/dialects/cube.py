@@ -7,6 +7,8 @@ from shadergen.front.log import Log
 from shadergen.ir.interface import RAY_DIRECTION, RAY_ORIGIN, Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC2, VEC3, VEC4
+from shadergen.support.contents import PICTURE
+from shadergen.support.stages import FRAGMENT
 
 # As on the site.
 _FACE, _FORMAT = (1024, 1024), "rgba16f"
@@ -14,10 +16,10 @@ _FACE, _FORMAT = (1024, 1024), "rgba16f"
 
 def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     inputs = (Argument((name,)) for name in ("fragCoord", RAY_ORIGIN, RAY_DIRECTION))
-    varyings = find_varyings(globals_used(module), log, is_picture=True)
-    output = Output(_FORMAT, is_picture=True, is_cube=True)
-    entry = Entry(callee, (RESULT, *inputs), varyings)
-    return Interface("mainCubemap", _FACE, entry, output, pass_format=_FORMAT)
+    varyings = find_varyings(globals_used(module), log, has_mesh=True)
+    output = Output(_FORMAT, PICTURE, is_cube=True)
+    entry = Entry(FRAGMENT, callee, (RESULT, *inputs), varyings)
+    return Interface("mainCubemap", _FACE, (entry,), output, pass_format=_FORMAT)
 
 
 DIALECT = Dialect(

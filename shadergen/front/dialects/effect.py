@@ -6,6 +6,8 @@ from shadergen.front.log import Log
 from shadergen.ir.interface import INPUTS, Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC4, Type
+from shadergen.support.contents import PICTURE
+from shadergen.support.stages import FRAGMENT
 
 
 def _fits(callee: Callee) -> bool:
@@ -25,9 +27,11 @@ def inputs_argument(type_: Type, log: Log) -> Argument:
 
 def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     argument = inputs_argument(callee.types[0], log)
-    entry = Entry(callee, (argument,), find_varyings(globals_used(module), log, is_picture=True))
-    output = Output(PICTURE_FORMAT, is_picture=True, is_linear=True, blends=True)
-    return Interface("effect", PICTURE_SIZE, entry, output, has_exact_clock=True)
+    entry = Entry(
+        FRAGMENT, callee, (argument,), find_varyings(globals_used(module), log, has_mesh=True)
+    )
+    output = Output(PICTURE_FORMAT, PICTURE, is_linear=True, blends=True)
+    return Interface("effect", PICTURE_SIZE, (entry,), output, has_exact_clock=True)
 
 
 DIALECT = Dialect("effect", "vec4 effect(Inputs)", _fits, _describe)

@@ -6,6 +6,8 @@ from shadergen.front.log import Log
 from shadergen.ir.interface import PLACE, Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC2, VEC3, VEC4
+from shadergen.support.contents import FIELD
+from shadergen.support.stages import FRAGMENT
 
 _SIZES = {VEC2: (256, 256), VEC3: (64, 64, 64)}
 
@@ -16,10 +18,13 @@ def _fits(callee: Callee) -> bool:
 
 def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     entry = Entry(
-        callee, (Argument((PLACE,)),), find_varyings(globals_used(module), log, is_picture=False)
+        FRAGMENT,
+        callee,
+        (Argument((PLACE,)),),
+        find_varyings(globals_used(module), log, has_mesh=False),
     )
-    output = Output("rgba8", is_picture=False, may_widen=True)
-    return Interface("field", _SIZES[callee.types[0]], entry, output)
+    output = Output("rgba8", FIELD, may_widen=True)
+    return Interface("field", _SIZES[callee.types[0]], (entry,), output)
 
 
 DIALECT = Dialect("field", "vec4 field(vec2 or vec3)", _fits, _describe)

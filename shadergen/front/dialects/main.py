@@ -6,12 +6,16 @@ from shadergen.front.log import Log
 from shadergen.ir.interface import Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module, Variable
 from shadergen.ir.types import VOID
+from shadergen.support.contents import PICTURE
+from shadergen.support.stages import FRAGMENT
 
 
 def _describe(main: Callee, module: Module, log: Log) -> Interface:
     used = globals_used(module)
-    entry = Entry(main, (), find_varyings(used, log, is_picture=True), _result(main, used, log))
-    return Interface("main", PICTURE_SIZE, entry, Output(PICTURE_FORMAT, is_picture=True))
+    entry = Entry(
+        FRAGMENT, main, (), find_varyings(used, log, has_mesh=True), _result(main, used, log)
+    )
+    return Interface("main", PICTURE_SIZE, (entry,), Output(PICTURE_FORMAT, PICTURE))
 
 
 def _result(main: Callee, used: list[Variable], log: Log) -> Variable | None:

@@ -14,12 +14,14 @@ from shadergen.ir.interface import Argument, Entry, Interface, Output, Surface
 from shadergen.ir.traversal import (
     find,
     function_expressions,
-    statements,
+    jumps,
     subexpressions,
     written_places,
 )
 from shadergen.ir.tree import Callee, Expr, Function, Module
 from shadergen.ir.types import FLOAT, VOID, Type
+from shadergen.support.contents import PICTURE
+from shadergen.support.stages import FRAGMENT, VERTEX
 
 _SIZE = (512, 512)
 
@@ -37,11 +39,11 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     inputs, material = callee.types
     if (own := material.fields[0].span).file.path.parent != SUPPORT:
         log.error(own, "material() takes shadergen's Material, which this one hides; rename it")
-    displacement = None
-    for other in module.roots[1:]:
+    moving = []
+    for other in (root for root in module.roots if root is not callee):
         assert isinstance(other, Callee)
         if (other.returns, other.types, other.directions) == (FLOAT, (inputs,), ("in",)):
-            displacement = other
+            moving = [Entry(VERTEX, other)]
         elif inputs in other.types and len(other.types) == 1:
             log.error(other.span, "this is no entry point; write float displacement(Inputs)")
     dependencies = Dependencies(module.functions)
@@ -51,14 +53,14 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     has_relief = "height" in sets and not (functions and _always_sets_normal(functions[-1]))
     members = (member for each in functions for member in find(each, tree.Member))
     read = {inputs.fields[m.position].name for m in members if m.operands[0].type is inputs}
-    varyings = find_varyings(globals_used(module), log, is_picture=False)
+    varyings = find_varyings(globals_used(module), log, has_mesh=False)
     return Interface(
         "material",
         _SIZE,
-        Entry(callee, (inputs_argument(inputs, log), Argument()), varyings),
-        Output(PICTURE_FORMAT, is_picture=True, is_linear=True, blends=True),
+        (Entry(FRAGMENT, callee, (inputs_argument(inputs, log), Argument()), varyings), *moving),
+        Output(PICTURE_FORMAT, PICTURE, is_linear=True, blends=True),
         has_exact_clock=True,
-        surface=Surface(displacement, sets, has_relief, frozenset(read if has_relief else ())),
+        surface=Surface(bool(moving), sets, has_relief, frozenset(read if has_relief else ())),
     )
 
 
@@ -93,7 +95,7 @@ def _always_sets_normal(entry: Function) -> bool:
                 )
             ) if whole.variable is material and _field(place, material.type) == "normal":
                 return True
-        if any(getattr(each, "keyword", "") == "return" for each in statements([statement])):
+        if jumps([statement], "return"):
             break
     return False
 

@@ -6,6 +6,8 @@ from shadergen.front.log import Log
 from shadergen.ir.interface import Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module
 from shadergen.ir.types import VEC2, VEC4
+from shadergen.support.contents import PICTURE
+from shadergen.support.stages import FRAGMENT
 
 OTHER_PASSES = ("mainSound", "mainVR")
 RESULT = Argument(initial=(0.0, 0.0, 0.0, 1.0))
@@ -13,9 +15,11 @@ RESULT = Argument(initial=(0.0, 0.0, 0.0, 1.0))
 
 def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     arguments = (RESULT, Argument(("fragCoord",)))
-    entry = Entry(callee, arguments, find_varyings(globals_used(module), log, is_picture=True))
-    output = Output(PICTURE_FORMAT, is_picture=True, is_opaque=True)
-    return Interface("mainImage", PICTURE_SIZE, entry, output)
+    entry = Entry(
+        FRAGMENT, callee, arguments, find_varyings(globals_used(module), log, has_mesh=True)
+    )
+    output = Output(PICTURE_FORMAT, PICTURE, is_opaque=True)
+    return Interface("mainImage", PICTURE_SIZE, (entry,), output)
 
 
 DIALECT = Dialect(

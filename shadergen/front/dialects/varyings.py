@@ -26,14 +26,14 @@ _NAMES = {
 }
 
 
-def find_varyings(used: list[Variable], log: Log, *, is_picture: bool) -> dict[Variable, str]:
+def find_varyings(used: list[Variable], log: Log, *, has_mesh: bool) -> dict[Variable, str]:
     found = {}
     for variable in used:
         if variable.storage != "input":
             continue
         if variable.name == "gl_FragCoord":
             found[variable] = WINDOW_POSITION
-        elif is_picture and (meaning := _meaning(variable, log)):
+        elif has_mesh and (meaning := _meaning(variable, log)):
             found[variable] = meaning
         else:
             log.error(

@@ -17,6 +17,7 @@ from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Option, OptionValue, Program
 from shadergen.ir.tree import Declaration, Function, Uniform
+from shadergen.support.contents import PICTURE
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import unknown, warn
 from shadergen.support.spans import SourceFile, Span
@@ -44,7 +45,7 @@ def read_export(
         declared = "\n".join(channels.declare(each).line for each in tabs[name].channels)
         before = [_file(path, f"{name}, channels", declared), *filter(None, [files.get("Common")])]
         program = read(path, [*before, files[name]])
-        if not program.is_picture or program.output.is_cube != (name == CUBE_TAB):
+        if program.content is not PICTURE or program.output.is_cube != (name == CUBE_TAB):
             entry = "mainCubemap" if name == CUBE_TAB else "mainImage"
             raise Span(files[name], 0, 1).error(f"{name} defines no {entry}()")
         comments = [openings.get(each, ()) for each in dict.fromkeys(("Image", "Common", name))]

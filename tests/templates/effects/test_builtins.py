@@ -10,7 +10,6 @@ import shadergen
 from shadergen.support.paths import builtin_sources
 from shadergen.textures.texels import to_floats
 from tests.helpers import recipes
-from tests.helpers.sources import ROOT
 from tests.helpers.targets import TARGETS, Trial, draw_everywhere, faults_by_name
 
 SOURCES = builtin_sources()
