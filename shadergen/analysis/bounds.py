@@ -1,19 +1,33 @@
-"""The least and the most that an integer expression can be."""
+"""Find the least and the greatest value that an expression can have, in any of its components."""
 
+import math
 import operator
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
-from shadergen.ir import tree
-from shadergen.ir.traversal import expressions, find, subexpressions, written_variables
-from shadergen.ir.tree import Expr, Function, Variable
+from shadergen.analysis.flow import counted
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import (
+    find,
+    find_everywhere,
+    module_expressions,
+    written_variables,
+)
+from shadergen.ir.tree import Expr, Function, Module, Variable
+from shadergen.ir.types import VEC2, vector
 
-Interval = tuple[int, int]
+Interval = tuple[float, float]
 WHOLE_RANGE: dict[str, Interval] = {
     "int": (-(2**31), 2**31 - 1),
     "uint": (0, 2**32 - 1),
     "bool": (0, 1),
 }
-_MONOTONIC: dict[str, Callable[[int, int], int]] = {
+_NATURAL = (0, 2**31 - 1)
+_ANYTHING = (-math.inf, math.inf)
+# No picture is wider, and a loop that counts further is stopped for taking too long.
+_FAR = 2**24
+_MONOTONIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -26,62 +40,117 @@ def lies_within(inner: Interval, outer: Interval) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1]
 
 
-class Bounds:
-    """For one function's scalars. It knows the counters of plain `for` loops, in their bodies."""
+def _spanning(intervals: Iterable[Sequence[float]]) -> Interval:
+    ends = [end for interval in intervals for end in interval]
+    return (min(ends), max(ends)) if ends and all(map(math.isfinite, ends)) else _ANYTHING
 
-    def __init__(self, function: Function) -> None:
-        self.counters: dict[Variable, Interval] = {}
-        for loop in find(function, tree.Loop):
-            match loop:
-                case tree.Loop(
-                    start=(tree.Declare(variable=counter, value=tree.Literal(value=first)),),
-                    value=tree.Binary(operator="<" | "<=" as test, operands=(tested, limit)),
-                    step=(tree.Evaluate(tree.Increment(operator="+", operands=(stepped,))),),
-                ) if (
-                    counter.type.is_integer
-                    and all(getattr(e, "variable", None) is counter for e in (tested, stepped))
-                    and counter not in written_variables(expressions(loop.body))
-                    and all(
-                        getattr(e, "variable", None) is not counter for e in subexpressions(limit)
-                    )
-                ):
-                    last = self.of(limit)[1] - (test == "<")
-                    if last < WHOLE_RANGE[counter.type.scalar][1]:
-                        self.counters[counter] = int(first), max(int(first), last)
+
+class Bounds:
+    """Of the variables, it knows only constants and the counters of one function's `for` loops."""
+
+    def __init__(self, function: Function | None) -> None:
+        self.variables: dict[Variable, Interval] = {}
+        for loop in filter(None, map(counted, find(function, tree.Loop) if function else ())):
+            type_, first = loop.counter.type, loop.first
+            if type_.is_integer and loop.counts_up_by_one and isinstance(first, tree.Literal):
+                last = self.of(loop.end)[1] - (loop.test == "<")
+                if last < WHOLE_RANGE[type_.scalar][1]:
+                    self.variables[loop.counter] = first.value, max(first.value, last)
+
+    def is_natural(self, expression: Expr) -> bool:
+        """True if it is not negative, and fits an `int`."""
+        return lies_within(self.of(expression), _NATURAL)
 
     def of(self, expression: Expr) -> Interval:
-        whole = WHOLE_RANGE[expression.type.scalar]
+        whole = WHOLE_RANGE.get(expression.type.scalar, _ANYTHING)
         exact = self.unwrapped(expression)
-        return exact if exact and lies_within(exact, whole) else whole
+        return exact if lies_within(exact, whole) else whole
 
-    def unwrapped(self, expression: Expr) -> Interval | None:
-        """As if its last operation could not overflow. None if nothing is known."""
+    def of_variable(self, variable: Variable) -> Interval:
+        return self.variables.get(variable, _ANYTHING)
+
+    def is_defined(self, remainder: Expr) -> bool:
+        """True if neither operand is negative. `define_the_undefined` leaves no other `%`."""
+        return True
+
+    def unwrapped(self, expression: Expr) -> Interval:
+        """The bounds if its last operation could not overflow."""
         operands = expression.operands
+        if expression.type.kind not in ("scalar", "vector"):
+            return _ANYTHING
         match expression:
             case tree.Literal(value=number):
-                return int(number), int(number)
-            case tree.Name(variable=variable) if variable.constant:
-                return int(variable.constant[0]), int(variable.constant[0])
+                return number, number
             case tree.Name(variable=variable):
-                return self.counters.get(variable)
-            case tree.Construct() if operands[0].type.name in WHOLE_RANGE:
-                return self.of(operands[0])
+                constant = variable.constant
+                return _spanning([constant]) if constant else self.of_variable(variable)
+            case tree.Construct() | tree.Swizzle() | tree.Index() | tree.Builtin(name="floor"):
+                parts = operands[:1] if isinstance(expression, tree.Index) else operands
+                low, high = _spanning(map(self.of, parts))
+                return (low // 1, -(-high // 1)) if high < math.inf else _ANYTHING
             case tree.Conditional():
-                ends = (*self.of(operands[1]), *self.of(operands[2]))
-                return min(ends), max(ends)
+                return _spanning(map(self.of, operands[1:]))
             case tree.Unary(operator="-"):
                 low, high = self.of(operands[0])
                 return -high, -low
             case tree.Binary(operator=name) | tree.Builtin(name=name) if name in _MONOTONIC:
                 left, right = map(self.of, operands)
-                corners = [_MONOTONIC[name](a, b) for a in left for b in right]
-                return min(corners), max(corners)
-            case tree.Binary(operator="&"):
-                masks = [high for low, high in map(self.of, operands) if low >= 0]
-                return (0, min(masks)) if masks else None
-            case tree.Binary(operator="%"):  # of numbers that are not negative
+                return _spanning([_MONOTONIC[name](a, b) for a in left] for b in right)
+            case tree.Binary(operator="%") if self.is_defined(expression):
                 return 0, max(0, self.of(operands[1])[1] - 1)
-            case tree.Binary(operator=">>", operands=(shifted, tree.Literal(value=count))):
-                low, high = self.of(shifted)
-                return low >> (int(count) & 31), high >> (int(count) & 31)
-        return None
+            case tree.Binary() if expression.type.is_integer:
+                return _of_integers(expression.operator, *map(self.of, operands))
+        return _ANYTHING
+
+
+def _of_integers(symbol: str, left: Interval, right: Interval) -> Interval:
+    if symbol == "&" and (masks := [high for low, high in (left, right) if low >= 0]):
+        return 0, min(masks)
+    if symbol == ">>" and right[0] == right[1]:
+        return int(left[0]) >> (int(right[0]) & 31), int(left[1]) >> (int(right[0]) & 31)
+    if symbol in ("/", ">>") and left[0] >= 0 and right[0] >= 0:
+        return 0, left[1]
+    return _ANYTHING
+
+
+class ModuleBounds(Bounds):
+    """Also follows values into variables and parameters that never change, or only count up."""
+
+    def __init__(self, module: Module) -> None:
+        super().__init__(None)
+        self._module = module
+
+    def of_variable(self, variable: Variable) -> Interval:
+        sources = self._sources.get(variable, ())
+        if variable not in self.variables:
+            self.variables[variable] = _ANYTHING  # in case it is among its own sources
+            self.variables[variable] = _spanning(map(self.of, sources))
+        return self.variables[variable]
+
+    def is_defined(self, remainder: Expr) -> bool:
+        return all(self.of(operand)[0] >= 0 for operand in remainder.operands)
+
+    @cached_property
+    def _sources(self) -> dict[Variable, list[Expr]]:
+        """The values that each such variable can be given."""
+        module, functions = self._module, self._module.by_callee
+        sources: dict[Variable, list[Expr]] = defaultdict(list)
+        counting: set[Variable] = set()
+        written = {p for f in module.functions if f.callee in module.roots for p in f.parameters}
+        for declared in find_everywhere(module, tree.Declare):
+            sources[declared.variable] += filter(None, [declared.value])
+        for node in module_expressions(module):
+            is_count = isinstance(node, tree.Increment) and node.operator == "+"
+            (counting if is_count else written).update(written_variables([node]))
+            if isinstance(node, tree.Call) and node.callee in functions:
+                for parameter, given in zip(
+                    functions[node.callee].parameters, node.operands, strict=True
+                ):
+                    sources[parameter].append(given)
+        for variable in counting:
+            far = nodes.literal(vector(variable.type.scalar, 1), _FAR)
+            sources[variable] += [nodes.binary("+", start, far) for start in sources[variable]]
+        for entry in module.entries.values():
+            if entry.types == (VEC2,):
+                self.variables[functions[entry].parameters[0]] = 0, _FAR  # the pixel's place
+        return {variable: each for variable, each in sources.items() if variable not in written}

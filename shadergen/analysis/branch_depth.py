@@ -5,7 +5,7 @@ Its software driver ignores every condition below 80 levels.
 
 from collections.abc import Mapping
 
-from shadergen.ir import tree
+from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import blocks, own_expression
 from shadergen.ir.tree import Block, Callee, Expr, Module, Stmt
 
@@ -56,8 +56,6 @@ def _expression(expression: Expr, calls: Mapping[Callee, int]) -> int:
     depth = max((_expression(operand, calls) for operand in expression.operands), default=0)
     if isinstance(expression, tree.Call):
         return max(depth, calls.get(expression.callee, 0))
-    is_lazy = isinstance(expression, tree.Conditional) or (
-        isinstance(expression, tree.Binary) and expression.operator in ("&&", "||")
-    )
+    is_lazy = nodes.is_lazy(expression)
     is_chain = is_lazy and isinstance(expression.operands[-1], tree.Conditional)
     return depth + bool(is_chain or (is_lazy and depth))

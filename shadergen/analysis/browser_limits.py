@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from shadergen.analysis.flow import jumps_out
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import find, statements
+from shadergen.ir.traversal import find, jumps
 from shadergen.ir.tree import Block, Function, Module, Variable
 from shadergen.ir.types import Type
 from shadergen.support.diagnostics import Diagnostic
@@ -58,5 +58,4 @@ def _bytes(type_: Type) -> int:
 
 
 def _has_exit(body: Block) -> bool:
-    keywords = {each.keyword for each in statements(body) if isinstance(each, tree.Jump)}
-    return bool(keywords & {"return", "discard"}) or jumps_out(body, "break")
+    return bool(jumps(body, "return", "discard")) or jumps_out(body, "break")

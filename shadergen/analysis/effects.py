@@ -30,15 +30,17 @@ class Effects:
     def __init__(self, module: Module) -> None:
         self._of_functions: dict[Callee, Effect] = {}
         self._of_expressions: dict[Expr, Effect] = {}
-        dependencies = Dependencies(module.functions)
-        for symbol in dependencies.closure(dependencies.declared):
-            function = dependencies.declared[symbol]
-            assert isinstance(function, tree.Function)
-            self.add(function)
+        functions = module.by_callee
+        for callee in Dependencies(module.functions).closure(functions):
+            assert isinstance(callee, Callee)
+            self.add(functions[callee])
 
     def add(self, function: tree.Function) -> None:
-        """After all that it calls."""
-        self._of_functions[function.callee] = self._summarise(function)
+        """Note a function's effect. All that it calls must have been added."""
+        effect = _own_effect(function)
+        for callee in {call.callee for call in find(function, tree.Call)}:
+            effect = effect.merged(self.of_function(callee))
+        self._of_functions[function.callee] = effect
 
     def of_function(self, callee: Callee) -> Effect:
         """What a call does to globals."""
@@ -53,21 +55,13 @@ class Effects:
         return self._of_expressions[expression]
 
     def _of_node(self, expression: Expr) -> Effect:
-        if isinstance(expression, tree.Name) and expression.variable.storage not in (
-            "const",
-            "uniform",
-        ):
-            return Effect(reads=frozenset({expression.variable}))
+        if isinstance(expression, tree.Name):
+            is_steady = expression.variable.storage in ("const", "uniform")
+            return Effect() if is_steady else Effect(reads=frozenset({expression.variable}))
         own = Effect(writes=frozenset(written_variables([expression])))
         if isinstance(expression, tree.Call):
             return own.merged(self.of_function(expression.callee))
         return own
-
-    def _summarise(self, function: tree.Function) -> Effect:
-        effect = _own_effect(function)
-        for callee in {call.callee for call in find(function, tree.Call)}:
-            effect = effect.merged(self.of_function(callee))
-        return effect
 
 
 @remembered

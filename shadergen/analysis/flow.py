@@ -1,8 +1,10 @@
 """Questions about control flow."""
 
-from shadergen.ir import tree
-from shadergen.ir.traversal import blocks
-from shadergen.ir.tree import Block, Stmt
+from typing import NamedTuple
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.traversal import block_writes, blocks, variables_in
+from shadergen.ir.tree import Block, Expr, Stmt, Variable
 
 
 def without_final_break(body: Block) -> Block:
@@ -41,3 +43,31 @@ def jumps_out(block: Block, keyword: str) -> bool:
         and any(jumps_out(inner, keyword) for inner in blocks(statement))
         for statement in block
     )
+
+
+class Counted(NamedTuple):
+    """The parts of `for (T counter = first; counter < end; step)`, with any test in place of <."""
+
+    counter: Variable
+    first: Expr
+    test: str
+    end: Expr
+    step: tree.Increment | tree.Assign
+
+    @property
+    def counts_up_by_one(self) -> bool:
+        is_increment = isinstance(self.step, tree.Increment) and self.step.operator == "+"
+        return is_increment and self.test in ("<", "<=")
+
+
+def counted(loop: Stmt) -> Counted | None:
+    """None unless it is such a loop, and only its step changes the counter."""
+    match loop:
+        case tree.Loop(
+            start=(tree.Declare(variable=counter, value=Expr() as first),),
+            value=tree.Binary(operator=test, operands=(tested, end)),
+            step=(tree.Evaluate(tree.Increment() | tree.Assign() as step),),
+        ) if nodes.variable_of(tested) is nodes.variable_of(step.operands[0]) is counter:
+            if counter not in block_writes(loop.body) | variables_in(end):
+                return Counted(counter, first, test, end, step)
+    return None

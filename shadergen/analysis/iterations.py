@@ -8,18 +8,19 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from shadergen.analysis.flow import counted
 from shadergen.analysis.unset import is_large
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import (
     blocks,
-    expressions,
     find,
+    function_writes,
     own_expression,
     subexpressions,
     written_variables,
 )
-from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.tree import Block, Callee, Function, Module, Stmt, Variable
 from shadergen.ir.types import Value
 
 DRIVER_CAP = 65_535
@@ -40,7 +41,7 @@ def iteration_bounds(module: Module) -> dict[Callee, float]:
 
 class _Counter:
     def __init__(self, module: Module) -> None:
-        self._functions = {function.callee: function for function in module.functions}
+        self._functions = module.by_callee
         self._for_arguments: dict[tuple[Callee, tuple[Value | None, ...]], float] = {}
         self.bounds: dict[Callee, float] = {}
 
@@ -80,7 +81,7 @@ class _Counter:
         )
         key, function = (call.callee, arguments), self._functions[call.callee]
         if key not in self._for_arguments and any(arguments):
-            written = written_variables(expressions(function.body))
+            written = function_writes(function)
             pairs = zip(function.parameters, arguments, strict=True)
             fixed = {p: value for p, value in pairs if value and p not in written}
             self._for_arguments[key] = self.function(function, fixed, depth + 1)
@@ -94,28 +95,22 @@ def _clearing(variable: Variable) -> int:
 
 def rounds_of(loop: tree.Loop, known: Known) -> float:
     """The count of `for (T i = a; i < b; i += c)` and its like, with constant a, b and c."""
-    match loop:
-        case tree.Loop(value=tree.Binary(operator="&&", operands=tests)):
-            if not written_variables(subexpressions(*tests)):
-                return min(rounds_of(replace(loop, value=test), known) for test in tests)
-        case tree.Loop(
-            start=(tree.Declare(variable=counter, value=Expr() as start),),
-            value=tree.Binary(operator=test, operands=(tree.Name(variable=tested), end)),
-            step=(tree.Evaluate(tree.Increment() | tree.Assign() as step),),
-        ) if tested is counter and counter not in written_variables(expressions(loop.body)):
-            stepped = step.operands[0]
-            first, last = constant_value(start, known), constant_value(end, known)
-            stride = (
-                constant_value(step.operands[1], known) if isinstance(step, tree.Assign) else (1,)
-            )
-            if not (first and last and stride and isinstance(stepped, tree.Name)):
-                return math.inf
-            direction = {"<": 1, "<=": 1, ">": -1, ">=": -1}.get(test, 0)
-            progress = direction * stride[0] * {"+": 1, "-": -1}.get(step.operator, 0)
-            # Far from zero a float may stop moving, and near the ends an integer may wrap.
-            in_range = max(abs(first[0]), abs(last[0])) < min(progress * 2**20, 2**30)
-            wraps = counter.type.scalar == "uint" and direction < 0
-            if stepped.variable is counter and in_range and not wraps:
-                distance = max(0, direction * (last[0] - first[0]))
-                return math.ceil(distance / progress) + test.endswith("=")
-    return math.inf
+    match loop.value:
+        case tree.Binary(operator="&&", operands=tests) if not written_variables(
+            subexpressions(*tests)
+        ):
+            return min(rounds_of(replace(loop, value=test), known) for test in tests)
+    if (parts := counted(loop)) is None:
+        return math.inf
+    counter, start, test, end, step = parts
+    first, last = constant_value(start, known), constant_value(end, known)
+    stride = constant_value(step.operands[1], known) if isinstance(step, tree.Assign) else (1,)
+    if not (first and last and stride):
+        return math.inf
+    direction = {"<": 1, "<=": 1, ">": -1, ">=": -1}.get(test, 0)
+    progress = direction * stride[0] * {"+": 1, "-": -1}.get(step.operator, 0)
+    # Far from zero a float may stop moving, and near the ends an integer may wrap.
+    in_range = max(abs(first[0]), abs(last[0])) < min(progress * 2**20, 2**30)
+    if not in_range or (counter.type.scalar == "uint" and direction < 0):
+        return math.inf
+    return math.ceil(max(0, direction * (last[0] - first[0])) / progress) + test.endswith("=")

@@ -1,10 +1,9 @@
 """Find the variables that might be read before they are written."""
 
-from collections.abc import Iterable
-
+from shadergen.analysis.flow import counted
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import blocks, find, own_expression, remembered, subexpressions
+from shadergen.ir.traversal import blocks, find, own_expression, remembered, variables_in
 from shadergen.ir.tree import Block, Expr, Function, Stmt, Variable
 from shadergen.ir.types import Type
 
@@ -20,30 +19,16 @@ def is_large(type_: Type) -> bool:
 
 def filled_array(statement: Stmt) -> Variable | None:
     """The array that `for (int i = 0; i < LENGTH; i++) a[i] = ...;` sets without reading it."""
-    match statement:
-        case tree.Loop(
-            start=(tree.Declare(variable=counter, value=tree.Literal(value=0)),),
-            value=tree.Binary(operator="<", operands=(tree.Name(variable=tested), end)),
-            step=(tree.Evaluate(tree.Increment(operator="+", operands=(tree.Name() as stepped,))),),
-            body=(
-                tree.Evaluate(
-                    tree.Assign(
-                        operator="",
-                        operands=(
-                            tree.Index(operands=(tree.Name(variable=array), tree.Name() as index)),
-                            value,
-                        ),
-                    )
-                ),
-            ),
-        ) if {tested, stepped.variable, index.variable} == {counter}:
-            is_whole = constant_value(end) == (array.type.length,) and not nodes.may_write(value)
-            return array if is_whole and not mentions(subexpressions(value), array) else None
+    loop = counted(statement)
+    match blocks(statement)[1] if loop else ():
+        case (tree.Evaluate(tree.Assign(operator="", operands=(tree.Index() as place, value))),):
+            array, index = map(nodes.variable_of, place.operands)
+            if not (loop and array and index is loop.counter and loop.counts_up_by_one):
+                return None
+            ends = constant_value(loop.first), loop.test, constant_value(loop.end)
+            is_whole = ends == ((0,), "<", (array.type.length,)) and not nodes.may_write(value)
+            return array if is_whole and array not in variables_in(value) else None
     return None
-
-
-def mentions(expressions: Iterable[Expr], variable: Variable) -> bool:
-    return any(isinstance(e, tree.Name) and e.variable is variable for e in expressions)
 
 
 @remembered
@@ -107,6 +92,5 @@ class _Analysis:
             ]
             filled += (output.variable for output in outputs)
             read = [argument for argument in read if argument not in outputs]
-        names = (e.variable for e in subexpressions(*read) if isinstance(e, tree.Name))
-        self.exposed |= unset.intersection(names)
+        self.exposed |= unset & variables_in(*read)
         unset.difference_update(filled)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
 from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
-from shadergen.compile.lowering import choose_stage, shared_steps, target_passes, variant_passes
-from shadergen.compile.pipeline import Step, run_passes
+from shadergen.compile.lowering import Step, choose_stage, run_transforms, shared_steps
+from shadergen.compile.pipeline import target_transforms, variant_transforms
 from shadergen.compile.placing import place
 from shadergen.compile.reflecting import reflect
 from shadergen.compile.shader import PASS_MARK, Shader
@@ -21,9 +21,9 @@ from shadergen.compile.wrapper import wrap, wrap_types
 from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.types import Value
-from shadergen.lower.loop_anchors import has_fragile_loops
-from shadergen.lower.switch_chains import has_fragile_switch
-from shadergen.lower.tables import find_tables
+from shadergen.lower.driver_faults.loops import has_fragile_loops
+from shadergen.lower.driver_faults.returns import has_fragile_switch
+from shadergen.lower.driver_faults.tables import find_tables
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
 from shadergen.support.formats import FORMATS, require_format
@@ -35,7 +35,7 @@ _RECURSION_LIMIT = 6000
 
 @contextmanager
 def _compiling(path: Path) -> Iterator[None]:
-    """The front end and the passes recurse deeper than Python allows by default.
+    """The front end and the transforms recurse deeper than Python allows by default.
 
     They also make many objects and almost no cycles, so collecting would only cost time.
     """
@@ -76,7 +76,7 @@ def compile_program(
     variant: Variant = AS_SHIPPED,
     observe: Callable[[Step], object] | None = None,
 ) -> Shader:
-    """`format`, `size` and `defaults` replace the source's own. `observe` sees each pass."""
+    """`format`, `size` and `defaults` replace the source's own. `observe` sees each step."""
     target = find_target(target) if isinstance(target, str) else target
     stored = FORMATS[require_format(format or program.format)]
     is_cube = program.can_run and program.output.is_cube
@@ -91,9 +91,8 @@ def compile_program(
     )
     with _compiling(program.path):
         stage = choose_stage(program, target)
-        steps, is_hoisted = shared_steps(
-            program, stage, probe=variant.is_probe, in_blocks=variant.in_blocks
-        )
+        shared = Variant(is_probe=variant.is_probe, in_blocks=variant.in_blocks)
+        steps, is_hoisted = shared_steps(program, stage, shared)
         for step in steps:
             observe(step)
         for warning in target.warnings(step.module) if target.warnings else ():
@@ -101,11 +100,11 @@ def compile_program(
         # A plan for blocks is made only where it stays under the cap, and a CPU has none.
         entries = () if is_hoisted or target.is_twin else step.module.entries.values()
         is_long = any(iteration_bounds(step.module)[each] > SAFE_ITERATIONS for each in entries)
-        passes = [
-            *variant_passes(variant, stored if program.content.has_format else None),
-            *target_passes(program, target, stage, defaults or {}, size),
+        transforms = [
+            *variant_transforms(variant, stored if program.content.has_format else None),
+            *target_transforms(program, target.can, stage, defaults or {}, size),
         ]
-        for step in run_passes(steps[-1].module, passes):
+        for step in run_transforms(steps[-1].module, transforms):
             observe(step)
         printer = target.printer(step.module, place(program, step.module, target))
         side = BLOCK_SIDE if variant.in_blocks else program.block_side or 1
@@ -132,7 +131,7 @@ def compile_program(
 def _for_passes(target: Target) -> Target:
     """Only the picture itself gets the user's wrapper, or lies on an engine's surface."""
     is_surface = SURFACE in target.extensions
-    ordinary = replace(find_target(target.name), samplers=target.samplers, passes=target.passes)
+    ordinary = replace(find_target(target.name), can=target.can)
     return ordinary if is_surface else replace(target, own_wrapper=None)
 
 
@@ -147,9 +146,7 @@ def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Varian
         modules = []
         for each in (program, *program.passes):
             stage = choose_stage(each, find_target(target))
-            modules.append(
-                shared_steps(each, stage, probe=False, in_blocks=in_blocks)[0][-1].module
-            )
+            modules.append(shared_steps(each, stage, Variant(in_blocks=in_blocks))[0][-1].module)
         is_deep = max(map(branch_depth, modules)) > SAFE_DEPTH
         return Variant(
             anchors_loops=is_deep or any(map(has_fragile_loops, modules)),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from shadergen.compile.pipeline import Step
+from shadergen.compile.lowering import Step
 from shadergen.ir.dump import dump
 from shadergen.support.files import write_text
 

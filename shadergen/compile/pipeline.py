@@ -1,30 +1,244 @@
-"""Run passes in order, keeping what each one made."""
+"""The order of all transforms, from a checked program to the tree that a printer gets.
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+Each row has the condition under which its transform runs. For a target, those conditions ask only
+its record of abilities.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import NamedTuple
 
+from shadergen.compile.variant import Variant
+from shadergen.ir.builtins import CPU, CPU_VECTORS, GLSL
+from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
+from shadergen.ir.types import Value
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.cpu.allocations import keep_arrays, unbox_calls
+from shadergen.lower.cpu.final_returns import add_final_returns
+from shadergen.lower.cpu.gpu_features import lower_scalar_builtins, refuse_gpu_features
+from shadergen.lower.cpu.integers import clamp_indices, wrap_integers
+from shadergen.lower.cpu.noise_tuning import avoid_branches
+from shadergen.lower.cpu.returned_outputs import return_outputs
+from shadergen.lower.cpu.scalars import export_field, split_into_scalars
+from shadergen.lower.cpu.single_precision import round_to_single
+from shadergen.lower.driver_faults.loops import anchor_loops
+from shadergen.lower.driver_faults.predication import predicate_if_deep, require_shallow
+from shadergen.lower.driver_faults.returns import avoid_deep_switches, merge_many_returns
+from shadergen.lower.driver_faults.tables import move_tables
+from shadergen.lower.driver_faults.watch import watch_values
+from shadergen.lower.entry.blocks import BlockPlan
+from shadergen.lower.entry.colors import decode_colors, follow_engine_colors
+from shadergen.lower.entry.defaults import set_defaults
+from shadergen.lower.entry.global_initialisers import require_constant_globals
+from shadergen.lower.entry.joining import add_entry, add_viewport_origin
+from shadergen.lower.gradients.promises import differentiate
+from shadergen.lower.legalize.aggregates import declare_aggregates, return_arrays_as_parameters
+from shadergen.lower.legalize.array_values import simplify_array_values
+from shadergen.lower.legalize.constants import (
+    fold_comparisons,
+    fold_initialisers,
+    fold_non_square_constructors,
+)
+from shadergen.lower.legalize.constructors import simplify_constructors
+from shadergen.lower.legalize.depth import limit_depth
+from shadergen.lower.legalize.exceptional_constants import fold_exceptional
+from shadergen.lower.legalize.flow import tidy_flow
+from shadergen.lower.legalize.functions import flip_derivatives, use_fallbacks, widen_arguments
+from shadergen.lower.legalize.hashes import order_hash_sums
+from shadergen.lower.legalize.loops import count_single_rounds, simplify_headers, use_while_loops
+from shadergen.lower.legalize.matrices import lower_matrices
+from shadergen.lower.legalize.mutable_globals import start_globals_afresh, thread_globals
+from shadergen.lower.legalize.operators import (
+    avoid_signed_remainders,
+    avoid_unsigned_negation,
+    lower_operators,
+)
+from shadergen.lower.legalize.samplers import lower_samplers
+from shadergen.lower.legalize.samplings import ask_about_decoding, filter_by_hand, turn_textures
+from shadergen.lower.legalize.sequencing import sequence
+from shadergen.lower.legalize.stores import (
+    copy_written_parameters,
+    spell_out_indexed_stores,
+    split_swizzle_stores,
+)
+from shadergen.lower.legalize.switches import (
+    avoid_inner_jumps,
+    avoid_stacked_labels,
+    remove_fall_through,
+    switches_to_ifs,
+)
+from shadergen.lower.legalize.undefined import define_the_undefined
+from shadergen.lower.legalize.uniform_pieces import (
+    split_arrays_with_defaults,
+    split_structs,
+    split_until,
+)
+from shadergen.lower.legalize.uniform_storage import store_as
+from shadergen.lower.legalize.zeroes import zero_unset_variables
+from shadergen.lower.simplify.constant_globals import promote_unwritten
+from shadergen.lower.simplify.prune import prune
+from shadergen.lower.simplify.rules import convert_fractions
+from shadergen.lower.simplify.specialising import specialise_library
+from shadergen.lower.simplify.temporaries import number_namesakes, tidy_temporaries
+from shadergen.support.formats import Format
+from shadergen.support.sizes import Size
+from shadergen.support.stages import Stage
 
-Pass = Callable[[Module], Module]
+Transform = Callable[[Module], Module]
 
 
-class Step(NamedTuple):
-    name: str
-    module: Module
+def _chosen(*rows: tuple[object, Transform]) -> list[Transform]:
+    return [transform for is_wanted, transform in rows if is_wanted]
 
 
-def pass_name(lowering: Pass) -> str:
-    return (lowering.func if isinstance(lowering, partial) else lowering).__name__
+def first_transforms(program: Program) -> list[Transform]:
+    """These come before blocks are planned, which has to see constants and gradients."""
+    return [promote_unwritten, partial(differentiate, own=program.file)]
 
 
-def run_passes(module: Module, passes: Iterable[Pass]) -> Iterator[Step]:
-    """With $SHADERGEN_VERIFY set, each result is checked before it goes on."""
-    for lowering in passes:
-        module = lowering(module)
-        if os.environ.get("SHADERGEN_VERIFY"):
-            from shadergen.ir.verify import verify
+def shared_transforms(
+    program: Program, stage: Stage, plan: BlockPlan | None, variant: Variant
+) -> list[Transform]:
+    """These depend on the stage alone, so the targets that have the same stage share the result."""
+    joining = partial(
+        add_entry,
+        program=program,
+        stage=stage,
+        plan=plan,
+        probe=variant.is_probe,
+        fits_blocks=variant.in_blocks,
+    )
+    return _chosen(
+        (program.can_run, joining),
+        (True, prune),
+        (not program.can_run, require_constant_globals),
+        (not program.can_run, prune),
+        # Colours are decoded field by field, so structs are split first.
+        (True, split_structs),
+        (program.can_run and program.output.is_linear, decode_colors),
+        (True, define_the_undefined),
+        (True, tidy_flow),
+        (True, prune),
+    )
 
-            verify(module, f"after {pass_name(lowering)}")
-        yield Step(pass_name(lowering), module)
+
+def variant_transforms(variant: Variant, stored: Format | None) -> list[Transform]:
+    """These come before a target's own, which then legalize what these add."""
+    flattening = (avoid_deep_switches, merge_many_returns, tidy_flow, predicate_if_deep)
+    return _chosen(
+        (variant.is_watched, partial(watch_values, format_=stored)),
+        *((variant.moves_tables, each) for each in (move_tables, prune)),
+        *((variant.is_flat, each) for each in (*flattening, tidy_flow, prune, require_shallow)),
+        (variant.anchors_loops, anchor_loops),
+    )
+
+
+def target_transforms(
+    program: Program, can: Abilities, stage: Stage, defaults: Mapping[str, Value], size: Size
+) -> list[Transform]:
+    surface, is_cpu = program.interface.surface, can.language in CPU
+    is_shown = program.content.is_upright and not program.is_state
+    is_flipped = (surface and "upright" in surface.encoding) or (
+        can.top_down and (is_shown or not program.can_run)
+    )
+    fallbacks = partial(use_fallbacks, language=CPU_VECTORS if is_cpu else can.language)
+    return _chosen(
+        # The host's side: defaults, textures, colours and uniforms.
+        (True, partial(set_defaults, values=defaults, size=size)),
+        (can.may_decode, ask_about_decoding),
+        (program.passes or program.is_state or can.unfiltered, partial(filter_by_hand, can=can)),
+        (can.pictures_top_down, partial(turn_textures, can=can)),
+        (True, partial(lower_samplers, can=can)),
+        # Filtering by hand adds derivatives, which have to be flipped too.
+        (is_flipped, flip_derivatives),
+        # A library's colours are in the engine's own space, like those of the shader around it.
+        (
+            can.converts_colors and program.can_run,
+            partial(follow_engine_colors, converts_result=is_shown and stage.is_rasterised),
+        ),
+        (can.holds_uniform, partial(split_until, can=can)),
+        (not can.array_defaults, split_arrays_with_defaults),
+        (not can.local_pixels, add_viewport_origin),
+        (can.stores_uniform, partial(store_as, can=can)),
+        (is_cpu, refuse_gpu_features),
+        (True, partial(zero_unset_variables, short_zeroes=can.short_zeroes)),
+        # Expressions. Constants are worked out while they still call only built-in functions.
+        (not can.exceptional_constants, fold_exceptional),
+        (not can.non_square_constants, fold_non_square_constructors),
+        (not can.ordered_dot, order_hash_sums),
+        (can.language is not GLSL, fallbacks),
+        (not can.mixed_arguments, widen_arguments),
+        (not can.signed_remainders, avoid_signed_remainders),
+        (not can.unsigned_negation, avoid_unsigned_negation),
+        # Fallbacks use matrices, matrices use operators, and all of them use constructors.
+        (not can.matrix_arithmetic, partial(lower_matrices, non_square=can.non_square_matrices)),
+        (
+            not can.mixed_operands,
+            partial(lower_operators, unsigned_shift_counts=not can.signed_shift_counts),
+        ),
+        (
+            not can.converting_constructors,
+            partial(simplify_constructors, matrix_from_scalars=can.matrix_from_scalars),
+        ),
+        (not can.deep_expressions, limit_depth),
+        # The transforms above may have put calls and temporaries into constants.
+        (can.is_constant, partial(fold_initialisers, can=can)),
+        (not can.array_values, simplify_array_values),
+        (not can.aggregate_values, return_arrays_as_parameters),
+        (not can.aggregate_values, declare_aggregates),
+        # Statements. Only the transforms above may make a `Let`, which this one turns into those.
+        (True, partial(sequence, can=can)),
+        # What is left of `max(0u, (i++, 5u))` is a constant.
+        (not can.exceptional_constants, fold_exceptional),
+        (not can.constant_comparisons, fold_comparisons),
+        (not can.indexed_stores, spell_out_indexed_stores),
+        (not can.swizzle_stores, split_swizzle_stores),
+        (not can.fall_through, remove_fall_through),
+        # A global is passed by reference, so sequencing must have seen it as a global.
+        (can.passes_uniform or is_cpu, prune),
+        (can.passes_uniform, partial(thread_globals, can=can)),
+        *(_cpu_rows(program, can) if is_cpu else ()),
+        # Splitting into scalars and sequencing both put several statements into loop headers.
+        (
+            can.general_loops,
+            partial(simplify_headers, lists=can.header_lists, assigning_start=can.assigning_start),
+        ),
+        (not can.general_loops, use_while_loops),
+        ("break" not in can.inner_jumps, partial(avoid_inner_jumps, allowed=can.inner_jumps)),
+        (not can.stacked_labels, avoid_stacked_labels),
+        # A switch that became `if`s may be wrapped in a loop of one round.
+        (not can.single_rounds, count_single_rounds),
+        (is_cpu, partial(add_final_returns, follows_loops=can.follows_loops)),
+        (not can.stack_arrays, keep_arrays),
+        (not can.unboxed_floats, unbox_calls),
+        (not can.writable_parameters, copy_written_parameters),
+        (True, prune),
+    )
+
+
+def _cpu_rows(program: Program, can: Abilities) -> Iterable[tuple[object, Transform]]:
+    yield True, start_globals_afresh
+    if program.content.has_format:
+        yield True, partial(export_field, field=program.entry.callee)
+    yield from (
+        (True, clamp_indices),
+        (True, partial(split_into_scalars, can=can)),
+        (True, partial(lower_scalar_builtins, language=can.language)),
+        (True, prune),
+        (True, specialise_library),
+        # It finds its patterns only in the library's code once that has been inlined.
+        (not can.casts_bits, convert_fractions),
+        (True, tidy_flow),
+        (True, tidy_temporaries),
+        (True, partial(wrap_integers, signed_wraps=can.signed_wraps)),
+        (True, prune),
+        (True, number_namesakes),
+        (can.mispredicts, avoid_branches),
+        (
+            not can.single_arithmetic,
+            partial(round_to_single, takes_doubles=not can.single_arguments),
+        ),
+        (not can.switches, switches_to_ifs),
+        (not can.out_parameters, return_outputs),
+        (not can.single_arithmetic, partial(tidy_temporaries, pins_results=not can.out_parameters)),
+    )

@@ -8,7 +8,7 @@ from shadergen.emit.printer import Printer
 from shadergen.emit.reflection import describe_exports, describe_uniforms
 from shadergen.ir.interface import CUBE_TILES
 from shadergen.ir.program import Program
-from shadergen.lower.entry import from_engine
+from shadergen.lower.entry.joining import from_engine
 from shadergen.support import templates
 from shadergen.support.reflection import VERSION, Reflection
 from shadergen.support.sizes import Size
@@ -49,7 +49,7 @@ def reflect(
         reflection |= {"size": list(size), "format": format_}
         if program.content.is_upright:
             reflection["first_row"] = (
-                "top" if target.top_down and not program.is_state else "bottom"
+                "top" if target.can.top_down and not program.is_state else "bottom"
             )
         if program.output.is_cube:
             size = tuple(map(mul, size, CUBE_TILES))

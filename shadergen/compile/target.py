@@ -1,17 +1,18 @@
-"""What a target is: its passes, its printer, its wrappers and what runs the result."""
+"""What a target is: its abilities, its printer, its wrappers and what runs the result."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from shadergen.compile.pipeline import Pass
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import Printer
+from shadergen.ir.builtins import CPU
 from shadergen.ir.tree import Module
-from shadergen.lower import samplings
+from shadergen.lower.abilities import Abilities
 from shadergen.support.contents import Content
 from shadergen.support.diagnostics import Diagnostic
-from shadergen.support.stages import Stage
+from shadergen.support.stages import FRAGMENT, LIBRARY, Stage
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,7 @@ class Target:
     wrappers: str
     # The stages that it has, each with its files' extension.
     extensions: Mapping[Stage, str]
-    samplers: samplings.Abilities
-    passes: tuple[Pass, ...]
+    can: Abilities
     printer: Callable[[Module, Placement], Printer]
     # Keys of the tables in run/runtimes.py and run/validation.py; empty if there is none.
     runtime: str
@@ -31,7 +31,6 @@ class Target:
     library_host: str = "{}"
     # What becomes a compute shader, if it can.
     computes: tuple[Content, ...] = ()
-    top_down: bool = False
     # If not, its wrapper has a variant that shows bits, to read 32-bit floats back with.
     exact_floats: bool = True
     # Bindings of the uniform buffer and of a compute shader's output.
@@ -41,8 +40,6 @@ class Target:
     entry_points: Mapping[Stage, Mapping[str, str]] = field(default_factory=dict)
     # Whether its text gives the uniforms their defaults, so that a host need not set them.
     has_defaults: bool = False
-    # Whether the engine may convert colours to linear light on their way in.
-    converts_colors: bool = False
     # What makes another language, or a binary, of the wrapped text. Both also take the stage.
     translate: Callable[[str, Stage, Placement], str] | None = None
     assemble: Callable[[str, Stage], bytes] | None = None
@@ -50,11 +47,35 @@ class Target:
     prefix: str = ""
     # Whether its uniforms and exports get the prefix too, since only our own glue names them.
     is_private: bool = False
-    # Whether it is code for a CPU, with a namespace of its own.
-    is_twin: bool = False
     # Whether two libraries can declare a uniform of one name, and so share it.
     shares_uniforms: bool = True
     # What its hosts may refuse, although it is valid.
     warnings: Callable[[Module], Iterable[Diagnostic]] | None = None
     # The user's template, for every stage but a library.
     own_wrapper: Path | None = None
+
+    @property
+    def is_twin(self) -> bool:
+        """Whether it is code for a CPU, with a namespace of its own."""
+        return self.can.language in CPU
+
+    def able(self, **abilities: Any) -> "Target":
+        """The same target with some other abilities."""
+        return replace(self, can=self.can._replace(**abilities))
+
+
+def twin_target(
+    name: str, extension: str, printer: Callable[[Module, Placement], Printer], **abilities: Any
+) -> Target:
+    can = Abilities(
+        ordered_dot=False,
+        mixed_operands=False,
+        converting_constructors=False,
+        side_effects=False,
+        indexed_stores=False,
+        fall_through=False,
+        header_lists=False,
+    )
+    extensions = dict.fromkeys((FRAGMENT, LIBRARY), extension)
+    target = Target(name, f"twins/{name}", extensions, can, printer, name, name, has_defaults=True)
+    return target.able(**abilities)

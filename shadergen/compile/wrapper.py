@@ -14,7 +14,7 @@ from shadergen.emit.printer import Printer
 from shadergen.ir.host_inputs import HOST_INPUTS
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Callee
-from shadergen.lower.mutable_globals import passed_uniforms
+from shadergen.lower.legalize.mutable_globals import passed_uniforms
 from shadergen.support import templates
 from shadergen.support.contents import PICTURE
 from shadergen.support.formats import FORMATS

@@ -104,9 +104,8 @@ class Item:
             if each.sampling and each.sampling.filter != "nearest"
         ):
             return None
-        abilities = replace(target.samplers, unfiltered=frozenset(floats))
         with suppress(SourceError):  # such a device will say what it lacks
-            return self.shader(replace(target, samplers=abilities), view)
+            return self.shader(target.able(unfiltered=frozenset(floats)), view)
         return None
 
     def pass_file(self, reflection: Reflection) -> str:

@@ -11,16 +11,14 @@ from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import following
-from shadergen.lower.prune import prune
+from shadergen.lower.simplify.prune import prune
 from shadergen.run.godot_wiring import script, wiring
 from shadergen.support.formats import FORMATS
 from shadergen.support.stages import SURFACE
 
 # An export of chosen resources follows neither `#include` nor `extends`, so no material has them.
 _GODOT = find_target("godot")
-_FLAT = replace(
-    _GODOT, wrappers="drops/godot", samplers=replace(_GODOT.samplers, fields_top_down=True)
-)
+_FLAT = replace(_GODOT, wrappers="drops/godot").able(fields_top_down=True)
 _SURFACE = replace(_FLAT, extensions={SURFACE: ".gdshaderinc"})
 _IMAGE_FORMATS = {
     "r8": "Red8",

@@ -3,22 +3,17 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from shadergen.compile.targets import find_target
-from shadergen.compile.targets.hlsl import HLSL_PASSES
 from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
 from shadergen.drops.twins import draft_twins
 from shadergen.emit import reserved
 from shadergen.emit.hlsl import HlslPrinter
 from shadergen.ir.host_inputs import HOST_INPUTS, operands
-from shadergen.lower.mutable_globals import thread_globals
-from shadergen.lower.prune import prune
-from shadergen.lower.uniform_pieces import split_until
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.formats import FORMATS
@@ -40,16 +35,11 @@ class _UnityPrinter(_UnrealPrinter):
 
 
 # A node gets all that it reads through its pins, which carry numbers, vectors and textures.
-_NODE = replace(
-    find_target("hlsl"),
-    wrappers="drops/hlsl",
-    extensions={SURFACE: ".hlsl"},
-    passes=(
-        partial(split_until, can_hold=lambda type_: type_.kind == "vector"),
-        *HLSL_PASSES,
-        prune,
-        partial(thread_globals, is_passed=lambda _: True),
-    ),
+_NODE = replace(find_target("hlsl"), wrappers="drops/hlsl", extensions={SURFACE: ".hlsl"}).able(
+    holds_uniform=lambda type_: type_.kind == "vector",
+    stores_uniform=None,
+    passes_uniform=lambda _: True,
+    local_pixels=True,
     converts_colors=True,
 )
 

@@ -8,13 +8,11 @@ import base64
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from shadergen.compile.targets import find_target
-from shadergen.compile.targets.spirv import SPIRV_PASSES
 from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.folder import Draft
 from shadergen.emit import layout, reserved
@@ -23,8 +21,6 @@ from shadergen.ir.arithmetic import narrow
 from shadergen.ir.host_inputs import operands
 from shadergen.ir.tree import Variable
 from shadergen.ir.types import INT, NAMED, Type
-from shadergen.lower.uniform_pieces import split_until
-from shadergen.lower.uniform_storage import store_as
 from shadergen.support import templates
 from shadergen.support.errors import UsageError
 from shadergen.support.formats import FORMATS
@@ -54,10 +50,12 @@ def _as_property(variable: Variable) -> Variable:
 _QT = replace(
     find_target("gles300"),
     wrappers="drops/qt",
-    passes=(
-        partial(split_until, can_hold=_is_qml_type),
-        partial(store_as, change=_as_property),
-        *SPIRV_PASSES,
+    can=find_target("spirv").can._replace(
+        holds_uniform=_is_qml_type,
+        stores_uniform=_as_property,
+        local_pixels=True,
+        top_down=False,
+        implicit_level=True,
     ),
     printer=_QtPrinter,
     vertex_shader=False,

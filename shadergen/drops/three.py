@@ -2,34 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Contents, Item
 from shadergen.ir.types import NAMED, Type
-from shadergen.lower.mutable_globals import thread_globals
-from shadergen.lower.prune import prune
-from shadergen.lower.uniform_pieces import split_until
-from shadergen.lower.uniform_storage import store_as_std140
-from shadergen.lower.viewport import add_viewport_origin
 from shadergen.support.reflection import Reflection
 from shadergen.support.stages import LIBRARY, SURFACE
-
-
-def _with_decoding(target: Target) -> Target:
-    return replace(target, samplers=replace(target.samplers, may_decode=True))
-
 
 # three.js states the version and the precisions.
 _PRECISIONS = "".join(f"precision highp {each};\n" for each in ("float", "sampler3D"))
 _GLES = find_target("gles300")
 _GLES = replace(_GLES, library_host=_GLES.library_host.replace("{}", _PRECISIONS + "{}", 1))
-_GLES = _with_decoding(_GLES)
-LIBRARIES = replace(
-    _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
-)
+_GLES = _GLES.able(may_decode=True)
+LIBRARIES = _GLES.able(holds_uniform=lambda type_: not type_.base.is_non_square)
 PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={SURFACE: ".frag"})
 RUNTIME: tuple[str, ...] = ("three-common", "three-nodes", "three-passes")
 Render = Callable[..., None]
@@ -41,19 +28,21 @@ def _is_a_nodes_uniform(type_: Type) -> bool:
 
 def _for_nodes(target: Target) -> Target:
     """three names and binds the uniforms itself, so they come as arguments."""
-    own = (each for each in target.passes if each not in (add_viewport_origin, store_as_std140))
-    threading = partial(thread_globals, is_passed=lambda _: True, through_libraries=True)
-    return replace(
-        target,
-        wrappers="drops/three/bare",
-        extensions=dict.fromkeys((SURFACE, LIBRARY), ".js"),
-        passes=(partial(split_until, can_hold=_is_a_nodes_uniform), prune, threading, *own),
-        bindings=(None, None),
+    extensions = dict.fromkeys((SURFACE, LIBRARY), ".js")
+    bare = replace(
+        target, wrappers="drops/three/bare", extensions=extensions, bindings=(None, None)
+    )
+    return bare.able(
+        holds_uniform=_is_a_nodes_uniform,
+        stores_uniform=None,
+        passes_uniform=lambda _: True,
+        passes_to_libraries=True,
+        local_pixels=True,
     )
 
 
 # WebGPURenderer falls back on WebGL 2.
-_NODES = (_for_nodes(_with_decoding(find_target("wgsl"))), _for_nodes(_GLES))
+_NODES = (_for_nodes(find_target("wgsl").able(may_decode=True)), _for_nodes(_GLES))
 
 
 def _private(target: Target, item: Item) -> Target:
@@ -86,7 +75,7 @@ def draft_picture(item: Item, contents: Contents, render: Render) -> None:
     items = [item] if dome is item or item.surface else [item, dome]
     target = _private(PICTURES, item) if item.surface else PICTURES
     if not _readers_agree(item):
-        target = replace(target, samplers=replace(target.samplers, filters_passes=False))
+        target = target.able(filters_passes=False)
     forms = [(each, _parts(each, [target])) for each in items]
     unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
     render(

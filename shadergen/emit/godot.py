@@ -14,8 +14,8 @@ from shadergen.ir.parameters import Parameter, Sampling
 from shadergen.ir.traversal import subexpressions
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, INT, Type
-from shadergen.lower.array_values import is_struct_array
-from shadergen.lower.mutable_globals import engine_name
+from shadergen.lower.legalize.array_values import is_struct_array
+from shadergen.lower.legalize.mutable_globals import engine_name
 
 _FILTERS = {
     "nearest": "filter_nearest",

@@ -13,30 +13,18 @@ from shadergen.emit.printer import ASSIGNMENT, PRIMARY, UNARY, Text
 from shadergen.emit.std140 import lay_out
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_bits
+from shadergen.ir.builtins import Language, row_of
 from shadergen.ir.constants import is_linear_product
 from shadergen.ir.traversal import find_everywhere
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import FLOAT, SAMPLER_3D, Type
 
-_FUNCTIONS = {
-    "fract": "frac",
-    "mix": "lerp",
-    "inversesqrt": "rsqrt",
-    "roundEven": "round",
-    # The coarse forms would take the other row of a quad, since rows count from the top here.
-    "dFdx": "ddx_fine",
-    "dFdy": "ddy_fine",
-    "floatBitsToInt": "asint",
-    "floatBitsToUint": "asuint",
-    "intBitsToFloat": "asfloat",
-    "uintBitsToFloat": "asfloat",
-}
-_SAMPLING = {"texture": "Sample", "textureLod": "SampleLevel", "textureGrad": "SampleGrad"}
-
 
 class HlslPrinter(GlslPrinter):
     vocabulary = reserved.HLSL
-    spellings: ClassVar = _FUNCTIONS
+    language = Language.HLSL
+    # Names that take the place of the table's.
+    spellings: ClassVar[dict[str, str]] = {}
 
     def type_name(self, type_: Type) -> str:
         match type_.kind:
@@ -126,33 +114,23 @@ class HlslPrinter(GlslPrinter):
                 product = self.text(nodes.binary("*", *operands))
                 return f"{self.text(operands[0])} = {product}", ASSIGNMENT
             case tree.Binary(operator="==" | "!=") if operands[0].type.kind == "vector":
-                text = self.binary(node.operator, *operands)[0]
-                return f"{'all' if node.operator == '==' else 'any'}({text})", PRIMARY
-            case tree.Builtin(operands=(tree.Name(variable=image), *rest)) if (
-                image.type.kind == "sampler"
-            ):
-                return self._lookup(node.name, image, rest), PRIMARY
-            case tree.Builtin():
-                return self._builtin(node)
+                return self.whole_comparison(node)
         return super().operation(node)
 
-    def _builtin(self, call: tree.Builtin) -> Text:
-        name, operands = call.name, call.operands
-        if spelt := self.as_operator(call):
-            return spelt
+    def builtin(self, call: tree.Builtin) -> Text:
+        operands, name = call.operands, row_of(call).spelling(self.language)
+        if (image := nodes.variable_of(operands[0])) and image.type.kind == "sampler":
+            return self._lookup(call.name, name, image, operands[1:]), PRIMARY
         if name == "sign" and call.type.scalar == "float":  # HLSL's gives an int
             return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
-        if name == "atan" and len(operands) == 2:
-            name = "atan2"
-        return self.call(self.spellings.get(name, name), operands)
+        return self.as_operator(call) or self.call(self.spellings.get(call.name, name), operands)
 
-    def _lookup(self, function: str, image: Variable, operands: Sequence[Expr]) -> str:
+    def _lookup(self, function: str, method: str, image: Variable, operands: Sequence[Expr]) -> str:
         name, texts = self.names[image], list(map(self.text, operands))
         if function == "textureSize":
             return f"{self.placement.prefix}textureSize({name}, {texts[0]})"
         if function == "texelFetch":
             return f"{name}.Load(int{operands[0].type.rows + 1}({', '.join(texts)}))"
-        method = _SAMPLING[function.removesuffix("Offset")]
         if method == "Sample" and operands[-1].type is FLOAT:
             method, texts[1:] = "SampleBias", texts[:0:-1]
         return f"{name}.{method}({self.names.sampler(image)}, {', '.join(texts)})"

@@ -10,7 +10,8 @@ from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
 from shadergen.ir import nodes, tree
-from shadergen.ir.arithmetic import VECTOR_COMPARISONS, float_text
+from shadergen.ir.arithmetic import float_text
+from shadergen.ir.builtins import Language, row_of
 from shadergen.ir.nodes import PRECEDENCE
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
@@ -28,6 +29,7 @@ _BITWISE = ("&", "|", "^")
 
 class Printer(ABC):
     vocabulary: ClassVar[Vocabulary]
+    language: ClassVar[Language] = Language.GLSL
     indent: ClassVar[str] = "    "
     comment_mark: ClassVar[str] = "//"
     terminator: ClassVar[str] = ";"
@@ -216,7 +218,7 @@ class Printer(ABC):
             case tree.Call():
                 return self.call(self.names[node.callee], operands)
             case tree.Builtin():
-                return self.call(node.name, operands)
+                return self.builtin(node)
             case tree.Construct():
                 return self.call(self.type_name(node.type), operands)
             case tree.Swizzle():
@@ -246,11 +248,19 @@ class Printer(ABC):
         assert isinstance(node, tree.Comma), node
         return ", ".join([self.text(operand) for operand in operands]), COMMA
 
+    def builtin(self, call: tree.Builtin) -> Text:
+        return self.call(row_of(call).spelling(self.language), call.operands)
+
     def as_operator(self, call: tree.Builtin) -> Text | None:
-        """`lessThan`, `not` and their like, in a language whose operators take vectors."""
-        if call.name in VECTOR_COMPARISONS:
-            return self.binary(VECTOR_COMPARISONS[call.name], *call.operands)
-        return (f"!{self.text(call.operands[0], PRIMARY)}", UNARY) if call.name == "not" else None
+        """Spell `lessThan`, `not` and their like in a language whose operators take vectors."""
+        if (operator := row_of(call).operator) == "!":
+            return f"!{self.text(call.operands[0], PRIMARY)}", UNARY
+        return self.binary(operator, *call.operands) if operator in nodes.COMPARISONS else None
+
+    def whole_comparison(self, node: tree.Binary) -> Text:
+        """Spell `==` or `!=` on vectors in a language that compares each component."""
+        text = self.binary(node.operator, *node.operands)[0]
+        return f"{'all' if node.operator == '==' else 'any'}({text})", PRIMARY
 
     def alphabet(self, swizzle: tree.Swizzle) -> str:
         return swizzle.alphabet

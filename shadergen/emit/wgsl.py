@@ -8,7 +8,8 @@ from shadergen.emit import reserved
 from shadergen.emit.printer import ASSIGNMENT, COMMA, PRIMARY, UNARY, Printer, Text
 from shadergen.emit.wgsl_literals import Suffixed, made_concrete
 from shadergen.ir import nodes, tree
-from shadergen.ir.traversal import function_writes, subexpressions
+from shadergen.ir.builtins import Language, row_of
+from shadergen.ir.traversal import function_writes
 from shadergen.ir.tree import Expr, Module, Variable
 from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type
 
@@ -16,27 +17,13 @@ UNIFORM_BINDING, OUTPUT_BINDING = 0, 1
 
 _SCALARS = {"bool": "bool", "int": "i32", "uint": "u32", "float": "f32"}
 _TEXTURES = {"sampler2D": "texture_2d", "sampler3D": "texture_3d", "samplerCube": "texture_cube"}
-_FUNCTIONS = {
-    "inversesqrt": "inverseSqrt",
-    "roundEven": "round",
-    "faceforward": "faceForward",
-    # The coarse forms would take the other row of a quad, since rows count from the top here.
-    "dFdx": "dpdxFine",
-    "dFdy": "dpdyFine",
-    "fwidth": "fwidthFine",
-    "texelFetch": "textureLoad",
-}
-_SAMPLING = {
-    "texture": "textureSample",
-    "textureLod": "textureSampleLevel",
-    "textureGrad": "textureSampleGrad",
-}
 # Chromium refuses a number above the largest f32, even one that would round to it.
 _LARGEST = "3.4028234e38"
 
 
 class WgslPrinter(Printer):
     vocabulary = reserved.WGSL
+    language = Language.WGSL
     _written: frozenset[Variable] = frozenset()
 
     def type_name(self, type_: Type) -> str:
@@ -94,7 +81,7 @@ class WgslPrinter(Printer):
         if variable.storage == "const" and value:
             name = self._typed(variable) if variable.type.kind == "scalar" else self.names[variable]
             return f"const {name} = {self.text(value)}"
-        initial = f" = {self.text(value)}" if value and not _is_zero(value) else ""
+        initial = f" = {self.text(value)}" if value and not nodes.is_zero(value) else ""
         return f"var<private> {self._typed(variable)}{initial}"
 
     def signature(self, function: tree.Function) -> str:
@@ -190,8 +177,7 @@ class WgslPrinter(Printer):
             case tree.Binary() if node.type is not BOOL:
                 pass
             case tree.Binary(operator="==" | "!=") if operands[0].type.kind == "vector":
-                text = self.binary(node.operator, *operands)[0]
-                return f"{'all' if node.operator == '==' else 'any'}({text})", PRIMARY
+                return self.whole_comparison(node)
             case tree.Increment() if node.type.kind == "scalar" and node.type.is_integer:
                 return self.text(operands[0], PRIMARY) + node.operator * 2, UNARY
             case tree.Increment():
@@ -203,8 +189,6 @@ class WgslPrinter(Printer):
                 return f"{self.text(operands[0])} = {self.type_name(node.type)}()", ASSIGNMENT
             case tree.Call():
                 return self._user_call(node)
-            case tree.Builtin():
-                return self._builtin(node)
         return super().operation(node)
 
     def _user_call(self, call: tree.Call) -> Text:
@@ -222,40 +206,24 @@ class WgslPrinter(Printer):
         assert isinstance(texture, tree.Name)
         return self.names.sampler(texture.variable)
 
-    def _builtin(self, call: tree.Builtin) -> Text:
-        name, operands = call.name, call.operands
-        if spelt := self.as_operator(call):
-            return spelt
+    def builtin(self, call: tree.Builtin) -> Text:
+        name, operands = row_of(call).spelling(self.language), call.operands
         if "BitsTo" in name:
             return self.call(f"bitcast<{self.type_name(call.type)}>", operands)
         if name == "textureSize":
-            return (
-                f"{self.type_name(call.type)}({self.call('textureDimensions', operands)[0]})",
-                PRIMARY,
-            )
-        if function := _SAMPLING.get(name.removesuffix("Offset")):
+            size = self.call("textureDimensions", operands)[0]
+            return f"{self.type_name(call.type)}({size})", PRIMARY
+        if name.startswith("textureSample"):
             texture, point, *rest = (self.text(operand) for operand in operands)
-            if function == "textureSample" and operands[-1].type is FLOAT:
-                function, rest = "textureSampleBias", rest[::-1]
-            return self._call(function, [texture, self._sampler(operands[0]), point, *rest])
-        if name == "mix" and operands[2].type.scalar == "bool":
-            name = "select"
-        elif name == "atan" and len(operands) == 2:
-            name = "atan2"
-        return self.call(_FUNCTIONS.get(name, name), operands)
-
-
-def _is_zero(value: Expr) -> bool:
-    return all(
-        isinstance(node, tree.Construct)
-        or (isinstance(node, tree.Literal) and str(node.value) in ("0", "0.0", "False"))
-        for node in subexpressions(value)
-    )
+            if name == "textureSample" and operands[-1].type is FLOAT:
+                name, rest = "textureSampleBias", rest[::-1]
+            return self._call(name, [texture, self._sampler(operands[0]), point, *rest])
+        return self.as_operator(call) or self.call(name, operands)
 
 
 def _is_zero_aggregate(value: Expr) -> bool:
     """Whether `T()` can spell it. That goes only into a `var`, as naga misfolds vectors from it."""
-    return value.type.kind in ("array", "struct", "matrix") and _is_zero(value)
+    return value.type.kind in ("array", "struct", "matrix") and nodes.is_zero(value)
 
 
 def _is_named_vector(value: Expr) -> bool:

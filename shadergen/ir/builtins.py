@@ -1,61 +1,159 @@
-"""The signatures of GLSL ES 3.00's built-in functions."""
+"""The table of GLSL ES 3.00's built-in functions, with all that the compiler knows of each.
 
+To add a function, add its row. Overloads that behave differently have rows of their own.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from enum import Flag, auto
 from functools import cache
+from typing import Any, NamedTuple
 
+from shadergen.ir import arithmetic, tree
 from shadergen.ir.tree import Callee
-from shadergen.ir.types import NAMED, matrix, vector
-
-# F, I, U and B stand for the float, int, uint and bool type of one size, from 1 to 4;
-# with a leading v, from 2 to 4. The result comes first.
-_FLOAT_UNARY = """radians degrees sin cos tan asin acos sinh cosh tanh asinh acosh atanh exp log
-    exp2 log2 sqrt inversesqrt floor trunc round roundEven ceil fract normalize dFdx dFdy fwidth"""
-_NUMERIC = {
-    _FLOAT_UNARY: "F F",
-    "atan": "F F; F F F",
-    "pow reflect": "F F F",
-    "abs sign": "F F; I I",
-    "mod": "F F F; vF vF float",
-    "modf": "F F F",
-    "min max": "F F F; vF vF float; I I I; vI vI int; U U U; vU vU uint",
-    "clamp": "F F F F; vF vF float float; I I I I; vI vI int int; U U U U; vU vU uint uint",
-    "mix": "F F F F; vF vF vF float; F F F B",
-    "step": "F F F; vF float vF",
-    "smoothstep": "F F F F; vF float float vF",
-    "isnan isinf": "B F",
-    "floatBitsToInt": "I F",
-    "floatBitsToUint": "U F",
-    "intBitsToFloat": "F I",
-    "uintBitsToFloat": "F U",
-    "packSnorm2x16 packUnorm2x16 packHalf2x16": "uint vec2",
-    "unpackSnorm2x16 unpackUnorm2x16 unpackHalf2x16": "vec2 uint",
-    "length": "float F",
-    "distance dot": "float F F",
-    "cross": "vec3 vec3 vec3",
-    "faceforward": "F F F F",
-    "refract": "F F F float",
-    "determinant": "float mat2; float mat3; float mat4",
-    "inverse": "mat2 mat2; mat3 mat3; mat4 mat4",
-    "lessThan lessThanEqual greaterThan greaterThanEqual": "vB vF vF; vB vI vI; vB vU vU",
-    "equal notEqual": "vB vF vF; vB vI vI; vB vU vU; vB vB vB",
-    "any all": "bool vB",
-    "not": "vB vB",
-}
-_SCALARS = {"F": "float", "I": "int", "U": "uint", "B": "bool"}
-
-# The names that WebGL 1 and old desktop GLSL have for the texture functions.
-ALIASES = {
-    f"texture{shape}{variant}{suffix}": f"texture{variant}"
-    for shape in ("2D", "3D", "Cube")
-    for variant in ("", "Proj", "Lod", "ProjLod", "Grad", "ProjGrad")
-    for suffix in ("", "EXT")
-}
-# Only passes call these, for CPU twins: take a scalar from the host, give it one, round to 32 bits.
-FROM_HOST, TO_HOST, SINGLE = "fromHost", "toHost", "single"
-DERIVATIVES = frozenset({"dFdx", "dFdy", "fwidth"})
+from shadergen.ir.types import NAMED, Type, matrix, vector
 
 
-def _texture_signatures() -> dict[str, list[str]]:
-    table: dict[str, list[str]] = {}
+class Language(Flag):
+    GLSL = auto()
+    GODOT = auto()
+    WGSL = auto()
+    HLSL = auto()
+    SPIRV = auto()
+    CPP = auto()
+    CSHARP = auto()
+    GDSCRIPT = auto()
+    JS = auto()
+    # A CPU twin in any language, before its vectors are split into scalars.
+    CPU_VECTORS = auto()
+
+
+GLSL, GODOT, WGSL, HLSL, SPIRV, CPP, CSHARP, GDSCRIPT, JS, CPU_VECTORS = Language
+CPU = CPP | CSHARP | GDSCRIPT | JS
+# SPIR-V is read by naga and spirv-cross, and so has to do without what WGSL and HLSL lack.
+_MODERN = WGSL | HLSL | SPIRV
+
+
+class Trait(Flag):
+    # It works on whole vectors and matrices, and not on each component alone.
+    WHOLE = auto()
+    # It is constant between its jumps, so its derivative is 0.
+    STEPWISE = auto()
+    PERIODIC = auto()
+    # It may overflow for a modest operand; or it levels off as an operand overflows.
+    EXPONENTIAL = auto()
+    FLATTENING = auto()
+    # It is linear in each operand.
+    BILINEAR = auto()
+    # It compares neighbouring pixels.
+    DERIVATIVE = auto()
+    # Its result never needs rounding.
+    EXACT = auto()
+    # It takes a scalar in place of a vector, which WGSL's does not.
+    WIDENS = auto()
+    # glslang 12 can work it out in a constant; or naga, Tint and Godot can too.
+    GLSLANG_FOLDS = auto()
+    ALL_FOLD = auto()
+
+
+WHOLE, STEPWISE, PERIODIC, EXPONENTIAL, FLATTENING, BILINEAR, DERIVATIVE, EXACT, *_OTHERS = Trait
+WIDENS, GLSLANG_FOLDS, ALL_FOLD = _OTHERS
+
+
+class Row(NamedTuple):
+    """Formulas are GLSL in the operands x, y and z, the result v, and x's number of rows {n}.
+
+    They may call the functions of templates/support/helpers.glsl.
+    """
+
+    name: str
+    # The result comes first. F, I, U and B stand for the float, int, uint and bool type of one
+    # size, from 1 to 4; with a leading v, from 2 to 4.
+    signatures: str
+    value: Callable[..., Any] | None = None
+    # The derivative by each operand, with semicolons between. An infinite slope is kept finite,
+    # since it is often multiplied by 0, as in sqrt(max(x, 0.0)).
+    partials: str = ""
+    traits: Trait = Trait(0)
+    # The formula that replaces it in the languages that lack it.
+    fallback: str = ""
+    lacked_by: Language = Language(0)
+    # Its name where that differs. With {} for the arguments, it is printed exactly so.
+    spellings: Mapping[Language, str] = {}
+    # The operator that does the same in a language whose operators take vectors.
+    operator: str = ""
+    # The helper function to differentiate in its place.
+    differentiated_as: str = ""
+
+    def spelling(self, language: Language) -> str:
+        return next((text for key, text in self.spellings.items() if language in key), self.name)
+
+
+def _simple(name: str, partial: str, traits: Trait = Trait(0), **rest: Any) -> Row:  # noqa: B008
+    """The row of a function of one float that Python has too."""
+    return Row(name, "F F", vars(math)[name], partial, traits, **rest)
+
+
+def _hyperbolic_inverse(name: str, partial: str) -> Row:
+    fallback = f"inverse{name[1:].title()}(x)"
+    return _simple(name, partial, fallback=fallback, lacked_by=HLSL | SPIRV | CPU)
+
+
+def _rounding(name: str, how: Callable[[float], int], traits: Trait, **rest: Any) -> Row:
+    return Row(name, "F F", arithmetic.rounding(how), "", STEPWISE | EXACT | traits, **rest)
+
+
+def _geometry(row: Row, on_scalars: str) -> Iterator[Row]:
+    """Only GLSL has these functions for scalars."""
+    row = row._replace(traits=row.traits | WHOLE)
+    scalars = row.signatures.replace("vF", "float")
+    yield row._replace(signatures=scalars, fallback=on_scalars, lacked_by=~GLSL)
+    yield row
+
+
+def _packing(kind: str, code: str) -> Iterator[Row]:
+    """Godot, Qt and wgpu each lack some of these."""
+    pack, unpack = arithmetic.packing(code)
+    packed = f"to{kind}(x.x) | to{kind}(x.y) << 16u"
+    yield Row(f"pack{kind}2x16", "uint vec2", pack, "", WHOLE, packed, ~GLSL)
+    unpacked = f"vec2(from{kind}(x), from{kind}(x >> 16u))"
+    yield Row(f"unpack{kind}2x16", "vec2 uint", unpack, "", WHOLE, unpacked, ~GLSL)
+
+
+def _classifying(name: str, symbol: str, comparison: str, **rest: Any) -> Iterator[Row]:
+    """The fallback reads the bits, since WGSL may assume that there is no NaN or infinity."""
+    bits, limit = "floatBitsToUint(x) & 0x7fffffffu", "0x7f800000u"
+    row = Row(name, "bool float", vars(math)[name], lacked_by=_MODERN, **rest)
+    yield row._replace(fallback=f"({bits}) {symbol} {limit}")
+    yield row._replace(signatures="vB vF", fallback=f"{comparison}({bits}, uvec{{n}}({limit}))")
+
+
+def _bit_cast(name: str, signature: str, hlsl: str, fallback: str = "") -> Row:
+    value = arithmetic.bits_float if signature[0] == "F" else arithmetic.float_bits
+    spellings = {HLSL: hlsl, GDSCRIPT: f"_{name}", CPU: f"{name}({{}})"}
+    return Row(
+        name, signature, value, "", EXACT, fallback, CPU if fallback else Language(0), spellings
+    )
+
+
+def _comparison(name: str, symbol: str, more: str = "") -> Row:
+    signatures = f"vB vF vF; vB vI vI; vB vU vU{more}"
+    return Row(name, signatures, arithmetic.BINARY[symbol], operator=symbol)
+
+
+def _limiting(name: str, signatures: str, value: Callable[..., Any], **rest: Any) -> Row:
+    kinds = (("F", "float"), ("I", "int"), ("U", "uint"))
+    every = "; ".join(signatures.replace("T", kind).replace("S", one) for kind, one in kinds)
+    return Row(name, every, value, "", EXACT | WIDENS | GLSLANG_FOLDS, **rest)
+
+
+def _for_matrices(signature: Callable[[int, int], tuple[Type, ...]]) -> str:
+    shapes = ((columns, rows) for columns in (2, 3, 4) for rows in (2, 3, 4))
+    return "; ".join(" ".join(type_.name for type_ in signature(*shape)) for shape in shapes)
+
+
+def _textures() -> Iterator[Row]:
     for sampler, size in (("sampler2D", 2), ("sampler3D", 3), ("samplerCube", 3)):
         is_cube = sampler == "samplerCube"
         point, texel = f"vec{size}", f"ivec{size}"
@@ -64,46 +162,293 @@ def _texture_signatures() -> dict[str, list[str]]:
         if not is_cube:
             projections += [("Proj", f"vec{n}") for n in range(size + 1, 5)]
             for suffix, offset in offsets:
-                signature = f"vec4 {sampler} {texel} int {offset}"
-                table.setdefault(f"texelFetch{suffix}", []).append(signature)
-        table.setdefault("textureSize", []).append(f"{'ivec2' if is_cube else texel} {sampler} int")
+                signature, traits = (
+                    f"vec4 {sampler} {texel} int {offset}",
+                    Trait(0) if offset else STEPWISE,
+                )
+                yield Row(
+                    f"texelFetch{suffix}", signature, traits=traits, spellings={WGSL: "textureLoad"}
+                )
+        yield Row("textureSize", f"{'ivec2' if is_cube else texel} {sampler} int", traits=STEPWISE)
         for projection, coordinate in projections:
-            for level, extra in (("", ""), ("Lod", "float"), ("Grad", f"{point} {point}")):
+            for level, extra, method in (
+                ("", "", ""),
+                ("Lod", "float", "Level"),
+                ("Grad", f"{point} {point}", "Grad"),
+            ):
                 for suffix, offset in offsets:
                     signature = f"vec4 {sampler} {coordinate} {extra} {offset}"
-                    with_bias = [] if level else [f"{signature} float"]
-                    name = f"texture{projection}{level}{suffix}"
-                    table.setdefault(name, []).extend([signature, *with_bias])
-    return table
+                    signature += "" if level else f"; {signature} float"  # with a bias
+                    spellings = {WGSL: f"textureSample{method}", HLSL: f"Sample{method}"}
+                    yield Row(f"texture{projection}{level}{suffix}", signature, spellings=spellings)
 
 
-def _matrix_signatures() -> dict[str, list[str]]:
-    shapes = [(c, r) for c in (2, 3, 4) for r in (2, 3, 4)]
-    return {
-        "matrixCompMult": [f"{matrix(c, r)} {matrix(c, r)} {matrix(c, r)}" for c, r in shapes],
-        "outerProduct": [f"{matrix(c, r)} vec{r} vec{c}" for c, r in shapes],
-        "transpose": [f"{matrix(r, c)} {matrix(c, r)}" for c, r in shapes],
-    }
+# Only transforms call these, for CPU twins: take a scalar from the host, give it one, round to 32 bits.
+FROM_HOST, TO_HOST, SINGLE = "fromHost", "toHost", "single"
+_PAIR = "T T T; vT vT S"
+_STEP_SLOPE = "smoothstepSlope(x, y, z)"
 
+TABLE = (
+    _simple("radians", "radians(1.0)", ALL_FOLD, fallback="x * 0.017453292", lacked_by=CPU),
+    _simple("degrees", "degrees(1.0)", ALL_FOLD, fallback="x * 57.29578", lacked_by=CPU),
+    _simple("sin", "cos(x)", PERIODIC | ALL_FOLD),
+    _simple("cos", "-sin(x)", PERIODIC | ALL_FOLD),
+    _simple("tan", "1.0 + v * v", PERIODIC | ALL_FOLD),
+    _simple("asin", "inversesqrt(max(1.0 - x * x, 1e-14))", ALL_FOLD),
+    _simple("acos", "-inversesqrt(max(1.0 - x * x, 1e-14))", ALL_FOLD),
+    _simple("atan", "1.0 / (1.0 + x * x)", FLATTENING | GLSLANG_FOLDS),
+    Row(
+        "atan",
+        "F F F",
+        math.atan2,
+        "y / max(x * x + y * y, 1e-14); -(x / max(x * x + y * y, 1e-14))",
+        FLATTENING | GLSLANG_FOLDS,
+        spellings={WGSL | HLSL | CPU: "atan2"},
+    ),
+    _simple("sinh", "cosh(x)", EXPONENTIAL),
+    _simple("cosh", "sinh(x)", EXPONENTIAL),
+    _simple("tanh", "1.0 - v * v", FLATTENING),
+    _hyperbolic_inverse("asinh", "inversesqrt(x * x + 1.0)"),
+    _hyperbolic_inverse("acosh", "inversesqrt(max(x * x - 1.0, 1e-14))"),
+    _hyperbolic_inverse("atanh", "1.0 / (1.0 - x * x)"),
+    _simple("exp", "v", EXPONENTIAL | FLATTENING | ALL_FOLD),
+    _simple(
+        "exp2",
+        "0.6931472 * v",
+        EXPONENTIAL | FLATTENING | ALL_FOLD,
+        fallback="pow(2.0, x)",
+        lacked_by=CPU,
+    ),
+    Row("log", "F F", lambda x: math.log(x) if x else -math.inf, "1.0 / x", FLATTENING | ALL_FOLD),
+    Row(
+        "log2",
+        "F F",
+        lambda x: math.log2(x) if x else -math.inf,
+        "1.442695 / x",
+        FLATTENING | ALL_FOLD,
+        spellings={CSHARP: "(float)Math.Log({}, 2.0)", GDSCRIPT: "_log2"},
+    ),
+    Row(
+        "pow",
+        "F F F",
+        math.pow,
+        "y * v / max(x, 1e-14); v * log(max(x, 1e-14))",
+        EXPONENTIAL | FLATTENING | ALL_FOLD,
+    ),
+    _simple("sqrt", "0.5 / max(v, 1e-14)", ALL_FOLD),
+    Row(
+        "inversesqrt",
+        "F F",
+        lambda x: arithmetic.divide(1.0, math.sqrt(x)),
+        "-(0.5 * v * v * v)",
+        FLATTENING | GLSLANG_FOLDS,
+        "1.0 / sqrt(x)",
+        CPU,
+        {WGSL: "inverseSqrt", HLSL: "rsqrt"},
+    ),
+    Row(
+        "abs",
+        "F F; I I",
+        abs,
+        "sign(x)",
+        EXACT | ALL_FOLD,
+        spellings={CSHARP: "Math.Abs({})", GDSCRIPT: "absf"},
+    ),
+    Row("sign", "F F; I I", lambda x: (x > 0) - (x < 0), "", STEPWISE, "signOf(x)", CPU),
+    _rounding("floor", math.floor, ALL_FOLD, spellings={GDSCRIPT: "floorf"}),
+    _rounding("ceil", math.ceil, ALL_FOLD, spellings={CSHARP: "ceiling", GDSCRIPT: "ceilf"}),
+    _rounding("trunc", math.trunc, EXACT, spellings={CSHARP: "truncate", GDSCRIPT: "_trunc"}),
+    _rounding("round", round, EXACT, fallback="roundEven(x)"),
+    _rounding(
+        "roundEven",
+        round,
+        EXACT,
+        fallback="nearestEven(x)",
+        lacked_by=CPU,
+        spellings={WGSL | HLSL: "round"},
+    ),
+    Row("fract", "F F", arithmetic.fract, "1.0", GLSLANG_FOLDS, "fraction(x)", CPU, {HLSL: "frac"}),
+    Row(
+        "mod",
+        "F F F; vF vF float",
+        arithmetic.mod,
+        "1.0; -floor(x / y)",
+        GLSLANG_FOLDS,
+        "floorMod(x, y)",
+        _MODERN | CPU,
+    ),
+    Row("modf", "F F F", None, "1.0; 0.0", fallback="splitFraction(x, y)"),
+    _limiting("min", _PAIR, min, spellings={CSHARP: "Math.Min({})", GDSCRIPT: "minf"}),
+    _limiting("max", _PAIR, max, spellings={CSHARP: "Math.Max({})", GDSCRIPT: "maxf"}),
+    _limiting(
+        "clamp",
+        "T T T T; vT vT S S",
+        lambda x, low, high: min(max(x, low), high),
+        fallback="min(max(x, y), z)",
+        lacked_by=CPU,
+    ),
+    Row(
+        "mix",
+        "F F F F; vF vF vF float",
+        lambda a, b, t: a * (1.0 - t) + b * t,
+        "1.0 - z; z; y - x",
+        fallback="blend(x, y, z)",
+        lacked_by=CPU,
+        spellings={HLSL: "lerp"},
+    ),
+    Row("mix", "float float float bool", arithmetic.select, fallback="z ? y : x", lacked_by=~GLSL),
+    # HLSL 2021 took `?:` on vectors away, and earlier versions have no `select`.
+    Row(
+        "mix",
+        "vF vF vF vB",
+        arithmetic.select,
+        fallback="choose{n}(x, y, z)",
+        lacked_by=HLSL,
+        spellings={WGSL: "select"},
+    ),
+    Row("step", "F F F; vF float vF", operator.le, "", STEPWISE | WIDENS, "y < x ? 0.0 : 1.0", CPU),
+    Row(
+        "smoothstep",
+        "F F F F; vF float float vF",
+        arithmetic.smoothstep,
+        f"{_STEP_SLOPE} * (z - y) / (y - x); {_STEP_SLOPE} * (x - z) / (y - x); {_STEP_SLOPE}",
+        FLATTENING | WIDENS,
+        "hermiteStep(x, y, z)",
+        CPU,
+    ),
+    *_classifying(
+        "isnan",
+        ">",
+        "greaterThan",
+        spellings={CSHARP: "float.IsNaN({})", GDSCRIPT: "is_nan", JS: "Number.isNaN({})"},
+    ),
+    *_classifying(
+        "isinf", "==", "equal", spellings={CSHARP: "float.IsInfinity({})", GDSCRIPT: "is_inf"}
+    ),
+    _bit_cast("floatBitsToInt", "I F", "asint", "int(floatBitsToUint(x))"),
+    _bit_cast("floatBitsToUint", "U F", "asuint"),
+    _bit_cast("intBitsToFloat", "F I", "asfloat", "uintBitsToFloat(uint(x))"),
+    _bit_cast("uintBitsToFloat", "F U", "asfloat"),
+    *_packing("Snorm", "h"),
+    *_packing("Unorm", "H"),
+    *_packing("Half", "e"),
+    *_geometry(Row("length", "float vF", arithmetic.length, "", GLSLANG_FOLDS), "abs(x)"),
+    *_geometry(Row("distance", "float vF vF", arithmetic.distance), "abs(x - y)"),
+    *_geometry(Row("dot", "float vF vF", arithmetic.dot, "", GLSLANG_FOLDS), "x * y"),
+    *_geometry(
+        Row(
+            "normalize",
+            "vF vF",
+            arithmetic.normalize,
+            "",
+            GLSLANG_FOLDS,
+            differentiated_as="normalized",
+        ),
+        "sign(x)",
+    ),
+    *_geometry(
+        Row("reflect", "vF vF vF", arithmetic.reflect, differentiated_as="reflected"),
+        "reflectScalar(x, y)",
+    ),
+    *_geometry(
+        Row("refract", "vF vF vF float", arithmetic.refract, differentiated_as="refracted"),
+        "refractScalar(x, y, z)",
+    ),
+    *_geometry(
+        Row(
+            "faceforward",
+            "vF vF vF vF",
+            arithmetic.face_forward,
+            spellings={WGSL: "faceForward"},
+            differentiated_as="facingForward",
+        ),
+        "faceforwardScalar(x, y, z)",
+    ),
+    Row("cross", "vec3 vec3 vec3", arithmetic.cross, "", WHOLE | BILINEAR | GLSLANG_FOLDS),
+    Row(
+        "matrixCompMult",
+        _for_matrices(lambda *shape: (matrix(*shape),) * 3),
+        operator.mul,
+        "y; x",
+        operator="*",
+    ),
+    Row(
+        "outerProduct",
+        _for_matrices(lambda c, r: (matrix(c, r), vector("float", r), vector("float", c))),
+        lambda column, row: [c * r for r in row for c in column],
+        "",
+        WHOLE | BILINEAR,
+    ),
+    Row("transpose", _for_matrices(lambda c, r: (matrix(r, c), matrix(c, r)))),
+    Row("determinant", "float mat2; float mat3; float mat4", arithmetic.determinant, "", WHOLE),
+    Row(
+        "inverse",
+        "mat2 mat2; mat3 mat3; mat4 mat4",
+        arithmetic.inverse,
+        "",
+        WHOLE,
+        "inverse{n}(x)",
+        _MODERN | CPU_VECTORS,
+    ),
+    _comparison("lessThan", "<"),
+    _comparison("lessThanEqual", "<="),
+    _comparison("greaterThan", ">"),
+    _comparison("greaterThanEqual", ">="),
+    _comparison("equal", "==", "; vB vB vB"),
+    _comparison("notEqual", "!=", "; vB vB vB"),
+    Row("not", "vB vB", operator.not_, operator="!"),
+    Row("any", "bool vB", any, "", WHOLE),
+    Row("all", "bool vB", all, "", WHOLE),
+    # The coarse forms would take the other row of a quad where rows count from the top.
+    Row("dFdx", "F F", traits=DERIVATIVE, spellings={WGSL: "dpdxFine", HLSL: "ddx_fine"}),
+    Row("dFdy", "F F", traits=DERIVATIVE, spellings={WGSL: "dpdyFine", HLSL: "ddy_fine"}),
+    Row("fwidth", "F F", None, "", DERIVATIVE, "slopeWidth(x)", HLSL, {WGSL: "fwidthFine"}),
+    *_textures(),
+    Row(FROM_HOST, ""),
+    Row(TO_HOST, "", traits=EXACT),
+    Row(SINGLE, "", spellings={GDSCRIPT: "_f32", JS: "fround"}),
+)
 
-_SIGNATURES = {
-    **{name: text.split(";") for names, text in _NUMERIC.items() for name in names.split()},
-    **_texture_signatures(),
-    **_matrix_signatures(),
+_ROWS: dict[str, list[Row]] = {}
+for _row in TABLE:
+    _ROWS.setdefault(_row.name, []).append(_row)
+
+# The names that WebGL 1 and old desktop GLSL have for the texture functions.
+ALIASES = {
+    f"texture{shape}{variant}{suffix}": f"texture{variant}"
+    for shape in ("2D", "3D", "Cube")
+    for variant in ("", "Proj", "Lod", "ProjLod", "Grad", "ProjGrad")
+    for suffix in ("", "EXT")
 }
-NAMES = frozenset(_SIGNATURES) | frozenset(ALIASES)
+NAMES = frozenset(row.name for row in TABLE if row.signatures) | frozenset(ALIASES)
+_SCALARS = {"F": "float", "I": "int", "U": "uint", "B": "bool"}
+
+
+@cache
+def _overloads(name: str) -> dict[tuple[Type, ...], tuple[Callee, Row]]:
+    found = {}
+    for row in _ROWS.get(name, ()):
+        for words in filter(None, map(str.split, row.signatures.split(";"))):
+            generic = [word for word in words if word not in NAMED]
+            sizes = (1,) if not generic else (2, 3, 4) if generic[0][0] == "v" else (1, 2, 3, 4)
+            for size in sizes:
+                returns, *types = (NAMED.get(w) or vector(_SCALARS[w[-1]], size) for w in words)
+                directions = ("in", "out") if name == "modf" else ("in",) * len(types)
+                found[tuple(types)] = Callee(name, returns, tuple(types), directions), row
+    return found
 
 
 @cache
 def overloads(name: str) -> tuple[Callee, ...]:
-    name = ALIASES.get(name, name)
-    found = []
-    for signature in _SIGNATURES.get(name, ()):
-        words = signature.split()
-        generic = [word for word in words if word not in NAMED]
-        sizes = (1,) if not generic else (2, 3, 4) if generic[0][0] == "v" else (1, 2, 3, 4)
-        for size in sizes:
-            returns, *types = (NAMED.get(w) or vector(_SCALARS[w[-1]], size) for w in words)
-            directions = ("in", "out") if name == "modf" else ("in",) * len(types)
-            found.append(Callee(name, returns, tuple(types), directions))
-    return tuple(found)
+    return tuple(callee for callee, _ in _overloads(ALIASES.get(name, name)).values())
+
+
+def row_of(call: tree.Builtin) -> Row:
+    if len(rows := _ROWS[call.name]) == 1:
+        return rows[0]
+    return _overloads(call.name)[tuple(operand.type for operand in call.operands)][1]
+
+
+def has_trait(node: tree.Expr, traits: Trait) -> bool:
+    """True if the node calls a built-in function that has any of these traits."""
+    return isinstance(node, tree.Builtin) and bool(row_of(node).traits & traits)

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from shadergen.ir import tree
-from shadergen.ir.arithmetic import COMPONENTWISE, WHOLE_VALUE, dot, narrow, scalar_binary
+from shadergen.ir.arithmetic import dot, narrow, scalar_binary
+from shadergen.ir.builtins import WHOLE, Row, row_of
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import Scalar, Type, Value
 
@@ -87,11 +89,27 @@ class Evaluator:
                 return [
                     x for row in range(type_.columns) for x in operands[0][row :: type_.columns]
                 ]
-            case tree.Builtin(name=name) if name in WHOLE_VALUE:
-                return WHOLE_VALUE[name](*operands)
-            case tree.Builtin(name=name) if name in COMPONENTWISE:
-                return [COMPONENTWISE[name](*each) for each in _broadcast(operands)]
+            case tree.Builtin():
+                return _builtin(row_of(expression), operands)
         return None
+
+
+def _builtin(row: Row, operands: list[Value]) -> Sequence[Scalar] | None:
+    if (function := row.value) is None:
+        return None
+    if WHOLE in row.traits:
+        result: Sequence[Scalar] | Scalar = function(*operands)
+        return result if isinstance(result, Sequence) else [result]
+
+    def component(arguments: Value) -> Any:
+        try:
+            return function(*arguments)
+        except OverflowError:
+            return math.inf
+        except (ValueError, ZeroDivisionError):
+            return math.nan
+
+    return list(map(component, _broadcast(operands)))
 
 
 def _wrapped(exact: Sequence[Scalar], result: Value) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
-from shadergen.ir import tree
+from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import declaration_expressions, find, remembered
-from shadergen.ir.tree import Callee, Declaration, Symbol
+from shadergen.ir.tree import Declaration, Module, Symbol
 from shadergen.ir.types import Type
 
 
@@ -49,6 +49,11 @@ def _mentioned(declared: Iterable[Type], expressions: Iterable[tree.Expr]) -> li
     return list(dict.fromkeys([*structs, *symbols]))
 
 
+def used_symbols(module: Module, roots: Iterable[Symbol]) -> set[Symbol]:
+    """The roots, and all that they need."""
+    return set(Dependencies(module.declarations).closure(roots))
+
+
 class Dependencies:
     def __init__(self, declarations: Iterable[Declaration]) -> None:
         self.declared = {s: d for d in declarations if (s := symbol_of(d)) is not None}
@@ -82,10 +87,6 @@ class Dependencies:
         return list(done)
 
     def _recursion(self, user: Symbol, used: Symbol) -> Exception:
-        mention = next(
-            expression
-            for expression in declaration_expressions(self.declared[user])
-            if used
-            is getattr(expression, "callee" if isinstance(used, Callee) else "variable", None)
-        )
+        every = declaration_expressions(self.declared[user])
+        mention = next(node for node in every if nodes.detail(node) is used)
         return mention.span.error(f"'{used.name}' ends up using itself; GLSL forbids recursion")

@@ -1,12 +1,13 @@
 """Make well-typed nodes from parts that are known to fit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from itertools import chain, repeat
 
 from shadergen.ir import tree
 from shadergen.ir.arithmetic import float_bits, narrow
-from shadergen.ir.constants import is_linear_product
+from shadergen.ir.constants import constant_value, is_linear_product
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import BOOL, INT, Scalar, Type, Value, matrix, vector
 from shadergen.support.spans import NOWHERE, Span
@@ -48,8 +49,21 @@ def _from_scalars(type_: Type, scalars: Iterator[Scalar]) -> Expr:
     return construct(type_, *(literal(type_.element, number) for number in numbers))
 
 
+def as_value(expression: Expr) -> Expr:
+    """The expression's value if it is constant, and otherwise the expression itself."""
+    value = None if isinstance(expression, tree.Literal) else constant_value(expression)
+    return expression if value is None else from_value(expression.type, value)
+
+
 def zero(type_: Type) -> Expr:
     return from_value(type_, (0,) * type_.size)
+
+
+def is_zero(value: Expr) -> bool:
+    """True if it is spelt with nothing but constructors and zeroes, none of them -0.0."""
+    if isinstance(value, tree.Construct):
+        return all(map(is_zero, value.operands))
+    return isinstance(value, tree.Literal) and repr(value.value) in ("0", "0.0", "False")
 
 
 def construct(type_: Type, *arguments: Expr) -> Expr:
@@ -106,6 +120,26 @@ def binary(operator: str, left: Expr, right: Expr) -> Expr:
 
 def builtin(function: str, type_: Type, *arguments: Expr) -> Expr:
     return tree.Builtin(type_, arguments[0].span, arguments, function)
+
+
+def choice(test: Expr, yes: Expr, no: Expr) -> Expr:
+    return tree.Conditional(yes.type, test.span, (test, yes, no))
+
+
+def chained(operator: str, terms: Iterable[Expr]) -> Expr:
+    return reduce(partial(binary, operator), terms)
+
+
+def named(value: Expr, hint: str) -> Expr:
+    """The value by way of a temporary, so that a statement of its own computes it."""
+    variable = temporary(hint, value.type)
+    return tree.Let(value.type, value.span, (value, name(variable)), (variable,))
+
+
+def declared(value: Expr, hint: str, lines: list[tree.Stmt]) -> Expr:
+    """Add to `lines` a temporary that holds the value, and return its name."""
+    lines.append(tree.Declare(variable := temporary(hint, value.type), value))
+    return name(variable, value.span)
 
 
 def call(callee: tree.Callee, *arguments: Expr) -> Expr:
@@ -244,8 +278,42 @@ def may_write(expression: Expr) -> bool:
     return writes or any(map(may_write, expression.operands))
 
 
+def variable_of(node: Expr | None) -> Variable | None:
+    """The variable that the node names, if it is nothing but a name."""
+    return node.variable if isinstance(node, tree.Name) else None
+
+
+def operator_of(node: Expr) -> str:
+    return node.operator if isinstance(node, (tree.Binary, tree.Assign, tree.Increment)) else ""
+
+
+def is_lazy(node: Expr) -> bool:
+    """True for `?:`, `&&` and `||`, which evaluate their later operands only if needed."""
+    return isinstance(node, tree.Conditional) or operator_of(node) in ("&&", "||")
+
+
+def detail(node: Expr) -> Hashable:
+    """What sets a node apart from others of its class that have the same type and operands."""
+    match node:
+        case tree.Literal():
+            return repr(node.value)
+        case tree.Name():
+            return node.variable
+        case tree.Unary() | tree.Binary():
+            return node.operator
+        case tree.Call():
+            return node.callee
+        case tree.Builtin():
+            return node.name
+        case tree.Swizzle():
+            return node.components
+        case tree.Member():
+            return node.position
+    return node if isinstance(node, (tree.Assign, tree.Increment, tree.Let)) else None
+
+
 def root_variable(place: Expr) -> Variable | None:
     """The variable that `a.b[i].xy` is a part of."""
     while isinstance(place, (tree.Swizzle, tree.Member, tree.Index)):
         place = place.operands[0]
-    return place.variable if isinstance(place, tree.Name) else None
+    return variable_of(place)

@@ -47,8 +47,8 @@ class Program:
     # The comment at the top of the source.
     header: tuple[str, ...]
     checkpoints: tuple[Checkpoint, ...]
-    # Functions with a twin that computes a whole block of their results at once.
-    twins: Mapping[Callee, Callee]
+    # For each function with `@block`, the one that computes a whole block of its results at once.
+    block_functions: Mapping[Callee, Callee]
     # A global that holds the chosen checkpoint's value.
     shown: Variable | None = None
     # None unless the user has chosen it.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from operator import is_not
+from functools import partial
 from typing import Any, TypeVar
 
 from shadergen.ir import nodes, tree
@@ -12,6 +12,8 @@ from shadergen.ir.tree import Block, Declaration, Expr, Function, Module, Stmt, 
 ExpressionRule = Callable[[Expr], Expr]
 StatementRule = Callable[[Stmt], Sequence[Stmt]]
 _Node = TypeVar("_Node")
+_Expr = TypeVar("_Expr", bound=Expr)
+_Stmt = TypeVar("_Stmt", bound=Stmt)
 _SIMPLE = frozenset({tree.Comment, tree.Declare, tree.Evaluate, tree.Jump})
 _STORES = (tree.Assign, tree.Increment, tree.Call, tree.Builtin)
 
@@ -33,7 +35,7 @@ def variables_in(*roots: Expr) -> set[Variable]:
 
 
 def own_expression(statement: Stmt) -> Expr | None:
-    return getattr(statement, "value", None)
+    return None if isinstance(statement, (tree.Comment, tree.Scope)) else statement.value
 
 
 def blocks(statement: Stmt) -> tuple[Block, ...]:
@@ -150,6 +152,14 @@ def written_variables(nodes_: Iterable[Expr]) -> set[Variable]:
     return set(filter(None, roots))
 
 
+def block_variables(block: Iterable[Stmt]) -> set[Variable]:
+    return {node.variable for node in expressions(block) if isinstance(node, tree.Name)}
+
+
+def block_writes(block: Iterable[Stmt]) -> set[Variable]:
+    return written_variables(expressions(block))
+
+
 def with_operands(expression: Expr, operands: Sequence[Expr]) -> Expr:
     kept = _keep(expression.operands, operands)
     return expression if kept is expression.operands else replace(expression, operands=kept)
@@ -212,6 +222,10 @@ def rewrite_statements(block: Block, rule: StatementRule) -> Block:
     return visit(block)
 
 
+def uncommented(block: Block) -> Block:
+    return rewrite_statements(block, lambda s: () if isinstance(s, tree.Comment) else (s,))
+
+
 def _describes_the_next(statement: Stmt) -> bool:
     return isinstance(statement, tree.Comment) and bool(statement.lines) and not statement.trailing
 
@@ -231,6 +245,18 @@ def map_declarations(module: Module, change: Callable[[Declaration], Declaration
     return module if is_same else replace(module, declarations=declarations)
 
 
+def expand_declarations(
+    module: Module, change: Callable[[Declaration], Iterable[Declaration]]
+) -> Module:
+    """Replace each declaration with any number of them."""
+    declarations = (new for old in module.declarations for new in change(old))
+    return replace(module, declarations=tuple(declarations))
+
+
+def map_roots(module: Module, replacements: Mapping[Any, tree.Symbol]) -> Module:
+    return replace(module, roots=tuple(replacements.get(root, root) for root in module.roots))
+
+
 def map_functions(module: Module, change: Callable[[Function], Function]) -> Module:
     return map_declarations(module, lambda d: change(d) if isinstance(d, Function) else d)
 
@@ -239,14 +265,18 @@ def with_body(function: Function, body: Block) -> Function:
     return function if body is function.body else replace(function, body=body)
 
 
-def map_statements(module: Module, rule: StatementRule, *classes: type[Stmt]) -> Module:
-    """`rule` changes only statements of `classes`, if any are named. It may be tried twice."""
+def map_statements(
+    module: Module, rule: Callable[[_Stmt], Sequence[Stmt]], *classes: type[_Stmt]
+) -> Module:
+    """Apply `rule` to the statements of these classes. It may be tried twice on one."""
+
+    def guarded(statement: Stmt) -> Sequence[Stmt]:
+        return rule(statement) if isinstance(statement, classes) else (statement,)
 
     def visit(function: Function) -> Function:
-        for statement in find(function, *classes) if classes else function_statements(function):
-            if len(result := rule(statement)) != 1 or result[0] is not statement:
-                return with_body(function, rewrite_statements(function.body, rule))
-        return function
+        if all(tuple(rule(each)) == (each,) for each in find(function, *classes)):
+            return function
+        return with_body(function, rewrite_statements(function.body, guarded))
 
     return map_functions(module, visit)
 
@@ -267,14 +297,24 @@ def map_whole_expressions(
     return map_declarations(module, visit)
 
 
-def map_expressions(module: Module, rule: ExpressionRule, *classes: type[Expr]) -> Module:
-    """`rule` changes only nodes of `classes`, if any are named. It may be tried twice."""
+def rewrite_function(
+    function: Function, rule: Callable[[_Expr], Expr], *classes: type[_Expr]
+) -> Function:
+    """Apply `rule` to the expressions of these classes. It may be tried twice on one."""
+    if all(rule(node) is node for node in find(function, *classes)):
+        return function
+    return with_body(function, rewrite_block(function.body, _only(rule, classes)))
 
-    def concerns(function: Function) -> bool:
-        every = find(function, *classes) if classes else function_expressions(function)
-        return any(map(is_not, map(rule, every), every))
 
-    return map_whole_expressions(module, lambda expression: rewrite(expression, rule), concerns)
+def map_expressions(module: Module, rule: Callable[[_Expr], Expr], *classes: type[_Expr]) -> Module:
+    """Like `rewrite_function`, for every function and initialiser."""
+    change = partial(rewrite, rule=_only(rule, classes))
+    module = map_whole_expressions(module, change, lambda _: False)
+    return map_functions(module, lambda function: rewrite_function(function, rule, *classes))
+
+
+def _only(rule: Callable[[_Expr], Expr], classes: tuple[type[_Expr], ...]) -> ExpressionRule:
+    return lambda node: rule(node) if isinstance(node, classes) else node
 
 
 def substitution(replacements: Mapping[Variable, Expr]) -> ExpressionRule:
@@ -293,14 +333,21 @@ def renaming(replacements: Mapping[Variable, Variable]) -> ExpressionRule:
     return rule
 
 
-def clone(block: Block) -> Block:
-    """A copy that declares variables of its own, so that it can stand beside the original."""
-    declared = [s.variable for s in statements(block) if isinstance(s, tree.Declare)]
-    fresh = {variable: replace(variable) for variable in declared}
+def clone(block: Block, given: Mapping[Variable, Expr] = {}, **changes: Any) -> Block:
+    """A copy that declares variables of its own, so that it can stand beside the original.
 
-    def redeclare(statement: Stmt) -> Block:
+    It reads `given` expressions in place of outer variables. `changes` apply to the new variables.
+    """
+    declared = [s.variable for s in statements(block) if isinstance(s, tree.Declare)]
+    fresh = {variable: replace(variable, **changes) for variable in declared}
+    rename, substitute = renaming(fresh), substitution(given)
+
+    def copy(statement: Stmt) -> Block:
+        statement = with_expression(
+            statement, partial(rewrite, rule=lambda e: substitute(rename(e)))
+        )
         if isinstance(statement, tree.Declare):
             return (tree.Declare(fresh[statement.variable], statement.value),)
         return (statement,)
 
-    return rewrite_statements(rewrite_block(block, renaming(fresh)), redeclare)
+    return rewrite_statements(block, copy)

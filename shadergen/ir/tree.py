@@ -6,7 +6,7 @@ can move code without fear of capture; the final names are chosen just before pr
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 from shadergen.ir.immutable import node
@@ -257,6 +257,10 @@ class Module:
         return [item for item in self.declarations if isinstance(item, Function)]
 
     @property
+    def by_callee(self) -> dict[Callee, Function]:
+        return {function.callee: function for function in self.functions}
+
+    @property
     def entries(self) -> dict[Stage, Callee]:
         return {function.stage: function.callee for function in self.functions if function.stage}
 
@@ -267,3 +271,6 @@ class Module:
     @property
     def globals(self) -> list[Global]:
         return [item for item in self.declarations if isinstance(item, Global)]
+
+    def adding(self, *added: Declaration) -> Module:
+        return replace(self, declarations=(*self.declarations, *added)) if added else self

@@ -23,7 +23,7 @@ def verify(module: Module, when: str) -> None:
         if isinstance(item, tree.Global) and item.value:
             verifier.initialiser(item.variable, item.value)
     # Only what is used has to be defined.
-    functions = {function.callee: function for function in module.functions}
+    functions = module.by_callee
     pending = [root for root in module.roots if isinstance(root, Callee)] + verifier.called
     done: set[Callee] = set()
     for callee in pending:

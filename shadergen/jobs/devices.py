@@ -10,7 +10,7 @@ from shadergen.compile.lowering import block_plan
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.jobs.job import Job
-from shadergen.lower.blocks import fits_blocks
+from shadergen.lower.entry.blocks import fits_blocks
 from shadergen.run.drivers import is_embedded, is_software, miscounts_loops
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import MissingToolError

@@ -27,12 +27,12 @@ from shadergen.jobs.job import Job
 from shadergen.jobs.loading import bind_settings, load_all
 from shadergen.jobs.planning import carry_out, on_target, plan_run
 from shadergen.jobs.request import Request
-from shadergen.lower.colors import decode_colors
-from shadergen.lower.global_initialisers import split_initialisers
+from shadergen.lower.entry.colors import decode_colors
+from shadergen.lower.entry.global_initialisers import split_initialisers
 from shadergen.lower.gradients.promises import differentiate
-from shadergen.lower.mutable_globals import start_globals_afresh
-from shadergen.lower.prune import prune
-from shadergen.lower.uniform_pieces import split_structs
+from shadergen.lower.legalize.mutable_globals import start_globals_afresh
+from shadergen.lower.legalize.uniform_pieces import split_structs
+from shadergen.lower.simplify.prune import prune
 from shadergen.project.settings import require_time
 from shadergen.run.draws import Calls
 from shadergen.support import templates

@@ -14,8 +14,8 @@ from shadergen.jobs.devices import on_any_runtime, suited_to_device
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import bind_settings, require_entry
 from shadergen.jobs.request import Request
-from shadergen.lower.blocks import finest_cells
-from shadergen.lower.checkpoints import show_checkpoint
+from shadergen.lower.entry.blocks import finest_cells
+from shadergen.lower.entry.checkpoints import show_checkpoint
 from shadergen.project.settings import require_time
 from shadergen.support import limits
 from shadergen.support.errors import warn

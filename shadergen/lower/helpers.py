@@ -1,16 +1,20 @@
-"""Give passes the functions of templates/support/helpers.glsl."""
+"""Let transforms add code written in GLSL: formulas, and templates/support/helpers.glsl."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple, TypeVar
 
 from shadergen.front import snippets, syntax
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import row_of
 from shadergen.ir.dependencies import needs
-from shadergen.ir.traversal import map_expressions
-from shadergen.ir.tree import Callee, Expr, Function, Module
+from shadergen.ir.traversal import function_expressions, map_expressions, rewrite, substitution
+from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
 from shadergen.ir.types import Type
+
+_Expr = TypeVar("_Expr", bound=Expr)
 
 
 @cache
@@ -19,39 +23,95 @@ def _definitions() -> dict[str, syntax.Function]:
     return {item.name: item for item in unit if isinstance(item, syntax.Function)}
 
 
-def _called(name: str) -> list[str]:
-    """The other helpers that a helper's text calls. None of those may be generic."""
-    span = _definitions()[name].span
-    text = span.file.text[span.start :].partition("\n}")[0]
-    return [
-        other for other in re.findall(r"(\w+)\(", text) if other in _definitions().keys() - {name}
-    ]
+def _helpers_in(text: str) -> list[str]:
+    return [name for name in re.findall(r"(\w+)\(", text) if name in _definitions()]
 
 
 @cache
-def _instantiate(name: str, widest: Type | None, narrowest: Type | None) -> Function:
-    names: dict[str, tree.Symbol] = {"T": widest, "S": narrowest} if widest and narrowest else {}
-    names |= {other: _instantiate(other, None, None).callee for other in _called(name)}
+def _text(name: str) -> str:
+    span = _definitions()[name].span
+    return span.file.text[span.file.text.rindex("\n", 0, span.start) :].partition("\n}")[0]
+
+
+@cache
+def _helper(name: str, types: tuple[Type, ...]) -> Function:
+    """In a generic helper, T is the widest of `types`, and S the narrowest."""
+    ordered = sorted(types, key=lambda type_: type_.size)
+    is_generic = re.search(r"\b[TS]\b", _text(name))
+    return _instantiate(name, *([ordered[-1], ordered[0]] if is_generic else []))
+
+
+@cache
+def _instantiate(name: str, *generic: Type) -> Function:
+    names: dict[str, tree.Symbol] = dict(zip("TS", generic, strict=False))
+    names |= {n: _instantiate(n).callee for n in _helpers_in(_text(name)) if n != name}
     (function,) = snippets.check_snippet([_definitions()[name]], names)
     assert isinstance(function, Function)
     return function
 
 
+class Formula(NamedTuple):
+    expression: Expr
+    # They stand for the operands, and then for the result.
+    variables: list[Variable]
+
+    def reads(self) -> list[int]:
+        """The position of each variable that it mentions, in the order of its text."""
+
+        def within(node: Expr) -> list[int]:
+            own = [self.variables.index(node.variable)] if isinstance(node, tree.Name) else []
+            return own + [position for each in node.operands for position in within(each)]
+
+        return within(self.expression)
+
+    def applied(self, operands: Sequence[Expr]) -> Expr:
+        return rewrite(
+            self.expression, substitution(dict(zip(self.variables, operands, strict=False)))
+        )
+
+
+@cache
+def _formula(text: str, types: tuple[Type, ...], result: Type) -> Formula:
+    names = [*"xyz"[: len(types)], "v"]
+    variables = [nodes.temporary(n, t) for n, t in zip(names, (*types, result), strict=True)]
+    visible: dict[str, tree.Symbol] = {variable.name: variable for variable in variables}
+    visible |= {name: _helper(name, types).callee for name in _helpers_in(text)}
+    unit = snippets.parse_snippet("helpers.glsl", f"void formula() {{ {text}; }}")
+    (function,) = snippets.check_snippet(unit, visible)
+    assert isinstance(function, Function)
+    return Formula(function_expressions(function)[0], variables)
+
+
 class Helpers:
-    """Remembers which helpers a pass has called, so that they can join the module."""
+    """Remembers which helpers a transform has called, so that they can join the module."""
 
     def __init__(self) -> None:
         self._used: dict[Callee, Function] = {}
 
     def callee(self, name: str, *types: Type) -> Callee:
-        """T is the widest of `types`, and S the narrowest."""
-        ordered = sorted(types, key=lambda type_: type_.size)
-        function = _instantiate(name, *((ordered[-1], ordered[0]) if types else (None, None)))
+        function = _helper(name, types)
         if function.callee not in self._used:
             for called in (symbol for symbol in needs(function) if isinstance(symbol, Callee)):
                 self.callee(called.name)
             self._used[function.callee] = function
         return function.callee
+
+    def formula(self, text: str, types: tuple[Type, ...], result: Type) -> Formula:
+        """`text` is written as in the table of built-in functions."""
+        text = text.format(n=types[0].rows if types else 0)
+        for name in _helpers_in(text):
+            self.callee(name, *types)
+        return _formula(text, types, result)
+
+    def fallback(self, call: tree.Builtin, *, is_pure: bool = False) -> Expr:
+        """The call's fallback. Unless `is_pure`, its operands are still evaluated once, in order."""
+        types = tuple(operand.type for operand in call.operands)
+        formula = self.formula(row_of(call).fallback, types, call.type)
+        placed = rewrite(formula.expression, lambda node: replace(node, span=call.span))
+        formula = formula._replace(expression=placed)
+        if is_pure or formula.reads() == list(range(len(types))):
+            return formula.applied(call.operands)
+        return nodes.once(call.operands, lambda *operands: formula.applied(operands))
 
     @property
     def functions(self) -> list[Function]:
@@ -67,7 +127,7 @@ class Helpers:
         """Pass a colour through a helper that takes a vec3, and keep its alpha."""
 
         def change(rgb: Expr) -> Expr:
-            return nodes.call(self.callee(name), rgb, *arguments)
+            return self.call(name, rgb, *arguments)
 
         if color.type.rows == 3:
             return change(color)
@@ -80,13 +140,12 @@ class Helpers:
         )
 
     def add_to(self, module: Module) -> Module:
-        present = {function.callee for function in module.functions}
-        missing: list[tree.Declaration] = [f for c, f in self._used.items() if c not in present]
-        return replace(module, declarations=(*module.declarations, *missing)) if missing else module
+        present = module.by_callee
+        return module.adding(*(f for callee, f in self._used.items() if callee not in present))
 
 
 def map_with_helpers(
-    module: Module, rule: Callable[[Expr, Helpers], Expr], *classes: type[Expr]
+    module: Module, rule: Callable[[_Expr, Helpers], Expr], *classes: type[_Expr]
 ) -> Module:
     helpers = Helpers()
     return helpers.add_to(map_expressions(module, lambda node: rule(node, helpers), *classes))

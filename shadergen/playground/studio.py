@@ -25,7 +25,7 @@ from shadergen.jobs.generating import as_built
 from shadergen.jobs.loading import load, require_entry
 from shadergen.jobs.request import Options, Request
 from shadergen.jobs.spelling import case_table, setting_flags
-from shadergen.lower.checkpoints import show_checkpoint
+from shadergen.lower.entry.checkpoints import show_checkpoint
 from shadergen.playground.recent import Recent
 from shadergen.playground.textures import Textures
 from shadergen.project.finding import find_project

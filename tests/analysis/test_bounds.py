@@ -1,7 +1,7 @@
 import pytest
 
 from shadergen.analysis.bounds import WHOLE_RANGE, Bounds
-from tests.helpers.passes import program_of
+from tests.helpers.transforms import program_of
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from shadergen.analysis.browser_limits import angle_warnings, safari_warnings
 from tests.helpers.diagnostics import effect
-from tests.helpers.passes import program_of
+from tests.helpers.transforms import program_of
 
 
 def lines(check, source):

@@ -2,8 +2,8 @@ import pytest
 
 import shadergen
 from tests.helpers.diagnostics import effect, said
-from tests.helpers.passes import program_of
 from tests.helpers.sources import RAMP
+from tests.helpers.transforms import program_of
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import warnings
 
 import shadergen
-from tests.helpers.passes import program_of
+from tests.helpers.transforms import program_of
 
 
 def said(source):

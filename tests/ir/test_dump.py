@@ -1,6 +1,6 @@
 from shadergen.ir.dump import dump
-from shadergen.lower.prune import prune
-from tests.helpers.passes import program_of
+from shadergen.lower.simplify.prune import prune
+from tests.helpers.transforms import program_of
 
 
 def test_things_of_one_name_are_told_apart():

@@ -6,7 +6,7 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import map_expressions, map_functions, with_body
 from shadergen.ir.types import INT, VEC2
 from shadergen.ir.verify import MalformedError, verify
-from tests.helpers.passes import program_of
+from tests.helpers.transforms import program_of
 
 SOURCE = """const float K = 2.0;
 float half_(float x) { return x / K; }
@@ -20,9 +20,7 @@ def in_body(change):
 
 
 def on(class_, change):
-    return lambda module: map_expressions(
-        module, lambda e: change(e) if isinstance(e, class_) else e
-    )
+    return lambda module: map_expressions(module, change, class_)
 
 
 def without(name):

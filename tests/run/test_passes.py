@@ -184,6 +184,6 @@ def test_a_mistake_is_located(write, files, settings, message):
 
 
 @pytest.mark.parametrize("engine", ["qt", "unity", "unreal"])
-def test_a_drop_that_cannot_run_passes_says_so(engine):
+def test_a_drop_that_cannot_run_transforms_says_so(engine):
     with pytest.raises(shadergen.SourceError, match="cannot run passes"):
         shadergen.drop(engine, ["ledger.glsl"], "out")

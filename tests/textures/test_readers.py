@@ -13,8 +13,8 @@ from shadergen.project.settings import bind
 from shadergen.support.formats import FORMATS
 from shadergen.textures.containers import Layout
 from shadergen.textures.writers import write_slabs
-from tests.helpers.passes import program_of
 from tests.helpers.sources import GRADIENT
+from tests.helpers.transforms import program_of
 
 PIXELS = np.random.default_rng(3).integers(0, 256, (8, 12, 4), np.uint8)
 PIXELS[0, 0, 3] = 0

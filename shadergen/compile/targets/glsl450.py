@@ -3,7 +3,6 @@
 from shadergen.compile.target import Target
 from shadergen.compile.targets import gles300
 from shadergen.emit.glsl import Glsl450Printer
-from shadergen.lower import samplings
 from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 
@@ -11,8 +10,7 @@ TARGET = Target(
     "glsl450",
     "glsl450",
     {COMPUTE: ".comp", FRAGMENT: ".frag", LIBRARY: ".glsl"},
-    samplings.Abilities(implicit_level=False),
-    gles300.TARGET.passes,
+    gles300.TARGET.can._replace(implicit_level=False),
     Glsl450Printer,
     runtime="opengl",
     validator="glslang",

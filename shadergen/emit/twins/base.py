@@ -2,25 +2,18 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from shadergen.analysis.bounds import WHOLE_RANGE, Bounds
+from shadergen.analysis.bounds import Bounds
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import PRIMARY, UNARY, Printer, Text
 from shadergen.ir import builtins, nodes, tree
+from shadergen.ir.builtins import row_of
 from shadergen.ir.traversal import find, find_everywhere, function_writes
 from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
 from shadergen.ir.types import BUNDLE, FLOAT, VOID, Type
-
-SAME_EVERYWHERE = "sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow sqrt".split()
-
-
-def is_zero(value: Expr) -> bool:
-    if isinstance(value, tree.Construct):
-        return all(map(is_zero, value.operands))
-    return isinstance(value, tree.Literal) and repr(value.value) in ("0", "0.0", "False")
 
 
 def leaves(value: Expr) -> list[Expr]:
@@ -35,8 +28,8 @@ def is_bundle(type_: Type) -> bool:
 
 
 class TwinPrinter(GlslPrinter):
-    # For each built-in function of floats, a pattern with its arguments in place of {}.
-    functions: ClassVar[Mapping[str, str]]
+    # How it calls a built-in function, unless the table spells out the whole call.
+    call_pattern: ClassVar[str] = "{name}({{}})"
     infinity: ClassVar[str]
     nan: ClassVar[str]
     float_suffix: ClassVar[str] = ""
@@ -75,11 +68,6 @@ class TwinPrinter(GlslPrinter):
 
     def is_written(self, variable: Variable) -> bool:
         return variable in function_writes(self.current)
-
-    def is_small(self, integer: Expr) -> bool:
-        """Whether it is the same number as an `int` and as a `uint`."""
-        low, high = self.bounds.of(integer)
-        return low >= 0 and high <= WHOLE_RANGE["int"][1]
 
     def enter(self, function: Function) -> None:
         self.current, self.bounds = function, Bounds(function)
@@ -161,13 +149,11 @@ class TwinPrinter(GlslPrinter):
                 return self.composite(
                     node.type, parts * (len(node.type.parts) // len(parts))
                 ), PRIMARY
-            case tree.Builtin():
-                return self.builtin(node)
         return super().operation(node)
 
     def builtin(self, call: tree.Builtin) -> Text:
-        name = "atan2" if call.name == "atan" and len(call.operands) == 2 else call.name
-        if name in (builtins.FROM_HOST, builtins.TO_HOST):
+        if call.name in (builtins.FROM_HOST, builtins.TO_HOST):
             return self.expression(call.operands[0])
-        pattern = self.functions[name]
+        if "{}" not in (pattern := row_of(call).spelling(self.language)):
+            pattern = self.call_pattern.format(name=pattern, title=pattern.title())
         return pattern.format(self.listed(call.operands)), UNARY if pattern[0] == "(" else PRIMARY

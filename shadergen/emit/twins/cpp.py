@@ -1,24 +1,20 @@
 """C++17, in one header."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from shadergen.emit.printer import PRIMARY, Text
 from shadergen.emit.twins import reserved
-from shadergen.emit.twins.base import SAME_EVERYWHERE, TwinPrinter, is_zero
-from shadergen.ir import tree
+from shadergen.emit.twins.base import TwinPrinter
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import Language
 from shadergen.ir.tree import Expr, Function, Variable
 from shadergen.ir.types import FLOAT, INT, UINT, Type
 from shadergen.support.reflection import Reflection
 
-_STANDARD = (*SAME_EVERYWHERE, *"log2 floor ceil trunc abs min max isnan isinf".split())
-
 
 class CppPrinter(TwinPrinter):
     vocabulary = reserved.CPP
-    functions: ClassVar = {name: f"std::{name}({{}})" for name in _STANDARD} | {
-        name: f"{name}({{}})" for name in ("floatBitsToUint", "uintBitsToFloat")
-    }
+    language, call_pattern = Language.CPP, "std::{name}({{}})"
     infinity, nan, float_suffix = "INFINITY", "NAN", "f"
 
     def reflection(self, name: str) -> Reflection:
@@ -36,7 +32,7 @@ class CppPrinter(TwinPrinter):
 
     def _initialised(self, variable: Variable, value: Expr | None) -> str:
         text = self.declarator(variable.type, self.names[variable])
-        if value is None or (variable.type.kind != "scalar" and is_zero(value)):
+        if value is None or (variable.type.kind != "scalar" and nodes.is_zero(value)):
             return f"{text}{{}}"
         return f"{text} = {self.text(value)}"
 

@@ -1,36 +1,27 @@
 """C# 7, which Unity, Godot and Mono's compiler all read."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import PRIMARY, UNARY, Text
 from shadergen.emit.twins import reserved
-from shadergen.emit.twins.base import SAME_EVERYWHERE, TwinPrinter, is_zero
+from shadergen.emit.twins.base import TwinPrinter
 from shadergen.ir import builtins, nodes, tree
+from shadergen.ir.builtins import Language
 from shadergen.ir.dependencies import symbol_of
 from shadergen.ir.naming import class_name
-from shadergen.ir.traversal import expressions, own_expression, statements
+from shadergen.ir.traversal import expressions, jumps, own_expression
 from shadergen.ir.tree import Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import Type
 from shadergen.support.reflection import Reflection
 
 # A class outside any namespace would hide Unity's own `Terrain` or `Random` from every script.
 _NAMESPACE = "Shadergen"
-_OF_DOUBLES = {name: name.title() for name in (*SAME_EVERYWHERE, "floor")}
-_OF_DOUBLES |= {"ceil": "Ceiling", "trunc": "Truncate"}
 
 
 class CsharpPrinter(TwinPrinter):
     vocabulary = reserved.CSHARP
-    functions: ClassVar = {
-        **{name: f"(float)Math.{theirs}({{}})" for name, theirs in _OF_DOUBLES.items()},
-        **{name: f"Math.{name.title()}({{}})" for name in ("abs", "min", "max")},
-        **{name: f"{name}({{}})" for name in ("floatBitsToUint", "uintBitsToFloat")},
-        "log2": "(float)Math.Log({}, 2.0)",
-        "isnan": "float.IsNaN({})",
-        "isinf": "float.IsInfinity({})",
-    }
+    language, call_pattern = Language.CSHARP, "(float)Math.{title}({{}})"
     infinity, nan, float_suffix = "float.PositiveInfinity", "float.NaN", "f"
 
     def __init__(self, module: Module, placement: Placement) -> None:
@@ -169,14 +160,14 @@ class CsharpPrinter(TwinPrinter):
             return f"new {name} {{ {', '.join(fields)} }}"
         if type_.kind != "array":
             return f"new {name}({self.listed(parts)})"
-        is_blank = type_.element.kind != "struct" and all(map(is_zero, parts))
+        is_blank = type_.element.kind != "struct" and all(map(nodes.is_zero, parts))
         return self._new_array(type_) if is_blank else f"new {name} {{ {self.listed(parts)} }}"
 
 
 def _is_set_at_once(output: Variable, function: Function) -> bool:
     """Whether a plain assignment comes before any `return` or other mention."""
     for statement in function.body:
-        found = [e for e in expressions([statement]) if getattr(e, "variable", None) is output]
+        found = [e for e in expressions([statement]) if nodes.variable_of(e) is output]
         if found:
             store = statement.value if isinstance(statement, tree.Evaluate) else None
             return (
@@ -184,6 +175,6 @@ def _is_set_at_once(output: Variable, function: Function) -> bool:
                 and not store.operator
                 and found == [store.operands[0]]
             )
-        if any(getattr(each, "keyword", "") == "return" for each in statements([statement])):
+        if jumps([statement], "return"):
             break
     return False

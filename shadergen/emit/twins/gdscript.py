@@ -6,12 +6,12 @@ Its integers have 64 bits, so a `uint` is masked and an `int` has its sign put b
 import math
 from collections.abc import Sequence
 from itertools import count
-from typing import ClassVar
 
 from shadergen.emit.printer import COMMA, CONDITIONAL, PRIMARY, UNARY, Text
 from shadergen.emit.twins import reserved
-from shadergen.emit.twins.base import SAME_EVERYWHERE, TwinPrinter, is_bundle
+from shadergen.emit.twins.base import TwinPrinter, is_bundle
 from shadergen.ir import builtins, nodes, tree
+from shadergen.ir.builtins import Language
 from shadergen.ir.nodes import PRECEDENCE
 from shadergen.ir.traversal import find_everywhere, own_expression
 from shadergen.ir.tree import Block, Expr, Function, Stmt, Variable
@@ -25,24 +25,12 @@ _MASK, _SIGN = "0xffffffff", "0x80000000"
 class GdscriptPrinter(TwinPrinter):
     vocabulary = reserved.GDSCRIPT
     indent, comment_mark, terminator = "\t", "#", ""
-    functions: ClassVar = {
-        **{name: f"{name}({{}})" for name in SAME_EVERYWHERE},
-        **{name: f"{name}f({{}})" for name in ("floor", "ceil", "abs", "min", "max")},
-        **{
-            name: f"_{name}({{}})"
-            for name in ("floatBitsToUint", "uintBitsToFloat", "log2", "trunc")
-        },
-        builtins.SINGLE: "_f32({})",
-        "isnan": "is_nan({})",
-        "isinf": "is_inf({})",
-    }
+    language = Language.GDSCRIPT
     infinity, nan = "INF", "NAN"
 
     def divides_integers(self) -> bool:
         operations = find_everywhere(self.module, tree.Binary, tree.Assign)
-        return any(
-            getattr(each, "operator", "") == "/" and each.type.is_integer for each in operations
-        )
+        return any(nodes.operator_of(each) == "/" and each.type.is_integer for each in operations)
 
     def hides_global_functions(self) -> bool:
         """Whether a variable that the user can see has the name of one, such as `seed`."""
@@ -185,7 +173,11 @@ class GdscriptPrinter(TwinPrinter):
                 end = test.operands[1]
                 if test.operator == "<=":
                     is_known = isinstance(end, tree.Literal)
-                    last = str(self.bounds.of(end)[1] + 1) if is_known else f"{self.text(end)} + 1"
+                    last = (
+                        str(int(self.bounds.of(end)[1]) + 1)
+                        if is_known
+                        else f"{self.text(end)} + 1"
+                    )
                 else:
                     last = self.text(end)
                 ends = last if self.text(first) == "0" else f"{self.text(first)}, {last}"
@@ -232,7 +224,7 @@ class GdscriptPrinter(TwinPrinter):
     def conversion(self, type_: Type, value: Expr) -> Text:
         if FLOAT in (type_, value.type):
             return self.call(self.type_name(type_), [value])
-        if self.is_small(value):
+        if self.bounds.is_natural(value):
             return self.expression(value)
         if type_ is UINT:
             return self._masked(value)
@@ -271,9 +263,13 @@ class GdscriptPrinter(TwinPrinter):
         operator, (left, right) = node.operator, node.operands
         if operator in _WORDS:
             level, needed = PRECEDENCE[operator], PRECEDENCE["=="]
-            first = self.text(left, level if getattr(left, "operator", "") == operator else needed)
+            first = self.text(left, level if nodes.operator_of(left) == operator else needed)
             return f"{first} {_WORDS[operator]} {self.text(right, needed)}", level
-        if node.type is UINT and operator in ("+", "-", "*", "<<") and not self.is_small(node):
+        if (
+            node.type is UINT
+            and operator in ("+", "-", "*", "<<")
+            and not self.bounds.is_natural(node)
+        ):
             return self._masked(node)
         if (
             node.type.is_integer
@@ -282,7 +278,7 @@ class GdscriptPrinter(TwinPrinter):
             and right.value >= 0
         ):
             return f"{self._loose(left, UNARY)} & {self.text(right)}", PRECEDENCE["&"]
-        if node.type is INT and operator == ">>" and not self.is_small(left):
+        if node.type is INT and operator == ">>" and not self.bounds.is_natural(left):
             count = self.text(right, UNARY)
             lifted = f"(({self.text(left, PRECEDENCE['+'])} + {_SIGN}) >> {count})"
             return f"{lifted} - ({_SIGN} >> {count})", PRECEDENCE["-"]

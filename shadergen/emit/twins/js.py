@@ -5,14 +5,14 @@ the host, vectors, matrices and arrays of them are flat lists, as in WebGL.
 """
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from shadergen.emit.printer import ASSIGNMENT, PRIMARY, UNARY, Text
 from shadergen.emit.twins import reserved
-from shadergen.emit.twins.base import SAME_EVERYWHERE, TwinPrinter, is_zero, leaves
+from shadergen.emit.twins.base import TwinPrinter, leaves
 from shadergen.emit.twins.typescript import declare_types
 from shadergen.ir import builtins, nodes, tree
 from shadergen.ir.arithmetic import narrow
+from shadergen.ir.builtins import Language
 from shadergen.ir.constants import constant_value
 from shadergen.ir.nodes import PRECEDENCE
 from shadergen.ir.traversal import own_expression
@@ -20,7 +20,6 @@ from shadergen.ir.tree import Expr, Function, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT, INT, UINT, Type, vector
 from shadergen.support.reflection import Reflection
 
-_MATH = (*SAME_EVERYWHERE, *"log2 floor ceil trunc abs min max".split())
 _STRICT = {"==": "===", "!=": "!=="}
 _TYPED_ARRAYS = {FLOAT: "Float64Array", INT: "Int32Array", UINT: "Int32Array"}
 
@@ -32,12 +31,7 @@ def _is_flat(type_: Type) -> bool:
 class JsPrinter(TwinPrinter):
     vocabulary = reserved.JS
     indent = "  "
-    functions: ClassVar = {
-        **{name: f"Math.{name}({{}})" for name in _MATH},
-        **{name: f"{name}({{}})" for name in ("floatBitsToUint", "uintBitsToFloat")},
-        builtins.SINGLE: "Math.fround({})",
-        "isnan": "Number.isNaN({})",
-    }
+    language, call_pattern = Language.JS, "Math.{name}({{}})"
     infinity, nan = "Infinity", "NaN"
 
     def reflection(self, name: str) -> Reflection:
@@ -88,7 +82,7 @@ class JsPrinter(TwinPrinter):
         start = f"{'const' if is_fixed else 'let'} {self.names[variable]}"
         if self.is_public(variable) and value:
             return f"export {start} = {self._for_host(value)}"
-        if value and not (variable.type.kind == "array" and is_zero(value)):
+        if value and not (variable.type.kind == "array" and nodes.is_zero(value)):
             return f"{start} = {self.text(value)}"
         kind, length = _TYPED_ARRAYS.get(variable.type.element), variable.type.length
         return (
@@ -194,7 +188,7 @@ class JsPrinter(TwinPrinter):
     def conversion(self, type_: Type, value: Expr) -> Text:
         if value.type is FLOAT:
             return self._whole(self.text(value, UNARY))
-        if type_ is FLOAT and value.type is UINT and not self.is_small(value):
+        if type_ is FLOAT and value.type is UINT and not self.bounds.is_natural(value):
             return f"{self._loose(value, UNARY)} >>> 0", PRECEDENCE[">>"]
         return self.expression(value)
 
@@ -215,7 +209,7 @@ class JsPrinter(TwinPrinter):
         if operator in nodes.COMPARISONS or operator in "/%":
             text = f"{self._number(left, UNARY)} {operator} {self._number(right, UNARY)}"
             return (text, level) if operator in nodes.COMPARISONS else self._whole(f"({text})")
-        chains = getattr(left, "operator", "") == operator and operator in "&|^"
+        chains = nodes.operator_of(left) == operator and operator in "&|^"
         first, second = self._loose(left, level if chains else UNARY), self._loose(right, UNARY)
         if (operator, left.type) != (">>", UINT):
             return f"{first} {operator} {second}", level

@@ -21,9 +21,7 @@ def is_all(expression: Expr, number: float) -> bool:
 
 
 def folded(expression: Expr) -> Expr:
-    is_plain = isinstance(expression, tree.Literal) or not is_number(expression)
-    value = None if is_plain else constant_value(expression)
-    return expression if value is None else nodes.from_value(expression.type, value)
+    return nodes.as_value(expression) if is_number(expression) else expression
 
 
 def _negated(expression: Expr) -> Expr | None:
@@ -92,7 +90,7 @@ def total(terms: Iterable[Expr]) -> Expr:
     groups: dict[object, list[tuple[Expr, Expr]]] = {}
     for position, (scale, direction) in enumerate(map(_scaled, addends)):
         is_named = isinstance(direction, tree.Name) and direction.type.kind == "vector"
-        key = getattr(direction, "variable", None) if is_named else position
+        key = nodes.variable_of(direction) if is_named else position
         groups.setdefault(key, []).append((scale, direction))
     if len(groups) < len(addends):
         kept = [times(reduce(plus, [s for s, _ in each]), each[0][1]) for each in groups.values()]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import (
     function_writes,
-    map_block_expressions,
     renaming,
     rewrite,
+    rewrite_block,
     with_blocks,
 )
 from shadergen.ir.tree import Block, Expr, Stmt, Variable
@@ -19,7 +19,7 @@ from shadergen.lower.gradients.influence import (
     leaf_types,
     wanted_in,
 )
-from shadergen.lower.gradients.storage import assignment, named
+from shadergen.lower.gradients.storage import assignment
 from shadergen.lower.gradients.tangents import STILL, Tangent, Tangents
 
 
@@ -75,14 +75,14 @@ class BodyWriter(ExpressionWriter):
             if leaf not in self.shapes:
                 continue
             lanes = self._do.as_shape(self.type_of(leaf), tangent, self.shapes[leaf])
-            is_settled = all(is_number(e) or named(e) in self._received for e in lanes)
+            is_settled = all(is_number(e) or nodes.variable_of(e) in self._received for e in lanes)
             if value and is_settled and variable not in function_writes(self._function):
                 self.fixed[leaf] = Tangent(self.shapes[leaf], tuple(lanes))
             else:
                 pairs = zip(self.variables(leaf), lanes, strict=True)
                 lines += (tree.Declare(each, lane if value else None) for each, lane in pairs)
         if isinstance(value, tree.Name) and _declares(lines, value.variable):
-            kept = [s for s in lines if getattr(s, "variable", None) is not variable]
+            kept = [s for s in lines if not _declares([s], variable)]
             lines[:] = _renamed(kept, value.variable, variable)
 
     def _return(self, statement: tree.Jump, value: Expr) -> None:
@@ -97,7 +97,7 @@ class BodyWriter(ExpressionWriter):
                 tree.Declare(variable=slope, value=None),
                 tree.Declare(variable=result, value=tree.Call() as call),
                 tree.Evaluate(tree.Assign(operands=(tree.Name() as gradient, source))),
-            ] if (named(source), named(value)) == (slope, result):
+            ] if (nodes.variable_of(source), nodes.variable_of(value)) == (slope, result):
                 lines[:], value = earlier, rewrite(call, renaming({slope: gradient.variable}))
         lines.append(replace(statement, value=value))
 
@@ -111,4 +111,4 @@ def _renamed(lines: Sequence[Stmt], old: Variable, new: Variable) -> Block:
         tree.Declare(new, s.value) if isinstance(s, tree.Declare) and s.variable is old else s
         for s in lines
     )
-    return map_block_expressions(tuple(declared), lambda e: rewrite(e, renaming({old: new})))
+    return rewrite_block(tuple(declared), renaming({old: new}))

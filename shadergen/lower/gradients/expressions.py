@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from shadergen.analysis.effects import GLOBAL_STORAGE
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import row_of
 from shadergen.ir.traversal import (
     with_operands,
 )
@@ -23,7 +24,7 @@ from shadergen.lower.gradients.influence import (
 )
 from shadergen.lower.gradients.operations import Operations
 from shadergen.lower.gradients.overflow import Overflow
-from shadergen.lower.gradients.storage import TangentStorage, leaf_order, moves, named
+from shadergen.lower.gradients.storage import TangentStorage, leaf_order, moves
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent, Tangents, part
 
 
@@ -120,8 +121,8 @@ class ExpressionWriter(TangentStorage):
                 subscript = do.held(subscript, "index")
                 lanes = [nodes.index(e, subscript) for e in do.along_axes(base.type, tangents[0])]
                 return nodes.index(base, subscript), do.parts_from_axes(node.type, lanes)
-            case tree.Builtin(name=name) if name in rules.SPELT_OUT:
-                call = do.helpers.call(rules.SPELT_OUT[name], *node.operands)
+            case tree.Builtin() if helper := row_of(node).differentiated_as:
+                call = do.helpers.call(helper, *node.operands)
                 assert isinstance(call, tree.Call)
                 return self._carry(call, operands, frozenset({(RESULT, ())}))
         value, tangent = do.operation(node, tangents)
@@ -162,7 +163,9 @@ class ExpressionWriter(TangentStorage):
             shapes = {leaf: tangent.shape for leaf, tangent in given.items()}
             callee, carried = self._library.carrying(callee, do.axes, shapes, wanted)
         # Where the caller keeps each variable that the call may write.
-        own = {p: named(a) for p, a in zip(function.parameters, call.operands, strict=True)}
+        own = {
+            p: nodes.variable_of(a) for p, a in zip(function.parameters, call.operands, strict=True)
+        }
         homes = {leaf: (own.get(leaf[0]) or leaf[0], leaf[1]) for leaf in wanted}
         extra: list[Expr] = []
         results: dict[Leaf, Tangent] = {leaf: STILL for leaf in wanted if leaf[0].storage == "out"}

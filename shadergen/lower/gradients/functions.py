@@ -8,14 +8,16 @@ float bump(vec2 p) { return exp(-dot(p, p)); }
       }
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
 from shadergen.ir import nodes, tree
+from shadergen.ir.signatures import Copies, with_signature
 from shadergen.ir.traversal import (
     clone,
     function_writes,
+    map_functions,
     renaming,
     rewrite,
     rewrite_block,
@@ -25,8 +27,9 @@ from shadergen.ir.traversal import (
     with_operands,
     written_places,
 )
-from shadergen.ir.tree import Block, Callee, Declaration, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import FLOAT, VOID, gradient_type
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.gradients.bodies import BodyWriter
 from shadergen.lower.gradients.expressions import Carried
 from shadergen.lower.gradients.influence import RESULT, Influence, Leaf
@@ -36,7 +39,7 @@ from shadergen.lower.gradients.overflow import Overflow
 from shadergen.lower.gradients.storage import leaf_order
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent
 from shadergen.lower.helpers import Helpers
-from shadergen.lower.sequencing import Abilities, Sequencer
+from shadergen.lower.legalize.sequencing import Sequencer
 
 _STATEMENTS_ONLY = Abilities(side_effects=False, lazy_conditional=False, short_circuits=False)
 
@@ -46,31 +49,23 @@ def write_gradients(module: Module, roots: Collection[Callee], *, across_texels:
     writer = _Writer(module, across_texels)
     for callee in roots:
         writer.function(callee)
-    declarations: list[Declaration] = []
-    for item in module.declarations:
-        if isinstance(item, Function):
-            declarations += (writer.functions[item.callee], *writer.added.pop(item.callee, ()))
-        else:
-            declarations.append(item)
-    declarations += (function for rest in writer.added.values() for function in rest)
-    return writer.helpers.add_to(replace(module, declarations=tuple(declarations)))
+    module = map_functions(module, lambda function: writer.functions[function.callee])
+    return writer.copies.placed_in(writer.helpers.add_to(module))
 
 
 class _Writer:
     def __init__(self, module: Module, across_texels: bool) -> None:
-        self.functions = {function.callee: function for function in module.functions}
+        self.functions = module.by_callee
         self.authored: Collection[Callee] = {
             f.callee for f in module.functions if not f.differentiates
         }
-        # New functions, by the one that each comes from.
-        self.added: dict[Callee, list[Function]] = {}
+        self.copies = Copies(module)
         self.helpers = Helpers()
         self._across_texels = across_texels
         self._effects = Effects(module)
         self.influence = Influence(self.sequenced, self._effects)
         self.overflow = Overflow(self.sequenced)
         self._sequenced: dict[Callee, Function] = {}
-        self._gradients: dict[tuple[Callee, int], Callee] = {}
         self._carrying: dict[object, tuple[Callee, Sequence[Carried]]] = {}
 
     def function(self, callee: Callee) -> Function:
@@ -78,7 +73,7 @@ class _Writer:
             self._know(self.helpers.function(callee))
         if original := (promised := self.functions[callee]).differentiates:
             self.overflow.study(original)
-            written = self._write_gradient(original, 0, callee)
+            written = replace(self._write_gradient(original, 0), callee=callee)
             self._know(replace(written, above=promised.above, is_internal=promised.is_internal))
         return self.functions[callee]
 
@@ -99,8 +94,7 @@ class _Writer:
             writes = isinstance(node, tree.Call) and self._effects.of_function(node.callee).writes
             if not is_call or not (writes or written_places(node)):
                 return node
-            result = nodes.temporary("result", node.type)
-            return tree.Let(node.type, node.span, (node, nodes.name(result)), (result,))
+            return nodes.named(node, "result")
 
         def isolate(statement: Stmt) -> Block:
             def change(root: Expr) -> Expr:
@@ -121,12 +115,9 @@ class _Writer:
         """The function that also gives the gradient by that argument."""
         if position == 0 and (known := self.function(callee).gradient):
             return self.function(known).callee
-        if (callee, position) not in self._gradients:
-            slope = gradient_type(callee.returns, callee.types[position])
-            header = _extended(callee, "Grad", [Variable("gradient", slope, "out")])
-            self._add(callee, self._write_gradient(callee, position, header), "and its gradient")
-            self._gradients[callee, position] = header
-        return self._gradients[callee, position]
+        if position not in self.copies.of(callee):
+            self._add(callee, position, self._write_gradient(callee, position), "and its gradient")
+        return self.copies.of(callee)[position].callee
 
     def carrying(
         self, callee: Callee, axes: int, given: Mapping[Leaf, Shape], wanted: frozenset[Leaf]
@@ -153,19 +144,19 @@ class _Writer:
             )
             carried.append(Carried(leaf, writer.shapes[leaf], direction))
             extra |= {v: replace(v, storage=direction) for v in writer.variables(leaf)}
-        header = _extended(callee, "Dual", list(extra.values()))
-        written = _copied(function, header, extra, body)
-        self._add(callee, written, "and how its results change along each axis")
-        return header, carried
+        written = _copied(function, "Dual", extra, body)
+        self._add(callee, written.callee, written, "and how its results change along each axis")
+        return written.callee, carried
 
-    def _write_gradient(self, callee: Callee, position: int, header: Callee) -> Function:
+    def _write_gradient(self, callee: Callee, position: int) -> Function:
         function = self.sequenced(callee)
         argument, result = (function.parameters[position], ()), (RESULT, ())
         operations = self._operations(axes := callee.types[position].rows)
         seed = Tangent(Shape.SCALED if axes > 1 else Shape.FULL, (nodes.literal(FLOAT, 1),))
         given: dict[Leaf, Shape] = {argument: seed.shape, result: Shape.FULL}
         writer = BodyWriter(function, frozenset({result}), given, self, operations)
-        gradient = Variable("gradient", header.types[-1], "out", synthetic=True)
+        slope = gradient_type(callee.returns, callee.types[position])
+        gradient = Variable("gradient", slope, "out", synthetic=True)
         whole = nodes.name(gradient)
         lanes = nodes.parts(whole) if gradient.type.kind == "matrix" else [whole]
         writer.fixed[result] = Tangent(Shape.FULL, tuple(lanes))
@@ -177,14 +168,14 @@ class _Writer:
             tangent = seed if leaf == argument else STILL
             values = operations.as_shape(writer.type_of(leaf), tangent, writer.shapes[leaf])
             starts += map(tree.Declare, writer.variables(leaf), values)
-        return _copied(function, header, {gradient: gradient}, (*starts, *body))
+        return _copied(function, "Grad", {gradient: gradient}, (*starts, *body))
 
     def _operations(self, axes: int) -> Operations:
         return Operations(axes, self.helpers, across_texels=self._across_texels)
 
-    def _add(self, original: Callee, function: Function, about: str) -> None:
+    def _add(self, original: Callee, key: Hashable, function: Function, about: str) -> None:
         function = replace(function, above=(f" {original.name}, {about}.",), is_internal=True)
-        self.added.setdefault(original, []).append(function)
+        self.copies.of(original)[key] = function
         self._know(function)
 
 
@@ -194,16 +185,12 @@ def _outer_leaves(writer: BodyWriter) -> list[Leaf]:
     return sorted((leaf for leaf in writer.shapes if leaf[0].storage in outer), key=leaf_order)
 
 
-def _extended(callee: Callee, ending: str, extra: Sequence[Variable]) -> Callee:
-    types = (*callee.types, *(variable.type for variable in extra))
-    directions = (*callee.directions, *(variable.storage for variable in extra))
-    return Callee(callee.name + ending, callee.returns, types, directions, callee.span, True)
-
-
 def _copied(
-    function: Function, header: Callee, extra: Mapping[Variable, Variable], body: Block
+    function: Function, ending: str, extra: dict[Variable, Variable], body: Block
 ) -> Function:
-    """With variables of its own. `extra` turns those of the body into further parameters."""
-    parameters = {parameter: replace(parameter) for parameter in function.parameters} | dict(extra)
+    """A copy with variables of its own. `extra` turns some of the body's into further parameters."""
+    parameters = {parameter: replace(parameter) for parameter in function.parameters} | extra
     body = clone(rewrite_block(body, renaming(parameters)))
-    return Function(header, tuple(parameters.values()), body, iterations=function.iterations)
+    blank = Function(function.callee, (), (), iterations=function.iterations)
+    name = function.callee.name + ending
+    return with_signature(blank, parameters.values(), body, name=name, synthetic=True)

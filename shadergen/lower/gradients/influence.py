@@ -8,10 +8,10 @@ from functools import cache
 
 from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
 from shadergen.ir import tree
+from shadergen.ir.builtins import STEPWISE, has_trait
 from shadergen.ir.traversal import function_statements, own_expression
 from shadergen.ir.tree import Callee, Expr, Function, Variable
 from shadergen.ir.types import VOID, Type
-from shadergen.lower.gradients.rules import STEPWISE
 
 # The positions of fields, from a struct down to a part that is no struct.
 Path = tuple[int, ...]
@@ -63,9 +63,7 @@ def followed(node: Expr, paths: Collection[Path]) -> list[list[Path]]:
         case tree.Construct() if node.type.is_integer:
             pairs = zip(whole, node.operands, strict=True)
             return [parts if operand.type.is_integer else [] for parts, operand in pairs]
-    is_step = node.type.scalar == "bool" or (
-        isinstance(node, tree.Builtin) and node.name in STEPWISE
-    )
+    is_step = node.type.scalar == "bool" or has_trait(node, STEPWISE)
     return [[] for _ in whole] if is_step else whole
 
 

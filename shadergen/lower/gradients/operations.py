@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from shadergen.ir import nodes, tree
-from shadergen.ir.constants import constant_value, is_linear_product
-from shadergen.ir.traversal import rewrite, substitution, variables_in, with_operands
+from shadergen.ir.builtins import BILINEAR, has_trait
+from shadergen.ir.constants import is_linear_product
+from shadergen.ir.traversal import with_operands
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, vector
 from shadergen.lower.gradients import rules
@@ -31,7 +32,7 @@ class Operations(Algebra):
             case tree.Binary(operator="*") if is_linear_product(*types):
                 return self._linear_in_each(node, tangents)
             case tree.Binary():
-                return self._by_partials(node, node.operator, tangents)
+                return self._by_partials(node, rules.partials(node), tangents)
             case tree.Unary():
                 sign = nodes.literal(FLOAT, -1 if node.operator == "-" else 1)
                 return node, self.weighted(node.type, [(sign, node.type, tangents[0])])
@@ -83,23 +84,17 @@ class Operations(Algebra):
         ]
         return node, self.from_axes(node.type, list(map(total, zip(*terms, strict=True))))
 
-    def _by_partials(self, node: Expr, rule: str, tangents: Sequence[Tangent]) -> Dual:
+    def _by_partials(self, node: Expr, texts: Sequence[str], tangents: Sequence[Tangent]) -> Dual:
         types = tuple(operand.type for operand in node.operands)
-        partials = {
-            n: rules.parse_partial(rules.PARTIALS[rule][n], types, node.type)
-            for n, tangent in enumerate(tangents)
-            if tangent is not STILL
-        }
-        if rule == "smoothstep":
-            self.helpers.callee("smoothstepSlope", *types)
-        read = {places[v] for text, places in partials.values() for v in variables_in(text)}
+        moving = (n for n, tangent in enumerate(tangents) if tangent is not STILL)
+        partials = {n: self.helpers.formula(texts[n], types, node.type) for n in moving}
+        read = {position for formula in partials.values() for position in formula.reads()}
         node = self._holding(node, sorted(read - {len(types)}))
         value = self.held(node, _hint(node)) if len(types) in read else node
-        known = (*node.operands, value)
         terms = []
-        for n, (text, places) in partials.items():
-            factor = rewrite(text, substitution({v: known[at] for v, at in places.items()}))
-            is_reciprocal = rule == "/" and n == 0  # reads better as a division
+        for n, formula in partials.items():
+            factor = formula.applied((*node.operands, value))
+            is_reciprocal = nodes.operator_of(node) == "/" and n == 0  # reads better as a division
             terms.append((factor if is_reciprocal else folded(factor), types[n], tangents[n]))
         return value, self.weighted(node.type, terms)
 
@@ -108,14 +103,9 @@ class Operations(Algebra):
         if name == "mix" and operands[2].type.scalar == "bool":
             x, y, test = (held := self._holding(node, [2])).operands
             return held, self.chosen(node.type, test, (y.type, tangents[1]), (x.type, tangents[0]))
-        if name == "atan" and len(operands) == 2:
-            name = "atan2"
-        # Drivers square a negative base too.
-        if name == "pow" and set(constant_value(operands[1]) or ()) == {2}:
-            name = "square"
-        if name in rules.PARTIALS:
-            return self._by_partials(node, name, tangents)
-        if name in rules.LINEAR_IN_EACH:
+        if texts := rules.partials(node):
+            return self._by_partials(node, texts, tangents)
+        if has_trait(node, BILINEAR):
             return self._linear_in_each(node, tangents)
         match name:
             case "min" | "max" | "clamp":
@@ -130,7 +120,7 @@ class Operations(Algebra):
                 return self._of_matrix(node, tangents[0])
             case "texture" | "textureLod" if self._across_texels and _is_on_a_grid(node, tangents):
                 return self._texture(node, tangents[1])
-        raise node.span.error(f"{name}() has no derivative here: {rules.why_not(name)}")
+        raise node.span.error(f"{name}() has no derivative here: {rules.why_not(node)}")
 
     def _limited(self, node: tree.Builtin, tangents: Sequence[Tangent]) -> Dual:
         held = self._holding(node, range(len(tangents)))
@@ -148,7 +138,7 @@ class Operations(Algebra):
         moving = [n for n, tangent in enumerate(tangents) if tangent is not STILL]
         node = self._holding(node, [1 - n for n in moving])
         left, right = node.operands
-        if isinstance(left, tree.Name) and getattr(right, "variable", None) is left.variable:
+        if isinstance(left, tree.Name) and nodes.variable_of(right) is left.variable:
             half = self.chained(left, tangents[0])
             return node, self.weighted(FLOAT, [(nodes.literal(FLOAT, 2), FLOAT, half)])
         halves = [self.chained(node.operands[1 - n], tangents[n]) for n in moving]
@@ -157,8 +147,7 @@ class Operations(Algebra):
     def _length(self, node: Expr, tangent: Tangent) -> Dual:
         (way,) = (node := self._holding(node, [0])).operands
         value = self.held(node, "size")
-        text, places = rules.parse_partial("1.0 / max(v, 1e-14)", (), FLOAT)
-        factor = rewrite(text, substitution(dict.fromkeys(places, value)))
+        factor = self.helpers.formula("1.0 / max(v, 1e-14)", (), FLOAT).applied([value])
         return value, self.weighted(FLOAT, [(factor, FLOAT, self.chained(way, tangent))])
 
     def _of_matrix(self, node: tree.Builtin, tangent: Tangent) -> Dual:

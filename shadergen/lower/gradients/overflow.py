@@ -7,13 +7,11 @@ infinity. So a function that flattens such a value takes an infinite slope for 0
 from collections.abc import Callable
 
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import EXPONENTIAL, PERIODIC, STEPWISE, has_trait
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import find, function_statements, own_expression, written_places
 from shadergen.ir.tree import Callee, Expr, Function, Variable
-from shadergen.lower.gradients.rules import STEPWISE
 
-_EXPONENTIAL = frozenset({"exp", "exp2", "sinh", "cosh", "pow"})
-_BOUNDED = STEPWISE | {"sin", "cos"}
 # Up to this power, a base would have to be beyond any scene's size to overflow.
 _MILD_POWER = 8
 
@@ -46,8 +44,8 @@ class Overflow:
                 return node.variable in self._steep
             case tree.Call():
                 return node.callee in self._steep
-            case tree.Builtin() if node.name in _BOUNDED or _is_source(node):
-                return node.name not in _BOUNDED
+            case tree.Builtin() if has_trait(node, STEPWISE | PERIODIC) or _is_source(node):
+                return _is_source(node)
         return node.type.scalar != "bool" and any(map(self.is_steep, node.operands))
 
     def _spread(self, function: Function) -> None:
@@ -80,4 +78,4 @@ def _is_followed(call: tree.Call) -> bool:
 def _is_source(node: tree.Builtin) -> bool:
     if node.name == "pow" and (power := constant_value(node.operands[1])) is not None:
         return max(map(abs, power)) > _MILD_POWER
-    return node.name in _EXPONENTIAL
+    return has_trait(node, EXPONENTIAL)

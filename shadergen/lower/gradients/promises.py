@@ -1,6 +1,6 @@
-"""The pass: find the gradients that a program needs, and have them written."""
+"""The transform: find the gradients that a program needs, and have them written."""
 
-from shadergen.ir.dependencies import Dependencies
+from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.tree import Module
 from shadergen.support.spans import SourceFile
 
@@ -13,7 +13,7 @@ def differentiate(
     if promised:
         roots = [*module.roots, *(item.variable for item in module.globals)]
         roots += (callee for callee in promised if callee.span.file is own)
-        used = set(Dependencies(module.declarations).closure(roots))
+        used = used_symbols(module, roots)
         promised = [callee for callee in promised if callee in used]
     if not promised:
         return module

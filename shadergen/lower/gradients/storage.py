@@ -97,7 +97,9 @@ class TangentStorage:
         changed: set[Variable | None] = set()
         settled = []
         for place, value in stores:
-            if named(place) is None or named(place) is not named(value):
+            if nodes.variable_of(place) is None or nodes.variable_of(
+                place
+            ) is not nodes.variable_of(value):
                 is_stale = not changed.isdisjoint(variables_in(value))
                 settled.append((place, self._do.declared(value, "rate") if is_stale else value))
                 changed.add(nodes.root_variable(place))
@@ -113,17 +115,19 @@ def moves(tangents: Tangents) -> bool:
     return any(tangent is not STILL for tangent in tangents.values())
 
 
-def named(expression: Expr) -> Variable | None:
-    return expression.variable if isinstance(expression, tree.Name) else None
-
-
 def assignment(place: Expr, value: Expr, may_compound: bool) -> Stmt:
     """`x = x + y` is `x += y`."""
     if may_compound and isinstance(value, tree.Binary):
         left, right = value.operands
-        if left is place or (named(place) and named(left) is named(place)):
+        if left is place or (
+            nodes.variable_of(place) and nodes.variable_of(left) is nodes.variable_of(place)
+        ):
             return nodes.assign(place, right, value.operator)
         is_scaled = value.operator == "*" and "matrix" not in (left.type.kind, right.type.kind)
-        if is_scaled and named(place) and named(right) is named(place):
+        if (
+            is_scaled
+            and nodes.variable_of(place)
+            and nodes.variable_of(right) is nodes.variable_of(place)
+        ):
             return nodes.assign(place, left, "*")
     return nodes.assign(place, value)

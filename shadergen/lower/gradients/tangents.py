@@ -55,8 +55,7 @@ class Algebra:
         self.lines: list[Stmt] = []
 
     def declared(self, value: Expr, hint: str) -> Expr:
-        self.lines.append(tree.Declare(variable := nodes.temporary(hint, value.type), value))
-        return nodes.name(variable, value.span)
+        return nodes.declared(value, hint, self.lines)
 
     def held(self, value: Expr, hint: str) -> Expr:
         parts = subexpressions(value)
@@ -164,7 +163,7 @@ class Algebra:
             elif test.type.kind == "vector":
                 lanes.append(nodes.builtin("mix", lane_type, *arms[::-1], test))
             else:
-                lanes.append(tree.Conditional(lane_type, test.span, (test, *arms)))
+                lanes.append(nodes.choice(test, *arms))
         return self.gathered(type_, shape, lanes)
 
     def chained(self, slope: Expr, tangent: Tangent) -> Tangent:

@@ -1,0 +1,32 @@
+"""Run one transform on a few lines of GLSL, and show what it makes of them."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from shadergen.compile.driver import load_program
+from shadergen.ir.dump import dump
+from shadergen.ir.tree import Function
+from shadergen.ir.verify import verify
+from shadergen.lower.simplify.prune import prune
+
+
+def program_of(source, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "a.glsl")).write_text(source, encoding="utf-8")
+        return load_program(path, options)
+
+
+def show(module, *, helpers=False):
+    """On one line. The functions that a transform brings along are left out, unless asked for."""
+    verify(module, "in the test")
+    shown = tuple(
+        item
+        for item in prune(module).declarations
+        if helpers or not (isinstance(item, Function) and item.callee.synthetic)
+    )
+    return " ".join(dump(replace(module, declarations=shown)).split())
+
+
+def lowered(lowering, source, **settings):
+    return show(lowering(prune(program_of(source).module), **settings))
