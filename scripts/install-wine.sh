@@ -59,9 +59,18 @@ chmod +x wine
 
 packages=prefix/drive_c/py/Lib/site-packages
 micromamba create -y -q -r "$work/mamba" -p "$dir/prefix/drive_c/py" --platform win-64 -c conda-forge python=3.13
-python3 -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' \
-  < "$checkout/pyproject.toml" > "$work/requirements.txt"
-# pip reads a dependency's conditions as they are on this system, so it would leave out colorama.
+# pip evaluates environment markers for this system, even with --platform. So ours are evaluated
+# here, for Windows, and colorama, which click needs on Windows, is named below.
+"$checkout/.venv/bin/python" - "$checkout/pyproject.toml" > "$work/requirements.txt" <<'PYTHON'
+import pathlib, sys, tomllib
+from packaging.requirements import Requirement
+
+windows = {"sys_platform": "win32", "platform_machine": "AMD64", "python_version": "3.13"}
+project = tomllib.loads(pathlib.Path(sys.argv[1]).read_text("utf-8"))["project"]
+for each in map(Requirement, project["dependencies"]):
+    if not each.marker or each.marker.evaluate(windows):
+        print(f"{each.name}{each.specifier}")
+PYTHON
 "$checkout/.venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
   --platform win_amd64 --python-version 3.13 --target "$packages" -r "$work/requirements.txt" colorama
 printf '#!/bin/sh\nexec "%s/wine" wine64 "C:\\py\\python.exe" "$@"\n' "$dir" > python

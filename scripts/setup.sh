@@ -6,10 +6,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# moderngl has no wheels for Arm, so pip compiles it.
+# The extra `opengl` is moderngl, which has no wheel for Linux on Arm, so pip compiles it there.
 packages=(python3 python3-venv python3-dev g++ glslang-tools
           libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers xvfb)
-project=.
+extras=opengl,images
 if [ "${1:-}" != --demo ]; then
   packages+=(mono-mcs mono-runtime)
   command -v node >/dev/null || packages+=(nodejs)
@@ -19,7 +19,7 @@ if [ "${1:-}" = --dev ]; then
              chromium-headless-shell libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
              libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0)
   command -v npm >/dev/null || packages+=(npm)
-  project='.[dev]'
+  extras+=,dev
 fi
 
 apt_install() {
@@ -65,7 +65,7 @@ python3 -c 'import sys; sys.version_info >= (3, 11) or sys.exit("shadergen needs
 [ -x .venv/bin/pip ] || python3 -m venv .venv
 stamp=".venv/installed${1:-}"
 if [ ! "$stamp" -nt pyproject.toml ]; then
-  .venv/bin/pip install --quiet --disable-pip-version-check --editable "$project"
+  .venv/bin/pip install --quiet --disable-pip-version-check --editable ".[$extras]"
   touch "$stamp"
 fi
 if [ "${1:-}" = --dev ] && [ -n "${data:-}" ] && [ ! "$data/wine/python" -nt pyproject.toml ]; then

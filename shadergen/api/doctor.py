@@ -10,6 +10,7 @@ from shadergen.compile.targets import DEFAULT_TARGETS, find_target
 from shadergen.run import gpus, runtimes
 from shadergen.run.drivers import SOUND_MESA, miscounts_loops
 from shadergen.support.errors import ShadergenError
+from shadergen.support.extras import EXTRAS, import_extra
 from shadergen.support.paths import SCRIPTS
 from shadergen.support.tools import GLSLANG, QSB, SPIRV_CROSS, SPIRV_VAL
 from shadergen.textures.video import require_ffmpeg
@@ -48,6 +49,7 @@ _GODOT = (
     "get Godot 4.4 or later from https://godotengine.org/download, and put it on PATH or in $GODOT"
 )
 _GODOT_LINUX = "; apt install xvfb. On Debian and Ubuntu, `make setup` in a checkout does both"
+_COMPILER = "run that pip command; on Debian, first apt install g++ python3-dev"
 _TWIN_TOOLS = (
     ("C++", "cpp", "install g++ or clang++"),
     ("Node", "js", "install Node 18 or later; on Debian: apt install nodejs"),
@@ -61,6 +63,10 @@ _NEWER_MESA = (
 
 def _glslang_version() -> str:
     return GLSLANG.run("--version").partition("\n")[0].replace("Glslang Version:", "glslang")
+
+
+def _version(module: str) -> str:
+    return str(import_extra(module).__version__)
 
 
 def diagnose() -> list[Finding]:
@@ -83,6 +89,7 @@ def diagnose() -> list[Finding]:
     ]
     sdk = "install the Vulkan SDK, or on Debian: apt install"
     extras: list[tuple[str, str, Callable[[], str], str]] = [
+        *((name, use, partial(_version, name), _COMPILER) for name, (_, use) in EXTRAS.items()),
         ("spirv-cross", "makes msl", SPIRV_CROSS.find, f"{sdk} spirv-cross"),
         ("spirv-val", "validates spirv", SPIRV_VAL.find, f"{sdk} spirv-tools"),
         *(

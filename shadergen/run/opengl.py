@@ -10,6 +10,7 @@ from shadergen.run.draws import Draw, Numbers, Texture, pack, side_read
 from shadergen.run.drivers import choose_device
 from shadergen.run.films import Scenes
 from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.extras import import_extra
 
 _DTYPES = {"rgba8": "f1", "rgba16f": "f2", "rgba32f": "f4"}
 _TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
@@ -27,12 +28,11 @@ def _context() -> Any:
 
 def _devices(faults: list[Exception]) -> Iterator[tuple[str, Any]]:
     """Only EGL offers a choice."""
+    moderngl = import_extra("moderngl")
     egl = [{"backend": "egl", "device_index": n} for n in range(_MOST_DEVICES)]
     for settings in egl if sys.platform == "linux" else [{}]:
         for version in (450, 330):  # macOS stops at 4.1
             try:
-                import moderngl
-
                 context = moderngl.create_context(standalone=True, require=version, **settings)
             except Exception as error:  # moderngl raises plain Exception
                 faults.append(error)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shadergen.support.extras import import_extra
 from shadergen.support.formats import BLOCK
 from shadergen.support.sizes import Size
 from shadergen.textures.compression import decode_blocks, decompress
@@ -103,8 +104,7 @@ def _signed_blocks(format_: str, stored: Texels, size: Size) -> Texels:
 
 def _float_blocks(dxgi: int, stored: Texels, size: Size) -> Texels:
     """Pillow would round BC6H to 8 bits. OpenImageIO reads it only as a flat file."""
-    import OpenImageIO as oiio
-
+    oiio = import_extra("OpenImageIO")
     (width, height, *depth), rows = size, size[1] + -size[1] % BLOCK
     header = bytearray(CONTAINERS[".dds"](Layout((width, rows * math.prod(depth)), "bc7")).header)
     struct.pack_into("<I", header, 128, dxgi)

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from shadergen.support.errors import RunError, warn
+from shadergen.support.extras import import_extra
 from shadergen.textures.marks import RADIANCE_MARK, WRITER, WRITER_KEY
 from shadergen.textures.texels import Texels, to_floats, to_format
 
@@ -74,8 +75,7 @@ def write_exr(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
 
 
 def write_radiance(path: Path, image: Texels, _marks: Mapping[str, str]) -> None:
-    import OpenImageIO as oiio
-
+    oiio = import_extra("OpenImageIO")
     light = image if image.dtype == np.float32 else to_floats(image)
     low, high = light.min(), light.max()
     if not 0 <= low <= high < 2.0**127:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shadergen.support import reads
-from shadergen.support.errors import UsageError
+from shadergen.support.errors import MissingToolError, UsageError
+from shadergen.support.extras import import_extra
 from shadergen.support.paths import display
 from shadergen.support.sizes import atlas_size, parse_size
 from shadergen.textures import exr
@@ -37,6 +38,8 @@ def read_file(path: Path) -> Contents:
         if head.startswith(exr.MAGIC) and exr.has_chroma(path):
             return Contents(exr.read_luminance_and_chroma(path), is_picture=True)
         return _read_container(path, header) if header else _read_image(path)
+    except MissingToolError:  # the file may be sound, so `test --update` must not replace it
+        raise
     except Exception as error:  # decoders raise many kinds
         reason = getattr(error, "strerror", None) or error
         raise UsageError(f"cannot read {display(path)}: {reason}") from None
@@ -60,8 +63,7 @@ def _read_container(path: Path, header: Header) -> Contents:
 
 
 def _read_image(path: Path) -> Contents:
-    import OpenImageIO as oiio
-
+    oiio = import_extra("OpenImageIO")
     settings = oiio.ImageSpec()
     settings.attribute("oiio:UnassociatedAlpha", 1)  # or colour would be multiplied by alpha
     if not (file := oiio.ImageInput.open(str(path), settings)):

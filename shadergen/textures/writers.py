@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from shadergen.support.extras import import_extra
 from shadergen.support.files import reserve
 from shadergen.support.formats import BLOCK, FORMATS, UNCOMPRESSED
 from shadergen.textures.compression import Loss, as_decoded, compress
@@ -29,6 +30,8 @@ def write_slabs(
     The slabs have four channels of the format's type. A cube's are the rows of its faces.
     """
     suffix, format_ = path.suffix.lower(), FORMATS[layout.format]
+    if suffix == ".hdr":
+        import_extra("OpenImageIO")  # if it is missing, say so before the slabs are computed
     if suffix in _IMAGES:
         parts = [slab[..., : format_.channels] for slab in slabs]
         atlas = to_atlas(np.concatenate(parts) if parts[1:] else parts[0])
