@@ -21,6 +21,7 @@ INTRODUCTION = """# Noise functions
 Generated from the library's comments by `make docs`. [The noise library](noise.md) explains the
 arguments. `vecN` and `ivecN` stand for each size that a function lists. Each picture shows six
 cells a side: a gradient or a vector as colour, anything else from black to white over its range.
+A `Grad` form, in the second picture, returns the same value and also writes the gradient.
 """
 LOOKS = {"octaves": 4, "gain": 0.5, "jitter": 1, "amplitude": 0.15}
 
@@ -40,14 +41,30 @@ def merged(texts: list[str]) -> str:
     return "".join("/".join(dict.fromkeys(column)) for column in zip(*pieces, strict=True))
 
 
+def sections() -> dict[str, list[Entry]]:
+    """The entries under each heading. A `Grad` form goes under the function that it extends."""
+    grouped: dict[str, list[Entry]] = {}
+    for name, group in by_name().items():
+        extended = re.match(r"(\w+) and its gradient\. Range:", _comment(group))
+        grouped.setdefault(extended[1] if extended else name, []).extend(group)
+    return grouped
+
+
+def _comment(group: list[Entry]) -> str:
+    return merged([entry.comment for entry in group if entry.comment])
+
+
 def page() -> str:
     lines = [INTRODUCTION]
-    for file, groups in groupby(by_name().values(), lambda group: group[0].file):
+    for file, named in groupby(sections().items(), lambda section: section[1][0].file):
         lines.append(f"## `#include <shadergen/noise/{file}>`\n")
-        for group in groups:
-            name, sizes = group[0].name, sorted({entry.dimensions for entry in group})
-            about, _, facts = merged([e.comment for e in group if e.comment]).partition(" Range:")
-            lines.append(f"### {name}\n\n![{name}](images/noise/{name}.png)\n\n{about}\n")
+        for name, unsorted in named:
+            group = sorted(unsorted, key=lambda entry: entry.name != name)
+            sizes = sorted({entry.dimensions for entry in group})
+            about, _, facts = _comment(by_name()[name]).partition(" Range:")
+            names = dict.fromkeys(entry.name for entry in group)
+            pictures = " ".join(f"![{each}](images/noise/{each}.png)" for each in names)
+            lines.append(f"### {name}\n\n{pictures}\n\n{about}\n")
             lines.append(
                 f"Range:{facts}" + f" Sizes: {', '.join(map(str, sizes))}." * (len(sizes) > 1)
             )
