@@ -1,1 +1,5 @@
-"""Write what a developer copies into an engine's project."""
+"""Write a drop: the folder of shaders, textures and glue that goes into an engine's project.
+
+Start at `write_drop` in engines.py. Each engine is a module here that defines `ENGINE`, and
+web.py and hlsl.py have what several of them share.
+"""

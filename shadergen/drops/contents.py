@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,8 +13,6 @@ from shadergen.analysis.features import inputs_read
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
-from shadergen.compile.targets import find_target
-from shadergen.front.passes import feeds
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, channel_of
 from shadergen.ir.interface import Surface
@@ -22,7 +20,7 @@ from shadergen.ir.naming import class_name, in_ascii
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.traversal import statements
-from shadergen.ir.types import SAMPLER_3D, SAMPLER_CUBE, Value
+from shadergen.ir.types import SAMPLER_3D, SAMPLER_CUBE
 from shadergen.jobs.baked_textures import (
     NO_KEYS,
     fields_read,
@@ -37,6 +35,7 @@ from shadergen.jobs.request import Request
 from shadergen.jobs.texture_files import Progress, write_field
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture
+from shadergen.support.contents import FIELD
 from shadergen.support.errors import SourceError, UsageError, warn
 from shadergen.support.formats import FORMATS, UNCOMPRESSED, require_format
 from shadergen.support.paths import TEMPLATES, display
@@ -49,18 +48,18 @@ from shadergen.textures.writers import write_slabs
 
 @dataclass(frozen=True)
 class Item:
-    """A source, with its settings."""
+    """A picture, library or field of the drop, with the settings that it is compiled with."""
 
     name: str  # safe in any file name, URL or string
     program: Program
     size: Size
     format: str
     bound: Bound
-    # By sampler parameter.
+    # The texture that each sampler parameter reads.
     textures: Mapping[str, "Asset"]
-    # Is told of each shader that is compiled from it.
-    note: Callable[[Target, Shader], object]
-    # The texture that it shows, if it is only there as the example of a field.
+    # `Contents.compiled`, to which each shader that is compiled from this item is added.
+    compiled: list[tuple[Target, Shader]]
+    # If this picture only serves as the example of a field: that field's texture.
     shows: "Asset | None" = None
 
     @property
@@ -82,19 +81,17 @@ class Item:
     def follows_position(self) -> bool:
         return "position" in inputs_read(self.program)
 
-    def shader(self, target: str | Target, view: str = "") -> Shader:
-        values: Mapping[str, Value] = self.bound.values
+    def shader(self, target: Target, view: str = "") -> Shader:
         program = replace(self.program, name=self.name) if self.shows else self.program
         program = program.viewed(view) if view else program
-        target = find_target(target) if isinstance(target, str) else target
         shader = compile_program(
-            program, target, format=self.format, size=self.size, defaults=values
+            program, target, format=self.format, size=self.size, defaults=self.bound.values
         )
-        self.note(target, shader)
+        self.compiled.append((target, shader))
         return shader
 
     def unfiltered(self, target: Target, view: str = "") -> Shader | None:
-        """The shader for a device that cannot filter 32-bit floats, if it needs one of its own."""
+        """Compile a fallback for devices that cannot filter 32-bit floats, if they need one."""
         floats = {n for n, asset in self.textures.items() if asset.layout.format.endswith("32f")}
         programs = (self.program, *self.program.passes)
         readers = (uniform.parameter for each in programs for uniform in each.module.uniforms)
@@ -105,7 +102,7 @@ class Item:
         ):
             return None
         abilities = replace(target.samplers, unfiltered=frozenset(floats))
-        with suppress(SourceError):  # such a device will say what it lacks
+        with suppress(SourceError):  # such a device will then report what it lacks
             return self.shader(replace(target, samplers=abilities), view)
         return None
 
@@ -113,7 +110,7 @@ class Item:
         return f"{self.name}{PASS_MARK}{reflection['name']}{Path(reflection['file']).suffix}"
 
     def channel_sizes(self, reflection: Reflection) -> list[int]:
-        """The value of iChannelResolution, but for the passes that have the picture's size."""
+        """Return iChannelResolution. A pass that follows the picture's size counts as 1x1."""
         sizes: dict[str, Size] = dict.fromkeys(CHANNELS, (1, 1, 1))
         for entry in reflection["textures"]:
             layout = None if "pass" in entry else self.textures[entry["parameter"]].layout
@@ -123,7 +120,7 @@ class Item:
 
     @property
     def is_opaque(self) -> bool:
-        """Of the pictures that have an alpha, most spell it as a plain 1.0."""
+        """True if alpha is unused, or each `return` of the entry point gives a literal 1."""
         if self.surface:
             return "alpha" not in self.surface.sets
         entry = next(
@@ -140,7 +137,7 @@ class Item:
 
 @dataclass
 class Asset:
-    """A texture to ship: a field to bake, or else given texels."""
+    """A texture of the drop: either a field to bake, or texels that the user has given."""
 
     name: str
     layout: Layout
@@ -158,7 +155,7 @@ class Asset:
         return len(self.layout.size) == 3
 
     def write(self, path: Path, progress: Progress | None = None, *, upright: bool = False) -> None:
-        """`upright`: a 2D texture gets its top row first."""
+        """Write the texture to a file. With `upright`, a 2D texture has its top row first."""
         upright &= not self.is_volume and self.layout.faces == 1
         layout = self.layout._replace(is_upright=upright)
         if self.field and self.field.format == layout.format and not upright:
@@ -182,7 +179,7 @@ class Asset:
         return [to_format(baked, self.layout.format)]
 
     def _settle(self, format_: str) -> None:
-        """The values may have called for a wider format than the field's default."""
+        """Adopt the format that baking chose, which is wider than the default if need be."""
         assert self.field
         if format_ != self.field.format:
             self.field = replace(self.field, format=format_)
@@ -198,31 +195,26 @@ class Asset:
 
 
 class Contents:
+    """All the items and textures of a drop. `substitutes` is `Engine.substitutes`."""
+
     def __init__(
         self, programs: Sequence[Program], request: Request, substitutes: Mapping[str, str]
     ) -> None:
-        """`substitutes` stand in for the formats that the engine lacks."""
         self.request, self._substitutes = request, substitutes
         self._fields: dict[Path, Asset] = {}
-        self._named = {p.path.resolve(): p for p in programs if p.is_field}
+        self._named = {p.path.resolve(): p for p in programs if p.content is FIELD}
         self._names: dict[str, object] = {}
-        # For each name in the drop, without its case: what it was before it was made safe.
+        # Maps each name in the drop, case-folded, to what it was before it was made safe.
         self.origins: dict[str, str] = {}
-        # All that has been compiled for the drop, with its target, to be validated.
+        # Every shader that has been compiled for the drop, with its target, for validation.
         self.compiled: list[tuple[Target, Shader]] = []
         self.assets: list[Asset] = []
         self.libraries = [self._item(p) for p in programs if not p.can_run]
         self.pictures = [
-            self._viewer(self._field(p.path, 0)) if p.is_field else self._item(p)
+            self._viewer(self._field(p.path, 0)) if p.content is FIELD else self._item(p)
             for p in programs
             if p.can_run
         ]
-
-    def refuse_passes(self, engine: str) -> None:
-        for item in (item for item in self.pictures if item.program.passes):
-            raise feeds(item.program)[0].span.error(
-                f"the {engine} drop cannot run passes; those for godot, webgl, webgpu and three can"
-            )
 
     def as_dome(self, picture: Item) -> Item:
         dome = as_dome(picture.program, self.request)
@@ -244,15 +236,14 @@ class Contents:
                 textures[parameter.name] = self._given(name, parameter, texture)
             if parameter.sampling:
                 self._suit(textures[parameter.name], parameter.sampling.filter)
-        # With both kinds in one drop, the size is meant for the textures.
-        is_sized = request.size is not None and (program.is_field or not self._named)
+        # If the sources include both pictures and fields, --size applies to the fields.
+        is_sized = request.size is not None and (program.content is FIELD or not self._named)
         size = parse_size(request.size or "", program.dimensions) if is_sized else program.size
         format_ = require_format(self.request.format or program.format)
-        format_ = self._supported(program, format_) if program.is_field else program.format
-        return Item(name, program, size, format_, bound, textures, self._note)
-
-    def _note(self, target: Target, shader: Shader) -> None:
-        self.compiled.append((target, shader))
+        format_ = (
+            self._supported(program, format_) if program.content.has_format else program.format
+        )
+        return Item(name, program, size, format_, bound, textures, self.compiled)
 
     def _supported(self, field: Program, format_: str) -> str:
         substitute = self._substitutes.get(format_, format_)
@@ -263,7 +254,9 @@ class Contents:
         return substitute
 
     def _suit(self, asset: Asset, filter_: str) -> None:
-        """Some drivers round what they filter from 8 bits, and a shader may magnify that. So a
+        """Adapt a texture to the filter of a sampler that reads it.
+
+        Some drivers round what they filter from 8 bits, and a shader may magnify that. So a
         field ships with 16, unless the user has asked for the field itself, or for a format.
         """
         if filter_ == "mipmap":
@@ -274,7 +267,7 @@ class Contents:
             asset.layout = asset.layout._replace(format=wide.get(f := asset.layout.format, f))
 
     def _field(self, path: Path, depth: int) -> Asset:
-        """A picture reads a field with the settings given for it, if it is among the sources."""
+        """Return a field's texture. The user's settings apply only if it is among the sources."""
         if (key := path.resolve()) not in self._fields:
             named = self._named.get(key)
             program = named or load(path, self.request.without_settings())
@@ -285,7 +278,7 @@ class Contents:
         return self._fields[key]
 
     def _given(self, owner: str, parameter: Parameter, texture: Texture) -> Asset:
-        """In the smallest format that loses nothing."""
+        """Return the asset for a given texture, in the smallest format that loses nothing."""
         name = self._claim(f"{owner}-{parameter.name}", (owner, parameter.name))
         if known := next((asset for asset in self.assets if asset.name == name), None):
             return known
@@ -297,10 +290,9 @@ class Contents:
         texels = to_format(floats, format_)
         faces = 6 if parameter.type is SAMPLER_CUBE else 1
         layout = Layout(texture.size[: 2 + is_volume], format_, faces=faces)
-        self.assets.append(
-            Asset(name, layout, self.request, given=[texels] if is_volume else [*texels])
-        )
-        return self.assets[-1]
+        asset = Asset(name, layout, self.request, given=[texels] if is_volume else [*texels])
+        self.assets.append(asset)
+        return asset
 
     def _viewer(self, asset: Asset) -> Item:
         options = {"dimensions": len(asset.layout.size)}
@@ -308,9 +300,10 @@ class Contents:
         name = self._claim(f"{asset.name}-viewer", program.path)
         bound = bind(program, {})
         size, format_ = program.size, program.format
-        return Item(name, program, size, format_, bound, {"data": asset}, self._note, asset)
+        return Item(name, program, size, format_, bound, {"data": asset}, self.compiled, asset)
 
     def _claim(self, wish: str, owner: object) -> str:
+        """Make a name safe for files and code, and refuse it if another owner has it."""
         name = re.sub(r"[^\w-]+", "-", in_ascii(wish)).strip("-")
         self.origins[class_name(name).casefold()] = unicodedata.normalize("NFC", wish)
         other = self._names.setdefault(class_name(name).casefold(), owner)

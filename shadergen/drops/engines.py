@@ -1,55 +1,100 @@
-"""Drop sources into a folder, for one engine."""
+"""Describe an engine, find one by its name, and write a drop for it."""
 
+import importlib
 import tempfile
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen.drops import godot, hlsl, qt, web
+from shadergen.compile.target import Target
 from shadergen.drops.contents import Contents
 from shadergen.drops.folder import MANIFEST, Draft, DroppedFile, install
 from shadergen.drops.validation import validate_drop
+from shadergen.front.passes import feeds
 from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
+from shadergen.project.model import ENGINE_NAMES
 from shadergen.project.outputs import require_harmless
 from shadergen.support import reads
-from shadergen.support.errors import unknown
+from shadergen.support.errors import SourceError, unknown, warn
 from shadergen.support.formats import UNCOMPRESSED
+from shadergen.support.reflection import Reflection
+
+AS_FLOATS = {"r16": "r32f", "rgba16": "rgba32f", "rgba8snorm": "rgba16f"}
 
 
 class Engine(NamedTuple):
-    fill: Callable[[Contents, Draft], None]
-    # For each format that it lacks, one that is at least as fine.
-    substitutes: Mapping[str, str]
+    # Writes all the files of a drop into the draft.
+    fill: Callable[["Engine", Contents, Draft], None]
+    # The targets that pictures, libraries and the libraries' CPU twins are compiled for.
+    pictures: Target
+    libraries: Target
+    twins: Target | None = None
+    runs_passes: bool = False
+    # For each texel format that the engine lacks, one that is at least as precise.
+    substitutes: Mapping[str, str] = AS_FLOATS | UNCOMPRESSED
+    # The suffixes of the files that are validated by having the engine itself load them.
+    loads: tuple[str, ...] = ()
+    # What its templates can use, besides `engine` (its name) and `contents`.
+    variables: Mapping[str, object] = {}
+    # The name of its module, which `find_engine` fills in.
+    name: str = ""
+
+    def draft_twins(
+        self, contents: Contents, draft: Draft, suffix: str = ""
+    ) -> dict[str, Reflection]:
+        """Add the CPU twin of each library that can have one, and return their reflection data."""
+        assert self.twins
+        drafted = {}
+        for item in contents.libraries:
+            renamed = replace(item, program=replace(item.program, name=item.name + suffix))
+            try:
+                twin = renamed.shader(self.twins)
+            except SourceError as error:
+                reason = error.diagnostics[0]
+                message = f"{item.name} is dropped without a twin: {reason.message}"
+                warn(reason._replace(severity="warning", message=message))
+                continue
+            for name, content in twin.files.items():
+                draft.write(name, content)
+            drafted[item.name] = twin.reflection
+        return drafted
 
 
-_AS_FLOATS = {"r16": "r32f", "rgba16": "rgba32f", "rgba8snorm": "rgba16f"}
-PLAIN = _AS_FLOATS | UNCOMPRESSED
-ENGINES = {
-    "godot": Engine(godot.fill, _AS_FLOATS),
-    **{name: Engine(partial(web.fill, name), PLAIN) for name in ("webgl", "webgpu", "three")},
-    "qt": Engine(qt.fill, PLAIN),
-    **{name: Engine(partial(hlsl.fill, name), PLAIN) for name in ("unity", "unreal")},
-}
+def find_engine(name: str) -> Engine:
+    if name not in ENGINE_NAMES:
+        raise unknown("engine", name, ENGINE_NAMES)
+    engine: Engine = importlib.import_module(f"{__package__}.{name}").ENGINE
+    return engine._replace(name=name)
 
 
-def write_drop(engine: str, request: Request, output: Path, *, force: bool) -> list[DroppedFile]:
-    if engine not in ENGINES:
-        raise unknown("engine", engine, ENGINES)
+def write_drop(name: str, request: Request, output: Path, *, force: bool) -> list[DroppedFile]:
+    engine = find_engine(name)
     with tempfile.TemporaryDirectory() as folder, reads.recording() as inputs:
-        contents = Contents(load_all(request), request, ENGINES[engine].substitutes)
+        contents = Contents(load_all(request), request, engine.substitutes)
+        if not engine.runs_passes:
+            _refuse_passes(name, contents)
         draft = _fill(engine, contents, Path(folder))
-        for name in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
-            require_harmless(output / name, request.project, inputs)
-        validate_drop(contents.compiled, draft, request.timeout)
+        for file in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
+            require_harmless(output / file, request.project, inputs)
+        validate_drop(draft.folder, contents, engine.libraries, engine.twins, engine.loads)
         return install(draft, output, contents.origins, force=force)
 
 
-def _fill(engine: str, contents: Contents, folder: Path) -> Draft:
-    """Baking may widen a field's format, which the files drafted before it have to know."""
+def _refuse_passes(name: str, contents: Contents) -> None:
+    for item in (item for item in contents.pictures if item.program.passes):
+        *others, last = (each for each in ENGINE_NAMES if find_engine(each).runs_passes)
+        raise feeds(item.program)[0].span.error(
+            f"the {name} drop cannot run passes; those for {', '.join(others)} and {last} can"
+        )
+
+
+def _fill(engine: Engine, contents: Contents, folder: Path) -> Draft:
+    """Draft the drop, and start again if baking widened a format that other files have stated."""
     fields = [(asset, asset.field) for asset in contents.assets]
     contents.compiled.clear()
-    ENGINES[engine].fill(contents, draft := Draft(Path(tempfile.mkdtemp(dir=folder))))
+    variables = {"engine": engine.name, "contents": contents, **engine.variables}
+    engine.fill(engine, contents, draft := Draft(Path(tempfile.mkdtemp(dir=folder)), variables))
     is_settled = all(asset.field is field for asset, field in fields)
     return draft if is_settled else _fill(engine, contents, folder)

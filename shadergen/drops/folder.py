@@ -5,11 +5,11 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -18,7 +18,7 @@ from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
 from shadergen.support.paths import TARGETS, display, in_order, real_path
 
-# Holds the digest of each file as it was last dropped.
+# This file records the digest of each other file, as it was last dropped.
 MANIFEST = ".shadergen-drop.json"
 _VERSION = 1
 _BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb")
@@ -27,16 +27,17 @@ _BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb")
 @dataclass(frozen=True)
 class DroppedFile:
     path: Path
-    # "written" or "unchanged". Of a file that the user wrote or edited: "kept" if there is nothing
-    # new for it, and "blocked" if there is.
+    # "written" or "unchanged". A file that the user wrote or edited is left alone: it is "blocked"
+    # if the drop has a newer version of it, and otherwise "kept".
     status: str
 
 
-class Draft:
+class Draft(NamedTuple):
     """A scratch folder, in which the drop is put together before anything is replaced."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    folder: Path
+    # What every template can use.
+    variables: Mapping[str, object]
 
     def path(self, name: str) -> Path:
         if (path := self.folder / name).exists():
@@ -44,13 +45,14 @@ class Draft:
         return path
 
     def write(self, name: str, content: str | bytes) -> None:
-        """Several sources may each ask for a file that they share."""
+        """Add a file. One of shadergen's own may be added again, since sources share those."""
         data, path = content.encode() if isinstance(content, str) else content, self.folder / name
         if not (path.is_file() and name.startswith("shadergen") and path.read_bytes() == data):
             self.path(name).write_bytes(data)
 
     def render(self, name: str, template: str, /, **variables: object) -> None:
-        self.write(name, templates.render(f"drops/{template}", **variables).strip("\n") + "\n")
+        text = templates.render(f"drops/{template}", **self.variables, **variables)
+        self.write(name, text.strip("\n") + "\n")
 
     def copy(self, *shipped: str) -> None:
         for name in shipped:
@@ -60,30 +62,26 @@ class Draft:
 def install(
     draft: Draft, folder: Path, origins: Mapping[str, str], *, force: bool
 ) -> list[DroppedFile]:
-    """`origins` has the sources' own names, by those that their files are called by."""
+    """Copy the draft into the folder. `origins` is `Contents.origins`.
+
+    Every file is first copied beside its destination, so that a full disk changes nothing.
+    """
     key = hashlib.sha256(os.fsencode(real_path(folder))).hexdigest()[:32]
     # Two drops at once would each write a manifest without the other's files.
-    with FileLock(Path(tempfile.gettempdir(), f"shadergen-drop-{key}.lock")):
-        known, earlier = _read_manifest(folder / MANIFEST)
+    lock = FileLock(Path(tempfile.gettempdir(), f"shadergen-drop-{key}.lock"))
+    with lock, ExitStack() as replacements:
+        digests, earlier = _read_manifest(folder / MANIFEST)
         for name, origin in origins.items():
             if not force and earlier.get(name, origin).casefold() != origin.casefold():
                 raise UsageError(
                     f"'{origin}' would replace the files of '{earlier[name]}' in "
                     f"{display(folder)}; rename one, or use --force"
                 )
-        return _install(draft, folder, known, earlier | dict(origins), force=force)
-
-
-def _install(
-    draft: Draft, folder: Path, known: dict[str, str], origins: dict[str, str], *, force: bool
-) -> list[DroppedFile]:
-    """Every file is copied beside its place first, so that a full disk changes nothing."""
-    digests, dropped = dict(known), []
-    with ExitStack() as replacements:
-        # Entered first, so it takes its place last.
+        dropped = []
+        # The manifest is entered first, so it is replaced last.
         manifest = replacements.enter_context(replacing(folder / MANIFEST))
         for drafted in in_order(draft.folder.iterdir()):
-            path, new, old = folder / drafted.name, _digest(drafted), known.get(drafted.name)
+            path, new, old = folder / drafted.name, _digest(drafted), digests.get(drafted.name)
             present = _digest(path) if os.path.lexists(path) else None
             if present == new:
                 status = "unchanged"
@@ -94,13 +92,13 @@ def _install(
                 status = "kept" if new == old else "blocked"
             digests |= {} if status == "blocked" else {drafted.name: new}
             dropped.append(DroppedFile(path, status))
-        record = {"version": _VERSION, "files": digests, "sources": origins}
+        record = {"version": _VERSION, "files": digests, "sources": earlier | dict(origins)}
         manifest.write_bytes(f"{json.dumps(record, indent=2, sort_keys=True)}\n".encode())
     return dropped
 
 
 def _read_manifest(path: Path) -> tuple[dict[str, str], dict[str, str]]:
-    """The files' digests and the sources' names. Without it, a file that differs is the user's."""
+    """Return the files' digests and the sources' names, or none if the manifest is unreadable."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         record = json.loads(path.read_text(encoding="utf-8-sig"))
         if record["version"] != _VERSION:
@@ -114,16 +112,11 @@ def _read_manifest(path: Path) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _digest(path: Path) -> str:
-    """Line endings do not count in text, since git may have changed them."""
-
-    def chunks() -> Iterator[bytes]:
-        with path.open("rb") as file:
-            for chunk in iter(partial(file.read, 2**22), b""):
-                yield chunk if path.suffix in _BINARY else chunk.replace(b"\r", b"")
-
+    """Hash a file. Line endings in text are ignored, since git may have changed them."""
     if not path.is_file():
         return "not a file"
     digest = hashlib.sha256()
-    for chunk in chunks():
-        digest.update(chunk)
+    with path.open("rb") as file:
+        while chunk := file.read(2**22):
+            digest.update(chunk if path.suffix in _BINARY else chunk.replace(b"\r", b""))
     return digest.hexdigest()

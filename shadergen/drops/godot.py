@@ -1,22 +1,21 @@
-"""A Godot 4 addon. Its paths are all relative, so the folder works anywhere in a project."""
+"""Write a Godot 4 addon. Its paths are all relative, so it works anywhere in a project."""
 
 import base64
 from dataclasses import replace
-from functools import partial
 
 from shadergen.analysis.features import reads_clock, uses_discard
 from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
+from shadergen.drops.engines import AS_FLOATS, Engine
 from shadergen.drops.folder import Draft
-from shadergen.drops.twins import draft_twins
 from shadergen.ir.host_inputs import following
 from shadergen.lower.prune import prune
 from shadergen.run.godot_wiring import script, wiring
 from shadergen.support.formats import FORMATS
-from shadergen.support.stages import SURFACE
+from shadergen.support.stages import SURFACE, stage_of
 
-# An export of chosen resources follows neither `#include` nor `extends`, so no material has them.
+# Godot's export of selected resources follows neither `#include` nor `extends`, so we use neither.
 _GODOT = find_target("godot")
 _FLAT = replace(
     _GODOT, wrappers="drops/godot", samplers=replace(_GODOT.samplers, fields_top_down=True)
@@ -34,12 +33,13 @@ _IMAGE_FORMATS = {
 }
 
 
-def fill(contents: Contents, draft: Draft) -> None:
+def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
-        draft.write(f"{library.name}.gdshaderinc", library.shader(_FLAT).code)
+        draft.write(f"{library.name}.gdshaderinc", library.shader(engine.libraries).code)
     for picture in contents.pictures:
         if picture.surface:
-            _draft_lit(picture, draft)
+            _draft_3d("lit", picture.name, picture, draft)
+            draft.render(f"{picture.name}_demo.tscn", "godot/lit_demo.tscn.jinja", item=picture)
         else:
             _draft_picture(picture, contents, draft)
     for asset in contents.assets:
@@ -47,13 +47,12 @@ def fill(contents: Contents, draft: Draft) -> None:
             asset.write(draft.path(_file(asset)), upright=True)
         else:
             _draft_resource(asset, draft)
-    twins = draft_twins(contents, "gdscript", draft)
-    draft.render("README.md", "godot/README.md.jinja", contents=contents, file=_file, twins=twins)
+    draft.render("README.md", "godot/README.md.jinja", twins=engine.draft_twins(contents, draft))
 
 
 def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None:
     is_sky, kind = stem == f"{item.name}_sky", "passes" if shader.passes else "material"
-    is_on_mesh = shader.reflection["stage"] == "surface" and not is_sky
+    is_on_mesh = stage_of(shader.reflection).is_included and not is_sky
     draft.write(f"shadergen_{kind}.gd", script(kind))
     if needs_rest_pose := is_on_mesh and item.follows_position:
         draft.copy("godot/shadergen_rest_pose.gd")
@@ -66,56 +65,33 @@ def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None
         is_sky=is_sky,
         reads_clock=reads_clock(item.program),
         needs_rest_pose=needs_rest_pose,
-        file=_file,
-        following=following,
-        wiring=wiring,
     )
 
 
-def _draft_lit(item: Item, draft: Draft) -> None:
+def _draft_3d(kind: str, stem: str, item: Item, draft: Draft) -> None:
+    """Add a lit, spatial or sky shader with its material, and for a mesh an include as well."""
     shader = item.shader(_SURFACE)
-    draft.write(f"{item.name}.gdshaderinc", shader.code)
-    draft.render(f"{item.name}.gdshader", "godot/lit.gdshader.jinja", item=item, code=shader.code)
-    _draft_material(item.name, item, shader, draft)
-    draft.render(f"{item.name}_demo.tscn", "godot/lit_demo.tscn.jinja", item=item)
+    if kind != "sky":
+        draft.write(f"{item.name}.gdshaderinc", shader.code)
+    draft.render(f"{stem}.gdshader", f"godot/{kind}.gdshader.jinja", item=item, code=shader.code)
+    _draft_material(stem, item, shader, draft)
 
 
 def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
-    name, material = picture.name, partial(_draft_material, draft=draft)
-    flat = picture.shader(_FLAT)
+    name, flat = picture.name, picture.shader(_FLAT)
     draft.write(f"{name}.gdshader", flat.code)
-    material(name, picture, flat)
+    _draft_material(name, picture, flat, draft)
     for each in flat.passes:
         draft.write(picture.pass_file(each.reflection), each.code)
     is_plain = not (picture.shows or flat.passes)
     has_sky = is_plain and not uses_discard(prune(picture.program.module))
     if not picture.shows:
-        surface = picture.shader(_SURFACE)
-        draft.write(f"{name}.gdshaderinc", surface.code)
-        draft.render(
-            f"{name}_spatial.gdshader",
-            "godot/spatial.gdshader.jinja",
-            item=picture,
-            code=surface.code,
-        )
-        material(f"{name}_spatial", picture, surface)
+        _draft_3d("spatial", f"{name}_spatial", picture, draft)
     if is_plain:
-        draft.render(
-            f"{name}_fast.tscn",
-            "godot/fast.tscn.jinja",
-            item=picture,
-            is_solid=has_sky and picture.is_opaque,
-        )
+        is_solid = has_sky and picture.is_opaque
+        draft.render(f"{name}_fast.tscn", "godot/fast.tscn.jinja", item=picture, is_solid=is_solid)
     if has_sky:
-        dome = contents.as_dome(picture)
-        sky = dome.shader(_SURFACE)
-        draft.render(
-            f"{name}_sky.gdshader",
-            "godot/sky.gdshader.jinja",
-            code=sky.code,
-            inputs=dome.program.interface.scene_inputs,
-        )
-        material(f"{name}_sky", dome, sky)
+        _draft_3d("sky", f"{name}_sky", contents.as_dome(picture), draft)
     if flat.passes:
         draft.copy("godot/shadergen_rect.gd")
     scene = "rect" if flat.passes else "demo"
@@ -123,8 +99,9 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
 
 
 def _file(asset: Asset) -> str:
-    """Godot loads DDS with no import step and no loss. But it refuses a volume with mipmaps, and
-    takes one or two 8-bit channels for grey and alpha.
+    """Name a texture's file. It is a DDS where possible, which needs no import and loses nothing.
+
+    Godot refuses a DDS volume with mipmaps, and takes one or two 8-bit channels for grey and alpha.
     """
     layout = asset.layout
     is_resource = (asset.is_volume and layout.mipmaps) or layout.format in ("r8", "rg8")
@@ -132,7 +109,7 @@ def _file(asset: Asset) -> str:
 
 
 def _draft_resource(asset: Asset, draft: Draft) -> None:
-    """A volume has an image for each slice of each level; a 2D texture, one for all levels."""
+    """Add a texture as a .tres, with one image in 2D, or one for each slice of each level."""
     layout, raw = asset.layout, draft.path("levels.raw")
     asset.write(raw, upright=True)
     shapes = [(*layout.size, -1)]
@@ -145,3 +122,15 @@ def _draft_resource(asset: Asset, draft: Draft) -> None:
     raw.unlink()
     variables = {"layout": layout, "images": images, "format": _IMAGE_FORMATS[layout.format]}
     draft.render(_file(asset), "godot/texture.tres.jinja", **variables)
+
+
+ENGINE = Engine(
+    _fill,
+    pictures=_FLAT,
+    libraries=replace(_FLAT, library_host="shader_type spatial;\n{}"),
+    twins=find_target("gdscript"),
+    runs_passes=True,
+    substitutes=AS_FLOATS,
+    loads=(".gd", ".gdshader", ".tres", ".tscn"),
+    variables={"file": _file, "following": following, "wiring": wiring},
+)

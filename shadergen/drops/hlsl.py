@@ -1,47 +1,32 @@
-"""HLSL includes for Unity's Custom Function node and Unreal's Custom node."""
+"""Write HLSL includes for the custom nodes of Unity's and Unreal's material graphs."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
-
-import numpy as np
 
 from shadergen.compile.targets import find_target
 from shadergen.compile.targets.hlsl import HLSL_PASSES
 from shadergen.drops.contents import Asset, Contents, Item
+from shadergen.drops.engines import Engine
 from shadergen.drops.folder import Draft
-from shadergen.drops.twins import draft_twins
 from shadergen.emit import reserved
 from shadergen.emit.hlsl import HlslPrinter
 from shadergen.ir.host_inputs import HOST_INPUTS, operands
 from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.prune import prune
 from shadergen.lower.uniform_pieces import split_until
-from shadergen.support import limits
-from shadergen.support.errors import UsageError
-from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
-from shadergen.support.sizes import atlas_tiles
-from shadergen.support.stages import SURFACE
-from shadergen.textures.containers import Layout
-from shadergen.textures.texels import Texels
-from shadergen.textures.writers import write_slabs
+from shadergen.support.stages import LIBRARY, SURFACE
 
 
-class _UnrealPrinter(HlslPrinter):
+class NodePrinter(HlslPrinter):
     vocabulary = reserved.ENGINE_HLSL
 
 
-class _UnityPrinter(_UnrealPrinter):
-    # hlsl/unity_prelude.jinja defines these.
-    spellings: ClassVar = HlslPrinter.spellings | {"dFdx": "SHADERGEN_DDX", "dFdy": "SHADERGEN_DDY"}
-
-
+LIBRARIES = replace(find_target("hlsl"), printer=NodePrinter)
 # A node gets all that it reads through its pins, which carry numbers, vectors and textures.
-_NODE = replace(
-    find_target("hlsl"),
+NODES = replace(
+    LIBRARIES,
     wrappers="drops/hlsl",
     extensions={SURFACE: ".hlsl"},
     passes=(
@@ -54,55 +39,42 @@ _NODE = replace(
 )
 
 
-class _Engine(NamedTuple):
-    suffix: str
-    twin: str
-    printer: type[HlslPrinter]
+def fill(
+    engine: Engine,
+    contents: Contents,
+    draft: Draft,
+    draft_texture: Callable[[Asset, Sequence[Reflection], Draft], None],
+    clash_ending: str = "",
+) -> None:
+    """Write the includes. `clash_ending` is added to a node's name if the engine has that name.
 
-
-_ENGINES = {
-    "unity": _Engine(".hlsl", "csharp", _UnityPrinter),
-    "unreal": _Engine(".ush", "cpp", _UnrealPrinter),
-}
-_UNITYS_FILTERS = {"nearest": 0, "linear": 1, "mipmap": 2}
-
-
-def fill(engine: str, contents: Contents, draft: Draft) -> None:
-    contents.refuse_passes(engine)
-    suffix, twin, printer = _ENGINES[engine]
-    libraries = [
-        (item, item.shader(replace(find_target("hlsl"), printer=printer)))
-        for item in contents.libraries
-    ]
+    `draft_texture` gets the reflection entries of a texture's readers, and sets `file` in each.
+    """
+    suffix = engine.libraries.extensions[LIBRARY]
+    taken = reserved.ENGINE_HLSL.keywords | reserved.ENGINE_HLSL.predeclared
+    libraries = [(item, item.shader(engine.libraries)) for item in contents.libraries]
     for item, shader in libraries:
-        variables: dict[str, object] = {"engine": engine, "item": item, "code": shader.code}
-        draft.render(item.name + suffix, "hlsl/library.jinja", **variables)
+        draft.render(item.name + suffix, "hlsl/library.jinja", item=item, code=shader.code)
     nodes = [
-        (picture, picture.shader(replace(_NODE, prefix=f"{picture.title}_", printer=printer)))
+        (picture, picture.shader(replace(engine.pictures, prefix=f"{picture.title}_")))
         for picture in contents.pictures
     ]
     for item, shader in nodes:
         shader.reflection["pins"] = _further_pins(item)
-        shader.reflection["node"] = _node_name(engine, item)
-        variables = {"engine": engine, "item": item, "shader": shader, "supplied": _supplied}
-        draft.render(item.name + suffix, "hlsl/node.jinja", **variables)
+        shader.reflection["node"] = item.title + clash_ending * (item.title in taken)
+        draft.render(
+            item.name + suffix, "hlsl/node.jinja", item=item, shader=shader, supplied=_supplied
+        )
     readers = [
         (item.textures[entry["parameter"]], entry)
         for item, shader in (*nodes, *libraries)
         for entry in shader.reflection["textures"]
     ]
     for asset in contents.assets:
-        own = [entry for read, entry in readers if read is asset]
-        (_draft_sheets if engine == "unity" else _draft_dds)(asset, own, draft)
-    twins = draft_twins(contents, twin, draft)
-    variables = {"engine": engine, "twins": twins, "nodes": nodes, "libraries": libraries}
-    draft.render("README.md", "hlsl/README.md.jinja", suffix=suffix, **variables)
-
-
-def _node_name(engine: str, item: Item) -> str:
-    """Unity's own ending keeps its nodes apart from the engine's names."""
-    taken = reserved.ENGINE_HLSL.keywords | reserved.ENGINE_HLSL.predeclared
-    return item.title + "Node" * (engine == "unreal" and item.title in taken)
+        draft_texture(asset, [entry for read, entry in readers if read is asset], draft)
+    variables = {"suffix": suffix, "nodes": nodes, "libraries": libraries}
+    twins = engine.draft_twins(contents, draft)
+    draft.render("README.md", "hlsl/README.md.jinja", twins=twins, **variables)
 
 
 def _further_pins(item: Item) -> list[str]:
@@ -112,57 +84,10 @@ def _further_pins(item: Item) -> list[str]:
 
 
 def _supplied(entry: Reflection, picture: Item, shader: Reflection, is_tuned: bool) -> list[str]:
-    """HLSL for each number of a uniform that the host supplies. The Time pin is one float."""
+    """Return HLSL for each number of a host-supplied uniform. The Time pin is a single float."""
     size = ["Resolution.x", "Resolution.y"] if is_tuned else map(str, picture.size)
     channels = [*map(str, picture.channel_sizes(shader))]
     formula, numbers = operands(
         entry, {"size": [*size, "1"], "time": ["Time"], "channels": channels}
     )
     return ["0" if HOST_INPUTS[entry["role"]].is_optional else formula.spell(n) for n in numbers]
-
-
-def _draft_dds(asset: Asset, readers: Sequence[Reflection], draft: Draft) -> None:
-    """Each reader's entry is told its `file`."""
-    asset.write(draft.path(name := f"{asset.name}.dds"))
-    for entry in readers:
-        entry["file"] = name
-
-
-def _draft_sheets(asset: Asset, readers: Sequence[Reflection], draft: Draft) -> None:
-    """In Unity the filter and the wrap belong to a texture, so each pair of them gets a copy."""
-    usual = {"filter": "mipmap" if asset.layout.mipmaps else "linear", "wrap": "repeat"}
-    files: dict[tuple[str, str], str] = {}
-    texels = asset.texels()
-    for entry in readers or [usual]:
-        if (sampling := (entry["filter"], entry["wrap"])) not in files:
-            stem = "-".join((asset.name, *sampling)) if files else asset.name
-            files[sampling] = _draft_sheet(asset, texels, stem, entry, draft)
-        entry["file"] = files[sampling]
-
-
-def _draft_sheet(
-    asset: Asset, texels: Sequence[Texels], stem: str, reader: Reflection, draft: Draft
-) -> str:
-    """Unity cuts a volume from an image, left to right from the top, and a cube from a strip.
-
-    It takes the depth from the grid, which must be full, and counts each slice's rows upward.
-    """
-    layers = np.stack(texels)[0 if asset.is_volume else slice(None)]
-    depth, height, width, _ = layers.shape
-    most = depth if asset.layout.faces > 1 else atlas_tiles((width, height, depth))[0]
-    columns = next(n for n in range(most, 0, -1) if depth % n == 0)
-    rows = depth // columns
-    if max(columns * width, rows * height) > limits.IMAGE_SIDE:
-        raise UsageError(f"{asset.name}'s {depth} slices fit no sheet that Unity can import")
-    upright = layers if asset.layout.faces > 1 else layers[:, ::-1]
-    grid = upright.reshape(rows, columns, height, width, 4).swapaxes(1, 2)
-    sheet = grid.reshape(rows * height, columns * width, 4)
-    # All four channels, since Unity would spread a grey image's one over three.
-    format_ = FORMATS[asset.layout.format].carrier
-    name = stem + (".png" if format_ == "rgba8" else ".exr")
-    write_slabs(draft.path(name), [sheet], Layout(sheet.shape[1::-1], format_))
-    guid = hashlib.sha256(f"shadergen {name}".encode()).hexdigest()[:32]
-    variables = {"asset": asset, "guid": guid, "rows": rows, "columns": columns, "format": format_}
-    variables |= {"filter": _UNITYS_FILTERS[reader["filter"]], "clamps": reader["wrap"] == "clamp"}
-    draft.render(f"{name}.meta", "hlsl/texture.meta.jinja", **variables)
-    return name

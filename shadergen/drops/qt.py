@@ -1,4 +1,4 @@
-"""QML components: a ShaderEffect for a picture, and Qt Quick 3D for textures.
+"""Write QML components: a ShaderEffect for a picture, and Qt Quick 3D for textures.
 
 A ShaderEffect reads only 2D images, and multiplies them by their alpha. So a picture that has
 samplers is drawn by a Qt Quick 3D material instead.
@@ -9,13 +9,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from shadergen.compile.targets import find_target
 from shadergen.compile.targets.spirv import SPIRV_PASSES
+from shadergen.drops import webgl
 from shadergen.drops.contents import Asset, Contents, Item
+from shadergen.drops.engines import Engine
 from shadergen.drops.folder import Draft
 from shadergen.emit import layout, reserved
 from shadergen.emit.glsl import GlslPrinter
@@ -52,7 +54,7 @@ def _as_property(variable: Variable) -> Variable:
 
 
 _QT = replace(
-    find_target("gles300"),
+    webgl.ENGINE.pictures,
     wrappers="drops/qt",
     passes=(
         partial(split_until, can_hold=_is_qml_type),
@@ -72,17 +74,16 @@ class _Property(NamedTuple):
     comment: str = ""
 
 
-def fill(contents: Contents, draft: Draft) -> None:
-    contents.refuse_passes("qt")
+def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
-        draft.write(f"{library.name}.glsl", library.shader("glsl450").code)
+        draft.write(f"{library.name}.glsl", library.shader(engine.libraries).code)
     for picture in contents.pictures:
         _draft_picture(picture, draft)
     for asset in contents.assets:
         _draft_texture(asset, draft)
     if contents.pictures:
-        draft.render("Example.qml", "qt/Example.qml.jinja", contents=contents)
-    draft.render("README.md", "qt/README.md.jinja", contents=contents)
+        draft.render("Example.qml", "qt/Example.qml.jinja")
+    draft.render("README.md", "qt/README.md.jinja")
 
 
 def _draft_picture(picture: Item, draft: Draft) -> None:
@@ -105,7 +106,7 @@ def _draft_texture(asset: Asset, draft: Draft) -> None:
     if asset.layout.faces > 1:
         raise UsageError(f"{asset.name} is a cube map, which Qt Quick 3D cannot take as data")
     format_ = asset.layout.format
-    if FORMATS[format_].channels == 2:  # which Qt cannot upload
+    if FORMATS[format_].channels == 2:  # Qt cannot upload two channels
         format_ = FORMATS[format_].carrier
     texels = np.ascontiguousarray(asset.texels()[0][..., : FORMATS[format_].channels])
     variables = {"asset": asset, "format": format_, "data": base64.b64encode(texels.data).decode()}
@@ -113,7 +114,7 @@ def _draft_texture(asset: Asset, draft: Draft) -> None:
 
 
 def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property], list[_Property]]:
-    """The parameters that a user sets, and the shader's uniforms, which are bound to them."""
+    """Return the properties that a user sets, and those of the uniforms, which follow them."""
     public: list[_Property] = []
     uniforms = []
     for entry in reflection["uniforms"]:
@@ -130,7 +131,7 @@ def _properties(picture: Item, reflection: Reflection) -> tuple[list[_Property],
 
 
 def _supplied(entry: Reflection, picture: Item, shader: Reflection) -> list[str]:
-    """QML's expression for each number of a uniform that the host supplies."""
+    """Return QML's expression for each number of a uniform that the host supplies."""
     quantities = {
         "size": ["root.pixels.width", "root.pixels.height", "1"],
         "time": ["root.time"],
@@ -143,7 +144,7 @@ def _supplied(entry: Reflection, picture: Item, shader: Reflection) -> list[str]
 
 
 def _public_name(uniform: str, taken: Sequence[str]) -> str:
-    """QML wants a small first letter, and reads `onX` as a signal's handler."""
+    """Name a property. QML wants a small first letter, and reads `onX` as a signal handler."""
     name = uniform.removeprefix("p_")
     name = name[0].lower() + name[1:]
     name = f"_{name}" if re.match(r"on[A-Z]|\d", name) else name
@@ -152,8 +153,8 @@ def _public_name(uniform: str, taken: Sequence[str]) -> str:
     return name
 
 
-def _parameter(entry: dict[str, Any], name: str, stored: str) -> tuple[_Property, str]:
-    """A public property, and the expression that gives the uniform its value."""
+def _parameter(entry: Reflection, name: str, stored: str) -> tuple[_Property, str]:
+    """Return a parameter's public property, and the expression that gives its uniform a value."""
     read, comment = f"root.parameters.{name}", entry.get("label", "")
     comment = f" {layout.comment(f' {comment}')}" if comment else ""
     default = [str(n).lower() for n in entry["default"]]
@@ -171,3 +172,6 @@ def _parameter(entry: dict[str, Any], name: str, stored: str) -> tuple[_Property
 
 def _vector(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"Qt.vector{len(parts)}d({', '.join(parts)})"
+
+
+ENGINE = Engine(_fill, pictures=_QT, libraries=find_target("glsl450"))

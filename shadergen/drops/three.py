@@ -1,13 +1,15 @@
-"""What three.js needs beyond the other web drops: lit materials, skies and nodes."""
+"""Write ES modules for three.js, which also has lit materials, skies and nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
-from shadergen.compile.targets import find_target
+from shadergen.drops import web, webgl, webgpu
 from shadergen.drops.contents import Contents, Item
+from shadergen.drops.engines import Engine
+from shadergen.drops.folder import Draft
 from shadergen.ir.types import NAMED, Type
 from shadergen.lower.mutable_globals import thread_globals
 from shadergen.lower.prune import prune
@@ -24,15 +26,13 @@ def _with_decoding(target: Target) -> Target:
 
 # three.js states the version and the precisions.
 _PRECISIONS = "".join(f"precision highp {each};\n" for each in ("float", "sampler3D"))
-_GLES = find_target("gles300")
+_GLES = webgl.ENGINE.pictures
 _GLES = replace(_GLES, library_host=_GLES.library_host.replace("{}", _PRECISIONS + "{}", 1))
 _GLES = _with_decoding(_GLES)
 LIBRARIES = replace(
     _GLES, passes=(partial(split_until, can_hold=lambda t: not t.base.is_non_square), *_GLES.passes)
 )
 PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={SURFACE: ".frag"})
-RUNTIME: tuple[str, ...] = ("three-common", "three-nodes", "three-passes")
-Render = Callable[..., None]
 
 
 def _is_a_nodes_uniform(type_: Type) -> bool:
@@ -53,7 +53,7 @@ def _for_nodes(target: Target) -> Target:
 
 
 # WebGPURenderer falls back on WebGL 2.
-_NODES = (_for_nodes(_with_decoding(find_target("wgsl"))), _for_nodes(_GLES))
+_NODES = (_for_nodes(_with_decoding(webgpu.ENGINE.pictures)), _for_nodes(_GLES))
 
 
 def _private(target: Target, item: Item) -> Target:
@@ -61,7 +61,7 @@ def _private(target: Target, item: Item) -> Target:
 
 
 def _parts(item: Item, targets: Sequence[Target]) -> list[Shader]:
-    """For pixels, and then for vertices if it moves them."""
+    """Compile the code for pixels with each target, and then any code for vertices."""
     return [item.shader(target, view) for view in _views(item) for target in targets]
 
 
@@ -81,7 +81,20 @@ def _readers_agree(item: Item) -> bool:
     return len(uses) == len(item.program.passes)
 
 
-def draft_picture(item: Item, contents: Contents, render: Render) -> None:
+def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
+    for picture in contents.pictures:
+        _draft_picture(picture, contents, draft)
+    web.draft_all_but_pictures(engine, contents, draft, generator=lambda *_: None)
+    for library in contents.libraries:
+        _draft_library(library, draft)
+    web.draft_runtime(
+        draft, engine.name, "three-common", "three-nodes", "three-passes", "webgl-floats"
+    )
+    if contents.pictures:
+        draft.render("shadergen-example.js", "three/example.js.jinja")
+
+
+def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
     dome = contents.as_dome(item)
     items = [item] if dome is item or item.surface else [item, dome]
     target = _private(PICTURES, item) if item.surface else PICTURES
@@ -89,41 +102,37 @@ def draft_picture(item: Item, contents: Contents, render: Render) -> None:
         target = replace(target, samplers=replace(target.samplers, filters_passes=False))
     forms = [(each, _parts(each, [target])) for each in items]
     unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
-    render(
-        f"{item.name}.js", "three/picture.js.jinja", item=item, forms=forms, unfiltered=unfiltered
-    )
-    render(
-        f"{item.name}.d.ts", "web/picture.d.ts.jinja", item=item, forms=forms, shader=forms[0][1][0]
-    )
-    if item.program.passes:
-        return
-    targets = [_private(each, item) for each in _NODES]
-    _draft_nodes(item, [(each, _parts(each, targets)) for each in items], render)
+    render = partial(draft.render, item=item, forms=forms)
+    render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered)
+    render(f"{item.name}.d.ts", "web/picture.d.ts.jinja", shader=forms[0][1][0])
+    if not item.program.passes:
+        targets = [_private(each, item) for each in _NODES]
+        nodes = [(each, _parts(each, targets)) for each in items]
+        web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
 
 
-def draft_library(item: Item, render: Render) -> None:
-    """Nodes have no structs or arrays, so functions that pass those are left out."""
+def _draft_library(item: Item, draft: Draft) -> None:
+    """Add a library's functions as nodes, except those that take or return structs or arrays."""
     parts = [item.shader(_private(each, item)) for each in _NODES]
-    names = [each["name"] for each in item.shader("wgsl").reflection["functions"]]
+    names = [each["name"] for each in item.shader(webgpu.ENGINE.libraries).reflection["functions"]]
     forms = zip(names, *(part.reflection["functions"] for part in parts), strict=True)
     further = len(parts[0].reflection.get("arguments", ()))
     functions = [_node_function(name, each, further) for name, *each in forms]
     fitting = [
         each for each in functions if all(map(_is_node, (each["returns"], *each["parameters"])))
     ]
-    _draft_nodes(item, [(item, parts, fitting)], render)
+    nodes = [(item, parts, fitting)]
+    web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
 
 
 def _node_function(name: str, forms: Sequence[Reflection], further: int) -> Reflection:
+    """Describe a function without its last `further` parameters, which only carry uniforms."""
     first, count = forms[0], len(forms[0]["parameters"]) - further
-    described = {
-        "name": name,
-        "forms": [each["name"] for each in forms],
-        "returns": first["returns"],
-    }
-    return described | {
+    own: Reflection = {
         key: first[key][:count] for key in ("parameters", "directions") if key in first
     }
+    names = [each["name"] for each in forms]
+    return {"name": name, "forms": names, "returns": first["returns"], **own}
 
 
 def _is_node(type_name: str) -> bool:
@@ -131,6 +140,6 @@ def _is_node(type_name: str) -> bool:
     return type_ is not None and type_.kind != "sampler" and not type_.is_non_square
 
 
-def _draft_nodes(item: Item, forms: Sequence[object], render: Render) -> None:
-    for suffix in (".js", ".d.ts"):
-        render(f"{item.name}.nodes{suffix}", f"three/nodes{suffix}.jinja", item=item, forms=forms)
+ENGINE = Engine(
+    _fill, PICTURES, LIBRARIES, web.TWINS, runs_passes=True, variables=web.variables("", "Texture")
+)

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 
 from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
+from shadergen.drops import webgl, webgpu
 from shadergen.drops.contents import Contents
-from shadergen.drops.engines import PLAIN
-from shadergen.drops.web import ENGINES
 from shadergen.ir.naming import identifier
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import OptionValue, Program
@@ -32,6 +31,7 @@ from shadergen.project.finding import find_project
 from shadergen.project.model import Project
 from shadergen.project.settings import Declared, bind
 from shadergen.support import reads
+from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
 from shadergen.support.paths import builtin_sources, display, relative, source_name
 from shadergen.support.shells import shell_line
@@ -103,19 +103,21 @@ class Studio:
         given = self._given(program)
         if view.checkpoint in program.checkpoint_names:
             program = show_checkpoint(program, view.checkpoint)
-        tuned = _tuned(program, view) if program.is_field else {}
+        engine = webgpu.ENGINE if view.target == webgpu.ENGINE.pictures.name else webgl.ENGINE
+        tuned = _tuned(program, view) if program.content is FIELD else {}
         request = Request(project, parameters=given | tuned, include=self._request.include)
-        (item,) = Contents([program], request, PLAIN).pictures
+        (item,) = Contents([program], request, engine.substitutes).pictures
         if item.surface:
             item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
-        shader = item.shader(ENGINES["webgpu" if view.target == "wgsl" else "webgl"].pictures)
+        shader = item.shader(engine.pictures)
         # GLSL splits no parameter into pieces, and a field's shader here is only its viewer.
         described = shader
-        if program.is_field or view.target == "wgsl":
+        if program.content is FIELD or engine is not webgl.ENGINE:
             values = {n: v for n, v in given.items() if n not in _samplers(program)}
-            described = compile_program(program, "gles300", defaults=bind(program, values).values)
+            defaults = bind(program, values).values
+            described = compile_program(program, webgl.ENGINE.pictures, defaults=defaults)
         answer["parameters"] = [u for u in described.reflection["uniforms"] if "role" not in u]
-        answer["isField"] = program.is_field
+        answer["isField"] = program.content is FIELD
         textures = {name: self.textures.offer(asset) for name, asset in item.textures.items()}
         fields = {"code": shader.code, "reflection": shader.reflection, "textures": textures}
         fields["passes"] = [each.code for each in shader.passes]
@@ -144,7 +146,7 @@ class Studio:
             for name, value in request.parameters.items()
             if name in _samplers(program) and value not in builtin_sources()
         }
-        time = view.time if program.is_picture else None
+        time = view.time if program.content is PICTURE else None
         saved = replace(request, parameters={**request.parameters, **files}, time=time)
         case = case_table(
             f"{identifier(program.name).replace('_', '-')}-tuned", program.path, saved

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from shadergen.drops import webgl
 from shadergen.drops.contents import Asset
 from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.execution import collect
@@ -15,6 +16,7 @@ from shadergen.jobs.loading import load
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
 from shadergen.playground.recent import Recent
+from shadergen.support.contents import PICTURE
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import builtin_sources
 from shadergen.textures.images import write_png
@@ -34,7 +36,7 @@ class Textures:
         """A texture keeps its address while it cannot have changed, so the browser can cache it."""
         field, identity = asset.field, secrets.token_hex(8)
         if field and field.program.path in builtin_sources().values() and not field.textures:
-            code = field.shader("gles300").code
+            code = field.shader(webgl.ENGINE.pictures).code
             identity = repr((self._run, code, field.bound.values))
         key = hashlib.sha256(repr((identity, asset.layout)).encode()).hexdigest()[:24]
         self._assets.put(key, asset)
@@ -56,7 +58,7 @@ def thumbnail(name: str) -> bytes:
         raise UsageError(f"there is no built-in named '{name}'")
     program = load(builtin_sources()[name], Request())
     width, height = _THUMBNAIL
-    size = _THUMBNAIL if program.is_picture else (width, width, 1)[: program.dimensions]
+    size = _THUMBNAIL if program.content is PICTURE else (width, width, 1)[: program.dimensions]
     time = _SECONDS_OF_PASSES if program.passes else 0
     texels = on_any_runtime(plan_job(program, Request(size=size, time=time)), collect)
     write_png(png := io.BytesIO(), texels.reshape(-1, width, 4)[:height, :, :3])

@@ -12,6 +12,7 @@ from shadergen.support.errors import UsageError
 from shadergen.support.paths import TEMPLATES, PathLike, display, real_path, source_name
 
 FILE_NAME = "shadergen.toml"
+# Each is a module of shadergen.drops, which imports the compiler and so is loaded only on use.
 ENGINE_NAMES = ("godot", "webgl", "webgpu", "three", "qt", "unity", "unreal")
 DEFAULT_TOLERANCE = 2 / 255
 

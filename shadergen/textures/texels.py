@@ -58,12 +58,13 @@ def first_channels(texels: Texels, count: int) -> Texels:
     return np.ascontiguousarray(texels[..., :count])
 
 
-def to_atlas(texels: Texels) -> Texels:
-    """A volume's slices, row by row; a 2D array stays as it is."""
+def to_atlas(texels: Texels, columns: int = 0) -> Texels:
+    """Lay a volume's slices out in a grid, near-square by default. A 2D array is unchanged."""
     if texels.ndim == 3:
         return texels
     depth, height, width, channels = texels.shape
-    columns, rows = atlas_tiles((width, height, depth))
+    columns = columns or atlas_tiles((width, height, depth))[0]
+    rows = -(-depth // columns)
     tiles = np.zeros((rows * columns, height, width, channels), texels.dtype)
     tiles[:depth] = texels
     grid = tiles.reshape(rows, columns, height, width, channels).swapaxes(1, 2)

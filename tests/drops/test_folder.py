@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import shadergen
-from shadergen.drops.engines import ENGINES
+from shadergen.project.model import ENGINE_NAMES
 from tests.helpers.sources import GRADIENT, RAMP
 
 
@@ -14,7 +14,7 @@ def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ENGINE_NAMES)
 def test_the_same_input_gives_the_same_bytes_anywhere(command, write, folder, engine):
     for place, newline in (("one", "\n"), ("ß two", "\r\n")):
         write(f"{place}/glow.glsl", GRADIENT.replace("\n", newline))

@@ -14,7 +14,6 @@ import pytest
 import yaml
 
 import shadergen
-from shadergen.drops.engines import ENGINES
 from shadergen.project.file import read_project
 from shadergen.project.model import ENGINE_NAMES
 from tests.helpers.sources import ROOT
@@ -123,7 +122,8 @@ def test_init_points_editors_to_the_schema(command, folder):
     jsonschema.Draft7Validator.check_schema(schema)
     for path in (folder, ROOT, *ROOT.glob("examples/*"), ROOT / "tests/released/0.1.0"):
         jsonschema.validate(tomllib.loads((path / "shadergen.toml").read_text()), schema)
-    assert set(ENGINES) == set(ENGINE_NAMES)
+    engines = schema["properties"]["drop"]["items"]["properties"]["engine"]["enum"]
+    assert engines == list(ENGINE_NAMES)
 
 
 @pytest.mark.parametrize(
