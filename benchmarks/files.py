@@ -97,7 +97,7 @@ def files(folder):
                 texels[..., 3] = 1
             image = texels.reshape(-1, size[0], 4)[..., : FORMATS[format_].channels]
             writing = partial(
-                write_slabs, ours, [texels], Layout(size, format_), is_field=suffix != "hdr"
+                write_slabs, ours, [texels], Layout(size, format_), has_field_mark=suffix != "hdr"
             )
             pairs = (
                 medians(partial(write, theirs, image), writing, runs=1 if format_ == "bc7" else 3),

@@ -22,7 +22,7 @@ from shadergen.run.runtimes import runtime
 from shadergen.support import reads
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import real_path
-from shadergen.textures.signatures import is_replaceable, record
+from shadergen.textures.marks import is_replaceable, record
 
 if TYPE_CHECKING:
     import numpy as np

@@ -121,7 +121,7 @@ def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) ->
         if not (suffix in CONTAINERS and as_stored and not layout.mipmaps):
             from shadergen.textures.writers import write_slabs
 
-            return write_slabs(scratch, finished(), layout, is_field=not layout.is_upright)
+            return write_slabs(scratch, finished(), layout, has_field_mark=not layout.is_upright)
         # The runtime writes straight into the file, and NumPy is never imported.
         plan = CONTAINERS[suffix](layout)
         scratch.write_bytes(plan.header)

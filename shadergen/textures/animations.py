@@ -1,6 +1,6 @@
 """Write animated WebP and GIF, and flipbook sheets, from frames of [y, x, rgba] bytes.
 
-Pillow encodes each frame. Its own animation writers hold all of them, and merge equal ones.
+Pillow encodes only single frames here: its animation writers hold them all, and merge equal ones.
 """
 
 import io
@@ -21,13 +21,13 @@ _CLEAR = 255
 
 
 def _durations(fps: float, ticks_a_second: int) -> Iterator[int]:
-    """Rounded so that the error never adds up."""
+    """Yield each frame's duration in whole ticks, rounded so that the error never adds up."""
     starts = (round(n * ticks_a_second / fps) for n in count())
     return (end - start for start, end in pairwise(starts))
 
 
 def write_webp(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> None:
-    """Without loss."""
+    """Write a lossless animated WebP."""
 
     def chunk(name: bytes, content: bytes) -> bytes:
         return name + struct.pack("<I", len(content)) + content + bytes(len(content) % 2)
@@ -44,7 +44,7 @@ def write_webp(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> 
             Image.fromarray(frame).save(
                 still, "WEBP", lossless=True, exact=True, method=1, quality=0
             )
-            # It replaces the frame before, and is not blended over it.
+            # The last byte makes the frame replace the one before, and not blend over it.
             head = numbers(0, 0) + extent + numbers(duration) + b"\x02"
             file.write(chunk(b"ANMF", head + still.getvalue()[12:]))
         file.write(chunk(b"NOTE", ANIMATION_MARK))
@@ -55,7 +55,7 @@ def write_webp(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> 
 
 
 def write_gif(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> None:
-    """Each frame has its own 255 colours, and is clear where alpha is below a half."""
+    """Write a GIF. Each frame has its own 255 colours, and is clear where alpha is below a half."""
     with path.open("wb") as file:
         file.write(b"GIF89a" + struct.pack("<2H3B", *size, 0x70, 0, 0))
         file.write(b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0")  # loops for ever
@@ -79,7 +79,7 @@ def write_gif(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> N
 
 
 def write_sheet(path: Path, frames: Iterable[Texels], size: Size, frame_count: int) -> None:
-    """Row by row, from the top left. Spare cells are clear."""
+    """Write the frames as one PNG, row by row from the top left. Spare cells are clear."""
     (width, height), (columns, rows) = size, atlas_tiles((*size, frame_count))
     sheet = np.zeros((rows, height, columns, width, 4), np.uint8)
     for number, frame in enumerate(frames):

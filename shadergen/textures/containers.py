@@ -1,4 +1,4 @@
-"""Files that hold texels as a GPU takes them: their headers, and where each mipmap level goes."""
+"""Lay out KTX2, DDS and raw files, which hold texels just as a GPU takes them."""
 
 import math
 import struct
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
     @property
     def level_bytes(self) -> list[int]:
-        """For one face."""
+        """The bytes of each mipmap level of one face."""
         return [FORMATS[self.format].bytes_for(size) for size in self.level_sizes]
 
 
@@ -44,14 +44,10 @@ class Plan(NamedTuple):
     offsets: list[list[int]]  # by face, then by level
 
 
-def _face_by_face(header: bytes, layout: Layout) -> Plan:
+def _face_by_face(layout: Layout, header: bytes = b"") -> Plan:
     levels = layout.level_bytes
     starts = iter(accumulate(levels * layout.faces, initial=len(header)))
     return Plan(header, [[next(starts) for _ in levels] for _ in range(layout.faces)])
-
-
-def _raw(layout: Layout) -> Plan:
-    return _face_by_face(b"", layout)
 
 
 def _dds(layout: Layout) -> Plan:
@@ -64,22 +60,16 @@ def _dds(layout: Layout) -> Plan:
     caps = 0x1000 | 0x400000 * has_mipmaps | 0x8 * (has_mipmaps or is_volume or is_cube)
     pitch = format_.bytes_for((width, height if format_.block_bytes else 1))
     header = struct.pack("<4s7I", b"DDS ", 124, given, height, width, pitch, depth, levels)
-    header += struct.pack("44s", DDS_WRITER + b" upright" * layout.is_upright)  # a reserved place
+    header += struct.pack("44s", DDS_WRITER + b" upright" * layout.is_upright)  # a reserved field
     header += struct.pack("<2I4s20x", 32, 0x4, b"DX10")
     header += struct.pack("<2I12x", caps, 0x200000 * is_volume | 0xFE00 * is_cube)
-    header += struct.pack(
-        "<5I",
-        SRGB[layout.format][1] if layout.is_srgb else format_.dxgi,
-        4 if is_volume else 3,
-        0x4 * is_cube,
-        1,
-        0,
-    )
-    return _face_by_face(header, layout)
+    dxgi = SRGB[layout.format][1] if layout.is_srgb else format_.dxgi
+    header += struct.pack("<5I", dxgi, 4 if is_volume else 3, 0x4 * is_cube, 1, 0)
+    return _face_by_face(layout, header)
 
 
 def _ktx2(layout: Layout) -> Plan:
-    """The levels lie smallest first, and their index lists them largest first."""
+    """Lay out a KTX2 file, which stores the smallest level first but lists the largest first."""
     format_, levels = FORMATS[layout.format], layout.level_bytes
     pairs = [b"KTXorientation\0rd\0"] * layout.is_upright + [KTX2_WRITER]
     keys = b"".join(struct.pack("<I", len(pair)) + pair + bytes(-len(pair) % 4) for pair in pairs)
@@ -92,12 +82,8 @@ def _ktx2(layout: Layout) -> Plan:
         end = starts[-1] + length * layout.faces
     places = list(zip(reversed(starts), levels, strict=True))
 
-    header = KTX2_MAGIC + struct.pack(
-        "<5I",
-        SRGB[layout.format][0] if layout.is_srgb else format_.vulkan,
-        format_.channel_bytes,
-        *(*layout.size, 0)[:3],
-    )
+    vulkan = SRGB[layout.format][0] if layout.is_srgb else format_.vulkan
+    header = KTX2_MAGIC + struct.pack("<5I", vulkan, format_.channel_bytes, *(*layout.size, 0)[:3])
     header += struct.pack("<4I", 0, layout.faces, len(levels), 0)
     header += struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys))
     for start, length in places:
@@ -107,7 +93,7 @@ def _ktx2(layout: Layout) -> Plan:
 
 
 def _data_format(name: str, *, is_srgb: bool) -> bytes:
-    """A Khronos basic descriptor: RGBA with straight alpha, as linear data or as sRGB colour."""
+    """Return KTX2's format descriptor: RGBA with straight alpha, as linear data or as sRGB."""
     format_ = FORMATS[name]
     channels = (0, 1, 2, 15 | 0x10 * is_srgb)[: 1 if name == "bc7" else format_.channels]
     block_bytes, is_signed = format_.bytes_for((1, 1)), format_.span[0] < 0
@@ -127,4 +113,8 @@ def _data_format(name: str, *, is_srgb: bool) -> bytes:
     return head + samples
 
 
-CONTAINERS: dict[str, Callable[[Layout], Plan]] = {".ktx2": _ktx2, ".dds": _dds, ".raw": _raw}
+CONTAINERS: dict[str, Callable[[Layout], Plan]] = {
+    ".ktx2": _ktx2,
+    ".dds": _dds,
+    ".raw": _face_by_face,
+}

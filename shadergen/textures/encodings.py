@@ -13,7 +13,7 @@ import numpy as np
 
 from shadergen.support.formats import BLOCK
 from shadergen.support.sizes import Size
-from shadergen.textures.compression import decode_blocks, decompress
+from shadergen.textures.compression import decompress
 from shadergen.textures.containers import CONTAINERS, Layout
 from shadergen.textures.texels import Texels, to_rgba
 
@@ -21,13 +21,13 @@ from shadergen.textures.texels import Texels, to_rgba
 class Encoding(NamedTuple):
     # The bytes of a texel or, if it is compressed, of a block.
     unit: int
-    # From the bytes of one level to [y, x, channel] or [z, y, x, channel].
+    # Turns the bytes of one mipmap level into [y, x, channel] or [z, y, x, channel].
     decode: Callable[[Texels, Size], Texels]
-    is_compressed: bool = False
+    # The texels along a side of a block; 1 if it is not compressed.
+    side: int = 1
 
     def bytes_for(self, size: Size) -> int:
-        side = BLOCK if self.is_compressed else 1
-        return math.prod((-(-size[0] // side), -(-size[1] // side), *size[2:])) * self.unit
+        return math.prod((*(-(-n // self.side) for n in size[:2]), *size[2:])) * self.unit
 
 
 def _arranged(planes: Mapping[str, Texels]) -> Texels:
@@ -40,7 +40,7 @@ def _arranged(planes: Mapping[str, Texels]) -> Texels:
 
 
 def plain(letters: str, dtype: str) -> Encoding:
-    """One whole number or float for each channel."""
+    """Describe texels that have one whole number or float for each channel."""
 
     def decode(stored: Texels, size: Size) -> Texels:
         texels = stored.view(dtype).reshape(*size[::-1], len(letters))
@@ -57,7 +57,7 @@ def _words(stored: Texels, size: Size, unit: int) -> Texels:
 
 
 def masked(unit: int, masks: Mapping[str, int], *, is_signed: bool = False) -> Encoding:
-    """Channels that lie in some of the bits of a word."""
+    """Describe texels whose channels each take some of the bits of one word."""
 
     def plane(words: Texels, mask: int) -> Texels:
         most = mask // (mask & -mask)
@@ -74,7 +74,7 @@ def masked(unit: int, masks: Mapping[str, int], *, is_signed: bool = False) -> E
 
 
 def _packed(fields: str) -> Encoding:
-    """`b5g6r5` has blue in its lowest five bits."""
+    """Describe a packed format by its name: `b5g6r5` has blue in its lowest five bits."""
     masks, start = {}, 0
     for letter, bits in re.findall(r"(\D)(\d+)", fields):
         masks[letter] = (2 ** int(bits) - 1) << start
@@ -83,7 +83,7 @@ def _packed(fields: str) -> Encoding:
 
 
 def _small_floats(stored: Texels, size: Size) -> Texels:
-    """Each of these is a 16-bit float without its sign and its last bits."""
+    """Decode R11G11B10, whose channels are 16-bit floats without their sign and last bits."""
     words = _words(stored, size, 4)
     halves = [(words & 0x7FF) << 4, (words >> 11 & 0x7FF) << 4, words >> 22 << 5]
     return np.stack(halves, -1).astype("<u2").view("<f2")
@@ -96,7 +96,7 @@ def _shared_exponent(stored: Texels, size: Size) -> Texels:
 
 
 def _signed_blocks(format_: str, stored: Texels, size: Size) -> Texels:
-    """With 128 added to both of its ends, a signed block is an unsigned one."""
+    """Decode signed BC4 or BC5. With 128 added to both endpoints, a block is an unsigned one."""
     shifted = stored.reshape(-1, 8) ^ np.array([128, 128, 0, 0, 0, 0, 0, 0], np.uint8)
     return (decompress(shifted.tobytes(), size, format_) ^ np.uint8(128)).view(np.int8)
 
@@ -117,17 +117,13 @@ def _float_blocks(dxgi: int, stored: Texels, size: Size) -> Texels:
     return texels.reshape(*depth, rows, width, -1)[..., :height, :, :]
 
 
-def _blocks(unit: int, decode: Callable[[Texels, Size], Texels]) -> Encoding:
-    return Encoding(unit, decode, is_compressed=True)
-
-
-def _by_pillow(number: int, channels: int = 4) -> Callable[[Texels, Size], Texels]:
-    return lambda stored, size: decode_blocks(stored.data, size, number, channels)
+def _bc(number: int, channels: int = 4) -> Callable[[Texels, Size], Texels]:
+    return lambda stored, size: decompress(stored.data, size, f"bc{number}")[..., :channels]
 
 
 class _Row(NamedTuple):
     encoding: Encoding
-    # Its VkFormat and DXGI numbers. The sRGB and typeless ones are read as stored, like a PNG.
+    # The encoding's VkFormat and DXGI numbers. sRGB and typeless ones are read as stored.
     vulkan: tuple[int, ...] = ()
     dxgi: tuple[int, ...] = ()
     # What stands for it in a header of Direct3D 9: a number, or four characters.
@@ -170,17 +166,17 @@ _ROWS = (
     _Row(_packed("r10g10b10a2"), (64,), (23, 24)),
     _Row(Encoding(4, _small_floats), (122,), (26,)),
     _Row(Encoding(4, _shared_exponent), (123,), (67,)),
-    _Row(_blocks(8, lambda stored, size: _by_pillow(1)(stored, size)[..., :3]), (131, 132)),
-    _Row(_blocks(8, _by_pillow(1)), (133, 134), (70, 71, 72), (b"DXT1",)),
-    _Row(_blocks(16, _by_pillow(2)), (135, 136), (73, 74, 75), (b"DXT2", b"DXT3")),
-    _Row(_blocks(16, _by_pillow(3)), (137, 138), (76, 77, 78), (b"DXT4", b"DXT5")),
-    _Row(_blocks(8, _by_pillow(4, 1)), (139,), (79, 80), (b"ATI1", b"BC4U")),
-    _Row(_blocks(8, partial(_signed_blocks, "bc4")), (140,), (81,), (b"BC4S",)),
-    _Row(_blocks(16, _by_pillow(4, 2)), (141,), (82, 83), (b"ATI2", b"BC5U")),
-    _Row(_blocks(16, partial(_signed_blocks, "bc5")), (142,), (84,), (b"BC5S",)),
-    _Row(_blocks(16, partial(_float_blocks, 95)), (143,), (94, 95)),
-    _Row(_blocks(16, partial(_float_blocks, 96)), (144,), (96,)),
-    _Row(_blocks(16, _by_pillow(7)), (145, 146), (97, 98, 99)),
+    _Row(Encoding(8, _bc(1, channels=3), BLOCK), (131, 132)),
+    _Row(Encoding(8, _bc(1), BLOCK), (133, 134), (70, 71, 72), (b"DXT1",)),
+    _Row(Encoding(16, _bc(2), BLOCK), (135, 136), (73, 74, 75), (b"DXT2", b"DXT3")),
+    _Row(Encoding(16, _bc(3), BLOCK), (137, 138), (76, 77, 78), (b"DXT4", b"DXT5")),
+    _Row(Encoding(8, _bc(4), BLOCK), (139,), (79, 80), (b"ATI1", b"BC4U")),
+    _Row(Encoding(8, partial(_signed_blocks, "bc4"), BLOCK), (140,), (81,), (b"BC4S",)),
+    _Row(Encoding(16, _bc(5), BLOCK), (141,), (82, 83), (b"ATI2", b"BC5U")),
+    _Row(Encoding(16, partial(_signed_blocks, "bc5"), BLOCK), (142,), (84,), (b"BC5S",)),
+    _Row(Encoding(16, partial(_float_blocks, 95), BLOCK), (143,), (94, 95)),
+    _Row(Encoding(16, partial(_float_blocks, 96), BLOCK), (144,), (96,)),
+    _Row(Encoding(16, _bc(7), BLOCK), (145, 146), (97, 98, 99)),
 )
 VULKAN = {number: row.encoding for row in _ROWS for number in row.vulkan}
 DXGI = {number: row.encoding for row in _ROWS for number in row.dxgi}

@@ -1,11 +1,11 @@
-"""What OpenEXR has that other images lack: windows, cubes, and colour as luminance and chroma."""
+"""Read what OpenEXR has and other images lack: windows, cubes, and luminance with chroma."""
 
 from pathlib import Path
 
 import numpy as np
 
 from shadergen.support.sizes import parse_size
-from shadergen.textures.texels import Texels
+from shadergen.textures.texels import Texels, interpolate
 
 MAGIC = b"v/1\x01"
 # The x and y of red, green, blue and white, unless a file states its own.
@@ -13,7 +13,7 @@ _REC_709 = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)
 
 
 def in_display_window(pixels: Texels, corner: tuple[int, int], size: tuple[int, int]) -> Texels:
-    """A file may hold more than its picture, or only what is not empty, from `corner` on."""
+    """Crop or pad the stored pixels, which start at `corner`, to the picture's `size`."""
     if corner == (0, 0) and size == pixels.shape[1::-1]:
         return pixels
     (x, y), (width, height) = corner, parse_size(size, 2)
@@ -40,7 +40,7 @@ def has_chroma(path: Path) -> bool:
 
 
 def read_luminance_and_chroma(path: Path) -> Texels:
-    """As RGBA. The chroma usually has half the resolution, which OpenImageIO refuses."""
+    """Read luminance and chroma as RGBA. OpenImageIO refuses chroma of half the resolution."""
     import OpenEXR
 
     header = OpenEXR.File(str(path), header_only=True).header()
@@ -50,8 +50,8 @@ def read_luminance_and_chroma(path: Path) -> Texels:
 
     def plane(name: str) -> Texels:
         channel = channels[name]
-        wide = _stretched(channel.pixels.astype(np.float32).T, width, channel.xSampling)
-        return _stretched(wide.T, height, channel.ySampling)
+        wide = interpolate(channel.pixels, np.arange(width) / channel.xSampling, 1)
+        return interpolate(wide, np.arange(height) / channel.ySampling, 0)
 
     luminance = plane("Y")
     red, blue = ((plane(name) + 1) * luminance for name in ("RY", "BY"))
@@ -60,14 +60,6 @@ def read_luminance_and_chroma(path: Path) -> Texels:
     alpha = plane("A") if "A" in channels else np.ones_like(luminance)
     (x, y), (across, down) = map(int, start - first), map(int, last - first + 1)
     return in_display_window(np.stack([red, green, blue, alpha], -1), (x, y), (across, down))
-
-
-def _stretched(rows: Texels, count: int, step: int) -> Texels:
-    """Fill in between the rows, which are every `step`th of `count`."""
-    before, share = np.divmod(np.arange(count), step)
-    after = rows[np.minimum(before + 1, len(rows) - 1)]
-    mixed: Texels = rows[before] + (after - rows[before]) * (share / step).astype("f4")[:, None]
-    return mixed
 
 
 def _luminance_weights(chromaticities: tuple[float, ...]) -> Texels:

@@ -7,16 +7,10 @@ from typing import NamedTuple
 from shadergen.support.formats import FORMATS
 from shadergen.support.sizes import Size, parse_size
 from shadergen.textures import encodings
-from shadergen.textures.containers import (
-    CONTAINERS,
-    DDS_WRITER,
-    KTX2_MAGIC,
-    KTX2_WRITER,
-    Layout,
-)
+from shadergen.textures.containers import CONTAINERS, DDS_WRITER, KTX2_MAGIC, KTX2_WRITER, Layout
 from shadergen.textures.encodings import Encoding
 
-# Enough for any header.
+# This many bytes hold any header.
 HEAD_BYTES = 2**16
 # The flags of a DDS's pixel format, and those of its second set of capabilities.
 _HAS_ALPHA, _ONLY_ALPHA, _NAMED, _RGB, _LUMINANCE, _SIGNED = 1, 2, 4, 0x40, 0x20000, 0x80000
@@ -27,7 +21,7 @@ _CUBE, _ALL_FACES, _VOLUME = 0x200, 0xFC00, 0x200000
 class Header(NamedTuple):
     size: Size
     encoding: Encoding
-    # Of each face's first level.
+    # Where the first mipmap level of each face starts in the file.
     offsets: list[int]
     is_ours: bool
     # Whether the first row is the top of a picture, and not the one at v = 0.
@@ -37,7 +31,7 @@ class Header(NamedTuple):
 
 
 def read_header(head: bytes) -> Header | None:
-    """None for a file that an image library has to decode."""
+    """Read the header at the start of a file. Return None if an image library must decode it."""
     try:
         if head.startswith(KTX2_MAGIC):
             return _ktx2(head)
@@ -69,9 +63,8 @@ def _ktx2(head: bytes) -> Header:
     stated = re.search(b"KTXorientation\0.([ud])", keys)
     swizzle = re.search(b"KTXswizzle\0([rgba01]{4})", keys)
     is_top_down = stated[1] == b"d" if stated else not is_ours
-    return Header(
-        size, encoding, offsets, is_ours, is_top_down, swizzle[1].decode() if swizzle else ""
-    )
+    order = swizzle[1].decode() if swizzle else ""
+    return Header(size, encoding, offsets, is_ours, is_top_down, order)
 
 
 def _dds(head: bytes) -> Header | None:
@@ -98,8 +91,9 @@ def _dds(head: bytes) -> Header | None:
     sizes = Layout(size, "", mipmaps=True).level_sizes[: max(levels, 1)]
     offsets = [start + face * sum(map(encoding.bytes_for, sizes)) for face in range(faces)]
     writer = head[32:76].rstrip(b"\0")
-    is_field = writer == DDS_WRITER or _is_unmarked_field(head, size, dxgi, levels, faces)
-    return Header(size, encoding, offsets, is_field or writer.startswith(DDS_WRITER), not is_field)
+    is_bottom_up = writer == DDS_WRITER or _is_unmarked_field(head, size, dxgi, levels, faces)
+    is_ours = is_bottom_up or writer.startswith(DDS_WRITER)
+    return Header(size, encoding, offsets, is_ours, not is_bottom_up)
 
 
 def _by_masks(flags: int, bits: int, masks: list[int]) -> Encoding | None:
@@ -116,7 +110,7 @@ def _by_masks(flags: int, bits: int, masks: list[int]) -> Encoding | None:
 
 
 def _is_unmarked_field(head: bytes, size: Size, dxgi: int, levels: int, faces: int) -> bool:
-    """Up to 0.2.0, a field's DDS did not name its writer. Only its exact header tells it."""
+    """True for the exact header that shadergen gave a field up to 0.2.0, which names no writer."""
     formats = (name for name, each in FORMATS.items() if each.dxgi == dxgi)
     headers = (CONTAINERS[".dds"](Layout(size, name, levels > 1, faces)).header for name in formats)
     return any(head.startswith(each[:32] + bytes(44) + each[76:]) for each in headers)

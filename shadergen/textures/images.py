@@ -17,7 +17,7 @@ _ROWS_AT_ONCE, _FILTER_UP = 64, 2
 
 
 def write_png(path: Path | BinaryIO, image: Texels, marks: Mapping[str, str] | None = None) -> None:
-    """With no gamma chunk: engines that honour one would change the data as they load it."""
+    """Write a PNG with no gamma chunk, since engines that honour one would change the data."""
     from PIL import Image, PngImagePlugin
 
     marks = {WRITER_KEY: WRITER, **(marks or {})}
@@ -38,7 +38,7 @@ def write_png(path: Path | BinaryIO, image: Texels, marks: Mapping[str, str] | N
 
 
 def _write_deep_png(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
-    """Pillow has no RGBA of 16 bits, and OpenImageIO would tag it as sRGB."""
+    """Write 16-bit RGBA, which Pillow lacks and OpenImageIO would tag as sRGB."""
     from PIL.PngImagePlugin import putchunk
 
     height, width, _ = image.shape

@@ -41,7 +41,7 @@ def fill_mipmaps(file: BinaryIO, layout: Layout, offsets: Sequence[int]) -> None
 
 
 def _to_average(texels: Texels, layout: Layout) -> Texels:
-    """What has to be averaged: light and not its code, colour as far as it is seen, or vectors."""
+    """Convert texels to what can be averaged: linear light, premultiplied colour or vectors."""
     if not (layout.is_srgb or layout.holds):
         return texels
     values = to_floats(texels)
@@ -58,7 +58,7 @@ def _to_average(texels: Texels, layout: Layout) -> Texels:
 
 
 def _from_average(mean: Texels, layout: Layout) -> Texels:
-    """The inverse of `_to_average`. Where nothing is seen, a colour is the plain mean."""
+    """Undo `_to_average`. Where alpha is 0, a colour is the plain mean."""
     if not (layout.is_srgb or layout.holds):
         return mean
     format_, first = FORMATS[layout.format], mean[..., :3]
@@ -75,7 +75,7 @@ def _from_average(mean: Texels, layout: Layout) -> Texels:
 
 
 def _halve(texels: Texels, side: int, first: int) -> Texels:
-    """Along axis 0, of which `texels` is the part that makes the results from `first` on."""
+    """Halve axis 0, of length `side`. `texels` is the part that gives results from `first` on."""
     if side == 1:
         return texels.astype(np.float32)
     half = np.float32(0.5)

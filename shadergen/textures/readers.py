@@ -1,4 +1,4 @@
-"""Read arrays, containers and images."""
+"""Read a texture from a NumPy file, a KTX2 or DDS container, or an image."""
 
 from contextlib import closing
 from pathlib import Path
@@ -17,10 +17,10 @@ from shadergen.textures.texels import Texels, from_atlas, to_floats, to_rgba
 
 
 class Contents(NamedTuple):
-    # With only the channels that the file has.
+    # The texels, with only the channels that the file has.
     stored: Texels
-    # If so it is [y, x, channel] with the top row first. Anything else is indexed by texel.
-    is_picture: bool
+    # Whether they are [y, x, channel] with the top row first. If not, the first row is at v = 0.
+    is_top_down: bool
     # Whether a single channel stands for grey, and not for red.
     is_grey: bool = True
 
@@ -31,14 +31,14 @@ def read_file(path: Path) -> Contents:
         if path.suffix.lower() == ".raw":
             raise ValueError("a .raw file records neither size nor format; bake a .ktx2")
         if path.suffix.lower() == ".npy":
-            return Contents(np.array(np.load(path, mmap_mode="r")), is_picture=False)
+            return Contents(np.array(np.load(path, mmap_mode="r")), is_top_down=False)
         with path.open("rb") as file:
             header = read_header(head := file.read(HEAD_BYTES))
         if head.startswith(exr.MAGIC) and exr.has_chroma(path):
-            return Contents(exr.read_luminance_and_chroma(path), is_picture=True)
+            return Contents(exr.read_luminance_and_chroma(path), is_top_down=True)
         return _read_container(path, header) if header else _read_image(path)
     except Exception as error:  # decoders raise many kinds
-        reason = getattr(error, "strerror", None) or error
+        reason = (isinstance(error, OSError) and error.strerror) or error
         raise UsageError(f"cannot read {display(path)}: {reason}") from None
 
 
@@ -52,11 +52,10 @@ def _read_container(path: Path, header: Header) -> Contents:
     if header.swizzle:
         texels = to_rgba(to_floats(texels), spreads_grey=False)
         constants = np.broadcast_to(np.arange(2, dtype=np.float32), (*texels.shape[:-1], 2))
-        texels = np.concatenate([texels, constants], -1)[
-            ..., list(map("rgba01".index, header.swizzle))
-        ]
-    is_picture = header.is_top_down and texels.ndim == 3
-    return Contents(texels, is_picture, is_grey=is_picture and not header.is_ours)
+        order = list(map("rgba01".index, header.swizzle))
+        texels = np.concatenate([texels, constants], -1)[..., order]
+    is_top_down = header.is_top_down and texels.ndim == 3
+    return Contents(texels, is_top_down, is_grey=is_top_down and not header.is_ours)
 
 
 def _read_image(path: Path) -> Contents:
@@ -79,27 +78,21 @@ def _read_image(path: Path) -> Contents:
         image.orientation = orientation
         pixels = oiio.ImageBufAlgo.reorient(image).get_pixels(image.spec().format)
     if is_exr and spec.get_string_attribute("textureformat") == "CubeFace Environment":
-        return Contents(exr.cube_faces(_by_name(pixels, spec.channelnames)), is_picture=False)
+        return Contents(exr.cube_faces(_by_name(pixels, spec.channelnames)), is_top_down=False)
     if is_exr:
         corner = spec.x - spec.full_x, spec.y - spec.full_y
         pixels = exr.in_display_window(pixels, corner, (spec.full_width, spec.full_height))
-    if mark := read_field_mark(spec.get_string_attribute(FIELD_KEY)):
-        size, channels = mark
-        if unpacked := _as_field(pixels[..., :channels], size):
-            return unpacked
+    mark = read_field_mark(spec.get_string_attribute(FIELD_KEY))
+    # An editor may have changed the size and kept the mark, which then does not count.
+    if mark and pixels.shape[1::-1] == atlas_size(size := mark[0]):
+        texels = from_atlas(pixels, size) if len(size) == 3 else pixels
+        return Contents(texels[..., : mark[1]], is_top_down=False, is_grey=False)
     texels = _by_name(pixels, spec.channelnames)
-    return Contents(texels, is_picture=texels.ndim == 3)
-
-
-def _as_field(image: Texels, size: tuple[int, ...]) -> Contents | None:
-    """None if an editor has changed the size but kept the mark."""
-    if image.shape[1::-1] != atlas_size(size):
-        return None
-    texels = from_atlas(image, size) if len(size) == 3 else image
-    return Contents(texels, is_picture=False, is_grey=False)
+    return Contents(texels, is_top_down=texels.ndim == 3)
 
 
 def _by_name(pixels: Texels, names: tuple[str, ...]) -> Texels:
+    """Put an image's channels in the order of RGBA, going by their names."""
     if names in (("R", "G", "B"), ("R", "G", "B", "A")) or len(names) == 1:
         return pixels
     # A renderer's layers are called `beauty.R`. The first counts, unless some have no prefix.

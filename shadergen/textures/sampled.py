@@ -1,5 +1,6 @@
 """Make the texture for a sampler from a file or an array."""
 
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,33 +11,31 @@ from shadergen.run.draws import Texture
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.sizes import atlas_size, parse_size
-from shadergen.textures.panoramas import panorama_to_cube
 from shadergen.textures.readers import Contents, read_file
-from shadergen.textures.texels import Texels, from_atlas, mipmaps, to_floats, to_rgba
+from shadergen.textures.texels import Texels, from_atlas, interpolate, to_floats, to_rgba
 
 
 def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
-    """A picture for a sampler2D stands upright, with v = 0 below; all else is indexed by texel."""
+    """Load a sampler's texture. A top-down image for a sampler2D is flipped, so v = 0 is below."""
     what = f"{parameter.type} '{parameter.name}'"
     is_image = isinstance(source, Path) and source.suffix.lower() != ".npy"
-    texels, is_picture, is_grey = (
+    texels, is_top_down, is_grey = (
         read_file(source) if isinstance(source, Path) else Contents(np.asarray(source), False)
     )
     layered = parameter.type is not SAMPLER_2D
     texels = to_floats(texels) if is_image else texels
-    if is_picture and parameter.type is SAMPLER_CUBE and texels.shape[1] == 2 * texels.shape[0]:
-        texels = panorama_to_cube(texels)
+    if is_top_down and parameter.type is SAMPLER_CUBE and texels.shape[1] == 2 * texels.shape[0]:
+        texels = _panorama_to_cube(texels)
     elif is_image and texels.ndim == 3:
-        texels = _layers(texels, parameter, what) if layered else texels[:: -1 if is_picture else 1]
+        texels = (
+            _layers(texels, parameter, what) if layered else texels[:: -1 if is_top_down else 1]
+        )
     elif is_image and not layered:
         raise UsageError(f"{what} takes one image, not the {len(texels)} layers of {source}")
     if texels.ndim == 2 + layered:
         texels = texels[..., None]
-    if (
-        texels.ndim != 3 + layered
-        or not 1 <= texels.shape[-1] <= 4
-        or texels.dtype.kind not in "uf"
-    ):
+    has_shape = texels.ndim == 3 + layered and 1 <= texels.shape[-1] <= 4
+    if not has_shape or texels.dtype.kind not in "uf":
         form = "[layer, y, x, channel]" if layered else "[y, x, channel]"
         raise UsageError(f"{what} takes a float or unsigned {form} array, not {texels.shape}")
     texels = to_rgba(texels if is_image else to_floats(texels), spreads_grey=is_grey)
@@ -47,9 +46,17 @@ def load_texture(parameter: Parameter, source: Path | Texels) -> Texture:
     is_volume = layered and parameter.type is not SAMPLER_CUBE
     parse_size((width, height, depth)[: 2 + is_volume], 2 + is_volume)
     levels = [texels]
-    if parameter.sampling and parameter.sampling.filter == "mipmap":
-        levels += mipmaps(texels, (0, 1, 2) if is_volume else (1, 2))
+    axes = (0, 1, 2) if is_volume else (1, 2)
+    has_mipmaps = parameter.sampling and parameter.sampling.filter == "mipmap"
+    while has_mipmaps and any(levels[-1].shape[axis] > 1 for axis in axes):
+        levels.append(reduce(_halved, axes, levels[-1]))
     return Texture((width, height, depth), tuple(level.tobytes() for level in levels))
+
+
+def _halved(texels: Texels, axis: int) -> Texels:
+    """Halve an axis by sampling it linearly, as OpenGL does for the next mipmap level."""
+    old, new = texels.shape[axis], max(1, texels.shape[axis] // 2)
+    return interpolate(texels, (np.arange(new) + 0.5) * old / new - 0.5, axis)
 
 
 def _layers(image: Texels, parameter: Parameter, what: str) -> Texels:
@@ -64,3 +71,28 @@ def _layers(image: Texels, parameter: Parameter, what: str) -> Texels:
         atlas = "" if parameter.type is SAMPLER_CUBE else ", a baked volume"
         raise UsageError(f"{what} takes a strip of square images{atlas} or a .npy array")
     return from_atlas(image, (side, side, length // side))
+
+
+def _panorama_to_cube(panorama: Texels) -> Texels:
+    """Resample a top-down panorama to [face, y, x, rgba], as support/sphere.glsl.jinja lays out."""
+    height, width, _ = panorama.shape
+    side = min(height, limits.CUBE_SIDE)
+    s, t = np.meshgrid(*[(2 * np.arange(side, dtype=np.float32) + 1) / side - 1] * 2)
+    one = np.ones_like(s)
+    rays = (one, -t, -s), (-one, -t, s), (s, one, t), (s, -one, -t), (s, -t, one), (-s, -t, -one)
+
+    def face(x: Texels, y: Texels, z: Texels) -> Texels:
+        across, columns = np.modf(np.arctan2(x, -z) / (2 * np.pi) * width + width - 0.5)
+        down, rows = np.modf((np.arctan2(np.hypot(x, z), y) / np.pi * height - 0.5).clip(0))
+        column, row = columns.astype(int), rows.astype(int)
+        above, below = (
+            _mix(panorama[each, column % width], panorama[each, (column + 1) % width], across)
+            for each in (row, np.minimum(row + 1, height - 1))
+        )
+        return _mix(above, below, down)
+
+    return np.stack([face(*ray) for ray in rays])
+
+
+def _mix(first: Texels, second: Texels, share: Texels) -> Texels:
+    return np.asarray(first + (second - first) * share[..., None])

@@ -1,6 +1,5 @@
-"""Convert arrays of texels: between formats, between volumes and atlases, and to mipmaps."""
+"""Convert arrays of texels between formats and between volumes and atlases, and resample them."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -21,9 +20,9 @@ def to_floats(texels: Texels) -> NDArray[np.float32]:
 
 
 def to_format(texels: Texels, format_: str) -> Texels:
-    """Round as a GPU's store does, and reset the channels that the format lacks as its load does.
+    """Store texels in a format as a GPU would, but without compressing them.
 
-    In whole numbers NaN becomes 0. Nothing is compressed.
+    The channels that the format lacks are reset, and in whole numbers NaN becomes 0.
     """
     stored = FORMATS[format_]
     dtype, channels, one = np.dtype(stored.dtype), stored.channels, stored.one
@@ -40,7 +39,7 @@ def to_format(texels: Texels, format_: str) -> Texels:
 
 
 def to_rgba(texels: Texels, *, spreads_grey: bool) -> Texels:
-    """What is missing reads as it does from a GPU: 0, and 1 for alpha. One channel may be grey."""
+    """Add the missing channels as a GPU does: 0, and 1 for alpha. One channel may mean grey."""
     channels = texels.shape[-1]
     if channels == 4:
         return texels
@@ -51,8 +50,9 @@ def to_rgba(texels: Texels, *, spreads_grey: bool) -> Texels:
 
 
 def first_channels(texels: Texels, count: int) -> Texels:
-    """Contiguous. NumPy copies a pair as one number many times as fast as it copies two."""
+    """Return the first channels as a contiguous array."""
     if (count, texels.shape[-1], texels.strides[-1]) == (2, 4, texels.itemsize):
+        # NumPy copies a pair as one number many times as fast as it copies two.
         pairs = texels.view(f"u{2 * texels.itemsize}")[..., :1]
         return pairs.copy().view(texels.dtype)
     return np.ascontiguousarray(texels[..., :count])
@@ -77,19 +77,12 @@ def from_atlas(atlas: Texels, size: Size) -> Texels:
     return grid.reshape(-1, height, width, channels)[:depth]
 
 
-def mipmaps(texels: Texels, axes: tuple[int, ...]) -> Iterator[Texels]:
-    """The levels after the first, each sampled linearly from the one before, as OpenGL does."""
-    level = to_floats(texels)
-    while any(level.shape[axis] > 1 for axis in axes):
-        for axis in axes:
-            old = level.shape[axis]
-            new = max(1, old // 2)
-            centres = (np.arange(new) + 0.5) * old / new - 0.5
-            below = np.floor(centres).astype(int)
-            weight = (centres - below).reshape(-1, *(1,) * (level.ndim - axis - 1))
-            above = level.take(np.minimum(below + 1, old - 1), axis)
-            level = (level.take(below, axis) * (1 - weight) + above * weight).astype(np.float32)
-        yield level
+def interpolate(texels: Texels, places: NDArray[Any], axis: int) -> Texels:
+    """Sample linearly along an axis. Texel `n` is at place `n`, and the last one extends beyond."""
+    below = np.floor(places).astype(int)
+    weight = (places - below).reshape(-1, *(1,) * (texels.ndim - axis - 1))
+    above = texels.take(np.minimum(below + 1, texels.shape[axis] - 1), axis)
+    return np.asarray(texels.take(below, axis) * (1 - weight) + above * weight, np.float32)
 
 
 def srgb_to_linear(rgb: NDArray[np.float32]) -> NDArray[np.float32]:

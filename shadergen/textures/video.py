@@ -18,8 +18,8 @@ from shadergen.textures.marks import ANIMATION_MARK
 if TYPE_CHECKING:
     from shadergen.textures.texels import Texels
 
-# What every browser and player takes, with its colours stated so that none has to guess. Newer
-# releases of ffmpeg take those from the frames alone, and older ones from the options.
+# Every player takes this format. Its colour space is stated twice: newer releases of ffmpeg read
+# it only from the frames, and older ones from the options.
 _FILTERS = (
     "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,format=yuv420p,"
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
@@ -30,7 +30,7 @@ _ENCODING = f"""-vf {_FILTERS} -c:v libx264 -crf 16 -preset fast -colorspace bt7
 
 
 def require_ffmpeg() -> str:
-    """Returns its version."""
+    """Return the version of ffmpeg, or raise if it is missing or cannot write H.264."""
     about = FFMPEG.run("-version")
     if "--enable-libx264" not in about:
         raise MissingToolError("this ffmpeg lacks the H.264 encoder libx264")
@@ -38,7 +38,7 @@ def require_ffmpeg() -> str:
 
 
 def write_mp4(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> None:
-    """A video has no alpha, so the frames are shown over black."""
+    """Write an MP4. It has no alpha, so the frames are shown over black."""
     import numpy as np
 
     even = tuple(side + side % 2 for side in size)

@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -22,17 +23,18 @@ _TEXELS_AT_ONCE = 2**22
 
 
 def write_slabs(
-    path: Path, slabs: Iterable[Texels], layout: Layout, *, is_field: bool = False
+    path: Path, slabs: Iterable[Texels], layout: Layout, *, has_field_mark: bool = False
 ) -> Loss | None:
-    """The file's suffix picks the container. Only an atlas holds more than one slab in memory.
+    """Write a texture as its suffix says, slab by slab, and return any loss to compression.
 
-    The slabs have four channels of the format's type. A cube's are the rows of its faces.
+    A slab is some rows or slices, with four channels of the format's type; a cube's rows run
+    through its faces. Only an image is held in memory whole, and only it takes a field's mark.
     """
     suffix, format_ = path.suffix.lower(), FORMATS[layout.format]
     if suffix in _IMAGES:
         parts = [slab[..., : format_.channels] for slab in slabs]
         atlas = to_atlas(np.concatenate(parts) if parts[1:] else parts[0])
-        _IMAGES[suffix](path, atlas, field_mark(layout) if is_field else {})
+        _IMAGES[suffix](path, atlas, field_mark(layout) if has_field_mark else {})
         return None
     with path.open("w+b") as file:
         if suffix == ".npy":
@@ -60,9 +62,9 @@ def write_floats(file: BinaryIO, pieces: Iterable[Texels], shape: tuple[int, ...
 
 
 def _by_face(slabs: Iterable[Texels], layout: Layout) -> Iterator[tuple[int | None, Texels]]:
-    """Pieces that lie within one face, each with the number of the face that it begins, if any.
+    """Cut slabs into pieces within one face, and yield each with the face that it begins, if any.
 
-    In 2D, none ends inside a row of compressed blocks.
+    In 2D, no piece ends inside a row of compressed blocks.
     """
     length, done, face = layout.size[-1], 0, 0
     step = BLOCK if FORMATS[layout.format].block_bytes and len(layout.size) == 2 else 1
@@ -85,8 +87,8 @@ def _write_levels(file: BinaryIO, slabs: Iterable[Texels], layout: Layout, plan:
 
 
 def _write_blocks(file: BinaryIO, slabs: Iterable[Texels], layout: Layout, plan: Plan) -> Loss:
-    """The loss is that of the first level. The others are made from texels not yet compressed."""
-    losses = [Loss()]
+    """Write compressed levels, each made from uncompressed texels. Return the first one's loss."""
+    losses: list[Loss] = []
 
     def written(pieces: Iterable[tuple[int | None, Texels]], level: int) -> Iterator[Texels]:
         for face, piece in pieces:
@@ -94,20 +96,22 @@ def _write_blocks(file: BinaryIO, slabs: Iterable[Texels], layout: Layout, plan:
                 file.seek(plan.offsets[face][level])
             for blocks, loss in compress(piece, layout.format):
                 file.write(blocks)
-                losses[0] = losses[0] if level else losses[0].joined(loss)
+                if level == 0:
+                    losses.append(loss)
             yield piece
 
     first = written(_by_face(slabs, layout), 0)
-    if not layout.mipmaps:
-        _exhaust(first)
-        return losses[0]
-    plain = layout._replace(format=UNCOMPRESSED[layout.format])
-    with tempfile.TemporaryFile(dir=Path(file.name).parent) as spool:
-        spooled = CONTAINERS[".raw"](plain)
-        _write_levels(spool, first, plain, spooled)
-        for level in range(1, len(layout.level_sizes)):
-            _exhaust(written(_read_level(spool, plain, spooled, level), level))
-    return losses[0]
+    if layout.mipmaps:
+        plain = layout._replace(format=UNCOMPRESSED[layout.format])
+        with tempfile.TemporaryFile(dir=Path(file.name).parent) as spool:
+            spooled = CONTAINERS[".raw"](plain)
+            _write_levels(spool, first, plain, spooled)
+            for level in range(1, len(layout.level_sizes)):
+                deque(written(_read_level(spool, plain, spooled, level), level), maxlen=0)
+    else:
+        deque(first, maxlen=0)  # runs it to its end
+    largest, squares, values = zip(*losses, strict=True)
+    return Loss(max(largest), sum(squares), sum(values))
 
 
 def _read_level(
@@ -122,8 +126,3 @@ def _read_level(
             shape = (min(step, length - start), *sides[::-1], channels)
             piece = np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
             yield (None if start else face), piece
-
-
-def _exhaust(pieces: Iterable[Texels]) -> None:
-    for _ in pieces:
-        pass

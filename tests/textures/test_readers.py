@@ -158,7 +158,10 @@ def test_a_damaged_file_is_named(folder, suffix, share):
 
 def test_a_volume_is_no_image(folder):
     write_slabs(
-        folder / "v.png", [PIXELS.reshape(2, 4, 12, 4)], Layout((12, 4, 2), "rgba8"), is_field=True
+        folder / "v.png",
+        [PIXELS.reshape(2, 4, 12, 4)],
+        Layout((12, 4, 2), "rgba8"),
+        has_field_mark=True,
     )
     with pytest.raises(shadergen.UsageError, match="takes one image, not the 2 layers"):
         sampled("v.png")
