@@ -46,7 +46,7 @@ def _targets(config: pytest.Config, project: Project) -> list[str]:
 
 
 def _project_of(test: pytest.Item) -> Project:
-    from shadergen.project.finding import find_project
+    from shadergen.project.file import find_project
 
     return find_project(test.path.parent, test.config.getoption("shadergen_allow"))
 

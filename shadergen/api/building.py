@@ -10,7 +10,7 @@ from shadergen.compile.targets import TARGET_NAMES, target_names
 from shadergen.jobs.built_files import differs_only_by_tools, is_ours, orphans, read_built
 from shadergen.jobs.request import Options, Settings, make_request
 from shadergen.project.depfile import is_depfile_or_none, plan_depfile
-from shadergen.project.finding import find_project
+from shadergen.project.file import find_project
 from shadergen.project.model import Project
 from shadergen.project.outputs import not_ours, require_harmless, require_within
 from shadergen.support import reads

@@ -6,7 +6,7 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from shadergen.project.keys import PROJECT, to_schema
+from shadergen.project.keys import PROJECT
 from shadergen.project.model import FILE_NAME
 from shadergen.project.outputs import require_within
 from shadergen.support import templates
@@ -40,7 +40,7 @@ def init(folder: PathLike = ".") -> list[Path]:
 def schema() -> str:
     """The JSON Schema of shadergen.toml."""
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": FILE_NAME}
-    return json.dumps(head | to_schema(PROJECT), indent=2) + "\n"
+    return json.dumps(head | PROJECT, indent=2) + "\n"
 
 
 def _origin() -> str:

@@ -15,7 +15,7 @@ from shadergen.run.godot_wiring import script, wiring
 from shadergen.support.formats import FORMATS
 from shadergen.support.stages import SURFACE, stage_of
 
-# Godot's export of selected resources follows neither `#include` nor `extends`, so we use neither.
+# An export of selected resources misses `#include` and `extends`, so materials use neither.
 _GODOT = find_target("godot")
 _FLAT = replace(
     _GODOT, wrappers="drops/godot", samplers=replace(_GODOT.samplers, fields_top_down=True)

@@ -160,7 +160,7 @@ def _parameter(entry: Reflection, name: str, stored: str) -> tuple[_Property, st
     default = [str(n).lower() for n in entry["default"]]
     if entry.get("color") and all(0 <= n <= 1 for n in entry["default"]):
         value = f"Qt.rgba({', '.join([*default, '1'][:4])})"
-        # Given a colour itself, Qt would multiply it by its alpha or make it linear.
+        # Qt would premultiply a colour or make it linear, so the uniform gets a vector instead.
         channels = [f"{read}.{channel}" for channel in "rgba"[: len(default)]]
         return _Property("color", name, value, comment), _vector(channels)
     if entry["type"] == "bool":

@@ -24,6 +24,7 @@ def _with_decoding(target: Target) -> Target:
     return replace(target, samplers=replace(target.samplers, may_decode=True))
 
 
+_RUNTIME = ("three-common", "three-nodes", "three-passes", "webgl-floats")
 # three.js states the version and the precisions.
 _PRECISIONS = "".join(f"precision highp {each};\n" for each in ("float", "sampler3D"))
 _GLES = webgl.ENGINE.pictures
@@ -87,9 +88,7 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
     web.draft_all_but_pictures(engine, contents, draft, generator=lambda *_: None)
     for library in contents.libraries:
         _draft_library(library, draft)
-    web.draft_runtime(
-        draft, engine.name, "three-common", "three-nodes", "three-passes", "webgl-floats"
-    )
+    web.draft_runtime(draft, engine.name, *_RUNTIME)
     if contents.pictures:
         draft.render("shadergen-example.js", "three/example.js.jinja")
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from shadergen.golden.results import FAILED, Report, Result, write_junit
-from shadergen.project.finding import project_folder
+from shadergen.project.file import project_folder
 from shadergen.project.outputs import require_within
 from shadergen.support import templates
 from shadergen.support.errors import ShadergenError

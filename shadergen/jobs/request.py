@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from shadergen.project.finding import find_project
+from shadergen.project.file import find_project
 from shadergen.project.model import Project, Saved
 from shadergen.support import limits
 from shadergen.support.paths import PathLike

@@ -1,1 +1,4 @@
-"""The live preview in a browser."""
+"""Serve the live preview, whose page is in templates/pages/playground.
+
+Start with the routes in server.py. studio.py answers most of them, and textures.py the rest.
+"""

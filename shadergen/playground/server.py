@@ -1,4 +1,4 @@
-"""Serve the playground to this machine alone."""
+"""Serve the playground over HTTP, to this machine alone."""
 
 import asyncio
 import json
@@ -33,7 +33,7 @@ _SCRIPTS = {
     **{f"/playground/{path.name}": path for path in TEMPLATES.glob("pages/playground/*.js")},
     **{f"/{path.name}": path for path in TARGETS.glob("drops/web/*.js")},
 }
-# A browser opens six connections to a server, for all its tabs together.
+# Few requests may wait at once, since all of a browser's tabs share six connections to a server.
 _MOST_WAITING = 2
 _POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:"
 _HEADERS = {
@@ -79,13 +79,13 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
         return HTMLResponse(templates.render("pages/playground.html", targets=readable))
 
     async def script(request: HttpRequest) -> Response:
-        return Response(_SCRIPTS[request.url.path].read_bytes(), media_type="text/javascript")
-
-    async def host_inputs(_: HttpRequest) -> Response:
-        return Response(inputs_module(), media_type="text/javascript")
+        path = _SCRIPTS.get(request.url.path)
+        return Response(
+            path.read_bytes() if path else inputs_module(), media_type="text/javascript"
+        )
 
     async def changes(request: HttpRequest) -> Response:
-        """Answers once a file behind the token has changed, or with 202 to be asked again."""
+        """Wait until a file behind the token changes. A 202 tells the page to ask again."""
         stamps = studio.stamps.get(request.path_params["token"])
         if stamps is not None and not reads.changed(stamps) and waiting.locked():
             return Response(status_code=202)
@@ -100,7 +100,7 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
         return JSONResponse(studio.textures.progress.get(request.path_params["key"], 0))
 
     def cost(request: HttpRequest) -> Response:
-        """The GPUs' compilers run in processes of their own, so a reload need not wait for them."""
+        """Measure the shader outside the lock, so that a reload need not wait for that."""
         with compiler:
             shader = studio.shader_to_measure(_view(request))
         return JSONResponse({"costs": list(map(asdict, costs_of(shader, limits.RUN_SECONDS)))})
@@ -113,8 +113,7 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
 
     handlers: dict[str, _Handler] = {
         "/": page,
-        **dict.fromkeys(_SCRIPTS, script),
-        f"/{INPUTS_MODULE}": host_inputs,
+        **dict.fromkeys((*_SCRIPTS, f"/{INPUTS_MODULE}"), script),
         "/shader": working(lambda request: JSONResponse(studio.show(_view(request)))),
         "/code": working(lambda request: JSONResponse(studio.code(_view(request)))),
         "/settings": working(lambda request: JSONResponse(studio.settings(_view(request)))),

@@ -25,9 +25,8 @@ from shadergen.jobs.loading import load, require_entry
 from shadergen.jobs.request import Options, Request
 from shadergen.jobs.spelling import case_table, setting_flags
 from shadergen.lower.checkpoints import show_checkpoint
-from shadergen.playground.recent import Recent
-from shadergen.playground.textures import Textures
-from shadergen.project.finding import find_project
+from shadergen.playground.textures import Recent, Textures
+from shadergen.project.file import find_project
 from shadergen.project.model import Project
 from shadergen.project.settings import Declared, bind
 from shadergen.support import reads
@@ -72,7 +71,7 @@ class Studio:
         return {source_name(path): path for path in own} | builtins
 
     def show(self, view: View) -> Answer:
-        """A token in the answer stands for the files that it came from."""
+        """Describe a view for the page to draw, with a token to watch its source files by."""
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ShaderWarning)
             outcome, stamps = attempt(lambda: self._show(view))
@@ -98,7 +97,7 @@ class Studio:
         }
         try:
             require_entry(program)
-        except UsageError as error:  # its code can still be shown
+        except UsageError as error:  # a library cannot be drawn, but its code can be shown
             return answer | {"error": str(error)}
         given = self._given(program)
         if view.checkpoint in program.checkpoint_names:
@@ -110,7 +109,8 @@ class Studio:
         if item.surface:
             item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
         shader = item.shader(engine.pictures)
-        # GLSL splits no parameter into pieces, and a field's shader here is only its viewer.
+        # Parameters are listed from the source's own GLSL: WGSL may split them into pieces, and
+        # the shader that is drawn for a field is only its viewer.
         described = shader
         if program.content is FIELD or engine is not webgl.ENGINE:
             values = {n: v for n, v in given.items() if n not in _samplers(program)}
@@ -124,7 +124,7 @@ class Studio:
         return answer | {"shader": {"opaque": item.is_opaque and not item.surface, **fields}}
 
     def code(self, view: View) -> Answer:
-        """The text that `build` would write, with any values of the view as its defaults."""
+        """Return the text that `build` would write, with the view's values as its defaults."""
         project, program = self._open(view)
         defaults = bind(program, _tuned(program, view)).values
         shader = compile_program(program, as_built(view.target, project), defaults=defaults)
@@ -132,7 +132,7 @@ class Studio:
         return {"file": shader.file_name, "code": shader.code + passes}
 
     def settings(self, view: View) -> Answer:
-        """As flags for any command, and as a table for shadergen.toml."""
+        """Return the view's settings as command-line flags, and as a case for shadergen.toml."""
         project, program = self._open(view)
         options = {**self._request.options, **view.options}
         request = Request(
@@ -170,7 +170,7 @@ class Studio:
             raise UsageError(f"there is no source named '{view.source}'")
         chosen: dict[str, OptionValue] = {}
         program = self._load(path, project, chosen)
-        # One choice may bring further options to light.
+        # Choosing one option may make the template declare further ones.
         while fresh := {
             name: value
             for name, value in view.options.items()
@@ -191,7 +191,7 @@ def _samplers(program: Program) -> set[str]:
 
 
 def _tuned(program: Program, view: View) -> dict[str, object]:
-    """The view's values that still fit a parameter, as a user would write them."""
+    """Return those of the view's values that still fit a parameter, as a user would write them."""
     return {
         name: _as_written(parameter, numbers)
         for name, numbers in view.values.items()

@@ -6,7 +6,7 @@ import secrets
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from shadergen.drops import webgl
 from shadergen.drops.contents import Asset
@@ -15,7 +15,6 @@ from shadergen.jobs.execution import collect
 from shadergen.jobs.loading import load
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
-from shadergen.playground.recent import Recent
 from shadergen.support.contents import PICTURE
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import builtin_sources
@@ -23,17 +22,29 @@ from shadergen.textures.images import write_png
 
 _THUMBNAIL = (160, 90)
 _SECONDS_OF_PASSES = 3
+_REMEMBERED = 256
+_Value = TypeVar("_Value")
+
+
+class Recent(dict[str, _Value]):
+    """A dictionary that forgets its oldest entries, for what the page may ask about later."""
+
+    def put(self, key: str, value: _Value) -> None:
+        self.pop(key, None)
+        self[key] = value
+        if len(self) > _REMEMBERED:
+            del self[next(iter(self))]
 
 
 class Textures:
     def __init__(self) -> None:
         self._run = secrets.token_hex(8)
         self._assets: Recent[Asset] = Recent()
-        # The share of each that has been baked.
+        # How much of each texture has been baked, from 0 to 1.
         self.progress: Recent[float] = Recent()
 
     def offer(self, asset: Asset) -> dict[str, Any]:
-        """A texture keeps its address while it cannot have changed, so the browser can cache it."""
+        """Give a texture a URL. One that cannot have changed keeps it, so it stays cached."""
         field, identity = asset.field, secrets.token_hex(8)
         if field and field.program.path in builtin_sources().values() and not field.textures:
             code = field.shader(webgl.ENGINE.pictures).code
@@ -53,7 +64,7 @@ class Textures:
 
 @cache
 def thumbnail(name: str) -> bytes:
-    """A built-in as a small PNG; for a volume, its first slice."""
+    """Draw a built-in as a small PNG. Of a volume, it shows the first slice."""
     if name not in builtin_sources():
         raise UsageError(f"there is no built-in named '{name}'")
     program = load(builtin_sources()[name], Request())

@@ -1,1 +1,4 @@
-"""What shadergen.toml says: sources, cases and settings."""
+"""Read shadergen.toml, and check the sources, settings and outputs that a user names.
+
+Start with `Project` in model.py. file.py finds and reads the file, and keys.py lists its keys.
+"""

@@ -18,6 +18,7 @@ _AWKWARD = re.compile(r"""[%'"&?*<>^`;=|\\[\]\t\r\n]""")
 
 
 def is_depfile_or_none(path: Path) -> bool:
+    """True if the file is missing, empty, or starts as our depfiles do."""
     with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
         return bool(_RULE.fullmatch(file.readline(2**20)) or not path.stat().st_size)
     return True
@@ -26,7 +27,7 @@ def is_depfile_or_none(path: Path) -> bool:
 class Depfile(NamedTuple):
     path: Path
     text: str
-    # The links that stand in it for some inputs, and those inputs.
+    # Maps each link that the text names in place of an input to that input.
     links: dict[Path, str]
 
     def write(self) -> None:
@@ -38,14 +39,14 @@ class Depfile(NamedTuple):
 
 
 def plan_depfile(path: Path, outputs: Iterable[Path], inputs: Stamps) -> Depfile:
-    """Each input is a target too, so that Make carries on once it has been removed."""
+    """Compose a depfile. Each input is also a target, so Make carries on if it is removed."""
     names = sorted(
         {os.path.normpath(Path(name).absolute()) for name in inputs if Path(name).is_file()}
     )
     stand_ins = {
         name: Path(f"{path}.links", hashlib.sha256(os.fsencode(name)).hexdigest()[:16])
         for name in names
-        if _AWKWARD.search(name) and os.name != "nt"  # where a link takes a privilege
+        if _AWKWARD.search(name) and os.name != "nt"  # Windows restricts making links
     }
     read = [_escaped(str(stand_ins.get(name, name))) for name in names]
     written = [_escaped(str(output)) for output in outputs]

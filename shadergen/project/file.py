@@ -1,24 +1,40 @@
-"""Read `shadergen.toml`."""
+"""Find the nearest shadergen.toml, and read it."""
 
 import os
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shadergen.project.keys import BUDGET, PROJECT, VERSION, require_kind
-from shadergen.project.model import Bake, Case, Drop, Project, Wrapper
+from shadergen.project.keys import BUDGETS, PROJECT, VERSION, require_kind
+from shadergen.project.model import FILE_NAME, Bake, Case, Drop, Project, Wrapper
 from shadergen.support import reads
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.paths import PathLike, display, in_order, real_path, source_name
 
 
+def project_folder(start: Path | None = None) -> Path | None:
+    """Return the nearest folder with a shadergen.toml, from `start` or the current one upward."""
+    start = start or Path.cwd()
+    for folder in (start, *start.parents):
+        reads.note(folder / FILE_NAME)
+        if os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
+            return folder
+    return None
+
+
+def find_project(start: Path | None = None, granted: Sequence[PathLike] = ()) -> Project:
+    folder = project_folder(start)
+    return read_project(folder / FILE_NAME, granted) if folder else Project()
+
+
 def read_project(path: Path, granted: Sequence[PathLike] = ()) -> Project:
-    """It may read in its git repository, or else its own folder, and in the `granted` folders."""
+    """Read a project. Its reach is `granted` and its git repository, or else its own folder."""
+    import tomllib
+
     root = real_path(path.parent)
     repository = next((f for f in (root, *root.parents) if os.path.lexists(f / ".git")), root)
     reach = (repository, path.parent, *(Path(folder).absolute() for folder in granted))
@@ -30,35 +46,44 @@ def read_project(path: Path, granted: Sequence[PathLike] = ()) -> Project:
 
 
 def _project(table: dict[str, Any], home: Project) -> Project:
-    """`home` has only the root and the reach."""
-    root = home.folder
+    """Fill in a project from the file's table. So far, `home` has only its root and reach."""
     if table.get("version", VERSION) != VERSION:
         raise UsageError(f"this is version {table['version']}; upgrade shadergen to read it")
     by_source = table["only"] if isinstance(table.get("only"), dict) else None
     require_kind(table, PROJECT, "the project")
     cases = tuple(case for each in table.get("case", ()) for case in _cases(each, home))
-    listed = _sources(table, home)
-    sources = tuple(dict.fromkeys([*listed, *(case.source for case in cases)]))
+    given = _with_paths(table, home)
+    sources = tuple(dict.fromkeys([*given.get("sources", ()), *(case.source for case in cases)]))
     for name in (name for name in by_source or () if name not in map(source_name, sources)):
         raise unknown("source in [only]:", name, map(source_name, sources))
-    return Project(
-        root,
-        sources,
-        tuple(home.require_readable(root / folder) for folder in table.get("include", ())),
-        tuple(table.get("targets", ())),
-        _inside(root, table["output"]) if "output" in table else None,
-        cases,
-        tuple(_bake(bake, home) for bake in table.get("bake", ())),
-        tuple(_drop(drop, home) for drop in table.get("drop", ())),
-        {target: _wrapper(each, home) for target, each in table.get("frames", {}).items()},
-        table.get("only", ()) if by_source is None else (),
-        by_source or {},
-        home.reach,
+    return replace(
+        home,
+        sources=sources,
+        include=tuple(home.require_readable(home.folder / f) for f in table.get("include", ())),
+        targets=tuple(table.get("targets", ())),
+        output=given.get("output"),
+        cases=cases,
+        bakes=tuple(Bake(**_with_paths(each, home)) for each in table.get("bake", ())),
+        drops=tuple(Drop(**_with_paths(each, home)) for each in table.get("drop", ())),
+        wrappers={target: _wrapper(each, home) for target, each in table.get("frames", {}).items()},
+        only=table.get("only", ()) if by_source is None else (),
+        only_by_source=by_source or {},
     )
 
 
-def _sources(table: dict[str, Any], home: Project) -> tuple[Path, ...]:
-    return tuple(path for pattern in table.get("sources", ()) for path in _matches(pattern, home))
+def _with_paths(table: dict[str, Any], home: Project) -> dict[str, Any]:
+    """Return a copy of the table in which the names of sources and outputs are checked paths."""
+    found = dict(table)
+    if "source" in table:
+        found["source"] = home.find_source(table["source"])
+    if "sources" in table:
+        found["sources"] = tuple(path for each in table["sources"] for path in _matches(each, home))
+    if "output" in table:
+        found["output"] = home.folder / table["output"]
+        # A downloaded project must not be able to overwrite files elsewhere.
+        if not is_within(found["output"], [home.folder]):
+            raise UsageError(f"the output '{table['output']}' is outside the project")
+    return found
 
 
 def _matches(pattern: str, home: Project) -> list[Path]:
@@ -77,7 +102,7 @@ def _matches(pattern: str, home: Project) -> list[Path]:
 
 
 def _note_folders(folder: Path, patterns: Sequence[str]) -> None:
-    """A new file or folder changes the one that it is in, which is how a watcher learns of it."""
+    """Record the folders that a pattern searches, so that a watcher notices new files there."""
     if patterns and not re.search(r"[*?[]", patterns[0]):
         _note_folders(folder / patterns[0], patterns[1:])
         return
@@ -87,7 +112,7 @@ def _note_folders(folder: Path, patterns: Sequence[str]) -> None:
 
 
 def _cases(table: dict[str, Any], home: Project) -> list[Case]:
-    """One for each of its times."""
+    """Read a `[[case]]`, which stands for one case at each of its times."""
     source = home.find_source(table["source"])
     if "name" in table and not _is_file_name(table["name"]):
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
@@ -96,7 +121,7 @@ def _cases(table: dict[str, Any], home: Project) -> list[Case]:
     if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
     if "budget" in table and min(case.budget.values(), default=-1) < 0:
-        raise UsageError(f"a 'budget' limits {', '.join(BUDGET.keys)}, each to 0 or more")
+        raise UsageError(f"a 'budget' limits {', '.join(BUDGETS)}, each to 0 or more")
     if not isinstance(times := table.get("time"), list):
         return [case]
     if not times or len(set(times)) < len(times):
@@ -105,22 +130,9 @@ def _cases(table: dict[str, Any], home: Project) -> list[Case]:
 
 
 def _is_file_name(name: str) -> bool:
-    """Many scripts write with combining marks and joiners, which are no letters to `re`."""
+    """True if it is safe as a file name. Combining marks and joiners count as letters."""
     letters = (c for c in name if unicodedata.category(c)[0] != "M" and c not in "\u200c\u200d")
     return bool(re.fullmatch(r"\w[\w .+-]*", "".join(letters)))
-
-
-def _bake(table: dict[str, Any], home: Project) -> Bake:
-    paths = {
-        "source": home.find_source(table["source"]),
-        "output": _inside(home.folder, table["output"]),
-    }
-    return Bake(**{**table, **paths})
-
-
-def _drop(table: dict[str, Any], home: Project) -> Drop:
-    paths = {"sources": _sources(table, home), "output": _inside(home.folder, table["output"])}
-    return Drop(**{**table, **paths})
 
 
 def _wrapper(setting: str | dict[str, Any], home: Project) -> Wrapper:
@@ -128,11 +140,3 @@ def _wrapper(setting: str | dict[str, Any], home: Project) -> Wrapper:
     return Wrapper(
         home.require_readable(home.folder / table["template"]), table.get("standalone", True)
     )
-
-
-def _inside(root: Path, name: str) -> Path:
-    """A downloaded project must not be able to overwrite files elsewhere."""
-    path = root / name
-    if not is_within(path, [root]):
-        raise UsageError(f"the output '{name}' is outside the project")
-    return path

@@ -1,4 +1,4 @@
-"""What `shadergen.toml` says."""
+"""A project, as shadergen.toml describes it."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,6 @@ from shadergen.support.paths import TEMPLATES, PathLike, display, real_path, sou
 FILE_NAME = "shadergen.toml"
 # Each is a module of shadergen.drops, which imports the compiler and so is loaded only on use.
 ENGINE_NAMES = ("godot", "webgl", "webgpu", "three", "qt", "unity", "unreal")
-DEFAULT_TOLERANCE = 2 / 255
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,12 +33,12 @@ class Case(Saved):
     name: str
     source: Path
     time: float | None = None
-    tolerance: float = DEFAULT_TOLERANCE
+    tolerance: float = 2 / 255
     # The share of pixels that may be further off than the tolerance.
     outliers: float = 0.0
     # The most instructions, registers or spills that any GPU's compiler may make of it.
     budget: Mapping[str, int] = field(default_factory=dict)
-    # The map of a material that it holds, in place of the swatch.
+    # For a material: the map that the golden holds, in place of the swatch.
     map: str | None = None
 
 
@@ -72,7 +71,7 @@ class Wrapper:
     """The user's own wrapper for a target, from the table `[frames]`."""
 
     template: Path
-    # If not, only their engine can compile its output, and our runners use ours.
+    # False if only the user's engine can compile the output; tests then use our own wrapper.
     standalone: bool = True
 
 
@@ -99,9 +98,9 @@ class Project:
         return self.root or Path.cwd()
 
     def require_readable(self, path: Path) -> Path:
-        """For what shadergen.toml names. A downloaded one must not copy from files elsewhere."""
+        """Refuse a path out of reach, so that a downloaded project cannot copy private files."""
         roots = (TEMPLATES, *self.reach)
-        # A source's folder is where its includes are read, so that has to be inside as well.
+        # A source's includes are read from its folder, so that folder must be in reach too.
         if self.root and not (
             is_within(path, roots) and (not os.path.isfile(path) or is_within(path.parent, roots))  # noqa: PTH113
         ):
@@ -112,7 +111,7 @@ class Project:
         return path
 
     def find_source(self, name: PathLike) -> Path:
-        """A source that shadergen.toml names."""
+        """Find a source that shadergen.toml names, which must be within the project's reach."""
         self.require_readable(Path(os.path.normpath(self.folder / name)))
         return find_source(name, self.folder)
 
@@ -125,7 +124,7 @@ class Project:
         return wrapper.template if wrapper and wrapper.standalone else None
 
     def choose_sources(self, named: Iterable[PathLike]) -> list[Path]:
-        """The named sources, or else the project's. Their names must differ."""
+        """Return the named sources, or else the project's. No two may have the same name."""
         paths = [find_source(name, Path.cwd()) for name in named] or list(self.sources)
         if not paths:
             where = f"{FILE_NAME} lists none" if self.root else f"there is no {FILE_NAME}"

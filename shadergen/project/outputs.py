@@ -10,7 +10,7 @@ from shadergen.support.reads import Stamps, stamp
 
 
 def require_within(folder: Path, output: Path) -> None:
-    """What seems to lie in the folder must not be a link that leads out of it."""
+    """Refuse an output that seems to lie in the folder, but that a link leads out of it."""
     seems_inside = Path(os.path.abspath(output)).is_relative_to(os.path.abspath(folder))  # noqa: PTH100
     if seems_inside and not real_path(output).is_relative_to(real_path(folder)):
         raise UsageError(
@@ -20,7 +20,7 @@ def require_within(folder: Path, output: Path) -> None:
 
 
 def require_harmless(output: Path, project: Project, inputs: Stamps) -> None:
-    """Outside a project, the links in a path that the user has typed are their own affair."""
+    """Refuse to overwrite an input, or to follow a link out of the project if there is one."""
     if project.root:
         require_within(project.root, output)
     if (present := stamp(output)) and present in inputs.values() and output.is_file():

@@ -14,25 +14,25 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.types import Scalar, Value
 from shadergen.project.model import Project
-from shadergen.project.sources import find_source
 from shadergen.run.draws import Texture
 from shadergen.support.errors import UsageError, unknown, warn
 from shadergen.support.paths import builtin_sources
 
 _HEX_COLOR = re.compile(r"#((?:[0-9a-fA-F]{2}){3,4}|[0-9a-fA-F]{3,4})")
+_NOUNS = {"float": "number", "bool": "true or false value", "int": "whole number"}
 _WORDS = {"true": 1, "on": 1, "false": 0, "off": 0}
 
 
 class Bound(NamedTuple):
     values: dict[str, Value]
     textures: dict[str, Texture]
-    # Samplers that are set to a field, which has yet to be baked.
+    # The samplers that are set to a field, which has yet to be baked.
     fields: dict[str, Path]
 
 
 @dataclass
 class Declared:
-    """What some programs can be given. A setting has to fit only one of them."""
+    """The options and parameters of several programs. A setting has to fit only one of them."""
 
     options: set[str] = field(default_factory=set)
     parameters: dict[str, Parameter] = field(default_factory=dict)
@@ -61,20 +61,19 @@ class Declared:
 
 
 def bind(program: Program, settings: Mapping[str, Any], saved_in: Project | None = None) -> Bound:
-    """The paths of a project's own settings start from its folder, and stay within its reach."""
-    bound, folder = Bound({}, {}, {}), saved_in.folder if saved_in else Path()
-    readable = (saved_in or Project()).require_readable
+    """Read settings for a program. If they are `saved_in` a project, paths are that project's."""
+    bound, project = Bound({}, {}, {}), saved_in or Project()
     for name, setting in settings.items():
         parameter = program.parameters.get(name)
         if parameter and parameter.sampling and _names_a_source(setting):
-            bound.fields[name] = (
-                saved_in.find_source(setting) if saved_in else find_source(setting, folder)
-            )
+            bound.fields[name] = project.find_source(setting)
         elif parameter and parameter.sampling:
             from shadergen.textures.sampled import load_texture
 
             is_path = isinstance(setting, str | os.PathLike)
-            given = readable(folder / setting) if is_path else setting
+            given = (
+                project.require_readable((project.root or Path()) / setting) if is_path else setting
+            )
             bound.textures[name] = load_texture(parameter, given)
         elif parameter and not parameter.role:
             bound.values[name] = _value(parameter, setting)
@@ -103,16 +102,11 @@ def _value(parameter: Parameter, setting: Any) -> Value:
     if len(given) == 1 and type_.kind == "vector":
         given *= type_.size
     if len(given) != type_.size or not all(_fits(number, base.scalar) for number in given):
-        kind = {"float": "number", "bool": "true or false value", "int": "whole number"}
-        what = kind.get(base.scalar, "whole number from 0")
-        wanted = (
-            f"a {what}"
-            if type_.size == 1
-            else f"{type_.size} comma-separated values, each a {what}"
-        )
+        what = _NOUNS.get(base.scalar, "whole number from 0")
+        several = f"{type_.size} comma-separated values, each " * (type_.size > 1)
         color = ", or a colour such as #3873d1" if type_.name in ("vec3", "vec4") else ""
         raise UsageError(
-            f"parameter '{name}' is {type_} and takes {wanted}{color}, not '{setting}'"
+            f"parameter '{name}' is {type_} and takes {several}a {what}{color}, not '{setting}'"
         )
     for bounds in filter(None, (parameter.limit, parameter.range)):
         if not all(bounds.low <= number <= bounds.high for number in given):

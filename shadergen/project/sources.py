@@ -9,7 +9,7 @@ from shadergen.support.paths import PathLike, as_stored, builtin_sources
 
 
 def find_source(name: PathLike, folder: Path) -> Path:
-    """A file, or else a built-in."""
+    """Return the file of that name in the folder, or else the built-in of that name."""
     path = Path(os.path.normpath(folder / name))
     reads.note(path)
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it never raises

@@ -54,7 +54,7 @@ def test_the_help_names_every_engine(command):
 def test_a_project_with_a_drop_loads_without_the_compiler(write):
     write("shadergen.toml", '[[drop]]\nengine = "three"\noutput = "web"')
     script = (
-        "import sys, shadergen.cli.main; from shadergen.project.finding import find_project;"
+        "import sys, shadergen.cli.main; from shadergen.project.file import find_project;"
         "assert find_project().drops; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
