@@ -144,8 +144,8 @@ export async function gatherTextures(shader, options, load, generate) {
   return Object.fromEntries(await Promise.all(gathered));
 }
 
-/** The reflection data of a picture's passes, and then its own. */
-export const stagesOf = (reflection) => [...(reflection.passes ?? []), reflection];
+/** The reflection data of each program that a picture runs: its passes, and then itself. */
+export const programsOf = (reflection) => [...(reflection.passes ?? []), reflection];
 
 export function sizesOf(textures) {
   return Object.fromEntries(Object.entries(textures).map(([name, { size }]) => [name, size]));

@@ -78,7 +78,7 @@ export class Keyboard {
 }
 
 /** The parameters of the samplers that read the keyboard. */
-export function keyboardsOf(stages) {
-  const entries = stages.flatMap((stage) => stage.textures.filter((entry) => entry.follows === "keyboard"));
+export function keyboardsOf(programs) {
+  const entries = programs.flatMap((program) => program.textures.filter((entry) => entry.follows === "keyboard"));
   return [...new Set(entries.map((entry) => entry.parameter))];
 }

@@ -12,7 +12,7 @@ export function createPasses(feed, part) {
   const { passes } = feed.reflection;
   const triangle = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(new Float32Array(9), 3));
   const camera = new THREE.Camera();
-  const stages = passes.map((reflection, n) => {
+  const programs = passes.map((reflection, n) => {
     const { uniforms, refresh } = uniformsOf(feed, reflection);
     const shaders = { vertexShader: withoutVersion(reflection.vertex_shader), fragmentShader: part.passes[n] };
     const material = new THREE.RawShaderMaterial({ ...shaders, glslVersion: THREE.GLSL3, uniforms, blending: THREE.NoBlending });
@@ -75,7 +75,7 @@ export function createPasses(feed, part) {
       targets = passes.map((pass) => [0, 1].map(() => createTarget(pass, pass.extent ?? size)));
     },
     step(frame) {
-      stages.forEach(({ reflection, uniforms, refresh, mesh }, n) => {
+      programs.forEach(({ reflection, uniforms, refresh, mesh }, n) => {
         refresh(timeOf(frame));
         connect(reflection, uniforms, frame);
         clear(targets[n][frame % 2]);
@@ -113,7 +113,7 @@ export function createPasses(feed, part) {
       listeners.abort();
       release();
       triangle.dispose();
-      for (const { mesh } of stages) mesh.material.dispose();
+      for (const { mesh } of programs) mesh.material.dispose();
     },
   };
 }

@@ -40,8 +40,8 @@ async function createRenderer(gl, shader, options) {
     return suitSampling(gl, shader, entry, format);
   };
   const texts = textsFor(shader, filtersFloats(gl));
-  const picture = createStage(gl, shader.reflection, texts.code, textureOf, samplingOf);
-  const passes = described.map((pass, n) => createStage(gl, pass, texts.passes[n], textureOf, samplingOf));
+  const picture = createProgram(gl, shader.reflection, texts.code, textureOf, samplingOf);
+  const passes = described.map((pass, n) => createProgram(gl, pass, texts.passes[n], textureOf, samplingOf));
   return {
     lost,
     sizes: sizesOf(inputs),
@@ -148,7 +148,7 @@ export async function generate(gl, asset, options = {}) {
   if (format.endsWith("32f") && mipmaps) need(gl, "OES_texture_float_linear");
   const inputs = await gather(gl, shader, { generate: true });
   const samplingOf = (entry) => suitSampling(gl, shader, entry, inputs[entry.parameter].format);
-  const pass = createStage(gl, shader.reflection, shader.code, (entry) => inputs[entry.parameter].texture, samplingOf);
+  const pass = createProgram(gl, shader.reflection, shader.code, (entry) => inputs[entry.parameter].texture, samplingOf);
   const levels = mipmaps ? levelsOf(size) : 1;
   const [texture, target] = allocate(gl, format, size, 1, levels);
   gl.bindTexture(target, null);
@@ -208,7 +208,7 @@ function release(gl, textures) {
 }
 
 /** `textureOf` takes a sampler's reflection entry and the frame, and `samplingOf` the entry. */
-function createStage(gl, reflection, code, textureOf, samplingOf) {
+function createProgram(gl, reflection, code, textureOf, samplingOf) {
   const program = link(gl, reflection.vertex_shader, code);
   const names = [...reflection.uniforms, ...reflection.textures].map((entry) => entry.name);
   const locations = new Map(names.map((name) => [name, gl.getUniformLocation(program, name)]));

@@ -51,12 +51,12 @@ async function createRenderer(canvas, shader, options) {
     entry.pass ? FORMATS[described.find(({ name }) => name === entry.pass).format] : inputs[entry.parameter].texture.format;
   const textureOf = (entry, frame) => (entry.pass ? targets.read(entry, frame) : inputs[entry.parameter].texture);
   const prepare = async (reflection, code, target) => {
-    const stage = createStage(device, shader, reflection, code, formatOf, []);
-    const { layout, module } = stage;
+    const program = createProgram(device, shader, reflection, code, formatOf, []);
+    const { layout, module } = program;
     const pipeline = await device.createRenderPipelineAsync({ layout, vertex: { module }, fragment: { module, targets: [target] } });
     const draw = (encoder, view, values, frame) =>
-      fill(encoder, pipeline, stage.bind(values, (entry) => textureOf(entry, frame)), view);
-    return { ...stage, draw };
+      fill(encoder, pipeline, program.bind(values, (entry) => textureOf(entry, frame)), view);
+    return { ...program, draw };
   };
   // The page wants colour multiplied by alpha.
   const blend = shader.opaque ? undefined : { color: { srcFactor: "src-alpha" }, alpha: {} };
@@ -153,16 +153,16 @@ export async function generate(device, asset, options = {}) {
   const output = [reflection.output.binding, { storageTexture }, () => texture.createView()];
   const inputs = await gather(device, asset.shader, { generate: true });
   const textureOf = (entry) => inputs[entry.parameter].texture;
-  const stage = createStage(device, asset.shader, reflection, asset.shader.code, (entry) => textureOf(entry).format, [output]);
-  const pipeline = await device.createComputePipelineAsync({ layout: stage.layout, compute: { module: stage.module } });
+  const program = createProgram(device, asset.shader, reflection, asset.shader.code, (entry) => textureOf(entry).format, [output]);
+  const pipeline = await device.createComputePipelineAsync({ layout: program.layout, compute: { module: program.module } });
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginComputePass();
   pass.setPipeline(pipeline);
-  pass.setBindGroup(0, stage.bind(uniforms.at({ size, sizes: sizesOf(inputs) }), textureOf));
+  pass.setBindGroup(0, program.bind(uniforms.at({ size, sizes: sizesOf(inputs) }), textureOf));
   pass.dispatchWorkgroups(...size.map((side, axis) => Math.ceil(side / reflection.texels_per_workgroup[axis])));
   pass.end();
   device.queue.submit([encoder.finish()]);
-  stage.dispose();
+  program.dispose();
   release(inputs);
   return texture;
 }
@@ -186,7 +186,7 @@ function release(textures) {
 }
 
 /** A module and its layout. Each binding is its number, its layout and what finds its resource. */
-function createStage(device, shader, reflection, code, formatOf, bindings) {
+function createProgram(device, shader, reflection, code, formatOf, bindings) {
   const { binding, size } = reflection.uniform_buffer;
   const buffer = device.createBuffer({ size, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
   bindings.push([binding, { buffer: {} }, () => ({ buffer })]);
