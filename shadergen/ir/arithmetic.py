@@ -165,7 +165,7 @@ def inverse(m: Value) -> list[Scalar]:
 
 
 def packing(code: str) -> tuple[Callable[[Value], int], Callable[[Value], Sequence[Scalar]]]:
-    """The functions that pack two floats into a word and unpack them, by `struct`'s code for one."""
+    """Return functions that pack two floats into a word and unpack them. `code` is `struct`'s."""
     low, scale = {"H": (0.0, 65535), "h": (-1.0, 32767)}.get(code, (-math.inf, 1))
 
     def stored(x: float) -> float:

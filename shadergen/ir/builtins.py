@@ -183,7 +183,7 @@ def _textures() -> Iterator[Row]:
                     yield Row(f"texture{projection}{level}{suffix}", signature, spellings=spellings)
 
 
-# Only transforms call these, for CPU twins: take a scalar from the host, give it one, round to 32 bits.
+# Only CPU twins call these: take a scalar from the host, give it one, and round to 32 bits.
 FROM_HOST, TO_HOST, SINGLE = "fromHost", "toHost", "single"
 _PAIR = "T T T; vT vT S"
 _STEP_SLOPE = "smoothstepSlope(x, y, z)"

@@ -97,7 +97,7 @@ class Abilities(NamedTuple):
     # The jumps that may stand inside a case, and not only at its end.
     inner_jumps: tuple[str, ...] = ("break", "continue", "return")
 
-    # CPU twins. Whether a host can call a function with no facade; by default, if it has only scalars.
+    # CPU twins. Whether an export needs no facade; by default, if it has only scalars.
     is_plain_export: Callable[[Callee], bool] | None = None
     signed_wraps: bool = False
     # Whether it makes a float of its bits at no cost, and whether `?:` risks a mispredicted branch.

@@ -104,7 +104,7 @@ class Helpers:
         return _formula(text, types, result)
 
     def fallback(self, call: tree.Builtin, *, is_pure: bool = False) -> Expr:
-        """The call's fallback. Unless `is_pure`, its operands are still evaluated once, in order."""
+        """Expand a call's fallback. Unless `is_pure`, each operand is evaluated once, in order."""
         types = tuple(operand.type for operand in call.operands)
         formula = self.formula(row_of(call).fallback, types, call.type)
         placed = rewrite(formula.expression, lambda node: replace(node, span=call.span))

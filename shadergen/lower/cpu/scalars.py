@@ -165,6 +165,6 @@ class _Splitter:
 
 
 def export_field(module: Module, field: Callee) -> Module:
-    """Let game code call a field at any point, unless it needs globals that only the entry sets up."""
+    """Let game code call a field at any point, unless it needs globals that the entry sets up."""
     is_unchanged = field in module.by_callee
     return replace(module, roots=(*module.roots, field)) if is_unchanged else module

@@ -1,4 +1,4 @@
-"""Bake a field 4x4 or 4x4x4 texels at a time, through the block functions of the noise that it calls.
+"""Bake a field 4x4 or 4x4x4 texels at a time, through its noises' block functions.
 
 A call is hoisted when its position is `uvw`, scaled and shifted, and its other arguments are
 uniform. The functions on the way to it take its result as a parameter, and equal calls merge:
@@ -268,7 +268,7 @@ class _Hoister:
 def _remainder(
     function: Function, body: Block, samples: Mapping[Hashable, Variable], keeps_all: bool
 ) -> Function:
-    """The copy that has this body, and takes the samples after the parameters that it still needs."""
+    """Make a copy with this body, which takes the samples after the parameters that it needs."""
     body, live = without_dead_stores(body)
     kept = (p for p in function.parameters if keeps_all or p in live or p.storage != "in")
     words = ("sample",) if len(samples) == 1 else (str(len(samples)), "samples")

@@ -188,7 +188,7 @@ def _outer_leaves(writer: BodyWriter) -> list[Leaf]:
 def _copied(
     function: Function, ending: str, extra: dict[Variable, Variable], body: Block
 ) -> Function:
-    """A copy with variables of its own. `extra` turns some of the body's into further parameters."""
+    """Make a copy with variables of its own. `extra` turns some into further parameters."""
     parameters = {parameter: replace(parameter) for parameter in function.parameters} | extra
     body = clone(rewrite_block(body, renaming(parameters)))
     blank = Function(function.callee, (), (), iterations=function.iterations)

@@ -1,4 +1,4 @@
-"""The derivatives of operators. Those of built-in functions are in the table of `ir/builtins.py`."""
+"""The derivatives of operators. Those of built-in functions are in `ir/builtins.py`."""
 
 from shadergen.ir import tree
 from shadergen.ir.builtins import DERIVATIVE, FLATTENING, has_trait, row_of

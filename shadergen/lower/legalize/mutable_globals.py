@@ -117,5 +117,5 @@ def thread_globals(module: Module, can: Abilities) -> Module:
 
 
 def start_globals_afresh(module: Module) -> Module:
-    """Start a shader's globals afresh for each pixel. A library's keep their values between calls."""
+    """Start a shader's globals afresh for each pixel. A library's last from call to call."""
     return module if module.is_library else thread_globals(module, Abilities())
