@@ -1,11 +1,16 @@
-"""Tell the noise library's functions from the user's."""
+"""Tell the noise library's code from the user's."""
 
 from shadergen.ir.tree import Function
 from shadergen.support.paths import TEMPLATES
+from shadergen.support.spans import Span
+
+_FOLDER = (TEMPLATES / "noise").parts
+
+
+def is_in_noise_library(span: Span) -> bool:
+    return span.file.path.parts[: len(_FOLDER)] == _FOLDER
 
 
 def is_library_noise(function: Function) -> bool:
-    """Such a function meets only finite numbers, and its shape is not the user's concern."""
-    return not function.is_facade and function.callee.span.file.path.is_relative_to(
-        TEMPLATES / "noise"
-    )
+    """True for the library's functions, which meet only finite numbers and may be reshaped."""
+    return not function.is_facade and is_in_noise_library(function.callee.span)

@@ -17,7 +17,8 @@ from shadergen.lower.cpu.allocations import keep_arrays, unbox_calls
 from shadergen.lower.cpu.final_returns import add_final_returns
 from shadergen.lower.cpu.gpu_features import lower_scalar_builtins, refuse_gpu_features
 from shadergen.lower.cpu.integers import clamp_indices, wrap_integers
-from shadergen.lower.cpu.noise_tuning import avoid_branches
+from shadergen.lower.cpu.local_names import name_temporaries
+from shadergen.lower.cpu.noise_tuning import tune_noise
 from shadergen.lower.cpu.returned_outputs import return_outputs
 from shadergen.lower.cpu.scalars import export_field, split_into_scalars
 from shadergen.lower.cpu.single_precision import round_to_single
@@ -77,9 +78,8 @@ from shadergen.lower.legalize.uniform_storage import store_as
 from shadergen.lower.legalize.zeroes import zero_unset_variables
 from shadergen.lower.simplify.constant_globals import promote_unwritten
 from shadergen.lower.simplify.prune import prune
-from shadergen.lower.simplify.rules import convert_fractions
 from shadergen.lower.simplify.specialising import specialise_library
-from shadergen.lower.simplify.temporaries import number_namesakes, tidy_temporaries
+from shadergen.lower.simplify.temporaries import tidy_temporaries
 from shadergen.support.formats import Format
 from shadergen.support.sizes import Size
 from shadergen.support.stages import Stage
@@ -113,6 +113,8 @@ def shared_transforms(
         (True, prune),
         (not program.can_run, require_constant_globals),
         (not program.can_run, prune),
+        # Gradients, also those of a material's entry, are written for the library as it stands.
+        (True, specialise_library),
         # Colours are decoded field by field, so structs are split first.
         (True, split_structs),
         (program.can_run and program.output.is_linear, decode_colors),
@@ -225,15 +227,12 @@ def _cpu_rows(program: Program, can: Abilities) -> Iterable[tuple[object, Transf
         (True, partial(split_into_scalars, can=can)),
         (True, partial(lower_scalar_builtins, language=can.language)),
         (True, prune),
-        (True, specialise_library),
-        # It finds its patterns only in the library's code once that has been inlined.
-        (not can.casts_bits, convert_fractions),
+        (True, partial(specialise_library, for_cpu=True)),
+        # Its patterns show only once the library's helpers have been inlined.
+        (True, partial(tune_noise, can=can)),
         (True, tidy_flow),
-        (True, tidy_temporaries),
         (True, partial(wrap_integers, signed_wraps=can.signed_wraps)),
         (True, prune),
-        (True, number_namesakes),
-        (can.mispredicts, avoid_branches),
         (
             not can.single_arithmetic,
             partial(round_to_single, takes_doubles=not can.single_arguments),
@@ -241,4 +240,6 @@ def _cpu_rows(program: Program, can: Abilities) -> Iterable[tuple[object, Transf
         (not can.switches, switches_to_ifs),
         (not can.out_parameters, return_outputs),
         (not can.single_arithmetic, partial(tidy_temporaries, pins_results=not can.out_parameters)),
+        # It reuses variables, which would blur what the transforms above know of each.
+        (True, name_temporaries),
     )

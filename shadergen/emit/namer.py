@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 
-from shadergen.emit.overloads import by_signature, short_names
 from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
 from shadergen.ir import tree
 from shadergen.ir.dependencies import needs, symbol_of
 from shadergen.ir.naming import joined
+from shadergen.ir.overloads import by_signature, short_names
 from shadergen.ir.traversal import blocks, find
 from shadergen.ir.tree import Block, Callee, Function, Module, Symbol, Variable
 from shadergen.ir.types import Type
@@ -168,8 +168,8 @@ class Names:
             """Things of one kind in one block, such as temporaries, are simply counted."""
             if variable.name in self._globals:
                 return "local"
-            if variable.synthetic:
-                return "given" if variable in function.parameters else ""
+            if variable.synthetic and variable in function.parameters:
+                return "given"
             return "" if variable.name in siblings else "inner"
 
         def declare(variables: Iterable[Variable], siblings: list[str]) -> list[str]:

@@ -104,12 +104,12 @@ def _rounding(name: str, how: Callable[[float], int], traits: Trait, **rest: Any
     return Row(name, "F F", arithmetic.rounding(how), "", STEPWISE | EXACT | traits, **rest)
 
 
-def _geometry(row: Row, on_scalars: str) -> Iterator[Row]:
+def _geometry(row: Row, fallback: str, on_scalars: str = "") -> Iterator[Row]:
     """Only GLSL has these functions for scalars."""
     row = row._replace(traits=row.traits | WHOLE)
     scalars = row.signatures.replace("vF", "float")
-    yield row._replace(signatures=scalars, fallback=on_scalars, lacked_by=~GLSL)
-    yield row
+    yield row._replace(signatures=scalars, fallback=on_scalars or fallback, lacked_by=~GLSL)
+    yield row._replace(fallback=fallback, lacked_by=CPU_VECTORS if fallback else Language(0))
 
 
 def _packing(kind: str, code: str) -> Iterator[Row]:
@@ -332,9 +332,11 @@ TABLE = (
     *_packing("Snorm", "h"),
     *_packing("Unorm", "H"),
     *_packing("Half", "e"),
-    *_geometry(Row("length", "float vF", arithmetic.length, "", GLSLANG_FOLDS), "abs(x)"),
-    *_geometry(Row("distance", "float vF vF", arithmetic.distance), "abs(x - y)"),
-    *_geometry(Row("dot", "float vF vF", arithmetic.dot, "", GLSLANG_FOLDS), "x * y"),
+    *_geometry(
+        Row("length", "float vF", arithmetic.length, "", GLSLANG_FOLDS), "sqrt(dot(x, x))", "abs(x)"
+    ),
+    *_geometry(Row("distance", "float vF vF", arithmetic.distance), "length(x - y)"),
+    *_geometry(Row("dot", "float vF vF", arithmetic.dot, "", GLSLANG_FOLDS), "", "x * y"),
     *_geometry(
         Row(
             "normalize",
@@ -344,15 +346,16 @@ TABLE = (
             GLSLANG_FOLDS,
             differentiated_as="normalized",
         ),
+        "x / length(x)",
         "sign(x)",
     ),
     *_geometry(
         Row("reflect", "vF vF vF", arithmetic.reflect, differentiated_as="reflected"),
-        "reflectScalar(x, y)",
+        "x - 2.0 * dot(y, x) * y",
     ),
     *_geometry(
         Row("refract", "vF vF vF float", arithmetic.refract, differentiated_as="refracted"),
-        "refractScalar(x, y, z)",
+        "refracted(x, y, z)",
     ),
     *_geometry(
         Row(
@@ -362,9 +365,17 @@ TABLE = (
             spellings={WGSL: "faceForward"},
             differentiated_as="facingForward",
         ),
-        "faceforwardScalar(x, y, z)",
+        "dot(z, y) < 0.0 ? x : -x",
     ),
-    Row("cross", "vec3 vec3 vec3", arithmetic.cross, "", WHOLE | BILINEAR | GLSLANG_FOLDS),
+    Row(
+        "cross",
+        "vec3 vec3 vec3",
+        arithmetic.cross,
+        "",
+        WHOLE | BILINEAR | GLSLANG_FOLDS,
+        "x.yzx * y.zxy - x.zxy * y.yzx",
+        CPU_VECTORS,
+    ),
     Row(
         "matrixCompMult",
         _for_matrices(lambda *shape: (matrix(*shape),) * 3),

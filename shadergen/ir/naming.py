@@ -3,6 +3,11 @@
 import re
 import unicodedata
 import zlib
+from collections.abc import Hashable
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import FROM_HOST
+from shadergen.ir.tree import Expr
 
 
 def joined(*words: str, like: str) -> str:
@@ -37,3 +42,24 @@ def class_name(name: str) -> str:
     """`sky-clouds` gives `SkyClouds`."""
     title = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
     return title if title[:1].isalpha() else f"Shader{title}"
+
+
+_NOUNS: dict[Hashable, str] = {"+": "total", "-": "gap", "*": "product", "/": "ratio"}
+_NOUNS |= {"sin": "sine", "cos": "cosine", "sqrt": "root", "floor": "whole", "fract": "part"}
+_NOUNS |= {"min": "least", "max": "most"}
+
+
+def noun_for(value: Expr) -> str:
+    """A name for a temporary that holds this value."""
+    if isinstance(value, tree.Call):
+        return joined(value.callee.name, "result", like=value.callee.name)
+    if isinstance(value, tree.Name):
+        return value.variable.name
+    if isinstance(value, tree.Swizzle) and value.type.kind == "scalar":
+        whole = noun_for(value.operands[0])
+        return joined(whole, value.alphabet[value.components[0]], like=whole)
+    if isinstance(value, tree.Construct) and value.type.kind == "scalar":
+        return joined(value.type.name, inner := noun_for(value.operands[0]), like=inner.lower())
+    if nodes.detail(value) == FROM_HOST:
+        return noun_for(value.operands[0])
+    return _NOUNS.get(nodes.detail(value), "value")

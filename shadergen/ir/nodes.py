@@ -278,6 +278,11 @@ def may_write(expression: Expr) -> bool:
     return writes or any(map(may_write, expression.operands))
 
 
+def fingerprint(node: Expr) -> Hashable:
+    """Equal for two expressions that are written alike."""
+    return type(node).__name__, node.type, detail(node), *map(fingerprint, node.operands)
+
+
 def variable_of(node: Expr | None) -> Variable | None:
     """The variable that the node names, if it is nothing but a name."""
     return node.variable if isinstance(node, tree.Name) else None

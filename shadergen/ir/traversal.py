@@ -152,6 +152,16 @@ def written_variables(nodes_: Iterable[Expr]) -> set[Variable]:
     return set(filter(None, roots))
 
 
+def stored_whole(statement: Stmt) -> tuple[Variable | None, Expr | None]:
+    """The variable that a declaration or a plain assignment sets, and the value that it gets."""
+    match statement:
+        case tree.Declare():
+            return statement.variable, statement.value
+        case tree.Evaluate(tree.Assign(operator="", operands=(tree.Name() as place, value))):
+            return place.variable, value
+    return None, None
+
+
 def block_variables(block: Iterable[Stmt]) -> set[Variable]:
     return {node.variable for node in expressions(block) if isinstance(node, tree.Name)}
 

@@ -10,6 +10,7 @@ from shadergen.front import snippets, syntax
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import row_of
 from shadergen.ir.dependencies import needs
+from shadergen.ir.naming import noun_for
 from shadergen.ir.traversal import function_expressions, map_expressions, rewrite, substitution
 from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
 from shadergen.ir.types import Type
@@ -111,7 +112,11 @@ class Helpers:
         formula = formula._replace(expression=placed)
         if is_pure or formula.reads() == list(range(len(types))):
             return formula.applied(call.operands)
-        return nodes.once(call.operands, lambda *operands: formula.applied(operands))
+        return nodes.once(
+            call.operands,
+            lambda *operands: formula.applied(operands),
+            *map(noun_for, call.operands),
+        )
 
     @property
     def functions(self) -> list[Function]:

@@ -160,20 +160,6 @@ T slopeWidth(T x) {
     return abs(dFdx(x)) + abs(dFdy(x));
 }
 
-float reflectScalar(float incident, float normal) {
-    return incident - 2.0 * normal * incident * normal;
-}
-
-float refractScalar(float incident, float normal, float eta) {
-    float cosine = normal * incident;
-    float k = 1.0 - eta * eta * (1.0 - cosine * cosine);
-    return k < 0.0 ? 0.0 : eta * incident - (eta * cosine + sqrt(k)) * normal;
-}
-
-float faceforwardScalar(float normal, float incident, float reference) {
-    return reference * incident < 0.0 ? normal : -normal;
-}
-
 T inverseSinh(T x) {
     return sign(x) * log(abs(x) + sqrt(x * x + 1.0));
 }

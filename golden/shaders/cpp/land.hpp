@@ -50,41 +50,43 @@ inline float relief = 40.0f;
 
 // abs(float(int(bits))), with less work for the units that compute floats.
 inline float magnitudeOf(uint32_t bits) {
-    uint32_t negative = 0u - (bits >> 31u);
+    uint32_t negative = 0u - (bits >> 31);
     return float((bits ^ negative) - negative);
 }
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-// With periodX 0, periodY 0.
-inline float perlin2D(float pX, float pY, uint32_t localSeed) {
-    uint32_t bits = localSeed;
-    bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
-    bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
-    uint32_t mixBitsResult = bits ^ (bits >> 16);
-    uint32_t lowX = ((uint32_t(int(std::floor(pX))) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-        + mixBitsResult;
-    uint32_t lowY = ((uint32_t(int(std::floor(pY))) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+// With period 0.
+inline float perlin(float pX, float pY, uint32_t localSeed) {
+    float cellX = std::floor(pX);
+    float cellY = std::floor(pY);
+    uint32_t bitsSeed = (localSeed ^ (localSeed >> 16)) * 0x85ebca6bu;
+    bitsSeed = (bitsSeed ^ (bitsSeed >> 13)) * 0xc2b2ae35u;
+    uint32_t mixBitsResult = bitsSeed ^ (bitsSeed >> 16);
+    uint32_t lowX = ((uint32_t(int(cellX)) + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+    uint32_t lowY = ((uint32_t(int(cellY)) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
         + mixBitsResult * 0x2c1b3c6du;
     uint32_t highX = lowX + 0xa6b343u;
     uint32_t highY = lowY + 0xd63841u;
-    float fX = pX - std::floor(pX);
-    float fY = pY - std::floor(pY);
+    float fX = pX - cellX;
+    float fY = pY - cellY;
     float tX = fX * fX * fX * (fX * (fX * 6.0f - 15.0f) + 10.0f);
     float tY = fY * fY * fY * (fY * (fY * 6.0f - 15.0f) + 10.0f);
     uint32_t joined = lowX ^ lowY;
-    uint32_t bits2 = joined * joined;
-    uint32_t joined2 = highX ^ lowY;
-    uint32_t bits3 = joined2 * joined2;
-    uint32_t joined3 = lowX ^ highY;
-    uint32_t bits4 = joined3 * joined3;
-    uint32_t joined4 = highX ^ highY;
-    uint32_t bits5 = joined4 * joined4;
-    float face0X = magnitudeOf(bits2) * fX + magnitudeOf(bits2 + 0x40000000u) * fY;
-    float face0Y = magnitudeOf(bits3) * (fX - 1.0f) + magnitudeOf(bits3 + 0x40000000u) * fY;
-    float face0Z = magnitudeOf(bits4) * fX + magnitudeOf(bits4 + 0x40000000u) * (fY - 1.0f);
-    float face0W = magnitudeOf(bits5) * (fX - 1.0f)
-        + magnitudeOf(bits5 + 0x40000000u) * (fY - 1.0f);
+    uint32_t bitsLowLow = joined * joined;
+    joined = highX ^ lowY;
+    uint32_t bitsHighLow = joined * joined;
+    joined = lowX ^ highY;
+    uint32_t bitsLowHigh = joined * joined;
+    joined = highX ^ highY;
+    uint32_t bitsHighHigh = joined * joined;
+    float face0X = magnitudeOf(bitsLowLow) * fX + magnitudeOf(bitsLowLow + 0x40000000u) * fY;
+    float face0Y = magnitudeOf(bitsHighLow) * (fX - 1.0f)
+        + magnitudeOf(bitsHighLow + 0x40000000u) * fY;
+    float face0Z = magnitudeOf(bitsLowHigh) * fX
+        + magnitudeOf(bitsLowHigh + 0x40000000u) * (fY - 1.0f);
+    float face0W = magnitudeOf(bitsHighHigh) * (fX - 1.0f)
+        + magnitudeOf(bitsHighHigh + 0x40000000u) * (fY - 1.0f);
     float edgeX = face0X + (face0Z - face0X) * tY;
     float edgeY = face0Y + (face0W - face0Y) * tY;
     return (edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9f
@@ -93,75 +95,71 @@ inline float perlin2D(float pX, float pY, uint32_t localSeed) {
 
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-// With periodX 0, periodY 0.
-inline float perlinGrad2D(float pX, float pY, uint32_t localSeed, float& gradientX,
+// With period 0.
+inline float perlinGrad(float pX, float pY, uint32_t localSeed, float& gradientX,
     float& gradientY) {
-    uint32_t bits = localSeed;
-    bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+    float cellX = std::floor(pX);
+    float cellY = std::floor(pY);
+    uint32_t bits = (localSeed ^ (localSeed >> 16)) * 0x85ebca6bu;
     bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
     uint32_t mixBitsResult = bits ^ (bits >> 16);
-    uint32_t lowX = ((uint32_t(int(std::floor(pX))) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-        + mixBitsResult;
-    uint32_t lowY = ((uint32_t(int(std::floor(pY))) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+    uint32_t lowX = ((uint32_t(int(cellX)) + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+    uint32_t lowY = ((uint32_t(int(cellY)) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
         + mixBitsResult * 0x2c1b3c6du;
     uint32_t highX = lowX + 0xa6b343u;
     uint32_t highY = lowY + 0xd63841u;
-    float fX = pX - std::floor(pX);
-    float fY = pY - std::floor(pY);
+    float fX = pX - cellX;
+    float fY = pY - cellY;
     float tX = fX * fX * fX * (fX * (fX * 6.0f - 15.0f) + 10.0f);
     float tY = fY * fY * fY * (fY * (fY * 6.0f - 15.0f) + 10.0f);
     uint32_t joined = lowX ^ lowY;
-    uint32_t bits2 = joined * joined;
-    uint32_t joined2 = highX ^ lowY;
-    uint32_t bits3 = joined2 * joined2;
-    uint32_t joined3 = lowX ^ highY;
-    uint32_t bits4 = joined3 * joined3;
-    uint32_t joined4 = highX ^ highY;
-    uint32_t bits5 = joined4 * joined4;
-    float face0X = magnitudeOf(bits2) * fX + magnitudeOf(bits2 + 0x40000000u) * fY;
-    float face0Y = magnitudeOf(bits3) * (fX - 1.0f) + magnitudeOf(bits3 + 0x40000000u) * fY;
-    float face0Z = magnitudeOf(bits4) * fX + magnitudeOf(bits4 + 0x40000000u) * (fY - 1.0f);
-    float face0W = magnitudeOf(bits5) * (fX - 1.0f)
-        + magnitudeOf(bits5 + 0x40000000u) * (fY - 1.0f);
+    bits = joined * joined;
+    float liftedSlopeLowLowX = magnitudeOf(bits);
+    float liftedSlopeLowLowY = magnitudeOf(bits + 0x40000000u);
+    joined = highX ^ lowY;
+    bits = joined * joined;
+    float liftedSlopeHighLowX = magnitudeOf(bits);
+    float liftedSlopeHighLowY = magnitudeOf(bits + 0x40000000u);
+    joined = lowX ^ highY;
+    bits = joined * joined;
+    float liftedSlopeLowHighX = magnitudeOf(bits);
+    float liftedSlopeLowHighY = magnitudeOf(bits + 0x40000000u);
+    joined = highX ^ highY;
+    bits = joined * joined;
+    float liftedSlopeHighHighX = magnitudeOf(bits);
+    float liftedSlopeHighHighY = magnitudeOf(bits + 0x40000000u);
+    float face0X = liftedSlopeLowLowX * fX + liftedSlopeLowLowY * fY;
+    float face0Y = liftedSlopeHighLowX * (fX - 1.0f) + liftedSlopeHighLowY * fY;
+    float face0Z = liftedSlopeLowHighX * fX + liftedSlopeLowHighY * (fY - 1.0f);
+    float face0W = liftedSlopeHighHighX * (fX - 1.0f) + liftedSlopeHighHighY * (fY - 1.0f);
     float riseX = face0Z - face0X;
     float riseY = face0W - face0Y;
+    float edgeX = face0X + riseX * tY;
+    float blendChangeX = face0Y + riseY * tY - edgeX;
     float humpX = fX - fX * fX;
     float humpY = fY - fY * fY;
-    gradientX = (face0Y + riseY * tY - (face0X + riseX * tY)) * (30.0f * humpX * humpX);
-    gradientY = (riseX + (riseY - riseX) * tX) * (30.0f * humpY * humpY);
-    uint32_t joined5 = lowX ^ lowY;
-    uint32_t bits6 = joined5 * joined5;
-    uint32_t joined6 = highX ^ lowY;
-    uint32_t bits7 = joined6 * joined6;
-    float belowY = magnitudeOf(bits6 + 0x40000000u) * (1.0f - tX)
-        + magnitudeOf(bits7 + 0x40000000u) * tX;
-    uint32_t joined7 = lowX ^ highY;
-    uint32_t bits8 = joined7 * joined7;
-    uint32_t joined8 = highX ^ highY;
-    uint32_t bits9 = joined8 * joined8;
-    float b = magnitudeOf(bits8) * (1.0f - tX) + magnitudeOf(bits9) * tX;
-    float slope0X = (magnitudeOf(bits6) * (1.0f - tX) + magnitudeOf(bits7) * tX) * (1.0f - tY)
-        + b * tY;
-    float b2 = magnitudeOf(bits8 + 0x40000000u) * (1.0f - tX)
-        + magnitudeOf(bits9 + 0x40000000u) * tX;
-    float slope0Y = belowY * (1.0f - tY) + b2 * tY;
+    float quinticSlopeX = 30.0f * humpX * humpX;
+    float quinticSlopeY = 30.0f * humpY * humpY;
+    gradientX = blendChangeX * quinticSlopeX;
+    gradientY = (riseX + (riseY - riseX) * tX) * quinticSlopeY;
+    float belowX = liftedSlopeLowLowX * (1.0f - tX) + liftedSlopeHighLowX * tX;
+    float belowY = liftedSlopeLowLowY * (1.0f - tX) + liftedSlopeHighLowY * tX;
+    float slope0X = belowX * (1.0f - tY)
+        + (liftedSlopeLowHighX * (1.0f - tX) + liftedSlopeHighHighX * tX) * tY;
+    float slope0Y = belowY * (1.0f - tY)
+        + (liftedSlopeLowHighY * (1.0f - tX) + liftedSlopeHighHighY * tX) * tY;
     gradientX += slope0X;
     gradientY += slope0Y;
-    float humpX2 = fX - fX * fX;
-    float humpY2 = fY - fY * fY;
-    gradientX += 1073741824.0f * (30.0f * humpX2 * humpX2 - 1.0f);
-    gradientY += 1073741824.0f * (30.0f * humpY2 * humpY2 - 1.0f);
+    gradientX += 1073741824.0f * (quinticSlopeX - 1.0f);
+    gradientY += 1073741824.0f * (quinticSlopeY - 1.0f);
     gradientX *= 1.6130507e-9f;
     gradientY *= 1.6130507e-9f;
-    float edgeX = face0X + (face0Z - face0X) * tY;
-    float edgeY = face0Y + (face0W - face0Y) * tY;
-    return (edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9f
-        + ((tX - fX) * 1.732f + (tY - fY) * 1.732f);
+    return (edgeX + blendChangeX * tX) * 1.6130507e-9f + ((tX - fX) * 1.732f + (tY - fY) * 1.732f);
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-// With periodX 0, periodY 0, seed 1.
+// With period 0, seed 1.
 inline float simplex2D(float pX, float pY) {
     float firstX = std::floor(pX + 0.5f * pY);
     float firstY = std::floor(pY);
@@ -177,53 +175,52 @@ inline float simplex2D(float pX, float pY) {
     uint32_t keys2X = keys0X + ((0u - uint32_t(isLower)) & (keys1X - keys0X));
     uint32_t keys2Y = keys0Y + ((0u - uint32_t(!isLower)) & (keys1Y - keys0Y));
     float away2X = away0X - (-0.5f + float(isLower) * 1.5f);
-    float away2Y = away0Y - (1.0f + float(isLower) * -1.0f);
-    float sum = 0.0f;
+    float away2Y = away0Y - (1.0f - float(isLower));
     uint32_t joined = keys0X ^ keys0Y;
     uint32_t bits = joined * joined;
-    float simplexSlopeY = magnitudeOf(bits + 0x40000000u) - 1073741824.0f;
     float fade = maxOf(0.8f - away0X * away0X - away0Y * away0Y, 0.0f);
     fade *= fade;
-    sum = fade * fade * ((magnitudeOf(bits) - 1073741824.0f) * away0X + simplexSlopeY * away0Y);
-    uint32_t joined2 = keys1X ^ keys1Y;
-    uint32_t bits2 = joined2 * joined2;
-    float simplexSlopeY2 = magnitudeOf(bits2 + 0x40000000u) - 1073741824.0f;
-    float fade2 = maxOf(0.8f - away1X * away1X - away1Y * away1Y, 0.0f);
-    fade2 *= fade2;
-    sum += fade2 * fade2 * ((magnitudeOf(bits2) - 1073741824.0f) * away1X
-        + simplexSlopeY2 * away1Y);
-    uint32_t joined3 = keys2X ^ keys2Y;
-    uint32_t bits3 = joined3 * joined3;
-    float simplexSlopeY3 = magnitudeOf(bits3 + 0x40000000u) - 1073741824.0f;
-    float fade3 = maxOf(0.8f - away2X * away2X - away2Y * away2Y, 0.0f);
-    fade3 *= fade3;
-    sum += fade3 * fade3 * ((magnitudeOf(bits3) - 1073741824.0f) * away2X
-        + simplexSlopeY3 * away2Y);
+    float sum = fade * fade * ((magnitudeOf(bits) - 1073741824.0f) * away0X
+        + (magnitudeOf(bits + 0x40000000u) - 1073741824.0f) * away0Y);
+    joined = keys1X ^ keys1Y;
+    bits = joined * joined;
+    float simplexSlopeX = magnitudeOf(bits) - 1073741824.0f;
+    fade = maxOf(0.8f - away1X * away1X - away1Y * away1Y, 0.0f);
+    fade *= fade;
+    sum += fade * fade * (simplexSlopeX * away1X
+        + (magnitudeOf(bits + 0x40000000u) - 1073741824.0f) * away1Y);
+    joined = keys2X ^ keys2Y;
+    bits = joined * joined;
+    simplexSlopeX = magnitudeOf(bits) - 1073741824.0f;
+    fade = maxOf(0.8f - away2X * away2X - away2Y * away2Y, 0.0f);
+    fade *= fade;
+    sum += fade * fade * (simplexSlopeX * away2X
+        + (magnitudeOf(bits + 0x40000000u) - 1073741824.0f) * away2Y);
     return sum * 1.0170043e-8f;
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-// With periodX 0, periodY 0, periodZ 0.
+// With period 0.
 inline float simplex3D(float pX, float pY, float pZ, uint32_t localSeed) {
     float skewedX = std::floor(pY + pZ);
     float skewedY = std::floor(pZ + pX);
     float skewedZ = std::floor(pX + pY);
-    float value = skewedX + skewedY + skewedZ;
-    float firstX = value - 2.0f * skewedX;
-    float firstY = value - 2.0f * skewedY;
-    float firstZ = value - 2.0f * skewedZ;
+    float total = skewedX + skewedY + skewedZ;
+    float firstX = total - 2.0f * skewedX;
+    float firstY = total - 2.0f * skewedY;
+    float firstZ = total - 2.0f * skewedZ;
     float away0X = pX - 0.5f * firstX;
     float away0Y = pY - 0.5f * firstY;
     float away0Z = pZ - 0.5f * firstZ;
-    float value2 = minOf(minOf(away0X, away0Y), away0Z);
-    bool isLeastX = away0X <= value2;
-    bool isLeastY = away0Y <= value2;
-    bool isLeastZ = away0Z <= value2;
-    float value3 = maxOf(maxOf(away0X, away0Y), away0Z);
-    bool isMostX = away0X >= value3;
-    bool isMostY = away0Y >= value3;
-    bool isMostZ = away0Z >= value3;
+    float least = minOf(minOf(away0X, away0Y), away0Z);
+    bool isLeastX = away0X <= least;
+    bool isLeastY = away0Y <= least;
+    bool isLeastZ = away0Z <= least;
+    float most = maxOf(maxOf(away0X, away0Y), away0Z);
+    bool isMostX = away0X >= most;
+    bool isMostY = away0Y >= most;
+    bool isMostZ = away0Z >= most;
     float away1X = away0X - 0.5f;
     float away1Y = away0Y - 0.5f;
     float away1Z = away0Z - 0.5f;
@@ -233,134 +230,128 @@ inline float simplex3D(float pX, float pY, float pZ, uint32_t localSeed) {
     float away3X = away0X - float(isMostX);
     float away3Y = away0Y - float(isMostY);
     float away3Z = away0Z - float(isMostZ);
-    uint32_t bits = localSeed;
-    bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+    uint32_t bits = (localSeed ^ (localSeed >> 16)) * 0x85ebca6bu;
     bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
     uint32_t mixBitsResult = bits ^ (bits >> 16);
-    uint32_t cellKeysX = ((uint32_t(int(firstX)) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-        + mixBitsResult;
-    uint32_t cellKeysY = ((uint32_t(int(firstY)) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+    uint32_t keys0X = ((uint32_t(int(firstX)) + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+    uint32_t keys0Y = ((uint32_t(int(firstY)) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
         + mixBitsResult * 0x2c1b3c6du;
-    uint32_t cellKeysZ = ((uint32_t(int(firstZ)) + 0x42bb4du) & 0x7fffffu) * 0xcb1ab3u
+    uint32_t keys0Z = ((uint32_t(int(firstZ)) + 0x42bb4du) & 0x7fffffu) * 0xcb1ab3u
         + mixBitsResult * 0x297a2d39u;
-    float sum = 0.0f;
-    uint32_t joined = cellKeysX ^ (cellKeysY ^ cellKeysZ);
-    uint32_t bits2 = joined * joined;
-    float cubeSlopeX = float(int(bits2));
-    float cubeSlopeY = float(int(bits2 + (bits2 << 8)));
+    uint32_t joined = keys0X ^ (keys0Y ^ keys0Z);
+    bits = joined * joined;
+    float simplexSlopeY = float(int(bits + (bits << 8)));
     float fade = maxOf(0.5f - away0X * away0X - away0Y * away0Y - away0Z * away0Z, 0.0f);
     fade *= fade;
-    sum = fade * fade * (cubeSlopeX * away0X + cubeSlopeY * away0Y
-        + float(int(bits2 + (bits2 << 16))) * away0Z);
-    uint32_t joined2 = (cellKeysX + 0xa6b343u)
-        ^ ((cellKeysY + 0xd63841u) ^ (cellKeysZ + 0xcb1ab3u));
-    uint32_t bits3 = joined2 * joined2;
-    float cubeSlopeX2 = float(int(bits3));
-    float cubeSlopeY2 = float(int(bits3 + (bits3 << 8)));
-    float fade2 = maxOf(0.5f - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0f);
-    fade2 *= fade2;
-    sum += fade2 * fade2 * (cubeSlopeX2 * away1X + cubeSlopeY2 * away1Y
-        + float(int(bits3 + (bits3 << 16))) * away1Z);
-    uint32_t joined3 = (cellKeysX + (0xa6b343u + ((0u - uint32_t(isLeastX)) & 0xfeb2997au)))
-        ^ ((cellKeysY + (0xd63841u + ((0u - uint32_t(isLeastY)) & 0xfe538f7eu)))
-        ^ (cellKeysZ + (0xcb1ab3u + ((0u - uint32_t(isLeastZ)) & 0xfe69ca9au))));
-    uint32_t bits4 = joined3 * joined3;
-    float cubeSlopeX3 = float(int(bits4));
-    float cubeSlopeY3 = float(int(bits4 + (bits4 << 8)));
-    float fade3 = maxOf(0.5f - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0f);
-    fade3 *= fade3;
-    sum += fade3 * fade3 * (cubeSlopeX3 * away2X + cubeSlopeY3 * away2Y
-        + float(int(bits4 + (bits4 << 16))) * away2Z);
-    uint32_t joined4 = (cellKeysX + ((0u - uint32_t(isMostX)) & 0x14d6686u))
-        ^ ((cellKeysY + ((0u - uint32_t(isMostY)) & 0x1ac7082u))
-        ^ (cellKeysZ + ((0u - uint32_t(isMostZ)) & 0x1963566u)));
-    uint32_t bits5 = joined4 * joined4;
-    float cubeSlopeX4 = float(int(bits5));
-    float cubeSlopeY4 = float(int(bits5 + (bits5 << 8)));
-    float fade4 = maxOf(0.5f - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0f);
-    fade4 *= fade4;
-    sum += fade4 * fade4 * (cubeSlopeX4 * away3X + cubeSlopeY4 * away3Y
-        + float(int(bits5 + (bits5 << 16))) * away3Z);
-    float value4 = sum * 2.894085e-8f;
-    return value4 * (1.5f - 0.5f * value4 * value4);
+    float sum = fade * fade * (float(int(bits)) * away0X + simplexSlopeY * away0Y
+        + float(int(bits + (bits << 16))) * away0Z);
+    joined = (keys0X + 0xa6b343u) ^ ((keys0Y + 0xd63841u) ^ (keys0Z + 0xcb1ab3u));
+    bits = joined * joined;
+    float simplexSlopeX = float(int(bits));
+    simplexSlopeY = float(int(bits + (bits << 8)));
+    fade = maxOf(0.5f - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0f);
+    fade *= fade;
+    sum += fade * fade * (simplexSlopeX * away1X + simplexSlopeY * away1Y
+        + float(int(bits + (bits << 16))) * away1Z);
+    joined = (keys0X + (0xa6b343u + ((0u - uint32_t(isLeastX)) & 0xfeb2997au)))
+        ^ ((keys0Y + (0xd63841u + ((0u - uint32_t(isLeastY)) & 0xfe538f7eu)))
+        ^ (keys0Z + (0xcb1ab3u + ((0u - uint32_t(isLeastZ)) & 0xfe69ca9au))));
+    bits = joined * joined;
+    simplexSlopeX = float(int(bits));
+    simplexSlopeY = float(int(bits + (bits << 8)));
+    fade = maxOf(0.5f - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0f);
+    fade *= fade;
+    sum += fade * fade * (simplexSlopeX * away2X + simplexSlopeY * away2Y
+        + float(int(bits + (bits << 16))) * away2Z);
+    joined = (keys0X + ((0u - uint32_t(isMostX)) & 0x14d6686u))
+        ^ ((keys0Y + ((0u - uint32_t(isMostY)) & 0x1ac7082u))
+        ^ (keys0Z + ((0u - uint32_t(isMostZ)) & 0x1963566u)));
+    bits = joined * joined;
+    simplexSlopeX = float(int(bits));
+    simplexSlopeY = float(int(bits + (bits << 8)));
+    fade = maxOf(0.5f - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0f);
+    fade *= fade;
+    sum += fade * fade * (simplexSlopeX * away3X + simplexSlopeY * away3Y
+        + float(int(bits + (bits << 16))) * away3Z);
+    float value = sum * 2.894085e-8f;
+    return value * (1.5f - 0.5f * value * value);
 }
 
-// With periodX 0, periodY 0.
+// With period 0.
 inline float worleySquared(float pX, float pY, uint32_t localSeed) {
-    uint32_t bits = localSeed;
-    bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+    float cellX = std::floor(pX);
+    float cellY = std::floor(pY);
+    uint32_t bits = (localSeed ^ (localSeed >> 16)) * 0x85ebca6bu;
     bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
     uint32_t mixBitsResult = bits ^ (bits >> 16);
-    uint32_t ownX = ((uint32_t(int(std::floor(pX))) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-        + mixBitsResult;
-    uint32_t ownY = ((uint32_t(int(std::floor(pY))) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+    uint32_t ownX = ((uint32_t(int(cellX)) + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+    uint32_t ownY = ((uint32_t(int(cellY)) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
         + mixBitsResult * 0x2c1b3c6du;
-    bool isHighX = pX - std::floor(pX) > 0.5f;
-    bool isHighY = pY - std::floor(pY) > 0.5f;
+    bool isHighX = pX - cellX > 0.5f;
+    bool isHighY = pY - cellY > 0.5f;
     uint32_t nearX = ownX + (0xff594cbdu + ((0u - uint32_t(isHighX)) & 0x14d6686u));
     uint32_t nearY = ownY + (0xff29c7bfu + ((0u - uint32_t(isHighY)) & 0x1ac7082u));
     uint32_t farX = ownX + (0xa6b343u + ((0u - uint32_t(isHighX)) & 0xfeb2997au));
     uint32_t farY = ownY + (0xd63841u + ((0u - uint32_t(isHighY)) & 0xfe538f7eu));
     float sideX = -1.0f + float(isHighX) * 2.0f;
     float sideY = -1.0f + float(isHighY) * 2.0f;
-    float toOwnX = -(pX - std::floor(pX)) - -0.5f;
-    float toOwnY = -(pY - std::floor(pY)) - 1.0f;
+    float toOwnX = -(pX - cellX) + 0.5f;
+    float toOwnY = -(pY - cellY) - 1.0f;
     float toNearX = toOwnX + sideX;
     float toNearY = toOwnY + sideY;
     float toFarX = toOwnX - sideX;
     float toFarY = toOwnY - sideY;
-    float nearest = 1.0f;
     uint32_t joined = ownX ^ ownY;
-    uint32_t bits2 = joined * joined;
-    float wayX = float(int(bits2)) * 2.3283064e-10f + toOwnX;
-    float wayY = uintBitsToFloat(0x3f800000u | (bits2 & 0x7fffffu)) + toOwnY;
-    nearest = minOf(1.0f, wayX * wayX + wayY * wayY);
-    uint32_t joined2 = nearX ^ ownY;
-    uint32_t bits3 = joined2 * joined2;
-    float wayX2 = float(int(bits3)) * 2.3283064e-10f + toNearX;
-    float wayY2 = uintBitsToFloat(0x3f800000u | (bits3 & 0x7fffffu)) + toOwnY;
-    nearest = minOf(nearest, wayX2 * wayX2 + wayY2 * wayY2);
-    uint32_t joined3 = farX ^ ownY;
-    uint32_t bits4 = joined3 * joined3;
-    float wayX3 = float(int(bits4)) * 2.3283064e-10f + toFarX;
-    float wayY3 = uintBitsToFloat(0x3f800000u | (bits4 & 0x7fffffu)) + toOwnY;
-    float nearest2 = minOf(nearest, wayX3 * wayX3 + wayY3 * wayY3);
-    uint32_t joined4 = ownX ^ nearY;
-    uint32_t bits5 = joined4 * joined4;
-    float wayX4 = float(int(bits5)) * 2.3283064e-10f + toOwnX;
-    float wayY4 = uintBitsToFloat(0x3f800000u | (bits5 & 0x7fffffu)) + toNearY;
-    nearest2 = minOf(nearest2, wayX4 * wayX4 + wayY4 * wayY4);
-    uint32_t joined5 = nearX ^ nearY;
-    uint32_t bits6 = joined5 * joined5;
-    float wayX5 = float(int(bits6)) * 2.3283064e-10f + toNearX;
-    float wayY5 = uintBitsToFloat(0x3f800000u | (bits6 & 0x7fffffu)) + toNearY;
-    nearest2 = minOf(nearest2, wayX5 * wayX5 + wayY5 * wayY5);
-    uint32_t joined6 = farX ^ nearY;
-    uint32_t bits7 = joined6 * joined6;
-    float wayX6 = float(int(bits7)) * 2.3283064e-10f + toFarX;
-    float wayY6 = uintBitsToFloat(0x3f800000u | (bits7 & 0x7fffffu)) + toNearY;
+    bits = joined * joined;
+    float wayX = float(int(bits)) * 2.3283064e-10f + toOwnX;
+    float wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toOwnY;
+    float nearest = minOf(1.0f, wayX * wayX + wayY * wayY);
+    joined = nearX ^ ownY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toNearX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toOwnY;
+    nearest = minOf(nearest, wayX * wayX + wayY * wayY);
+    joined = farX ^ ownY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toFarX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toOwnY;
+    float third = minOf(nearest, wayX * wayX + wayY * wayY);
+    joined = ownX ^ nearY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toOwnX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toNearY;
+    nearest = minOf(third, wayX * wayX + wayY * wayY);
+    joined = nearX ^ nearY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toNearX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toNearY;
+    nearest = minOf(nearest, wayX * wayX + wayY * wayY);
+    joined = farX ^ nearY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toFarX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toNearY;
+    third = minOf(nearest, wayX * wayX + wayY * wayY);
     // The cell that is far on every axis has no point nearer than the own cell's.
-    float nearest3 = minOf(nearest2, wayX6 * wayX6 + wayY6 * wayY6);
-    uint32_t joined7 = ownX ^ farY;
-    uint32_t bits8 = joined7 * joined7;
-    float wayX7 = float(int(bits8)) * 2.3283064e-10f + toOwnX;
-    float wayY7 = uintBitsToFloat(0x3f800000u | (bits8 & 0x7fffffu)) + toFarY;
-    nearest3 = minOf(nearest3, wayX7 * wayX7 + wayY7 * wayY7);
-    uint32_t joined8 = nearX ^ farY;
-    uint32_t bits9 = joined8 * joined8;
-    float wayX8 = float(int(bits9)) * 2.3283064e-10f + toNearX;
-    float wayY8 = uintBitsToFloat(0x3f800000u | (bits9 & 0x7fffffu)) + toFarY;
-    nearest3 = minOf(nearest3, wayX8 * wayX8 + wayY8 * wayY8);
-    return nearest3;
+    joined = ownX ^ farY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toOwnX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toFarY;
+    nearest = minOf(third, wayX * wayX + wayY * wayY);
+    joined = nearX ^ farY;
+    bits = joined * joined;
+    wayX = float(int(bits)) * 2.3283064e-10f + toNearX;
+    wayY = uintBitsToFloat(0x3f800000u | (bits & 0x7fffffu)) + toFarY;
+    nearest = minOf(nearest, wayX * wayX + wayY * wayY);
+    return nearest;
 }
 
-// With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-inline float perlinOctaves(float pX, float pY, uint32_t localSeed) {
+// With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+inline float perlinFbm(float pX, float pY, uint32_t localSeed) {
     float sum = 0.0f;
     float total = 0.0f;
     float weight = 1.0f;
     for (int i = 0; i < 4; i++) {
-        sum += weight * perlin2D(pX, pY, localSeed + uint32_t(i));
+        sum += weight * perlin(pX, pY, localSeed + uint32_t(i));
         total += std::abs(weight);
         weight *= 0.5f;
         pX = 2.0f * pX;
@@ -369,9 +360,9 @@ inline float perlinOctaves(float pX, float pY, uint32_t localSeed) {
     return sum / maxOf(total, 1.0f);
 }
 
-// perlinOctaves, and its gradient.
-// With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-inline float perlinOctavesGrad(float pX, float pY, uint32_t localSeed, float& gradientX,
+// perlinFbm and its gradient.
+// With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+inline float perlinFbmGrad(float pX, float pY, uint32_t localSeed, float& gradientX,
     float& gradientY) {
     float pDxX = 1.0f;
     float pDxY = 0.0f;
@@ -383,12 +374,12 @@ inline float perlinOctavesGrad(float pX, float pY, uint32_t localSeed, float& gr
     float total = 0.0f;
     float weight = 1.0f;
     for (int i = 0; i < 4; i++) {
-        float slopeX{};
-        float slopeY{};
-        float result = perlinGrad2D(pX, pY, localSeed + uint32_t(i), slopeX, slopeY);
-        sumGradX += weight * (slopeX * pDxX + slopeY * pDxY);
-        sumGradY += weight * (slopeX * pDyX + slopeY * pDyY);
-        sum += weight * result;
+        float perlinSlopeX{};
+        float perlinSlopeY{};
+        float perlinValue = perlinGrad(pX, pY, localSeed + uint32_t(i), perlinSlopeX, perlinSlopeY);
+        sumGradX += weight * (perlinSlopeX * pDxX + perlinSlopeY * pDxY);
+        sumGradY += weight * (perlinSlopeX * pDyX + perlinSlopeY * pDyY);
+        sum += weight * perlinValue;
         total += std::abs(weight);
         weight *= 0.5f;
         pDxX = 2.0f * pDxX;
@@ -405,8 +396,8 @@ inline float perlinOctavesGrad(float pX, float pY, uint32_t localSeed, float& gr
 }
 
 inline float heightCore(float pX, float pY) {
-    float hills = perlinOctaves(pX * 0.01f, pY * 0.01f, seed);
-    return relief * (hills + 0.1f * perlin2D(pX * 0.2f, pY * 0.2f, seed));
+    float hills = perlinFbm(pX * 0.01f, pY * 0.01f, seed);
+    return relief * (hills + 0.1f * perlin(pX * 0.2f, pY * 0.2f, seed));
 }
 
 // The height of the ground, in metres.
@@ -415,17 +406,15 @@ inline float height(vec2 p) {
 }
 
 inline float heightGradCore(float pX, float pY, float& gradientX, float& gradientY) {
-    float slopeX{};
-    float slopeY{};
-    float result = perlinOctavesGrad(pX * 0.01f, pY * 0.01f, seed, slopeX, slopeY);
-    float hills = result;
-    float slopeX2{};
-    float slopeY2{};
-    float result2 = perlinGrad2D(pX * 0.2f, pY * 0.2f, seed, slopeX2, slopeY2);
-    float value = relief;
-    gradientX = value * (0.01f * slopeX + 0.020000001f * slopeX2);
-    gradientY = value * (0.01f * slopeY + 0.020000001f * slopeY2);
-    return relief * (hills + 0.1f * result2);
+    float perlinFbmSlopeX{};
+    float perlinFbmSlopeY{};
+    float hills = perlinFbmGrad(pX * 0.01f, pY * 0.01f, seed, perlinFbmSlopeX, perlinFbmSlopeY);
+    float perlinSlopeX{};
+    float perlinSlopeY{};
+    float perlinValue = perlinGrad(pX * 0.2f, pY * 0.2f, seed, perlinSlopeX, perlinSlopeY);
+    gradientX = relief * (0.01f * perlinFbmSlopeX + 0.020000001f * perlinSlopeX);
+    gradientY = relief * (0.01f * perlinFbmSlopeY + 0.020000001f * perlinSlopeY);
+    return relief * (hills + 0.1f * perlinValue);
 }
 
 // height and its gradient.
@@ -450,9 +439,8 @@ inline float hermiteStep(float edge0, float edge1, float x) {
 }
 
 inline float forestCore(float pX, float pY) {
-    float pY2 = pY * 0.003f;
     return hermiteStep(0.6f, 0.2f, std::sqrt(worleySquared(pX * 0.02f, pY * 0.02f, seed)))
-        * (simplex2D(pX * 0.003f, pY2) < 0.0f ? 0.0f : 1.0f);
+        * (simplex2D(pX * 0.003f, pY * 0.003f) < 0.0f ? 0.0f : 1.0f);
 }
 
 // Between 0 in the open and 1 in the middle of a wood.

@@ -45,7 +45,7 @@ inline float fraction(float x) {
 // How far something has moved at `speed` by the exact clock of Inputs. Add `rest` to a position in
 // noise with that period, and it moves as smoothly after years as at the start.
 // Range: rest is within period / 2 + speed + 1 of 0. Exact for 4 billion cells. Cost: 25 operations.
-// With period 625.
+// With period LAP.
 inline void drift(uint32_t seconds, float subsecond, float localSpeed, int& resultLaps,
     float& resultRest) {
     // A 64-bit product, of the seconds and the speed's fraction in 32 fixed-point bits.
@@ -57,8 +57,8 @@ inline void drift(uint32_t seconds, float subsecond, float localSpeed, int& resu
     uint32_t bY = fraction >> 16;
     uint32_t middle = aY * bX + ((aX * bX) >> 16);
     uint32_t carry = (middle >> 16) + ((aX * bY + (middle & 0xffffu)) >> 16);
-    uint32_t cells = seconds * uint32_t(std::abs(localSpeed)) + aY * bY + carry;
-    float part = float(seconds * fraction) / 4294967296.0f + subsecond * std::abs(localSpeed);
+    uint32_t cells = seconds * uint32_t(x) + aY * bY + carry;
+    float part = float(seconds * fraction) / 4294967296.0f + subsecond * x;
 
     uint32_t laps = (cells + 312u) / 625u;
     float rest = float(int(cells - laps * 625u)) + part;
@@ -119,16 +119,12 @@ inline void skyNoise4D(float xX, float xY, float xZ, float xW, float yX, float y
     uint32_t lowerZ{};
     uint32_t lowerW{};
     stir4D(foldX, foldY, foldZ, foldW, lowerX, lowerY, lowerZ, lowerW);
-    uint32_t foldX2{};
-    uint32_t foldY2{};
-    uint32_t foldZ2{};
-    uint32_t foldW2{};
-    fold4D(rowX + 1u, rowY + 1u, rowZ + 1u, rowW + 1u, foldX2, foldY2, foldZ2, foldW2);
+    fold4D(rowX + 1u, rowY + 1u, rowZ + 1u, rowW + 1u, foldX, foldY, foldZ, foldW);
     uint32_t upperX{};
     uint32_t upperY{};
     uint32_t upperZ{};
     uint32_t upperW{};
-    stir4D(foldX2, foldY2, foldZ2, foldW2, upperX, upperY, upperZ, upperW);
+    stir4D(foldX, foldY, foldZ, foldW, upperX, upperY, upperZ, upperW);
     uint32_t nextX = columnX + 1u;
     uint32_t nextY = columnY + 1u;
     uint32_t nextZ = columnZ + 1u;
@@ -161,39 +157,25 @@ inline void skyNoise4D(float xX, float xY, float xZ, float xW, float yX, float y
     float belowY = float(stirY);
     float belowZ = float(stirZ);
     float belowW = float(stirW);
-    uint32_t stirX2{};
-    uint32_t stirY2{};
-    uint32_t stirZ2{};
-    uint32_t stirW2{};
     stir4D(lowerX ^ nextX ^ (nextX >> 16), lowerY ^ nextY ^ (nextY >> 16),
-        lowerZ ^ nextZ ^ (nextZ >> 16), lowerW ^ nextW ^ (nextW >> 16), stirX2, stirY2, stirZ2,
-        stirW2);
-    float belowRightX = float(stirX2);
-    float belowRightY = float(stirY2);
-    float belowRightZ = float(stirZ2);
-    float belowRightW = float(stirW2);
-    uint32_t stirX3{};
-    uint32_t stirY3{};
-    uint32_t stirZ3{};
-    uint32_t stirW3{};
+        lowerZ ^ nextZ ^ (nextZ >> 16), lowerW ^ nextW ^ (nextW >> 16), stirX, stirY, stirZ, stirW);
+    float belowRightX = float(stirX);
+    float belowRightY = float(stirY);
+    float belowRightZ = float(stirZ);
+    float belowRightW = float(stirW);
     stir4D(upperX ^ columnX ^ (columnX >> 16), upperY ^ columnY ^ (columnY >> 16),
-        upperZ ^ columnZ ^ (columnZ >> 16), upperW ^ columnW ^ (columnW >> 16), stirX3, stirY3,
-        stirZ3, stirW3);
-    float aboveX = float(stirX3);
-    float aboveY = float(stirY3);
-    float aboveZ = float(stirZ3);
-    float aboveW = float(stirW3);
-    uint32_t stirX4{};
-    uint32_t stirY4{};
-    uint32_t stirZ4{};
-    uint32_t stirW4{};
+        upperZ ^ columnZ ^ (columnZ >> 16), upperW ^ columnW ^ (columnW >> 16), stirX, stirY,
+        stirZ, stirW);
+    float aboveX = float(stirX);
+    float aboveY = float(stirY);
+    float aboveZ = float(stirZ);
+    float aboveW = float(stirW);
     stir4D(upperX ^ nextX ^ (nextX >> 16), upperY ^ nextY ^ (nextY >> 16),
-        upperZ ^ nextZ ^ (nextZ >> 16), upperW ^ nextW ^ (nextW >> 16), stirX4, stirY4, stirZ4,
-        stirW4);
-    float aboveRightX = float(stirX4);
-    float aboveRightY = float(stirY4);
-    float aboveRightZ = float(stirZ4);
-    float aboveRightW = float(stirW4);
+        upperZ ^ nextZ ^ (nextZ >> 16), upperW ^ nextW ^ (nextW >> 16), stirX, stirY, stirZ, stirW);
+    float aboveRightX = float(stirX);
+    float aboveRightY = float(stirY);
+    float aboveRightZ = float(stirZ);
+    float aboveRightW = float(stirW);
     belowX += (belowRightX - belowX) * xX;
     belowY += (belowRightY - belowY) * xY;
     belowZ += (belowRightZ - belowZ) * xZ;
@@ -211,31 +193,31 @@ inline void skyNoise4D(float xX, float xY, float xZ, float xW, float yX, float y
 // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
 // hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
 // by less than 2^-16.
-inline uint32_t fold(uint32_t bits) {
+inline uint32_t fold_uint(uint32_t bits) {
     return bits ^ (bits >> 16);
 }
 
-inline uint32_t stir(uint32_t bits) {
+inline uint32_t stir_uint(uint32_t bits) {
     bits *= 0x85ebca6bu;
     return (bits ^ (bits >> 13)) * 0xc2b2ae35u;
 }
 
 // Value noise from 0 to 2^32.
-inline float skyNoise(float x, float y, int shiftX, int shiftY) {
+inline float skyNoise_float(float x, float y, int shiftX, int shiftY) {
     uint32_t column = uint32_t(int(uint32_t(int(std::floor(x))) + uint32_t(shiftX)));
     uint32_t row = uint32_t(int(uint32_t(int(std::floor(y))) + uint32_t(shiftY)));
-    uint32_t lower = stir(fold(row));
-    uint32_t upper = stir(fold(row + 1u));
+    uint32_t lower = stir_uint(fold_uint(row));
+    uint32_t upper = stir_uint(fold_uint(row + 1u));
     uint32_t next = column + 1u;
     x -= std::floor(x);
     y -= std::floor(y);
     x *= x + 2.0f * (x - x * x);
     y *= y + 2.0f * (y - y * y);
     // Some GPUs join three numbers at once, so x is not folded first.
-    float below = float(stir(lower ^ column ^ (column >> 16)));
-    float belowRight = float(stir(lower ^ next ^ (next >> 16)));
-    float above = float(stir(upper ^ column ^ (column >> 16)));
-    float aboveRight = float(stir(upper ^ next ^ (next >> 16)));
+    float below = float(stir_uint(lower ^ column ^ (column >> 16)));
+    float belowRight = float(stir_uint(lower ^ next ^ (next >> 16)));
+    float above = float(stir_uint(upper ^ column ^ (column >> 16)));
+    float aboveRight = float(stir_uint(upper ^ next ^ (next >> 16)));
     below += (belowRight - below) * x;
     above += (aboveRight - above) * x;
     return below + (above - below) * y;
@@ -294,22 +276,22 @@ inline float skyFbm(float pX, float pY, int laps, int headingX, int headingY) {
         } else if (octave == 3) {
             shiftXW = value;
         }
-        int value2 = int(uint32_t(laps) * uint32_t(headingY));
+        value = int(uint32_t(laps) * uint32_t(headingY));
         if (octave == 0) {
-            shiftYX = value2;
+            shiftYX = value;
         } else if (octave == 1) {
-            shiftYY = value2;
+            shiftYY = value;
         } else if (octave == 2) {
-            shiftYZ = value2;
+            shiftYZ = value;
         } else if (octave == 3) {
-            shiftYW = value2;
+            shiftYW = value;
         }
-        float next = turn0Y * pX + turn1Y * pY + 9.1f;
+        float nextPY = turn0Y * pX + turn1Y * pY + 9.1f;
         pX = turn0X * pX + turn1X * pY + 17.3f;
-        pY = next;
-        int next2 = int(6u * uint32_t(headingX) + 8u * uint32_t(headingY)) / 5;
+        pY = nextPY;
+        int nextHeadingY = int(6u * uint32_t(headingX) + 8u * uint32_t(headingY)) / 5;
         headingX = int(8u * uint32_t(headingX) - 6u * uint32_t(headingY)) / 5;
-        headingY = next2;
+        headingY = nextHeadingY;
     }
     float coarseX{};
     float coarseY{};
@@ -317,7 +299,7 @@ inline float skyFbm(float pX, float pY, int laps, int headingX, int headingY) {
     float coarseW{};
     skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX,
         shiftYY, shiftYZ, shiftYW, coarseX, coarseY, coarseZ, coarseW);
-    float finest = skyNoise(pX, pY, int(uint32_t(laps) * uint32_t(headingX)),
+    float finest = skyNoise_float(pX, pY, int(uint32_t(laps) * uint32_t(headingX)),
         int(uint32_t(laps) * uint32_t(headingY)));
     const float UNIT = 1.0f / 4294967296.0f;
     return coarseX * (UNIT * 0.5f) + coarseY * (UNIT * 0.25f) + coarseZ * (UNIT * 0.125f)
@@ -339,12 +321,11 @@ inline float cloudDensity(float pX, float pY, float /* iUvX */, float /* iUvY */
     int sinkLaps{};
     float sinkRest{};
     drift(iSeconds, iSubsecond, -0.2f * speed, sinkLaps, sinkRest);
-    float pushX = skyFbm(pX + 0.0f, pY + riseRest, riseLaps, 0, 1);
+    float pushX = skyFbm(pX, pY + riseRest, riseLaps, 0, 1);
     float pushY = skyFbm(pX + 5.2f + sinkRest, pY + 1.3f + sinkRest, sinkLaps, 1, 1);
     float pushX2 = pushX;
     float pushY2 = pushY;
-    float value = warp;
-    return skyFbm(pX + value * pushX2 + windRest, pY + value * pushY2 + 0.0f, windLaps, 1, 0);
+    return skyFbm(pX + warp * pushX2 + windRest, pY + warp * pushY2, windLaps, 1, 0);
 }
 
 // As on a GPU, a NaN gives the lower end.
@@ -363,10 +344,9 @@ inline float hermiteStep(float edge0, float edge1, float x) {
 // this for every pixel, and take several times as long over pow.
 inline void toLinear(float srgbX, float srgbY, float srgbZ, float& resultX, float& resultY,
     float& resultZ) {
-    float value = 1.0f / 12.92f;
-    float tX = srgbX * value;
-    float tY = srgbY * value;
-    float tZ = srgbZ * value;
+    float tX = srgbX * (1.0f / 12.92f);
+    float tY = srgbY * (1.0f / 12.92f);
+    float tZ = srgbZ * (1.0f / 12.92f);
     float curveX = ((tX + 3.6980713f) * tX + 0.6298643f) * tX + 0.014160309f;
     float curveY = ((tY + 3.6980713f) * tY + 0.6298643f) * tY + 0.014160309f;
     float curveZ = ((tZ + 3.6980713f) * tZ + 0.6298643f) * tZ + 0.014160309f;
@@ -386,7 +366,7 @@ inline float blend(float a, float b, float t) {
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
-inline float hermiteStep_2(float edge0, float edge1, float x) {
+inline float hermiteStep2(float edge0, float edge1, float x) {
     float t = clamped((x - edge0) / (edge1 - edge0), 0.0f, 1.0f);
     return t * t * (3.0f - 2.0f * t);
 }
@@ -399,39 +379,40 @@ inline void effect(float iUvX, float iUvY, float iPositionX, float iPositionY, f
     // More cells up the picture than across it make the clouds wide and flat.
     float cellsX = 1.0f;
     float cellsY = 1.8f;
-    float value = scale;
-    float density = cloudDensity(iUvX * cellsX * value, iUvY * cellsY * value, iUvX, iUvY,
+    float density = cloudDensity(iUvX * cellsX * scale, iUvY * cellsY * scale, iUvX, iUvY,
         iPositionX, iPositionY, iPositionZ, iNormalX, iNormalY, iNormalZ, iViewX, iViewY, iViewZ,
         iTime, iFragCoordX, iFragCoordY, iResolutionX, iResolutionY, iSeconds, iSubsecond);
 
     float excess = density - (1.0f - coverage);
     float opacity = hermiteStep(0.0f, softness, excess);
-    float toLinearX{};
-    float toLinearY{};
-    float toLinearZ{};
-    toLinear(cloudLit.x, cloudLit.y, cloudLit.z, toLinearX, toLinearY, toLinearZ);
-    float toLinearX2{};
-    float toLinearY2{};
-    float toLinearZ2{};
-    toLinear(cloudShade.x, cloudShade.y, cloudShade.z, toLinearX2, toLinearY2, toLinearZ2);
-    float value2 = 0.8f * hermiteStep_2(0.0f, 0.35f, excess);
-    float cloudX = blend(toLinearX, toLinearX2, value2);
-    float cloudY = blend(toLinearY, toLinearY2, value2);
-    float cloudZ = blend(toLinearZ, toLinearZ2, value2);
+    float toLinearCloudLitX{};
+    float toLinearCloudLitY{};
+    float toLinearCloudLitZ{};
+    toLinear(cloudLit.x, cloudLit.y, cloudLit.z, toLinearCloudLitX, toLinearCloudLitY,
+        toLinearCloudLitZ);
+    float toLinearCloudShadeX{};
+    float toLinearCloudShadeY{};
+    float toLinearCloudShadeZ{};
+    toLinear(cloudShade.x, cloudShade.y, cloudShade.z, toLinearCloudShadeX, toLinearCloudShadeY,
+        toLinearCloudShadeZ);
+    float product = 0.8f * hermiteStep2(0.0f, 0.35f, excess);
+    float cloudX = blend(toLinearCloudLitX, toLinearCloudShadeX, product);
+    float cloudY = blend(toLinearCloudLitY, toLinearCloudShadeY, product);
+    float cloudZ = blend(toLinearCloudLitZ, toLinearCloudShadeZ, product);
 
     // The root keeps the pale band low.
-    float toLinearX3{};
-    float toLinearY3{};
-    float toLinearZ3{};
-    toLinear(horizon.x, horizon.y, horizon.z, toLinearX3, toLinearY3, toLinearZ3);
-    float toLinearX4{};
-    float toLinearY4{};
-    float toLinearZ4{};
-    toLinear(zenith.x, zenith.y, zenith.z, toLinearX4, toLinearY4, toLinearZ4);
+    float toLinearHorizonX{};
+    float toLinearHorizonY{};
+    float toLinearHorizonZ{};
+    toLinear(horizon.x, horizon.y, horizon.z, toLinearHorizonX, toLinearHorizonY, toLinearHorizonZ);
+    float toLinearZenithX{};
+    float toLinearZenithY{};
+    float toLinearZenithZ{};
+    toLinear(zenith.x, zenith.y, zenith.z, toLinearZenithX, toLinearZenithY, toLinearZenithZ);
     float root = std::sqrt(iUvY);
-    float skyX = blend(toLinearX3, toLinearX4, root);
-    float skyY = blend(toLinearY3, toLinearY4, root);
-    float skyZ = blend(toLinearZ3, toLinearZ4, root);
+    float skyX = blend(toLinearHorizonX, toLinearZenithX, root);
+    float skyY = blend(toLinearHorizonY, toLinearZenithY, root);
+    float skyZ = blend(toLinearHorizonZ, toLinearZenithZ, root);
     float colorX = blend(skyX, cloudX, opacity);
     float colorY = blend(skyY, cloudY, opacity);
     float colorZ = blend(skyZ, cloudZ, opacity);
@@ -443,10 +424,9 @@ inline void effect(float iUvX, float iUvY, float iPositionX, float iPositionY, f
 
 inline void toSrgb(float lightX, float lightY, float lightZ, float& resultX, float& resultY,
     float& resultZ) {
-    float value = 1.0f / 2.4f;
-    float curveX = 1.055f * std::pow(lightX, value) - 0.055f;
-    float curveY = 1.055f * std::pow(lightY, value) - 0.055f;
-    float curveZ = 1.055f * std::pow(lightZ, value) - 0.055f;
+    float curveX = 1.055f * std::pow(lightX, 1.0f / 2.4f) - 0.055f;
+    float curveY = 1.055f * std::pow(lightY, 1.0f / 2.4f) - 0.055f;
+    float curveZ = 1.055f * std::pow(lightZ, 1.0f / 2.4f) - 0.055f;
     resultX = lightX > 0.0031308f ? curveX : lightX * 12.92f;
     resultY = lightY > 0.0031308f ? curveY : lightY * 12.92f;
     resultZ = lightZ > 0.0031308f ? curveZ : lightZ * 12.92f;
@@ -512,15 +492,7 @@ inline void shadeCore(float fragCoordX, float fragCoordY, float& resultX, float&
     effect(iUvX, iUvY, iPositionX, iPositionY, iPositionZ, iNormalX, iNormalY, iNormalZ, iViewX,
         iViewY, iViewZ, iTime, iFragCoordX, iFragCoordY, iResolutionX, iResolutionY, iSeconds,
         iSubsecond, effectX, effectY, effectZ, effectW);
-    float toDisplayX{};
-    float toDisplayY{};
-    float toDisplayZ{};
-    float toDisplayW{};
-    toDisplay(effectX, effectY, effectZ, effectW, toDisplayX, toDisplayY, toDisplayZ, toDisplayW);
-    resultX = toDisplayX;
-    resultY = toDisplayY;
-    resultZ = toDisplayZ;
-    resultW = toDisplayW;
+    toDisplay(effectX, effectY, effectZ, effectW, resultX, resultY, resultZ, resultW);
 }
 
 // The colour of one pixel. fragCoord counts from the bottom left.

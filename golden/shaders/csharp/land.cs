@@ -44,38 +44,38 @@ public static class Land {
 
     // Perlin noise: a random slope at each lattice point, blended smoothly.
     // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-    // With periodX 0, periodY 0.
-    static float perlin2D(float pX, float pY, uint seed) {
-        uint bits = seed;
-        bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
-        bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
-        uint mixBitsResult = bits ^ (bits >> 16);
-        uint lowX = (((uint)(int)(float)Math.Floor(pX) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-            + mixBitsResult;
-        uint lowY = (((uint)(int)(float)Math.Floor(pY) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+    // With period 0.
+    static float perlin(float pX, float pY, uint seed) {
+        float cellX = (float)Math.Floor(pX);
+        float cellY = (float)Math.Floor(pY);
+        uint bitsSeed = (seed ^ (seed >> 16)) * 0x85ebca6bu;
+        bitsSeed = (bitsSeed ^ (bitsSeed >> 13)) * 0xc2b2ae35u;
+        uint mixBitsResult = bitsSeed ^ (bitsSeed >> 16);
+        uint lowX = (((uint)(int)cellX + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+        uint lowY = (((uint)(int)cellY + 0x428a0fu) & 0x7fffffu) * 0xd63841u
             + mixBitsResult * 0x2c1b3c6du;
         uint highX = lowX + 0xa6b343u;
         uint highY = lowY + 0xd63841u;
-        float fX = pX - (float)Math.Floor(pX);
-        float fY = pY - (float)Math.Floor(pY);
+        float fX = pX - cellX;
+        float fY = pY - cellY;
         float tX = fX * fX * fX * (fX * (fX * 6.0f - 15.0f) + 10.0f);
         float tY = fY * fY * fY * (fY * (fY * 6.0f - 15.0f) + 10.0f);
         uint joined = lowX ^ lowY;
-        uint bits2 = joined * joined;
-        uint joined2 = highX ^ lowY;
-        uint bits3 = joined2 * joined2;
-        uint joined3 = lowX ^ highY;
-        uint bits4 = joined3 * joined3;
-        uint joined4 = highX ^ highY;
-        uint bits5 = joined4 * joined4;
-        float face0X = Math.Abs((float)(int)bits2) * fX
-            + Math.Abs((float)(int)(bits2 + 0x40000000u)) * fY;
-        float face0Y = Math.Abs((float)(int)bits3) * (fX - 1.0f)
-            + Math.Abs((float)(int)(bits3 + 0x40000000u)) * fY;
-        float face0Z = Math.Abs((float)(int)bits4) * fX
-            + Math.Abs((float)(int)(bits4 + 0x40000000u)) * (fY - 1.0f);
-        float face0W = Math.Abs((float)(int)bits5) * (fX - 1.0f)
-            + Math.Abs((float)(int)(bits5 + 0x40000000u)) * (fY - 1.0f);
+        uint bitsLowLow = joined * joined;
+        joined = highX ^ lowY;
+        uint bitsHighLow = joined * joined;
+        joined = lowX ^ highY;
+        uint bitsLowHigh = joined * joined;
+        joined = highX ^ highY;
+        uint bitsHighHigh = joined * joined;
+        float face0X = Math.Abs((float)(int)bitsLowLow) * fX
+            + Math.Abs((float)(int)(bitsLowLow + 0x40000000u)) * fY;
+        float face0Y = Math.Abs((float)(int)bitsHighLow) * (fX - 1.0f)
+            + Math.Abs((float)(int)(bitsHighLow + 0x40000000u)) * fY;
+        float face0Z = Math.Abs((float)(int)bitsLowHigh) * fX
+            + Math.Abs((float)(int)(bitsLowHigh + 0x40000000u)) * (fY - 1.0f);
+        float face0W = Math.Abs((float)(int)bitsHighHigh) * (fX - 1.0f)
+            + Math.Abs((float)(int)(bitsHighHigh + 0x40000000u)) * (fY - 1.0f);
         float edgeX = face0X + (face0Z - face0X) * tY;
         float edgeY = face0Y + (face0W - face0Y) * tY;
         return (float)((edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9f
@@ -84,78 +84,72 @@ public static class Land {
 
     // perlin and its gradient.
     // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-    // With periodX 0, periodY 0.
-    static float perlinGrad2D(float pX, float pY, uint seed, out float gradientX,
+    // With period 0.
+    static float perlinGrad(float pX, float pY, uint seed, out float gradientX,
         out float gradientY) {
-        uint bits = seed;
-        bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+        float cellX = (float)Math.Floor(pX);
+        float cellY = (float)Math.Floor(pY);
+        uint bits = (seed ^ (seed >> 16)) * 0x85ebca6bu;
         bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
         uint mixBitsResult = bits ^ (bits >> 16);
-        uint lowX = (((uint)(int)(float)Math.Floor(pX) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-            + mixBitsResult;
-        uint lowY = (((uint)(int)(float)Math.Floor(pY) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+        uint lowX = (((uint)(int)cellX + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+        uint lowY = (((uint)(int)cellY + 0x428a0fu) & 0x7fffffu) * 0xd63841u
             + mixBitsResult * 0x2c1b3c6du;
         uint highX = lowX + 0xa6b343u;
         uint highY = lowY + 0xd63841u;
-        float fX = pX - (float)Math.Floor(pX);
-        float fY = pY - (float)Math.Floor(pY);
+        float fX = pX - cellX;
+        float fY = pY - cellY;
         float tX = fX * fX * fX * (fX * (fX * 6.0f - 15.0f) + 10.0f);
         float tY = fY * fY * fY * (fY * (fY * 6.0f - 15.0f) + 10.0f);
         uint joined = lowX ^ lowY;
-        uint bits2 = joined * joined;
-        uint joined2 = highX ^ lowY;
-        uint bits3 = joined2 * joined2;
-        uint joined3 = lowX ^ highY;
-        uint bits4 = joined3 * joined3;
-        uint joined4 = highX ^ highY;
-        uint bits5 = joined4 * joined4;
-        float face0X = Math.Abs((float)(int)bits2) * fX
-            + Math.Abs((float)(int)(bits2 + 0x40000000u)) * fY;
-        float face0Y = Math.Abs((float)(int)bits3) * (fX - 1.0f)
-            + Math.Abs((float)(int)(bits3 + 0x40000000u)) * fY;
-        float face0Z = Math.Abs((float)(int)bits4) * fX
-            + Math.Abs((float)(int)(bits4 + 0x40000000u)) * (fY - 1.0f);
-        float face0W = Math.Abs((float)(int)bits5) * (fX - 1.0f)
-            + Math.Abs((float)(int)(bits5 + 0x40000000u)) * (fY - 1.0f);
+        bits = joined * joined;
+        float liftedSlopeLowLowX = Math.Abs((float)(int)bits);
+        float liftedSlopeLowLowY = Math.Abs((float)(int)(bits + 0x40000000u));
+        joined = highX ^ lowY;
+        bits = joined * joined;
+        float liftedSlopeHighLowX = Math.Abs((float)(int)bits);
+        float liftedSlopeHighLowY = Math.Abs((float)(int)(bits + 0x40000000u));
+        joined = lowX ^ highY;
+        bits = joined * joined;
+        float liftedSlopeLowHighX = Math.Abs((float)(int)bits);
+        float liftedSlopeLowHighY = Math.Abs((float)(int)(bits + 0x40000000u));
+        joined = highX ^ highY;
+        bits = joined * joined;
+        float liftedSlopeHighHighX = Math.Abs((float)(int)bits);
+        float liftedSlopeHighHighY = Math.Abs((float)(int)(bits + 0x40000000u));
+        float face0X = liftedSlopeLowLowX * fX + liftedSlopeLowLowY * fY;
+        float face0Y = liftedSlopeHighLowX * (fX - 1.0f) + liftedSlopeHighLowY * fY;
+        float face0Z = liftedSlopeLowHighX * fX + liftedSlopeLowHighY * (fY - 1.0f);
+        float face0W = liftedSlopeHighHighX * (fX - 1.0f) + liftedSlopeHighHighY * (fY - 1.0f);
         float riseX = face0Z - face0X;
         float riseY = face0W - face0Y;
+        float edgeX = face0X + riseX * tY;
+        float blendChangeX = face0Y + riseY * tY - edgeX;
         float humpX = fX - fX * fX;
         float humpY = fY - fY * fY;
-        gradientX = (face0Y + riseY * tY - (face0X + riseX * tY)) * (30.0f * humpX * humpX);
-        gradientY = (riseX + (riseY - riseX) * tX) * (30.0f * humpY * humpY);
-        uint joined5 = lowX ^ lowY;
-        uint bits6 = joined5 * joined5;
-        uint joined6 = highX ^ lowY;
-        uint bits7 = joined6 * joined6;
-        float belowY = Math.Abs((float)(int)(bits6 + 0x40000000u)) * (1.0f - tX)
-            + Math.Abs((float)(int)(bits7 + 0x40000000u)) * tX;
-        uint joined7 = lowX ^ highY;
-        uint bits8 = joined7 * joined7;
-        uint joined8 = highX ^ highY;
-        uint bits9 = joined8 * joined8;
-        float b = Math.Abs((float)(int)bits8) * (1.0f - tX) + Math.Abs((float)(int)bits9) * tX;
-        float slope0X = (Math.Abs((float)(int)bits6) * (1.0f - tX)
-            + Math.Abs((float)(int)bits7) * tX) * (1.0f - tY) + b * tY;
-        float b2 = Math.Abs((float)(int)(bits8 + 0x40000000u)) * (1.0f - tX)
-            + Math.Abs((float)(int)(bits9 + 0x40000000u)) * tX;
-        float slope0Y = belowY * (1.0f - tY) + b2 * tY;
+        float quinticSlopeX = 30.0f * humpX * humpX;
+        float quinticSlopeY = 30.0f * humpY * humpY;
+        gradientX = blendChangeX * quinticSlopeX;
+        gradientY = (riseX + (riseY - riseX) * tX) * quinticSlopeY;
+        float belowX = liftedSlopeLowLowX * (1.0f - tX) + liftedSlopeHighLowX * tX;
+        float belowY = liftedSlopeLowLowY * (1.0f - tX) + liftedSlopeHighLowY * tX;
+        float slope0X = belowX * (1.0f - tY)
+            + (liftedSlopeLowHighX * (1.0f - tX) + liftedSlopeHighHighX * tX) * tY;
+        float slope0Y = belowY * (1.0f - tY)
+            + (liftedSlopeLowHighY * (1.0f - tX) + liftedSlopeHighHighY * tX) * tY;
         gradientX += slope0X;
         gradientY += slope0Y;
-        float humpX2 = fX - fX * fX;
-        float humpY2 = fY - fY * fY;
-        gradientX += 1073741824.0f * (30.0f * humpX2 * humpX2 - 1.0f);
-        gradientY += 1073741824.0f * (30.0f * humpY2 * humpY2 - 1.0f);
+        gradientX += 1073741824.0f * (quinticSlopeX - 1.0f);
+        gradientY += 1073741824.0f * (quinticSlopeY - 1.0f);
         gradientX *= 1.6130507e-9f;
         gradientY *= 1.6130507e-9f;
-        float edgeX = face0X + (face0Z - face0X) * tY;
-        float edgeY = face0Y + (face0W - face0Y) * tY;
-        return (edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9f
+        return (edgeX + blendChangeX * tX) * 1.6130507e-9f
             + ((tX - fX) * 1.732f + (tY - fY) * 1.732f);
     }
 
     // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
     // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-    // With periodX 0, periodY 0, seed 1.
+    // With period 0, seed 1.
     static float simplex2D(float pX, float pY) {
         float firstX = (float)Math.Floor((float)(pX + 0.5f * pY));
         float firstY = (float)Math.Floor(pY);
@@ -172,53 +166,51 @@ public static class Land {
         uint keys2Y = !isLower ? keys1Y : keys0Y;
         float away2X = away0X - (isLower ? 1.0f : -0.5f);
         float away2Y = away0Y - (isLower ? 0.0f : 1.0f);
-        float sum = 0.0f;
         uint joined = keys0X ^ keys0Y;
         uint bits = joined * joined;
-        float simplexSlopeY = Math.Abs((float)(int)(bits + 0x40000000u)) - 1073741824.0f;
         float fade = Math.Max(0.8f - away0X * away0X - away0Y * away0Y, 0.0f);
         fade *= fade;
-        sum = fade * fade * ((Math.Abs((float)(int)bits) - 1073741824.0f) * away0X
-            + simplexSlopeY * away0Y);
-        uint joined2 = keys1X ^ keys1Y;
-        uint bits2 = joined2 * joined2;
-        float simplexSlopeY2 = Math.Abs((float)(int)(bits2 + 0x40000000u)) - 1073741824.0f;
-        float fade2 = Math.Max(0.8f - away1X * away1X - away1Y * away1Y, 0.0f);
-        fade2 *= fade2;
-        sum += fade2 * fade2 * ((Math.Abs((float)(int)bits2) - 1073741824.0f) * away1X
-            + simplexSlopeY2 * away1Y);
-        uint joined3 = keys2X ^ keys2Y;
-        uint bits3 = joined3 * joined3;
-        float simplexSlopeY3 = Math.Abs((float)(int)(bits3 + 0x40000000u)) - 1073741824.0f;
-        float fade3 = Math.Max(0.8f - away2X * away2X - away2Y * away2Y, 0.0f);
-        fade3 *= fade3;
-        sum += fade3 * fade3 * ((Math.Abs((float)(int)bits3) - 1073741824.0f) * away2X
-            + simplexSlopeY3 * away2Y);
+        float sum = fade * fade * ((Math.Abs((float)(int)bits) - 1073741824.0f) * away0X
+            + (Math.Abs((float)(int)(bits + 0x40000000u)) - 1073741824.0f) * away0Y);
+        joined = keys1X ^ keys1Y;
+        bits = joined * joined;
+        float simplexSlopeX = Math.Abs((float)(int)bits) - 1073741824.0f;
+        fade = Math.Max(0.8f - away1X * away1X - away1Y * away1Y, 0.0f);
+        fade *= fade;
+        sum += fade * fade * (simplexSlopeX * away1X
+            + (Math.Abs((float)(int)(bits + 0x40000000u)) - 1073741824.0f) * away1Y);
+        joined = keys2X ^ keys2Y;
+        bits = joined * joined;
+        simplexSlopeX = Math.Abs((float)(int)bits) - 1073741824.0f;
+        fade = Math.Max(0.8f - away2X * away2X - away2Y * away2Y, 0.0f);
+        fade *= fade;
+        sum += fade * fade * (simplexSlopeX * away2X
+            + (Math.Abs((float)(int)(bits + 0x40000000u)) - 1073741824.0f) * away2Y);
         return (float)(sum * 1.0170043e-8f);
     }
 
     // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
     // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-    // With periodX 0, periodY 0, periodZ 0.
+    // With period 0.
     static float simplex3D(float pX, float pY, float pZ, uint seed) {
         float skewedX = (float)Math.Floor((float)(pY + pZ));
         float skewedY = (float)Math.Floor((float)(pZ + pX));
         float skewedZ = (float)Math.Floor((float)(pX + pY));
-        float value = skewedX + skewedY + skewedZ;
-        float firstX = (float)(value - 2.0f * skewedX);
-        float firstY = (float)(value - 2.0f * skewedY);
-        float firstZ = (float)(value - 2.0f * skewedZ);
+        float total = skewedX + skewedY + skewedZ;
+        float firstX = (float)(total - 2.0f * skewedX);
+        float firstY = (float)(total - 2.0f * skewedY);
+        float firstZ = (float)(total - 2.0f * skewedZ);
         float away0X = pX - 0.5f * firstX;
         float away0Y = pY - 0.5f * firstY;
         float away0Z = pZ - 0.5f * firstZ;
-        float value2 = Math.Min(Math.Min(away0X, away0Y), away0Z);
-        bool isLeastX = away0X <= value2;
-        bool isLeastY = away0Y <= value2;
-        bool isLeastZ = away0Z <= value2;
-        float value3 = Math.Max(Math.Max(away0X, away0Y), away0Z);
-        bool isMostX = away0X >= value3;
-        bool isMostY = away0Y >= value3;
-        bool isMostZ = away0Z >= value3;
+        float least = Math.Min(Math.Min(away0X, away0Y), away0Z);
+        bool isLeastX = away0X <= least;
+        bool isLeastY = away0Y <= least;
+        bool isLeastZ = away0Z <= least;
+        float most = Math.Max(Math.Max(away0X, away0Y), away0Z);
+        bool isMostX = away0X >= most;
+        bool isMostY = away0Y >= most;
+        bool isMostZ = away0Z >= most;
         float away1X = away0X - 0.5f;
         float away1Y = away0Y - 0.5f;
         float away1Z = away0Z - 0.5f;
@@ -228,133 +220,127 @@ public static class Land {
         float away3X = away0X - (isMostX ? 1.0f : 0.0f);
         float away3Y = away0Y - (isMostY ? 1.0f : 0.0f);
         float away3Z = away0Z - (isMostZ ? 1.0f : 0.0f);
-        uint bits = seed;
-        bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+        uint bits = (seed ^ (seed >> 16)) * 0x85ebca6bu;
         bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
         uint mixBitsResult = bits ^ (bits >> 16);
-        uint cellKeysX = (((uint)(int)firstX + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
-        uint cellKeysY = (((uint)(int)firstY + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+        uint keys0X = (((uint)(int)firstX + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+        uint keys0Y = (((uint)(int)firstY + 0x428a0fu) & 0x7fffffu) * 0xd63841u
             + mixBitsResult * 0x2c1b3c6du;
-        uint cellKeysZ = (((uint)(int)firstZ + 0x42bb4du) & 0x7fffffu) * 0xcb1ab3u
+        uint keys0Z = (((uint)(int)firstZ + 0x42bb4du) & 0x7fffffu) * 0xcb1ab3u
             + mixBitsResult * 0x297a2d39u;
-        float sum = 0.0f;
-        uint joined = cellKeysX ^ (cellKeysY ^ cellKeysZ);
-        uint bits2 = joined * joined;
-        float cubeSlopeX = (float)(int)bits2;
-        float cubeSlopeY = (float)(int)(bits2 + (bits2 << 8));
+        uint joined = keys0X ^ (keys0Y ^ keys0Z);
+        bits = joined * joined;
+        float simplexSlopeY = (float)(int)(bits + (bits << 8));
         float fade = Math.Max(0.5f - away0X * away0X - away0Y * away0Y - away0Z * away0Z, 0.0f);
         fade *= fade;
-        sum = fade * fade * (cubeSlopeX * away0X + cubeSlopeY * away0Y
-            + (float)(int)(bits2 + (bits2 << 16)) * away0Z);
-        uint joined2 = (cellKeysX + 0xa6b343u)
-            ^ ((cellKeysY + 0xd63841u) ^ (cellKeysZ + 0xcb1ab3u));
-        uint bits3 = joined2 * joined2;
-        float cubeSlopeX2 = (float)(int)bits3;
-        float cubeSlopeY2 = (float)(int)(bits3 + (bits3 << 8));
-        float fade2 = Math.Max(0.5f - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0f);
-        fade2 *= fade2;
-        sum += fade2 * fade2 * (cubeSlopeX2 * away1X + cubeSlopeY2 * away1Y
-            + (float)(int)(bits3 + (bits3 << 16)) * away1Z);
-        uint joined3 = (cellKeysX + (isLeastX ? 0xff594cbdu : 0xa6b343u))
-            ^ ((cellKeysY + (isLeastY ? 0xff29c7bfu : 0xd63841u))
-            ^ (cellKeysZ + (isLeastZ ? 0xff34e54du : 0xcb1ab3u)));
-        uint bits4 = joined3 * joined3;
-        float cubeSlopeX3 = (float)(int)bits4;
-        float cubeSlopeY3 = (float)(int)(bits4 + (bits4 << 8));
-        float fade3 = Math.Max(0.5f - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0f);
-        fade3 *= fade3;
-        sum += fade3 * fade3 * (cubeSlopeX3 * away2X + cubeSlopeY3 * away2Y
-            + (float)(int)(bits4 + (bits4 << 16)) * away2Z);
-        uint joined4 = (cellKeysX + (isMostX ? 0x14d6686u : 0u))
-            ^ ((cellKeysY + (isMostY ? 0x1ac7082u : 0u))
-            ^ (cellKeysZ + (isMostZ ? 0x1963566u : 0u)));
-        uint bits5 = joined4 * joined4;
-        float cubeSlopeX4 = (float)(int)bits5;
-        float cubeSlopeY4 = (float)(int)(bits5 + (bits5 << 8));
-        float fade4 = Math.Max(0.5f - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0f);
-        fade4 *= fade4;
-        sum += fade4 * fade4 * (cubeSlopeX4 * away3X + cubeSlopeY4 * away3Y
-            + (float)(int)(bits5 + (bits5 << 16)) * away3Z);
-        float value4 = sum * 2.894085e-8f;
-        return (float)(value4 * (1.5f - 0.5f * value4 * value4));
+        float sum = fade * fade * ((float)(int)bits * away0X + simplexSlopeY * away0Y
+            + (float)(int)(bits + (bits << 16)) * away0Z);
+        joined = (keys0X + 0xa6b343u) ^ ((keys0Y + 0xd63841u) ^ (keys0Z + 0xcb1ab3u));
+        bits = joined * joined;
+        float simplexSlopeX = (float)(int)bits;
+        simplexSlopeY = (float)(int)(bits + (bits << 8));
+        fade = Math.Max(0.5f - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0f);
+        fade *= fade;
+        sum += fade * fade * (simplexSlopeX * away1X + simplexSlopeY * away1Y
+            + (float)(int)(bits + (bits << 16)) * away1Z);
+        joined = (keys0X + (isLeastX ? 0xff594cbdu : 0xa6b343u))
+            ^ ((keys0Y + (isLeastY ? 0xff29c7bfu : 0xd63841u))
+            ^ (keys0Z + (isLeastZ ? 0xff34e54du : 0xcb1ab3u)));
+        bits = joined * joined;
+        simplexSlopeX = (float)(int)bits;
+        simplexSlopeY = (float)(int)(bits + (bits << 8));
+        fade = Math.Max(0.5f - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0f);
+        fade *= fade;
+        sum += fade * fade * (simplexSlopeX * away2X + simplexSlopeY * away2Y
+            + (float)(int)(bits + (bits << 16)) * away2Z);
+        joined = (keys0X + (isMostX ? 0x14d6686u : 0u))
+            ^ ((keys0Y + (isMostY ? 0x1ac7082u : 0u)) ^ (keys0Z + (isMostZ ? 0x1963566u : 0u)));
+        bits = joined * joined;
+        simplexSlopeX = (float)(int)bits;
+        simplexSlopeY = (float)(int)(bits + (bits << 8));
+        fade = Math.Max(0.5f - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0f);
+        fade *= fade;
+        sum += fade * fade * (simplexSlopeX * away3X + simplexSlopeY * away3Y
+            + (float)(int)(bits + (bits << 16)) * away3Z);
+        float value = sum * 2.894085e-8f;
+        return (float)(value * (1.5f - 0.5f * value * value));
     }
 
-    // With periodX 0, periodY 0.
+    // With period 0.
     static float worleySquared(float pX, float pY, uint seed) {
-        uint bits = seed;
-        bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
+        float cellX = (float)Math.Floor(pX);
+        float cellY = (float)Math.Floor(pY);
+        uint bits = (seed ^ (seed >> 16)) * 0x85ebca6bu;
         bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
         uint mixBitsResult = bits ^ (bits >> 16);
-        uint ownX = (((uint)(int)(float)Math.Floor(pX) + 0x425025u) & 0x7fffffu) * 0xa6b343u
-            + mixBitsResult;
-        uint ownY = (((uint)(int)(float)Math.Floor(pY) + 0x428a0fu) & 0x7fffffu) * 0xd63841u
+        uint ownX = (((uint)(int)cellX + 0x425025u) & 0x7fffffu) * 0xa6b343u + mixBitsResult;
+        uint ownY = (((uint)(int)cellY + 0x428a0fu) & 0x7fffffu) * 0xd63841u
             + mixBitsResult * 0x2c1b3c6du;
-        bool isHighX = pX - (float)Math.Floor(pX) > 0.5f;
-        bool isHighY = pY - (float)Math.Floor(pY) > 0.5f;
+        bool isHighX = pX - cellX > 0.5f;
+        bool isHighY = pY - cellY > 0.5f;
         uint nearX = ownX + (isHighX ? 0xa6b343u : 0xff594cbdu);
         uint nearY = ownY + (isHighY ? 0xd63841u : 0xff29c7bfu);
         uint farX = ownX + (isHighX ? 0xff594cbdu : 0xa6b343u);
         uint farY = ownY + (isHighY ? 0xff29c7bfu : 0xd63841u);
         float sideX = isHighX ? 1.0f : -1.0f;
         float sideY = isHighY ? 1.0f : -1.0f;
-        float toOwnX = -(pX - (float)Math.Floor(pX)) - -0.5f;
-        float toOwnY = -(pY - (float)Math.Floor(pY)) - 1.0f;
+        float toOwnX = -(pX - cellX) + 0.5f;
+        float toOwnY = -(pY - cellY) - 1.0f;
         float toNearX = toOwnX + sideX;
         float toNearY = toOwnY + sideY;
         float toFarX = toOwnX - sideX;
         float toFarY = toOwnY - sideY;
-        float nearest = 1.0f;
         uint joined = ownX ^ ownY;
-        uint bits2 = joined * joined;
-        float wayX = (float)(int)bits2 * 2.3283064e-10f + toOwnX;
-        float wayY = 1.0f + (float)(int)(bits2 & 0x7fffffu) * 1.1920929e-7f + toOwnY;
-        nearest = Math.Min(1.0f, wayX * wayX + wayY * wayY);
-        uint joined2 = nearX ^ ownY;
-        uint bits3 = joined2 * joined2;
-        float wayX2 = (float)(int)bits3 * 2.3283064e-10f + toNearX;
-        float wayY2 = 1.0f + (float)(int)(bits3 & 0x7fffffu) * 1.1920929e-7f + toOwnY;
-        nearest = Math.Min(nearest, wayX2 * wayX2 + wayY2 * wayY2);
-        uint joined3 = farX ^ ownY;
-        uint bits4 = joined3 * joined3;
-        float wayX3 = (float)(int)bits4 * 2.3283064e-10f + toFarX;
-        float wayY3 = 1.0f + (float)(int)(bits4 & 0x7fffffu) * 1.1920929e-7f + toOwnY;
-        float nearest2 = Math.Min(nearest, wayX3 * wayX3 + wayY3 * wayY3);
-        uint joined4 = ownX ^ nearY;
-        uint bits5 = joined4 * joined4;
-        float wayX4 = (float)(int)bits5 * 2.3283064e-10f + toOwnX;
-        float wayY4 = 1.0f + (float)(int)(bits5 & 0x7fffffu) * 1.1920929e-7f + toNearY;
-        nearest2 = Math.Min(nearest2, wayX4 * wayX4 + wayY4 * wayY4);
-        uint joined5 = nearX ^ nearY;
-        uint bits6 = joined5 * joined5;
-        float wayX5 = (float)(int)bits6 * 2.3283064e-10f + toNearX;
-        float wayY5 = 1.0f + (float)(int)(bits6 & 0x7fffffu) * 1.1920929e-7f + toNearY;
-        nearest2 = Math.Min(nearest2, wayX5 * wayX5 + wayY5 * wayY5);
-        uint joined6 = farX ^ nearY;
-        uint bits7 = joined6 * joined6;
-        float wayX6 = (float)(int)bits7 * 2.3283064e-10f + toFarX;
-        float wayY6 = 1.0f + (float)(int)(bits7 & 0x7fffffu) * 1.1920929e-7f + toNearY;
+        bits = joined * joined;
+        float wayX = (float)(int)bits * 2.3283064e-10f + toOwnX;
+        float wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toOwnY;
+        float nearest = Math.Min(1.0f, wayX * wayX + wayY * wayY);
+        joined = nearX ^ ownY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toNearX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toOwnY;
+        nearest = Math.Min(nearest, wayX * wayX + wayY * wayY);
+        joined = farX ^ ownY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toFarX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toOwnY;
+        float third = Math.Min(nearest, wayX * wayX + wayY * wayY);
+        joined = ownX ^ nearY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toOwnX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toNearY;
+        nearest = Math.Min(third, wayX * wayX + wayY * wayY);
+        joined = nearX ^ nearY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toNearX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toNearY;
+        nearest = Math.Min(nearest, wayX * wayX + wayY * wayY);
+        joined = farX ^ nearY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toFarX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toNearY;
+        third = Math.Min(nearest, wayX * wayX + wayY * wayY);
         // The cell that is far on every axis has no point nearer than the own cell's.
-        float nearest3 = Math.Min(nearest2, wayX6 * wayX6 + wayY6 * wayY6);
-        uint joined7 = ownX ^ farY;
-        uint bits8 = joined7 * joined7;
-        float wayX7 = (float)(int)bits8 * 2.3283064e-10f + toOwnX;
-        float wayY7 = 1.0f + (float)(int)(bits8 & 0x7fffffu) * 1.1920929e-7f + toFarY;
-        nearest3 = Math.Min(nearest3, wayX7 * wayX7 + wayY7 * wayY7);
-        uint joined8 = nearX ^ farY;
-        uint bits9 = joined8 * joined8;
-        float wayX8 = (float)(int)bits9 * 2.3283064e-10f + toNearX;
-        float wayY8 = 1.0f + (float)(int)(bits9 & 0x7fffffu) * 1.1920929e-7f + toFarY;
-        nearest3 = Math.Min(nearest3, wayX8 * wayX8 + wayY8 * wayY8);
-        return nearest3;
+        joined = ownX ^ farY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toOwnX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toFarY;
+        nearest = Math.Min(third, wayX * wayX + wayY * wayY);
+        joined = nearX ^ farY;
+        bits = joined * joined;
+        wayX = (float)(int)bits * 2.3283064e-10f + toNearX;
+        wayY = 1.0f + (float)(int)(bits & 0x7fffffu) * 1.1920929e-7f + toFarY;
+        nearest = Math.Min(nearest, wayX * wayX + wayY * wayY);
+        return nearest;
     }
 
-    // With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-    static float perlinOctaves(float pX, float pY, uint seed) {
+    // With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+    static float perlinFbm(float pX, float pY, uint seed) {
         float sum = 0.0f;
         float total = 0.0f;
         float weight = 1.0f;
         for (int i = 0; i < 4; i++) {
-            sum += weight * perlin2D(pX, pY, seed + (uint)i);
+            sum += weight * perlin(pX, pY, seed + (uint)i);
             total += Math.Abs(weight);
             weight *= 0.5f;
             pX = 2.0f * pX;
@@ -363,9 +349,9 @@ public static class Land {
         return (float)(sum / Math.Max(total, 1.0f));
     }
 
-    // perlinOctaves, and its gradient.
-    // With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-    static float perlinOctavesGrad(float pX, float pY, uint seed, out float gradientX,
+    // perlinFbm and its gradient.
+    // With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+    static float perlinFbmGrad(float pX, float pY, uint seed, out float gradientX,
         out float gradientY) {
         float pDxX = 1.0f;
         float pDxY = 0.0f;
@@ -377,12 +363,13 @@ public static class Land {
         float total = 0.0f;
         float weight = 1.0f;
         for (int i = 0; i < 4; i++) {
-            float slopeX = 0.0f;
-            float slopeY = 0.0f;
-            float result = perlinGrad2D(pX, pY, seed + (uint)i, out slopeX, out slopeY);
-            sumGradX += weight * (slopeX * pDxX + slopeY * pDxY);
-            sumGradY += weight * (slopeX * pDyX + slopeY * pDyY);
-            sum += weight * result;
+            float perlinSlopeX = 0.0f;
+            float perlinSlopeY = 0.0f;
+            float perlinValue = perlinGrad(pX, pY, seed + (uint)i, out perlinSlopeX,
+                out perlinSlopeY);
+            sumGradX += weight * (perlinSlopeX * pDxX + perlinSlopeY * pDxY);
+            sumGradY += weight * (perlinSlopeX * pDyX + perlinSlopeY * pDyY);
+            sum += weight * perlinValue;
             total += Math.Abs(weight);
             weight *= 0.5f;
             pDxX = 2.0f * pDxX;
@@ -399,9 +386,9 @@ public static class Land {
     }
 
     static float heightCore(float pX, float pY) {
-        float hills = perlinOctaves((float)(pX * 0.01f), (float)(pY * 0.01f), seed);
+        float hills = perlinFbm((float)(pX * 0.01f), (float)(pY * 0.01f), seed);
         return (float)(relief * (float)(hills
-            + (float)(0.1f * perlin2D((float)(pX * 0.2f), (float)(pY * 0.2f), seed))));
+            + (float)(0.1f * perlin((float)(pX * 0.2f), (float)(pY * 0.2f), seed))));
     }
 
     // The height of the ground, in metres.
@@ -410,19 +397,17 @@ public static class Land {
     }
 
     static float heightGradCore(float pX, float pY, out float gradientX, out float gradientY) {
-        float slopeX = 0.0f;
-        float slopeY = 0.0f;
-        float result = perlinOctavesGrad((float)(pX * 0.01f), (float)(pY * 0.01f), seed,
-            out slopeX, out slopeY);
-        float hills = result;
-        float slopeX2 = 0.0f;
-        float slopeY2 = 0.0f;
-        float result2 = perlinGrad2D((float)(pX * 0.2f), (float)(pY * 0.2f), seed, out slopeX2,
-            out slopeY2);
-        float value = relief;
-        gradientX = value * (0.01f * slopeX + 0.020000001f * slopeX2);
-        gradientY = value * (0.01f * slopeY + 0.020000001f * slopeY2);
-        return relief * (hills + 0.1f * result2);
+        float perlinFbmSlopeX = 0.0f;
+        float perlinFbmSlopeY = 0.0f;
+        float hills = perlinFbmGrad((float)(pX * 0.01f), (float)(pY * 0.01f), seed,
+            out perlinFbmSlopeX, out perlinFbmSlopeY);
+        float perlinSlopeX = 0.0f;
+        float perlinSlopeY = 0.0f;
+        float perlinValue = perlinGrad((float)(pX * 0.2f), (float)(pY * 0.2f), seed,
+            out perlinSlopeX, out perlinSlopeY);
+        gradientX = relief * (0.01f * perlinFbmSlopeX + 0.020000001f * perlinSlopeX);
+        gradientY = relief * (0.01f * perlinFbmSlopeY + 0.020000001f * perlinSlopeY);
+        return relief * (hills + 0.1f * perlinValue);
     }
 
     // height and its gradient.
@@ -447,10 +432,9 @@ public static class Land {
     }
 
     static float forestCore(float pX, float pY) {
-        float pY2 = (float)(pY * 0.003f);
         return hermiteStep(0.6f, 0.2f,
             (float)Math.Sqrt(worleySquared((float)(pX * 0.02f), (float)(pY * 0.02f), seed)))
-            * (simplex2D((float)(pX * 0.003f), pY2) < 0.0f ? 0.0f : 1.0f);
+            * (simplex2D((float)(pX * 0.003f), (float)(pY * 0.003f)) < 0.0f ? 0.0f : 1.0f);
     }
 
     // Between 0 in the open and 1 in the middle of a wood.

@@ -77,7 +77,7 @@ public static class SkyClouds {
     // How far something has moved at `speed` by the exact clock of Inputs. Add `rest` to a position in
     // noise with that period, and it moves as smoothly after years as at the start.
     // Range: rest is within period / 2 + speed + 1 of 0. Exact for 4 billion cells. Cost: 25 operations.
-    // With period 625.
+    // With period LAP.
     static void drift(uint seconds, float subsecond, float speed, out int resultLaps,
         out float resultRest) {
         // A 64-bit product, of the seconds and the speed's fraction in 32 fixed-point bits.
@@ -89,8 +89,8 @@ public static class SkyClouds {
         uint bY = fraction >> 16;
         uint middle = aY * bX + ((aX * bX) >> 16);
         uint carry = (middle >> 16) + ((aX * bY + (middle & 0xffffu)) >> 16);
-        uint cells = seconds * (uint)Math.Abs(speed) + aY * bY + carry;
-        float part = (float)(seconds * fraction) / 4294967296.0f + subsecond * Math.Abs(speed);
+        uint cells = seconds * (uint)x + aY * bY + carry;
+        float part = (float)(seconds * fraction) / 4294967296.0f + subsecond * x;
 
         uint laps = (cells + 312u) / 625u;
         float rest = (float)(int)(cells - laps * 625u) + part;
@@ -152,17 +152,13 @@ public static class SkyClouds {
         uint lowerZ = 0u;
         uint lowerW = 0u;
         stir4D(foldX, foldY, foldZ, foldW, out lowerX, out lowerY, out lowerZ, out lowerW);
-        uint foldX2 = 0u;
-        uint foldY2 = 0u;
-        uint foldZ2 = 0u;
-        uint foldW2 = 0u;
-        fold4D(rowX + 1u, rowY + 1u, rowZ + 1u, rowW + 1u, out foldX2, out foldY2, out foldZ2,
-            out foldW2);
+        fold4D(rowX + 1u, rowY + 1u, rowZ + 1u, rowW + 1u, out foldX, out foldY, out foldZ,
+            out foldW);
         uint upperX = 0u;
         uint upperY = 0u;
         uint upperZ = 0u;
         uint upperW = 0u;
-        stir4D(foldX2, foldY2, foldZ2, foldW2, out upperX, out upperY, out upperZ, out upperW);
+        stir4D(foldX, foldY, foldZ, foldW, out upperX, out upperY, out upperZ, out upperW);
         uint nextX = columnX + 1u;
         uint nextY = columnY + 1u;
         uint nextZ = columnZ + 1u;
@@ -195,39 +191,27 @@ public static class SkyClouds {
         float belowY = (float)stirY;
         float belowZ = (float)stirZ;
         float belowW = (float)stirW;
-        uint stirX2 = 0u;
-        uint stirY2 = 0u;
-        uint stirZ2 = 0u;
-        uint stirW2 = 0u;
         stir4D(lowerX ^ nextX ^ (nextX >> 16), lowerY ^ nextY ^ (nextY >> 16),
-            lowerZ ^ nextZ ^ (nextZ >> 16), lowerW ^ nextW ^ (nextW >> 16), out stirX2, out stirY2,
-            out stirZ2, out stirW2);
-        float belowRightX = (float)stirX2;
-        float belowRightY = (float)stirY2;
-        float belowRightZ = (float)stirZ2;
-        float belowRightW = (float)stirW2;
-        uint stirX3 = 0u;
-        uint stirY3 = 0u;
-        uint stirZ3 = 0u;
-        uint stirW3 = 0u;
+            lowerZ ^ nextZ ^ (nextZ >> 16), lowerW ^ nextW ^ (nextW >> 16), out stirX, out stirY,
+            out stirZ, out stirW);
+        float belowRightX = (float)stirX;
+        float belowRightY = (float)stirY;
+        float belowRightZ = (float)stirZ;
+        float belowRightW = (float)stirW;
         stir4D(upperX ^ columnX ^ (columnX >> 16), upperY ^ columnY ^ (columnY >> 16),
-            upperZ ^ columnZ ^ (columnZ >> 16), upperW ^ columnW ^ (columnW >> 16), out stirX3,
-            out stirY3, out stirZ3, out stirW3);
-        float aboveX = (float)stirX3;
-        float aboveY = (float)stirY3;
-        float aboveZ = (float)stirZ3;
-        float aboveW = (float)stirW3;
-        uint stirX4 = 0u;
-        uint stirY4 = 0u;
-        uint stirZ4 = 0u;
-        uint stirW4 = 0u;
+            upperZ ^ columnZ ^ (columnZ >> 16), upperW ^ columnW ^ (columnW >> 16), out stirX,
+            out stirY, out stirZ, out stirW);
+        float aboveX = (float)stirX;
+        float aboveY = (float)stirY;
+        float aboveZ = (float)stirZ;
+        float aboveW = (float)stirW;
         stir4D(upperX ^ nextX ^ (nextX >> 16), upperY ^ nextY ^ (nextY >> 16),
-            upperZ ^ nextZ ^ (nextZ >> 16), upperW ^ nextW ^ (nextW >> 16), out stirX4, out stirY4,
-            out stirZ4, out stirW4);
-        float aboveRightX = (float)stirX4;
-        float aboveRightY = (float)stirY4;
-        float aboveRightZ = (float)stirZ4;
-        float aboveRightW = (float)stirW4;
+            upperZ ^ nextZ ^ (nextZ >> 16), upperW ^ nextW ^ (nextW >> 16), out stirX, out stirY,
+            out stirZ, out stirW);
+        float aboveRightX = (float)stirX;
+        float aboveRightY = (float)stirY;
+        float aboveRightZ = (float)stirZ;
+        float aboveRightW = (float)stirW;
         belowX = (float)(belowX + (float)((float)(belowRightX - belowX) * xX));
         belowY = (float)(belowY + (float)((float)(belowRightY - belowY) * xY));
         belowZ = (float)(belowZ + (float)((float)(belowRightZ - belowZ) * xZ));
@@ -245,31 +229,31 @@ public static class SkyClouds {
     // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
     // hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
     // by less than 2^-16.
-    static uint fold(uint bits) {
+    static uint fold_uint(uint bits) {
         return bits ^ (bits >> 16);
     }
 
-    static uint stir(uint bits) {
+    static uint stir_uint(uint bits) {
         bits *= 0x85ebca6bu;
         return (bits ^ (bits >> 13)) * 0xc2b2ae35u;
     }
 
     // Value noise from 0 to 2^32.
-    static float skyNoise(float x, float y, int shiftX, int shiftY) {
+    static float skyNoise_float(float x, float y, int shiftX, int shiftY) {
         uint column = (uint)((int)(float)Math.Floor(x) + shiftX);
         uint row = (uint)((int)(float)Math.Floor(y) + shiftY);
-        uint lower = stir(fold(row));
-        uint upper = stir(fold(row + 1u));
+        uint lower = stir_uint(fold_uint(row));
+        uint upper = stir_uint(fold_uint(row + 1u));
         uint next = column + 1u;
         x = (float)(x - (float)Math.Floor(x));
         y = (float)(y - (float)Math.Floor(y));
         x = (float)(x * (float)(x + 2.0f * (float)(x - (float)(x * x))));
         y = (float)(y * (float)(y + 2.0f * (float)(y - (float)(y * y))));
         // Some GPUs join three numbers at once, so x is not folded first.
-        float below = (float)stir(lower ^ column ^ (column >> 16));
-        float belowRight = (float)stir(lower ^ next ^ (next >> 16));
-        float above = (float)stir(upper ^ column ^ (column >> 16));
-        float aboveRight = (float)stir(upper ^ next ^ (next >> 16));
+        float below = (float)stir_uint(lower ^ column ^ (column >> 16));
+        float belowRight = (float)stir_uint(lower ^ next ^ (next >> 16));
+        float above = (float)stir_uint(upper ^ column ^ (column >> 16));
+        float aboveRight = (float)stir_uint(upper ^ next ^ (next >> 16));
         below = (float)(below + (float)((float)(belowRight - below) * x));
         above = (float)(above + (float)((float)(aboveRight - above) * x));
         return (float)(below + (float)((float)(above - below) * y));
@@ -328,22 +312,22 @@ public static class SkyClouds {
             } else if (octave == 3) {
                 shiftXW = value;
             }
-            int value2 = laps * headingY;
+            value = laps * headingY;
             if (octave == 0) {
-                shiftYX = value2;
+                shiftYX = value;
             } else if (octave == 1) {
-                shiftYY = value2;
+                shiftYY = value;
             } else if (octave == 2) {
-                shiftYZ = value2;
+                shiftYZ = value;
             } else if (octave == 3) {
-                shiftYW = value2;
+                shiftYW = value;
             }
-            float next = (float)((float)((float)(turn0Y * pX) + (float)(turn1Y * pY)) + 9.1f);
+            float nextPY = (float)((float)((float)(turn0Y * pX) + (float)(turn1Y * pY)) + 9.1f);
             pX = (float)((float)((float)(turn0X * pX) + (float)(turn1X * pY)) + 17.3f);
-            pY = next;
-            int next2 = (6 * headingX + 8 * headingY) / 5;
+            pY = nextPY;
+            int nextHeadingY = (6 * headingX + 8 * headingY) / 5;
             headingX = (8 * headingX - 6 * headingY) / 5;
-            headingY = next2;
+            headingY = nextHeadingY;
         }
         float coarseX = 0.0f;
         float coarseY = 0.0f;
@@ -351,7 +335,7 @@ public static class SkyClouds {
         float coarseW = 0.0f;
         skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX,
             shiftYY, shiftYZ, shiftYW, out coarseX, out coarseY, out coarseZ, out coarseW);
-        float finest = skyNoise(pX, pY, laps * headingX, laps * headingY);
+        float finest = skyNoise_float(pX, pY, laps * headingX, laps * headingY);
         float UNIT = 1.0f / 4294967296.0f;
         return (float)((float)((float)((float)((float)(coarseX * (UNIT * 0.5f))
             + (float)(coarseY * (UNIT * 0.25f))) + (float)(coarseZ * (UNIT * 0.125f)))
@@ -373,14 +357,13 @@ public static class SkyClouds {
         int sinkLaps = 0;
         float sinkRest = 0.0f;
         drift(iSeconds, iSubsecond, (float)(-0.2f * speed), out sinkLaps, out sinkRest);
-        float pushX = skyFbm((float)(pX + 0.0f), (float)(pY + riseRest), riseLaps, 0, 1);
+        float pushX = skyFbm(pX, (float)(pY + riseRest), riseLaps, 0, 1);
         float pushY = skyFbm((float)((float)(pX + 5.2f) + sinkRest),
             (float)((float)(pY + 1.3f) + sinkRest), sinkLaps, 1, 1);
         float pushX2 = pushX;
         float pushY2 = pushY;
-        float value = warp;
-        return skyFbm((float)((float)(pX + (float)(value * pushX2)) + windRest),
-            (float)((float)(pY + (float)(value * pushY2)) + 0.0f), windLaps, 1, 0);
+        return skyFbm((float)((float)(pX + (float)(warp * pushX2)) + windRest),
+            (float)(pY + (float)(warp * pushY2)), windLaps, 1, 0);
     }
 
     // As on a GPU, a NaN gives the lower end.
@@ -399,10 +382,9 @@ public static class SkyClouds {
     // this for every pixel, and take several times as long over pow.
     static void toLinear(float srgbX, float srgbY, float srgbZ, out float resultX,
         out float resultY, out float resultZ) {
-        float value = (float)(1.0f / 12.92f);
-        float tX = (float)(srgbX * value);
-        float tY = (float)(srgbY * value);
-        float tZ = (float)(srgbZ * value);
+        float tX = (float)(srgbX * (float)(1.0f / 12.92f));
+        float tY = (float)(srgbY * (float)(1.0f / 12.92f));
+        float tZ = (float)(srgbZ * (float)(1.0f / 12.92f));
         float curveX = (float)((float)((float)((float)((float)(tX + 3.6980713f) * tX) + 0.6298643f)
             * tX) + 0.014160309f);
         float curveY = (float)((float)((float)((float)((float)(tY + 3.6980713f) * tY) + 0.6298643f)
@@ -431,7 +413,7 @@ public static class SkyClouds {
     }
 
     // Like smoothstep, but also defined when the edges are reversed.
-    static float hermiteStep_2(float edge0, float edge1, float x) {
+    static float hermiteStep2(float edge0, float edge1, float x) {
         float t = clamped((float)((float)(x - edge0) / (float)(edge1 - edge0)), 0.0f, 1.0f);
         return (float)((float)(t * t) * (float)(3.0f - 2.0f * t));
     }
@@ -444,41 +426,43 @@ public static class SkyClouds {
         // More cells up the picture than across it make the clouds wide and flat.
         float cellsX = 1.0f;
         float cellsY = 1.8f;
-        float value = scale;
-        float density = cloudDensity((float)((float)(iUvX * cellsX) * value),
-            (float)((float)(iUvY * cellsY) * value), iUvX, iUvY, iPositionX, iPositionY,
+        float density = cloudDensity((float)((float)(iUvX * cellsX) * scale),
+            (float)((float)(iUvY * cellsY) * scale), iUvX, iUvY, iPositionX, iPositionY,
             iPositionZ, iNormalX, iNormalY, iNormalZ, iViewX, iViewY, iViewZ, iTime, iFragCoordX,
             iFragCoordY, iResolutionX, iResolutionY, iSeconds, iSubsecond);
 
         float excess = (float)(density - (float)(1.0f - coverage));
         float opacity = hermiteStep(0.0f, softness, excess);
-        float toLinearX = 0.0f;
-        float toLinearY = 0.0f;
-        float toLinearZ = 0.0f;
-        toLinear(cloudLit.x, cloudLit.y, cloudLit.z, out toLinearX, out toLinearY, out toLinearZ);
-        float toLinearX2 = 0.0f;
-        float toLinearY2 = 0.0f;
-        float toLinearZ2 = 0.0f;
-        toLinear(cloudShade.x, cloudShade.y, cloudShade.z, out toLinearX2, out toLinearY2,
-            out toLinearZ2);
-        float value2 = (float)(0.8f * hermiteStep_2(0.0f, 0.35f, excess));
-        float cloudX = blend(toLinearX, toLinearX2, value2);
-        float cloudY = blend(toLinearY, toLinearY2, value2);
-        float cloudZ = blend(toLinearZ, toLinearZ2, value2);
+        float toLinearCloudLitX = 0.0f;
+        float toLinearCloudLitY = 0.0f;
+        float toLinearCloudLitZ = 0.0f;
+        toLinear(cloudLit.x, cloudLit.y, cloudLit.z, out toLinearCloudLitX, out toLinearCloudLitY,
+            out toLinearCloudLitZ);
+        float toLinearCloudShadeX = 0.0f;
+        float toLinearCloudShadeY = 0.0f;
+        float toLinearCloudShadeZ = 0.0f;
+        toLinear(cloudShade.x, cloudShade.y, cloudShade.z, out toLinearCloudShadeX,
+            out toLinearCloudShadeY, out toLinearCloudShadeZ);
+        float product = (float)(0.8f * hermiteStep2(0.0f, 0.35f, excess));
+        float cloudX = blend(toLinearCloudLitX, toLinearCloudShadeX, product);
+        float cloudY = blend(toLinearCloudLitY, toLinearCloudShadeY, product);
+        float cloudZ = blend(toLinearCloudLitZ, toLinearCloudShadeZ, product);
 
         // The root keeps the pale band low.
-        float toLinearX3 = 0.0f;
-        float toLinearY3 = 0.0f;
-        float toLinearZ3 = 0.0f;
-        toLinear(horizon.x, horizon.y, horizon.z, out toLinearX3, out toLinearY3, out toLinearZ3);
-        float toLinearX4 = 0.0f;
-        float toLinearY4 = 0.0f;
-        float toLinearZ4 = 0.0f;
-        toLinear(zenith.x, zenith.y, zenith.z, out toLinearX4, out toLinearY4, out toLinearZ4);
+        float toLinearHorizonX = 0.0f;
+        float toLinearHorizonY = 0.0f;
+        float toLinearHorizonZ = 0.0f;
+        toLinear(horizon.x, horizon.y, horizon.z, out toLinearHorizonX, out toLinearHorizonY,
+            out toLinearHorizonZ);
+        float toLinearZenithX = 0.0f;
+        float toLinearZenithY = 0.0f;
+        float toLinearZenithZ = 0.0f;
+        toLinear(zenith.x, zenith.y, zenith.z, out toLinearZenithX, out toLinearZenithY,
+            out toLinearZenithZ);
         float root = (float)Math.Sqrt(iUvY);
-        float skyX = blend(toLinearX3, toLinearX4, root);
-        float skyY = blend(toLinearY3, toLinearY4, root);
-        float skyZ = blend(toLinearZ3, toLinearZ4, root);
+        float skyX = blend(toLinearHorizonX, toLinearZenithX, root);
+        float skyY = blend(toLinearHorizonY, toLinearZenithY, root);
+        float skyZ = blend(toLinearHorizonZ, toLinearZenithZ, root);
         float colorX = blend(skyX, cloudX, opacity);
         float colorY = blend(skyY, cloudY, opacity);
         float colorZ = blend(skyZ, cloudZ, opacity);
@@ -490,10 +474,9 @@ public static class SkyClouds {
 
     static void toSrgb(float lightX, float lightY, float lightZ, out float resultX,
         out float resultY, out float resultZ) {
-        float value = 1.0f / 2.4f;
-        float curveX = 1.055f * (float)Math.Pow(lightX, value) - 0.055f;
-        float curveY = 1.055f * (float)Math.Pow(lightY, value) - 0.055f;
-        float curveZ = 1.055f * (float)Math.Pow(lightZ, value) - 0.055f;
+        float curveX = 1.055f * (float)Math.Pow(lightX, 1.0f / 2.4f) - 0.055f;
+        float curveY = 1.055f * (float)Math.Pow(lightY, 1.0f / 2.4f) - 0.055f;
+        float curveZ = 1.055f * (float)Math.Pow(lightZ, 1.0f / 2.4f) - 0.055f;
         resultX = lightX > 0.0031308f ? curveX : lightX * 12.92f;
         resultY = lightY > 0.0031308f ? curveY : lightY * 12.92f;
         resultZ = lightZ > 0.0031308f ? curveZ : lightZ * 12.92f;
@@ -518,6 +501,10 @@ public static class SkyClouds {
 
     static void shadeCore(float fragCoordX, float fragCoordY, out float resultX, out float resultY,
         out float resultZ, out float resultW) {
+        resultX = 0.0f;
+        resultY = 0.0f;
+        resultZ = 0.0f;
+        resultW = 0.0f;
         float uvX = (float)(fragCoordX / u_resolution.x);
         float uvY = (float)(fragCoordY / u_resolution.y);
         float positionX = fragCoordX / u_resolution.x * 2.0f - 1.0f;
@@ -559,16 +546,8 @@ public static class SkyClouds {
         effect(iUvX, iUvY, iPositionX, iPositionY, iPositionZ, iNormalX, iNormalY, iNormalZ,
             iViewX, iViewY, iViewZ, iTime, iFragCoordX, iFragCoordY, iResolutionX, iResolutionY,
             iSeconds, iSubsecond, out effectX, out effectY, out effectZ, out effectW);
-        float toDisplayX = 0.0f;
-        float toDisplayY = 0.0f;
-        float toDisplayZ = 0.0f;
-        float toDisplayW = 0.0f;
-        toDisplay(effectX, effectY, effectZ, effectW, out toDisplayX, out toDisplayY,
-            out toDisplayZ, out toDisplayW);
-        resultX = toDisplayX;
-        resultY = toDisplayY;
-        resultZ = toDisplayZ;
-        resultW = toDisplayW;
+        toDisplay(effectX, effectY, effectZ, effectW, out resultX, out resultY, out resultZ,
+            out resultW);
     }
 
     // The colour of one pixel. fragCoord counts from the bottom left.

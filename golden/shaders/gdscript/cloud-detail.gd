@@ -18,746 +18,728 @@ static var u_origin: Vector3i = Vector3i(0, 0, 0) # where this part of the outpu
 # Range: [0, 1]. Period: any. Cost: three worley.
 static func _worleyPuffs(pX: float, pY: float, pZ: float, periodX: int, periodY: int, periodZ: int,
 	seed_: int) -> float:
-	var cellX: float = floorf(pX)
-	var cellY: float = floorf(pY)
-	var cellZ: float = floorf(pZ)
+	var unwrappedX: float = floorf(pX)
+	var unwrappedY: float = floorf(pY)
+	var unwrappedZ: float = floorf(pZ)
 	var shareX: float = _f32(1.0 / maxf(_f32(float(periodX)), 1.0))
 	var shareY: float = _f32(1.0 / maxf(_f32(float(periodY)), 1.0))
 	var shareZ: float = _f32(1.0 / maxf(_f32(float(periodZ)), 1.0))
-	var cellX2: float = _f32(cellX - _f32(floorf(_f32(_f32(cellX * shareX) + 0.5 * shareX))
-		* _f32(float(periodX))))
-	var cellY2: float = _f32(cellY - _f32(floorf(_f32(_f32(cellY * shareY) + 0.5 * shareY))
-		* _f32(float(periodY))))
-	var cellZ2: float = _f32(cellZ - _f32(floorf(_f32(_f32(cellZ * shareZ) + 0.5 * shareZ))
-		* _f32(float(periodZ))))
-	var bits: int = seed_
-	bits = ((bits ^ (bits >> 16)) * 0x85ebca6b) & 0xffffffff
+	var cellX: float = _f32(unwrappedX
+		- _f32(floorf(_f32(_f32(unwrappedX * shareX) + 0.5 * shareX)) * _f32(float(periodX))))
+	var cellY: float = _f32(unwrappedY
+		- _f32(floorf(_f32(_f32(unwrappedY * shareY) + 0.5 * shareY)) * _f32(float(periodY))))
+	var cellZ: float = _f32(unwrappedZ
+		- _f32(floorf(_f32(_f32(unwrappedZ * shareZ) + 0.5 * shareZ)) * _f32(float(periodZ))))
+	var bits: int = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
 	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
 	var mixBitsResult: int = bits ^ (bits >> 16)
-	var cellKeysX: int = (((int(cellX2) + 0x425025) & 0x7fffff) * 0xa6b343
-		+ mixBitsResult) & 0xffffffff
-	var cellKeysY: int = (((int(cellY2) + 0x428a0f) & 0x7fffff) * 0xd63841
+	var ownX: int = (((int(cellX) + 0x425025) & 0x7fffff) * 0xa6b343 + mixBitsResult) & 0xffffffff
+	var ownY: int = (((int(cellY) + 0x428a0f) & 0x7fffff) * 0xd63841
 		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
-	var cellKeysZ: int = (((int(cellZ2) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
+	var ownZ: int = (((int(cellZ) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
 		+ mixBitsResult * 0x297a2d39) & 0xffffffff
-	var chooseKeysX: int = (0xa6b343 - 0xa6b343 * periodX) & 0xffffffff if cellX2 == float(periodX) \
+	var aheadX: int = (0xa6b343 - 0xa6b343 * periodX) & 0xffffffff if cellX == float(periodX) \
 		- 1.0 else 0xa6b343
-	var chooseKeysY: int = (0xd63841 - 0xd63841 * periodY) & 0xffffffff if cellY2 == float(periodY) \
+	var aheadY: int = (0xd63841 - 0xd63841 * periodY) & 0xffffffff if cellY == float(periodY) \
 		- 1.0 else 0xd63841
-	var chooseKeysZ: int = (0xcb1ab3 - 0xcb1ab3 * periodZ) & 0xffffffff if cellZ2 == float(periodZ) \
+	var aheadZ: int = (0xcb1ab3 - 0xcb1ab3 * periodZ) & 0xffffffff if cellZ == float(periodZ) \
 		- 1.0 else 0xcb1ab3
-	var chooseKeysX2: int = (0xa6b343 * periodX
-		- 0xa6b343) & 0xffffffff if cellX2 == 0.0 else 0xff594cbd
-	var chooseKeysY2: int = (0xd63841 * periodY
-		- 0xd63841) & 0xffffffff if cellY2 == 0.0 else 0xff29c7bf
-	var chooseKeysZ2: int = (0xcb1ab3 * periodZ
-		- 0xcb1ab3) & 0xffffffff if cellZ2 == 0.0 else 0xff34e54d
-	var isHighX: bool = pX - floorf(pX) > 0.5
-	var isHighY: bool = pY - floorf(pY) > 0.5
-	var isHighZ: bool = pZ - floorf(pZ) > 0.5
-	var nearX: int = (cellKeysX + (chooseKeysX if isHighX else chooseKeysX2)) & 0xffffffff
-	var nearY: int = (cellKeysY + (chooseKeysY if isHighY else chooseKeysY2)) & 0xffffffff
-	var nearZ: int = (cellKeysZ + (chooseKeysZ if isHighZ else chooseKeysZ2)) & 0xffffffff
-	var farX: int = (cellKeysX + (chooseKeysX2 if isHighX else chooseKeysX)) & 0xffffffff
-	var farY: int = (cellKeysY + (chooseKeysY2 if isHighY else chooseKeysY)) & 0xffffffff
-	var farZ: int = (cellKeysZ + (chooseKeysZ2 if isHighZ else chooseKeysZ)) & 0xffffffff
+	var backX: int = (0xa6b343 * periodX - 0xa6b343) & 0xffffffff if cellX == 0.0 else 0xff594cbd
+	var backY: int = (0xd63841 * periodY - 0xd63841) & 0xffffffff if cellY == 0.0 else 0xff29c7bf
+	var backZ: int = (0xcb1ab3 * periodZ - 0xcb1ab3) & 0xffffffff if cellZ == 0.0 else 0xff34e54d
+	var isHighX: bool = pX - unwrappedX > 0.5
+	var isHighY: bool = pY - unwrappedY > 0.5
+	var isHighZ: bool = pZ - unwrappedZ > 0.5
+	var nearX: int = (ownX + (aheadX if isHighX else backX)) & 0xffffffff
+	var nearY: int = (ownY + (aheadY if isHighY else backY)) & 0xffffffff
+	var nearZ: int = (ownZ + (aheadZ if isHighZ else backZ)) & 0xffffffff
+	var farX: int = (ownX + (backX if isHighX else aheadX)) & 0xffffffff
+	var farY: int = (ownY + (backY if isHighY else aheadY)) & 0xffffffff
+	var farZ: int = (ownZ + (backZ if isHighZ else aheadZ)) & 0xffffffff
 	var sideX: float = 1.0 if isHighX else -1.0
 	var sideY: float = 1.0 if isHighY else -1.0
 	var sideZ: float = 1.0 if isHighZ else -1.0
-	var toOwnX: float = -(pX - floorf(pX)) - -0.5
-	var toOwnY: float = -(pY - floorf(pY)) - 1.0
-	var toOwnZ: float = -(pZ - floorf(pZ)) - -0.5
+	var toOwnX: float = -(pX - unwrappedX) + 0.5
+	var toOwnY: float = -(pY - unwrappedY) - 1.0
+	var toOwnZ: float = -(pZ - unwrappedZ) + 0.5
 	var toNearX: float = toOwnX + sideX
 	var toNearY: float = toOwnY + sideY
 	var toNearZ: float = toOwnZ + sideZ
 	var toFarX: float = toOwnX - sideX
 	var toFarY: float = toOwnY - sideY
 	var toFarZ: float = toOwnZ - sideZ
-	var nearest: float = 1.0
-	var joined: int = cellKeysX ^ (cellKeysY ^ cellKeysZ)
-	var bits2: int = (joined * joined) & 0xffffffff
-	var wayX: float = float((bits2 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY: float = 1.0 + float(bits2 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ: float = float((((bits2 + (bits2 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
+	var joined: int = ownX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	var endsY: float = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
+		* 2.3283064e-10
+	var wayX: float = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	var wayY: float = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	var wayZ: float = endsY + toOwnZ
+	var nearest: float = minf(1.0, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	var third: float = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	var coarse: float = sqrt(nearest)
+	var innerPX: float = pX * 2.0
+	var innerPY: float = pY * 2.0
+	var innerPZ: float = pZ * 2.0
+	var innerPeriodX: int = (((periodX * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000
+	var innerPeriodY: int = (((periodY * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000
+	var innerPeriodZ: int = (((periodZ * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000
+	unwrappedX = floorf(innerPX)
+	unwrappedY = floorf(innerPY)
+	unwrappedZ = floorf(innerPZ)
+	shareX = _f32(1.0 / maxf(_f32(float(innerPeriodX)), 1.0))
+	shareY = _f32(1.0 / maxf(_f32(float(innerPeriodY)), 1.0))
+	shareZ = _f32(1.0 / maxf(_f32(float(innerPeriodZ)), 1.0))
+	cellX = _f32(unwrappedX - _f32(floorf(_f32(_f32(unwrappedX * shareX) + 0.5 * shareX))
+		* _f32(float(innerPeriodX))))
+	cellY = _f32(unwrappedY - _f32(floorf(_f32(_f32(unwrappedY * shareY) + 0.5 * shareY))
+		* _f32(float(innerPeriodY))))
+	cellZ = _f32(unwrappedZ - _f32(floorf(_f32(_f32(unwrappedZ * shareZ) + 0.5 * shareZ))
+		* _f32(float(innerPeriodZ))))
+	bits = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
+	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
+	mixBitsResult = bits ^ (bits >> 16)
+	ownX = (((int(cellX) + 0x425025) & 0x7fffff) * 0xa6b343 + mixBitsResult) & 0xffffffff
+	ownY = (((int(cellY) + 0x428a0f) & 0x7fffff) * 0xd63841
+		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
+	ownZ = (((int(cellZ) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
+		+ mixBitsResult * 0x297a2d39) & 0xffffffff
+	aheadX = (0xa6b343 - 0xa6b343 * innerPeriodX) & 0xffffffff if cellX == float(innerPeriodX) \
+		- 1.0 else 0xa6b343
+	aheadY = (0xd63841 - 0xd63841 * innerPeriodY) & 0xffffffff if cellY == float(innerPeriodY) \
+		- 1.0 else 0xd63841
+	aheadZ = (0xcb1ab3 - 0xcb1ab3 * innerPeriodZ) & 0xffffffff if cellZ == float(innerPeriodZ) \
+		- 1.0 else 0xcb1ab3
+	backX = (0xa6b343 * innerPeriodX - 0xa6b343) & 0xffffffff if cellX == 0.0 else 0xff594cbd
+	backY = (0xd63841 * innerPeriodY - 0xd63841) & 0xffffffff if cellY == 0.0 else 0xff29c7bf
+	backZ = (0xcb1ab3 * innerPeriodZ - 0xcb1ab3) & 0xffffffff if cellZ == 0.0 else 0xff34e54d
+	isHighX = innerPX - unwrappedX > 0.5
+	isHighY = innerPY - unwrappedY > 0.5
+	isHighZ = innerPZ - unwrappedZ > 0.5
+	nearX = (ownX + (aheadX if isHighX else backX)) & 0xffffffff
+	nearY = (ownY + (aheadY if isHighY else backY)) & 0xffffffff
+	nearZ = (ownZ + (aheadZ if isHighZ else backZ)) & 0xffffffff
+	farX = (ownX + (backX if isHighX else aheadX)) & 0xffffffff
+	farY = (ownY + (backY if isHighY else aheadY)) & 0xffffffff
+	farZ = (ownZ + (backZ if isHighZ else aheadZ)) & 0xffffffff
+	sideX = 1.0 if isHighX else -1.0
+	sideY = 1.0 if isHighY else -1.0
+	sideZ = 1.0 if isHighZ else -1.0
+	toOwnX = -(innerPX - unwrappedX) + 0.5
+	toOwnY = -(innerPY - unwrappedY) - 1.0
+	toOwnZ = -(innerPZ - unwrappedZ) + 0.5
+	toNearX = toOwnX + sideX
+	toNearY = toOwnY + sideY
+	toNearZ = toOwnZ + sideZ
+	toFarX = toOwnX - sideX
+	toFarY = toOwnY - sideY
+	toFarZ = toOwnZ - sideZ
+	joined = ownX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
 	nearest = minf(1.0, wayX * wayX + wayY * wayY + wayZ * wayZ)
-	var joined2: int = nearX ^ (cellKeysY ^ cellKeysZ)
-	var bits3: int = (joined2 * joined2) & 0xffffffff
-	var wayX2: float = float((bits3 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY2: float = 1.0 + float(bits3 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ2: float = float((((bits3 + (bits3 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	nearest = minf(nearest, wayX2 * wayX2 + wayY2 * wayY2 + wayZ2 * wayZ2)
-	var joined3: int = farX ^ (cellKeysY ^ cellKeysZ)
-	var bits4: int = (joined3 * joined3) & 0xffffffff
-	var wayX3: float = float((bits4 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY3: float = 1.0 + float(bits4 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ3: float = float((((bits4 + (bits4 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	var nearest2: float = minf(nearest, wayX3 * wayX3 + wayY3 * wayY3 + wayZ3 * wayZ3)
-	var joined4: int = cellKeysX ^ (nearY ^ cellKeysZ)
-	var bits5: int = (joined4 * joined4) & 0xffffffff
-	var wayX4: float = float((bits5 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY4: float = 1.0 + float(bits5 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ4: float = float((((bits5 + (bits5 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	nearest2 = minf(nearest2, wayX4 * wayX4 + wayY4 * wayY4 + wayZ4 * wayZ4)
-	var joined5: int = nearX ^ (nearY ^ cellKeysZ)
-	var bits6: int = (joined5 * joined5) & 0xffffffff
-	var wayX5: float = float((bits6 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY5: float = 1.0 + float(bits6 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ5: float = float((((bits6 + (bits6 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	nearest2 = minf(nearest2, wayX5 * wayX5 + wayY5 * wayY5 + wayZ5 * wayZ5)
-	var joined6: int = farX ^ (nearY ^ cellKeysZ)
-	var bits7: int = (joined6 * joined6) & 0xffffffff
-	var wayX6: float = float((bits7 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY6: float = 1.0 + float(bits7 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ6: float = float((((bits7 + (bits7 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	var nearest3: float = minf(nearest2, wayX6 * wayX6 + wayY6 * wayY6 + wayZ6 * wayZ6)
-	var joined7: int = cellKeysX ^ (farY ^ cellKeysZ)
-	var bits8: int = (joined7 * joined7) & 0xffffffff
-	var wayX7: float = float((bits8 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY7: float = 1.0 + float(bits8 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ7: float = float((((bits8 + (bits8 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	nearest3 = minf(nearest3, wayX7 * wayX7 + wayY7 * wayY7 + wayZ7 * wayZ7)
-	var joined8: int = nearX ^ (farY ^ cellKeysZ)
-	var bits9: int = (joined8 * joined8) & 0xffffffff
-	var wayX8: float = float((bits9 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY8: float = 1.0 + float(bits9 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ8: float = float((((bits9 + (bits9 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	nearest3 = minf(nearest3, wayX8 * wayX8 + wayY8 * wayY8 + wayZ8 * wayZ8)
-	var joined9: int = farX ^ (farY ^ cellKeysZ)
-	var bits10: int = (joined9 * joined9) & 0xffffffff
-	var wayX9: float = float((bits10 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY9: float = 1.0 + float(bits10 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ9: float = float((((bits10 + (bits10 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ
-	var nearest4: float = minf(nearest3, wayX9 * wayX9 + wayY9 * wayY9 + wayZ9 * wayZ9)
-	var joined10: int = cellKeysX ^ (cellKeysY ^ nearZ)
-	var bits11: int = (joined10 * joined10) & 0xffffffff
-	var wayX10: float = float((bits11 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY10: float = 1.0 + float(bits11 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ10: float = float((((bits11 + (bits11 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	nearest4 = minf(nearest4, wayX10 * wayX10 + wayY10 * wayY10 + wayZ10 * wayZ10)
-	var joined11: int = nearX ^ (cellKeysY ^ nearZ)
-	var bits12: int = (joined11 * joined11) & 0xffffffff
-	var wayX11: float = float((bits12 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY11: float = 1.0 + float(bits12 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ11: float = float((((bits12 + (bits12 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	nearest4 = minf(nearest4, wayX11 * wayX11 + wayY11 * wayY11 + wayZ11 * wayZ11)
-	var joined12: int = farX ^ (cellKeysY ^ nearZ)
-	var bits13: int = (joined12 * joined12) & 0xffffffff
-	var wayX12: float = float((bits13 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY12: float = 1.0 + float(bits13 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ12: float = float((((bits13 + (bits13 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	var nearest5: float = minf(nearest4, wayX12 * wayX12 + wayY12 * wayY12 + wayZ12 * wayZ12)
-	var joined13: int = cellKeysX ^ (nearY ^ nearZ)
-	var bits14: int = (joined13 * joined13) & 0xffffffff
-	var wayX13: float = float((bits14 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY13: float = 1.0 + float(bits14 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ13: float = float((((bits14 + (bits14 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	nearest5 = minf(nearest5, wayX13 * wayX13 + wayY13 * wayY13 + wayZ13 * wayZ13)
-	var joined14: int = nearX ^ (nearY ^ nearZ)
-	var bits15: int = (joined14 * joined14) & 0xffffffff
-	var wayX14: float = float((bits15 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY14: float = 1.0 + float(bits15 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ14: float = float((((bits15 + (bits15 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	nearest5 = minf(nearest5, wayX14 * wayX14 + wayY14 * wayY14 + wayZ14 * wayZ14)
-	var joined15: int = farX ^ (nearY ^ nearZ)
-	var bits16: int = (joined15 * joined15) & 0xffffffff
-	var wayX15: float = float((bits16 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY15: float = 1.0 + float(bits16 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ15: float = float((((bits16 + (bits16 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	var nearest6: float = minf(nearest5, wayX15 * wayX15 + wayY15 * wayY15 + wayZ15 * wayZ15)
-	var joined16: int = cellKeysX ^ (farY ^ nearZ)
-	var bits17: int = (joined16 * joined16) & 0xffffffff
-	var wayX16: float = float((bits17 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY16: float = 1.0 + float(bits17 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ16: float = float((((bits17 + (bits17 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	nearest6 = minf(nearest6, wayX16 * wayX16 + wayY16 * wayY16 + wayZ16 * wayZ16)
-	var joined17: int = nearX ^ (farY ^ nearZ)
-	var bits18: int = (joined17 * joined17) & 0xffffffff
-	var wayX17: float = float((bits18 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY17: float = 1.0 + float(bits18 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ17: float = float((((bits18 + (bits18 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	nearest6 = minf(nearest6, wayX17 * wayX17 + wayY17 * wayY17 + wayZ17 * wayZ17)
-	var joined18: int = farX ^ (farY ^ nearZ)
-	var bits19: int = (joined18 * joined18) & 0xffffffff
-	var wayX18: float = float((bits19 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY18: float = 1.0 + float(bits19 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ18: float = float((((bits19 + (bits19 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ
-	var nearest7: float = minf(nearest6, wayX18 * wayX18 + wayY18 * wayY18 + wayZ18 * wayZ18)
-	var joined19: int = cellKeysX ^ (cellKeysY ^ farZ)
-	var bits20: int = (joined19 * joined19) & 0xffffffff
-	var wayX19: float = float((bits20 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY19: float = 1.0 + float(bits20 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ19: float = float((((bits20 + (bits20 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	nearest7 = minf(nearest7, wayX19 * wayX19 + wayY19 * wayY19 + wayZ19 * wayZ19)
-	var joined20: int = nearX ^ (cellKeysY ^ farZ)
-	var bits21: int = (joined20 * joined20) & 0xffffffff
-	var wayX20: float = float((bits21 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY20: float = 1.0 + float(bits21 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ20: float = float((((bits21 + (bits21 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	nearest7 = minf(nearest7, wayX20 * wayX20 + wayY20 * wayY20 + wayZ20 * wayZ20)
-	var joined21: int = farX ^ (cellKeysY ^ farZ)
-	var bits22: int = (joined21 * joined21) & 0xffffffff
-	var wayX21: float = float((bits22 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY21: float = 1.0 + float(bits22 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var wayZ21: float = float((((bits22 + (bits22 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	var nearest8: float = minf(nearest7, wayX21 * wayX21 + wayY21 * wayY21 + wayZ21 * wayZ21)
-	var joined22: int = cellKeysX ^ (nearY ^ farZ)
-	var bits23: int = (joined22 * joined22) & 0xffffffff
-	var wayX22: float = float((bits23 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY22: float = 1.0 + float(bits23 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ22: float = float((((bits23 + (bits23 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	nearest8 = minf(nearest8, wayX22 * wayX22 + wayY22 * wayY22 + wayZ22 * wayZ22)
-	var joined23: int = nearX ^ (nearY ^ farZ)
-	var bits24: int = (joined23 * joined23) & 0xffffffff
-	var wayX23: float = float((bits24 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY23: float = 1.0 + float(bits24 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ23: float = float((((bits24 + (bits24 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	nearest8 = minf(nearest8, wayX23 * wayX23 + wayY23 * wayY23 + wayZ23 * wayZ23)
-	var joined24: int = farX ^ (nearY ^ farZ)
-	var bits25: int = (joined24 * joined24) & 0xffffffff
-	var wayX24: float = float((bits25 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY24: float = 1.0 + float(bits25 & 0x7fffff) * 1.1920929e-7 + toNearY
-	var wayZ24: float = float((((bits25 + (bits25 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	var nearest9: float = minf(nearest8, wayX24 * wayX24 + wayY24 * wayY24 + wayZ24 * wayZ24)
-	var joined25: int = cellKeysX ^ (farY ^ farZ)
-	var bits26: int = (joined25 * joined25) & 0xffffffff
-	var wayX25: float = float((bits26 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY25: float = 1.0 + float(bits26 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ25: float = float((((bits26 + (bits26 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	nearest9 = minf(nearest9, wayX25 * wayX25 + wayY25 * wayY25 + wayZ25 * wayZ25)
-	var joined26: int = nearX ^ (farY ^ farZ)
-	var bits27: int = (joined26 * joined26) & 0xffffffff
-	var wayX26: float = float((bits27 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY26: float = 1.0 + float(bits27 & 0x7fffff) * 1.1920929e-7 + toFarY
-	var wayZ26: float = float((((bits27 + (bits27 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ
-	nearest9 = minf(nearest9, wayX26 * wayX26 + wayY26 * wayY26 + wayZ26 * wayZ26)
-	var coarse: float = sqrt(nearest9)
-	var pX2: float = pX * 2.0
-	var pY2: float = pY * 2.0
-	var pZ2: float = pZ * 2.0
-	var periodX2: int = (((periodX * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000
-	var periodY2: int = (((periodY * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000
-	var periodZ2: int = (((periodZ * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000
-	var cellX3: float = floorf(pX2)
-	var cellY3: float = floorf(pY2)
-	var cellZ3: float = floorf(pZ2)
-	var shareX2: float = _f32(1.0 / maxf(_f32(float(periodX2)), 1.0))
-	var shareY2: float = _f32(1.0 / maxf(_f32(float(periodY2)), 1.0))
-	var shareZ2: float = _f32(1.0 / maxf(_f32(float(periodZ2)), 1.0))
-	var cellX4: float = _f32(cellX3 - _f32(floorf(_f32(_f32(cellX3 * shareX2) + 0.5 * shareX2))
-		* _f32(float(periodX2))))
-	var cellY4: float = _f32(cellY3 - _f32(floorf(_f32(_f32(cellY3 * shareY2) + 0.5 * shareY2))
-		* _f32(float(periodY2))))
-	var cellZ4: float = _f32(cellZ3 - _f32(floorf(_f32(_f32(cellZ3 * shareZ2) + 0.5 * shareZ2))
-		* _f32(float(periodZ2))))
-	var bits28: int = seed_
-	bits28 = ((bits28 ^ (bits28 >> 16)) * 0x85ebca6b) & 0xffffffff
-	bits28 = ((bits28 ^ (bits28 >> 13)) * 0xc2b2ae35) & 0xffffffff
-	var mixBitsResult2: int = bits28 ^ (bits28 >> 16)
-	var cellKeysX2: int = (((int(cellX4) + 0x425025) & 0x7fffff) * 0xa6b343
-		+ mixBitsResult2) & 0xffffffff
-	var cellKeysY2: int = (((int(cellY4) + 0x428a0f) & 0x7fffff) * 0xd63841
-		+ mixBitsResult2 * 0x2c1b3c6d) & 0xffffffff
-	var cellKeysZ2: int = (((int(cellZ4) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
-		+ mixBitsResult2 * 0x297a2d39) & 0xffffffff
-	var chooseKeysX3: int = (0xa6b343
-		- 0xa6b343 * periodX2) & 0xffffffff if cellX4 == float(periodX2) - 1.0 else 0xa6b343
-	var chooseKeysY3: int = (0xd63841
-		- 0xd63841 * periodY2) & 0xffffffff if cellY4 == float(periodY2) - 1.0 else 0xd63841
-	var chooseKeysZ3: int = (0xcb1ab3
-		- 0xcb1ab3 * periodZ2) & 0xffffffff if cellZ4 == float(periodZ2) - 1.0 else 0xcb1ab3
-	var chooseKeysX4: int = (0xa6b343 * periodX2
-		- 0xa6b343) & 0xffffffff if cellX4 == 0.0 else 0xff594cbd
-	var chooseKeysY4: int = (0xd63841 * periodY2
-		- 0xd63841) & 0xffffffff if cellY4 == 0.0 else 0xff29c7bf
-	var chooseKeysZ4: int = (0xcb1ab3 * periodZ2
-		- 0xcb1ab3) & 0xffffffff if cellZ4 == 0.0 else 0xff34e54d
-	var isHighX2: bool = pX2 - floorf(pX2) > 0.5
-	var isHighY2: bool = pY2 - floorf(pY2) > 0.5
-	var isHighZ2: bool = pZ2 - floorf(pZ2) > 0.5
-	var nearX2: int = (cellKeysX2 + (chooseKeysX3 if isHighX2 else chooseKeysX4)) & 0xffffffff
-	var nearY2: int = (cellKeysY2 + (chooseKeysY3 if isHighY2 else chooseKeysY4)) & 0xffffffff
-	var nearZ2: int = (cellKeysZ2 + (chooseKeysZ3 if isHighZ2 else chooseKeysZ4)) & 0xffffffff
-	var farX2: int = (cellKeysX2 + (chooseKeysX4 if isHighX2 else chooseKeysX3)) & 0xffffffff
-	var farY2: int = (cellKeysY2 + (chooseKeysY4 if isHighY2 else chooseKeysY3)) & 0xffffffff
-	var farZ2: int = (cellKeysZ2 + (chooseKeysZ4 if isHighZ2 else chooseKeysZ3)) & 0xffffffff
-	var sideX2: float = 1.0 if isHighX2 else -1.0
-	var sideY2: float = 1.0 if isHighY2 else -1.0
-	var sideZ2: float = 1.0 if isHighZ2 else -1.0
-	var toOwnX2: float = -(pX2 - floorf(pX2)) - -0.5
-	var toOwnY2: float = -(pY2 - floorf(pY2)) - 1.0
-	var toOwnZ2: float = -(pZ2 - floorf(pZ2)) - -0.5
-	var toNearX2: float = toOwnX2 + sideX2
-	var toNearY2: float = toOwnY2 + sideY2
-	var toNearZ2: float = toOwnZ2 + sideZ2
-	var toFarX2: float = toOwnX2 - sideX2
-	var toFarY2: float = toOwnY2 - sideY2
-	var toFarZ2: float = toOwnZ2 - sideZ2
-	var nearest10: float = 1.0
-	var joined27: int = cellKeysX2 ^ (cellKeysY2 ^ cellKeysZ2)
-	var bits29: int = (joined27 * joined27) & 0xffffffff
-	var wayX27: float = float((bits29 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY27: float = 1.0 + float(bits29 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ27: float = float((((bits29 + (bits29 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	nearest10 = minf(1.0, wayX27 * wayX27 + wayY27 * wayY27 + wayZ27 * wayZ27)
-	var joined28: int = nearX2 ^ (cellKeysY2 ^ cellKeysZ2)
-	var bits30: int = (joined28 * joined28) & 0xffffffff
-	var wayX28: float = float((bits30 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY28: float = 1.0 + float(bits30 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ28: float = float((((bits30 + (bits30 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	nearest10 = minf(nearest10, wayX28 * wayX28 + wayY28 * wayY28 + wayZ28 * wayZ28)
-	var joined29: int = farX2 ^ (cellKeysY2 ^ cellKeysZ2)
-	var bits31: int = (joined29 * joined29) & 0xffffffff
-	var wayX29: float = float((bits31 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY29: float = 1.0 + float(bits31 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ29: float = float((((bits31 + (bits31 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	var nearest11: float = minf(nearest10, wayX29 * wayX29 + wayY29 * wayY29 + wayZ29 * wayZ29)
-	var joined30: int = cellKeysX2 ^ (nearY2 ^ cellKeysZ2)
-	var bits32: int = (joined30 * joined30) & 0xffffffff
-	var wayX30: float = float((bits32 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY30: float = 1.0 + float(bits32 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ30: float = float((((bits32 + (bits32 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	nearest11 = minf(nearest11, wayX30 * wayX30 + wayY30 * wayY30 + wayZ30 * wayZ30)
-	var joined31: int = nearX2 ^ (nearY2 ^ cellKeysZ2)
-	var bits33: int = (joined31 * joined31) & 0xffffffff
-	var wayX31: float = float((bits33 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY31: float = 1.0 + float(bits33 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ31: float = float((((bits33 + (bits33 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	nearest11 = minf(nearest11, wayX31 * wayX31 + wayY31 * wayY31 + wayZ31 * wayZ31)
-	var joined32: int = farX2 ^ (nearY2 ^ cellKeysZ2)
-	var bits34: int = (joined32 * joined32) & 0xffffffff
-	var wayX32: float = float((bits34 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY32: float = 1.0 + float(bits34 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ32: float = float((((bits34 + (bits34 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	var nearest12: float = minf(nearest11, wayX32 * wayX32 + wayY32 * wayY32 + wayZ32 * wayZ32)
-	var joined33: int = cellKeysX2 ^ (farY2 ^ cellKeysZ2)
-	var bits35: int = (joined33 * joined33) & 0xffffffff
-	var wayX33: float = float((bits35 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY33: float = 1.0 + float(bits35 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ33: float = float((((bits35 + (bits35 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	nearest12 = minf(nearest12, wayX33 * wayX33 + wayY33 * wayY33 + wayZ33 * wayZ33)
-	var joined34: int = nearX2 ^ (farY2 ^ cellKeysZ2)
-	var bits36: int = (joined34 * joined34) & 0xffffffff
-	var wayX34: float = float((bits36 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY34: float = 1.0 + float(bits36 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ34: float = float((((bits36 + (bits36 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	nearest12 = minf(nearest12, wayX34 * wayX34 + wayY34 * wayY34 + wayZ34 * wayZ34)
-	var joined35: int = farX2 ^ (farY2 ^ cellKeysZ2)
-	var bits37: int = (joined35 * joined35) & 0xffffffff
-	var wayX35: float = float((bits37 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY35: float = 1.0 + float(bits37 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ35: float = float((((bits37 + (bits37 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ2
-	var nearest13: float = minf(nearest12, wayX35 * wayX35 + wayY35 * wayY35 + wayZ35 * wayZ35)
-	var joined36: int = cellKeysX2 ^ (cellKeysY2 ^ nearZ2)
-	var bits38: int = (joined36 * joined36) & 0xffffffff
-	var wayX36: float = float((bits38 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY36: float = 1.0 + float(bits38 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ36: float = float((((bits38 + (bits38 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	nearest13 = minf(nearest13, wayX36 * wayX36 + wayY36 * wayY36 + wayZ36 * wayZ36)
-	var joined37: int = nearX2 ^ (cellKeysY2 ^ nearZ2)
-	var bits39: int = (joined37 * joined37) & 0xffffffff
-	var wayX37: float = float((bits39 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY37: float = 1.0 + float(bits39 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ37: float = float((((bits39 + (bits39 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	nearest13 = minf(nearest13, wayX37 * wayX37 + wayY37 * wayY37 + wayZ37 * wayZ37)
-	var joined38: int = farX2 ^ (cellKeysY2 ^ nearZ2)
-	var bits40: int = (joined38 * joined38) & 0xffffffff
-	var wayX38: float = float((bits40 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY38: float = 1.0 + float(bits40 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ38: float = float((((bits40 + (bits40 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	var nearest14: float = minf(nearest13, wayX38 * wayX38 + wayY38 * wayY38 + wayZ38 * wayZ38)
-	var joined39: int = cellKeysX2 ^ (nearY2 ^ nearZ2)
-	var bits41: int = (joined39 * joined39) & 0xffffffff
-	var wayX39: float = float((bits41 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY39: float = 1.0 + float(bits41 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ39: float = float((((bits41 + (bits41 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	nearest14 = minf(nearest14, wayX39 * wayX39 + wayY39 * wayY39 + wayZ39 * wayZ39)
-	var joined40: int = nearX2 ^ (nearY2 ^ nearZ2)
-	var bits42: int = (joined40 * joined40) & 0xffffffff
-	var wayX40: float = float((bits42 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY40: float = 1.0 + float(bits42 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ40: float = float((((bits42 + (bits42 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	nearest14 = minf(nearest14, wayX40 * wayX40 + wayY40 * wayY40 + wayZ40 * wayZ40)
-	var joined41: int = farX2 ^ (nearY2 ^ nearZ2)
-	var bits43: int = (joined41 * joined41) & 0xffffffff
-	var wayX41: float = float((bits43 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY41: float = 1.0 + float(bits43 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ41: float = float((((bits43 + (bits43 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	var nearest15: float = minf(nearest14, wayX41 * wayX41 + wayY41 * wayY41 + wayZ41 * wayZ41)
-	var joined42: int = cellKeysX2 ^ (farY2 ^ nearZ2)
-	var bits44: int = (joined42 * joined42) & 0xffffffff
-	var wayX42: float = float((bits44 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY42: float = 1.0 + float(bits44 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ42: float = float((((bits44 + (bits44 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	nearest15 = minf(nearest15, wayX42 * wayX42 + wayY42 * wayY42 + wayZ42 * wayZ42)
-	var joined43: int = nearX2 ^ (farY2 ^ nearZ2)
-	var bits45: int = (joined43 * joined43) & 0xffffffff
-	var wayX43: float = float((bits45 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY43: float = 1.0 + float(bits45 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ43: float = float((((bits45 + (bits45 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	nearest15 = minf(nearest15, wayX43 * wayX43 + wayY43 * wayY43 + wayZ43 * wayZ43)
-	var joined44: int = farX2 ^ (farY2 ^ nearZ2)
-	var bits46: int = (joined44 * joined44) & 0xffffffff
-	var wayX44: float = float((bits46 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY44: float = 1.0 + float(bits46 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ44: float = float((((bits46 + (bits46 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ2
-	var nearest16: float = minf(nearest15, wayX44 * wayX44 + wayY44 * wayY44 + wayZ44 * wayZ44)
-	var joined45: int = cellKeysX2 ^ (cellKeysY2 ^ farZ2)
-	var bits47: int = (joined45 * joined45) & 0xffffffff
-	var wayX45: float = float((bits47 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY45: float = 1.0 + float(bits47 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ45: float = float((((bits47 + (bits47 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	nearest16 = minf(nearest16, wayX45 * wayX45 + wayY45 * wayY45 + wayZ45 * wayZ45)
-	var joined46: int = nearX2 ^ (cellKeysY2 ^ farZ2)
-	var bits48: int = (joined46 * joined46) & 0xffffffff
-	var wayX46: float = float((bits48 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY46: float = 1.0 + float(bits48 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ46: float = float((((bits48 + (bits48 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	nearest16 = minf(nearest16, wayX46 * wayX46 + wayY46 * wayY46 + wayZ46 * wayZ46)
-	var joined47: int = farX2 ^ (cellKeysY2 ^ farZ2)
-	var bits49: int = (joined47 * joined47) & 0xffffffff
-	var wayX47: float = float((bits49 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY47: float = 1.0 + float(bits49 & 0x7fffff) * 1.1920929e-7 + toOwnY2
-	var wayZ47: float = float((((bits49 + (bits49 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	var nearest17: float = minf(nearest16, wayX47 * wayX47 + wayY47 * wayY47 + wayZ47 * wayZ47)
-	var joined48: int = cellKeysX2 ^ (nearY2 ^ farZ2)
-	var bits50: int = (joined48 * joined48) & 0xffffffff
-	var wayX48: float = float((bits50 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY48: float = 1.0 + float(bits50 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ48: float = float((((bits50 + (bits50 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	nearest17 = minf(nearest17, wayX48 * wayX48 + wayY48 * wayY48 + wayZ48 * wayZ48)
-	var joined49: int = nearX2 ^ (nearY2 ^ farZ2)
-	var bits51: int = (joined49 * joined49) & 0xffffffff
-	var wayX49: float = float((bits51 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY49: float = 1.0 + float(bits51 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ49: float = float((((bits51 + (bits51 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	nearest17 = minf(nearest17, wayX49 * wayX49 + wayY49 * wayY49 + wayZ49 * wayZ49)
-	var joined50: int = farX2 ^ (nearY2 ^ farZ2)
-	var bits52: int = (joined50 * joined50) & 0xffffffff
-	var wayX50: float = float((bits52 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX2
-	var wayY50: float = 1.0 + float(bits52 & 0x7fffff) * 1.1920929e-7 + toNearY2
-	var wayZ50: float = float((((bits52 + (bits52 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	var nearest18: float = minf(nearest17, wayX50 * wayX50 + wayY50 * wayY50 + wayZ50 * wayZ50)
-	var joined51: int = cellKeysX2 ^ (farY2 ^ farZ2)
-	var bits53: int = (joined51 * joined51) & 0xffffffff
-	var wayX51: float = float((bits53 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX2
-	var wayY51: float = 1.0 + float(bits53 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ51: float = float((((bits53 + (bits53 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	nearest18 = minf(nearest18, wayX51 * wayX51 + wayY51 * wayY51 + wayZ51 * wayZ51)
-	var joined52: int = nearX2 ^ (farY2 ^ farZ2)
-	var bits54: int = (joined52 * joined52) & 0xffffffff
-	var wayX52: float = float((bits54 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX2
-	var wayY52: float = 1.0 + float(bits54 & 0x7fffff) * 1.1920929e-7 + toFarY2
-	var wayZ52: float = float((((bits54 + (bits54 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ2
-	nearest18 = minf(nearest18, wayX52 * wayX52 + wayY52 * wayY52 + wayZ52 * wayZ52)
-	var medium: float = sqrt(nearest18)
-	var pX3: float = pX * 4.0
-	var pY3: float = pY * 4.0
-	var pZ3: float = pZ * 4.0
-	var periodX3: int = (((periodX * 4) & 0xffffffff) ^ 0x80000000) - 0x80000000
-	var periodY3: int = (((periodY * 4) & 0xffffffff) ^ 0x80000000) - 0x80000000
-	var periodZ3: int = (((periodZ * 4) & 0xffffffff) ^ 0x80000000) - 0x80000000
-	var cellX5: float = floorf(pX3)
-	var cellY5: float = floorf(pY3)
-	var cellZ5: float = floorf(pZ3)
-	var shareX3: float = _f32(1.0 / maxf(_f32(float(periodX3)), 1.0))
-	var shareY3: float = _f32(1.0 / maxf(_f32(float(periodY3)), 1.0))
-	var shareZ3: float = _f32(1.0 / maxf(_f32(float(periodZ3)), 1.0))
-	var cellX6: float = _f32(cellX5 - _f32(floorf(_f32(_f32(cellX5 * shareX3) + 0.5 * shareX3))
-		* _f32(float(periodX3))))
-	var cellY6: float = _f32(cellY5 - _f32(floorf(_f32(_f32(cellY5 * shareY3) + 0.5 * shareY3))
-		* _f32(float(periodY3))))
-	var cellZ6: float = _f32(cellZ5 - _f32(floorf(_f32(_f32(cellZ5 * shareZ3) + 0.5 * shareZ3))
-		* _f32(float(periodZ3))))
-	var bits55: int = seed_
-	bits55 = ((bits55 ^ (bits55 >> 16)) * 0x85ebca6b) & 0xffffffff
-	bits55 = ((bits55 ^ (bits55 >> 13)) * 0xc2b2ae35) & 0xffffffff
-	var mixBitsResult3: int = bits55 ^ (bits55 >> 16)
-	var cellKeysX3: int = (((int(cellX6) + 0x425025) & 0x7fffff) * 0xa6b343
-		+ mixBitsResult3) & 0xffffffff
-	var cellKeysY3: int = (((int(cellY6) + 0x428a0f) & 0x7fffff) * 0xd63841
-		+ mixBitsResult3 * 0x2c1b3c6d) & 0xffffffff
-	var cellKeysZ3: int = (((int(cellZ6) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
-		+ mixBitsResult3 * 0x297a2d39) & 0xffffffff
-	var chooseKeysX5: int = (0xa6b343
-		- 0xa6b343 * periodX3) & 0xffffffff if cellX6 == float(periodX3) - 1.0 else 0xa6b343
-	var chooseKeysY5: int = (0xd63841
-		- 0xd63841 * periodY3) & 0xffffffff if cellY6 == float(periodY3) - 1.0 else 0xd63841
-	var chooseKeysZ5: int = (0xcb1ab3
-		- 0xcb1ab3 * periodZ3) & 0xffffffff if cellZ6 == float(periodZ3) - 1.0 else 0xcb1ab3
-	var chooseKeysX6: int = (0xa6b343 * periodX3
-		- 0xa6b343) & 0xffffffff if cellX6 == 0.0 else 0xff594cbd
-	var chooseKeysY6: int = (0xd63841 * periodY3
-		- 0xd63841) & 0xffffffff if cellY6 == 0.0 else 0xff29c7bf
-	var chooseKeysZ6: int = (0xcb1ab3 * periodZ3
-		- 0xcb1ab3) & 0xffffffff if cellZ6 == 0.0 else 0xff34e54d
-	var isHighX3: bool = pX3 - floorf(pX3) > 0.5
-	var isHighY3: bool = pY3 - floorf(pY3) > 0.5
-	var isHighZ3: bool = pZ3 - floorf(pZ3) > 0.5
-	var nearX3: int = (cellKeysX3 + (chooseKeysX5 if isHighX3 else chooseKeysX6)) & 0xffffffff
-	var nearY3: int = (cellKeysY3 + (chooseKeysY5 if isHighY3 else chooseKeysY6)) & 0xffffffff
-	var nearZ3: int = (cellKeysZ3 + (chooseKeysZ5 if isHighZ3 else chooseKeysZ6)) & 0xffffffff
-	var farX3: int = (cellKeysX3 + (chooseKeysX6 if isHighX3 else chooseKeysX5)) & 0xffffffff
-	var farY3: int = (cellKeysY3 + (chooseKeysY6 if isHighY3 else chooseKeysY5)) & 0xffffffff
-	var farZ3: int = (cellKeysZ3 + (chooseKeysZ6 if isHighZ3 else chooseKeysZ5)) & 0xffffffff
-	var sideX3: float = 1.0 if isHighX3 else -1.0
-	var sideY3: float = 1.0 if isHighY3 else -1.0
-	var sideZ3: float = 1.0 if isHighZ3 else -1.0
-	var toOwnX3: float = -(pX3 - floorf(pX3)) - -0.5
-	var toOwnY3: float = -(pY3 - floorf(pY3)) - 1.0
-	var toOwnZ3: float = -(pZ3 - floorf(pZ3)) - -0.5
-	var toNearX3: float = toOwnX3 + sideX3
-	var toNearY3: float = toOwnY3 + sideY3
-	var toNearZ3: float = toOwnZ3 + sideZ3
-	var toFarX3: float = toOwnX3 - sideX3
-	var toFarY3: float = toOwnY3 - sideY3
-	var toFarZ3: float = toOwnZ3 - sideZ3
-	var nearest19: float = 1.0
-	var joined53: int = cellKeysX3 ^ (cellKeysY3 ^ cellKeysZ3)
-	var bits56: int = (joined53 * joined53) & 0xffffffff
-	var wayX53: float = float((bits56 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY53: float = 1.0 + float(bits56 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ53: float = float((((bits56 + (bits56 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	nearest19 = minf(1.0, wayX53 * wayX53 + wayY53 * wayY53 + wayZ53 * wayZ53)
-	var joined54: int = nearX3 ^ (cellKeysY3 ^ cellKeysZ3)
-	var bits57: int = (joined54 * joined54) & 0xffffffff
-	var wayX54: float = float((bits57 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY54: float = 1.0 + float(bits57 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ54: float = float((((bits57 + (bits57 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	nearest19 = minf(nearest19, wayX54 * wayX54 + wayY54 * wayY54 + wayZ54 * wayZ54)
-	var joined55: int = farX3 ^ (cellKeysY3 ^ cellKeysZ3)
-	var bits58: int = (joined55 * joined55) & 0xffffffff
-	var wayX55: float = float((bits58 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY55: float = 1.0 + float(bits58 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ55: float = float((((bits58 + (bits58 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	var nearest20: float = minf(nearest19, wayX55 * wayX55 + wayY55 * wayY55 + wayZ55 * wayZ55)
-	var joined56: int = cellKeysX3 ^ (nearY3 ^ cellKeysZ3)
-	var bits59: int = (joined56 * joined56) & 0xffffffff
-	var wayX56: float = float((bits59 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY56: float = 1.0 + float(bits59 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ56: float = float((((bits59 + (bits59 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	nearest20 = minf(nearest20, wayX56 * wayX56 + wayY56 * wayY56 + wayZ56 * wayZ56)
-	var joined57: int = nearX3 ^ (nearY3 ^ cellKeysZ3)
-	var bits60: int = (joined57 * joined57) & 0xffffffff
-	var wayX57: float = float((bits60 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY57: float = 1.0 + float(bits60 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ57: float = float((((bits60 + (bits60 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	nearest20 = minf(nearest20, wayX57 * wayX57 + wayY57 * wayY57 + wayZ57 * wayZ57)
-	var joined58: int = farX3 ^ (nearY3 ^ cellKeysZ3)
-	var bits61: int = (joined58 * joined58) & 0xffffffff
-	var wayX58: float = float((bits61 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY58: float = 1.0 + float(bits61 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ58: float = float((((bits61 + (bits61 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	var nearest21: float = minf(nearest20, wayX58 * wayX58 + wayY58 * wayY58 + wayZ58 * wayZ58)
-	var joined59: int = cellKeysX3 ^ (farY3 ^ cellKeysZ3)
-	var bits62: int = (joined59 * joined59) & 0xffffffff
-	var wayX59: float = float((bits62 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY59: float = 1.0 + float(bits62 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ59: float = float((((bits62 + (bits62 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	nearest21 = minf(nearest21, wayX59 * wayX59 + wayY59 * wayY59 + wayZ59 * wayZ59)
-	var joined60: int = nearX3 ^ (farY3 ^ cellKeysZ3)
-	var bits63: int = (joined60 * joined60) & 0xffffffff
-	var wayX60: float = float((bits63 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY60: float = 1.0 + float(bits63 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ60: float = float((((bits63 + (bits63 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	nearest21 = minf(nearest21, wayX60 * wayX60 + wayY60 * wayY60 + wayZ60 * wayZ60)
-	var joined61: int = farX3 ^ (farY3 ^ cellKeysZ3)
-	var bits64: int = (joined61 * joined61) & 0xffffffff
-	var wayX61: float = float((bits64 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY61: float = 1.0 + float(bits64 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ61: float = float((((bits64 + (bits64 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toOwnZ3
-	var nearest22: float = minf(nearest21, wayX61 * wayX61 + wayY61 * wayY61 + wayZ61 * wayZ61)
-	var joined62: int = cellKeysX3 ^ (cellKeysY3 ^ nearZ3)
-	var bits65: int = (joined62 * joined62) & 0xffffffff
-	var wayX62: float = float((bits65 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY62: float = 1.0 + float(bits65 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ62: float = float((((bits65 + (bits65 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	nearest22 = minf(nearest22, wayX62 * wayX62 + wayY62 * wayY62 + wayZ62 * wayZ62)
-	var joined63: int = nearX3 ^ (cellKeysY3 ^ nearZ3)
-	var bits66: int = (joined63 * joined63) & 0xffffffff
-	var wayX63: float = float((bits66 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY63: float = 1.0 + float(bits66 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ63: float = float((((bits66 + (bits66 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	nearest22 = minf(nearest22, wayX63 * wayX63 + wayY63 * wayY63 + wayZ63 * wayZ63)
-	var joined64: int = farX3 ^ (cellKeysY3 ^ nearZ3)
-	var bits67: int = (joined64 * joined64) & 0xffffffff
-	var wayX64: float = float((bits67 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY64: float = 1.0 + float(bits67 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ64: float = float((((bits67 + (bits67 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	var nearest23: float = minf(nearest22, wayX64 * wayX64 + wayY64 * wayY64 + wayZ64 * wayZ64)
-	var joined65: int = cellKeysX3 ^ (nearY3 ^ nearZ3)
-	var bits68: int = (joined65 * joined65) & 0xffffffff
-	var wayX65: float = float((bits68 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY65: float = 1.0 + float(bits68 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ65: float = float((((bits68 + (bits68 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	nearest23 = minf(nearest23, wayX65 * wayX65 + wayY65 * wayY65 + wayZ65 * wayZ65)
-	var joined66: int = nearX3 ^ (nearY3 ^ nearZ3)
-	var bits69: int = (joined66 * joined66) & 0xffffffff
-	var wayX66: float = float((bits69 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY66: float = 1.0 + float(bits69 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ66: float = float((((bits69 + (bits69 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	nearest23 = minf(nearest23, wayX66 * wayX66 + wayY66 * wayY66 + wayZ66 * wayZ66)
-	var joined67: int = farX3 ^ (nearY3 ^ nearZ3)
-	var bits70: int = (joined67 * joined67) & 0xffffffff
-	var wayX67: float = float((bits70 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY67: float = 1.0 + float(bits70 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ67: float = float((((bits70 + (bits70 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	var nearest24: float = minf(nearest23, wayX67 * wayX67 + wayY67 * wayY67 + wayZ67 * wayZ67)
-	var joined68: int = cellKeysX3 ^ (farY3 ^ nearZ3)
-	var bits71: int = (joined68 * joined68) & 0xffffffff
-	var wayX68: float = float((bits71 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY68: float = 1.0 + float(bits71 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ68: float = float((((bits71 + (bits71 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	nearest24 = minf(nearest24, wayX68 * wayX68 + wayY68 * wayY68 + wayZ68 * wayZ68)
-	var joined69: int = nearX3 ^ (farY3 ^ nearZ3)
-	var bits72: int = (joined69 * joined69) & 0xffffffff
-	var wayX69: float = float((bits72 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY69: float = 1.0 + float(bits72 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ69: float = float((((bits72 + (bits72 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	nearest24 = minf(nearest24, wayX69 * wayX69 + wayY69 * wayY69 + wayZ69 * wayZ69)
-	var joined70: int = farX3 ^ (farY3 ^ nearZ3)
-	var bits73: int = (joined70 * joined70) & 0xffffffff
-	var wayX70: float = float((bits73 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY70: float = 1.0 + float(bits73 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ70: float = float((((bits73 + (bits73 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toNearZ3
-	var nearest25: float = minf(nearest24, wayX70 * wayX70 + wayY70 * wayY70 + wayZ70 * wayZ70)
-	var joined71: int = cellKeysX3 ^ (cellKeysY3 ^ farZ3)
-	var bits74: int = (joined71 * joined71) & 0xffffffff
-	var wayX71: float = float((bits74 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY71: float = 1.0 + float(bits74 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ71: float = float((((bits74 + (bits74 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	nearest25 = minf(nearest25, wayX71 * wayX71 + wayY71 * wayY71 + wayZ71 * wayZ71)
-	var joined72: int = nearX3 ^ (cellKeysY3 ^ farZ3)
-	var bits75: int = (joined72 * joined72) & 0xffffffff
-	var wayX72: float = float((bits75 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY72: float = 1.0 + float(bits75 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ72: float = float((((bits75 + (bits75 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	nearest25 = minf(nearest25, wayX72 * wayX72 + wayY72 * wayY72 + wayZ72 * wayZ72)
-	var joined73: int = farX3 ^ (cellKeysY3 ^ farZ3)
-	var bits76: int = (joined73 * joined73) & 0xffffffff
-	var wayX73: float = float((bits76 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY73: float = 1.0 + float(bits76 & 0x7fffff) * 1.1920929e-7 + toOwnY3
-	var wayZ73: float = float((((bits76 + (bits76 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	var nearest26: float = minf(nearest25, wayX73 * wayX73 + wayY73 * wayY73 + wayZ73 * wayZ73)
-	var joined74: int = cellKeysX3 ^ (nearY3 ^ farZ3)
-	var bits77: int = (joined74 * joined74) & 0xffffffff
-	var wayX74: float = float((bits77 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY74: float = 1.0 + float(bits77 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ74: float = float((((bits77 + (bits77 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	nearest26 = minf(nearest26, wayX74 * wayX74 + wayY74 * wayY74 + wayZ74 * wayZ74)
-	var joined75: int = nearX3 ^ (nearY3 ^ farZ3)
-	var bits78: int = (joined75 * joined75) & 0xffffffff
-	var wayX75: float = float((bits78 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY75: float = 1.0 + float(bits78 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ75: float = float((((bits78 + (bits78 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	nearest26 = minf(nearest26, wayX75 * wayX75 + wayY75 * wayY75 + wayZ75 * wayZ75)
-	var joined76: int = farX3 ^ (nearY3 ^ farZ3)
-	var bits79: int = (joined76 * joined76) & 0xffffffff
-	var wayX76: float = float((bits79 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX3
-	var wayY76: float = 1.0 + float(bits79 & 0x7fffff) * 1.1920929e-7 + toNearY3
-	var wayZ76: float = float((((bits79 + (bits79 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	var nearest27: float = minf(nearest26, wayX76 * wayX76 + wayY76 * wayY76 + wayZ76 * wayZ76)
-	var joined77: int = cellKeysX3 ^ (farY3 ^ farZ3)
-	var bits80: int = (joined77 * joined77) & 0xffffffff
-	var wayX77: float = float((bits80 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX3
-	var wayY77: float = 1.0 + float(bits80 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ77: float = float((((bits80 + (bits80 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	nearest27 = minf(nearest27, wayX77 * wayX77 + wayY77 * wayY77 + wayZ77 * wayZ77)
-	var joined78: int = nearX3 ^ (farY3 ^ farZ3)
-	var bits81: int = (joined78 * joined78) & 0xffffffff
-	var wayX78: float = float((bits81 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX3
-	var wayY78: float = 1.0 + float(bits81 & 0x7fffff) * 1.1920929e-7 + toFarY3
-	var wayZ78: float = float((((bits81 + (bits81 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-		* 2.3283064e-10 + toFarZ3
-	nearest27 = minf(nearest27, wayX78 * wayX78 + wayY78 * wayY78 + wayZ78 * wayZ78)
-	var fine: float = sqrt(nearest27)
+	joined = nearX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	var medium: float = sqrt(nearest)
+	innerPX = pX * 4.0
+	innerPY = pY * 4.0
+	innerPZ = pZ * 4.0
+	innerPeriodX = (((periodX * 4) & 0xffffffff) ^ 0x80000000) - 0x80000000
+	innerPeriodY = (((periodY * 4) & 0xffffffff) ^ 0x80000000) - 0x80000000
+	innerPeriodZ = (((periodZ * 4) & 0xffffffff) ^ 0x80000000) - 0x80000000
+	unwrappedX = floorf(innerPX)
+	unwrappedY = floorf(innerPY)
+	unwrappedZ = floorf(innerPZ)
+	shareX = _f32(1.0 / maxf(_f32(float(innerPeriodX)), 1.0))
+	shareY = _f32(1.0 / maxf(_f32(float(innerPeriodY)), 1.0))
+	shareZ = _f32(1.0 / maxf(_f32(float(innerPeriodZ)), 1.0))
+	cellX = _f32(unwrappedX - _f32(floorf(_f32(_f32(unwrappedX * shareX) + 0.5 * shareX))
+		* _f32(float(innerPeriodX))))
+	cellY = _f32(unwrappedY - _f32(floorf(_f32(_f32(unwrappedY * shareY) + 0.5 * shareY))
+		* _f32(float(innerPeriodY))))
+	cellZ = _f32(unwrappedZ - _f32(floorf(_f32(_f32(unwrappedZ * shareZ) + 0.5 * shareZ))
+		* _f32(float(innerPeriodZ))))
+	bits = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
+	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
+	mixBitsResult = bits ^ (bits >> 16)
+	ownX = (((int(cellX) + 0x425025) & 0x7fffff) * 0xa6b343 + mixBitsResult) & 0xffffffff
+	ownY = (((int(cellY) + 0x428a0f) & 0x7fffff) * 0xd63841
+		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
+	ownZ = (((int(cellZ) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
+		+ mixBitsResult * 0x297a2d39) & 0xffffffff
+	aheadX = (0xa6b343 - 0xa6b343 * innerPeriodX) & 0xffffffff if cellX == float(innerPeriodX) \
+		- 1.0 else 0xa6b343
+	aheadY = (0xd63841 - 0xd63841 * innerPeriodY) & 0xffffffff if cellY == float(innerPeriodY) \
+		- 1.0 else 0xd63841
+	aheadZ = (0xcb1ab3 - 0xcb1ab3 * innerPeriodZ) & 0xffffffff if cellZ == float(innerPeriodZ) \
+		- 1.0 else 0xcb1ab3
+	backX = (0xa6b343 * innerPeriodX - 0xa6b343) & 0xffffffff if cellX == 0.0 else 0xff594cbd
+	backY = (0xd63841 * innerPeriodY - 0xd63841) & 0xffffffff if cellY == 0.0 else 0xff29c7bf
+	backZ = (0xcb1ab3 * innerPeriodZ - 0xcb1ab3) & 0xffffffff if cellZ == 0.0 else 0xff34e54d
+	isHighX = innerPX - unwrappedX > 0.5
+	isHighY = innerPY - unwrappedY > 0.5
+	isHighZ = innerPZ - unwrappedZ > 0.5
+	nearX = (ownX + (aheadX if isHighX else backX)) & 0xffffffff
+	nearY = (ownY + (aheadY if isHighY else backY)) & 0xffffffff
+	nearZ = (ownZ + (aheadZ if isHighZ else backZ)) & 0xffffffff
+	farX = (ownX + (backX if isHighX else aheadX)) & 0xffffffff
+	farY = (ownY + (backY if isHighY else aheadY)) & 0xffffffff
+	farZ = (ownZ + (backZ if isHighZ else aheadZ)) & 0xffffffff
+	sideX = 1.0 if isHighX else -1.0
+	sideY = 1.0 if isHighY else -1.0
+	sideZ = 1.0 if isHighZ else -1.0
+	toOwnX = -(innerPX - unwrappedX) + 0.5
+	toOwnY = -(innerPY - unwrappedY) - 1.0
+	toOwnZ = -(innerPZ - unwrappedZ) + 0.5
+	toNearX = toOwnX + sideX
+	toNearY = toOwnY + sideY
+	toNearZ = toOwnZ + sideZ
+	toFarX = toOwnX - sideX
+	toFarY = toOwnY - sideY
+	toFarZ = toOwnZ - sideZ
+	joined = ownX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	nearest = minf(1.0, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (farY ^ ownZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toOwnZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (farY ^ nearZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toNearZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (ownY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	wayZ = endsY + toFarZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = farX ^ (nearY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	wayZ = endsY + toFarZ
+	third = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = ownX ^ (farY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toFarZ
+	nearest = minf(third, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	joined = nearX ^ (farY ^ farZ)
+	bits = (joined * joined) & 0xffffffff
+	endsY = float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * 2.3283064e-10
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	wayZ = endsY + toFarZ
+	nearest = minf(nearest, wayX * wayX + wayY * wayY + wayZ * wayZ)
+	var fine: float = sqrt(nearest)
 	return 1.0 - (0.625 * coarse + 0.25 * medium + 0.125 * fine)
 
 static func _fieldCore(uvwX: float, uvwY: float, uvwZ: float) -> Vector4:
-	var value: float = _f32(float(frequency))
-	var pX: float = _f32(uvwX * value)
-	var pY: float = _f32(uvwY * value)
-	var pZ: float = _f32(uvwZ * value)
-	var value2: int = frequency
-	var periodX: int = value2
-	var periodY: int = value2
-	var periodZ: int = value2
+	var floatFrequency: float = _f32(float(frequency))
+	var pX: float = _f32(uvwX * floatFrequency)
+	var pY: float = _f32(uvwY * floatFrequency)
+	var pZ: float = _f32(uvwZ * floatFrequency)
+	var periodX: int = frequency
+	var periodY: int = frequency
+	var periodZ: int = frequency
 	var coarse: float = _worleyPuffs(pX, pY, pZ, periodX, periodY, periodZ, seed & 0xffffffff)
 	var medium: float = _worleyPuffs(pX * 2.0, pY * 2.0, pZ * 2.0,
 		(((periodX * 2) & 0xffffffff) ^ 0x80000000) - 0x80000000,
@@ -770,8 +752,8 @@ static func _fieldCore(uvwX: float, uvwY: float, uvwZ: float) -> Vector4:
 	return Vector4(coarse, medium, fine, 0.625 * coarse + 0.25 * medium + 0.125 * fine)
 
 static func field(uvw: Vector3) -> Vector4:
-	var returned: Vector4 = _fieldCore(_f32(uvw.x), _f32(uvw.y), _f32(uvw.z))
-	return Vector4(returned.x, returned.y, returned.z, returned.w)
+	var fieldCoreResults: Vector4 = _fieldCore(_f32(uvw.x), _f32(uvw.y), _f32(uvw.z))
+	return Vector4(fieldCoreResults.x, fieldCoreResults.y, fieldCoreResults.z, fieldCoreResults.w)
 
 # A GPU gives some number for a division by zero, where a CPU would stop.
 static func _signedQuotient(a: int, b: int) -> int:
@@ -788,19 +770,19 @@ static func _shadeCore(fragCoordX: float, fragCoordY: float) -> Vector4:
 	var texelY: int = (((inTileY + u_origin.y) & 0xffffffff) ^ 0x80000000) - 0x80000000
 	var texelZ: int = (((tileY * u_tiles.x + tileX + u_origin.z) & 0xffffffff) ^ 0x80000000) \
 		- 0x80000000
-	var returned: Vector4 = _fieldCore(_f32(_f32(float(texelX)) / _f32(float(u_size.x))),
+	var fieldCoreResults: Vector4 = _fieldCore(_f32(_f32(float(texelX)) / _f32(float(u_size.x))),
 		_f32(_f32(float(texelY)) / _f32(float(u_size.y))),
 		_f32(_f32(float(texelZ)) / _f32(float(u_size.z))))
-	var fieldX: float = returned.x
-	var fieldY: float = returned.y
-	var fieldZ: float = returned.z
-	var fieldW: float = returned.w
-	return Vector4(fieldX, fieldY, fieldZ, fieldW)
+	var resultX: float = fieldCoreResults.x
+	var resultY: float = fieldCoreResults.y
+	var resultZ: float = fieldCoreResults.z
+	var resultW: float = fieldCoreResults.w
+	return Vector4(resultX, resultY, resultZ, resultW)
 
 # Draws the volume as an atlas of slices, row by row.
 static func shade(fragCoord: Vector2) -> Vector4:
-	var returned: Vector4 = _shadeCore(_f32(fragCoord.x), _f32(fragCoord.y))
-	return Vector4(returned.x, returned.y, returned.z, returned.w)
+	var shadeCoreResults: Vector4 = _shadeCore(_f32(fragCoord.x), _f32(fragCoord.y))
+	return Vector4(shadeCoreResults.x, shadeCoreResults.y, shadeCoreResults.z, shadeCoreResults.w)
 
 # Rounds to 32 bits as a GPU does, so that floor() and comparisons fall the same way.
 static func _f32(value: float) -> float:

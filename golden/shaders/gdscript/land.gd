@@ -11,38 +11,40 @@ static var relief: float = 40.0
 
 # Perlin noise: a random slope at each lattice point, blended smoothly.
 # Range: [-1, 1]. Period: any. Cost: 4 hashes.
-# With periodX 0, periodY 0.
-static func _perlin2D(pX: float, pY: float, seed_: int) -> float:
-	var bits: int = seed_
-	bits = ((bits ^ (bits >> 16)) * 0x85ebca6b) & 0xffffffff
-	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
-	var mixBitsResult: int = bits ^ (bits >> 16)
-	var lowX: int = (((int(floorf(pX)) + 0x425025) & 0x7fffff) * 0xa6b343
-		+ mixBitsResult) & 0xffffffff
-	var lowY: int = (((int(floorf(pY)) + 0x428a0f) & 0x7fffff) * 0xd63841
+# With period 0.
+static func _perlin(pX: float, pY: float, seed_: int) -> float:
+	var cellX: float = floorf(pX)
+	var cellY: float = floorf(pY)
+	var bitsSeed: int = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
+	bitsSeed = ((bitsSeed ^ (bitsSeed >> 13)) * 0xc2b2ae35) & 0xffffffff
+	var mixBitsResult: int = bitsSeed ^ (bitsSeed >> 16)
+	var lowX: int = (((int(cellX) + 0x425025) & 0x7fffff) * 0xa6b343 + mixBitsResult) & 0xffffffff
+	var lowY: int = (((int(cellY) + 0x428a0f) & 0x7fffff) * 0xd63841
 		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
 	var highX: int = (lowX + 0xa6b343) & 0xffffffff
 	var highY: int = (lowY + 0xd63841) & 0xffffffff
-	var fX: float = pX - floorf(pX)
-	var fY: float = pY - floorf(pY)
+	var fX: float = pX - cellX
+	var fY: float = pY - cellY
 	var tX: float = fX * fX * fX * (fX * (fX * 6.0 - 15.0) + 10.0)
 	var tY: float = fY * fY * fY * (fY * (fY * 6.0 - 15.0) + 10.0)
 	var joined: int = lowX ^ lowY
-	var bits2: int = (joined * joined) & 0xffffffff
-	var joined2: int = highX ^ lowY
-	var bits3: int = (joined2 * joined2) & 0xffffffff
-	var joined3: int = lowX ^ highY
-	var bits4: int = (joined3 * joined3) & 0xffffffff
-	var joined4: int = highX ^ highY
-	var bits5: int = (joined4 * joined4) & 0xffffffff
-	var face0X: float = absf(float((bits2 ^ 0x80000000) - 0x80000000)) * fX \
-		+ absf(float((((bits2 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * fY
-	var face0Y: float = absf(float((bits3 ^ 0x80000000) - 0x80000000)) * (fX - 1.0) \
-		+ absf(float((((bits3 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * fY
-	var face0Z: float = absf(float((bits4 ^ 0x80000000) - 0x80000000)) * fX \
-		+ absf(float((((bits4 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * (fY - 1.0)
-	var face0W: float = absf(float((bits5 ^ 0x80000000) - 0x80000000)) * (fX - 1.0) \
-		+ absf(float((((bits5 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * (fY - 1.0)
+	var bitsLowLow: int = (joined * joined) & 0xffffffff
+	joined = highX ^ lowY
+	var bitsHighLow: int = (joined * joined) & 0xffffffff
+	joined = lowX ^ highY
+	var bitsLowHigh: int = (joined * joined) & 0xffffffff
+	joined = highX ^ highY
+	var bitsHighHigh: int = (joined * joined) & 0xffffffff
+	var face0X: float = absf(float((bitsLowLow ^ 0x80000000) - 0x80000000)) * fX \
+		+ absf(float((((bitsLowLow + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * fY
+	var face0Y: float = absf(float((bitsHighLow ^ 0x80000000) - 0x80000000)) * (fX - 1.0) \
+		+ absf(float((((bitsHighLow + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * fY
+	var face0Z: float = absf(float((bitsLowHigh ^ 0x80000000) - 0x80000000)) * fX \
+		+ absf(float((((bitsLowHigh + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) \
+		* (fY - 1.0)
+	var face0W: float = absf(float((bitsHighHigh ^ 0x80000000) - 0x80000000)) * (fX - 1.0) \
+		+ absf(float((((bitsHighHigh + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) \
+		* (fY - 1.0)
 	var edgeX: float = face0X + (face0Z - face0X) * tY
 	var edgeY: float = face0Y + (face0W - face0Y) * tY
 	return _f32((edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9
@@ -50,79 +52,74 @@ static func _perlin2D(pX: float, pY: float, seed_: int) -> float:
 
 # perlin and its gradient.
 # Range: [-1, 1]. Period: any. Cost: 4 hashes.
-# With periodX 0, periodY 0.
-static func _perlinGrad2D(pX: float, pY: float, seed_: int) -> Vector3:
-	var bits: int = seed_
-	bits = ((bits ^ (bits >> 16)) * 0x85ebca6b) & 0xffffffff
+# With period 0.
+static func _perlinGrad(pX: float, pY: float, seed_: int) -> Vector3:
+	var cellX: float = floorf(pX)
+	var cellY: float = floorf(pY)
+	var bits: int = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
 	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
 	var mixBitsResult: int = bits ^ (bits >> 16)
-	var lowX: int = (((int(floorf(pX)) + 0x425025) & 0x7fffff) * 0xa6b343
-		+ mixBitsResult) & 0xffffffff
-	var lowY: int = (((int(floorf(pY)) + 0x428a0f) & 0x7fffff) * 0xd63841
+	var lowX: int = (((int(cellX) + 0x425025) & 0x7fffff) * 0xa6b343 + mixBitsResult) & 0xffffffff
+	var lowY: int = (((int(cellY) + 0x428a0f) & 0x7fffff) * 0xd63841
 		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
 	var highX: int = (lowX + 0xa6b343) & 0xffffffff
 	var highY: int = (lowY + 0xd63841) & 0xffffffff
-	var fX: float = pX - floorf(pX)
-	var fY: float = pY - floorf(pY)
+	var fX: float = pX - cellX
+	var fY: float = pY - cellY
 	var tX: float = fX * fX * fX * (fX * (fX * 6.0 - 15.0) + 10.0)
 	var tY: float = fY * fY * fY * (fY * (fY * 6.0 - 15.0) + 10.0)
 	var joined: int = lowX ^ lowY
-	var bits2: int = (joined * joined) & 0xffffffff
-	var joined2: int = highX ^ lowY
-	var bits3: int = (joined2 * joined2) & 0xffffffff
-	var joined3: int = lowX ^ highY
-	var bits4: int = (joined3 * joined3) & 0xffffffff
-	var joined4: int = highX ^ highY
-	var bits5: int = (joined4 * joined4) & 0xffffffff
-	var face0X: float = absf(float((bits2 ^ 0x80000000) - 0x80000000)) * fX \
-		+ absf(float((((bits2 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * fY
-	var face0Y: float = absf(float((bits3 ^ 0x80000000) - 0x80000000)) * (fX - 1.0) \
-		+ absf(float((((bits3 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * fY
-	var face0Z: float = absf(float((bits4 ^ 0x80000000) - 0x80000000)) * fX \
-		+ absf(float((((bits4 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * (fY - 1.0)
-	var face0W: float = absf(float((bits5 ^ 0x80000000) - 0x80000000)) * (fX - 1.0) \
-		+ absf(float((((bits5 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) * (fY - 1.0)
+	bits = (joined * joined) & 0xffffffff
+	var liftedSlopeLowLowX: float = absf(float((bits ^ 0x80000000) - 0x80000000))
+	var liftedSlopeLowLowY: float = absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000)
+		- 0x80000000))
+	joined = highX ^ lowY
+	bits = (joined * joined) & 0xffffffff
+	var liftedSlopeHighLowX: float = absf(float((bits ^ 0x80000000) - 0x80000000))
+	var liftedSlopeHighLowY: float = absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000)
+		- 0x80000000))
+	joined = lowX ^ highY
+	bits = (joined * joined) & 0xffffffff
+	var liftedSlopeLowHighX: float = absf(float((bits ^ 0x80000000) - 0x80000000))
+	var liftedSlopeLowHighY: float = absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000)
+		- 0x80000000))
+	joined = highX ^ highY
+	bits = (joined * joined) & 0xffffffff
+	var liftedSlopeHighHighX: float = absf(float((bits ^ 0x80000000) - 0x80000000))
+	var liftedSlopeHighHighY: float = absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000)
+		- 0x80000000))
+	var face0X: float = liftedSlopeLowLowX * fX + liftedSlopeLowLowY * fY
+	var face0Y: float = liftedSlopeHighLowX * (fX - 1.0) + liftedSlopeHighLowY * fY
+	var face0Z: float = liftedSlopeLowHighX * fX + liftedSlopeLowHighY * (fY - 1.0)
+	var face0W: float = liftedSlopeHighHighX * (fX - 1.0) + liftedSlopeHighHighY * (fY - 1.0)
 	var riseX: float = face0Z - face0X
 	var riseY: float = face0W - face0Y
+	var edgeX: float = face0X + riseX * tY
+	var blendChangeX: float = face0Y + riseY * tY - edgeX
 	var humpX: float = fX - fX * fX
 	var humpY: float = fY - fY * fY
-	var gradientX: float = (face0Y + riseY * tY - (face0X + riseX * tY)) * (30.0 * humpX * humpX)
-	var gradientY: float = (riseX + (riseY - riseX) * tX) * (30.0 * humpY * humpY)
-	var joined5: int = lowX ^ lowY
-	var bits6: int = (joined5 * joined5) & 0xffffffff
-	var joined6: int = highX ^ lowY
-	var bits7: int = (joined6 * joined6) & 0xffffffff
-	var belowY: float = absf(float((((bits6 + 0x40000000) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)) * (1.0 - tX) + absf(float((((bits7 + 0x40000000) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)) * tX
-	var joined7: int = lowX ^ highY
-	var bits8: int = (joined7 * joined7) & 0xffffffff
-	var joined8: int = highX ^ highY
-	var bits9: int = (joined8 * joined8) & 0xffffffff
-	var b: float = absf(float((bits8 ^ 0x80000000) - 0x80000000)) * (1.0 - tX) \
-		+ absf(float((bits9 ^ 0x80000000) - 0x80000000)) * tX
-	var slope0X: float = (absf(float((bits6 ^ 0x80000000) - 0x80000000)) * (1.0 - tX)
-		+ absf(float((bits7 ^ 0x80000000) - 0x80000000)) * tX) * (1.0 - tY) + b * tY
-	var b2: float = absf(float((((bits8 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) \
-		* (1.0 - tX) + absf(float((((bits9 + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000)) \
-		* tX
-	var slope0Y: float = belowY * (1.0 - tY) + b2 * tY
+	var quinticSlopeX: float = 30.0 * humpX * humpX
+	var quinticSlopeY: float = 30.0 * humpY * humpY
+	var gradientX: float = blendChangeX * quinticSlopeX
+	var gradientY: float = (riseX + (riseY - riseX) * tX) * quinticSlopeY
+	var belowX: float = liftedSlopeLowLowX * (1.0 - tX) + liftedSlopeHighLowX * tX
+	var belowY: float = liftedSlopeLowLowY * (1.0 - tX) + liftedSlopeHighLowY * tX
+	var slope0X: float = belowX * (1.0 - tY) \
+		+ (liftedSlopeLowHighX * (1.0 - tX) + liftedSlopeHighHighX * tX) * tY
+	var slope0Y: float = belowY * (1.0 - tY) \
+		+ (liftedSlopeLowHighY * (1.0 - tX) + liftedSlopeHighHighY * tX) * tY
 	gradientX += slope0X
 	gradientY += slope0Y
-	var humpX2: float = fX - fX * fX
-	var humpY2: float = fY - fY * fY
-	gradientX += 1073741824.0 * (30.0 * humpX2 * humpX2 - 1.0)
-	gradientY += 1073741824.0 * (30.0 * humpY2 * humpY2 - 1.0)
+	gradientX += 1073741824.0 * (quinticSlopeX - 1.0)
+	gradientY += 1073741824.0 * (quinticSlopeY - 1.0)
 	gradientX *= 1.6130507e-9
 	gradientY *= 1.6130507e-9
-	var edgeX: float = face0X + (face0Z - face0X) * tY
-	var edgeY: float = face0Y + (face0W - face0Y) * tY
-	return Vector3((edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9
+	return Vector3((edgeX + blendChangeX * tX) * 1.6130507e-9
 		+ ((tX - fX) * 1.732 + (tY - fY) * 1.732), gradientX, gradientY)
 
 # Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 # Range: [-1, 1]. Period: any. Cost: 3 hashes.
-# With periodX 0, periodY 0, seed 1.
+# With period 0, seed 1.
 static func _simplex2D(pX: float, pY: float) -> float:
 	var firstX: float = floorf(_f32(pX + 0.5 * pY))
 	var firstY: float = floorf(pY)
@@ -139,55 +136,53 @@ static func _simplex2D(pX: float, pY: float) -> float:
 	var keys2Y: int = keys1Y if not isLower else keys0Y
 	var away2X: float = away0X - (1.0 if isLower else -0.5)
 	var away2Y: float = away0Y - (0.0 if isLower else 1.0)
-	var sum: float = 0.0
 	var joined: int = keys0X ^ keys0Y
 	var bits: int = (joined * joined) & 0xffffffff
-	var simplexSlopeY: float = absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)) - 1073741824.0
 	var fade: float = maxf(0.8 - away0X * away0X - away0Y * away0Y, 0.0)
 	fade *= fade
-	sum = fade * fade * ((absf(float((bits ^ 0x80000000) - 0x80000000)) - 1073741824.0) * away0X
-		+ simplexSlopeY * away0Y)
-	var joined2: int = keys1X ^ keys1Y
-	var bits2: int = (joined2 * joined2) & 0xffffffff
-	var simplexSlopeY2: float = absf(float((((bits2 + 0x40000000) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)) - 1073741824.0
-	var fade2: float = maxf(0.8 - away1X * away1X - away1Y * away1Y, 0.0)
-	fade2 *= fade2
-	sum += fade2 * fade2 * ((absf(float((bits2 ^ 0x80000000) - 0x80000000)) - 1073741824.0)
-		* away1X + simplexSlopeY2 * away1Y)
-	var joined3: int = keys2X ^ keys2Y
-	var bits3: int = (joined3 * joined3) & 0xffffffff
-	var simplexSlopeY3: float = absf(float((((bits3 + 0x40000000) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)) - 1073741824.0
-	var fade3: float = maxf(0.8 - away2X * away2X - away2Y * away2Y, 0.0)
-	fade3 *= fade3
-	sum += fade3 * fade3 * ((absf(float((bits3 ^ 0x80000000) - 0x80000000)) - 1073741824.0)
-		* away2X + simplexSlopeY3 * away2Y)
+	var sum: float = fade * fade * ((absf(float((bits ^ 0x80000000) - 0x80000000)) - 1073741824.0)
+		* away0X + (absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000))
+		- 1073741824.0) * away0Y)
+	joined = keys1X ^ keys1Y
+	bits = (joined * joined) & 0xffffffff
+	var simplexSlopeX: float = absf(float((bits ^ 0x80000000) - 0x80000000)) - 1073741824.0
+	fade = maxf(0.8 - away1X * away1X - away1Y * away1Y, 0.0)
+	fade *= fade
+	sum += fade * fade * (simplexSlopeX * away1X
+		+ (absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000))
+		- 1073741824.0) * away1Y)
+	joined = keys2X ^ keys2Y
+	bits = (joined * joined) & 0xffffffff
+	simplexSlopeX = absf(float((bits ^ 0x80000000) - 0x80000000)) - 1073741824.0
+	fade = maxf(0.8 - away2X * away2X - away2Y * away2Y, 0.0)
+	fade *= fade
+	sum += fade * fade * (simplexSlopeX * away2X
+		+ (absf(float((((bits + 0x40000000) & 0xffffffff) ^ 0x80000000) - 0x80000000))
+		- 1073741824.0) * away2Y)
 	return _f32(sum * 1.0170043e-8)
 
 # Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 # Range: [-1, 1]. Period: any. Cost: 4 hashes.
-# With periodX 0, periodY 0, periodZ 0.
+# With period 0.
 static func _simplex3D(pX: float, pY: float, pZ: float, seed_: int) -> float:
 	var skewedX: float = floorf(_f32(pY + pZ))
 	var skewedY: float = floorf(_f32(pZ + pX))
 	var skewedZ: float = floorf(_f32(pX + pY))
-	var value: float = skewedX + skewedY + skewedZ
-	var firstX: float = _f32(value - 2.0 * skewedX)
-	var firstY: float = _f32(value - 2.0 * skewedY)
-	var firstZ: float = _f32(value - 2.0 * skewedZ)
+	var total: float = skewedX + skewedY + skewedZ
+	var firstX: float = _f32(total - 2.0 * skewedX)
+	var firstY: float = _f32(total - 2.0 * skewedY)
+	var firstZ: float = _f32(total - 2.0 * skewedZ)
 	var away0X: float = pX - 0.5 * firstX
 	var away0Y: float = pY - 0.5 * firstY
 	var away0Z: float = pZ - 0.5 * firstZ
-	var value2: float = minf(minf(away0X, away0Y), away0Z)
-	var isLeastX: bool = away0X <= value2
-	var isLeastY: bool = away0Y <= value2
-	var isLeastZ: bool = away0Z <= value2
-	var value3: float = maxf(maxf(away0X, away0Y), away0Z)
-	var isMostX: bool = away0X >= value3
-	var isMostY: bool = away0Y >= value3
-	var isMostZ: bool = away0Z >= value3
+	var least: float = minf(minf(away0X, away0Y), away0Z)
+	var isLeastX: bool = away0X <= least
+	var isLeastY: bool = away0Y <= least
+	var isLeastZ: bool = away0Z <= least
+	var most: float = maxf(maxf(away0X, away0Y), away0Z)
+	var isMostX: bool = away0X >= most
+	var isMostY: bool = away0Y >= most
+	var isMostZ: bool = away0Z >= most
 	var away1X: float = away0X - 0.5
 	var away1Y: float = away0Y - 0.5
 	var away1Z: float = away0Z - 0.5
@@ -197,144 +192,139 @@ static func _simplex3D(pX: float, pY: float, pZ: float, seed_: int) -> float:
 	var away3X: float = away0X - (1.0 if isMostX else 0.0)
 	var away3Y: float = away0Y - (1.0 if isMostY else 0.0)
 	var away3Z: float = away0Z - (1.0 if isMostZ else 0.0)
-	var bits: int = seed_
-	bits = ((bits ^ (bits >> 16)) * 0x85ebca6b) & 0xffffffff
+	var bits: int = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
 	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
 	var mixBitsResult: int = bits ^ (bits >> 16)
-	var cellKeysX: int = (((int(firstX) + 0x425025) & 0x7fffff) * 0xa6b343
+	var keys0X: int = (((int(firstX) + 0x425025) & 0x7fffff) * 0xa6b343
 		+ mixBitsResult) & 0xffffffff
-	var cellKeysY: int = (((int(firstY) + 0x428a0f) & 0x7fffff) * 0xd63841
+	var keys0Y: int = (((int(firstY) + 0x428a0f) & 0x7fffff) * 0xd63841
 		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
-	var cellKeysZ: int = (((int(firstZ) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
+	var keys0Z: int = (((int(firstZ) + 0x42bb4d) & 0x7fffff) * 0xcb1ab3
 		+ mixBitsResult * 0x297a2d39) & 0xffffffff
-	var sum: float = 0.0
-	var joined: int = cellKeysX ^ (cellKeysY ^ cellKeysZ)
-	var bits2: int = (joined * joined) & 0xffffffff
-	var cubeSlopeX: float = float((bits2 ^ 0x80000000) - 0x80000000)
-	var cubeSlopeY: float = float((((bits2 + (bits2 << 8)) & 0xffffffff) ^ 0x80000000) - 0x80000000)
+	var joined: int = keys0X ^ (keys0Y ^ keys0Z)
+	bits = (joined * joined) & 0xffffffff
+	var simplexSlopeY: float = float((((bits + (bits << 8)) & 0xffffffff) ^ 0x80000000)
+		- 0x80000000)
 	var fade: float = maxf(0.5 - away0X * away0X - away0Y * away0Y - away0Z * away0Z, 0.0)
 	fade *= fade
-	sum = fade * fade * (cubeSlopeX * away0X + cubeSlopeY * away0Y
-		+ float((((bits2 + (bits2 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away0Z)
-	var joined2: int = ((cellKeysX + 0xa6b343) & 0xffffffff) \
-		^ (((cellKeysY + 0xd63841) & 0xffffffff) ^ ((cellKeysZ + 0xcb1ab3) & 0xffffffff))
-	var bits3: int = (joined2 * joined2) & 0xffffffff
-	var cubeSlopeX2: float = float((bits3 ^ 0x80000000) - 0x80000000)
-	var cubeSlopeY2: float = float((((bits3 + (bits3 << 8)) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)
-	var fade2: float = maxf(0.5 - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0)
-	fade2 *= fade2
-	sum += fade2 * fade2 * (cubeSlopeX2 * away1X + cubeSlopeY2 * away1Y
-		+ float((((bits3 + (bits3 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away1Z)
-	var joined3: int = ((cellKeysX + (0xff594cbd if isLeastX else 0xa6b343)) & 0xffffffff) \
-		^ (((cellKeysY + (0xff29c7bf if isLeastY else 0xd63841)) & 0xffffffff)
-		^ ((cellKeysZ + (0xff34e54d if isLeastZ else 0xcb1ab3)) & 0xffffffff))
-	var bits4: int = (joined3 * joined3) & 0xffffffff
-	var cubeSlopeX3: float = float((bits4 ^ 0x80000000) - 0x80000000)
-	var cubeSlopeY3: float = float((((bits4 + (bits4 << 8)) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)
-	var fade3: float = maxf(0.5 - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0)
-	fade3 *= fade3
-	sum += fade3 * fade3 * (cubeSlopeX3 * away2X + cubeSlopeY3 * away2Y
-		+ float((((bits4 + (bits4 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away2Z)
-	var joined4: int = ((cellKeysX + (0x14d6686 if isMostX else 0)) & 0xffffffff) \
-		^ (((cellKeysY + (0x1ac7082 if isMostY else 0)) & 0xffffffff)
-		^ ((cellKeysZ + (0x1963566 if isMostZ else 0)) & 0xffffffff))
-	var bits5: int = (joined4 * joined4) & 0xffffffff
-	var cubeSlopeX4: float = float((bits5 ^ 0x80000000) - 0x80000000)
-	var cubeSlopeY4: float = float((((bits5 + (bits5 << 8)) & 0xffffffff) ^ 0x80000000)
-		- 0x80000000)
-	var fade4: float = maxf(0.5 - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0)
-	fade4 *= fade4
-	sum += fade4 * fade4 * (cubeSlopeX4 * away3X + cubeSlopeY4 * away3Y
-		+ float((((bits5 + (bits5 << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away3Z)
-	var value4: float = sum * 2.894085e-8
-	return _f32(value4 * (1.5 - 0.5 * value4 * value4))
+	var sum: float = fade * fade * (float((bits ^ 0x80000000) - 0x80000000) * away0X
+		+ simplexSlopeY * away0Y + float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000)
+		- 0x80000000) * away0Z)
+	joined = ((keys0X + 0xa6b343) & 0xffffffff) \
+		^ (((keys0Y + 0xd63841) & 0xffffffff) ^ ((keys0Z + 0xcb1ab3) & 0xffffffff))
+	bits = (joined * joined) & 0xffffffff
+	var simplexSlopeX: float = float((bits ^ 0x80000000) - 0x80000000)
+	simplexSlopeY = float((((bits + (bits << 8)) & 0xffffffff) ^ 0x80000000) - 0x80000000)
+	fade = maxf(0.5 - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0)
+	fade *= fade
+	sum += fade * fade * (simplexSlopeX * away1X + simplexSlopeY * away1Y
+		+ float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away1Z)
+	joined = ((keys0X + (0xff594cbd if isLeastX else 0xa6b343)) & 0xffffffff) \
+		^ (((keys0Y + (0xff29c7bf if isLeastY else 0xd63841)) & 0xffffffff)
+		^ ((keys0Z + (0xff34e54d if isLeastZ else 0xcb1ab3)) & 0xffffffff))
+	bits = (joined * joined) & 0xffffffff
+	simplexSlopeX = float((bits ^ 0x80000000) - 0x80000000)
+	simplexSlopeY = float((((bits + (bits << 8)) & 0xffffffff) ^ 0x80000000) - 0x80000000)
+	fade = maxf(0.5 - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0)
+	fade *= fade
+	sum += fade * fade * (simplexSlopeX * away2X + simplexSlopeY * away2Y
+		+ float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away2Z)
+	joined = ((keys0X + (0x14d6686 if isMostX else 0)) & 0xffffffff) \
+		^ (((keys0Y + (0x1ac7082 if isMostY else 0)) & 0xffffffff)
+		^ ((keys0Z + (0x1963566 if isMostZ else 0)) & 0xffffffff))
+	bits = (joined * joined) & 0xffffffff
+	simplexSlopeX = float((bits ^ 0x80000000) - 0x80000000)
+	simplexSlopeY = float((((bits + (bits << 8)) & 0xffffffff) ^ 0x80000000) - 0x80000000)
+	fade = maxf(0.5 - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0)
+	fade *= fade
+	sum += fade * fade * (simplexSlopeX * away3X + simplexSlopeY * away3Y
+		+ float((((bits + (bits << 16)) & 0xffffffff) ^ 0x80000000) - 0x80000000) * away3Z)
+	var value: float = sum * 2.894085e-8
+	return _f32(value * (1.5 - 0.5 * value * value))
 
-# With periodX 0, periodY 0.
+# With period 0.
 static func _worleySquared(pX: float, pY: float, seed_: int) -> float:
-	var bits: int = seed_
-	bits = ((bits ^ (bits >> 16)) * 0x85ebca6b) & 0xffffffff
+	var cellX: float = floorf(pX)
+	var cellY: float = floorf(pY)
+	var bits: int = ((seed_ ^ (seed_ >> 16)) * 0x85ebca6b) & 0xffffffff
 	bits = ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
 	var mixBitsResult: int = bits ^ (bits >> 16)
-	var ownX: int = (((int(floorf(pX)) + 0x425025) & 0x7fffff) * 0xa6b343
-		+ mixBitsResult) & 0xffffffff
-	var ownY: int = (((int(floorf(pY)) + 0x428a0f) & 0x7fffff) * 0xd63841
+	var ownX: int = (((int(cellX) + 0x425025) & 0x7fffff) * 0xa6b343 + mixBitsResult) & 0xffffffff
+	var ownY: int = (((int(cellY) + 0x428a0f) & 0x7fffff) * 0xd63841
 		+ mixBitsResult * 0x2c1b3c6d) & 0xffffffff
-	var isHighX: bool = pX - floorf(pX) > 0.5
-	var isHighY: bool = pY - floorf(pY) > 0.5
+	var isHighX: bool = pX - cellX > 0.5
+	var isHighY: bool = pY - cellY > 0.5
 	var nearX: int = (ownX + (0xa6b343 if isHighX else 0xff594cbd)) & 0xffffffff
 	var nearY: int = (ownY + (0xd63841 if isHighY else 0xff29c7bf)) & 0xffffffff
 	var farX: int = (ownX + (0xff594cbd if isHighX else 0xa6b343)) & 0xffffffff
 	var farY: int = (ownY + (0xff29c7bf if isHighY else 0xd63841)) & 0xffffffff
 	var sideX: float = 1.0 if isHighX else -1.0
 	var sideY: float = 1.0 if isHighY else -1.0
-	var toOwnX: float = -(pX - floorf(pX)) - -0.5
-	var toOwnY: float = -(pY - floorf(pY)) - 1.0
+	var toOwnX: float = -(pX - cellX) + 0.5
+	var toOwnY: float = -(pY - cellY) - 1.0
 	var toNearX: float = toOwnX + sideX
 	var toNearY: float = toOwnY + sideY
 	var toFarX: float = toOwnX - sideX
 	var toFarY: float = toOwnY - sideY
-	var nearest: float = 1.0
 	var joined: int = ownX ^ ownY
-	var bits2: int = (joined * joined) & 0xffffffff
-	var wayX: float = float((bits2 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY: float = 1.0 + float(bits2 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	nearest = minf(1.0, wayX * wayX + wayY * wayY)
-	var joined2: int = nearX ^ ownY
-	var bits3: int = (joined2 * joined2) & 0xffffffff
-	var wayX2: float = float((bits3 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY2: float = 1.0 + float(bits3 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	nearest = minf(nearest, wayX2 * wayX2 + wayY2 * wayY2)
-	var joined3: int = farX ^ ownY
-	var bits4: int = (joined3 * joined3) & 0xffffffff
-	var wayX3: float = float((bits4 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY3: float = 1.0 + float(bits4 & 0x7fffff) * 1.1920929e-7 + toOwnY
-	var nearest2: float = minf(nearest, wayX3 * wayX3 + wayY3 * wayY3)
-	var joined4: int = ownX ^ nearY
-	var bits5: int = (joined4 * joined4) & 0xffffffff
-	var wayX4: float = float((bits5 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY4: float = 1.0 + float(bits5 & 0x7fffff) * 1.1920929e-7 + toNearY
-	nearest2 = minf(nearest2, wayX4 * wayX4 + wayY4 * wayY4)
-	var joined5: int = nearX ^ nearY
-	var bits6: int = (joined5 * joined5) & 0xffffffff
-	var wayX5: float = float((bits6 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY5: float = 1.0 + float(bits6 & 0x7fffff) * 1.1920929e-7 + toNearY
-	nearest2 = minf(nearest2, wayX5 * wayX5 + wayY5 * wayY5)
-	var joined6: int = farX ^ nearY
-	var bits7: int = (joined6 * joined6) & 0xffffffff
-	var wayX6: float = float((bits7 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
-	var wayY6: float = 1.0 + float(bits7 & 0x7fffff) * 1.1920929e-7 + toNearY
+	bits = (joined * joined) & 0xffffffff
+	var wayX: float = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	var wayY: float = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	var nearest: float = minf(1.0, wayX * wayX + wayY * wayY)
+	joined = nearX ^ ownY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	nearest = minf(nearest, wayX * wayX + wayY * wayY)
+	joined = farX ^ ownY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toOwnY
+	var third: float = minf(nearest, wayX * wayX + wayY * wayY)
+	joined = ownX ^ nearY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	nearest = minf(third, wayX * wayX + wayY * wayY)
+	joined = nearX ^ nearY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	nearest = minf(nearest, wayX * wayX + wayY * wayY)
+	joined = farX ^ nearY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toFarX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toNearY
+	third = minf(nearest, wayX * wayX + wayY * wayY)
 	# The cell that is far on every axis has no point nearer than the own cell's.
-	var nearest3: float = minf(nearest2, wayX6 * wayX6 + wayY6 * wayY6)
-	var joined7: int = ownX ^ farY
-	var bits8: int = (joined7 * joined7) & 0xffffffff
-	var wayX7: float = float((bits8 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
-	var wayY7: float = 1.0 + float(bits8 & 0x7fffff) * 1.1920929e-7 + toFarY
-	nearest3 = minf(nearest3, wayX7 * wayX7 + wayY7 * wayY7)
-	var joined8: int = nearX ^ farY
-	var bits9: int = (joined8 * joined8) & 0xffffffff
-	var wayX8: float = float((bits9 ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
-	var wayY8: float = 1.0 + float(bits9 & 0x7fffff) * 1.1920929e-7 + toFarY
-	nearest3 = minf(nearest3, wayX8 * wayX8 + wayY8 * wayY8)
-	return nearest3
+	joined = ownX ^ farY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toOwnX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	nearest = minf(third, wayX * wayX + wayY * wayY)
+	joined = nearX ^ farY
+	bits = (joined * joined) & 0xffffffff
+	wayX = float((bits ^ 0x80000000) - 0x80000000) * 2.3283064e-10 + toNearX
+	wayY = 1.0 + float(bits & 0x7fffff) * 1.1920929e-7 + toFarY
+	nearest = minf(nearest, wayX * wayX + wayY * wayY)
+	return nearest
 
-# With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-static func _perlinOctaves(pX: float, pY: float, seed_: int) -> float:
+# With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+static func _perlinFbm(pX: float, pY: float, seed_: int) -> float:
 	var sum: float = 0.0
 	var total: float = 0.0
 	var weight: float = 1.0
 	for i: int in range(4):
-		sum += weight * _perlin2D(pX, pY, (seed_ + i) & 0xffffffff)
+		sum += weight * _perlin(pX, pY, (seed_ + i) & 0xffffffff)
 		total += absf(weight)
 		weight *= 0.5
 		pX = 2.0 * pX
 		pY = 2.0 * pY
 	return _f32(sum / maxf(total, 1.0))
 
-# perlinOctaves, and its gradient.
-# With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-static func _perlinOctavesGrad(pX: float, pY: float, seed_: int) -> Vector3:
+# perlinFbm and its gradient.
+# With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+static func _perlinFbmGrad(pX: float, pY: float, seed_: int) -> Vector3:
 	var pDxX: float = 1.0
 	var pDxY: float = 0.0
 	var pDyX: float = 0.0
@@ -345,13 +335,13 @@ static func _perlinOctavesGrad(pX: float, pY: float, seed_: int) -> Vector3:
 	var total: float = 0.0
 	var weight: float = 1.0
 	for i: int in range(4):
-		var returned: Vector3 = _perlinGrad2D(pX, pY, (seed_ + i) & 0xffffffff)
-		var result: float = returned.x
-		var slopeX: float = returned.y
-		var slopeY: float = returned.z
-		sumGradX += weight * (slopeX * pDxX + slopeY * pDxY)
-		sumGradY += weight * (slopeX * pDyX + slopeY * pDyY)
-		sum += weight * result
+		var perlinGradResults: Vector3 = _perlinGrad(pX, pY, (seed_ + i) & 0xffffffff)
+		var perlinValue: float = perlinGradResults.x
+		var perlinSlopeX: float = perlinGradResults.y
+		var perlinSlopeY: float = perlinGradResults.z
+		sumGradX += weight * (perlinSlopeX * pDxX + perlinSlopeY * pDxY)
+		sumGradY += weight * (perlinSlopeX * pDyX + perlinSlopeY * pDyY)
+		sum += weight * perlinValue
 		total += absf(weight)
 		weight *= 0.5
 		pDxX = 2.0 * pDxX
@@ -364,10 +354,10 @@ static func _perlinOctavesGrad(pX: float, pY: float, seed_: int) -> Vector3:
 	return Vector3(sum / maxValue, sumGradX / maxValue, sumGradY / maxValue)
 
 static func _heightCore(pX: float, pY: float) -> float:
-	var hills: float = _perlinOctaves(_f32(pX * 0.009999999776482582),
-		_f32(pY * 0.009999999776482582), seed & 0xffffffff)
+	var hills: float = _perlinFbm(_f32(pX * 0.009999999776482582), _f32(pY * 0.009999999776482582),
+		seed & 0xffffffff)
 	return _f32(_f32(relief) * _f32(hills
-		+ _f32(0.10000000149011612 * _perlin2D(_f32(pX * 0.20000000298023224),
+		+ _f32(0.10000000149011612 * _perlin(_f32(pX * 0.20000000298023224),
 		_f32(pY * 0.20000000298023224), seed & 0xffffffff))))
 
 # The height of the ground, in metres.
@@ -375,26 +365,25 @@ static func height(p: Vector2) -> float:
 	return _heightCore(_f32(p.x), _f32(p.y))
 
 static func _heightGradCore(pX: float, pY: float) -> Vector3:
-	var returned: Vector3 = _perlinOctavesGrad(_f32(pX * 0.009999999776482582),
+	var perlinFbmGradResults: Vector3 = _perlinFbmGrad(_f32(pX * 0.009999999776482582),
 		_f32(pY * 0.009999999776482582), seed & 0xffffffff)
-	var result: float = returned.x
-	var slopeX: float = returned.y
-	var slopeY: float = returned.z
-	var hills: float = result
-	var returned2: Vector3 = _perlinGrad2D(_f32(pX * 0.20000000298023224),
+	var hills: float = perlinFbmGradResults.x
+	var perlinFbmSlopeX: float = perlinFbmGradResults.y
+	var perlinFbmSlopeY: float = perlinFbmGradResults.z
+	var perlinGradResults: Vector3 = _perlinGrad(_f32(pX * 0.20000000298023224),
 		_f32(pY * 0.20000000298023224), seed & 0xffffffff)
-	var result2: float = returned2.x
-	var slopeX2: float = returned2.y
-	var slopeY2: float = returned2.z
-	var value: float = relief
-	var gradientY: float = value * (0.01 * slopeY + 0.020000001 * slopeY2)
-	return Vector3(relief * (hills + 0.1 * result2),
-		value * (0.01 * slopeX + 0.020000001 * slopeX2), gradientY)
+	var perlinValue: float = perlinGradResults.x
+	var perlinSlopeX: float = perlinGradResults.y
+	var perlinSlopeY: float = perlinGradResults.z
+	var gradientX: float = relief * (0.01 * perlinFbmSlopeX + 0.020000001 * perlinSlopeX)
+	return Vector3(relief * (hills + 0.1 * perlinValue), gradientX,
+		relief * (0.01 * perlinFbmSlopeY + 0.020000001 * perlinSlopeY))
 
 # height and its gradient.
 static func heightGrad(p: Vector2) -> Dictionary:
-	var returned: Vector3 = _heightGradCore(_f32(p.x), _f32(p.y))
-	return {"value": returned.x, "gradient": Vector2(returned.y, returned.z)}
+	var heightGradCoreResults: Vector3 = _heightGradCore(_f32(p.x), _f32(p.y))
+	return {"value": heightGradCoreResults.x,
+		"gradient": Vector2(heightGradCoreResults.y, heightGradCoreResults.z)}
 
 # As on a GPU, a NaN gives the lower end.
 static func _clamped(x: float, low: float, high: float) -> float:
@@ -407,10 +396,10 @@ static func _hermiteStep(edge0: float, edge1: float, x: float) -> float:
 	return t * t * (3.0 - 2.0 * t)
 
 static func _forestCore(pX: float, pY: float) -> float:
-	var pY2: float = _f32(pY * 0.003000000026077032)
 	return _hermiteStep(0.6, 0.2, sqrt(_worleySquared(_f32(pX * 0.019999999552965164),
 		_f32(pY * 0.019999999552965164), seed & 0xffffffff))) \
-		* (0.0 if _simplex2D(_f32(pX * 0.003000000026077032), pY2) < 0.0 else 1.0)
+		* (0.0 if _simplex2D(_f32(pX * 0.003000000026077032),
+		_f32(pY * 0.003000000026077032)) < 0.0 else 1.0)
 
 # Between 0 in the open and 1 in the middle of a wood.
 static func forest(p: Vector2) -> float:

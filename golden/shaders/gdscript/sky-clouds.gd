@@ -25,7 +25,7 @@ static func _fraction(x: float) -> float:
 # How far something has moved at `speed` by the exact clock of Inputs. Add `rest` to a position in
 # noise with that period, and it moves as smoothly after years as at the start.
 # Range: rest is within period / 2 + speed + 1 of 0. Exact for 4 billion cells. Cost: 25 operations.
-# With period 625.
+# With period LAP.
 static func _drift(seconds: int, subsecond: float, localSpeed: float) -> Array:
 	# A 64-bit product, of the seconds and the speed's fraction in 32 fixed-point bits.
 	var x: float = absf(localSpeed)
@@ -36,9 +36,8 @@ static func _drift(seconds: int, subsecond: float, localSpeed: float) -> Array:
 	var bY: int = fraction >> 16
 	var middle: int = (aY * bX + (((aX * bX) & 0xffffffff) >> 16)) & 0xffffffff
 	var carry: int = (middle >> 16) + (((aX * bY + (middle & 0xffff)) & 0xffffffff) >> 16)
-	var cells: int = (seconds * int(absf(localSpeed)) + aY * bY + carry) & 0xffffffff
-	var part: float = float((seconds * fraction) & 0xffffffff) / 4294967296.0 \
-		+ subsecond * absf(localSpeed)
+	var cells: int = (seconds * int(x) + aY * bY + carry) & 0xffffffff
+	var part: float = float((seconds * fraction) & 0xffffffff) / 4294967296.0 + subsecond * x
 
 	var laps: int = ((cells + 312) & 0xffffffff) / 625
 	var rest: float = float((((cells - laps * 625) & 0xffffffff) ^ 0x80000000) - 0x80000000) + part
@@ -65,10 +64,10 @@ static func _stir4D(bitsX: int, bitsY: int, bitsZ: int, bitsW: int) -> Array:
 	bitsY = (bitsY * 0x85ebca6b) & 0xffffffff
 	bitsZ = (bitsZ * 0x85ebca6b) & 0xffffffff
 	bitsW = (bitsW * 0x85ebca6b) & 0xffffffff
-	var resultW: int = ((bitsW ^ (bitsW >> 13)) * 0xc2b2ae35) & 0xffffffff
-	return [((bitsX ^ (bitsX >> 13)) * 0xc2b2ae35) & 0xffffffff,
-		((bitsY ^ (bitsY >> 13)) * 0xc2b2ae35) & 0xffffffff,
-		((bitsZ ^ (bitsZ >> 13)) * 0xc2b2ae35) & 0xffffffff, resultW]
+	var resultX: int = ((bitsX ^ (bitsX >> 13)) * 0xc2b2ae35) & 0xffffffff
+	return [resultX, ((bitsY ^ (bitsY >> 13)) * 0xc2b2ae35) & 0xffffffff,
+		((bitsZ ^ (bitsZ >> 13)) * 0xc2b2ae35) & 0xffffffff,
+		((bitsW ^ (bitsW >> 13)) * 0xc2b2ae35) & 0xffffffff]
 
 # Value noise from 0 to 2^32, at four places: their hashes overlap in time.
 static func _skyNoise4D(xX: float, xY: float, xZ: float, xW: float, yX: float, yY: float,
@@ -82,27 +81,27 @@ static func _skyNoise4D(xX: float, xY: float, xZ: float, xW: float, yX: float, y
 	var rowY: int = (int(floorf(yY)) + shiftYY) & 0xffffffff
 	var rowZ: int = (int(floorf(yZ)) + shiftYZ) & 0xffffffff
 	var rowW: int = (int(floorf(yW)) + shiftYW) & 0xffffffff
-	var returned: Array = _fold4D(rowX, rowY, rowZ, rowW)
-	var foldX: int = returned[0]
-	var foldY: int = returned[1]
-	var foldZ: int = returned[2]
-	var foldW: int = returned[3]
-	var returned2: Array = _stir4D(foldX, foldY, foldZ, foldW)
-	var lowerX: int = returned2[0]
-	var lowerY: int = returned2[1]
-	var lowerZ: int = returned2[2]
-	var lowerW: int = returned2[3]
-	var returned3: Array = _fold4D((rowX + 1) & 0xffffffff, (rowY + 1) & 0xffffffff,
+	var fold4DResultsRow: Array = _fold4D(rowX, rowY, rowZ, rowW)
+	var foldX: int = fold4DResultsRow[0]
+	var foldY: int = fold4DResultsRow[1]
+	var foldZ: int = fold4DResultsRow[2]
+	var foldW: int = fold4DResultsRow[3]
+	var stir4DResultsRow: Array = _stir4D(foldX, foldY, foldZ, foldW)
+	var lowerX: int = stir4DResultsRow[0]
+	var lowerY: int = stir4DResultsRow[1]
+	var lowerZ: int = stir4DResultsRow[2]
+	var lowerW: int = stir4DResultsRow[3]
+	var fold4DResultsRowX: Array = _fold4D((rowX + 1) & 0xffffffff, (rowY + 1) & 0xffffffff,
 		(rowZ + 1) & 0xffffffff, (rowW + 1) & 0xffffffff)
-	var foldX2: int = returned3[0]
-	var foldY2: int = returned3[1]
-	var foldZ2: int = returned3[2]
-	var foldW2: int = returned3[3]
-	var returned4: Array = _stir4D(foldX2, foldY2, foldZ2, foldW2)
-	var upperX: int = returned4[0]
-	var upperY: int = returned4[1]
-	var upperZ: int = returned4[2]
-	var upperW: int = returned4[3]
+	foldX = fold4DResultsRowX[0]
+	foldY = fold4DResultsRowX[1]
+	foldZ = fold4DResultsRowX[2]
+	foldW = fold4DResultsRowX[3]
+	var stir4DResultsRowX: Array = _stir4D(foldX, foldY, foldZ, foldW)
+	var upperX: int = stir4DResultsRowX[0]
+	var upperY: int = stir4DResultsRowX[1]
+	var upperZ: int = stir4DResultsRowX[2]
+	var upperW: int = stir4DResultsRowX[3]
 	var nextX: int = (columnX + 1) & 0xffffffff
 	var nextY: int = (columnY + 1) & 0xffffffff
 	var nextZ: int = (columnZ + 1) & 0xffffffff
@@ -124,48 +123,50 @@ static func _skyNoise4D(xX: float, xY: float, xZ: float, xW: float, yX: float, y
 	yZ = _f32(yZ * _f32(yZ + 2.0 * _f32(yZ - _f32(yZ * yZ))))
 	yW = _f32(yW * _f32(yW + 2.0 * _f32(yW - _f32(yW * yW))))
 	# Some GPUs join three numbers at once, so x is not folded first.
-	var returned5: Array = _stir4D(lowerX ^ columnX ^ (columnX >> 16),
+	var stir4DResultsLower: Array = _stir4D(lowerX ^ columnX ^ (columnX >> 16),
 		lowerY ^ columnY ^ (columnY >> 16), lowerZ ^ columnZ ^ (columnZ >> 16),
 		lowerW ^ columnW ^ (columnW >> 16))
-	var stirX: int = returned5[0]
-	var stirY: int = returned5[1]
-	var stirZ: int = returned5[2]
-	var stirW: int = returned5[3]
+	var stirX: int = stir4DResultsLower[0]
+	var stirY: int = stir4DResultsLower[1]
+	var stirZ: int = stir4DResultsLower[2]
+	var stirW: int = stir4DResultsLower[3]
 	var belowX: float = _f32(float(stirX))
 	var belowY: float = _f32(float(stirY))
 	var belowZ: float = _f32(float(stirZ))
 	var belowW: float = _f32(float(stirW))
-	var returned6: Array = _stir4D(lowerX ^ nextX ^ (nextX >> 16), lowerY ^ nextY ^ (nextY >> 16),
-		lowerZ ^ nextZ ^ (nextZ >> 16), lowerW ^ nextW ^ (nextW >> 16))
-	var stirX2: int = returned6[0]
-	var stirY2: int = returned6[1]
-	var stirZ2: int = returned6[2]
-	var stirW2: int = returned6[3]
-	var belowRightX: float = _f32(float(stirX2))
-	var belowRightY: float = _f32(float(stirY2))
-	var belowRightZ: float = _f32(float(stirZ2))
-	var belowRightW: float = _f32(float(stirW2))
-	var returned7: Array = _stir4D(upperX ^ columnX ^ (columnX >> 16),
+	var stir4DResultsNext: Array = _stir4D(lowerX ^ nextX ^ (nextX >> 16),
+		lowerY ^ nextY ^ (nextY >> 16), lowerZ ^ nextZ ^ (nextZ >> 16),
+		lowerW ^ nextW ^ (nextW >> 16))
+	stirX = stir4DResultsNext[0]
+	stirY = stir4DResultsNext[1]
+	stirZ = stir4DResultsNext[2]
+	stirW = stir4DResultsNext[3]
+	var belowRightX: float = _f32(float(stirX))
+	var belowRightY: float = _f32(float(stirY))
+	var belowRightZ: float = _f32(float(stirZ))
+	var belowRightW: float = _f32(float(stirW))
+	var stir4DResultsUpper: Array = _stir4D(upperX ^ columnX ^ (columnX >> 16),
 		upperY ^ columnY ^ (columnY >> 16), upperZ ^ columnZ ^ (columnZ >> 16),
 		upperW ^ columnW ^ (columnW >> 16))
-	var stirX3: int = returned7[0]
-	var stirY3: int = returned7[1]
-	var stirZ3: int = returned7[2]
-	var stirW3: int = returned7[3]
-	var aboveX: float = _f32(float(stirX3))
-	var aboveY: float = _f32(float(stirY3))
-	var aboveZ: float = _f32(float(stirZ3))
-	var aboveW: float = _f32(float(stirW3))
-	var returned8: Array = _stir4D(upperX ^ nextX ^ (nextX >> 16), upperY ^ nextY ^ (nextY >> 16),
-		upperZ ^ nextZ ^ (nextZ >> 16), upperW ^ nextW ^ (nextW >> 16))
-	var stirX4: int = returned8[0]
-	var stirY4: int = returned8[1]
-	var stirZ4: int = returned8[2]
-	var stirW4: int = returned8[3]
-	var aboveRightX: float = _f32(float(stirX4))
-	var aboveRightY: float = _f32(float(stirY4))
-	var aboveRightZ: float = _f32(float(stirZ4))
-	var aboveRightW: float = _f32(float(stirW4))
+	stirX = stir4DResultsUpper[0]
+	stirY = stir4DResultsUpper[1]
+	stirZ = stir4DResultsUpper[2]
+	stirW = stir4DResultsUpper[3]
+	var aboveX: float = _f32(float(stirX))
+	var aboveY: float = _f32(float(stirY))
+	var aboveZ: float = _f32(float(stirZ))
+	var aboveW: float = _f32(float(stirW))
+	var stir4DResultsUpperX: Array = _stir4D(upperX ^ nextX ^ (nextX >> 16),
+		upperY ^ nextY ^ (nextY >> 16), upperZ ^ nextZ ^ (nextZ >> 16),
+		upperW ^ nextW ^ (nextW >> 16))
+	stirX = stir4DResultsUpperX[0]
+	stirY = stir4DResultsUpperX[1]
+	stirZ = stir4DResultsUpperX[2]
+	stirW = stir4DResultsUpperX[3]
+	var aboveRightX: float = _f32(float(stirX))
+	var aboveRightY: float = _f32(float(stirY))
+	var aboveRightZ: float = _f32(float(stirZ))
+	var aboveRightW: float = _f32(float(stirW))
 	belowX = _f32(belowX + _f32(_f32(belowRightX - belowX) * xX))
 	belowY = _f32(belowY + _f32(_f32(belowRightY - belowY) * xY))
 	belowZ = _f32(belowZ + _f32(_f32(belowRightZ - belowZ) * xZ))
@@ -174,37 +175,37 @@ static func _skyNoise4D(xX: float, xY: float, xZ: float, xW: float, yX: float, y
 	aboveY = _f32(aboveY + _f32(_f32(aboveRightY - aboveY) * xY))
 	aboveZ = _f32(aboveZ + _f32(_f32(aboveRightZ - aboveZ) * xZ))
 	aboveW = _f32(aboveW + _f32(_f32(aboveRightW - aboveW) * xW))
-	var resultZ: float = _f32(belowZ + _f32(_f32(aboveZ - belowZ) * yZ))
-	var resultW: float = _f32(belowW + _f32(_f32(aboveW - belowW) * yW))
-	return Vector4(_f32(belowX + _f32(_f32(aboveX - belowX) * yX)),
-		_f32(belowY + _f32(_f32(aboveY - belowY) * yY)), resultZ, resultW)
+	var resultX: float = _f32(belowX + _f32(_f32(aboveX - belowX) * yX))
+	var resultY: float = _f32(belowY + _f32(_f32(aboveY - belowY) * yY))
+	return Vector4(resultX, resultY, _f32(belowZ + _f32(_f32(aboveZ - belowZ) * yZ)),
+		_f32(belowW + _f32(_f32(aboveW - belowW) * yW)))
 
 # MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
 # hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
 # by less than 2^-16.
-static func _fold(bits: int) -> int:
+static func _fold_uint(bits: int) -> int:
 	return bits ^ (bits >> 16)
 
-static func _stir(bits: int) -> int:
+static func _stir_uint(bits: int) -> int:
 	bits = (bits * 0x85ebca6b) & 0xffffffff
 	return ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
 
 # Value noise from 0 to 2^32.
-static func _skyNoise(x: float, y: float, shiftX: int, shiftY: int) -> float:
+static func _skyNoise_float(x: float, y: float, shiftX: int, shiftY: int) -> float:
 	var column: int = (int(floorf(x)) + shiftX) & 0xffffffff
 	var row: int = (int(floorf(y)) + shiftY) & 0xffffffff
-	var lower: int = _stir(_fold(row))
-	var upper: int = _stir(_fold((row + 1) & 0xffffffff))
+	var lower: int = _stir_uint(_fold_uint(row))
+	var upper: int = _stir_uint(_fold_uint((row + 1) & 0xffffffff))
 	var next: int = (column + 1) & 0xffffffff
 	x = _f32(x - floorf(x))
 	y = _f32(y - floorf(y))
 	x = _f32(x * _f32(x + 2.0 * _f32(x - _f32(x * x))))
 	y = _f32(y * _f32(y + 2.0 * _f32(y - _f32(y * y))))
 	# Some GPUs join three numbers at once, so x is not folded first.
-	var below: float = _f32(float(_stir(lower ^ column ^ (column >> 16))))
-	var belowRight: float = _f32(float(_stir(lower ^ next ^ (next >> 16))))
-	var above: float = _f32(float(_stir(upper ^ column ^ (column >> 16))))
-	var aboveRight: float = _f32(float(_stir(upper ^ next ^ (next >> 16))))
+	var below: float = _f32(float(_stir_uint(lower ^ column ^ (column >> 16))))
+	var belowRight: float = _f32(float(_stir_uint(lower ^ next ^ (next >> 16))))
+	var above: float = _f32(float(_stir_uint(upper ^ column ^ (column >> 16))))
+	var aboveRight: float = _f32(float(_stir_uint(upper ^ next ^ (next >> 16))))
 	below = _f32(below + _f32(_f32(belowRight - below) * x))
 	above = _f32(above + _f32(_f32(aboveRight - above) * x))
 	return _f32(below + _f32(_f32(above - below) * y))
@@ -259,29 +260,29 @@ static func _skyFbm(pX: float, pY: float, laps: int, headingX: int, headingY: in
 			shiftXZ = value
 		elif octave == 3:
 			shiftXW = value
-		var value2: int = (((laps * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000
+		value = (((laps * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000
 		if octave == 0:
-			shiftYX = value2
+			shiftYX = value
 		elif octave == 1:
-			shiftYY = value2
+			shiftYY = value
 		elif octave == 2:
-			shiftYZ = value2
+			shiftYZ = value
 		elif octave == 3:
-			shiftYW = value2
-		var next: float = _f32(_f32(_f32(turn0Y * pX) + _f32(turn1Y * pY)) + 9.100000381469727)
+			shiftYW = value
+		var nextPY: float = _f32(_f32(_f32(turn0Y * pX) + _f32(turn1Y * pY)) + 9.100000381469727)
 		pX = _f32(_f32(_f32(turn0X * pX) + _f32(turn1X * pY)) + 17.299999237060547)
-		pY = next
-		var next2: int = ((((6 * headingX + 8 * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000) \
-			/ 5
+		pY = nextPY
+		var nextHeadingY: int = ((((6 * headingX + 8 * headingY) & 0xffffffff) ^ 0x80000000)
+			- 0x80000000) / 5
 		headingX = ((((8 * headingX - 6 * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000) / 5
-		headingY = next2
-	var returned: Vector4 = _skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ,
-		shiftXW, shiftYX, shiftYY, shiftYZ, shiftYW)
-	var coarseX: float = returned.x
-	var coarseY: float = returned.y
-	var coarseZ: float = returned.z
-	var coarseW: float = returned.w
-	var finest: float = _skyNoise(pX, pY,
+		headingY = nextHeadingY
+	var skyNoise4DResults: Vector4 = _skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY,
+		shiftXZ, shiftXW, shiftYX, shiftYY, shiftYZ, shiftYW)
+	var coarseX: float = skyNoise4DResults.x
+	var coarseY: float = skyNoise4DResults.y
+	var coarseZ: float = skyNoise4DResults.z
+	var coarseW: float = skyNoise4DResults.w
+	var finest: float = _skyNoise_float(pX, pY,
 		(((laps * headingX) & 0xffffffff) ^ 0x80000000) - 0x80000000,
 		(((laps * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000)
 	var UNIT: float = 1.0 / 4294967296.0
@@ -295,23 +296,24 @@ static func _cloudDensity(pX: float, pY: float, _iUvX: float, _iUvY: float, _iPo
 	_iViewX: float, _iViewY: float, _iViewZ: float, _iTime: float, _iFragCoordX: float,
 	_iFragCoordY: float, _iResolutionX: float, _iResolutionY: float, iSeconds: int,
 	iSubsecond: float) -> float:
-	var returned: Array = _drift(iSeconds, iSubsecond, _f32(speed))
-	var windLaps: int = returned[0]
-	var windRest: float = returned[1]
-	var returned2: Array = _drift(iSeconds, iSubsecond, _f32(0.30000001192092896 * _f32(speed)))
-	var riseLaps: int = returned2[0]
-	var riseRest: float = returned2[1]
-	var returned3: Array = _drift(iSeconds, iSubsecond, _f32(-0.20000000298023224 * _f32(speed)))
-	var sinkLaps: int = returned3[0]
-	var sinkRest: float = returned3[1]
-	var pushX: float = _skyFbm(_f32(pX + 0.0), _f32(pY + riseRest), riseLaps, 0, 1)
+	var driftResultsISeconds: Array = _drift(iSeconds, iSubsecond, _f32(speed))
+	var windLaps: int = driftResultsISeconds[0]
+	var windRest: float = driftResultsISeconds[1]
+	var driftResultsISubsecond: Array = _drift(iSeconds, iSubsecond,
+		_f32(0.30000001192092896 * _f32(speed)))
+	var riseLaps: int = driftResultsISubsecond[0]
+	var riseRest: float = driftResultsISubsecond[1]
+	var driftResultsSpeed: Array = _drift(iSeconds, iSubsecond,
+		_f32(-0.20000000298023224 * _f32(speed)))
+	var sinkLaps: int = driftResultsSpeed[0]
+	var sinkRest: float = driftResultsSpeed[1]
+	var pushX: float = _skyFbm(pX, _f32(pY + riseRest), riseLaps, 0, 1)
 	var pushY: float = _skyFbm(_f32(_f32(pX + 5.199999809265137) + sinkRest),
 		_f32(_f32(pY + 1.2999999523162842) + sinkRest), sinkLaps, 1, 1)
 	var pushX2: float = pushX
 	var pushY2: float = pushY
-	var value: float = _f32(warp)
-	return _skyFbm(_f32(_f32(pX + _f32(value * pushX2)) + windRest),
-		_f32(_f32(pY + _f32(value * pushY2)) + 0.0), windLaps, 1, 0)
+	return _skyFbm(_f32(_f32(pX + _f32(_f32(warp) * pushX2)) + windRest),
+		_f32(pY + _f32(_f32(warp) * pushY2)), windLaps, 1, 0)
 
 # As on a GPU, a NaN gives the lower end.
 static func _clamped(x: float, low: float, high: float) -> float:
@@ -326,10 +328,9 @@ static func _hermiteStep(edge0: float, edge1: float, x: float) -> float:
 # The sRGB curve, within one part in 15,000 up to white and 0.25% up to 16. Software renderers run
 # this for every pixel, and take several times as long over pow.
 static func _toLinear(srgbX: float, srgbY: float, srgbZ: float) -> Vector3:
-	var value: float = _f32(1.0 / 12.920000076293945)
-	var tX: float = _f32(srgbX * value)
-	var tY: float = _f32(srgbY * value)
-	var tZ: float = _f32(srgbZ * value)
+	var tX: float = _f32(srgbX * _f32(1.0 / 12.920000076293945))
+	var tY: float = _f32(srgbY * _f32(1.0 / 12.920000076293945))
+	var tZ: float = _f32(srgbZ * _f32(1.0 / 12.920000076293945))
 	var curveX: float = _f32(_f32(_f32(_f32(_f32(tX + 3.698071241378784) * tX)
 		+ 0.6298642754554749) * tX) + 0.014160308986902237)
 	var curveY: float = _f32(_f32(_f32(_f32(_f32(tY + 3.698071241378784) * tY)
@@ -356,7 +357,7 @@ static func _blend(a: float, b: float, t: float) -> float:
 	return _f32(_f32(a * _f32(1.0 - t)) + _f32(b * t))
 
 # Like smoothstep, but also defined when the edges are reversed.
-static func _hermiteStep_2(edge0: float, edge1: float, x: float) -> float:
+static func _hermiteStep2(edge0: float, edge1: float, x: float) -> float:
 	var t: float = _clamped(_f32(_f32(x - edge0) / _f32(edge1 - edge0)), 0.0, 1.0)
 	return _f32(_f32(t * t) * _f32(3.0 - 2.0 * t))
 
@@ -367,53 +368,54 @@ static func _effect(iUvX: float, iUvY: float, iPositionX: float, iPositionY: flo
 	# More cells up the picture than across it make the clouds wide and flat.
 	var cellsX: float = 1.0
 	var cellsY: float = 1.7999999523162842
-	var value: float = _f32(scale)
-	var density: float = _cloudDensity(_f32(_f32(iUvX * cellsX) * value),
-		_f32(_f32(iUvY * cellsY) * value), iUvX, iUvY, iPositionX, iPositionY, iPositionZ,
+	var density: float = _cloudDensity(_f32(_f32(iUvX * cellsX) * _f32(scale)),
+		_f32(_f32(iUvY * cellsY) * _f32(scale)), iUvX, iUvY, iPositionX, iPositionY, iPositionZ,
 		iNormalX, iNormalY, iNormalZ, iViewX, iViewY, iViewZ, iTime, iFragCoordX, iFragCoordY,
 		iResolutionX, iResolutionY, iSeconds, iSubsecond)
 
 	var excess: float = _f32(density - _f32(1.0 - _f32(coverage)))
 	var opacity: float = _hermiteStep(0.0, _f32(softness), excess)
-	var returned: Vector3 = _toLinear(_f32(cloudLit.x), _f32(cloudLit.y), _f32(cloudLit.z))
-	var toLinearX: float = returned.x
-	var toLinearY: float = returned.y
-	var toLinearZ: float = returned.z
-	var returned2: Vector3 = _toLinear(_f32(cloudShade.x), _f32(cloudShade.y), _f32(cloudShade.z))
-	var toLinearX2: float = returned2.x
-	var toLinearY2: float = returned2.y
-	var toLinearZ2: float = returned2.z
-	var value2: float = _f32(0.800000011920929 * _hermiteStep_2(0.0, 0.3499999940395355, excess))
-	var cloudX: float = _blend(toLinearX, toLinearX2, value2)
-	var cloudY: float = _blend(toLinearY, toLinearY2, value2)
-	var cloudZ: float = _blend(toLinearZ, toLinearZ2, value2)
+	var toLinearResultsCloudLit: Vector3 = _toLinear(_f32(cloudLit.x), _f32(cloudLit.y),
+		_f32(cloudLit.z))
+	var toLinearCloudLitX: float = toLinearResultsCloudLit.x
+	var toLinearCloudLitY: float = toLinearResultsCloudLit.y
+	var toLinearCloudLitZ: float = toLinearResultsCloudLit.z
+	var toLinearResultsCloudShade: Vector3 = _toLinear(_f32(cloudShade.x), _f32(cloudShade.y),
+		_f32(cloudShade.z))
+	var toLinearCloudShadeX: float = toLinearResultsCloudShade.x
+	var toLinearCloudShadeY: float = toLinearResultsCloudShade.y
+	var toLinearCloudShadeZ: float = toLinearResultsCloudShade.z
+	var product: float = _f32(0.800000011920929 * _hermiteStep2(0.0, 0.3499999940395355, excess))
+	var cloudX: float = _blend(toLinearCloudLitX, toLinearCloudShadeX, product)
+	var cloudY: float = _blend(toLinearCloudLitY, toLinearCloudShadeY, product)
+	var cloudZ: float = _blend(toLinearCloudLitZ, toLinearCloudShadeZ, product)
 
 	# The root keeps the pale band low.
-	var returned3: Vector3 = _toLinear(_f32(horizon.x), _f32(horizon.y), _f32(horizon.z))
-	var toLinearX3: float = returned3.x
-	var toLinearY3: float = returned3.y
-	var toLinearZ3: float = returned3.z
-	var returned4: Vector3 = _toLinear(_f32(zenith.x), _f32(zenith.y), _f32(zenith.z))
-	var toLinearX4: float = returned4.x
-	var toLinearY4: float = returned4.y
-	var toLinearZ4: float = returned4.z
+	var toLinearResultsHorizon: Vector3 = _toLinear(_f32(horizon.x), _f32(horizon.y),
+		_f32(horizon.z))
+	var toLinearHorizonX: float = toLinearResultsHorizon.x
+	var toLinearHorizonY: float = toLinearResultsHorizon.y
+	var toLinearHorizonZ: float = toLinearResultsHorizon.z
+	var toLinearResultsZenith: Vector3 = _toLinear(_f32(zenith.x), _f32(zenith.y), _f32(zenith.z))
+	var toLinearZenithX: float = toLinearResultsZenith.x
+	var toLinearZenithY: float = toLinearResultsZenith.y
+	var toLinearZenithZ: float = toLinearResultsZenith.z
 	var root: float = _f32(sqrt(iUvY))
-	var skyX: float = _blend(toLinearX3, toLinearX4, root)
-	var skyY: float = _blend(toLinearY3, toLinearY4, root)
-	var skyZ: float = _blend(toLinearZ3, toLinearZ4, root)
+	var skyX: float = _blend(toLinearHorizonX, toLinearZenithX, root)
+	var skyY: float = _blend(toLinearHorizonY, toLinearZenithY, root)
+	var skyZ: float = _blend(toLinearHorizonZ, toLinearZenithZ, root)
 	var colorX: float = _blend(skyX, cloudX, opacity)
 	var colorY: float = _blend(skyY, cloudY, opacity)
 	var colorZ: float = _blend(skyZ, cloudZ, opacity)
 	return Vector4(colorX, colorY, colorZ, 1.0)
 
 static func _toSrgb(lightX: float, lightY: float, lightZ: float) -> Vector3:
-	var value: float = 1.0 / 2.4
-	var curveX: float = 1.055 * pow(lightX, value) - 0.055
-	var curveY: float = 1.055 * pow(lightY, value) - 0.055
-	var curveZ: float = 1.055 * pow(lightZ, value) - 0.055
-	var resultZ: float = curveZ if lightZ > 0.0031308000907301903 else lightZ * 12.92
-	return Vector3(curveX if lightX > 0.0031308000907301903 else lightX * 12.92,
-		curveY if lightY > 0.0031308000907301903 else lightY * 12.92, resultZ)
+	var curveX: float = 1.055 * pow(lightX, 1.0 / 2.4) - 0.055
+	var curveY: float = 1.055 * pow(lightY, 1.0 / 2.4) - 0.055
+	var curveZ: float = 1.055 * pow(lightZ, 1.0 / 2.4) - 0.055
+	var resultX: float = curveX if lightX > 0.0031308000907301903 else lightX * 12.92
+	return Vector3(resultX, curveY if lightY > 0.0031308000907301903 else lightY * 12.92,
+		curveZ if lightZ > 0.0031308000907301903 else lightZ * 12.92)
 
 # Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
 static func _toDisplay(colorX: float, colorY: float, colorZ: float, colorW: float) -> Vector4:
@@ -421,10 +423,10 @@ static func _toDisplay(colorX: float, colorY: float, colorZ: float, colorW: floa
 	var cY: float = colorY if is_nan(colorY) else _clamped(colorY, 0.0, 1.0)
 	var cZ: float = colorZ if is_nan(colorZ) else _clamped(colorZ, 0.0, 1.0)
 	var cW: float = colorW if is_nan(colorW) else _clamped(colorW, 0.0, 1.0)
-	var returned: Vector3 = _toSrgb(cX, cY, cZ)
-	var toSrgbX: float = returned.x
-	var toSrgbY: float = returned.y
-	var toSrgbZ: float = returned.z
+	var toSrgbResults: Vector3 = _toSrgb(cX, cY, cZ)
+	var toSrgbX: float = toSrgbResults.x
+	var toSrgbY: float = toSrgbResults.y
+	var toSrgbZ: float = toSrgbResults.z
 	return Vector4(toSrgbX, toSrgbY, toSrgbZ, cW)
 
 static func _shadeCore(fragCoordX: float, fragCoordY: float) -> Vector4:
@@ -462,24 +464,24 @@ static func _shadeCore(fragCoordX: float, fragCoordY: float) -> Vector4:
 	var iResolutionY: float = resolutionY
 	var iSeconds: int = seconds
 	var iSubsecond: float = subsecond
-	var returned: Vector4 = _effect(iUvX, iUvY, iPositionX, iPositionY, iPositionZ, iNormalX,
+	var effectResults: Vector4 = _effect(iUvX, iUvY, iPositionX, iPositionY, iPositionZ, iNormalX,
 		iNormalY, iNormalZ, iViewX, iViewY, iViewZ, iTime, iFragCoordX, iFragCoordY, iResolutionX,
 		iResolutionY, iSeconds, iSubsecond)
-	var effectX: float = returned.x
-	var effectY: float = returned.y
-	var effectZ: float = returned.z
-	var effectW: float = returned.w
-	var returned2: Vector4 = _toDisplay(effectX, effectY, effectZ, effectW)
-	var toDisplayX: float = returned2.x
-	var toDisplayY: float = returned2.y
-	var toDisplayZ: float = returned2.z
-	var toDisplayW: float = returned2.w
-	return Vector4(toDisplayX, toDisplayY, toDisplayZ, toDisplayW)
+	var effectX: float = effectResults.x
+	var effectY: float = effectResults.y
+	var effectZ: float = effectResults.z
+	var effectW: float = effectResults.w
+	var toDisplayResults: Vector4 = _toDisplay(effectX, effectY, effectZ, effectW)
+	var resultX: float = toDisplayResults.x
+	var resultY: float = toDisplayResults.y
+	var resultZ: float = toDisplayResults.z
+	var resultW: float = toDisplayResults.w
+	return Vector4(resultX, resultY, resultZ, resultW)
 
 # The colour of one pixel. fragCoord counts from the bottom left.
 static func shade(fragCoord: Vector2) -> Vector4:
-	var returned: Vector4 = _shadeCore(_f32(fragCoord.x), _f32(fragCoord.y))
-	return Vector4(returned.x, returned.y, returned.z, returned.w)
+	var shadeCoreResults: Vector4 = _shadeCore(_f32(fragCoord.x), _f32(fragCoord.y))
+	return Vector4(shadeCoreResults.x, shadeCoreResults.y, shadeCoreResults.z, shadeCoreResults.w)
 
 # Rounds to 32 bits as a GPU does, so that floor() and comparisons fall the same way.
 static func _f32(value: float) -> float:

@@ -32,8 +32,8 @@ vec3 lapsBefore(vec3 cell, ivec3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 wrapCell(vec3 cell, ivec3 period) {
-    return cell - lapsBefore(cell, period) * vec3(period);
+vec3 wrapCell(vec3 unwrapped, ivec3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.

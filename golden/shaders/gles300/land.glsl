@@ -18,31 +18,9 @@ uint land_mixBits(uint bits) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const uvec4 land_KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-vec2 land_lapsBefore(vec2 cell, ivec2 period) {
-    vec2 share = 1.0 / max(vec2(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-vec2 land_wrapCell(vec2 cell, ivec2 period) {
-    return cell - land_lapsBefore(cell, period) * vec2(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uvec2 land_chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
     return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uvec2 land_stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
-    return land_chooseKeys(stride, stride - stride * uvec2(period),
-        equal(cell, vec2(period) - 1.0));
-}
-
-uvec2 land_stepBack(vec2 cell, ivec2 period, uvec2 stride) {
-    return land_chooseKeys(0u - stride, stride * uvec2(period) - stride, equal(cell, vec2(0.0)));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -59,31 +37,9 @@ uint land_cellBits(uvec2 keys) {
     return joined * joined;
 }
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-vec3 land_lapsBefore(vec3 cell, ivec3 period) {
-    vec3 share = 1.0 / max(vec3(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 land_wrapCell(vec3 cell, ivec3 period) {
-    return cell - land_lapsBefore(cell, period) * vec3(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uvec3 land_chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
     return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uvec3 land_stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
-    return land_chooseKeys(stride, stride - stride * uvec3(period),
-        equal(cell, vec3(period) - 1.0));
-}
-
-uvec3 land_stepBack(vec3 cell, ivec3 period, uvec3 stride) {
-    return land_chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -170,10 +126,11 @@ vec2 land_perlinFaceSlope(uvec2 low, uvec2 high, vec2 t) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_perlin(vec2 p, ivec2 period, uint seed) {
-    vec2 cell = land_wrapCell(floor(p), period);
+// With period 0.
+float land_perlin(vec2 p, uint seed) {
+    vec2 cell = floor(p);
     uvec2 low = land_cellKeys(cell, seed);
-    uvec2 high = low + land_stepAhead(cell, period, land_KEY_STEP.xy);
+    uvec2 high = low + land_KEY_STEP.xy;
     vec2 f = fract(p);
     vec2 t = land_quinticCurve(f);
     vec4 face0 = land_perlinFace(low, high, f);
@@ -181,16 +138,13 @@ float land_perlin(vec2 p, ivec2 period, uint seed) {
         + dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
 }
 
-float land_perlin(vec2 p, uint seed) {
-    return land_perlin(p, ivec2(0), seed);
-}
-
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_perlinGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    vec2 cell = land_wrapCell(floor(p), period);
+// With period 0.
+float land_perlinGrad(vec2 p, uint seed, out vec2 gradient) {
+    vec2 cell = floor(p);
     uvec2 low = land_cellKeys(cell, seed);
-    uvec2 high = low + land_stepAhead(cell, period, land_KEY_STEP.xy);
+    uvec2 high = low + land_KEY_STEP.xy;
     vec2 f = fract(p);
     vec2 t = land_quinticCurve(f);
     vec4 face0 = land_perlinFace(low, high, f);
@@ -201,10 +155,6 @@ float land_perlinGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
     gradient *= 1.732 / 1073741824.0;
     return land_blendCorners(face0, t) * (1.732 / 1073741824.0)
         + dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
-}
-
-float land_perlinGrad(vec2 p, uint seed, out vec2 gradient) {
-    return land_perlinGrad(p, ivec2(0), seed, gradient);
 }
 
 // Maps [-1, 1] onto itself, and is steepest at 0.
@@ -218,12 +168,6 @@ vec2 land_simplexSkew(vec2 v) {
 
 vec2 land_simplexUnskew(vec2 v) {
     return vec2(v.x - 0.5 * v.y, v.y);
-}
-
-// How much a corner's keys exceed those of the same corner in the first period.
-uvec2 land_lapKeys(vec2 corner, ivec2 period) {
-    ivec2 back = ivec2(land_lapsBefore(floor(corner + 0.0625), period)) * period;
-    return uvec2(back.x + (back.y >> 1), back.y) * land_KEY_STEP.xy;
 }
 
 vec2 land_simplexSlope(uvec2 keys) {
@@ -247,11 +191,8 @@ float land_cornerShare(vec2 slope, vec2 away) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-float land_simplex(vec2 p, ivec2 period, uint seed) {
-    // Stretch a little where the period is no multiple of the lattice's own.
-    ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
-    vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
-    p = (p - land_lapsBefore(floor(p), period) * vec2(period)) * stretch;
+// With period 0.
+float land_simplex(vec2 p, uint seed) {
     vec2 first = floor(land_simplexSkew(p));
     uvec2 keys0 = land_cellKeys(first, seed);
     uvec2 keys1 = keys0 + land_KEY_STEP.xy;
@@ -260,18 +201,11 @@ float land_simplex(vec2 p, ivec2 period, uint seed) {
     bool isLower = away0.x > 0.5 * away0.y;
     uvec2 keys2 = land_chooseKeys(keys0, keys1, bvec2(isLower, !isLower));
     vec2 away2 = away0 - mix(vec2(-0.5, 1.0), vec2(1.0, 0.0), bvec2(isLower));
-    keys0 -= land_lapKeys(p - away0, fitted);
-    keys1 -= land_lapKeys(p - away1, fitted);
-    keys2 -= land_lapKeys(p - away2, fitted);
     float sum = 0.0;
     sum += land_cornerShare(land_simplexSlope(keys0), away0);
     sum += land_cornerShare(land_simplexSlope(keys1), away1);
     sum += land_cornerShare(land_simplexSlope(keys2), away2);
     return sum * (10.92 / 1073741824.0);
-}
-
-float land_simplex(vec2 p, uint seed) {
-    return land_simplex(p, ivec2(0), seed);
 }
 
 // A clamp to 1 costs a GPU nothing, unlike a max.
@@ -285,7 +219,8 @@ float land_cornerShare(vec3 slope, vec3 away) {
     return fade * fade * dot(slope, away);
 }
 
-float land_simplexSum(vec3 p, ivec3 period, uint seed) {
+// With period 0.
+float land_simplexSum(vec3 p, uint seed) {
     // Corners lie on a grid of half cells, and are hashed by their places on it.
     vec3 skewed = floor(p.yzx + p.zxy);
     vec3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -297,16 +232,10 @@ float land_simplexSum(vec3 p, ivec3 period, uint seed) {
     vec3 away2 = away1 + vec3(isLeast);
     vec3 away3 = away0 - vec3(isMost);
 
-    period *= 2;
-    vec3 cell = land_wrapCell(first, period);
-    uvec3 ahead = land_stepAhead(cell, period, land_SCATTER_STEP);
-    uvec3 leap = land_chooseKeys(2u * land_SCATTER_STEP, land_SCATTER_STEP * uvec3(2 - period),
-        greaterThan(cell, vec3(period) - 3.0));
-    uvec3 keys0 = land_scatterKeys(cell, seed);
-    uvec3 keys1 = keys0 + ahead;
-    uvec3 keys2 = keys0 + land_chooseKeys(ahead, land_stepBack(cell, period, land_SCATTER_STEP),
-        isLeast);
-    uvec3 keys3 = keys0 + land_chooseKeys(uvec3(0u), leap, isMost);
+    uvec3 keys0 = land_scatterKeys(first, seed);
+    uvec3 keys1 = keys0 + land_SCATTER_STEP;
+    uvec3 keys2 = keys0 + land_chooseKeys(land_SCATTER_STEP, 0u - land_SCATTER_STEP, isLeast);
+    uvec3 keys3 = keys0 + land_chooseKeys(uvec3(0u), 2u * land_SCATTER_STEP, isMost);
     float sum = 0.0;
     sum += land_cornerShare(land_simplexSlope(keys0), away0);
     sum += land_cornerShare(land_simplexSlope(keys1), away1);
@@ -317,12 +246,9 @@ float land_simplexSum(vec3 p, ivec3 period, uint seed) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_simplex(vec3 p, ivec3 period, uint seed) {
-    return land_contrastCurve(land_simplexSum(p, period, seed));
-}
-
+// With period 0.
 float land_simplex(vec3 p, uint seed) {
-    return land_simplex(p, ivec3(0), seed);
+    return land_contrastCurve(land_simplexSum(p, seed));
 }
 
 float land_nearerSquared(float nearest, vec2 way) {
@@ -341,14 +267,14 @@ float land_worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec2 
     return hasFar ? third : nearest;
 }
 
-float land_worleySquared(vec2 p, ivec2 period, uint seed) {
-    vec2 cell = land_wrapCell(floor(p), period);
+// With period 0.
+float land_worleySquared(vec2 p, uint seed) {
+    vec2 cell = floor(p);
     uvec2 own = land_cellKeys(cell, seed);
-    uvec2 ahead = land_stepAhead(cell, period, land_KEY_STEP.xy);
-    uvec2 back = land_stepBack(cell, period, land_KEY_STEP.xy);
+    uvec2 back = 0u - land_KEY_STEP.xy;
     bvec2 isHigh = greaterThan(fract(p), vec2(0.5));
-    uvec2 near = own + land_chooseKeys(back, ahead, isHigh);
-    uvec2 far = own + land_chooseKeys(ahead, back, isHigh);
+    uvec2 near = own + land_chooseKeys(back, land_KEY_STEP.xy, isHigh);
+    uvec2 far = own + land_chooseKeys(land_KEY_STEP.xy, back, isHigh);
     vec2 side = mix(vec2(-1.0), vec2(1.0), isHigh);
     vec2 toOwn = -fract(p) - vec2(-0.5, 1.0);
     vec2 toNear = toOwn + side;
@@ -365,72 +291,29 @@ float land_worleySquared(vec2 p, ivec2 period, uint seed) {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float land_worley(vec2 p, ivec2 period, uint seed) {
-    return sqrt(land_worleySquared(p, period, seed));
-}
-
+// With period 0.
 float land_worley(vec2 p, uint seed) {
-    return land_worley(p, ivec2(0), seed);
+    return sqrt(land_worleySquared(p, seed));
 }
 
-const int land_OCTAVE_PLAIN = 0;
-const int land_OCTAVE_RIDGED = 1;
-const int land_OCTAVE_BILLOW = 2;
-const int land_OCTAVE_PING_PONG = 3;
-
-// Folds a value from [-1, 1] onto [-1, 1].
-float land_shapeOctave(float value, int shape) {
-    float billow = 2.0 * abs(value) - 1.0;
-    float pingPong = 1.0 - 4.0 * abs(fract(value) - 0.5);
-    return shape == land_OCTAVE_RIDGED ? -billow : shape == land_OCTAVE_BILLOW ? billow
-        : shape == land_OCTAVE_PING_PONG ? pingPong : value;
-}
-
-// shapeOctave, and its gradient.
-float land_shapeOctaveGrad(float value, int shape, out float gradient) {
-    float billow = 2.0 * abs(value) - 1.0;
-    float billowRate = 2.0 * sign(value);
-    float term = fract(value) - 0.5;
-    float pingPong = 1.0 - 4.0 * abs(term);
-    float pingPongRate = -(4.0 * sign(term));
-    gradient = shape == land_OCTAVE_RIDGED ? -billowRate : shape == land_OCTAVE_BILLOW ? billowRate
-        : shape == land_OCTAVE_PING_PONG ? pingPongRate : 1.0;
-    return shape == land_OCTAVE_RIDGED ? -billow : shape == land_OCTAVE_BILLOW ? billow
-        : shape == land_OCTAVE_PING_PONG ? pingPong : value;
-}
-
-vec2 land_turnOctave(vec2 p, float angle) {
-    return cos(angle) * p + sin(angle) * vec2(-p.y, p.x);
-}
-
-// turnOctave, and how its results change along each axis.
-vec2 land_turnOctaveDual(vec2 p, float angle, vec2 pDx, vec2 pDy, out vec2 resultDx,
-    out vec2 resultDy) {
-    float cosValue = cos(angle);
-    vec2 rate = -vec2(pDx.y, pDy.y);
-    float sinValue = sin(angle);
-    resultDx = cosValue * pDx + sinValue * vec2(rate.x, pDx.x);
-    resultDy = cosValue * pDy + sinValue * vec2(rate.y, pDy.x);
-    return cosValue * p + sinValue * vec2(-p.y, p.x);
-}
-
-float land_perlinOctaves(vec2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation, int shape) {
+// With rotation 0.0.
+float land_perlinFbm(vec2 p, uint seed, int octaves, float lacunarity, float gain) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        sum += weight * land_shapeOctave(land_perlin(p, ivec2(0), seed + uint(i)), shape);
+        sum += weight * land_perlin(p, seed + uint(i));
         total += abs(weight);
         weight *= gain;
-        p = lacunarity * land_turnOctave(p, rotation);
+        p = lacunarity * p;
     }
     return sum / max(total, 1.0);
 }
 
-// perlinOctaves, and its gradient.
-float land_perlinOctavesGrad(vec2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation, int shape, out vec2 gradient) {
+// perlinFbm and its gradient.
+// With rotation 0.0.
+float land_perlinFbmGrad(vec2 p, uint seed, int octaves, float lacunarity, float gain,
+    out vec2 gradient) {
     vec2 pDx = vec2(1.0, 0.0);
     vec2 pDy = vec2(0.0, 1.0);
     float sum = 0.0;
@@ -438,52 +321,35 @@ float land_perlinOctavesGrad(vec2 p, uint seed, int octaves, float lacunarity, f
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        vec2 slope;
-        float perlinValue = land_perlinGrad(p, ivec2(0), seed + uint(i), slope);
-        float slope2;
-        float shapeOctaveValue = land_shapeOctaveGrad(perlinValue, shape, slope2);
-        sumGrad += weight * slope2 * vec2(dot(slope, pDx), dot(slope, pDy));
-        sum += weight * shapeOctaveValue;
+        vec2 perlinSlope;
+        float perlinValue = land_perlinGrad(p, seed + uint(i), perlinSlope);
+        sumGrad += weight * vec2(dot(perlinSlope, pDx), dot(perlinSlope, pDy));
+        sum += weight * perlinValue;
         total += abs(weight);
         weight *= gain;
-        vec2 turnOctaveDx;
-        vec2 turnOctaveDy;
-        vec2 turnOctaveValue = land_turnOctaveDual(p, rotation, pDx, pDy, turnOctaveDx,
-            turnOctaveDy);
-        pDx = lacunarity * turnOctaveDx;
-        pDy = lacunarity * turnOctaveDy;
-        p = lacunarity * turnOctaveValue;
+        pDx = lacunarity * pDx;
+        pDy = lacunarity * pDy;
+        p = lacunarity * p;
     }
     float maxValue = max(total, 1.0);
     gradient = sumGrad / maxValue;
     return sum / maxValue;
 }
 
-float land_perlinFbm(vec2 p, uint seed, int octaves, float lacunarity, float gain, float rotation) {
-    return land_perlinOctaves(p, seed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN);
-}
-
-// perlinFbm and its gradient.
-float land_perlinFbmGrad(vec2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation, out vec2 gradient) {
-    return land_perlinOctavesGrad(p, seed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN,
-        gradient);
-}
-
 // The height of the ground, in metres.
 float height(vec2 p) {
-    float hills = land_perlinFbm(p * 0.01, seed, 4, 2.0, 0.5, 0.0);
+    float hills = land_perlinFbm(p * 0.01, seed, 4, 2.0, 0.5);
     return relief * (hills + 0.1 * land_perlin(p * 0.2, seed));
 }
 
 // height and its gradient.
 float heightGrad(vec2 p, out vec2 gradient) {
-    vec2 slope;
-    float hills = land_perlinFbmGrad(p * 0.01, seed, 4, 2.0, 0.5, 0.0, slope);
-    vec2 hillsGrad = 0.01 * slope;
-    vec2 slope2;
-    float perlinValue = land_perlinGrad(p * 0.2, seed, slope2);
-    gradient = relief * (hillsGrad + 0.020000001 * slope2);
+    vec2 perlinFbmSlope;
+    float hills = land_perlinFbmGrad(p * 0.01, seed, 4, 2.0, 0.5, perlinFbmSlope);
+    vec2 hillsGrad = 0.01 * perlinFbmSlope;
+    vec2 perlinSlope;
+    float perlinValue = land_perlinGrad(p * 0.2, seed, perlinSlope);
+    gradient = relief * (hillsGrad + 0.020000001 * perlinSlope);
     return relief * (hills + 0.1 * perlinValue);
 }
 

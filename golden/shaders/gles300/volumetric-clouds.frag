@@ -138,8 +138,9 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
-    return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With toLow 0.0.
+float remap(float value, float fromLow, float fromHigh, float toHigh) {
+    return mix(0.0, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
 // The layer of volumetric-clouds, and the shadow that it casts.
@@ -168,7 +169,7 @@ float roughCloud(vec3 p, float height, vec2 weather) {
     float profile = smoothstep(0.0, 0.07, height) * (1.0 - hermiteStep(0.1, top, height));
     float cover = profile * clamp(weather.x + 2.0 * coverage - 1.15, 0.0, 1.0);
     vec4 shape = texture(shapeVolume, p / SHAPE_SPAN);
-    float billows = remap(dot(shape, vec4(0.25, 0.3, 0.25, 0.2)), 0.33, 0.7, 0.0, 1.0);
+    float billows = remap(dot(shape, vec4(0.25, 0.3, 0.25, 0.2)), 0.33, 0.7, 1.0);
     return clamp(1.6 * (min(billows, 1.0) + 1.2 * cover - 1.0), 0.0, 1.0);
 }
 
@@ -193,7 +194,7 @@ float eroded(float cloud, vec3 p, float height) {
     float puffs = smoothstep(0.3, 0.66, texture(detailVolume, p / DETAIL_SPAN).a);
     // Wisps below, cauliflower above.
     float bite = erosion * mix(puffs, 1.0 - puffs, smoothstep(0.0, 0.15, height));
-    return clamp(remap(cloud, bite, 1.0, 0.0, 2.0), 0.0, 1.0);
+    return clamp(remap(cloud, bite, 1.0, 2.0), 0.0, 1.0);
 }
 
 // Henyey and Greenstein's phase function, scaled so that scattering evenly gives 1.

@@ -74,28 +74,6 @@ vec3 random3(ivec2 cell, uint seed) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-vec2 lapsBefore(vec2 cell, ivec2 period) {
-    vec2 share = 1.0 / max(vec2(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-vec2 wrapCell(vec2 cell, ivec2 period) {
-    return cell - lapsBefore(cell, period) * vec2(period);
-}
-
-// Like mix. Some compilers make branches of any ?: that is less plain than these.
-uvec2 chooseKeys(uvec2 a, uvec2 b, bvec2 takesB) {
-    return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uvec2 stepAhead(vec2 cell, ivec2 period, uvec2 stride) {
-    return chooseKeys(stride, stride - stride * uvec2(period), equal(cell, vec2(period) - 1.0));
-}
-
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
 // axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
 // regroup sums, so `cell` must be no sum of fractions.
@@ -118,8 +96,8 @@ vec3 lapsBefore(vec3 cell, ivec3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 wrapCell(vec3 cell, ivec3 period) {
-    return cell - lapsBefore(cell, period) * vec3(period);
+vec3 wrapCell(vec3 unwrapped, ivec3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -252,20 +230,17 @@ vec4 valueNoiseFace(uvec2 low, uvec2 high, uint seed) {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(vec2 p, ivec2 period, uint seed, out vec2 gradient) {
-    vec2 cell = wrapCell(floor(p), period);
+// With period 0.
+float valueGrad(vec2 p, uint seed, out vec2 gradient) {
+    vec2 cell = floor(p);
     uvec2 low = cellKeys(cell, seed);
-    uvec2 high = low + stepAhead(cell, period, KEY_STEP.xy);
+    uvec2 high = low + KEY_STEP.xy;
     vec2 f = fract(p);
     vec2 t = quinticCurve(f);
     vec4 face0 = valueNoiseFace(low, high, seed);
     gradient = blendChange(face0, t) * quinticSlope(f);
     gradient *= 1.0 / 2147483648.0;
     return blendCorners(face0, t) * (1.0 / 2147483648.0);
-}
-
-float valueGrad(vec2 p, uint seed, out vec2 gradient) {
-    return valueGrad(p, ivec2(0), seed, gradient);
 }
 
 // Up to 2^31 from 0.
@@ -323,21 +298,23 @@ void materialDual(Inputs i, inout Material m, vec3 iPositionDx, vec3 iPositionDy
     vec3 inLogDx = vec3(pDx.x, pDx.yz);
     vec3 inLogDy = vec3(pDy.x, pDy.yz);
 
-    vec3 slope;
-    float wander = perlinGrad(inLog * vec3(2.0, 1.1, 1.1), ivec3(2, 0, 0), seed + 1u, slope);
-    vec2 wanderGrad = vec2(dot(slope, vec3(2.0, 1.1, 1.1) * inLogDx),
-        dot(slope, vec3(2.0, 1.1, 1.1) * inLogDy));
-    vec3 slope2;
-    float fibres = valueGrad(inLog * vec3(12.0, 45.0, 45.0), ivec3(12, 0, 0), seed + 2u, slope2);
-    vec2 fibresGrad = vec2(dot(slope2, vec3(12.0, 45.0, 45.0) * inLogDx),
-        dot(slope2, vec3(12.0, 45.0, 45.0) * inLogDy));
+    vec3 perlinSlope;
+    float wander = perlinGrad(inLog * vec3(2.0, 1.1, 1.1), ivec3(2, 0, 0), seed + 1u, perlinSlope);
+    vec2 wanderGrad = vec2(dot(perlinSlope, vec3(2.0, 1.1, 1.1) * inLogDx),
+        dot(perlinSlope, vec3(2.0, 1.1, 1.1) * inLogDy));
+    vec3 valueNoiseSlope;
+    float fibres = valueGrad(inLog * vec3(12.0, 45.0, 45.0), ivec3(12, 0, 0), seed + 2u,
+        valueNoiseSlope);
+    vec2 fibresGrad = vec2(dot(valueNoiseSlope, vec3(12.0, 45.0, 45.0) * inLogDx),
+        dot(valueNoiseSlope, vec3(12.0, 45.0, 45.0) * inLogDy));
     float size = length(inLog.yz);
     float age = rings * (size + 0.3 * figure * wander) + 0.1 * fibres;
     vec2 ageGrad = rings * (vec2(dot(inLog.yz, inLogDx.yz), dot(inLog.yz, inLogDy.yz))
         / max(size, 1e-14) + 0.3 * figure * wanderGrad) + 0.1 * fibresGrad;
-    vec2 slope3;
-    float years = valueGrad(vec2(0.7 * age, 7.0 * chance.x), seed + 3u, slope3);
-    vec2 yearsGrad = vec2(slope3.x * (0.7 * ageGrad).x, slope3.x * (0.7 * ageGrad).y);
+    vec2 valueNoiseSlope2;
+    float years = valueGrad(vec2(0.7 * age, 7.0 * chance.x), seed + 3u, valueNoiseSlope2);
+    vec2 yearsGrad = vec2(valueNoiseSlope2.x * (0.7 * ageGrad).x,
+        valueNoiseSlope2.x * (0.7 * ageGrad).y);
     // Wood darkens through a summer, and starts pale again.
     float season = fract(age + 0.25 * years);
     vec2 seasonGrad = ageGrad + 0.25 * yearsGrad;
@@ -404,9 +381,8 @@ Inputs inputsAtDual(vec2 uv, vec3 position, vec3 normal, vec3 worldPosition, vec
 
 // reliefAt and its gradient.
 float reliefAtGrad(vec2 away, Spot at, float lift, mat3 frame, out Material m, out vec2 gradient) {
-    vec2 mHeightGrad = vec2(0.0);
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = vec2(0.0);
+    vec2 mHeightGrad = vec2(0.0);
     m = Material(vec3(1.0), 1.0, 0.0, vec3(0.0), 1.0, 1.0, 0.0, vec3(0.0, 0.0, 1.001));
     vec3 position = at.position + away.x * at.tangent + away.y * at.bitangent;
     vec3 positionDx = at.tangent;

@@ -15,8 +15,9 @@ void store(ivec3 texel, vec4 value) {
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
-    return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With fromLow 0.0.
+float remap(float value, float fromHigh, float toLow, float toHigh) {
+    return mix(toLow, toHigh, value / fromHigh);
 }
 
 const uvec3 QT_STEP = uvec3(73856093u, 19349663u, 83492791u);
@@ -63,8 +64,8 @@ vec3 lapsBefore(vec3 cell, ivec3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 wrapCell(vec3 cell, ivec3 period) {
-    return cell - lapsBefore(cell, period) * vec3(period);
+vec3 wrapCell(vec3 unwrapped, ivec3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -186,7 +187,7 @@ vec4 fieldFrom16Samples(vec3 uvw, float sample0, float sample1, float sample2, f
     float sample4, float sample5, float sample6, float sample7, float sample8, float sample9,
     float sample10, float sample11, float sample12, float sample13, float sample14,
     float sample15) {
-    float shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 0.0, 1.0,
+    float shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 1.0,
         puffsFrom3Samples(sample4, sample5, sample6), 1.0);
     vec3 detail = vec3(puffsFrom3Samples(sample7, sample8, sample9),
         puffsFrom3Samples(sample10, sample11, sample12),

@@ -59,8 +59,8 @@ vec2 lapsBefore(vec2 cell, ivec2 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-vec2 wrapCell(vec2 cell, ivec2 period) {
-    return cell - lapsBefore(cell, period) * vec2(period);
+vec2 wrapCell(vec2 unwrapped, ivec2 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * vec2(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.

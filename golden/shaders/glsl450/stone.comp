@@ -67,8 +67,8 @@ vec3 lapsBefore(vec3 cell, ivec3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 wrapCell(vec3 cell, ivec3 period) {
-    return cell - lapsBefore(cell, period) * vec3(period);
+vec3 wrapCell(vec3 unwrapped, ivec3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -276,71 +276,19 @@ float worleyGrad(vec3 p, ivec3 period, uint seed, out vec3 gradient) {
     return sqrt(nearest.w);
 }
 
-const int OCTAVE_PLAIN = 0;
-const int OCTAVE_RIDGED = 1;
-const int OCTAVE_BILLOW = 2;
-const int OCTAVE_PING_PONG = 3;
-
-// shapeOctave, and its gradient.
-float shapeOctaveGrad(float value, int shape, out float gradient) {
-    float billow = 2.0 * abs(value) - 1.0;
-    float billowRate = 2.0 * sign(value);
-    float term = fract(value) - 0.5;
-    float pingPong = 1.0 - 4.0 * abs(term);
-    float pingPongRate = -(4.0 * sign(term));
-    gradient = shape == OCTAVE_RIDGED ? -billowRate : shape == OCTAVE_BILLOW ? billowRate
-        : shape == OCTAVE_PING_PONG ? pingPongRate : 1.0;
-    return shape == OCTAVE_RIDGED ? -billow : shape == OCTAVE_BILLOW ? billow
-        : shape == OCTAVE_PING_PONG ? pingPong : value;
-}
-
-// valueOctaves, and its gradient.
-float valueOctavesGrad(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape, out vec3 gradient) {
-    float pRate = 1.0;
-    float sum = 0.0;
-    vec3 sumGrad = vec3(0.0);
-    float total = 0.0;
-    float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        vec3 slope;
-        float valueNoiseValue = valueGrad(p, period, seed + uint(i), slope);
-        float slope2;
-        float shapeOctaveValue = shapeOctaveGrad(valueNoiseValue, shape, slope2);
-        sumGrad += weight * slope2 * pRate * slope;
-        sum += weight * shapeOctaveValue;
-        total += abs(weight);
-        weight *= gain;
-        pRate *= float(lacunarity);
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
-    float maxValue = max(total, 1.0);
-    gradient = sumGrad / maxValue;
-    return sum / maxValue;
-}
-
 // valueFbm and its gradient.
 float valueFbmGrad(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
     out vec3 gradient) {
-    return valueOctavesGrad(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN, gradient);
-}
-
-// perlinOctaves, and its gradient.
-float perlinOctavesGrad(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape, out vec3 gradient) {
     float pRate = 1.0;
     float sum = 0.0;
     vec3 sumGrad = vec3(0.0);
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        vec3 slope;
-        float perlinValue = perlinGrad(p, period, seed + uint(i), slope);
-        float slope2;
-        float shapeOctaveValue = shapeOctaveGrad(perlinValue, shape, slope2);
-        sumGrad += weight * slope2 * pRate * slope;
-        sum += weight * shapeOctaveValue;
+        vec3 valueNoiseSlope;
+        float valueNoiseValue = valueGrad(p, period, seed + uint(i), valueNoiseSlope);
+        sumGrad += weight * pRate * valueNoiseSlope;
+        sum += weight * valueNoiseValue;
         total += abs(weight);
         weight *= gain;
         pRate *= float(lacunarity);
@@ -355,7 +303,25 @@ float perlinOctavesGrad(vec3 p, ivec3 period, uint seed, int octaves, int lacuna
 // perlinFbm and its gradient.
 float perlinFbmGrad(vec3 p, ivec3 period, uint seed, int octaves, int lacunarity, float gain,
     out vec3 gradient) {
-    return perlinOctavesGrad(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN, gradient);
+    float pRate = 1.0;
+    float sum = 0.0;
+    vec3 sumGrad = vec3(0.0);
+    float total = 0.0;
+    float weight = 1.0;
+    for (int i = 0; i < octaves; i++) {
+        vec3 perlinSlope;
+        float perlinValue = perlinGrad(p, period, seed + uint(i), perlinSlope);
+        sumGrad += weight * pRate * perlinSlope;
+        sum += weight * perlinValue;
+        total += abs(weight);
+        weight *= gain;
+        pRate *= float(lacunarity);
+        p *= float(lacunarity);
+        period *= lacunarity;
+    }
+    float maxValue = max(total, 1.0);
+    gradient = sumGrad / maxValue;
+    return sum / maxValue;
 }
 
 float smoothstepSlope(float from, float to, float x) {
@@ -381,24 +347,27 @@ void materialDual(Inputs i, inout Material m, vec3 iPositionDx, vec3 iPositionDy
     vec3 pDx = float(scale) * iPositionDx;
     vec3 pDy = float(scale) * iPositionDy;
     ivec3 period = ivec3(scale);
-    vec3 slope;
-    float blotches = perlinFbmGrad(p, period, seed, 3, 2, 0.6, slope);
-    vec2 blotchesGrad = vec2(dot(slope, pDx), dot(slope, pDy));
-    vec3 slope2;
-    float pits = valueFbmGrad(p * 11.0, period * 11, seed + 3u, 2, 3, 0.6, slope2);
-    vec2 pitsGrad = vec2(dot(slope2, 11.0 * pDx), dot(slope2, 11.0 * pDy));
-    vec3 slope3;
-    float chips = worleyGrad(p * 2.0 + 0.6 * blotches + 0.03 * pits, period * 2, seed + 5u, slope3);
-    vec2 chipsGrad = vec2(dot(slope3, 2.0 * pDx + (0.6 * blotchesGrad).x + (0.03 * pitsGrad).x),
-        dot(slope3, 2.0 * pDy + (0.6 * blotchesGrad).y + (0.03 * pitsGrad).y));
+    vec3 perlinFbmSlope;
+    float blotches = perlinFbmGrad(p, period, seed, 3, 2, 0.6, perlinFbmSlope);
+    vec2 blotchesGrad = vec2(dot(perlinFbmSlope, pDx), dot(perlinFbmSlope, pDy));
+    vec3 valueFbmSlope;
+    float pits = valueFbmGrad(p * 11.0, period * 11, seed + 3u, 2, 3, 0.6, valueFbmSlope);
+    vec2 pitsGrad = vec2(dot(valueFbmSlope, 11.0 * pDx), dot(valueFbmSlope, 11.0 * pDy));
+    vec3 worleySlope;
+    float chips = worleyGrad(p * 2.0 + 0.6 * blotches + 0.03 * pits, period * 2, seed + 5u,
+        worleySlope);
+    vec2 chipsGrad = vec2(dot(worleySlope,
+        2.0 * pDx + (0.6 * blotchesGrad).x + (0.03 * pitsGrad).x),
+        dot(worleySlope, 2.0 * pDy + (0.6 * blotchesGrad).y + (0.03 * pitsGrad).y));
 
     // A crack runs where another noise crosses 0, and closes where the stone is high.
-    vec3 slope4;
-    float perlinValue = perlinGrad(p + 0.5 * blotches + 0.02 * pits, period, seed + 6u, slope4);
+    vec3 perlinSlope;
+    float perlinValue = perlinGrad(p + 0.5 * blotches + 0.02 * pits, period, seed + 6u,
+        perlinSlope);
     float fault = abs(perlinValue);
     vec2 faultGrad = sign(perlinValue)
-        * vec2(dot(slope4, pDx + (0.5 * blotchesGrad).x + (0.02 * pitsGrad).x),
-        dot(slope4, pDy + (0.5 * blotchesGrad).y + (0.02 * pitsGrad).y));
+        * vec2(dot(perlinSlope, pDx + (0.5 * blotchesGrad).x + (0.02 * pitsGrad).x),
+        dot(perlinSlope, pDy + (0.5 * blotchesGrad).y + (0.02 * pitsGrad).y));
     float term = 0.5 * cracks - 0.15 - blotches;
     float term2 = 1.0 - smoothstep(0.0, 0.022, fault);
     float smoothstepValue = smoothstep(0.0, 0.25, term);
@@ -456,9 +425,8 @@ Inputs inputsAtDual(vec2 uv, vec3 position, vec3 normal, vec3 worldPosition, vec
 
 // reliefAt and its gradient.
 float reliefAtGrad(vec2 away, Spot at, float lift, mat3 frame, out Material m, out vec2 gradient) {
-    vec2 mHeightGrad = vec2(0.0);
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = vec2(0.0);
+    vec2 mHeightGrad = vec2(0.0);
     m = Material(vec3(1.0), 1.0, 0.0, vec3(0.0), 1.0, 1.0, 0.0, vec3(0.0, 0.0, 1.001));
     vec3 position = at.position + away.x * at.tangent + away.y * at.bitangent;
     vec3 positionDx = at.tangent;

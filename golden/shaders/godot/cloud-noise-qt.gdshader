@@ -9,8 +9,9 @@ uniform ivec3 u_origin = ivec3(0); // where this part of the output starts; may 
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
-	return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With fromLow 0.0.
+float remap(float value, float fromHigh, float toLow, float toHigh) {
+	return mix(toLow, toHigh, value / fromHigh);
 }
 
 const uvec3 QT_STEP = uvec3(73856093u, 19349663u, 83492791u);
@@ -57,8 +58,8 @@ vec3 lapsBefore(vec3 cell, ivec3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 wrapCell(vec3 cell, ivec3 period) {
-	return cell - lapsBefore(cell, period) * vec3(period);
+vec3 wrapCell(vec3 unwrapped, ivec3 period) {
+	return unwrapped - lapsBefore(unwrapped, period) * vec3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -170,7 +171,7 @@ float foldedNoise(vec3 uvw) {
 }
 
 vec4 field(vec3 uvw) {
-	float shape = remap(foldedNoise(uvw), 0.0, 1.0, puffs(uvw, 6, 0x100u), 1.0);
+	float shape = remap(foldedNoise(uvw), 1.0, puffs(uvw, 6, 0x100u), 1.0);
 	vec3 detail = vec3(puffs(uvw, 6, 0x200u), puffs(uvw, 10, 0x300u), puffs(uvw, 16, 0x400u));
 	return clamp(vec4(shape, detail), 0.0, 1.0);
 }

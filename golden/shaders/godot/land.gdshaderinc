@@ -15,32 +15,9 @@ uint land_mixBits(uint bits) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const uvec4 land_KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-vec2 land_lapsBefore_vec2(vec2 cell, ivec2 period) {
-	vec2 share = 1.0 / max(vec2(period), 1.0);
-	return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-vec2 land_wrapCell_vec2(vec2 cell, ivec2 period) {
-	return cell - land_lapsBefore_vec2(cell, period) * vec2(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uvec2 land_chooseKeys_uvec2(uvec2 a, uvec2 b, bvec2 takesB) {
 	return uvec2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uvec2 land_stepAhead_vec2(vec2 cell, ivec2 period, uvec2 stride) {
-	return land_chooseKeys_uvec2(stride, stride - stride * uvec2(period),
-		equal(cell, vec2(period) - 1.0));
-}
-
-uvec2 land_stepBack_vec2(vec2 cell, ivec2 period, uvec2 stride) {
-	return land_chooseKeys_uvec2(0u - stride, stride * uvec2(period) - stride,
-		equal(cell, vec2(0.0)));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -57,32 +34,9 @@ uint land_cellBits_uvec2(uvec2 keys) {
 	return joined * joined;
 }
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-vec3 land_lapsBefore_vec3(vec3 cell, ivec3 period) {
-	vec3 share = 1.0 / max(vec3(period), 1.0);
-	return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 land_wrapCell_vec3(vec3 cell, ivec3 period) {
-	return cell - land_lapsBefore_vec3(cell, period) * vec3(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uvec3 land_chooseKeys_uvec3(uvec3 a, uvec3 b, bvec3 takesB) {
 	return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uvec3 land_stepAhead_vec3(vec3 cell, ivec3 period, uvec3 stride) {
-	return land_chooseKeys_uvec3(stride, stride - stride * uvec3(period),
-		equal(cell, vec3(period) - 1.0));
-}
-
-uvec3 land_stepBack_vec3(vec3 cell, ivec3 period, uvec3 stride) {
-	return land_chooseKeys_uvec3(0u - stride, stride * uvec3(period) - stride,
-		equal(cell, vec3(0.0)));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -172,10 +126,11 @@ vec2 land_perlinFaceSlope(uvec2 low, uvec2 high, vec2 t) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_perlinWithPeriod(vec2 p, ivec2 period, uint localSeed) {
-	vec2 cell = land_wrapCell_vec2(floor(p), period);
+// With period 0.
+float land_perlin(vec2 p, uint localSeed) {
+	vec2 cell = floor(p);
 	uvec2 low = land_cellKeys_vec2(cell, localSeed);
-	uvec2 high = low + land_stepAhead_vec2(cell, period, land_KEY_STEP.xy);
+	uvec2 high = low + land_KEY_STEP.xy;
 	vec2 f = fract(p);
 	vec2 t = land_quinticCurve(f);
 	vec4 face0 = land_perlinFace(low, high, f);
@@ -183,16 +138,13 @@ float land_perlinWithPeriod(vec2 p, ivec2 period, uint localSeed) {
 		+ dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
 }
 
-float land_perlin(vec2 p, uint localSeed) {
-	return land_perlinWithPeriod(p, ivec2(0), localSeed);
-}
-
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_perlinGradWithPeriod(vec2 p, ivec2 period, uint localSeed, out vec2 gradient) {
-	vec2 cell = land_wrapCell_vec2(floor(p), period);
+// With period 0.
+float land_perlinGrad(vec2 p, uint localSeed, out vec2 gradient) {
+	vec2 cell = floor(p);
 	uvec2 low = land_cellKeys_vec2(cell, localSeed);
-	uvec2 high = low + land_stepAhead_vec2(cell, period, land_KEY_STEP.xy);
+	uvec2 high = low + land_KEY_STEP.xy;
 	vec2 f = fract(p);
 	vec2 t = land_quinticCurve(f);
 	vec4 face0 = land_perlinFace(low, high, f);
@@ -203,10 +155,6 @@ float land_perlinGradWithPeriod(vec2 p, ivec2 period, uint localSeed, out vec2 g
 	gradient *= 1.732 / 1073741824.0;
 	return land_blendCorners(face0, t) * (1.732 / 1073741824.0)
 		+ dot(t - f, vec2(1073741824.0) * (1.732 / 1073741824.0));
-}
-
-float land_perlinGrad(vec2 p, uint localSeed, out vec2 gradient) {
-	return land_perlinGradWithPeriod(p, ivec2(0), localSeed, gradient);
 }
 
 // Maps [-1, 1] onto itself, and is steepest at 0.
@@ -220,12 +168,6 @@ vec2 land_simplexSkew(vec2 v) {
 
 vec2 land_simplexUnskew(vec2 v) {
 	return vec2(v.x - 0.5 * v.y, v.y);
-}
-
-// How much a corner's keys exceed those of the same corner in the first period.
-uvec2 land_lapKeys(vec2 corner, ivec2 period) {
-	ivec2 back = ivec2(land_lapsBefore_vec2(floor(corner + 0.0625), period)) * period;
-	return uvec2(uint(back.x + (back.y >> 1)), uint(back.y)) * land_KEY_STEP.xy;
 }
 
 vec2 land_simplexSlope_uvec2(uvec2 keys) {
@@ -249,11 +191,8 @@ float land_cornerShare_vec2(vec2 slope, vec2 away) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-float land_simplexWithPeriod_vec2(vec2 p, ivec2 period, uint localSeed) {
-	// Stretch a little where the period is no multiple of the lattice's own.
-	ivec2 fitted = (period + ivec2(0, 1)) & ivec2(-1, -2);
-	vec2 stretch = vec2(max(fitted, 1)) / vec2(max(period, 1));
-	p = (p - land_lapsBefore_vec2(floor(p), period) * vec2(period)) * stretch;
+// With period 0.
+float land_simplex_vec2(vec2 p, uint localSeed) {
 	vec2 first = floor(land_simplexSkew(p));
 	uvec2 keys0 = land_cellKeys_vec2(first, localSeed);
 	uvec2 keys1 = keys0 + land_KEY_STEP.xy;
@@ -262,18 +201,11 @@ float land_simplexWithPeriod_vec2(vec2 p, ivec2 period, uint localSeed) {
 	bool isLower = away0.x > 0.5 * away0.y;
 	uvec2 keys2 = land_chooseKeys_uvec2(keys0, keys1, bvec2(isLower, !isLower));
 	vec2 away2 = away0 - mix(vec2(-0.5, 1.0), vec2(1.0, 0.0), bvec2(isLower));
-	keys0 -= land_lapKeys(p - away0, fitted);
-	keys1 -= land_lapKeys(p - away1, fitted);
-	keys2 -= land_lapKeys(p - away2, fitted);
 	float sum = 0.0;
 	sum += land_cornerShare_vec2(land_simplexSlope_uvec2(keys0), away0);
 	sum += land_cornerShare_vec2(land_simplexSlope_uvec2(keys1), away1);
 	sum += land_cornerShare_vec2(land_simplexSlope_uvec2(keys2), away2);
 	return sum * (10.92 / 1073741824.0);
-}
-
-float land_simplex_vec2(vec2 p, uint localSeed) {
-	return land_simplexWithPeriod_vec2(p, ivec2(0), localSeed);
 }
 
 // A clamp to 1 costs a GPU nothing, unlike a max.
@@ -287,7 +219,8 @@ float land_cornerShare_vec3(vec3 slope, vec3 away) {
 	return fade * fade * dot(slope, away);
 }
 
-float land_simplexSum(vec3 p, ivec3 period, uint localSeed) {
+// With period 0.
+float land_simplexSum(vec3 p, uint localSeed) {
 	// Corners lie on a grid of half cells, and are hashed by their places on it.
 	vec3 skewed = floor(p.yzx + p.zxy);
 	vec3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -299,16 +232,11 @@ float land_simplexSum(vec3 p, ivec3 period, uint localSeed) {
 	vec3 away2 = away1 + vec3(isLeast);
 	vec3 away3 = away0 - vec3(isMost);
 
-	period *= 2;
-	vec3 cell = land_wrapCell_vec3(first, period);
-	uvec3 ahead = land_stepAhead_vec3(cell, period, land_SCATTER_STEP);
-	uvec3 leap = land_chooseKeys_uvec3(2u * land_SCATTER_STEP,
-		land_SCATTER_STEP * uvec3(2 - period), greaterThan(cell, vec3(period) - 3.0));
-	uvec3 keys0 = land_scatterKeys(cell, localSeed);
-	uvec3 keys1 = keys0 + ahead;
-	uvec3 keys2 = keys0 + land_chooseKeys_uvec3(ahead,
-		land_stepBack_vec3(cell, period, land_SCATTER_STEP), isLeast);
-	uvec3 keys3 = keys0 + land_chooseKeys_uvec3(uvec3(0u), leap, isMost);
+	uvec3 keys0 = land_scatterKeys(first, localSeed);
+	uvec3 keys1 = keys0 + land_SCATTER_STEP;
+	uvec3 keys2 = keys0 + land_chooseKeys_uvec3(land_SCATTER_STEP,
+		uvec3(4284042429u, 4280928191u, 4281656653u), isLeast);
+	uvec3 keys3 = keys0 + land_chooseKeys_uvec3(uvec3(0u), 2u * land_SCATTER_STEP, isMost);
 	float sum = 0.0;
 	sum += land_cornerShare_vec3(land_simplexSlope_uvec3(keys0), away0);
 	sum += land_cornerShare_vec3(land_simplexSlope_uvec3(keys1), away1);
@@ -319,12 +247,9 @@ float land_simplexSum(vec3 p, ivec3 period, uint localSeed) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_simplexWithPeriod_vec3(vec3 p, ivec3 period, uint localSeed) {
-	return land_contrastCurve(land_simplexSum(p, period, localSeed));
-}
-
+// With period 0.
 float land_simplex_vec3(vec3 p, uint localSeed) {
-	return land_simplexWithPeriod_vec3(p, ivec3(0), localSeed);
+	return land_contrastCurve(land_simplexSum(p, localSeed));
 }
 
 float land_nearerSquared(float nearest, vec2 way) {
@@ -343,14 +268,14 @@ float land_worleySquaredRow(float nearest, uvec3 columns, vec3 toColumns, uvec2 
 	return hasFar ? third : nearest;
 }
 
-float land_worleySquared(vec2 p, ivec2 period, uint localSeed) {
-	vec2 cell = land_wrapCell_vec2(floor(p), period);
+// With period 0.
+float land_worleySquared(vec2 p, uint localSeed) {
+	vec2 cell = floor(p);
 	uvec2 own = land_cellKeys_vec2(cell, localSeed);
-	uvec2 ahead = land_stepAhead_vec2(cell, period, land_KEY_STEP.xy);
-	uvec2 back = land_stepBack_vec2(cell, period, land_KEY_STEP.xy);
+	uvec2 back = uvec2(4284042429u, 4280928191u);
 	bvec2 isHigh = greaterThan(fract(p), vec2(0.5));
-	uvec2 near = own + land_chooseKeys_uvec2(back, ahead, isHigh);
-	uvec2 far = own + land_chooseKeys_uvec2(ahead, back, isHigh);
+	uvec2 near = own + land_chooseKeys_uvec2(back, land_KEY_STEP.xy, isHigh);
+	uvec2 far = own + land_chooseKeys_uvec2(land_KEY_STEP.xy, back, isHigh);
 	vec2 side = mix(vec2(-1.0), vec2(1.0), isHigh);
 	vec2 toOwn = -fract(p) - vec2(-0.5, 1.0);
 	vec2 toNear = toOwn + side;
@@ -367,73 +292,29 @@ float land_worleySquared(vec2 p, ivec2 period, uint localSeed) {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float land_worleyWithPeriod(vec2 p, ivec2 period, uint localSeed) {
-	return sqrt(land_worleySquared(p, period, localSeed));
-}
-
+// With period 0.
 float land_worley(vec2 p, uint localSeed) {
-	return land_worleyWithPeriod(p, ivec2(0), localSeed);
+	return sqrt(land_worleySquared(p, localSeed));
 }
 
-const int land_OCTAVE_PLAIN = 0;
-const int land_OCTAVE_RIDGED = 1;
-const int land_OCTAVE_BILLOW = 2;
-const int land_OCTAVE_PING_PONG = 3;
-
-// Folds a value from [-1, 1] onto [-1, 1].
-float land_shapeOctave(float value, int shape) {
-	float billow = 2.0 * abs(value) - 1.0;
-	float pingPong = 1.0 - 4.0 * abs(fract(value) - 0.5);
-	return shape == land_OCTAVE_RIDGED ? -billow : shape == land_OCTAVE_BILLOW ? billow
-		: shape == land_OCTAVE_PING_PONG ? pingPong : value;
-}
-
-// shapeOctave, and its gradient.
-float land_shapeOctaveGrad(float value, int shape, out float gradient) {
-	float billow = 2.0 * abs(value) - 1.0;
-	float billowRate = 2.0 * sign(value);
-	float term = fract(value) - 0.5;
-	float pingPong = 1.0 - 4.0 * abs(term);
-	float pingPongRate = -(4.0 * sign(term));
-	gradient = shape == land_OCTAVE_RIDGED ? -billowRate : shape == land_OCTAVE_BILLOW ? billowRate
-		: shape == land_OCTAVE_PING_PONG ? pingPongRate : 1.0;
-	return shape == land_OCTAVE_RIDGED ? -billow : shape == land_OCTAVE_BILLOW ? billow
-		: shape == land_OCTAVE_PING_PONG ? pingPong : value;
-}
-
-vec2 land_turnOctave(vec2 p, float angle) {
-	return cos(angle) * p + sin(angle) * vec2(-p.y, p.x);
-}
-
-// turnOctave, and how its results change along each axis.
-vec2 land_turnOctaveDual(vec2 p, float angle, vec2 pDx, vec2 pDy, out vec2 resultDx,
-	out vec2 resultDy) {
-	float cosValue = cos(angle);
-	vec2 rate = -vec2(pDx.y, pDy.y);
-	float sinValue = sin(angle);
-	resultDx = cosValue * pDx + sinValue * vec2(rate.x, pDx.x);
-	resultDy = cosValue * pDy + sinValue * vec2(rate.y, pDy.x);
-	return cosValue * p + sinValue * vec2(-p.y, p.x);
-}
-
-float land_perlinOctaves(vec2 p, uint localSeed, int octaves, float lacunarity, float gain,
-	float rotation, int shape) {
+// With rotation 0.0.
+float land_perlinFbm(vec2 p, uint localSeed, int octaves, float lacunarity, float gain) {
 	float sum = 0.0;
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		sum += weight * land_shapeOctave(land_perlinWithPeriod(p, ivec2(0), localSeed + uint(i)),
-			shape);
+		sum += weight * land_perlin(p, localSeed + uint(i));
 		total += abs(weight);
 		weight *= gain;
-		p = lacunarity * land_turnOctave(p, rotation);
+		p = lacunarity * p;
 	}
 	return sum / max(total, 1.0);
 }
 
-// perlinOctaves, and its gradient.
-float land_perlinOctavesGrad(vec2 p, uint localSeed, int octaves, float lacunarity, float gain,
-	float rotation, int shape, out vec2 gradient) {
+// perlinFbm and its gradient.
+// With rotation 0.0.
+float land_perlinFbmGrad(vec2 p, uint localSeed, int octaves, float lacunarity, float gain,
+	out vec2 gradient) {
 	vec2 pDx = vec2(1.0, 0.0);
 	vec2 pDy = vec2(0.0, 1.0);
 	float sum = 0.0;
@@ -441,53 +322,35 @@ float land_perlinOctavesGrad(vec2 p, uint localSeed, int octaves, float lacunari
 	float total = 0.0;
 	float weight = 1.0;
 	for (int i = 0; i < octaves; i++) {
-		vec2 slope;
-		float perlinValue = land_perlinGradWithPeriod(p, ivec2(0), localSeed + uint(i), slope);
-		float slope2;
-		float shapeOctaveValue = land_shapeOctaveGrad(perlinValue, shape, slope2);
-		sumGrad += weight * slope2 * vec2(dot(slope, pDx), dot(slope, pDy));
-		sum += weight * shapeOctaveValue;
+		vec2 perlinSlope;
+		float perlinValue = land_perlinGrad(p, localSeed + uint(i), perlinSlope);
+		sumGrad += weight * vec2(dot(perlinSlope, pDx), dot(perlinSlope, pDy));
+		sum += weight * perlinValue;
 		total += abs(weight);
 		weight *= gain;
-		vec2 turnOctaveDx;
-		vec2 turnOctaveDy;
-		vec2 turnOctaveValue = land_turnOctaveDual(p, rotation, pDx, pDy, turnOctaveDx,
-			turnOctaveDy);
-		pDx = lacunarity * turnOctaveDx;
-		pDy = lacunarity * turnOctaveDy;
-		p = lacunarity * turnOctaveValue;
+		pDx = lacunarity * pDx;
+		pDy = lacunarity * pDy;
+		p = lacunarity * p;
 	}
 	float maxValue = max(total, 1.0);
 	gradient = sumGrad / maxValue;
 	return sum / maxValue;
 }
 
-float land_perlinFbm(vec2 p, uint localSeed, int octaves, float lacunarity, float gain,
-	float rotation) {
-	return land_perlinOctaves(p, localSeed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN);
-}
-
-// perlinFbm and its gradient.
-float land_perlinFbmGrad(vec2 p, uint localSeed, int octaves, float lacunarity, float gain,
-	float rotation, out vec2 gradient) {
-	return land_perlinOctavesGrad(p, localSeed, octaves, lacunarity, gain, rotation,
-		land_OCTAVE_PLAIN, gradient);
-}
-
 // The height of the ground, in metres.
 float height(vec2 p) {
-	float hills = land_perlinFbm(p * 0.01, seed, 4, 2.0, 0.5, 0.0);
+	float hills = land_perlinFbm(p * 0.01, seed, 4, 2.0, 0.5);
 	return relief * (hills + 0.1 * land_perlin(p * 0.2, seed));
 }
 
 // height and its gradient.
 float heightGrad(vec2 p, out vec2 gradient) {
-	vec2 slope;
-	float hills = land_perlinFbmGrad(p * 0.01, seed, 4, 2.0, 0.5, 0.0, slope);
-	vec2 hillsGrad = 0.01 * slope;
-	vec2 slope2;
-	float perlinValue = land_perlinGrad(p * 0.2, seed, slope2);
-	gradient = relief * (hillsGrad + 0.020000001 * slope2);
+	vec2 perlinFbmSlope;
+	float hills = land_perlinFbmGrad(p * 0.01, seed, 4, 2.0, 0.5, perlinFbmSlope);
+	vec2 hillsGrad = 0.01 * perlinFbmSlope;
+	vec2 perlinSlope;
+	float perlinValue = land_perlinGrad(p * 0.2, seed, perlinSlope);
+	gradient = relief * (hillsGrad + 0.020000001 * perlinSlope);
 	return relief * (hills + 0.1 * perlinValue);
 }
 

@@ -61,30 +61,9 @@ uint mixBits(uint bits) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const uvec4 KEY_STEP = uvec4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-vec3 lapsBefore(vec3 cell, ivec3 period) {
-	vec3 share = 1.0 / max(vec3(period), 1.0);
-	return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-vec3 wrapCell(vec3 cell, ivec3 period) {
-	return cell - lapsBefore(cell, period) * vec3(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uvec3 chooseKeys(uvec3 a, uvec3 b, bvec3 takesB) {
 	return uvec3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uvec3 stepAhead(vec3 cell, ivec3 period, uvec3 stride) {
-	return chooseKeys(stride, stride - stride * uvec3(period), equal(cell, vec3(period) - 1.0));
-}
-
-uvec3 stepBack(vec3 cell, ivec3 period, uvec3 stride) {
-	return chooseKeys(0u - stride, stride * uvec3(period) - stride, equal(cell, vec3(0.0)));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -145,7 +124,8 @@ float cornerShare(vec3 slope, vec3 away, inout vec3 gradient) {
 
 // simplex and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplexGradWithPeriod(vec3 p, ivec3 period, uint localSeed, out vec3 gradient) {
+// With period 0.
+float simplexGrad(vec3 p, uint localSeed, out vec3 gradient) {
 	// Corners lie on a grid of half cells, and are hashed by their places on it.
 	vec3 skewed = floor(p.yzx + p.zxy);
 	vec3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -157,15 +137,11 @@ float simplexGradWithPeriod(vec3 p, ivec3 period, uint localSeed, out vec3 gradi
 	vec3 away2 = away1 + vec3(isLeast);
 	vec3 away3 = away0 - vec3(isMost);
 
-	period *= 2;
-	vec3 cell = wrapCell(first, period);
-	uvec3 ahead = stepAhead(cell, period, SCATTER_STEP);
-	uvec3 leap = chooseKeys(2u * SCATTER_STEP, SCATTER_STEP * uvec3(2 - period),
-		greaterThan(cell, vec3(period) - 3.0));
-	uvec3 keys0 = scatterKeys(cell, localSeed);
-	uvec3 keys1 = keys0 + ahead;
-	uvec3 keys2 = keys0 + chooseKeys(ahead, stepBack(cell, period, SCATTER_STEP), isLeast);
-	uvec3 keys3 = keys0 + chooseKeys(uvec3(0u), leap, isMost);
+	uvec3 keys0 = scatterKeys(first, localSeed);
+	uvec3 keys1 = keys0 + SCATTER_STEP;
+	uvec3 keys2 = keys0 + chooseKeys(SCATTER_STEP, uvec3(4284042429u, 4280928191u, 4281656653u),
+		isLeast);
+	uvec3 keys3 = keys0 + chooseKeys(uvec3(0u), 2u * SCATTER_STEP, isMost);
 	float sum = 0.0;
 	gradient = vec3(0.0);
 	sum += cornerShare(simplexSlope(keys0), away0, gradient);
@@ -175,10 +151,6 @@ float simplexGradWithPeriod(vec3 p, ivec3 period, uint localSeed, out vec3 gradi
 	sum *= 62.15 / 2147483648.0;
 	gradient *= 62.15 / 2147483648.0 * contrastSlope(sum);
 	return contrastCurve(sum);
-}
-
-float simplexGrad(vec3 p, uint localSeed, out vec3 gradient) {
-	return simplexGradWithPeriod(p, ivec3(0), localSeed, gradient);
 }
 
 vec3 quinticCurve(vec3 t) {
@@ -224,10 +196,11 @@ vec4 valueNoiseFace(uvec3 low, uvec2 high, uint localSeed) {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float valueGradWithPeriod(vec3 p, ivec3 period, uint localSeed, out vec3 gradient) {
-	vec3 cell = wrapCell(floor(p), period);
+// With period 0.
+float valueGrad(vec3 p, uint localSeed, out vec3 gradient) {
+	vec3 cell = floor(p);
 	uvec3 low = cellKeys(cell, localSeed);
-	uvec3 high = low + stepAhead(cell, period, KEY_STEP.xyz);
+	uvec3 high = low + KEY_STEP.xyz;
 	vec3 f = fract(p);
 	vec3 t = quinticCurve(f);
 	vec4 face0 = valueNoiseFace(low, high.xy, localSeed);
@@ -237,25 +210,21 @@ float valueGradWithPeriod(vec3 p, ivec3 period, uint localSeed, out vec3 gradien
 	return blendCornersWithFar(face0, face1, t) * (1.0 / 2147483648.0);
 }
 
-float valueGrad(vec3 p, uint localSeed, out vec3 gradient) {
-	return valueGradWithPeriod(p, ivec3(0), localSeed, gradient);
-}
-
 // land, and how its results change along each axis.
 float landDual(vec3 p, vec3 pDx, vec3 pDy, out vec2 resultGrad) {
 	const mat3 TURN = mat3(vec3(0.0, 1.624, 1.218), vec3(-1.624, 0.73080003, -0.9744),
 		vec3(-1.218, -0.9744, 1.2991999));
-	vec3 slope;
-	float simplexValue = simplexGrad(0.6 * p, seed, slope);
+	vec3 simplexSlope;
+	float simplexValue = simplexGrad(0.6 * p, seed, simplexSlope);
 	float sum = 0.5 + 0.55 * simplexValue;
-	vec2 sumGrad = 0.55 * vec2(dot(slope, 0.6 * pDx), dot(slope, 0.6 * pDy));
+	vec2 sumGrad = 0.55 * vec2(dot(simplexSlope, 0.6 * pDx), dot(simplexSlope, 0.6 * pDy));
 	sumGrad *= 0.62 * sum + sum * 0.62;
 	sum *= 0.62 * sum;
 	float weight = 0.72;
 	for (int n = 1; n < 6; n++) {
-		vec3 slope2;
-		float noise = simplexGrad(p, seed + uint(n), slope2);
-		vec2 noiseGrad = vec2(dot(slope2, pDx), dot(slope2, pDy));
+		vec3 localSimplexSlope;
+		float noise = simplexGrad(p, seed + uint(n), localSimplexSlope);
+		vec2 noiseGrad = vec2(dot(localSimplexSlope, pDx), dot(localSimplexSlope, pDy));
 		float sqrtValue = sqrt(noise * noise + 0.002);
 		float crest = 1.0 - sqrtValue;
 		vec2 crestGrad = -(0.5 / max(sqrtValue, 1e-14) * (noise + noise) * noiseGrad);
@@ -315,14 +284,14 @@ void materialDual(Inputs i, inout Material m, vec3 iPositionDx, vec3 iPositionDy
 	inout vec2 mHeightGrad) {
 	float level = stepped(i.lift / max(altitude, 1e-6));
 	float steepness = stepped(1.0 - dot(i.normal, i.baseNormal));
-	vec3 slope;
-	float patches = valueGrad(i.position * scale * 14.0, seed + 20u, slope);
-	vec2 patchesGrad = vec2(dot(slope, 14.0 * scale * iPositionDx),
-		dot(slope, 14.0 * scale * iPositionDy));
-	vec3 slope2;
-	float grit = valueGrad(i.position * scale * 90.0, seed + 21u, slope2);
-	vec2 gritGrad = vec2(dot(slope2, 90.0 * scale * iPositionDx),
-		dot(slope2, 90.0 * scale * iPositionDy));
+	vec3 valueNoiseSlope;
+	float patches = valueGrad(i.position * scale * 14.0, seed + 20u, valueNoiseSlope);
+	vec2 patchesGrad = vec2(dot(valueNoiseSlope, 14.0 * scale * iPositionDx),
+		dot(valueNoiseSlope, 14.0 * scale * iPositionDy));
+	vec3 valueNoiseSlope2;
+	float grit = valueGrad(i.position * scale * 90.0, seed + 21u, valueNoiseSlope2);
+	vec2 gritGrad = vec2(dot(valueNoiseSlope2, 90.0 * scale * iPositionDx),
+		dot(valueNoiseSlope2, 90.0 * scale * iPositionDy));
 	float ragged = 0.04 * patches + 0.02 * grit;
 	vec2 raggedGrad = 0.04 * patchesGrad + 0.02 * gritGrad;
 
@@ -400,9 +369,8 @@ vec3 turningNormal(vec2 away, Spot at, vec3 normal) {
 // reliefAt and its gradient.
 float reliefAtGrad(vec2 away, Spot at, float lift, vec2 rise, mat3 frame, out Material m,
 	out vec2 gradient, vec2 resolution, float time) {
-	vec2 mHeightGrad = vec2(0.0);
 	// The normal is a little too long, which tells it from one that has been set.
-	mHeightGrad = vec2(0.0);
+	vec2 mHeightGrad = vec2(0.0);
 	m = Material(vec3(1.0), 1.0, 0.0, vec3(0.0), 1.0, 1.0, 0.0, vec3(0.0, 0.0, 1.001));
 	vec3 position = at.position + away.x * at.tangent + away.y * at.bitangent;
 	vec3 positionDx = at.tangent;

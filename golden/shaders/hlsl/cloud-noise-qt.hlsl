@@ -14,8 +14,9 @@ void store(int3 texel, float4 value) {
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
-    return lerp(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With fromLow 0.0.
+float remap(float value, float fromHigh, float toLow, float toHigh) {
+    return lerp(toLow, toHigh, value / fromHigh);
 }
 
 static const uint3 QT_STEP = uint3(73856093u, 19349663u, 83492791u);
@@ -62,8 +63,8 @@ float3 lapsBefore(float3 cell, int3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-float3 wrapCell(float3 cell, int3 period) {
-    return cell - lapsBefore(cell, period) * float3(period);
+float3 wrapCell(float3 unwrapped, int3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * float3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -189,7 +190,7 @@ float4 fieldFrom16Samples(float3 uvw, float sample0, float sample1, float sample
     float sample4, float sample5, float sample6, float sample7, float sample8, float sample9,
     float sample10, float sample11, float sample12, float sample13, float sample14,
     float sample15) {
-    float shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 0.0, 1.0,
+    float shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 1.0,
         puffsFrom3Samples(sample4, sample5, sample6), 1.0);
     float3 detail = float3(puffsFrom3Samples(sample7, sample8, sample9),
         puffsFrom3Samples(sample10, sample11, sample12),

@@ -33,8 +33,8 @@ float2 lapsBefore(float2 cell, int2 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-float2 wrapCell(float2 cell, int2 period) {
-    return cell - lapsBefore(cell, period) * float2(period);
+float2 wrapCell(float2 unwrapped, int2 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * float2(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.

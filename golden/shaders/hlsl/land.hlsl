@@ -17,30 +17,9 @@ uint land_mixBits(uint bits) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 static const uint4 land_KEY_STEP = uint4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-float2 land_lapsBefore(float2 cell, int2 period) {
-    float2 share = 1.0 / max(float2(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-float2 land_wrapCell(float2 cell, int2 period) {
-    return cell - land_lapsBefore(cell, period) * float2(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uint2 land_chooseKeys(uint2 a, uint2 b, bool2 takesB) {
     return uint2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uint2 land_stepAhead(float2 cell, int2 period, uint2 stride) {
-    return land_chooseKeys(stride, stride - stride * uint2(period), cell == float2(period) - 1.0);
-}
-
-uint2 land_stepBack(float2 cell, int2 period, uint2 stride) {
-    return land_chooseKeys(0u - stride, stride * uint2(period) - stride, cell == (float2)0.0);
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -57,30 +36,9 @@ uint land_cellBits(uint2 keys) {
     return joined * joined;
 }
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-float3 land_lapsBefore(float3 cell, int3 period) {
-    float3 share = 1.0 / max(float3(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-float3 land_wrapCell(float3 cell, int3 period) {
-    return cell - land_lapsBefore(cell, period) * float3(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uint3 land_chooseKeys(uint3 a, uint3 b, bool3 takesB) {
     return uint3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uint3 land_stepAhead(float3 cell, int3 period, uint3 stride) {
-    return land_chooseKeys(stride, stride - stride * uint3(period), cell == float3(period) - 1.0);
-}
-
-uint3 land_stepBack(float3 cell, int3 period, uint3 stride) {
-    return land_chooseKeys(0u - stride, stride * uint3(period) - stride, cell == (float3)0.0);
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -168,10 +126,11 @@ float2 land_perlinFaceSlope(uint2 low, uint2 high, float2 t) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_perlin(float2 p, int2 period, uint seed) {
-    float2 cell = land_wrapCell(floor(p), period);
+// With period 0.
+float land_perlin(float2 p, uint seed) {
+    float2 cell = floor(p);
     uint2 low = land_cellKeys(cell, seed);
-    uint2 high = low + land_stepAhead(cell, period, land_KEY_STEP.xy);
+    uint2 high = low + land_KEY_STEP.xy;
     float2 f = frac(p);
     float2 t = land_quinticCurve(f);
     float4 face0 = land_perlinFace(low, high, f);
@@ -179,16 +138,13 @@ float land_perlin(float2 p, int2 period, uint seed) {
         + dot(t - f, (float2)1073741824.0 * (1.732 / 1073741824.0));
 }
 
-float land_perlin(float2 p, uint seed) {
-    return land_perlin(p, (int2)0, seed);
-}
-
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_perlinGrad(float2 p, int2 period, uint seed, out float2 gradient) {
-    float2 cell = land_wrapCell(floor(p), period);
+// With period 0.
+float land_perlinGrad(float2 p, uint seed, out float2 gradient) {
+    float2 cell = floor(p);
     uint2 low = land_cellKeys(cell, seed);
-    uint2 high = low + land_stepAhead(cell, period, land_KEY_STEP.xy);
+    uint2 high = low + land_KEY_STEP.xy;
     float2 f = frac(p);
     float2 t = land_quinticCurve(f);
     float4 face0 = land_perlinFace(low, high, f);
@@ -199,10 +155,6 @@ float land_perlinGrad(float2 p, int2 period, uint seed, out float2 gradient) {
     gradient *= 1.732 / 1073741824.0;
     return land_blendCorners(face0, t) * (1.732 / 1073741824.0)
         + dot(t - f, (float2)1073741824.0 * (1.732 / 1073741824.0));
-}
-
-float land_perlinGrad(float2 p, uint seed, out float2 gradient) {
-    return land_perlinGrad(p, (int2)0, seed, gradient);
 }
 
 // Maps [-1, 1] onto itself, and is steepest at 0.
@@ -216,12 +168,6 @@ float2 land_simplexSkew(float2 v) {
 
 float2 land_simplexUnskew(float2 v) {
     return float2(v.x - 0.5 * v.y, v.y);
-}
-
-// How much a corner's keys exceed those of the same corner in the first period.
-uint2 land_lapKeys(float2 corner, int2 period) {
-    int2 back = int2(land_lapsBefore(floor(corner + 0.0625), period)) * period;
-    return uint2(uint(back.x + (back.y >> 1)), uint(back.y)) * land_KEY_STEP.xy;
 }
 
 float2 land_simplexSlope(uint2 keys) {
@@ -249,11 +195,8 @@ float2 land_choose2(float2 a, float2 b, bool2 takesB) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-float land_simplex(float2 p, int2 period, uint seed) {
-    // Stretch a little where the period is no multiple of the lattice's own.
-    int2 fitted = (period + int2(0, 1)) & int2(-1, -2);
-    float2 stretch = float2(max(fitted, 1)) / float2(max(period, 1));
-    p = (p - land_lapsBefore(floor(p), period) * float2(period)) * stretch;
+// With period 0.
+float land_simplex(float2 p, uint seed) {
     float2 first = floor(land_simplexSkew(p));
     uint2 keys0 = land_cellKeys(first, seed);
     uint2 keys1 = keys0 + land_KEY_STEP.xy;
@@ -262,18 +205,11 @@ float land_simplex(float2 p, int2 period, uint seed) {
     bool isLower = away0.x > 0.5 * away0.y;
     uint2 keys2 = land_chooseKeys(keys0, keys1, bool2(isLower, !isLower));
     float2 away2 = away0 - land_choose2(float2(-0.5, 1.0), float2(1.0, 0.0), (bool2)isLower);
-    keys0 -= land_lapKeys(p - away0, fitted);
-    keys1 -= land_lapKeys(p - away1, fitted);
-    keys2 -= land_lapKeys(p - away2, fitted);
     float sum = 0.0;
     sum += land_cornerShare(land_simplexSlope(keys0), away0);
     sum += land_cornerShare(land_simplexSlope(keys1), away1);
     sum += land_cornerShare(land_simplexSlope(keys2), away2);
     return sum * (10.92 / 1073741824.0);
-}
-
-float land_simplex(float2 p, uint seed) {
-    return land_simplex(p, (int2)0, seed);
 }
 
 // A clamp to 1 costs a GPU nothing, unlike a max.
@@ -287,7 +223,8 @@ float land_cornerShare(float3 slope, float3 away) {
     return fade * fade * dot(slope, away);
 }
 
-float land_simplexSum(float3 p, int3 period, uint seed) {
+// With period 0.
+float land_simplexSum(float3 p, uint seed) {
     // Corners lie on a grid of half cells, and are hashed by their places on it.
     float3 skewed = floor(p.yzx + p.zxy);
     float3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -299,16 +236,11 @@ float land_simplexSum(float3 p, int3 period, uint seed) {
     float3 away2 = away1 + float3(isLeast);
     float3 away3 = away0 - float3(isMost);
 
-    period *= 2;
-    float3 cell = land_wrapCell(first, period);
-    uint3 ahead = land_stepAhead(cell, period, land_SCATTER_STEP);
-    uint3 leap = land_chooseKeys(2u * land_SCATTER_STEP, land_SCATTER_STEP * uint3(2 - period),
-        cell > float3(period) - 3.0);
-    uint3 keys0 = land_scatterKeys(cell, seed);
-    uint3 keys1 = keys0 + ahead;
-    uint3 keys2 = keys0 + land_chooseKeys(ahead, land_stepBack(cell, period, land_SCATTER_STEP),
-        isLeast);
-    uint3 keys3 = keys0 + land_chooseKeys((uint3)0u, leap, isMost);
+    uint3 keys0 = land_scatterKeys(first, seed);
+    uint3 keys1 = keys0 + land_SCATTER_STEP;
+    uint3 keys2 = keys0 + land_chooseKeys(land_SCATTER_STEP,
+        uint3(4284042429u, 4280928191u, 4281656653u), isLeast);
+    uint3 keys3 = keys0 + land_chooseKeys((uint3)0u, 2u * land_SCATTER_STEP, isMost);
     float sum = 0.0;
     sum += land_cornerShare(land_simplexSlope(keys0), away0);
     sum += land_cornerShare(land_simplexSlope(keys1), away1);
@@ -319,12 +251,9 @@ float land_simplexSum(float3 p, int3 period, uint seed) {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float land_simplex(float3 p, int3 period, uint seed) {
-    return land_contrastCurve(land_simplexSum(p, period, seed));
-}
-
+// With period 0.
 float land_simplex(float3 p, uint seed) {
-    return land_simplex(p, (int3)0, seed);
+    return land_contrastCurve(land_simplexSum(p, seed));
 }
 
 float land_nearerSquared(float nearest, float2 way) {
@@ -343,14 +272,14 @@ float land_worleySquaredRow(float nearest, uint3 columns, float3 toColumns, uint
     return hasFar ? third : nearest;
 }
 
-float land_worleySquared(float2 p, int2 period, uint seed) {
-    float2 cell = land_wrapCell(floor(p), period);
+// With period 0.
+float land_worleySquared(float2 p, uint seed) {
+    float2 cell = floor(p);
     uint2 own = land_cellKeys(cell, seed);
-    uint2 ahead = land_stepAhead(cell, period, land_KEY_STEP.xy);
-    uint2 back = land_stepBack(cell, period, land_KEY_STEP.xy);
+    uint2 back = uint2(4284042429u, 4280928191u);
     bool2 isHigh = frac(p) > (float2)0.5;
-    uint2 near = own + land_chooseKeys(back, ahead, isHigh);
-    uint2 far = own + land_chooseKeys(ahead, back, isHigh);
+    uint2 near = own + land_chooseKeys(back, land_KEY_STEP.xy, isHigh);
+    uint2 far = own + land_chooseKeys(land_KEY_STEP.xy, back, isHigh);
     float2 side = land_choose2((float2)(-1.0), (float2)1.0, isHigh);
     float2 toOwn = -frac(p) - float2(-0.5, 1.0);
     float2 toNear = toOwn + side;
@@ -367,72 +296,29 @@ float land_worleySquared(float2 p, int2 period, uint seed) {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-float land_worley(float2 p, int2 period, uint seed) {
-    return sqrt(land_worleySquared(p, period, seed));
-}
-
+// With period 0.
 float land_worley(float2 p, uint seed) {
-    return land_worley(p, (int2)0, seed);
+    return sqrt(land_worleySquared(p, seed));
 }
 
-static const int land_OCTAVE_PLAIN = 0;
-static const int land_OCTAVE_RIDGED = 1;
-static const int land_OCTAVE_BILLOW = 2;
-static const int land_OCTAVE_PING_PONG = 3;
-
-// Folds a value from [-1, 1] onto [-1, 1].
-float land_shapeOctave(float value, int shape) {
-    float billow = 2.0 * abs(value) - 1.0;
-    float pingPong = 1.0 - 4.0 * abs(frac(value) - 0.5);
-    return shape == land_OCTAVE_RIDGED ? -billow : shape == land_OCTAVE_BILLOW ? billow
-        : shape == land_OCTAVE_PING_PONG ? pingPong : value;
-}
-
-// shapeOctave, and its gradient.
-float land_shapeOctaveGrad(float value, int shape, out float gradient) {
-    float billow = 2.0 * abs(value) - 1.0;
-    float billowRate = 2.0 * float(sign(value));
-    float term = frac(value) - 0.5;
-    float pingPong = 1.0 - 4.0 * abs(term);
-    float pingPongRate = -(4.0 * float(sign(term)));
-    gradient = shape == land_OCTAVE_RIDGED ? -billowRate : shape == land_OCTAVE_BILLOW ? billowRate
-        : shape == land_OCTAVE_PING_PONG ? pingPongRate : 1.0;
-    return shape == land_OCTAVE_RIDGED ? -billow : shape == land_OCTAVE_BILLOW ? billow
-        : shape == land_OCTAVE_PING_PONG ? pingPong : value;
-}
-
-float2 land_turnOctave(float2 p, float angle) {
-    return cos(angle) * p + sin(angle) * float2(-p.y, p.x);
-}
-
-// turnOctave, and how its results change along each axis.
-float2 land_turnOctaveDual(float2 p, float angle, float2 pDx, float2 pDy, out float2 resultDx,
-    out float2 resultDy) {
-    float cosValue = cos(angle);
-    float2 rate = -float2(pDx.y, pDy.y);
-    float sinValue = sin(angle);
-    resultDx = cosValue * pDx + sinValue * float2(rate.x, pDx.x);
-    resultDy = cosValue * pDy + sinValue * float2(rate.y, pDy.x);
-    return cosValue * p + sinValue * float2(-p.y, p.x);
-}
-
-float land_perlinOctaves(float2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation, int shape) {
+// With rotation 0.0.
+float land_perlinFbm(float2 p, uint seed, int octaves, float lacunarity, float gain) {
     float sum = 0.0;
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        sum += weight * land_shapeOctave(land_perlin(p, (int2)0, seed + uint(i)), shape);
+        sum += weight * land_perlin(p, seed + uint(i));
         total += abs(weight);
         weight *= gain;
-        p = lacunarity * land_turnOctave(p, rotation);
+        p = lacunarity * p;
     }
     return sum / max(total, 1.0);
 }
 
-// perlinOctaves, and its gradient.
-float land_perlinOctavesGrad(float2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation, int shape, out float2 gradient) {
+// perlinFbm and its gradient.
+// With rotation 0.0.
+float land_perlinFbmGrad(float2 p, uint seed, int octaves, float lacunarity, float gain,
+    out float2 gradient) {
     float2 pDx = float2(1.0, 0.0);
     float2 pDy = float2(0.0, 1.0);
     float sum = 0.0;
@@ -440,53 +326,35 @@ float land_perlinOctavesGrad(float2 p, uint seed, int octaves, float lacunarity,
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        float2 slope;
-        float perlinValue = land_perlinGrad(p, (int2)0, seed + uint(i), slope);
-        float slope2;
-        float shapeOctaveValue = land_shapeOctaveGrad(perlinValue, shape, slope2);
-        sumGrad += weight * slope2 * float2(dot(slope, pDx), dot(slope, pDy));
-        sum += weight * shapeOctaveValue;
+        float2 perlinSlope;
+        float perlinValue = land_perlinGrad(p, seed + uint(i), perlinSlope);
+        sumGrad += weight * float2(dot(perlinSlope, pDx), dot(perlinSlope, pDy));
+        sum += weight * perlinValue;
         total += abs(weight);
         weight *= gain;
-        float2 turnOctaveDx;
-        float2 turnOctaveDy;
-        float2 turnOctaveValue = land_turnOctaveDual(p, rotation, pDx, pDy, turnOctaveDx,
-            turnOctaveDy);
-        pDx = lacunarity * turnOctaveDx;
-        pDy = lacunarity * turnOctaveDy;
-        p = lacunarity * turnOctaveValue;
+        pDx = lacunarity * pDx;
+        pDy = lacunarity * pDy;
+        p = lacunarity * p;
     }
     float maxValue = max(total, 1.0);
     gradient = sumGrad / maxValue;
     return sum / maxValue;
 }
 
-float land_perlinFbm(float2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation) {
-    return land_perlinOctaves(p, seed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN);
-}
-
-// perlinFbm and its gradient.
-float land_perlinFbmGrad(float2 p, uint seed, int octaves, float lacunarity, float gain,
-    float rotation, out float2 gradient) {
-    return land_perlinOctavesGrad(p, seed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN,
-        gradient);
-}
-
 // The height of the ground, in metres.
 float height(float2 p) {
-    float hills = land_perlinFbm(p * 0.01, seed, 4, 2.0, 0.5, 0.0);
+    float hills = land_perlinFbm(p * 0.01, seed, 4, 2.0, 0.5);
     return relief * (hills + 0.1 * land_perlin(p * 0.2, seed));
 }
 
 // height and its gradient.
 float heightGrad(float2 p, out float2 gradient) {
-    float2 slope;
-    float hills = land_perlinFbmGrad(p * 0.01, seed, 4, 2.0, 0.5, 0.0, slope);
-    float2 hillsGrad = 0.01 * slope;
-    float2 slope2;
-    float perlinValue = land_perlinGrad(p * 0.2, seed, slope2);
-    gradient = relief * (hillsGrad + 0.020000001 * slope2);
+    float2 perlinFbmSlope;
+    float hills = land_perlinFbmGrad(p * 0.01, seed, 4, 2.0, 0.5, perlinFbmSlope);
+    float2 hillsGrad = 0.01 * perlinFbmSlope;
+    float2 perlinSlope;
+    float perlinValue = land_perlinGrad(p * 0.2, seed, perlinSlope);
+    gradient = relief * (hillsGrad + 0.020000001 * perlinSlope);
     return relief * (hills + 0.1 * perlinValue);
 }
 

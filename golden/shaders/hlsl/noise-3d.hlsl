@@ -37,8 +37,8 @@ float3 lapsBefore(float3 cell, int3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-float3 wrapCell(float3 cell, int3 period) {
-    return cell - lapsBefore(cell, period) * float3(period);
+float3 wrapCell(float3 unwrapped, int3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * float3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.

@@ -60,8 +60,8 @@ float3 lapsBefore(float3 cell, int3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-float3 wrapCell(float3 cell, int3 period) {
-    return cell - lapsBefore(cell, period) * float3(period);
+float3 wrapCell(float3 unwrapped, int3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * float3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -279,71 +279,19 @@ float worleyGrad(float3 p, int3 period, uint seed, out float3 gradient) {
     return sqrt(nearest.w);
 }
 
-static const int OCTAVE_PLAIN = 0;
-static const int OCTAVE_RIDGED = 1;
-static const int OCTAVE_BILLOW = 2;
-static const int OCTAVE_PING_PONG = 3;
-
-// shapeOctave, and its gradient.
-float shapeOctaveGrad(float value, int shape, out float gradient) {
-    float billow = 2.0 * abs(value) - 1.0;
-    float billowRate = 2.0 * float(sign(value));
-    float term = frac(value) - 0.5;
-    float pingPong = 1.0 - 4.0 * abs(term);
-    float pingPongRate = -(4.0 * float(sign(term)));
-    gradient = shape == OCTAVE_RIDGED ? -billowRate : shape == OCTAVE_BILLOW ? billowRate
-        : shape == OCTAVE_PING_PONG ? pingPongRate : 1.0;
-    return shape == OCTAVE_RIDGED ? -billow : shape == OCTAVE_BILLOW ? billow
-        : shape == OCTAVE_PING_PONG ? pingPong : value;
-}
-
-// valueOctaves, and its gradient.
-float valueOctavesGrad(float3 p, int3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape, out float3 gradient) {
-    float pRate = 1.0;
-    float sum = 0.0;
-    float3 sumGrad = (float3)0.0;
-    float total = 0.0;
-    float weight = 1.0;
-    for (int i = 0; i < octaves; i++) {
-        float3 slope;
-        float valueNoiseValue = valueGrad(p, period, seed + uint(i), slope);
-        float slope2;
-        float shapeOctaveValue = shapeOctaveGrad(valueNoiseValue, shape, slope2);
-        sumGrad += weight * slope2 * pRate * slope;
-        sum += weight * shapeOctaveValue;
-        total += abs(weight);
-        weight *= gain;
-        pRate *= float(lacunarity);
-        p *= float(lacunarity);
-        period *= lacunarity;
-    }
-    float maxValue = max(total, 1.0);
-    gradient = sumGrad / maxValue;
-    return sum / maxValue;
-}
-
 // valueFbm and its gradient.
 float valueFbmGrad(float3 p, int3 period, uint seed, int octaves, int lacunarity, float gain,
     out float3 gradient) {
-    return valueOctavesGrad(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN, gradient);
-}
-
-// perlinOctaves, and its gradient.
-float perlinOctavesGrad(float3 p, int3 period, uint seed, int octaves, int lacunarity, float gain,
-    int shape, out float3 gradient) {
     float pRate = 1.0;
     float sum = 0.0;
     float3 sumGrad = (float3)0.0;
     float total = 0.0;
     float weight = 1.0;
     for (int i = 0; i < octaves; i++) {
-        float3 slope;
-        float perlinValue = perlinGrad(p, period, seed + uint(i), slope);
-        float slope2;
-        float shapeOctaveValue = shapeOctaveGrad(perlinValue, shape, slope2);
-        sumGrad += weight * slope2 * pRate * slope;
-        sum += weight * shapeOctaveValue;
+        float3 valueNoiseSlope;
+        float valueNoiseValue = valueGrad(p, period, seed + uint(i), valueNoiseSlope);
+        sumGrad += weight * pRate * valueNoiseSlope;
+        sum += weight * valueNoiseValue;
         total += abs(weight);
         weight *= gain;
         pRate *= float(lacunarity);
@@ -358,7 +306,25 @@ float perlinOctavesGrad(float3 p, int3 period, uint seed, int octaves, int lacun
 // perlinFbm and its gradient.
 float perlinFbmGrad(float3 p, int3 period, uint seed, int octaves, int lacunarity, float gain,
     out float3 gradient) {
-    return perlinOctavesGrad(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN, gradient);
+    float pRate = 1.0;
+    float sum = 0.0;
+    float3 sumGrad = (float3)0.0;
+    float total = 0.0;
+    float weight = 1.0;
+    for (int i = 0; i < octaves; i++) {
+        float3 perlinSlope;
+        float perlinValue = perlinGrad(p, period, seed + uint(i), perlinSlope);
+        sumGrad += weight * pRate * perlinSlope;
+        sum += weight * perlinValue;
+        total += abs(weight);
+        weight *= gain;
+        pRate *= float(lacunarity);
+        p *= float(lacunarity);
+        period *= lacunarity;
+    }
+    float maxValue = max(total, 1.0);
+    gradient = sumGrad / maxValue;
+    return sum / maxValue;
 }
 
 float smoothstepSlope(float from, float to, float x) {
@@ -384,25 +350,27 @@ void materialDual(Inputs i, inout Material_ m, float3 iPositionDx, float3 iPosit
     float3 pDx = float(scale) * iPositionDx;
     float3 pDy = float(scale) * iPositionDy;
     int3 period = (int3)scale;
-    float3 slope;
-    float blotches = perlinFbmGrad(p, period, seed, 3, 2, 0.6, slope);
-    float2 blotchesGrad = float2(dot(slope, pDx), dot(slope, pDy));
-    float3 slope2;
-    float pits = valueFbmGrad(p * 11.0, period * 11, seed + 3u, 2, 3, 0.6, slope2);
-    float2 pitsGrad = float2(dot(slope2, 11.0 * pDx), dot(slope2, 11.0 * pDy));
-    float3 slope3;
-    float chips = worleyGrad(p * 2.0 + 0.6 * blotches + 0.03 * pits, period * 2, seed + 5u, slope3);
-    float2 chipsGrad = float2(dot(slope3,
+    float3 perlinFbmSlope;
+    float blotches = perlinFbmGrad(p, period, seed, 3, 2, 0.6, perlinFbmSlope);
+    float2 blotchesGrad = float2(dot(perlinFbmSlope, pDx), dot(perlinFbmSlope, pDy));
+    float3 valueFbmSlope;
+    float pits = valueFbmGrad(p * 11.0, period * 11, seed + 3u, 2, 3, 0.6, valueFbmSlope);
+    float2 pitsGrad = float2(dot(valueFbmSlope, 11.0 * pDx), dot(valueFbmSlope, 11.0 * pDy));
+    float3 worleySlope;
+    float chips = worleyGrad(p * 2.0 + 0.6 * blotches + 0.03 * pits, period * 2, seed + 5u,
+        worleySlope);
+    float2 chipsGrad = float2(dot(worleySlope,
         2.0 * pDx + (0.6 * blotchesGrad).x + (0.03 * pitsGrad).x),
-        dot(slope3, 2.0 * pDy + (0.6 * blotchesGrad).y + (0.03 * pitsGrad).y));
+        dot(worleySlope, 2.0 * pDy + (0.6 * blotchesGrad).y + (0.03 * pitsGrad).y));
 
     // A crack runs where another noise crosses 0, and closes where the stone is high.
-    float3 slope4;
-    float perlinValue = perlinGrad(p + 0.5 * blotches + 0.02 * pits, period, seed + 6u, slope4);
+    float3 perlinSlope;
+    float perlinValue = perlinGrad(p + 0.5 * blotches + 0.02 * pits, period, seed + 6u,
+        perlinSlope);
     float fault = abs(perlinValue);
     float2 faultGrad = float(sign(perlinValue))
-        * float2(dot(slope4, pDx + (0.5 * blotchesGrad).x + (0.02 * pitsGrad).x),
-        dot(slope4, pDy + (0.5 * blotchesGrad).y + (0.02 * pitsGrad).y));
+        * float2(dot(perlinSlope, pDx + (0.5 * blotchesGrad).x + (0.02 * pitsGrad).x),
+        dot(perlinSlope, pDy + (0.5 * blotchesGrad).y + (0.02 * pitsGrad).y));
     float term = 0.5 * cracks - 0.15 - blotches;
     float term2 = 1.0 - smoothstep(0.0, 0.022, fault);
     float smoothstepValue = smoothstep(0.0, 0.25, term);
@@ -462,9 +430,8 @@ Inputs inputsAtDual(float2 uv, float3 position, float3 normal, float3 worldPosit
 // reliefAt and its gradient.
 float reliefAtGrad(float2 away, Spot at, float lift, float3x3 frame, out Material_ m,
     out float2 gradient) {
-    float2 mHeightGrad = (float2)0.0;
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = (float2)0.0;
+    float2 mHeightGrad = (float2)0.0;
     Material_ value = {(float3)1.0, 1.0, 0.0, (float3)0.0, 1.0, 1.0, 0.0, float3(0.0, 0.0, 1.001)};
     m = value;
     float3 position = at.position + away.x * at.tangent + away.y * at.bitangent;

@@ -60,30 +60,9 @@ uint mixBits(uint bits) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 static const uint4 KEY_STEP = uint4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-float3 lapsBefore(float3 cell, int3 period) {
-    float3 share = 1.0 / max(float3(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-float3 wrapCell(float3 cell, int3 period) {
-    return cell - lapsBefore(cell, period) * float3(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 uint3 chooseKeys(uint3 a, uint3 b, bool3 takesB) {
     return uint3(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uint3 stepAhead(float3 cell, int3 period, uint3 stride) {
-    return chooseKeys(stride, stride - stride * uint3(period), cell == float3(period) - 1.0);
-}
-
-uint3 stepBack(float3 cell, int3 period, uint3 stride) {
-    return chooseKeys(0u - stride, stride * uint3(period) - stride, cell == (float3)0.0);
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -143,7 +122,8 @@ float cornerShare(float3 slope, float3 away, inout float3 gradient) {
 
 // simplex and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float simplexGrad(float3 p, int3 period, uint seed, out float3 gradient) {
+// With period 0.
+float simplexGrad(float3 p, uint seed, out float3 gradient) {
     // Corners lie on a grid of half cells, and are hashed by their places on it.
     float3 skewed = floor(p.yzx + p.zxy);
     float3 first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -155,15 +135,11 @@ float simplexGrad(float3 p, int3 period, uint seed, out float3 gradient) {
     float3 away2 = away1 + float3(isLeast);
     float3 away3 = away0 - float3(isMost);
 
-    period *= 2;
-    float3 cell = wrapCell(first, period);
-    uint3 ahead = stepAhead(cell, period, SCATTER_STEP);
-    uint3 leap = chooseKeys(2u * SCATTER_STEP, SCATTER_STEP * uint3(2 - period),
-        cell > float3(period) - 3.0);
-    uint3 keys0 = scatterKeys(cell, seed);
-    uint3 keys1 = keys0 + ahead;
-    uint3 keys2 = keys0 + chooseKeys(ahead, stepBack(cell, period, SCATTER_STEP), isLeast);
-    uint3 keys3 = keys0 + chooseKeys((uint3)0u, leap, isMost);
+    uint3 keys0 = scatterKeys(first, seed);
+    uint3 keys1 = keys0 + SCATTER_STEP;
+    uint3 keys2 = keys0 + chooseKeys(SCATTER_STEP, uint3(4284042429u, 4280928191u, 4281656653u),
+        isLeast);
+    uint3 keys3 = keys0 + chooseKeys((uint3)0u, 2u * SCATTER_STEP, isMost);
     float sum = 0.0;
     gradient = (float3)0.0;
     sum += cornerShare(simplexSlope(keys0), away0, gradient);
@@ -173,10 +149,6 @@ float simplexGrad(float3 p, int3 period, uint seed, out float3 gradient) {
     sum *= 62.15 / 2147483648.0;
     gradient *= 62.15 / 2147483648.0 * contrastSlope(sum);
     return contrastCurve(sum);
-}
-
-float simplexGrad(float3 p, uint seed, out float3 gradient) {
-    return simplexGrad(p, (int3)0, seed, gradient);
 }
 
 float3 quinticCurve(float3 t) {
@@ -222,10 +194,11 @@ float4 valueNoiseFace(uint3 low, uint2 high, uint seed) {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-float valueGrad(float3 p, int3 period, uint seed, out float3 gradient) {
-    float3 cell = wrapCell(floor(p), period);
+// With period 0.
+float valueGrad(float3 p, uint seed, out float3 gradient) {
+    float3 cell = floor(p);
     uint3 low = cellKeys(cell, seed);
-    uint3 high = low + stepAhead(cell, period, KEY_STEP.xyz);
+    uint3 high = low + KEY_STEP.xyz;
     float3 f = frac(p);
     float3 t = quinticCurve(f);
     float4 face0 = valueNoiseFace(low, high.xy, seed);
@@ -235,25 +208,21 @@ float valueGrad(float3 p, int3 period, uint seed, out float3 gradient) {
     return blendCorners(face0, face1, t) * (1.0 / 2147483648.0);
 }
 
-float valueGrad(float3 p, uint seed, out float3 gradient) {
-    return valueGrad(p, (int3)0, seed, gradient);
-}
-
 // land, and how its results change along each axis.
 float landDual(float3 p, float3 pDx, float3 pDy, out float2 resultGrad) {
     const float3x3 TURN = float3x3(float3(0.0, 1.624, 1.218), float3(-1.624, 0.73080003, -0.9744),
         float3(-1.218, -0.9744, 1.2991999));
-    float3 slope;
-    float simplexValue = simplexGrad(0.6 * p, seed, slope);
+    float3 simplexSlope;
+    float simplexValue = simplexGrad(0.6 * p, seed, simplexSlope);
     float sum = 0.5 + 0.55 * simplexValue;
-    float2 sumGrad = 0.55 * float2(dot(slope, 0.6 * pDx), dot(slope, 0.6 * pDy));
+    float2 sumGrad = 0.55 * float2(dot(simplexSlope, 0.6 * pDx), dot(simplexSlope, 0.6 * pDy));
     sumGrad *= 0.62 * sum + sum * 0.62;
     sum *= 0.62 * sum;
     float weight = 0.72;
     for (int n = 1; n < 6; n++) {
-        float3 slope2;
-        float noise_ = simplexGrad(p, seed + uint(n), slope2);
-        float2 noiseGrad = float2(dot(slope2, pDx), dot(slope2, pDy));
+        float3 localSimplexSlope;
+        float noise_ = simplexGrad(p, seed + uint(n), localSimplexSlope);
+        float2 noiseGrad = float2(dot(localSimplexSlope, pDx), dot(localSimplexSlope, pDy));
         float sqrtValue = sqrt(noise_ * noise_ + 0.002);
         float crest = 1.0 - sqrtValue;
         float2 crestGrad = -(0.5 / max(sqrtValue, 1e-14) * (noise_ + noise_) * noiseGrad);
@@ -309,14 +278,14 @@ void materialDual(Inputs i, inout Material_ m, float3 iPositionDx, float3 iPosit
     inout float2 mHeightGrad) {
     float level = stepped(i.lift / max(altitude, 1e-6));
     float steepness = stepped(1.0 - dot(i.normal, i.baseNormal));
-    float3 slope;
-    float patches = valueGrad(i.position * scale * 14.0, seed + 20u, slope);
-    float2 patchesGrad = float2(dot(slope, 14.0 * scale * iPositionDx),
-        dot(slope, 14.0 * scale * iPositionDy));
-    float3 slope2;
-    float grit = valueGrad(i.position * scale * 90.0, seed + 21u, slope2);
-    float2 gritGrad = float2(dot(slope2, 90.0 * scale * iPositionDx),
-        dot(slope2, 90.0 * scale * iPositionDy));
+    float3 valueNoiseSlope;
+    float patches = valueGrad(i.position * scale * 14.0, seed + 20u, valueNoiseSlope);
+    float2 patchesGrad = float2(dot(valueNoiseSlope, 14.0 * scale * iPositionDx),
+        dot(valueNoiseSlope, 14.0 * scale * iPositionDy));
+    float3 valueNoiseSlope2;
+    float grit = valueGrad(i.position * scale * 90.0, seed + 21u, valueNoiseSlope2);
+    float2 gritGrad = float2(dot(valueNoiseSlope2, 90.0 * scale * iPositionDx),
+        dot(valueNoiseSlope2, 90.0 * scale * iPositionDy));
     float ragged = 0.04 * patches + 0.02 * grit;
     float2 raggedGrad = 0.04 * patchesGrad + 0.02 * gritGrad;
 
@@ -393,9 +362,8 @@ float3 turningNormal(float2 away, Spot at, float3 normal) {
 // reliefAt and its gradient.
 float reliefAtGrad(float2 away, Spot at, float lift, float2 rise, float3x3 frame, out Material_ m,
     out float2 gradient) {
-    float2 mHeightGrad = (float2)0.0;
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = (float2)0.0;
+    float2 mHeightGrad = (float2)0.0;
     Material_ value = {(float3)1.0, 1.0, 0.0, (float3)0.0, 1.0, 1.0, 0.0, float3(0.0, 0.0, 1.001)};
     m = value;
     float3 position = at.position + away.x * at.tangent + away.y * at.bitangent;

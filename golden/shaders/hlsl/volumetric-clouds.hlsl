@@ -137,8 +137,9 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-float remap(float value, float fromLow, float fromHigh, float toLow, float toHigh) {
-    return lerp(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With toLow 0.0.
+float remap(float value, float fromLow, float fromHigh, float toHigh) {
+    return lerp(0.0, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
 // The layer of volumetric-clouds, and the shadow that it casts.
@@ -167,7 +168,7 @@ float roughCloud(float3 p, float height, float2 weather) {
     float profile = smoothstep(0.0, 0.07, height) * (1.0 - hermiteStep(0.1, top, height));
     float cover = profile * clamp(weather.x + 2.0 * coverage - 1.15, 0.0, 1.0);
     float4 shape = shapeVolume.SampleLevel(shapeVolume_sampler, p / SHAPE_SPAN, 0.0);
-    float billows = remap(dot(shape, float4(0.25, 0.3, 0.25, 0.2)), 0.33, 0.7, 0.0, 1.0);
+    float billows = remap(dot(shape, float4(0.25, 0.3, 0.25, 0.2)), 0.33, 0.7, 1.0);
     return clamp(1.6 * (min(billows, 1.0) + 1.2 * cover - 1.0), 0.0, 1.0);
 }
 
@@ -193,7 +194,7 @@ float eroded(float cloud, float3 p, float height) {
         detailVolume.SampleLevel(detailVolume_sampler, p / DETAIL_SPAN, 0.0).a);
     // Wisps below, cauliflower above.
     float bite = erosion * lerp(puffs, 1.0 - puffs, smoothstep(0.0, 0.15, height));
-    return clamp(remap(cloud, bite, 1.0, 0.0, 2.0), 0.0, 1.0);
+    return clamp(remap(cloud, bite, 1.0, 2.0), 0.0, 1.0);
 }
 
 // Henyey and Greenstein's phase function, scaled so that scattering evenly gives 1.

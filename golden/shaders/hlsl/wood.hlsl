@@ -71,28 +71,6 @@ float3 random3(int2 cell, uint seed) {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 static const uint4 KEY_STEP = uint4(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-float2 lapsBefore(float2 cell, int2 period) {
-    float2 share = 1.0 / max(float2(period), 1.0);
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-float2 wrapCell(float2 cell, int2 period) {
-    return cell - lapsBefore(cell, period) * float2(period);
-}
-
-// Like mix. Some compilers make branches of any ?: that is less plain than these.
-uint2 chooseKeys(uint2 a, uint2 b, bool2 takesB) {
-    return uint2(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-uint2 stepAhead(float2 cell, int2 period, uint2 stride) {
-    return chooseKeys(stride, stride - stride * uint2(period), cell == float2(period) - 1.0);
-}
-
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
 // axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
 // regroup sums, so `cell` must be no sum of fractions.
@@ -115,8 +93,8 @@ float3 lapsBefore(float3 cell, int3 period) {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-float3 wrapCell(float3 cell, int3 period) {
-    return cell - lapsBefore(cell, period) * float3(period);
+float3 wrapCell(float3 unwrapped, int3 period) {
+    return unwrapped - lapsBefore(unwrapped, period) * float3(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -250,20 +228,17 @@ float4 valueNoiseFace(uint2 low, uint2 high, uint seed) {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-float valueGrad(float2 p, int2 period, uint seed, out float2 gradient) {
-    float2 cell = wrapCell(floor(p), period);
+// With period 0.
+float valueGrad(float2 p, uint seed, out float2 gradient) {
+    float2 cell = floor(p);
     uint2 low = cellKeys(cell, seed);
-    uint2 high = low + stepAhead(cell, period, KEY_STEP.xy);
+    uint2 high = low + KEY_STEP.xy;
     float2 f = frac(p);
     float2 t = quinticCurve(f);
     float4 face0 = valueNoiseFace(low, high, seed);
     gradient = blendChange(face0, t) * quinticSlope(f);
     gradient *= 1.0 / 2147483648.0;
     return blendCorners(face0, t) * (1.0 / 2147483648.0);
-}
-
-float valueGrad(float2 p, uint seed, out float2 gradient) {
-    return valueGrad(p, (int2)0, seed, gradient);
 }
 
 // Up to 2^31 from 0.
@@ -330,21 +305,23 @@ void materialDual(Inputs i, inout Material_ m, float3 iPositionDx, float3 iPosit
     float3 inLogDx = float3(pDx.x, pDx.yz);
     float3 inLogDy = float3(pDy.x, pDy.yz);
 
-    float3 slope;
-    float wander = perlinGrad(inLog * float3(2.0, 1.1, 1.1), int3(2, 0, 0), seed + 1u, slope);
-    float2 wanderGrad = float2(dot(slope, float3(2.0, 1.1, 1.1) * inLogDx),
-        dot(slope, float3(2.0, 1.1, 1.1) * inLogDy));
-    float3 slope2;
-    float fibres = valueGrad(inLog * float3(12.0, 45.0, 45.0), int3(12, 0, 0), seed + 2u, slope2);
-    float2 fibresGrad = float2(dot(slope2, float3(12.0, 45.0, 45.0) * inLogDx),
-        dot(slope2, float3(12.0, 45.0, 45.0) * inLogDy));
+    float3 perlinSlope;
+    float wander = perlinGrad(inLog * float3(2.0, 1.1, 1.1), int3(2, 0, 0), seed + 1u, perlinSlope);
+    float2 wanderGrad = float2(dot(perlinSlope, float3(2.0, 1.1, 1.1) * inLogDx),
+        dot(perlinSlope, float3(2.0, 1.1, 1.1) * inLogDy));
+    float3 valueNoiseSlope;
+    float fibres = valueGrad(inLog * float3(12.0, 45.0, 45.0), int3(12, 0, 0), seed + 2u,
+        valueNoiseSlope);
+    float2 fibresGrad = float2(dot(valueNoiseSlope, float3(12.0, 45.0, 45.0) * inLogDx),
+        dot(valueNoiseSlope, float3(12.0, 45.0, 45.0) * inLogDy));
     float size = length(inLog.yz);
     float age = rings * (size + 0.3 * figure * wander) + 0.1 * fibres;
     float2 ageGrad = rings * (float2(dot(inLog.yz, inLogDx.yz), dot(inLog.yz, inLogDy.yz))
         / max(size, 1e-14) + 0.3 * figure * wanderGrad) + 0.1 * fibresGrad;
-    float2 slope3;
-    float years = valueGrad(float2(0.7 * age, 7.0 * chance.x), seed + 3u, slope3);
-    float2 yearsGrad = float2(slope3.x * (0.7 * ageGrad).x, slope3.x * (0.7 * ageGrad).y);
+    float2 valueNoiseSlope2;
+    float years = valueGrad(float2(0.7 * age, 7.0 * chance.x), seed + 3u, valueNoiseSlope2);
+    float2 yearsGrad = float2(valueNoiseSlope2.x * (0.7 * ageGrad).x,
+        valueNoiseSlope2.x * (0.7 * ageGrad).y);
     // Wood darkens through a summer, and starts pale again.
     float season = frac(age + 0.25 * years);
     float2 seasonGrad = ageGrad + 0.25 * yearsGrad;
@@ -413,9 +390,8 @@ Inputs inputsAtDual(float2 uv, float3 position, float3 normal, float3 worldPosit
 // reliefAt and its gradient.
 float reliefAtGrad(float2 away, Spot at, float lift, float3x3 frame, out Material_ m,
     out float2 gradient) {
-    float2 mHeightGrad = (float2)0.0;
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = (float2)0.0;
+    float2 mHeightGrad = (float2)0.0;
     Material_ value = {(float3)1.0, 1.0, 0.0, (float3)0.0, 1.0, 1.0, 0.0, float3(0.0, 0.0, 1.001)};
     m = value;
     float3 position = at.position + away.x * at.tangent + away.y * at.bitangent;

@@ -12,35 +12,36 @@ const results = new Float64Array(3);
 // Numbers pass through here to and from long functions, or engines would allocate them.
 const slots = new Float64Array(3);
 
-function perlin2DBody(seed) {
+function perlinBody(seed) {
   const pX = slots[0];
   const pY = slots[1];
-  let bits = seed;
-  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-  const mixBitsResult = bits ^ (bits >>> 16);
-  const lowX = (Math.imul(((Math.floor(pX) | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult)
-    | 0;
-  const lowY = (Math.imul(((Math.floor(pY) | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
+  const cellX = Math.floor(pX);
+  const cellY = Math.floor(pY);
+  let bitsSeed = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
+  bitsSeed = Math.imul(bitsSeed ^ (bitsSeed >>> 13), 0xc2b2ae35);
+  const mixBitsResult = bitsSeed ^ (bitsSeed >>> 16);
+  const lowX = (Math.imul(((cellX | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult) | 0;
+  const lowY = (Math.imul(((cellY | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
     + Math.imul(mixBitsResult, 0x2c1b3c6d)) | 0;
   const highX = (lowX + 0xa6b343) | 0;
   const highY = (lowY + 0xd63841) | 0;
-  const fX = pX - Math.floor(pX);
-  const fY = pY - Math.floor(pY);
+  const fX = pX - cellX;
+  const fY = pY - cellY;
   const tX = fX * fX * fX * (fX * (fX * 6.0 - 15.0) + 10.0);
   const tY = fY * fY * fY * (fY * (fY * 6.0 - 15.0) + 10.0);
-  const joined = lowX ^ lowY;
-  const bits2 = Math.imul(joined, joined);
-  const joined2 = highX ^ lowY;
-  const bits3 = Math.imul(joined2, joined2);
-  const joined3 = lowX ^ highY;
-  const bits4 = Math.imul(joined3, joined3);
-  const joined4 = highX ^ highY;
-  const bits5 = Math.imul(joined4, joined4);
-  const face0X = Math.abs(bits2) * fX + Math.abs((bits2 + 0x40000000) | 0) * fY;
-  const face0Y = Math.abs(bits3) * (fX - 1.0) + Math.abs((bits3 + 0x40000000) | 0) * fY;
-  const face0Z = Math.abs(bits4) * fX + Math.abs((bits4 + 0x40000000) | 0) * (fY - 1.0);
-  const face0W = Math.abs(bits5) * (fX - 1.0) + Math.abs((bits5 + 0x40000000) | 0) * (fY - 1.0);
+  let joined = lowX ^ lowY;
+  const bitsLowLow = Math.imul(joined, joined);
+  joined = highX ^ lowY;
+  const bitsHighLow = Math.imul(joined, joined);
+  joined = lowX ^ highY;
+  const bitsLowHigh = Math.imul(joined, joined);
+  joined = highX ^ highY;
+  const bitsHighHigh = Math.imul(joined, joined);
+  const face0X = Math.abs(bitsLowLow) * fX + Math.abs((bitsLowLow + 0x40000000) | 0) * fY;
+  const face0Y = Math.abs(bitsHighLow) * (fX - 1.0) + Math.abs((bitsHighLow + 0x40000000) | 0) * fY;
+  const face0Z = Math.abs(bitsLowHigh) * fX + Math.abs((bitsLowHigh + 0x40000000) | 0) * (fY - 1.0);
+  const face0W = Math.abs(bitsHighHigh) * (fX - 1.0)
+    + Math.abs((bitsHighHigh + 0x40000000) | 0) * (fY - 1.0);
   const edgeX = face0X + (face0Z - face0X) * tY;
   const edgeY = face0Y + (face0W - face0Y) * tY;
   slots[0] = Math.fround((edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9
@@ -49,87 +50,85 @@ function perlin2DBody(seed) {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-// With periodX 0, periodY 0.
-function perlin2D(pX, pY, seed) {
+// With period 0.
+function perlin(pX, pY, seed) {
   slots[0] = pX;
   slots[1] = pY;
-  perlin2DBody(seed);
+  perlinBody(seed);
   return slots[0];
 }
 
-function perlinGrad2DBody(seed) {
+function perlinGradBody(seed) {
   const pX = slots[0];
   const pY = slots[1];
-  let bits = seed;
-  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  const cellX = Math.floor(pX);
+  const cellY = Math.floor(pY);
+  let bits = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
   const mixBitsResult = bits ^ (bits >>> 16);
-  const lowX = (Math.imul(((Math.floor(pX) | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult)
-    | 0;
-  const lowY = (Math.imul(((Math.floor(pY) | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
+  const lowX = (Math.imul(((cellX | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult) | 0;
+  const lowY = (Math.imul(((cellY | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
     + Math.imul(mixBitsResult, 0x2c1b3c6d)) | 0;
   const highX = (lowX + 0xa6b343) | 0;
   const highY = (lowY + 0xd63841) | 0;
-  const fX = pX - Math.floor(pX);
-  const fY = pY - Math.floor(pY);
+  const fX = pX - cellX;
+  const fY = pY - cellY;
   const tX = fX * fX * fX * (fX * (fX * 6.0 - 15.0) + 10.0);
   const tY = fY * fY * fY * (fY * (fY * 6.0 - 15.0) + 10.0);
-  const joined = lowX ^ lowY;
-  const bits2 = Math.imul(joined, joined);
-  const joined2 = highX ^ lowY;
-  const bits3 = Math.imul(joined2, joined2);
-  const joined3 = lowX ^ highY;
-  const bits4 = Math.imul(joined3, joined3);
-  const joined4 = highX ^ highY;
-  const bits5 = Math.imul(joined4, joined4);
-  const face0X = Math.abs(bits2) * fX + Math.abs((bits2 + 0x40000000) | 0) * fY;
-  const face0Y = Math.abs(bits3) * (fX - 1.0) + Math.abs((bits3 + 0x40000000) | 0) * fY;
-  const face0Z = Math.abs(bits4) * fX + Math.abs((bits4 + 0x40000000) | 0) * (fY - 1.0);
-  const face0W = Math.abs(bits5) * (fX - 1.0) + Math.abs((bits5 + 0x40000000) | 0) * (fY - 1.0);
+  let joined = lowX ^ lowY;
+  bits = Math.imul(joined, joined);
+  const liftedSlopeLowLowX = Math.abs(bits);
+  const liftedSlopeLowLowY = Math.abs((bits + 0x40000000) | 0);
+  joined = highX ^ lowY;
+  bits = Math.imul(joined, joined);
+  const liftedSlopeHighLowX = Math.abs(bits);
+  const liftedSlopeHighLowY = Math.abs((bits + 0x40000000) | 0);
+  joined = lowX ^ highY;
+  bits = Math.imul(joined, joined);
+  const liftedSlopeLowHighX = Math.abs(bits);
+  const liftedSlopeLowHighY = Math.abs((bits + 0x40000000) | 0);
+  joined = highX ^ highY;
+  bits = Math.imul(joined, joined);
+  const liftedSlopeHighHighX = Math.abs(bits);
+  const liftedSlopeHighHighY = Math.abs((bits + 0x40000000) | 0);
+  const face0X = liftedSlopeLowLowX * fX + liftedSlopeLowLowY * fY;
+  const face0Y = liftedSlopeHighLowX * (fX - 1.0) + liftedSlopeHighLowY * fY;
+  const face0Z = liftedSlopeLowHighX * fX + liftedSlopeLowHighY * (fY - 1.0);
+  const face0W = liftedSlopeHighHighX * (fX - 1.0) + liftedSlopeHighHighY * (fY - 1.0);
   const riseX = face0Z - face0X;
   const riseY = face0W - face0Y;
+  const edgeX = face0X + riseX * tY;
+  const blendChangeX = face0Y + riseY * tY - edgeX;
   const humpX = fX - fX * fX;
   const humpY = fY - fY * fY;
-  let gradientX = (face0Y + riseY * tY - (face0X + riseX * tY)) * (30.0 * humpX * humpX);
-  let gradientY = (riseX + (riseY - riseX) * tX) * (30.0 * humpY * humpY);
-  const joined5 = lowX ^ lowY;
-  const bits6 = Math.imul(joined5, joined5);
-  const joined6 = highX ^ lowY;
-  const bits7 = Math.imul(joined6, joined6);
-  const belowY = Math.abs((bits6 + 0x40000000) | 0) * (1.0 - tX)
-    + Math.abs((bits7 + 0x40000000) | 0) * tX;
-  const joined7 = lowX ^ highY;
-  const bits8 = Math.imul(joined7, joined7);
-  const joined8 = highX ^ highY;
-  const bits9 = Math.imul(joined8, joined8);
-  const b = Math.abs(bits8) * (1.0 - tX) + Math.abs(bits9) * tX;
-  const slope0X = (Math.abs(bits6) * (1.0 - tX) + Math.abs(bits7) * tX) * (1.0 - tY) + b * tY;
-  const b2 = Math.abs((bits8 + 0x40000000) | 0) * (1.0 - tX)
-    + Math.abs((bits9 + 0x40000000) | 0) * tX;
-  const slope0Y = belowY * (1.0 - tY) + b2 * tY;
+  const quinticSlopeX = 30.0 * humpX * humpX;
+  const quinticSlopeY = 30.0 * humpY * humpY;
+  let gradientX = blendChangeX * quinticSlopeX;
+  let gradientY = (riseX + (riseY - riseX) * tX) * quinticSlopeY;
+  const belowX = liftedSlopeLowLowX * (1.0 - tX) + liftedSlopeHighLowX * tX;
+  const belowY = liftedSlopeLowLowY * (1.0 - tX) + liftedSlopeHighLowY * tX;
+  const slope0X = belowX * (1.0 - tY)
+    + (liftedSlopeLowHighX * (1.0 - tX) + liftedSlopeHighHighX * tX) * tY;
+  const slope0Y = belowY * (1.0 - tY)
+    + (liftedSlopeLowHighY * (1.0 - tX) + liftedSlopeHighHighY * tX) * tY;
   gradientX += slope0X;
   gradientY += slope0Y;
-  const humpX2 = fX - fX * fX;
-  const humpY2 = fY - fY * fY;
-  gradientX += 1073741824.0 * (30.0 * humpX2 * humpX2 - 1.0);
-  gradientY += 1073741824.0 * (30.0 * humpY2 * humpY2 - 1.0);
+  gradientX += 1073741824.0 * (quinticSlopeX - 1.0);
+  gradientY += 1073741824.0 * (quinticSlopeY - 1.0);
   gradientX *= 1.6130507e-9;
   gradientY *= 1.6130507e-9;
-  const edgeX = face0X + (face0Z - face0X) * tY;
-  const edgeY = face0Y + (face0W - face0Y) * tY;
-  results[0] = (edgeX + (edgeY - edgeX) * tX) * 1.6130507e-9
-    + ((tX - fX) * 1.732 + (tY - fY) * 1.732);
+  results[0] = (edgeX + blendChangeX * tX) * 1.6130507e-9 + ((tX - fX) * 1.732 + (tY - fY) * 1.732);
   results[1] = gradientX;
   results[2] = gradientY;
 }
 
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-// With periodX 0, periodY 0.
-function perlinGrad2D(pX, pY, seed) {
+// With period 0.
+function perlinGrad(pX, pY, seed) {
   slots[0] = pX;
   slots[1] = pY;
-  perlinGrad2DBody(seed);
+  perlinGradBody(seed);
 }
 
 function simplex2DBody() {
@@ -150,31 +149,32 @@ function simplex2DBody() {
   const keys2Y = !isLower ? keys1Y : keys0Y;
   const away2X = away0X - (isLower ? 1.0 : -0.5);
   const away2Y = away0Y - (isLower ? 0.0 : 1.0);
-  let sum = 0.0;
-  const joined = keys0X ^ keys0Y;
-  const bits = Math.imul(joined, joined);
-  const simplexSlopeY = Math.abs((bits + 0x40000000) | 0) - 1073741824.0;
+  let joined = keys0X ^ keys0Y;
+  let bits = Math.imul(joined, joined);
   let fade = Math.max(0.8 - away0X * away0X - away0Y * away0Y, 0.0);
   fade *= fade;
-  sum = fade * fade * ((Math.abs(bits) - 1073741824.0) * away0X + simplexSlopeY * away0Y);
-  const joined2 = keys1X ^ keys1Y;
-  const bits2 = Math.imul(joined2, joined2);
-  const simplexSlopeY2 = Math.abs((bits2 + 0x40000000) | 0) - 1073741824.0;
-  let fade2 = Math.max(0.8 - away1X * away1X - away1Y * away1Y, 0.0);
-  fade2 *= fade2;
-  sum += fade2 * fade2 * ((Math.abs(bits2) - 1073741824.0) * away1X + simplexSlopeY2 * away1Y);
-  const joined3 = keys2X ^ keys2Y;
-  const bits3 = Math.imul(joined3, joined3);
-  const simplexSlopeY3 = Math.abs((bits3 + 0x40000000) | 0) - 1073741824.0;
-  let fade3 = Math.max(0.8 - away2X * away2X - away2Y * away2Y, 0.0);
-  fade3 *= fade3;
-  sum += fade3 * fade3 * ((Math.abs(bits3) - 1073741824.0) * away2X + simplexSlopeY3 * away2Y);
+  let sum = fade * fade * ((Math.abs(bits) - 1073741824.0) * away0X
+    + (Math.abs((bits + 0x40000000) | 0) - 1073741824.0) * away0Y);
+  joined = keys1X ^ keys1Y;
+  bits = Math.imul(joined, joined);
+  let simplexSlopeX = Math.abs(bits) - 1073741824.0;
+  fade = Math.max(0.8 - away1X * away1X - away1Y * away1Y, 0.0);
+  fade *= fade;
+  sum += fade * fade * (simplexSlopeX * away1X
+    + (Math.abs((bits + 0x40000000) | 0) - 1073741824.0) * away1Y);
+  joined = keys2X ^ keys2Y;
+  bits = Math.imul(joined, joined);
+  simplexSlopeX = Math.abs(bits) - 1073741824.0;
+  fade = Math.max(0.8 - away2X * away2X - away2Y * away2Y, 0.0);
+  fade *= fade;
+  sum += fade * fade * (simplexSlopeX * away2X
+    + (Math.abs((bits + 0x40000000) | 0) - 1073741824.0) * away2Y);
   slots[0] = Math.fround(sum * 1.0170043e-8);
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-// With periodX 0, periodY 0, seed 1.
+// With period 0, seed 1.
 function simplex2D(pX, pY) {
   slots[0] = pX;
   slots[1] = pY;
@@ -189,21 +189,21 @@ function simplex3DBody(seed) {
   const skewedX = Math.floor(Math.fround(pY + pZ));
   const skewedY = Math.floor(Math.fround(pZ + pX));
   const skewedZ = Math.floor(Math.fround(pX + pY));
-  const value = skewedX + skewedY + skewedZ;
-  const firstX = Math.fround(value - 2.0 * skewedX);
-  const firstY = Math.fround(value - 2.0 * skewedY);
-  const firstZ = Math.fround(value - 2.0 * skewedZ);
+  const total = skewedX + skewedY + skewedZ;
+  const firstX = Math.fround(total - 2.0 * skewedX);
+  const firstY = Math.fround(total - 2.0 * skewedY);
+  const firstZ = Math.fround(total - 2.0 * skewedZ);
   const away0X = pX - 0.5 * firstX;
   const away0Y = pY - 0.5 * firstY;
   const away0Z = pZ - 0.5 * firstZ;
-  const value2 = Math.min(Math.min(away0X, away0Y), away0Z);
-  const isLeastX = away0X <= value2;
-  const isLeastY = away0Y <= value2;
-  const isLeastZ = away0Z <= value2;
-  const value3 = Math.max(Math.max(away0X, away0Y), away0Z);
-  const isMostX = away0X >= value3;
-  const isMostY = away0Y >= value3;
-  const isMostZ = away0Z >= value3;
+  const least = Math.min(Math.min(away0X, away0Y), away0Z);
+  const isLeastX = away0X <= least;
+  const isLeastY = away0Y <= least;
+  const isLeastZ = away0Z <= least;
+  const most = Math.max(Math.max(away0X, away0Y), away0Z);
+  const isMostX = away0X >= most;
+  const isMostY = away0Y >= most;
+  const isMostZ = away0Z >= most;
   const away1X = away0X - 0.5;
   const away1Y = away0Y - 0.5;
   const away1Z = away0Z - 0.5;
@@ -213,58 +213,55 @@ function simplex3DBody(seed) {
   const away3X = away0X - (isMostX ? 1.0 : 0.0);
   const away3Y = away0Y - (isMostY ? 1.0 : 0.0);
   const away3Z = away0Z - (isMostZ ? 1.0 : 0.0);
-  let bits = seed;
-  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  let bits = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
   const mixBitsResult = bits ^ (bits >>> 16);
-  const cellKeysX = (Math.imul(((firstX | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult) | 0;
-  const cellKeysY = (Math.imul(((firstY | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
+  const keys0X = (Math.imul(((firstX | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult) | 0;
+  const keys0Y = (Math.imul(((firstY | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
     + Math.imul(mixBitsResult, 0x2c1b3c6d)) | 0;
-  const cellKeysZ = (Math.imul(((firstZ | 0) + 0x42bb4d) & 0x7fffff, 0xcb1ab3)
+  const keys0Z = (Math.imul(((firstZ | 0) + 0x42bb4d) & 0x7fffff, 0xcb1ab3)
     + Math.imul(mixBitsResult, 0x297a2d39)) | 0;
-  let sum = 0.0;
-  const joined = cellKeysX ^ (cellKeysY ^ cellKeysZ);
-  const bits2 = Math.imul(joined, joined);
-  const cubeSlopeX = bits2;
-  const cubeSlopeY = (bits2 + (bits2 << 8)) | 0;
+  let joined = keys0X ^ (keys0Y ^ keys0Z);
+  bits = Math.imul(joined, joined);
+  let simplexSlopeY = (bits + (bits << 8)) | 0;
   let fade = Math.max(0.5 - away0X * away0X - away0Y * away0Y - away0Z * away0Z, 0.0);
   fade *= fade;
-  sum = fade * fade * (cubeSlopeX * away0X + cubeSlopeY * away0Y
-    + ((bits2 + (bits2 << 16)) | 0) * away0Z);
-  const joined2 = (cellKeysX + 0xa6b343) ^ ((cellKeysY + 0xd63841) ^ (cellKeysZ + 0xcb1ab3));
-  const bits3 = Math.imul(joined2, joined2);
-  const cubeSlopeX2 = bits3;
-  const cubeSlopeY2 = (bits3 + (bits3 << 8)) | 0;
-  let fade2 = Math.max(0.5 - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0);
-  fade2 *= fade2;
-  sum += fade2 * fade2 * (cubeSlopeX2 * away1X + cubeSlopeY2 * away1Y
-    + ((bits3 + (bits3 << 16)) | 0) * away1Z);
-  const joined3 = (cellKeysX + (isLeastX ? 0xff594cbd | 0 : 0xa6b343))
-    ^ ((cellKeysY + (isLeastY ? 0xff29c7bf | 0 : 0xd63841))
-    ^ (cellKeysZ + (isLeastZ ? 0xff34e54d | 0 : 0xcb1ab3)));
-  const bits4 = Math.imul(joined3, joined3);
-  const cubeSlopeX3 = bits4;
-  const cubeSlopeY3 = (bits4 + (bits4 << 8)) | 0;
-  let fade3 = Math.max(0.5 - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0);
-  fade3 *= fade3;
-  sum += fade3 * fade3 * (cubeSlopeX3 * away2X + cubeSlopeY3 * away2Y
-    + ((bits4 + (bits4 << 16)) | 0) * away2Z);
-  const joined4 = (cellKeysX + (isMostX ? 0x14d6686 : 0))
-    ^ ((cellKeysY + (isMostY ? 0x1ac7082 : 0)) ^ (cellKeysZ + (isMostZ ? 0x1963566 : 0)));
-  const bits5 = Math.imul(joined4, joined4);
-  const cubeSlopeX4 = bits5;
-  const cubeSlopeY4 = (bits5 + (bits5 << 8)) | 0;
-  let fade4 = Math.max(0.5 - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0);
-  fade4 *= fade4;
-  sum += fade4 * fade4 * (cubeSlopeX4 * away3X + cubeSlopeY4 * away3Y
-    + ((bits5 + (bits5 << 16)) | 0) * away3Z);
-  const value4 = sum * 2.894085e-8;
-  slots[0] = Math.fround(value4 * (1.5 - 0.5 * value4 * value4));
+  let sum = fade * fade * (bits * away0X + simplexSlopeY * away0Y
+    + ((bits + (bits << 16)) | 0) * away0Z);
+  joined = (keys0X + 0xa6b343) ^ ((keys0Y + 0xd63841) ^ (keys0Z + 0xcb1ab3));
+  bits = Math.imul(joined, joined);
+  let simplexSlopeX = bits;
+  simplexSlopeY = (bits + (bits << 8)) | 0;
+  fade = Math.max(0.5 - away1X * away1X - away1Y * away1Y - away1Z * away1Z, 0.0);
+  fade *= fade;
+  sum += fade * fade * (simplexSlopeX * away1X + simplexSlopeY * away1Y
+    + ((bits + (bits << 16)) | 0) * away1Z);
+  joined = (keys0X + (isLeastX ? 0xff594cbd | 0 : 0xa6b343))
+    ^ ((keys0Y + (isLeastY ? 0xff29c7bf | 0 : 0xd63841))
+    ^ (keys0Z + (isLeastZ ? 0xff34e54d | 0 : 0xcb1ab3)));
+  bits = Math.imul(joined, joined);
+  simplexSlopeX = bits;
+  simplexSlopeY = (bits + (bits << 8)) | 0;
+  fade = Math.max(0.5 - away2X * away2X - away2Y * away2Y - away2Z * away2Z, 0.0);
+  fade *= fade;
+  sum += fade * fade * (simplexSlopeX * away2X + simplexSlopeY * away2Y
+    + ((bits + (bits << 16)) | 0) * away2Z);
+  joined = (keys0X + (isMostX ? 0x14d6686 : 0))
+    ^ ((keys0Y + (isMostY ? 0x1ac7082 : 0)) ^ (keys0Z + (isMostZ ? 0x1963566 : 0)));
+  bits = Math.imul(joined, joined);
+  simplexSlopeX = bits;
+  simplexSlopeY = (bits + (bits << 8)) | 0;
+  fade = Math.max(0.5 - away3X * away3X - away3Y * away3Y - away3Z * away3Z, 0.0);
+  fade *= fade;
+  sum += fade * fade * (simplexSlopeX * away3X + simplexSlopeY * away3Y
+    + ((bits + (bits << 16)) | 0) * away3Z);
+  const value = sum * 2.894085e-8;
+  slots[0] = Math.fround(value * (1.5 - 0.5 * value * value));
 }
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-// With periodX 0, periodY 0, periodZ 0.
+// With period 0.
 function simplex3D(pX, pY, pZ, seed) {
   slots[0] = pX;
   slots[1] = pY;
@@ -276,74 +273,73 @@ function simplex3D(pX, pY, pZ, seed) {
 function worleySquaredBody(seed) {
   const pX = slots[0];
   const pY = slots[1];
-  let bits = seed;
-  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  const cellX = Math.floor(pX);
+  const cellY = Math.floor(pY);
+  let bits = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
   const mixBitsResult = bits ^ (bits >>> 16);
-  const ownX = (Math.imul(((Math.floor(pX) | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult)
-    | 0;
-  const ownY = (Math.imul(((Math.floor(pY) | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
+  const ownX = (Math.imul(((cellX | 0) + 0x425025) & 0x7fffff, 0xa6b343) + mixBitsResult) | 0;
+  const ownY = (Math.imul(((cellY | 0) + 0x428a0f) & 0x7fffff, 0xd63841)
     + Math.imul(mixBitsResult, 0x2c1b3c6d)) | 0;
-  const isHighX = pX - Math.floor(pX) > 0.5;
-  const isHighY = pY - Math.floor(pY) > 0.5;
+  const isHighX = pX - cellX > 0.5;
+  const isHighY = pY - cellY > 0.5;
   const nearX = (ownX + (isHighX ? 0xa6b343 : 0xff594cbd | 0)) | 0;
   const nearY = (ownY + (isHighY ? 0xd63841 : 0xff29c7bf | 0)) | 0;
   const farX = (ownX + (isHighX ? 0xff594cbd | 0 : 0xa6b343)) | 0;
   const farY = (ownY + (isHighY ? 0xff29c7bf | 0 : 0xd63841)) | 0;
   const sideX = isHighX ? 1.0 : -1.0;
   const sideY = isHighY ? 1.0 : -1.0;
-  const toOwnX = -(pX - Math.floor(pX)) - -0.5;
-  const toOwnY = -(pY - Math.floor(pY)) - 1.0;
+  const toOwnX = -(pX - cellX) + 0.5;
+  const toOwnY = -(pY - cellY) - 1.0;
   const toNearX = toOwnX + sideX;
   const toNearY = toOwnY + sideY;
   const toFarX = toOwnX - sideX;
   const toFarY = toOwnY - sideY;
-  let nearest = 1.0;
-  const joined = ownX ^ ownY;
-  const bits2 = Math.imul(joined, joined);
-  const wayX = bits2 * 2.3283064e-10 + toOwnX;
-  const wayY = 1.0 + (bits2 & 0x7fffff) * 1.1920929e-7 + toOwnY;
-  nearest = Math.min(1.0, wayX * wayX + wayY * wayY);
-  const joined2 = nearX ^ ownY;
-  const bits3 = Math.imul(joined2, joined2);
-  const wayX2 = bits3 * 2.3283064e-10 + toNearX;
-  const wayY2 = 1.0 + (bits3 & 0x7fffff) * 1.1920929e-7 + toOwnY;
-  nearest = Math.min(nearest, wayX2 * wayX2 + wayY2 * wayY2);
-  const joined3 = farX ^ ownY;
-  const bits4 = Math.imul(joined3, joined3);
-  const wayX3 = bits4 * 2.3283064e-10 + toFarX;
-  const wayY3 = 1.0 + (bits4 & 0x7fffff) * 1.1920929e-7 + toOwnY;
-  let nearest2 = Math.min(nearest, wayX3 * wayX3 + wayY3 * wayY3);
-  const joined4 = ownX ^ nearY;
-  const bits5 = Math.imul(joined4, joined4);
-  const wayX4 = bits5 * 2.3283064e-10 + toOwnX;
-  const wayY4 = 1.0 + (bits5 & 0x7fffff) * 1.1920929e-7 + toNearY;
-  nearest2 = Math.min(nearest2, wayX4 * wayX4 + wayY4 * wayY4);
-  const joined5 = nearX ^ nearY;
-  const bits6 = Math.imul(joined5, joined5);
-  const wayX5 = bits6 * 2.3283064e-10 + toNearX;
-  const wayY5 = 1.0 + (bits6 & 0x7fffff) * 1.1920929e-7 + toNearY;
-  nearest2 = Math.min(nearest2, wayX5 * wayX5 + wayY5 * wayY5);
-  const joined6 = farX ^ nearY;
-  const bits7 = Math.imul(joined6, joined6);
-  const wayX6 = bits7 * 2.3283064e-10 + toFarX;
-  const wayY6 = 1.0 + (bits7 & 0x7fffff) * 1.1920929e-7 + toNearY;
+  let joined = ownX ^ ownY;
+  bits = Math.imul(joined, joined);
+  let wayX = bits * 2.3283064e-10 + toOwnX;
+  let wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toOwnY;
+  let nearest = Math.min(1.0, wayX * wayX + wayY * wayY);
+  joined = nearX ^ ownY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toNearX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toOwnY;
+  nearest = Math.min(nearest, wayX * wayX + wayY * wayY);
+  joined = farX ^ ownY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toFarX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toOwnY;
+  let third = Math.min(nearest, wayX * wayX + wayY * wayY);
+  joined = ownX ^ nearY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toOwnX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toNearY;
+  nearest = Math.min(third, wayX * wayX + wayY * wayY);
+  joined = nearX ^ nearY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toNearX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toNearY;
+  nearest = Math.min(nearest, wayX * wayX + wayY * wayY);
+  joined = farX ^ nearY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toFarX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toNearY;
+  third = Math.min(nearest, wayX * wayX + wayY * wayY);
   // The cell that is far on every axis has no point nearer than the own cell's.
-  let nearest3 = Math.min(nearest2, wayX6 * wayX6 + wayY6 * wayY6);
-  const joined7 = ownX ^ farY;
-  const bits8 = Math.imul(joined7, joined7);
-  const wayX7 = bits8 * 2.3283064e-10 + toOwnX;
-  const wayY7 = 1.0 + (bits8 & 0x7fffff) * 1.1920929e-7 + toFarY;
-  nearest3 = Math.min(nearest3, wayX7 * wayX7 + wayY7 * wayY7);
-  const joined8 = nearX ^ farY;
-  const bits9 = Math.imul(joined8, joined8);
-  const wayX8 = bits9 * 2.3283064e-10 + toNearX;
-  const wayY8 = 1.0 + (bits9 & 0x7fffff) * 1.1920929e-7 + toFarY;
-  nearest3 = Math.min(nearest3, wayX8 * wayX8 + wayY8 * wayY8);
-  slots[0] = nearest3;
+  joined = ownX ^ farY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toOwnX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toFarY;
+  nearest = Math.min(third, wayX * wayX + wayY * wayY);
+  joined = nearX ^ farY;
+  bits = Math.imul(joined, joined);
+  wayX = bits * 2.3283064e-10 + toNearX;
+  wayY = 1.0 + (bits & 0x7fffff) * 1.1920929e-7 + toFarY;
+  nearest = Math.min(nearest, wayX * wayX + wayY * wayY);
+  slots[0] = nearest;
 }
 
-// With periodX 0, periodY 0.
+// With period 0.
 function worleySquared(pX, pY, seed) {
   slots[0] = pX;
   slots[1] = pY;
@@ -351,13 +347,13 @@ function worleySquared(pX, pY, seed) {
   return slots[0];
 }
 
-// With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-function perlinOctaves(pX, pY, seed) {
+// With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+function perlinFbm(pX, pY, seed) {
   let sum = 0.0;
   let total = 0.0;
   let weight = 1.0;
   for (let i = 0; i < 4; i++) {
-    sum += weight * perlin2D(pX, pY, (seed + i) | 0);
+    sum += weight * perlin(pX, pY, (seed + i) | 0);
     total += Math.abs(weight);
     weight *= 0.5;
     pX = 2.0 * pX;
@@ -366,7 +362,7 @@ function perlinOctaves(pX, pY, seed) {
   return Math.fround(sum / Math.max(total, 1.0));
 }
 
-function perlinOctavesGradBody(seed) {
+function perlinFbmGradBody(seed) {
   let pX = slots[0];
   let pY = slots[1];
   let pDxX = 1.0;
@@ -379,13 +375,13 @@ function perlinOctavesGradBody(seed) {
   let total = 0.0;
   let weight = 1.0;
   for (let i = 0; i < 4; i++) {
-    perlinGrad2D(pX, pY, (seed + i) | 0);
-    const result = results[0];
-    const slopeX = results[1];
-    const slopeY = results[2];
-    sumGradX += weight * (slopeX * pDxX + slopeY * pDxY);
-    sumGradY += weight * (slopeX * pDyX + slopeY * pDyY);
-    sum += weight * result;
+    perlinGrad(pX, pY, (seed + i) | 0);
+    const perlinValue = results[0];
+    const perlinSlopeX = results[1];
+    const perlinSlopeY = results[2];
+    sumGradX += weight * (perlinSlopeX * pDxX + perlinSlopeY * pDxY);
+    sumGradY += weight * (perlinSlopeX * pDyX + perlinSlopeY * pDyY);
+    sum += weight * perlinValue;
     total += Math.abs(weight);
     weight *= 0.5;
     pDxX = 2.0 * pDxX;
@@ -401,20 +397,20 @@ function perlinOctavesGradBody(seed) {
   results[2] = sumGradY / maxValue;
 }
 
-// perlinOctaves, and its gradient.
-// With octaves 4, lacunarity 2.0, gain 0.5, rotation 0.0, shape 0.
-function perlinOctavesGrad(pX, pY, seed) {
+// perlinFbm and its gradient.
+// With rotation 0.0, octaves 4, lacunarity 2.0, gain 0.5.
+function perlinFbmGrad(pX, pY, seed) {
   slots[0] = pX;
   slots[1] = pY;
-  perlinOctavesGradBody(seed);
+  perlinFbmGradBody(seed);
 }
 
 function heightCore(pX, pY) {
-  const hills = perlinOctaves(Math.fround(pX * Math.fround(0.01)),
-    Math.fround(pY * Math.fround(0.01)), parameters.seed | 0);
+  const hills = perlinFbm(Math.fround(pX * Math.fround(0.01)), Math.fround(pY * Math.fround(0.01)),
+    parameters.seed | 0);
   return Math.fround(Math.fround(parameters.relief)
     * Math.fround(hills + Math.fround(Math.fround(0.1)
-    * perlin2D(Math.fround(pX * Math.fround(0.2)), Math.fround(pY * Math.fround(0.2)),
+    * perlin(Math.fround(pX * Math.fround(0.2)), Math.fround(pY * Math.fround(0.2)),
     parameters.seed | 0))));
 }
 
@@ -426,22 +422,20 @@ export function height(p) {
 function heightGradCoreBody() {
   const pX = slots[0];
   const pY = slots[1];
-  perlinOctavesGrad(Math.fround(pX * Math.fround(0.01)), Math.fround(pY * Math.fround(0.01)),
+  perlinFbmGrad(Math.fround(pX * Math.fround(0.01)), Math.fround(pY * Math.fround(0.01)),
     parameters.seed | 0);
-  const result = results[0];
-  const slopeX = results[1];
-  const slopeY = results[2];
-  const hills = result;
-  perlinGrad2D(Math.fround(pX * Math.fround(0.2)), Math.fround(pY * Math.fround(0.2)),
+  const hills = results[0];
+  const perlinFbmSlopeX = results[1];
+  const perlinFbmSlopeY = results[2];
+  perlinGrad(Math.fround(pX * Math.fround(0.2)), Math.fround(pY * Math.fround(0.2)),
     parameters.seed | 0);
-  const result2 = results[0];
-  const slopeX2 = results[1];
-  const slopeY2 = results[2];
-  const value = parameters.relief;
-  const gradientY = value * (0.01 * slopeY + 0.020000001 * slopeY2);
-  results[0] = parameters.relief * (hills + 0.1 * result2);
-  results[1] = value * (0.01 * slopeX + 0.020000001 * slopeX2);
-  results[2] = gradientY;
+  const perlinValue = results[0];
+  const perlinSlopeX = results[1];
+  const perlinSlopeY = results[2];
+  const gradientX = parameters.relief * (0.01 * perlinFbmSlopeX + 0.020000001 * perlinSlopeX);
+  results[0] = parameters.relief * (hills + 0.1 * perlinValue);
+  results[1] = gradientX;
+  results[2] = parameters.relief * (0.01 * perlinFbmSlopeY + 0.020000001 * perlinSlopeY);
 }
 
 function heightGradCore(pX, pY) {
@@ -471,10 +465,10 @@ function hermiteStep(edge0, edge1, x) {
 }
 
 function forestCore(pX, pY) {
-  const pY2 = Math.fround(pY * Math.fround(0.003));
   return hermiteStep(0.6, 0.2, Math.sqrt(worleySquared(Math.fround(pX * Math.fround(0.02)),
     Math.fround(pY * Math.fround(0.02)), parameters.seed | 0)))
-    * (simplex2D(Math.fround(pX * Math.fround(0.003)), pY2) < 0.0 ? 0.0 : 1.0);
+    * (simplex2D(Math.fround(pX * Math.fround(0.003)), Math.fround(pY * Math.fround(0.003))) < 0.0
+    ? 0.0 : 1.0);
 }
 
 // Between 0 in the open and 1 in the middle of a wood.

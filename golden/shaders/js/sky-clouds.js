@@ -38,8 +38,8 @@ function driftBody(seconds) {
   const bY = fraction >>> 16;
   const middle = (Math.imul(aY, bX) + (Math.imul(aX, bX) >>> 16)) | 0;
   const carry = ((middle >>> 16) + ((Math.imul(aX, bY) + (middle & 0xffff)) >>> 16)) | 0;
-  const cells = (Math.imul(seconds, Math.abs(speed) | 0) + Math.imul(aY, bY) + carry) | 0;
-  const part = (Math.imul(seconds, fraction) >>> 0) / 4294967296.0 + subsecond * Math.abs(speed);
+  const cells = (Math.imul(seconds, x | 0) + Math.imul(aY, bY) + carry) | 0;
+  const part = (Math.imul(seconds, fraction) >>> 0) / 4294967296.0 + subsecond * x;
 
   const laps = (((cells + 312) >>> 0) / 625) | 0;
   const rest = ((cells - Math.imul(laps, 625)) | 0) + part;
@@ -54,7 +54,7 @@ function driftBody(seconds) {
 // How far something has moved at `speed` by the exact clock of Inputs. Add `rest` to a position in
 // noise with that period, and it moves as smoothly after years as at the start.
 // Range: rest is within period / 2 + speed + 1 of 0. Exact for 4 billion cells. Cost: 25 operations.
-// With period 625.
+// With period LAP.
 function drift(seconds, subsecond, speed) {
   slots[0] = subsecond;
   slots[1] = speed;
@@ -80,11 +80,11 @@ function stir4D(bitsX, bitsY, bitsZ, bitsW) {
   bitsY = Math.imul(bitsY, 0x85ebca6b);
   bitsZ = Math.imul(bitsZ, 0x85ebca6b);
   bitsW = Math.imul(bitsW, 0x85ebca6b);
-  const resultW = Math.imul(bitsW ^ (bitsW >>> 13), 0xc2b2ae35);
-  results[0] = Math.imul(bitsX ^ (bitsX >>> 13), 0xc2b2ae35);
+  const resultX = Math.imul(bitsX ^ (bitsX >>> 13), 0xc2b2ae35);
+  results[0] = resultX;
   results[1] = Math.imul(bitsY ^ (bitsY >>> 13), 0xc2b2ae35);
   results[2] = Math.imul(bitsZ ^ (bitsZ >>> 13), 0xc2b2ae35);
-  results[3] = resultW;
+  results[3] = Math.imul(bitsW ^ (bitsW >>> 13), 0xc2b2ae35);
 }
 
 function skyNoise4DBody(shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX, shiftYY, shiftYZ, shiftYW) {
@@ -105,21 +105,21 @@ function skyNoise4DBody(shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX, shiftYY, sh
   const rowZ = ((Math.floor(yZ) | 0) + shiftYZ) | 0;
   const rowW = ((Math.floor(yW) | 0) + shiftYW) | 0;
   fold4D(rowX, rowY, rowZ, rowW);
-  const foldX = results[0] | 0;
-  const foldY = results[1] | 0;
-  const foldZ = results[2] | 0;
-  const foldW = results[3] | 0;
+  let foldX = results[0] | 0;
+  let foldY = results[1] | 0;
+  let foldZ = results[2] | 0;
+  let foldW = results[3] | 0;
   stir4D(foldX, foldY, foldZ, foldW);
   const lowerX = results[0] | 0;
   const lowerY = results[1] | 0;
   const lowerZ = results[2] | 0;
   const lowerW = results[3] | 0;
   fold4D((rowX + 1) | 0, (rowY + 1) | 0, (rowZ + 1) | 0, (rowW + 1) | 0);
-  const foldX2 = results[0] | 0;
-  const foldY2 = results[1] | 0;
-  const foldZ2 = results[2] | 0;
-  const foldW2 = results[3] | 0;
-  stir4D(foldX2, foldY2, foldZ2, foldW2);
+  foldX = results[0] | 0;
+  foldY = results[1] | 0;
+  foldZ = results[2] | 0;
+  foldW = results[3] | 0;
+  stir4D(foldX, foldY, foldZ, foldW);
   const upperX = results[0] | 0;
   const upperY = results[1] | 0;
   const upperZ = results[2] | 0;
@@ -147,44 +147,44 @@ function skyNoise4DBody(shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX, shiftYY, sh
   // Some GPUs join three numbers at once, so x is not folded first.
   stir4D(lowerX ^ columnX ^ (columnX >>> 16), lowerY ^ columnY ^ (columnY >>> 16),
     lowerZ ^ columnZ ^ (columnZ >>> 16), lowerW ^ columnW ^ (columnW >>> 16));
-  const stirX = results[0] | 0;
-  const stirY = results[1] | 0;
-  const stirZ = results[2] | 0;
-  const stirW = results[3] | 0;
+  let stirX = results[0] | 0;
+  let stirY = results[1] | 0;
+  let stirZ = results[2] | 0;
+  let stirW = results[3] | 0;
   let belowX = Math.fround(stirX >>> 0);
   let belowY = Math.fround(stirY >>> 0);
   let belowZ = Math.fround(stirZ >>> 0);
   let belowW = Math.fround(stirW >>> 0);
   stir4D(lowerX ^ nextX ^ (nextX >>> 16), lowerY ^ nextY ^ (nextY >>> 16),
     lowerZ ^ nextZ ^ (nextZ >>> 16), lowerW ^ nextW ^ (nextW >>> 16));
-  const stirX2 = results[0] | 0;
-  const stirY2 = results[1] | 0;
-  const stirZ2 = results[2] | 0;
-  const stirW2 = results[3] | 0;
-  const belowRightX = Math.fround(stirX2 >>> 0);
-  const belowRightY = Math.fround(stirY2 >>> 0);
-  const belowRightZ = Math.fround(stirZ2 >>> 0);
-  const belowRightW = Math.fround(stirW2 >>> 0);
+  stirX = results[0] | 0;
+  stirY = results[1] | 0;
+  stirZ = results[2] | 0;
+  stirW = results[3] | 0;
+  const belowRightX = Math.fround(stirX >>> 0);
+  const belowRightY = Math.fround(stirY >>> 0);
+  const belowRightZ = Math.fround(stirZ >>> 0);
+  const belowRightW = Math.fround(stirW >>> 0);
   stir4D(upperX ^ columnX ^ (columnX >>> 16), upperY ^ columnY ^ (columnY >>> 16),
     upperZ ^ columnZ ^ (columnZ >>> 16), upperW ^ columnW ^ (columnW >>> 16));
-  const stirX3 = results[0] | 0;
-  const stirY3 = results[1] | 0;
-  const stirZ3 = results[2] | 0;
-  const stirW3 = results[3] | 0;
-  let aboveX = Math.fround(stirX3 >>> 0);
-  let aboveY = Math.fround(stirY3 >>> 0);
-  let aboveZ = Math.fround(stirZ3 >>> 0);
-  let aboveW = Math.fround(stirW3 >>> 0);
+  stirX = results[0] | 0;
+  stirY = results[1] | 0;
+  stirZ = results[2] | 0;
+  stirW = results[3] | 0;
+  let aboveX = Math.fround(stirX >>> 0);
+  let aboveY = Math.fround(stirY >>> 0);
+  let aboveZ = Math.fround(stirZ >>> 0);
+  let aboveW = Math.fround(stirW >>> 0);
   stir4D(upperX ^ nextX ^ (nextX >>> 16), upperY ^ nextY ^ (nextY >>> 16),
     upperZ ^ nextZ ^ (nextZ >>> 16), upperW ^ nextW ^ (nextW >>> 16));
-  const stirX4 = results[0] | 0;
-  const stirY4 = results[1] | 0;
-  const stirZ4 = results[2] | 0;
-  const stirW4 = results[3] | 0;
-  const aboveRightX = Math.fround(stirX4 >>> 0);
-  const aboveRightY = Math.fround(stirY4 >>> 0);
-  const aboveRightZ = Math.fround(stirZ4 >>> 0);
-  const aboveRightW = Math.fround(stirW4 >>> 0);
+  stirX = results[0] | 0;
+  stirY = results[1] | 0;
+  stirZ = results[2] | 0;
+  stirW = results[3] | 0;
+  const aboveRightX = Math.fround(stirX >>> 0);
+  const aboveRightY = Math.fround(stirY >>> 0);
+  const aboveRightZ = Math.fround(stirZ >>> 0);
+  const aboveRightW = Math.fround(stirW >>> 0);
   belowX = Math.fround(belowX + Math.fround(Math.fround(belowRightX - belowX) * xX));
   belowY = Math.fround(belowY + Math.fround(Math.fround(belowRightY - belowY) * xY));
   belowZ = Math.fround(belowZ + Math.fround(Math.fround(belowRightZ - belowZ) * xZ));
@@ -193,12 +193,12 @@ function skyNoise4DBody(shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX, shiftYY, sh
   aboveY = Math.fround(aboveY + Math.fround(Math.fround(aboveRightY - aboveY) * xY));
   aboveZ = Math.fround(aboveZ + Math.fround(Math.fround(aboveRightZ - aboveZ) * xZ));
   aboveW = Math.fround(aboveW + Math.fround(Math.fround(aboveRightW - aboveW) * xW));
-  const resultZ = Math.fround(belowZ + Math.fround(Math.fround(aboveZ - belowZ) * yZ));
-  const resultW = Math.fround(belowW + Math.fround(Math.fround(aboveW - belowW) * yW));
-  results[0] = Math.fround(belowX + Math.fround(Math.fround(aboveX - belowX) * yX));
-  results[1] = Math.fround(belowY + Math.fround(Math.fround(aboveY - belowY) * yY));
-  results[2] = resultZ;
-  results[3] = resultW;
+  const resultX = Math.fround(belowX + Math.fround(Math.fround(aboveX - belowX) * yX));
+  const resultY = Math.fround(belowY + Math.fround(Math.fround(aboveY - belowY) * yY));
+  results[0] = resultX;
+  results[1] = resultY;
+  results[2] = Math.fround(belowZ + Math.fround(Math.fround(aboveZ - belowZ) * yZ));
+  results[3] = Math.fround(belowW + Math.fround(Math.fround(aboveW - belowW) * yW));
 }
 
 // Value noise from 0 to 2^32, at four places: their hashes overlap in time.
@@ -218,42 +218,42 @@ function skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ, s
 // MurmurHash3's finaliser is fold(stir(fold(bits))). A corner's hash is that of its x and its row's
 // hash. Two folds cancel, so the ones between are left out. So is the last, which changes a height
 // by less than 2^-16.
-function fold(bits) {
+function fold_uint(bits) {
   return bits ^ (bits >>> 16);
 }
 
-function stir(bits) {
+function stir_uint(bits) {
   bits = Math.imul(bits, 0x85ebca6b);
   return Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
 }
 
-function skyNoiseBody(shiftX, shiftY) {
+function skyNoise_float_body(shiftX, shiftY) {
   let x = slots[0];
   let y = slots[1];
   const column = ((Math.floor(x) | 0) + shiftX) | 0;
   const row = ((Math.floor(y) | 0) + shiftY) | 0;
-  const lower = stir(fold(row));
-  const upper = stir(fold((row + 1) | 0));
+  const lower = stir_uint(fold_uint(row));
+  const upper = stir_uint(fold_uint((row + 1) | 0));
   const next = (column + 1) | 0;
   x = Math.fround(x - Math.floor(x));
   y = Math.fround(y - Math.floor(y));
   x = Math.fround(x * Math.fround(x + 2.0 * Math.fround(x - Math.fround(x * x))));
   y = Math.fround(y * Math.fround(y + 2.0 * Math.fround(y - Math.fround(y * y))));
   // Some GPUs join three numbers at once, so x is not folded first.
-  let below = Math.fround(stir(lower ^ column ^ (column >>> 16)) >>> 0);
-  const belowRight = Math.fround(stir(lower ^ next ^ (next >>> 16)) >>> 0);
-  let above = Math.fround(stir(upper ^ column ^ (column >>> 16)) >>> 0);
-  const aboveRight = Math.fround(stir(upper ^ next ^ (next >>> 16)) >>> 0);
+  let below = Math.fround(stir_uint(lower ^ column ^ (column >>> 16)) >>> 0);
+  const belowRight = Math.fround(stir_uint(lower ^ next ^ (next >>> 16)) >>> 0);
+  let above = Math.fround(stir_uint(upper ^ column ^ (column >>> 16)) >>> 0);
+  const aboveRight = Math.fround(stir_uint(upper ^ next ^ (next >>> 16)) >>> 0);
   below = Math.fround(below + Math.fround(Math.fround(belowRight - below) * x));
   above = Math.fround(above + Math.fround(Math.fround(aboveRight - above) * x));
   slots[0] = Math.fround(below + Math.fround(Math.fround(above - below) * y));
 }
 
 // Value noise from 0 to 2^32.
-function skyNoise(x, y, shiftX, shiftY) {
+function skyNoise_float(x, y, shiftX, shiftY) {
   slots[0] = x;
   slots[1] = y;
-  skyNoiseBody(shiftX, shiftY);
+  skyNoise_float_body(shiftX, shiftY);
   return slots[0];
 }
 
@@ -301,7 +301,7 @@ function skyFbmBody(laps, headingX, headingY) {
     } else if (octave === 3) {
       yW = pY;
     }
-    const value = Math.imul(laps, headingX);
+    let value = Math.imul(laps, headingX);
     if (octave === 0) {
       shiftXX = value;
     } else if (octave === 1) {
@@ -311,24 +311,24 @@ function skyFbmBody(laps, headingX, headingY) {
     } else if (octave === 3) {
       shiftXW = value;
     }
-    const value2 = Math.imul(laps, headingY);
+    value = Math.imul(laps, headingY);
     if (octave === 0) {
-      shiftYX = value2;
+      shiftYX = value;
     } else if (octave === 1) {
-      shiftYY = value2;
+      shiftYY = value;
     } else if (octave === 2) {
-      shiftYZ = value2;
+      shiftYZ = value;
     } else if (octave === 3) {
-      shiftYW = value2;
+      shiftYW = value;
     }
-    const next = Math.fround(Math.fround(Math.fround(turn0Y * pX) + Math.fround(turn1Y * pY))
+    const nextPY = Math.fround(Math.fround(Math.fround(turn0Y * pX) + Math.fround(turn1Y * pY))
       + Math.fround(9.1));
     pX = Math.fround(Math.fround(Math.fround(turn0X * pX) + Math.fround(turn1X * pY))
       + Math.fround(17.3));
-    pY = next;
-    const next2 = (((Math.imul(6, headingX) + Math.imul(8, headingY)) | 0) / 5) | 0;
+    pY = nextPY;
+    const nextHeadingY = (((Math.imul(6, headingX) + Math.imul(8, headingY)) | 0) / 5) | 0;
     headingX = (((Math.imul(8, headingX) - Math.imul(6, headingY)) | 0) / 5) | 0;
-    headingY = next2;
+    headingY = nextHeadingY;
   }
   skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX, shiftYY,
     shiftYZ, shiftYW);
@@ -336,7 +336,7 @@ function skyFbmBody(laps, headingX, headingY) {
   const coarseY = results[1];
   const coarseZ = results[2];
   const coarseW = results[3];
-  const finest = skyNoise(pX, pY, Math.imul(laps, headingX), Math.imul(laps, headingY));
+  const finest = skyNoise_float(pX, pY, Math.imul(laps, headingX), Math.imul(laps, headingY));
   const UNIT = 1.0 / 4294967296.0;
   slots[0] = Math.fround(Math.fround(Math.fround(Math.fround(Math.fround(coarseX * (UNIT * 0.5))
     + Math.fround(coarseY * (UNIT * 0.25))) + Math.fround(coarseZ * (UNIT * 0.125)))
@@ -380,14 +380,14 @@ function cloudDensityBody(iSeconds) {
   drift(iSeconds, iSubsecond, Math.fround(Math.fround(-0.2) * Math.fround(parameters.speed)));
   const sinkLaps = results[0] | 0;
   const sinkRest = results[1];
-  const pushX = skyFbm(Math.fround(pX + 0.0), Math.fround(pY + riseRest), riseLaps, 0, 1);
+  const pushX = skyFbm(pX, Math.fround(pY + riseRest), riseLaps, 0, 1);
   const pushY = skyFbm(Math.fround(Math.fround(pX + Math.fround(5.2)) + sinkRest),
     Math.fround(Math.fround(pY + Math.fround(1.3)) + sinkRest), sinkLaps, 1, 1);
   const pushX2 = pushX;
   const pushY2 = pushY;
-  const value = Math.fround(parameters.warp);
-  slots[0] = skyFbm(Math.fround(Math.fround(pX + Math.fround(value * pushX2)) + windRest),
-    Math.fround(Math.fround(pY + Math.fround(value * pushY2)) + 0.0), windLaps, 1, 0);
+  slots[0] = skyFbm(Math.fround(Math.fround(pX
+    + Math.fround(Math.fround(parameters.warp) * pushX2)) + windRest),
+    Math.fround(pY + Math.fround(Math.fround(parameters.warp) * pushY2)), windLaps, 1, 0);
 }
 
 // The noise is read through a second, slower noise, so that shapes change as they pass.
@@ -433,10 +433,9 @@ function toLinearBody() {
   const srgbX = slots[0];
   const srgbY = slots[1];
   const srgbZ = slots[2];
-  const value = Math.fround(1.0 / Math.fround(12.92));
-  const tX = Math.fround(srgbX * value);
-  const tY = Math.fround(srgbY * value);
-  const tZ = Math.fround(srgbZ * value);
+  const tX = Math.fround(srgbX * Math.fround(1.0 / Math.fround(12.92)));
+  const tY = Math.fround(srgbY * Math.fround(1.0 / Math.fround(12.92)));
+  const tZ = Math.fround(srgbZ * Math.fround(1.0 / Math.fround(12.92)));
   let curveX = Math.fround(Math.fround(Math.fround(Math.fround(Math.fround(tX
     + Math.fround(3.6980713)) * tX) + Math.fround(0.6298643)) * tX) + Math.fround(0.014160309));
   let curveY = Math.fround(Math.fround(Math.fround(Math.fround(Math.fround(tY
@@ -477,7 +476,7 @@ function blend(a, b, t) {
 }
 
 // Like smoothstep, but also defined when the edges are reversed.
-function hermiteStep_2(edge0, edge1, x) {
+function hermiteStep2(edge0, edge1, x) {
   const t = clamped(Math.fround(Math.fround(x - edge0) / Math.fround(edge1 - edge0)), 0.0, 1.0);
   return Math.fround(Math.fround(t * t) * Math.fround(3.0 - 2.0 * t));
 }
@@ -503,44 +502,44 @@ function effectBody(iSeconds) {
   // More cells up the picture than across it make the clouds wide and flat.
   const cellsX = 1.0;
   const cellsY = Math.fround(1.8);
-  const value = Math.fround(parameters.scale);
-  const density = cloudDensity(Math.fround(Math.fround(iUvX * cellsX) * value),
-    Math.fround(Math.fround(iUvY * cellsY) * value), iUvX, iUvY, iPositionX, iPositionY,
-    iPositionZ, iNormalX, iNormalY, iNormalZ, iViewX, iViewY, iViewZ, iTime, iFragCoordX,
-    iFragCoordY, iResolutionX, iResolutionY, iSeconds, iSubsecond);
+  const density = cloudDensity(Math.fround(Math.fround(iUvX * cellsX)
+    * Math.fround(parameters.scale)),
+    Math.fround(Math.fround(iUvY * cellsY) * Math.fround(parameters.scale)), iUvX, iUvY,
+    iPositionX, iPositionY, iPositionZ, iNormalX, iNormalY, iNormalZ, iViewX, iViewY, iViewZ,
+    iTime, iFragCoordX, iFragCoordY, iResolutionX, iResolutionY, iSeconds, iSubsecond);
 
   const excess = Math.fround(density - Math.fround(1.0 - Math.fround(parameters.coverage)));
   const opacity = hermiteStep(0.0, Math.fround(parameters.softness), excess);
   toLinear(Math.fround(parameters.cloudLit[0]), Math.fround(parameters.cloudLit[1]),
     Math.fround(parameters.cloudLit[2]));
-  const toLinearX = results[0];
-  const toLinearY = results[1];
-  const toLinearZ = results[2];
+  const toLinearCloudLitX = results[0];
+  const toLinearCloudLitY = results[1];
+  const toLinearCloudLitZ = results[2];
   toLinear(Math.fround(parameters.cloudShade[0]), Math.fround(parameters.cloudShade[1]),
     Math.fround(parameters.cloudShade[2]));
-  const toLinearX2 = results[0];
-  const toLinearY2 = results[1];
-  const toLinearZ2 = results[2];
-  const value2 = Math.fround(Math.fround(0.8) * hermiteStep_2(0.0, Math.fround(0.35), excess));
-  const cloudX = blend(toLinearX, toLinearX2, value2);
-  const cloudY = blend(toLinearY, toLinearY2, value2);
-  const cloudZ = blend(toLinearZ, toLinearZ2, value2);
+  const toLinearCloudShadeX = results[0];
+  const toLinearCloudShadeY = results[1];
+  const toLinearCloudShadeZ = results[2];
+  const product = Math.fround(Math.fround(0.8) * hermiteStep2(0.0, Math.fround(0.35), excess));
+  const cloudX = blend(toLinearCloudLitX, toLinearCloudShadeX, product);
+  const cloudY = blend(toLinearCloudLitY, toLinearCloudShadeY, product);
+  const cloudZ = blend(toLinearCloudLitZ, toLinearCloudShadeZ, product);
 
   // The root keeps the pale band low.
   toLinear(Math.fround(parameters.horizon[0]), Math.fround(parameters.horizon[1]),
     Math.fround(parameters.horizon[2]));
-  const toLinearX3 = results[0];
-  const toLinearY3 = results[1];
-  const toLinearZ3 = results[2];
+  const toLinearHorizonX = results[0];
+  const toLinearHorizonY = results[1];
+  const toLinearHorizonZ = results[2];
   toLinear(Math.fround(parameters.zenith[0]), Math.fround(parameters.zenith[1]),
     Math.fround(parameters.zenith[2]));
-  const toLinearX4 = results[0];
-  const toLinearY4 = results[1];
-  const toLinearZ4 = results[2];
+  const toLinearZenithX = results[0];
+  const toLinearZenithY = results[1];
+  const toLinearZenithZ = results[2];
   const root = Math.fround(Math.sqrt(iUvY));
-  const skyX = blend(toLinearX3, toLinearX4, root);
-  const skyY = blend(toLinearY3, toLinearY4, root);
-  const skyZ = blend(toLinearZ3, toLinearZ4, root);
+  const skyX = blend(toLinearHorizonX, toLinearZenithX, root);
+  const skyY = blend(toLinearHorizonY, toLinearZenithY, root);
+  const skyZ = blend(toLinearHorizonZ, toLinearZenithZ, root);
   const colorX = blend(skyX, cloudX, opacity);
   const colorY = blend(skyY, cloudY, opacity);
   const colorZ = blend(skyZ, cloudZ, opacity);
@@ -574,14 +573,13 @@ function effect(iUvX, iUvY, iPositionX, iPositionY, iPositionZ, iNormalX, iNorma
 }
 
 function toSrgb(lightX, lightY, lightZ) {
-  const value = 1.0 / 2.4;
-  const curveX = 1.055 * Math.pow(lightX, value) - 0.055;
-  const curveY = 1.055 * Math.pow(lightY, value) - 0.055;
-  const curveZ = 1.055 * Math.pow(lightZ, value) - 0.055;
-  const resultZ = lightZ > Math.fround(0.0031308) ? curveZ : lightZ * 12.92;
-  results[0] = lightX > Math.fround(0.0031308) ? curveX : lightX * 12.92;
+  const curveX = 1.055 * Math.pow(lightX, 1.0 / 2.4) - 0.055;
+  const curveY = 1.055 * Math.pow(lightY, 1.0 / 2.4) - 0.055;
+  const curveZ = 1.055 * Math.pow(lightZ, 1.0 / 2.4) - 0.055;
+  const resultX = lightX > Math.fround(0.0031308) ? curveX : lightX * 12.92;
+  results[0] = resultX;
   results[1] = lightY > Math.fround(0.0031308) ? curveY : lightY * 12.92;
-  results[2] = resultZ;
+  results[2] = lightZ > Math.fround(0.0031308) ? curveZ : lightZ * 12.92;
 }
 
 // Clamps and encodes, but lets NaN through so that it cannot pass for a colour.
@@ -645,14 +643,14 @@ function shadeCoreBody() {
   const effectZ = results[2];
   const effectW = results[3];
   toDisplay(effectX, effectY, effectZ, effectW);
-  const toDisplayX = results[0];
-  const toDisplayY = results[1];
-  const toDisplayZ = results[2];
-  const toDisplayW = results[3];
-  results[0] = toDisplayX;
-  results[1] = toDisplayY;
-  results[2] = toDisplayZ;
-  results[3] = toDisplayW;
+  const resultX = results[0];
+  const resultY = results[1];
+  const resultZ = results[2];
+  const resultW = results[3];
+  results[0] = resultX;
+  results[1] = resultY;
+  results[2] = resultZ;
+  results[3] = resultW;
 }
 
 function shadeCore(fragCoordX, fragCoordY) {

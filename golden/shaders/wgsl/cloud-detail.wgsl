@@ -37,8 +37,8 @@ fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
-    return cell - lapsBefore(cell, period) * vec3f(period);
+fn wrapCell(unwrapped: vec3f, period: vec3i) -> vec3f {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3f(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.

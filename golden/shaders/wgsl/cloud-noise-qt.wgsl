@@ -17,8 +17,9 @@ fn store(texel: vec3i, value: vec4f) {
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-fn remap(value: f32, fromLow: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f32 {
-    return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With fromLow 0.0.
+fn remap(value: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f32 {
+    return mix(toLow, toHigh, value / fromHigh);
 }
 
 const QT_STEP = vec3u(73856093u, 19349663u, 83492791u);
@@ -65,8 +66,8 @@ fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
-    return cell - lapsBefore(cell, period) * vec3f(period);
+fn wrapCell(unwrapped: vec3f, period: vec3i) -> vec3f {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3f(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -190,7 +191,7 @@ fn fieldFrom16Samples(uvw: vec3f, sample0: f32, sample1: f32, sample2: f32, samp
     sample4: f32, sample5: f32, sample6: f32, sample7: f32, sample8: f32, sample9: f32,
     sample10: f32, sample11: f32, sample12: f32, sample13: f32, sample14: f32,
     sample15: f32) -> vec4f {
-    let shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 0.0, 1.0,
+    let shape = remap(foldedNoiseFrom4Samples(sample0, sample1, sample2, sample3), 1.0,
         puffsFrom3Samples(sample4, sample5, sample6), 1.0);
     let detail = vec3f(puffsFrom3Samples(sample7, sample8, sample9),
         puffsFrom3Samples(sample10, sample11, sample12),

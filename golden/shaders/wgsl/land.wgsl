@@ -20,31 +20,9 @@ fn land_mixBits(bits_in: u32) -> u32 {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const land_KEY_STEP = vec4u(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-fn land_lapsBefore_vec2(cell: vec2f, period: vec2i) -> vec2f {
-    let share = 1.0 / max(vec2f(period), vec2f(1.0));
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-fn land_wrapCell_vec2(cell: vec2f, period: vec2i) -> vec2f {
-    return cell - land_lapsBefore_vec2(cell, period) * vec2f(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 fn land_chooseKeys_uvec2(a: vec2u, b: vec2u, takesB: vec2<bool>) -> vec2u {
     return vec2u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y));
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-fn land_stepAhead_vec2(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
-    return land_chooseKeys_uvec2(stride, stride - stride * vec2u(period),
-        cell == vec2f(period) - 1.0);
-}
-
-fn land_stepBack_vec2(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
-    return land_chooseKeys_uvec2(0u - stride, stride * vec2u(period) - stride, cell == vec2f(0.0));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -61,32 +39,10 @@ fn land_cellBits_uvec2(keys: vec2u) -> u32 {
     return joined * joined;
 }
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-fn land_lapsBefore_vec3(cell: vec3f, period: vec3i) -> vec3f {
-    let share = 1.0 / max(vec3f(period), vec3f(1.0));
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-fn land_wrapCell_vec3(cell: vec3f, period: vec3i) -> vec3f {
-    return cell - land_lapsBefore_vec3(cell, period) * vec3f(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 fn land_chooseKeys_uvec3(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
     return vec3u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y),
         select(a.z, b.z, takesB.z));
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-fn land_stepAhead_vec3(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
-    return land_chooseKeys_uvec3(stride, stride - stride * vec3u(period),
-        cell == vec3f(period) - 1.0);
-}
-
-fn land_stepBack_vec3(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
-    return land_chooseKeys_uvec3(0u - stride, stride * vec3u(period) - stride, cell == vec3f(0.0));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -174,10 +130,11 @@ fn land_perlinFaceSlope(low: vec2u, high: vec2u, t: vec2f) -> vec2f {
 
 // Perlin noise: a random slope at each lattice point, blended smoothly.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn land_perlinWithPeriod(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    let cell = land_wrapCell_vec2(floor(p), period);
+// With period 0.
+fn land_perlin(p: vec2f, seed: u32) -> f32 {
+    let cell = floor(p);
     let low = land_cellKeys_vec2(cell, seed);
-    let high = low + land_stepAhead_vec2(cell, period, land_KEY_STEP.xy);
+    let high = low + land_KEY_STEP.xy;
     let f = fract(p);
     let t = land_quinticCurve(f);
     let face0 = land_perlinFace(low, high, f);
@@ -185,17 +142,13 @@ fn land_perlinWithPeriod(p: vec2f, period: vec2i, seed: u32) -> f32 {
         + dot(t - f, vec2f(1073741824.0) * (1.732f / 1073741824.0));
 }
 
-fn land_perlin(p: vec2f, seed: u32) -> f32 {
-    return land_perlinWithPeriod(p, vec2i(0), seed);
-}
-
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn land_perlinGradWithPeriod(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function,
-    vec2f>) -> f32 {
-    let cell = land_wrapCell_vec2(floor(p), period);
+// With period 0.
+fn land_perlinGrad(p: vec2f, seed: u32, gradient: ptr<function, vec2f>) -> f32 {
+    let cell = floor(p);
     let low = land_cellKeys_vec2(cell, seed);
-    let high = low + land_stepAhead_vec2(cell, period, land_KEY_STEP.xy);
+    let high = low + land_KEY_STEP.xy;
     let f = fract(p);
     let t = land_quinticCurve(f);
     let face0 = land_perlinFace(low, high, f);
@@ -206,10 +159,6 @@ fn land_perlinGradWithPeriod(p: vec2f, period: vec2i, seed: u32, gradient: ptr<f
     *gradient *= 1.732f / 1073741824.0;
     return land_blendCorners(face0, t) * (1.732f / 1073741824.0)
         + dot(t - f, vec2f(1073741824.0) * (1.732f / 1073741824.0));
-}
-
-fn land_perlinGrad(p: vec2f, seed: u32, gradient: ptr<function, vec2f>) -> f32 {
-    return land_perlinGradWithPeriod(p, vec2i(0), seed, gradient);
 }
 
 // Maps [-1, 1] onto itself, and is steepest at 0.
@@ -223,12 +172,6 @@ fn land_simplexSkew(v: vec2f) -> vec2f {
 
 fn land_simplexUnskew(v: vec2f) -> vec2f {
     return vec2f(v.x - 0.5 * v.y, v.y);
-}
-
-// How much a corner's keys exceed those of the same corner in the first period.
-fn land_lapKeys(corner: vec2f, period: vec2i) -> vec2u {
-    let back = vec2i(land_lapsBefore_vec2(floor(corner + 0.0625), period)) * period;
-    return vec2u(u32(back.x + (back.y >> 1u)), u32(back.y)) * land_KEY_STEP.xy;
 }
 
 fn land_simplexSlope_uvec2(keys: vec2u) -> vec2f {
@@ -252,32 +195,21 @@ fn land_cornerShare_vec2(slope: vec2f, away: vec2f) -> f32 {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 3 hashes.
-fn land_simplexWithPeriod_vec2(p_in: vec2f, period: vec2i, seed: u32) -> f32 {
-    var p = p_in;
-    // Stretch a little where the period is no multiple of the lattice's own.
-    let fitted = (period + vec2i(0, 1)) & vec2i(-1, -2);
-    let stretch = vec2f(max(fitted, vec2i(1))) / vec2f(max(period, vec2i(1)));
-    p = (p - land_lapsBefore_vec2(floor(p), period) * vec2f(period)) * stretch;
+// With period 0.
+fn land_simplex_vec2(p: vec2f, seed: u32) -> f32 {
     let first = floor(land_simplexSkew(p));
-    var keys0 = land_cellKeys_vec2(first, seed);
-    var keys1 = keys0 + land_KEY_STEP.xy;
+    let keys0 = land_cellKeys_vec2(first, seed);
+    let keys1 = keys0 + land_KEY_STEP.xy;
     let away0 = p - land_simplexUnskew(first);
     let away1 = away0 - land_simplexUnskew(vec2f(1.0));
     let isLower = away0.x > 0.5 * away0.y;
-    var keys2 = land_chooseKeys_uvec2(keys0, keys1, vec2<bool>(isLower, !isLower));
+    let keys2 = land_chooseKeys_uvec2(keys0, keys1, vec2<bool>(isLower, !isLower));
     let away2 = away0 - select(vec2f(-0.5, 1.0), vec2f(1.0, 0.0), vec2<bool>(isLower));
-    keys0 -= land_lapKeys(p - away0, fitted);
-    keys1 -= land_lapKeys(p - away1, fitted);
-    keys2 -= land_lapKeys(p - away2, fitted);
     var sum = 0.0;
     sum += land_cornerShare_vec2(land_simplexSlope_uvec2(keys0), away0);
     sum += land_cornerShare_vec2(land_simplexSlope_uvec2(keys1), away1);
     sum += land_cornerShare_vec2(land_simplexSlope_uvec2(keys2), away2);
     return sum * (10.92f / 1073741824.0);
-}
-
-fn land_simplex_vec2(p: vec2f, seed: u32) -> f32 {
-    return land_simplexWithPeriod_vec2(p, vec2i(0), seed);
 }
 
 // A clamp to 1 costs a GPU nothing, unlike a max.
@@ -291,8 +223,8 @@ fn land_cornerShare_vec3(slope: vec3f, away: vec3f) -> f32 {
     return fade * fade * dot(slope, away);
 }
 
-fn land_simplexSum(p: vec3f, period_in: vec3i, seed: u32) -> f32 {
-    var period = period_in;
+// With period 0.
+fn land_simplexSum(p: vec3f, seed: u32) -> f32 {
     // Corners lie on a grid of half cells, and are hashed by their places on it.
     let skewed = floor(p.yzx + p.zxy);
     let first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -304,16 +236,11 @@ fn land_simplexSum(p: vec3f, period_in: vec3i, seed: u32) -> f32 {
     let away2 = away1 + vec3f(isLeast);
     let away3 = away0 - vec3f(isMost);
 
-    period *= 2;
-    let cell = land_wrapCell_vec3(first, period);
-    let ahead = land_stepAhead_vec3(cell, period, land_SCATTER_STEP);
-    let leap = land_chooseKeys_uvec3(2u * land_SCATTER_STEP, land_SCATTER_STEP * vec3u(2 - period),
-        cell > vec3f(period) - 3.0);
-    let keys0 = land_scatterKeys(cell, seed);
-    let keys1 = keys0 + ahead;
-    let keys2 = keys0 + land_chooseKeys_uvec3(ahead,
-        land_stepBack_vec3(cell, period, land_SCATTER_STEP), isLeast);
-    let keys3 = keys0 + land_chooseKeys_uvec3(vec3u(0u), leap, isMost);
+    let keys0 = land_scatterKeys(first, seed);
+    let keys1 = keys0 + land_SCATTER_STEP;
+    let keys2 = keys0 + land_chooseKeys_uvec3(land_SCATTER_STEP,
+        vec3u(4284042429u, 4280928191u, 4281656653u), isLeast);
+    let keys3 = keys0 + land_chooseKeys_uvec3(vec3u(0u), 2u * land_SCATTER_STEP, isMost);
     var sum = 0.0;
     sum += land_cornerShare_vec3(land_simplexSlope_uvec3(keys0), away0);
     sum += land_cornerShare_vec3(land_simplexSlope_uvec3(keys1), away1);
@@ -324,12 +251,9 @@ fn land_simplexSum(p: vec3f, period_in: vec3i, seed: u32) -> f32 {
 
 // Simplex noise: random slopes on a lattice of triangles or their like, with few artefacts.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn land_simplexWithPeriod_vec3(p: vec3f, period: vec3i, seed: u32) -> f32 {
-    return land_contrastCurve(land_simplexSum(p, period, seed));
-}
-
+// With period 0.
 fn land_simplex_vec3(p: vec3f, seed: u32) -> f32 {
-    return land_simplexWithPeriod_vec3(p, vec3i(0), seed);
+    return land_contrastCurve(land_simplexSum(p, seed));
 }
 
 fn land_nearerSquared(nearest: f32, way: vec2f) -> f32 {
@@ -349,14 +273,14 @@ fn land_worleySquaredRow(nearest_in: f32, columns: vec3u, toColumns: vec3f, row:
     return select(nearest, third, hasFar);
 }
 
-fn land_worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    let cell = land_wrapCell_vec2(floor(p), period);
+// With period 0.
+fn land_worleySquared(p: vec2f, seed: u32) -> f32 {
+    let cell = floor(p);
     let own = land_cellKeys_vec2(cell, seed);
-    let ahead = land_stepAhead_vec2(cell, period, land_KEY_STEP.xy);
-    let back = land_stepBack_vec2(cell, period, land_KEY_STEP.xy);
+    let back = vec2u(4284042429u, 4280928191u);
     let isHigh = fract(p) > vec2f(0.5);
-    let near = own + land_chooseKeys_uvec2(back, ahead, isHigh);
-    let far = own + land_chooseKeys_uvec2(ahead, back, isHigh);
+    let near = own + land_chooseKeys_uvec2(back, land_KEY_STEP.xy, isHigh);
+    let far = own + land_chooseKeys_uvec2(land_KEY_STEP.xy, back, isHigh);
     let side = select(vec2f(-1.0), vec2f(1.0), isHigh);
     let toOwn = -fract(p) - vec2f(-0.5, 1.0);
     let toNear = toOwn + side;
@@ -373,73 +297,30 @@ fn land_worleySquared(p: vec2f, period: vec2i, seed: u32) -> f32 {
 
 // Worley noise: the distance to the nearest feature point (F1), capped at 1.
 // Range: [0, 1]. Period: any. Cost: 9 hashes.
-fn land_worleyWithPeriod(p: vec2f, period: vec2i, seed: u32) -> f32 {
-    return sqrt(land_worleySquared(p, period, seed));
-}
-
+// With period 0.
 fn land_worley(p: vec2f, seed: u32) -> f32 {
-    return land_worleyWithPeriod(p, vec2i(0), seed);
+    return sqrt(land_worleySquared(p, seed));
 }
 
-const land_OCTAVE_PLAIN: i32 = 0;
-const land_OCTAVE_RIDGED: i32 = 1;
-const land_OCTAVE_BILLOW: i32 = 2;
-const land_OCTAVE_PING_PONG: i32 = 3;
-
-// Folds a value from [-1, 1] onto [-1, 1].
-fn land_shapeOctave(value: f32, shape: i32) -> f32 {
-    let billow = 2.0 * abs(value) - 1.0;
-    let pingPong = 1.0 - 4.0 * abs(fract(value) - 0.5);
-    return select(select(select(value, pingPong, shape == land_OCTAVE_PING_PONG), billow,
-        shape == land_OCTAVE_BILLOW), -billow, shape == land_OCTAVE_RIDGED);
-}
-
-// shapeOctave, and its gradient.
-fn land_shapeOctaveGrad(value: f32, shape: i32, gradient: ptr<function, f32>) -> f32 {
-    let billow = 2.0 * abs(value) - 1.0;
-    let billowRate = 2.0 * sign(value);
-    let term = fract(value) - 0.5;
-    let pingPong = 1.0 - 4.0 * abs(term);
-    let pingPongRate = -(4.0 * sign(term));
-    *gradient = select(select(select(1.0, pingPongRate, shape == land_OCTAVE_PING_PONG),
-        billowRate, shape == land_OCTAVE_BILLOW), -billowRate, shape == land_OCTAVE_RIDGED);
-    return select(select(select(value, pingPong, shape == land_OCTAVE_PING_PONG), billow,
-        shape == land_OCTAVE_BILLOW), -billow, shape == land_OCTAVE_RIDGED);
-}
-
-fn land_turnOctave(p: vec2f, angle: f32) -> vec2f {
-    return cos(angle) * p + sin(angle) * vec2f(-p.y, p.x);
-}
-
-// turnOctave, and how its results change along each axis.
-fn land_turnOctaveDual(p: vec2f, angle: f32, pDx: vec2f, pDy: vec2f, resultDx: ptr<function,
-    vec2f>, resultDy: ptr<function, vec2f>) -> vec2f {
-    let cosValue = cos(angle);
-    let rate = -vec2f(pDx.y, pDy.y);
-    let sinValue = sin(angle);
-    *resultDx = cosValue * pDx + sinValue * vec2f(rate.x, pDx.x);
-    *resultDy = cosValue * pDy + sinValue * vec2f(rate.y, pDy.x);
-    return cosValue * p + sinValue * vec2f(-p.y, p.x);
-}
-
-fn land_perlinOctaves(p_in: vec2f, seed: u32, octaves: i32, lacunarity: f32, gain: f32,
-    rotation: f32, shape: i32) -> f32 {
+// With rotation 0.0.
+fn land_perlinFbm(p_in: vec2f, seed: u32, octaves: i32, lacunarity: f32, gain: f32) -> f32 {
     var p = p_in;
     var sum = 0.0;
     var total = 0.0;
     var weight = 1.0;
     for (var i = 0; i < octaves; i++) {
-        sum += weight * land_shapeOctave(land_perlinWithPeriod(p, vec2i(0), seed + u32(i)), shape);
+        sum += weight * land_perlin(p, seed + u32(i));
         total += abs(weight);
         weight *= gain;
-        p = lacunarity * land_turnOctave(p, rotation);
+        p = lacunarity * p;
     }
     return sum / max(total, 1.0);
 }
 
-// perlinOctaves, and its gradient.
-fn land_perlinOctavesGrad(p_in: vec2f, seed: u32, octaves: i32, lacunarity: f32, gain: f32,
-    rotation: f32, shape: i32, gradient: ptr<function, vec2f>) -> f32 {
+// perlinFbm and its gradient.
+// With rotation 0.0.
+fn land_perlinFbmGrad(p_in: vec2f, seed: u32, octaves: i32, lacunarity: f32, gain: f32,
+    gradient: ptr<function, vec2f>) -> f32 {
     var p = p_in;
     var pDx = vec2f(1.0, 0.0);
     var pDy = vec2f(0.0, 1.0);
@@ -448,53 +329,35 @@ fn land_perlinOctavesGrad(p_in: vec2f, seed: u32, octaves: i32, lacunarity: f32,
     var total = 0.0;
     var weight = 1.0;
     for (var i = 0; i < octaves; i++) {
-        var slope: vec2f;
-        let perlinValue = land_perlinGradWithPeriod(p, vec2i(0), seed + u32(i), &slope);
-        var slope2: f32;
-        let shapeOctaveValue = land_shapeOctaveGrad(perlinValue, shape, &slope2);
-        sumGrad += weight * slope2 * vec2f(dot(slope, pDx), dot(slope, pDy));
-        sum += weight * shapeOctaveValue;
+        var perlinSlope: vec2f;
+        let perlinValue = land_perlinGrad(p, seed + u32(i), &perlinSlope);
+        sumGrad += weight * vec2f(dot(perlinSlope, pDx), dot(perlinSlope, pDy));
+        sum += weight * perlinValue;
         total += abs(weight);
         weight *= gain;
-        var turnOctaveDx: vec2f;
-        var turnOctaveDy: vec2f;
-        let turnOctaveValue = land_turnOctaveDual(p, rotation, pDx, pDy, &turnOctaveDx,
-            &turnOctaveDy);
-        pDx = lacunarity * turnOctaveDx;
-        pDy = lacunarity * turnOctaveDy;
-        p = lacunarity * turnOctaveValue;
+        pDx = lacunarity * pDx;
+        pDy = lacunarity * pDy;
+        p = lacunarity * p;
     }
     let maxValue = max(total, 1.0);
     *gradient = sumGrad / maxValue;
     return sum / maxValue;
 }
 
-fn land_perlinFbm(p: vec2f, seed: u32, octaves: i32, lacunarity: f32, gain: f32,
-    rotation: f32) -> f32 {
-    return land_perlinOctaves(p, seed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN);
-}
-
-// perlinFbm and its gradient.
-fn land_perlinFbmGrad(p: vec2f, seed: u32, octaves: i32, lacunarity: f32, gain: f32, rotation: f32,
-    gradient: ptr<function, vec2f>) -> f32 {
-    return land_perlinOctavesGrad(p, seed, octaves, lacunarity, gain, rotation, land_OCTAVE_PLAIN,
-        gradient);
-}
-
 // The height of the ground, in metres.
 fn height(p: vec2f) -> f32 {
-    let hills = land_perlinFbm(p * 0.01, land_params.seed, 4, 2.0, 0.5, 0.0);
+    let hills = land_perlinFbm(p * 0.01, land_params.seed, 4, 2.0, 0.5);
     return land_params.relief * (hills + 0.1 * land_perlin(p * 0.2, land_params.seed));
 }
 
 // height and its gradient.
 fn heightGrad(p: vec2f, gradient: ptr<function, vec2f>) -> f32 {
-    var slope: vec2f;
-    let hills = land_perlinFbmGrad(p * 0.01, land_params.seed, 4, 2.0, 0.5, 0.0, &slope);
-    let hillsGrad = 0.01 * slope;
-    var slope2: vec2f;
-    let perlinValue = land_perlinGrad(p * 0.2, land_params.seed, &slope2);
-    *gradient = land_params.relief * (hillsGrad + 0.020000001 * slope2);
+    var perlinFbmSlope: vec2f;
+    let hills = land_perlinFbmGrad(p * 0.01, land_params.seed, 4, 2.0, 0.5, &perlinFbmSlope);
+    let hillsGrad = 0.01 * perlinFbmSlope;
+    var perlinSlope: vec2f;
+    let perlinValue = land_perlinGrad(p * 0.2, land_params.seed, &perlinSlope);
+    *gradient = land_params.relief * (hillsGrad + 0.020000001 * perlinSlope);
     return land_params.relief * (hills + 0.1 * perlinValue);
 }
 

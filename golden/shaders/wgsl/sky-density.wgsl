@@ -62,8 +62,8 @@ fn lapsBefore(cell: vec2f, period: vec2i) -> vec2f {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell(cell: vec2f, period: vec2i) -> vec2f {
-    return cell - lapsBefore(cell, period) * vec2f(period);
+fn wrapCell(unwrapped: vec2f, period: vec2i) -> vec2f {
+    return unwrapped - lapsBefore(unwrapped, period) * vec2f(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.

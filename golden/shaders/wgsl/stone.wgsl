@@ -63,8 +63,8 @@ fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
-    return cell - lapsBefore(cell, period) * vec3f(period);
+fn wrapCell(unwrapped: vec3f, period: vec3i) -> vec3f {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3f(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
@@ -275,61 +275,9 @@ fn worleyGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>
     return sqrt(nearest.w);
 }
 
-const OCTAVE_PLAIN: i32 = 0;
-const OCTAVE_RIDGED: i32 = 1;
-const OCTAVE_BILLOW: i32 = 2;
-const OCTAVE_PING_PONG: i32 = 3;
-
-// shapeOctave, and its gradient.
-fn shapeOctaveGrad(value: f32, shape: i32, gradient: ptr<function, f32>) -> f32 {
-    let billow = 2.0 * abs(value) - 1.0;
-    let billowRate = 2.0 * sign(value);
-    let term = fract(value) - 0.5;
-    let pingPong = 1.0 - 4.0 * abs(term);
-    let pingPongRate = -(4.0 * sign(term));
-    *gradient = select(select(select(1.0, pingPongRate, shape == OCTAVE_PING_PONG), billowRate,
-        shape == OCTAVE_BILLOW), -billowRate, shape == OCTAVE_RIDGED);
-    return select(select(select(value, pingPong, shape == OCTAVE_PING_PONG), billow,
-        shape == OCTAVE_BILLOW), -billow, shape == OCTAVE_RIDGED);
-}
-
-// valueOctaves, and its gradient.
-fn valueOctavesGrad(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32, gradient: ptr<function, vec3f>) -> f32 {
-    var p = p_in;
-    var period = period_in;
-    var pRate = 1.0;
-    var sum = 0.0;
-    var sumGrad = vec3f(0.0);
-    var total = 0.0;
-    var weight = 1.0;
-    for (var i = 0; i < octaves; i++) {
-        var slope: vec3f;
-        let valueNoiseValue = valueGrad(p, period, seed + u32(i), &slope);
-        var slope2: f32;
-        let shapeOctaveValue = shapeOctaveGrad(valueNoiseValue, shape, &slope2);
-        sumGrad += weight * slope2 * pRate * slope;
-        sum += weight * shapeOctaveValue;
-        total += abs(weight);
-        weight *= gain;
-        pRate *= f32(lacunarity);
-        p *= f32(lacunarity);
-        period *= lacunarity;
-    }
-    let maxValue = max(total, 1.0);
-    *gradient = sumGrad / maxValue;
-    return sum / maxValue;
-}
-
 // valueFbm and its gradient.
-fn valueFbmGrad(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32, gain: f32,
+fn valueFbmGrad(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32, gain: f32,
     gradient: ptr<function, vec3f>) -> f32 {
-    return valueOctavesGrad(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN, gradient);
-}
-
-// perlinOctaves, and its gradient.
-fn perlinOctavesGrad(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
-    gain: f32, shape: i32, gradient: ptr<function, vec3f>) -> f32 {
     var p = p_in;
     var period = period_in;
     var pRate = 1.0;
@@ -338,12 +286,10 @@ fn perlinOctavesGrad(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lac
     var total = 0.0;
     var weight = 1.0;
     for (var i = 0; i < octaves; i++) {
-        var slope: vec3f;
-        let perlinValue = perlinGrad(p, period, seed + u32(i), &slope);
-        var slope2: f32;
-        let shapeOctaveValue = shapeOctaveGrad(perlinValue, shape, &slope2);
-        sumGrad += weight * slope2 * pRate * slope;
-        sum += weight * shapeOctaveValue;
+        var valueNoiseSlope: vec3f;
+        let valueNoiseValue = valueGrad(p, period, seed + u32(i), &valueNoiseSlope);
+        sumGrad += weight * pRate * valueNoiseSlope;
+        sum += weight * valueNoiseValue;
         total += abs(weight);
         weight *= gain;
         pRate *= f32(lacunarity);
@@ -356,9 +302,29 @@ fn perlinOctavesGrad(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lac
 }
 
 // perlinFbm and its gradient.
-fn perlinFbmGrad(p: vec3f, period: vec3i, seed: u32, octaves: i32, lacunarity: i32, gain: f32,
-    gradient: ptr<function, vec3f>) -> f32 {
-    return perlinOctavesGrad(p, period, seed, octaves, lacunarity, gain, OCTAVE_PLAIN, gradient);
+fn perlinFbmGrad(p_in: vec3f, period_in: vec3i, seed: u32, octaves: i32, lacunarity: i32,
+    gain: f32, gradient: ptr<function, vec3f>) -> f32 {
+    var p = p_in;
+    var period = period_in;
+    var pRate = 1.0;
+    var sum = 0.0;
+    var sumGrad = vec3f(0.0);
+    var total = 0.0;
+    var weight = 1.0;
+    for (var i = 0; i < octaves; i++) {
+        var perlinSlope: vec3f;
+        let perlinValue = perlinGrad(p, period, seed + u32(i), &perlinSlope);
+        sumGrad += weight * pRate * perlinSlope;
+        sum += weight * perlinValue;
+        total += abs(weight);
+        weight *= gain;
+        pRate *= f32(lacunarity);
+        p *= f32(lacunarity);
+        period *= lacunarity;
+    }
+    let maxValue = max(total, 1.0);
+    *gradient = sumGrad / maxValue;
+    return sum / maxValue;
 }
 
 fn smoothstepSlope(from_: f32, to: f32, x: f32) -> f32 {
@@ -384,26 +350,27 @@ fn materialDual(i: Inputs, m: ptr<function, Material>, iPositionDx: vec3f, iPosi
     let pDx = f32(params.scale) * iPositionDx;
     let pDy = f32(params.scale) * iPositionDy;
     let period = vec3i(params.scale);
-    var slope: vec3f;
-    let blotches = perlinFbmGrad(p, period, params.seed, 3, 2, 0.6, &slope);
-    let blotchesGrad = vec2f(dot(slope, pDx), dot(slope, pDy));
-    var slope2: vec3f;
-    let pits = valueFbmGrad(p * 11.0, period * 11, params.seed + 3u, 2, 3, 0.6, &slope2);
-    let pitsGrad = vec2f(dot(slope2, 11.0 * pDx), dot(slope2, 11.0 * pDy));
-    var slope3: vec3f;
+    var perlinFbmSlope: vec3f;
+    let blotches = perlinFbmGrad(p, period, params.seed, 3, 2, 0.6, &perlinFbmSlope);
+    let blotchesGrad = vec2f(dot(perlinFbmSlope, pDx), dot(perlinFbmSlope, pDy));
+    var valueFbmSlope: vec3f;
+    let pits = valueFbmGrad(p * 11.0, period * 11, params.seed + 3u, 2, 3, 0.6, &valueFbmSlope);
+    let pitsGrad = vec2f(dot(valueFbmSlope, 11.0 * pDx), dot(valueFbmSlope, 11.0 * pDy));
+    var worleySlope: vec3f;
     let chips = worleyGrad(p * 2.0 + 0.6 * blotches + 0.03 * pits, period * 2, params.seed + 5u,
-        &slope3);
-    let chipsGrad = vec2f(dot(slope3, 2.0 * pDx + (0.6 * blotchesGrad).x + (0.03 * pitsGrad).x),
-        dot(slope3, 2.0 * pDy + (0.6 * blotchesGrad).y + (0.03 * pitsGrad).y));
+        &worleySlope);
+    let chipsGrad = vec2f(dot(worleySlope,
+        2.0 * pDx + (0.6 * blotchesGrad).x + (0.03 * pitsGrad).x),
+        dot(worleySlope, 2.0 * pDy + (0.6 * blotchesGrad).y + (0.03 * pitsGrad).y));
 
     // A crack runs where another noise crosses 0, and closes where the stone is high.
-    var slope4: vec3f;
+    var perlinSlope: vec3f;
     let perlinValue = perlinGrad(p + 0.5 * blotches + 0.02 * pits, period, params.seed + 6u,
-        &slope4);
+        &perlinSlope);
     let fault = abs(perlinValue);
     let faultGrad = sign(perlinValue)
-        * vec2f(dot(slope4, pDx + (0.5 * blotchesGrad).x + (0.02 * pitsGrad).x),
-        dot(slope4, pDy + (0.5 * blotchesGrad).y + (0.02 * pitsGrad).y));
+        * vec2f(dot(perlinSlope, pDx + (0.5 * blotchesGrad).x + (0.02 * pitsGrad).x),
+        dot(perlinSlope, pDy + (0.5 * blotchesGrad).y + (0.02 * pitsGrad).y));
     let term = 0.5 * params.cracks - 0.15 - blotches;
     let term2 = 1.0 - smoothstep(0.0, 0.022, fault);
     let smoothstepValue = smoothstep(0.0, 0.25, term);
@@ -463,9 +430,8 @@ fn inputsAtDual(uv: vec2f, position: vec3f, normal: vec3f, worldPosition: vec3f,
 // reliefAt and its gradient.
 fn reliefAtGrad(away: vec2f, at: Spot, lift: f32, frame: mat3x3f, m: ptr<function, Material>,
     gradient: ptr<function, vec2f>) -> f32 {
-    var mHeightGrad = vec2f(0.0);
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = vec2f(0.0);
+    var mHeightGrad = vec2f(0.0);
     *m = Material(vec3f(1.0), 1.0, 0.0, vec3f(0.0), 1.0, 1.0, 0.0, vec3f(0.0, 0.0, 1.001));
     let position = at.position + away.x * at.tangent + away.y * at.bitangent;
     let positionDx = at.tangent;

@@ -63,31 +63,10 @@ fn mixBits(bits_in: u32) -> u32 {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const KEY_STEP = vec4u(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
-    let share = 1.0 / max(vec3f(period), vec3f(1.0));
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell(cell: vec3f, period: vec3i) -> vec3f {
-    return cell - lapsBefore(cell, period) * vec3f(period);
-}
-
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
 fn chooseKeys(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
     return vec3u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y),
         select(a.z, b.z, takesB.z));
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-fn stepAhead(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
-    return chooseKeys(stride, stride - stride * vec3u(period), cell == vec3f(period) - 1.0);
-}
-
-fn stepBack(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
-    return chooseKeys(0u - stride, stride * vec3u(period) - stride, cell == vec3f(0.0));
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -147,9 +126,8 @@ fn cornerShare(slope: vec3f, away: vec3f, gradient: ptr<function, vec3f>) -> f32
 
 // simplex and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn simplexGradWithPeriod_in(p: vec3f, period_in: vec3i, seed: u32, gradient: ptr<function,
-    vec3f>) -> f32 {
-    var period = period_in;
+// With period 0.
+fn simplexGrad(p: vec3f, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
     // Corners lie on a grid of half cells, and are hashed by their places on it.
     let skewed = floor(p.yzx + p.zxy);
     let first = skewed.x + skewed.y + skewed.z - 2.0 * skewed;
@@ -161,15 +139,11 @@ fn simplexGradWithPeriod_in(p: vec3f, period_in: vec3i, seed: u32, gradient: ptr
     let away2 = away1 + vec3f(isLeast);
     let away3 = away0 - vec3f(isMost);
 
-    period *= 2;
-    let cell = wrapCell(first, period);
-    let ahead = stepAhead(cell, period, SCATTER_STEP);
-    let leap = chooseKeys(2u * SCATTER_STEP, SCATTER_STEP * vec3u(2 - period),
-        cell > vec3f(period) - 3.0);
-    let keys0 = scatterKeys(cell, seed);
-    let keys1 = keys0 + ahead;
-    let keys2 = keys0 + chooseKeys(ahead, stepBack(cell, period, SCATTER_STEP), isLeast);
-    let keys3 = keys0 + chooseKeys(vec3u(0u), leap, isMost);
+    let keys0 = scatterKeys(first, seed);
+    let keys1 = keys0 + SCATTER_STEP;
+    let keys2 = keys0 + chooseKeys(SCATTER_STEP, vec3u(4284042429u, 4280928191u, 4281656653u),
+        isLeast);
+    let keys3 = keys0 + chooseKeys(vec3u(0u), 2u * SCATTER_STEP, isMost);
     var sum = 0.0;
     *gradient = vec3f(0.0);
     sum += cornerShare(simplexSlope(keys0), away0, gradient);
@@ -179,10 +153,6 @@ fn simplexGradWithPeriod_in(p: vec3f, period_in: vec3i, seed: u32, gradient: ptr
     sum *= 62.15f / 2147483648.0;
     *gradient *= 62.15f / 2147483648.0 * contrastSlope(sum);
     return contrastCurve(sum);
-}
-
-fn simplexGrad(p: vec3f, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    return simplexGradWithPeriod_in(p, vec3i(0), seed, gradient);
 }
 
 fn quinticCurve(t: vec3f) -> vec3f {
@@ -228,10 +198,11 @@ fn valueNoiseFace(low: vec3u, high: vec2u, seed: u32) -> vec4f {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
-fn valueGradWithPeriod(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    let cell = wrapCell(floor(p), period);
+// With period 0.
+fn valueGrad(p: vec3f, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
+    let cell = floor(p);
     let low = cellKeys(cell, seed);
-    let high = low + stepAhead(cell, period, KEY_STEP.xyz);
+    let high = low + KEY_STEP.xyz;
     let f = fract(p);
     let t = quinticCurve(f);
     let face0 = valueNoiseFace(low, high.xy, seed);
@@ -241,10 +212,6 @@ fn valueGradWithPeriod(p: vec3f, period: vec3i, seed: u32, gradient: ptr<functio
     return blendCornersWithFar(face0, face1, t) * (1.0 / 2147483648.0);
 }
 
-fn valueGrad(p: vec3f, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    return valueGradWithPeriod(p, vec3i(0), seed, gradient);
-}
-
 // land, and how its results change along each axis.
 fn landDual(p_in: vec3f, pDx_in: vec3f, pDy_in: vec3f, resultGrad: ptr<function, vec2f>) -> f32 {
     var p = p_in;
@@ -252,17 +219,17 @@ fn landDual(p_in: vec3f, pDx_in: vec3f, pDy_in: vec3f, resultGrad: ptr<function,
     var pDy = pDy_in;
     let TURN = mat3x3f(vec3f(0.0, 1.624, 1.218), vec3f(-1.624, 0.73080003, -0.9744),
         vec3f(-1.218, -0.9744, 1.2991999));
-    var slope: vec3f;
-    let simplexValue = simplexGrad(0.6 * p, params.seed, &slope);
+    var simplexSlope: vec3f;
+    let simplexValue = simplexGrad(0.6 * p, params.seed, &simplexSlope);
     var sum = 0.5 + 0.55 * simplexValue;
-    var sumGrad = 0.55 * vec2f(dot(slope, 0.6 * pDx), dot(slope, 0.6 * pDy));
+    var sumGrad = 0.55 * vec2f(dot(simplexSlope, 0.6 * pDx), dot(simplexSlope, 0.6 * pDy));
     sumGrad *= 0.62 * sum + sum * 0.62;
     sum *= 0.62 * sum;
     var weight = 0.72;
     for (var n = 1; n < 6; n++) {
-        var slope2: vec3f;
-        let noise = simplexGrad(p, params.seed + u32(n), &slope2);
-        let noiseGrad = vec2f(dot(slope2, pDx), dot(slope2, pDy));
+        var localSimplexSlope: vec3f;
+        let noise = simplexGrad(p, params.seed + u32(n), &localSimplexSlope);
+        let noiseGrad = vec2f(dot(localSimplexSlope, pDx), dot(localSimplexSlope, pDy));
         let sqrtValue = sqrt(noise * noise + 0.002);
         let crest = 1.0 - sqrtValue;
         let crestGrad = -(0.5 / max(sqrtValue, 1e-14) * (noise + noise) * noiseGrad);
@@ -315,14 +282,14 @@ fn materialDual(i: Inputs, m: ptr<function, Material>, iPositionDx: vec3f, iPosi
     mHeightGrad: ptr<function, vec2f>) {
     let level = stepped(i.lift / max(params.altitude, 1e-6));
     let steepness = stepped(1.0 - dot(i.normal, i.baseNormal));
-    var slope: vec3f;
-    let patches = valueGrad(i.position * params.scale * 14.0, params.seed + 20u, &slope);
-    let patchesGrad = vec2f(dot(slope, 14.0 * params.scale * iPositionDx),
-        dot(slope, 14.0 * params.scale * iPositionDy));
-    var slope2: vec3f;
-    let grit = valueGrad(i.position * params.scale * 90.0, params.seed + 21u, &slope2);
-    let gritGrad = vec2f(dot(slope2, 90.0 * params.scale * iPositionDx),
-        dot(slope2, 90.0 * params.scale * iPositionDy));
+    var valueNoiseSlope: vec3f;
+    let patches = valueGrad(i.position * params.scale * 14.0, params.seed + 20u, &valueNoiseSlope);
+    let patchesGrad = vec2f(dot(valueNoiseSlope, 14.0 * params.scale * iPositionDx),
+        dot(valueNoiseSlope, 14.0 * params.scale * iPositionDy));
+    var valueNoiseSlope2: vec3f;
+    let grit = valueGrad(i.position * params.scale * 90.0, params.seed + 21u, &valueNoiseSlope2);
+    let gritGrad = vec2f(dot(valueNoiseSlope2, 90.0 * params.scale * iPositionDx),
+        dot(valueNoiseSlope2, 90.0 * params.scale * iPositionDy));
     let ragged = 0.04 * patches + 0.02 * grit;
     let raggedGrad = 0.04 * patchesGrad + 0.02 * gritGrad;
 
@@ -400,9 +367,8 @@ fn turningNormal(away: vec2f, at: Spot, normal: vec3f) -> vec3f {
 // reliefAt and its gradient.
 fn reliefAtGrad(away: vec2f, at: Spot, lift: f32, rise: vec2f, frame: mat3x3f, m: ptr<function,
     Material>, gradient: ptr<function, vec2f>) -> f32 {
-    var mHeightGrad = vec2f(0.0);
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = vec2f(0.0);
+    var mHeightGrad = vec2f(0.0);
     *m = Material(vec3f(1.0), 1.0, 0.0, vec3f(0.0), 1.0, 1.0, 0.0, vec3f(0.0, 0.0, 1.001));
     let position = at.position + away.x * at.tangent + away.y * at.bitangent;
     let positionDx = at.tangent;

@@ -140,8 +140,9 @@ fn drift(seconds: u32, subsecond: f32, speed: f32, period: i32) -> Drift {
 
 // Moves a value from one range to the same place in another, without clamping it.
 // Range: that of the target. Cost: one division.
-fn remap(value: f32, fromLow: f32, fromHigh: f32, toLow: f32, toHigh: f32) -> f32 {
-    return mix(toLow, toHigh, (value - fromLow) / (fromHigh - fromLow));
+// With toLow 0.0.
+fn remap(value: f32, fromLow: f32, fromHigh: f32, toHigh: f32) -> f32 {
+    return mix(0.0, toHigh, (value - fromLow) / (fromHigh - fromLow));
 }
 
 // The layer of volumetric-clouds, and the shadow that it casts.
@@ -170,7 +171,7 @@ fn roughCloud(p: vec3f, height: f32, weather: vec2f) -> f32 {
     let profile = smoothstep(0.0, 0.07, height) * (1.0 - hermiteStep(0.1, top, height));
     let cover = profile * clamp(weather.x + 2.0 * params.coverage - 1.15, 0.0, 1.0);
     let shape = textureSampleLevel(shapeVolume, shapeVolume_sampler, p / SHAPE_SPAN, 0.0);
-    let billows = remap(dot(shape, vec4f(0.25, 0.3, 0.25, 0.2)), 0.33, 0.7, 0.0, 1.0);
+    let billows = remap(dot(shape, vec4f(0.25, 0.3, 0.25, 0.2)), 0.33, 0.7, 1.0);
     return clamp(1.6 * (min(billows, 1.0) + 1.2 * cover - 1.0), 0.0, 1.0);
 }
 
@@ -197,7 +198,7 @@ fn eroded(cloud: f32, p: vec3f, height: f32) -> f32 {
         textureSampleLevel(detailVolume, detailVolume_sampler, p / DETAIL_SPAN, 0.0).a);
     // Wisps below, cauliflower above.
     let bite = params.erosion * mix(puffs, 1.0 - puffs, smoothstep(0.0, 0.15, height));
-    return clamp(remap(cloud, bite, 1.0, 0.0, 2.0), 0.0, 1.0);
+    return clamp(remap(cloud, bite, 1.0, 2.0), 0.0, 1.0);
 }
 
 // Henyey and Greenstein's phase function, scaled so that scattering evenly gives 1.

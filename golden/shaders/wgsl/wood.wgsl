@@ -74,28 +74,6 @@ fn random3(cell: vec2i, seed: u32) -> vec3f {
 // Below 2^24: GPUs multiply such numbers up to four times as fast.
 const KEY_STEP = vec4u(0xa6b343u, 0xd63841u, 0xcb1ab3u, 0x9e3779u);
 
-// How many whole periods lie before a cell. Exact within two million cells of the origin, and
-// faster than an integer division.
-fn lapsBefore_vec2(cell: vec2f, period: vec2i) -> vec2f {
-    let share = 1.0 / max(vec2f(period), vec2f(1.0));
-    return floor(cell * share + 0.5 * share);
-}
-
-// Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell_vec2(cell: vec2f, period: vec2i) -> vec2f {
-    return cell - lapsBefore_vec2(cell, period) * vec2f(period);
-}
-
-// Like mix. Some compilers make branches of any ?: that is less plain than these.
-fn chooseKeys_uvec2(a: vec2u, b: vec2u, takesB: vec2<bool>) -> vec2u {
-    return vec2u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y));
-}
-
-// What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-fn stepAhead_vec2(cell: vec2f, period: vec2i, stride: vec2u) -> vec2u {
-    return chooseKeys_uvec2(stride, stride - stride * vec2u(period), cell == vec2f(period) - 1.0);
-}
-
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
 // axis and is not round, so that the noise is not the same when mirrored or transposed. Compilers
 // regroup sums, so `cell` must be no sum of fractions.
@@ -112,25 +90,25 @@ fn cellBits_uvec2(keys: vec2u) -> u32 {
 
 // How many whole periods lie before a cell. Exact within two million cells of the origin, and
 // faster than an integer division.
-fn lapsBefore_vec3(cell: vec3f, period: vec3i) -> vec3f {
+fn lapsBefore(cell: vec3f, period: vec3i) -> vec3f {
     let share = 1.0 / max(vec3f(period), vec3f(1.0));
     return floor(cell * share + 0.5 * share);
 }
 
 // Where a cell falls within its period; a period of 0 leaves it alone.
-fn wrapCell_vec3(cell: vec3f, period: vec3i) -> vec3f {
-    return cell - lapsBefore_vec3(cell, period) * vec3f(period);
+fn wrapCell(unwrapped: vec3f, period: vec3i) -> vec3f {
+    return unwrapped - lapsBefore(unwrapped, period) * vec3f(period);
 }
 
 // Like mix. Some compilers make branches of any ?: that is less plain than these.
-fn chooseKeys_uvec3(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
+fn chooseKeys(a: vec3u, b: vec3u, takesB: vec3<bool>) -> vec3u {
     return vec3u(select(a.x, b.x, takesB.x), select(a.y, b.y, takesB.y),
         select(a.z, b.z, takesB.z));
 }
 
 // What to add to a wrapped cell's keys for the next cell's, and for the previous one's.
-fn stepAhead_vec3(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
-    return chooseKeys_uvec3(stride, stride - stride * vec3u(period), cell == vec3f(period) - 1.0);
+fn stepAhead(cell: vec3f, period: vec3i, stride: vec3u) -> vec3u {
+    return chooseKeys(stride, stride - stride * vec3u(period), cell == vec3f(period) - 1.0);
 }
 
 // The sum leaves the cell in a float's low bits, for four million cells either way. It differs by
@@ -223,9 +201,9 @@ fn perlinFaceSlope(low: vec3u, high: vec2u, t: vec2f) -> vec3f {
 // perlin and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 fn perlinGrad(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    let cell = wrapCell_vec3(floor(p), period);
+    let cell = wrapCell(floor(p), period);
     let low = scatterKeys(cell, seed);
-    let high = low + stepAhead_vec3(cell, period, SCATTER_STEP);
+    let high = low + stepAhead(cell, period, SCATTER_STEP);
     let f = fract(p);
     let g = f - 1.0;
     let t = quinticCurve_vec3(f);
@@ -254,21 +232,17 @@ fn valueNoiseFace_uvec2(low: vec2u, high: vec2u, seed: u32) -> vec4f {
 
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 4 hashes.
-fn valueGradWithPeriod_vec2(p: vec2f, period: vec2i, seed: u32, gradient: ptr<function,
-    vec2f>) -> f32 {
-    let cell = wrapCell_vec2(floor(p), period);
+// With period 0.
+fn valueGrad_vec2(p: vec2f, seed: u32, gradient: ptr<function, vec2f>) -> f32 {
+    let cell = floor(p);
     let low = cellKeys_vec2(cell, seed);
-    let high = low + stepAhead_vec2(cell, period, KEY_STEP.xy);
+    let high = low + KEY_STEP.xy;
     let f = fract(p);
     let t = quinticCurve_vec2(f);
     let face0 = valueNoiseFace_uvec2(low, high, seed);
     *gradient = blendChange(face0, t) * quinticSlope_vec2(f);
     *gradient *= 1.0 / 2147483648.0;
     return blendCorners(face0, t) * (1.0 / 2147483648.0);
-}
-
-fn valueGrad_vec2(p: vec2f, seed: u32, gradient: ptr<function, vec2f>) -> f32 {
-    return valueGradWithPeriod_vec2(p, vec2i(0), seed, gradient);
 }
 
 // Up to 2^31 from 0.
@@ -285,9 +259,9 @@ fn valueNoiseFace_uvec3(low: vec3u, high: vec2u, seed: u32) -> vec4f {
 // valueNoise and its gradient.
 // Range: [-1, 1]. Period: any. Cost: 8 hashes.
 fn valueGrad_vec3(p: vec3f, period: vec3i, seed: u32, gradient: ptr<function, vec3f>) -> f32 {
-    let cell = wrapCell_vec3(floor(p), period);
+    let cell = wrapCell(floor(p), period);
     let low = cellKeys_vec3(cell, seed);
-    let high = low + stepAhead_vec3(cell, period, KEY_STEP.xyz);
+    let high = low + stepAhead(cell, period, KEY_STEP.xyz);
     let f = fract(p);
     let t = quinticCurve_vec3(f);
     let face0 = valueNoiseFace_uvec3(low, high.xy, seed);
@@ -331,22 +305,25 @@ fn materialDual(i: Inputs, m: ptr<function, Material>, iPositionDx: vec3f, iPosi
     let inLogDx = vec3f(pDx.x, pDx.yz);
     let inLogDy = vec3f(pDy.x, pDy.yz);
 
-    var slope: vec3f;
-    let wander = perlinGrad(inLog * vec3f(2.0, 1.1, 1.1), vec3i(2, 0, 0), params.seed + 1u, &slope);
-    let wanderGrad = vec2f(dot(slope, vec3f(2.0, 1.1, 1.1) * inLogDx),
-        dot(slope, vec3f(2.0, 1.1, 1.1) * inLogDy));
-    var slope2: vec3f;
+    var perlinSlope: vec3f;
+    let wander = perlinGrad(inLog * vec3f(2.0, 1.1, 1.1), vec3i(2, 0, 0), params.seed + 1u,
+        &perlinSlope);
+    let wanderGrad = vec2f(dot(perlinSlope, vec3f(2.0, 1.1, 1.1) * inLogDx),
+        dot(perlinSlope, vec3f(2.0, 1.1, 1.1) * inLogDy));
+    var valueNoiseSlope: vec3f;
     let fibres = valueGrad_vec3(inLog * vec3f(12.0, 45.0, 45.0), vec3i(12, 0, 0), params.seed + 2u,
-        &slope2);
-    let fibresGrad = vec2f(dot(slope2, vec3f(12.0, 45.0, 45.0) * inLogDx),
-        dot(slope2, vec3f(12.0, 45.0, 45.0) * inLogDy));
+        &valueNoiseSlope);
+    let fibresGrad = vec2f(dot(valueNoiseSlope, vec3f(12.0, 45.0, 45.0) * inLogDx),
+        dot(valueNoiseSlope, vec3f(12.0, 45.0, 45.0) * inLogDy));
     let size = length(inLog.yz);
     let age = params.rings * (size + 0.3 * params.figure * wander) + 0.1 * fibres;
     let ageGrad = params.rings * (vec2f(dot(inLog.yz, inLogDx.yz), dot(inLog.yz, inLogDy.yz))
         / max(size, 1e-14) + 0.3 * params.figure * wanderGrad) + 0.1 * fibresGrad;
-    var slope3: vec2f;
-    let years = valueGrad_vec2(vec2f(0.7 * age, 7.0 * chance.x), params.seed + 3u, &slope3);
-    let yearsGrad = vec2f(slope3.x * (0.7 * ageGrad).x, slope3.x * (0.7 * ageGrad).y);
+    var valueNoiseSlope2: vec2f;
+    let years = valueGrad_vec2(vec2f(0.7 * age, 7.0 * chance.x), params.seed + 3u,
+        &valueNoiseSlope2);
+    let yearsGrad = vec2f(valueNoiseSlope2.x * (0.7 * ageGrad).x,
+        valueNoiseSlope2.x * (0.7 * ageGrad).y);
     // Wood darkens through a summer, and starts pale again.
     let season = fract(age + 0.25 * years);
     let seasonGrad = ageGrad + 0.25 * yearsGrad;
@@ -414,9 +391,8 @@ fn inputsAtDual(uv: vec2f, position: vec3f, normal: vec3f, worldPosition: vec3f,
 // reliefAt and its gradient.
 fn reliefAtGrad(away: vec2f, at: Spot, lift: f32, frame: mat3x3f, m: ptr<function, Material>,
     gradient: ptr<function, vec2f>) -> f32 {
-    var mHeightGrad = vec2f(0.0);
     // The normal is a little too long, which tells it from one that has been set.
-    mHeightGrad = vec2f(0.0);
+    var mHeightGrad = vec2f(0.0);
     *m = Material(vec3f(1.0), 1.0, 0.0, vec3f(0.0), 1.0, 1.0, 0.0, vec3f(0.0, 0.0, 1.001));
     let position = at.position + away.x * at.tangent + away.y * at.bitangent;
     let positionDx = at.tangent;

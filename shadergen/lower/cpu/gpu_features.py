@@ -44,9 +44,7 @@ def refuse_gpu_features(module: Module) -> Module:
 
 
 def lower_scalar_builtins(module: Module, language: Language) -> Module:
-    for _ in range(2):  # the fallbacks' helpers call built-in functions too
-        module = use_fallbacks(_ignore_nans(module), language)
-    return module
+    return use_fallbacks(module, language, prepare=_ignore_nans)
 
 
 def _ignore_nans(module: Module) -> Module:

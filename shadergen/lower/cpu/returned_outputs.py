@@ -11,6 +11,7 @@ from functools import partial
 
 from shadergen.analysis.flow import falls_through
 from shadergen.ir import nodes, tree
+from shadergen.ir.naming import joined
 from shadergen.ir.signatures import with_signature
 from shadergen.ir.traversal import (
     map_functions,
@@ -85,7 +86,7 @@ def _receive(statement: Stmt, changed: dict[Callee, Callee]) -> Block:
     places: list[Expr] = [old.operands[n] for n in _outputs(old.callee)]
     if call.type.kind == "scalar":
         return (nodes.assign(places[0], call),)
-    results = nodes.temporary("returned", call.type)
+    results = nodes.temporary(joined(old.callee.name, "results", like=old.callee.name), call.type)
     parts = nodes.parts(nodes.name(results))
     own = (
         [tree.Declare(statement.variable, parts[0])] if isinstance(statement, tree.Declare) else []

@@ -10,6 +10,7 @@ from dataclasses import replace
 from shadergen.analysis.effects import Effects
 from shadergen.analysis.unset import is_large
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import FROM_HOST
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
 from shadergen.ir.traversal import (
@@ -25,11 +26,15 @@ from shadergen.lower.cpu.places import Place, has_arrays, split
 from shadergen.lower.legalize.flow import end_each_round_with
 
 Held = Place | Scalars
-_NOUNS = {"sin": "sine", "cos": "cosine", "sqrt": "root", "floor": "whole", "fract": "part"}
 
 
 def _flat(value: Held) -> Scalars:
     return value.scalars() if isinstance(value, Place) else value
+
+
+def _next_name(target: Expr) -> str:
+    root = nodes.root_variable(target)
+    return joined("next", root.name, like=root.name) if root else "next"
 
 
 class Body:
@@ -65,7 +70,7 @@ class Body:
                 if variable.constant and has_arrays(variable.type):
                     table = tree.Global(variable, value, known=variable.constant)
                     self._places[variable] = self._add_constant(table)
-                elif isinstance(value, tree.Call) and value.type.kind != "scalar":
+                elif isinstance(value, tree.Call):
                     self._places[variable] = self._placed(self._call(value, variable), value.type)
                 else:
                     self._places[variable] = self.declare(
@@ -76,7 +81,10 @@ class Body:
             case tree.Evaluate():
                 self.value(statement.value)
             case tree.Jump(value=Expr() as value) if self._result:
-                self._store(self._result, self.value(value))
+                if isinstance(value, tree.Call):
+                    self._call(value, self._result)
+                else:
+                    self._store(self._result, self.value(value))
                 self.lines.append(tree.Jump("return"))
             case tree.Jump(value=Expr() as value):
                 self.lines.append(replace(statement, value=self._scalar(value)))
@@ -125,11 +133,8 @@ class Body:
         return nodes.declared(value, hint, self.lines)
 
     def _share(self, value: Expr, hint: str) -> Expr:
-        if isinstance(value, tree.Call):
-            hint = joined(value.callee.name, "result", like=value.callee.name)
-        elif isinstance(value, tree.Builtin):
-            hint = _NOUNS.get(value.name, hint)
-        return value if nodes.is_trivial(value) else self._hold(value, hint)
+        is_setting = nodes.detail(value) == FROM_HOST and not value.operands[0].operands
+        return value if is_setting or nodes.is_trivial(value) else self._hold(value, hint)
 
     def _assign(self, store: tree.Assign | tree.Increment) -> None:
         target, *given = store.operands
@@ -156,7 +161,7 @@ class Body:
         stored: set[Variable | None] = set()
         for n, target in enumerate(targets):
             if not stored.isdisjoint(variables_in(values[n])):
-                values[n] = self._hold(values[n], "next")
+                values[n] = self._hold(values[n], _next_name(target))
             stored.add(nodes.root_variable(target))
         for target, each in zip(targets, values, strict=True):
             match each:
@@ -266,7 +271,7 @@ class Body:
         self.lines.append(tree.If(test, *blocks))
         return chosen
 
-    def _call(self, call: tree.Call, into: Variable | None = None) -> Held:
+    def _call(self, call: tree.Call, into: Variable | Place | None = None) -> Held:
         core, arguments = self._cores[call.callee], []
         writes = written_variables([call]) | self._effects.of_function(call.callee).writes
         for operand, direction in zip(call.operands, call.callee.directions, strict=True):
@@ -279,18 +284,25 @@ class Body:
             if direction == "in" and (not is_whole or nodes.root_variable(operand) in writes):
                 value = self.declare(nodes.temporary("items", operand.type), value)
             arguments += map(nodes.name, self._placed(value, operand.type).leaves)
-        is_scalar, name = call.type.kind == "scalar", call.callee.name
-        into = into or nodes.temporary("result" if is_scalar else name, call.type)
-        return self.received(core, arguments, into, is_pure=not writes)
+        name = call.callee.name
+        name = joined(name, "result", like=name) if call.type.kind == "scalar" else name
+        is_inline = not (writes or into)
+        return self.received(core, arguments, into or nodes.temporary(name, call.type), is_inline)
 
     def received(
-        self, core: Callee, arguments: Sequence[Expr], into: Variable, *, is_pure: bool
+        self, core: Callee, arguments: Sequence[Expr], into: Variable | Place, is_inline: bool
     ) -> Held:
         """A call that stores anything is a statement of its own, or all of a declaration."""
-        if into.type.kind == "scalar":
+        if isinstance(into, Variable) and into.type.kind == "scalar":
             call = nodes.call(core, *arguments)
-            return [call if is_pure else self._hold(call, into.name)]
-        result = None if into.type is VOID else self.declare(into, None)
+            return [call] if is_inline else self.declare(into, [call])
+        result = (
+            into
+            if isinstance(into, Place)
+            else None
+            if into.type is VOID
+            else self.declare(into, None)
+        )
         outputs = map(nodes.name, result.leaves if result else ())
         self.lines.append(tree.Evaluate(nodes.call(core, *arguments, *outputs)))
         return result or []

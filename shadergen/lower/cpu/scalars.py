@@ -7,7 +7,7 @@ What the host sees keeps its types: the uniforms, the exported constants, and a 
 each such function.
 """
 
-from collections import Counter
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ from shadergen.analysis.effects import Effects
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
+from shadergen.ir.overloads import short_names
 from shadergen.ir.signatures import with_signature
 from shadergen.ir.traversal import function_writes
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Symbol, Variable
@@ -49,7 +50,9 @@ class _Splitter:
         self._module = module
         self._hidden = {r for r in module.roots if isinstance(r, Callee) and not is_plain(r)}
         self._effects = Effects(module)
-        self._overloads = Counter(function.callee.name for function in module.functions)
+        self._names: dict[Callee, str] = {}
+        for name in {callee.name for callee in module.by_callee}:
+            self._names |= short_names([f for f in module.functions if f.callee.name == name])
         self._places: dict[Variable, Place] = {}
         self._cores: dict[Callee, Callee] = {}
         self._made: list[Declaration] = []
@@ -129,8 +132,7 @@ class _Splitter:
         name = callee.name
         if callee in self._module.roots and callee not in self._hidden:
             return name
-        if self._overloads[name] > 1 and callee.types and callee.types[0].kind == "vector":
-            return joined(name, f"{callee.types[0].rows}D", like=name)
+        name = re.sub(r"_[biu]?vec(\d)$", r"\1D", self._names[callee])
         is_taken = any(root.name == name for root in self._module.roots)
         return joined(name, "core", like=name) if is_taken else name
 
@@ -152,7 +154,7 @@ class _Splitter:
             self._cores[callee],
             arguments,
             nodes.temporary("result", callee.returns),
-            is_pure=not outputs,
+            is_inline=not outputs,
         )
         for parameter, place in outputs.items():
             body.lines.append(

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from shadergen.analysis.effects import GLOBAL_STORAGE
+from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
 from shadergen.analysis.flow import jumps_out
 from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.ir import nodes, tree
@@ -21,6 +21,7 @@ from shadergen.ir.naming import joined
 from shadergen.ir.program import BLOCK_SIDE
 from shadergen.ir.signatures import Copies, forwarded_to, with_signature
 from shadergen.ir.traversal import (
+    block_variables,
     block_writes,
     clone,
     expressions,
@@ -170,7 +171,7 @@ class _Visit:
 
 class _Hoister:
     def __init__(self, module: Module, block_functions: Mapping[Callee, Callee]) -> None:
-        self.copies = Copies(module)
+        self.copies, self._effects = Copies(module), Effects(module)
         self._block_functions = block_functions
         self._relevant = set(block_functions)
         for function in module.functions:
@@ -196,8 +197,10 @@ class _Hoister:
         body = self._block(function.body, known, visit)
         if not visit.parameters:
             return None
+        body = without_dead_stores(body, self._effects)
         make = partial(_remainder, body=body, samples=visit.parameters, keeps_all=keep_parameters)
         copy = self.copies.find(callee, (keep_parameters, *visit.decisions), make)
+        self._effects.add(copy)
         kept = tuple(n for n, each in enumerate(function.parameters) if each in copy.parameters)
         callee = copy.callee if keep_parameters else forwarded_to(copy) or copy.callee
         return _Copy(callee, kept, tuple(visit.parameters))
@@ -269,7 +272,7 @@ def _remainder(
     function: Function, body: Block, samples: Mapping[Hashable, Variable], keeps_all: bool
 ) -> Function:
     """Make a copy with this body, which takes the samples after the parameters that it needs."""
-    body, live = without_dead_stores(body)
+    live = block_variables(body)
     kept = (p for p in function.parameters if keeps_all or p in live or p.storage != "in")
     words = ("sample",) if len(samples) == 1 else (str(len(samples)), "samples")
     name = function.callee.name

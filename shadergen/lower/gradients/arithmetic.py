@@ -4,32 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from shadergen.ir import nodes, tree
-from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import subexpressions
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, Type
-
-
-def is_number(expression: Expr) -> bool:
-    """Whether it is made of literals alone."""
-    return not any(isinstance(e, (tree.Name, tree.Call)) for e in subexpressions(expression))
-
-
-def is_all(expression: Expr, number: float) -> bool:
-    value = constant_value(expression) if is_number(expression) else None
-    return value is not None and set(value) == {number}
+from shadergen.lower.simplify.rules import is_all, negated, picked, plain_constant, simplified
 
 
 def folded(expression: Expr) -> Expr:
-    return nodes.as_value(expression) if is_number(expression) else expression
-
-
-def _negated(expression: Expr) -> Expr | None:
-    """`x`, if this is `-x`."""
-    is_negative = isinstance(expression, tree.Literal) and expression.value < 0
-    if is_negative or (isinstance(expression, tree.Unary) and expression.operator == "-"):
-        return nodes.unary("-", expression)
-    return None
+    return simplified(expression, (plain_constant, picked))
 
 
 def times(factor: Expr, rate: Expr) -> Expr:
@@ -38,7 +19,7 @@ def times(factor: Expr, rate: Expr) -> Expr:
         return rate
     if is_all(rate, 1) or is_all(factor, 0):
         return factor
-    if (positive := _negated(factor)) is not None:
+    if (positive := negated(factor)) is not None:
         return folded(nodes.unary("-", times(positive, rate)))
     match factor:
         case tree.Binary(operator="/", operands=(one, divisor)) if is_all(one, 1):
@@ -82,7 +63,7 @@ def total(terms: Iterable[Expr]) -> Expr:
     """Multiples of one vector are gathered."""
 
     def plus(sum_: Expr, term: Expr) -> Expr:
-        positive = _negated(term)
+        positive = negated(term)
         return folded(nodes.binary("-" if positive else "+", sum_, positive or term))
 
     kept = [term for term in terms if not is_all(term, 0)]
@@ -109,11 +90,7 @@ def filled(expression: Expr, type_: Type) -> Expr:
 
 
 def component(vector: Expr, position: int) -> Expr:
-    if vector.type.kind == "scalar":
-        return vector
-    if isinstance(vector, tree.Construct) and all(o.type is FLOAT for o in vector.operands):
-        return vector.operands[min(position, len(vector.operands) - 1)]
-    return folded(nodes.part(vector, position))
+    return vector if vector.type.kind == "scalar" else folded(nodes.part(vector, position))
 
 
 def dot(slope: Expr, way: Expr) -> Expr:

@@ -12,7 +12,6 @@ from shadergen.ir.traversal import (
     with_blocks,
 )
 from shadergen.ir.tree import Block, Expr, Stmt, Variable
-from shadergen.lower.gradients.arithmetic import is_number
 from shadergen.lower.gradients.expressions import ExpressionWriter
 from shadergen.lower.gradients.influence import (
     RESULT,
@@ -21,6 +20,7 @@ from shadergen.lower.gradients.influence import (
 )
 from shadergen.lower.gradients.storage import assignment
 from shadergen.lower.gradients.tangents import STILL, Tangent, Tangents
+from shadergen.lower.simplify.rules import is_number
 
 
 class BodyWriter(ExpressionWriter):

@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 from shadergen.analysis.effects import GLOBAL_STORAGE
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import row_of
+from shadergen.ir.naming import joined
 from shadergen.ir.traversal import (
     with_operands,
 )
 from shadergen.ir.tree import Callee, Expr, Function
 from shadergen.ir.types import FLOAT, VOID
 from shadergen.lower.gradients import rules
-from shadergen.lower.gradients.arithmetic import is_all
 from shadergen.lower.gradients.influence import (
     RESULT,
     Influence,
@@ -26,6 +26,7 @@ from shadergen.lower.gradients.operations import Operations
 from shadergen.lower.gradients.overflow import Overflow
 from shadergen.lower.gradients.storage import TangentStorage, leaf_order, moves
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent, Tangents, part
+from shadergen.lower.simplify.rules import is_all
 
 
 class Carried(NamedTuple):
@@ -147,7 +148,8 @@ class ExpressionWriter(TangentStorage):
         given = {leaf: tangent for leaf, tangent in given.items() if tangent is not STILL}
         if (position := self._chain_position(function, given, wanted)) is not None:
             gradient = self._library.gradient(call.callee, position)
-            self._received.add(slope := nodes.temporary("slope", gradient.types[-1]))
+            name = joined(call.callee.name, "slope", like=call.callee.name)
+            self._received.add(slope := nodes.temporary(name, gradient.types[-1]))
             do.lines.append(tree.Declare(slope, None))
             made = nodes.call(gradient, *call.operands, nodes.name(slope))
             value = do.declared(made, f"{call.callee.name}Value")

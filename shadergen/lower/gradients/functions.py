@@ -40,6 +40,7 @@ from shadergen.lower.gradients.storage import leaf_order
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.sequencing import Sequencer
+from shadergen.lower.simplify.dead_stores import without_dead_stores
 
 _STATEMENTS_ONLY = Abilities(side_effects=False, lazy_conditional=False, short_circuits=False)
 
@@ -144,7 +145,7 @@ class _Writer:
             )
             carried.append(Carried(leaf, writer.shapes[leaf], direction))
             extra |= {v: replace(v, storage=direction) for v in writer.variables(leaf)}
-        written = _copied(function, "Dual", extra, body)
+        written = self._copied(function, "Dual", extra, body)
         self._add(callee, written.callee, written, "and how its results change along each axis")
         return written.callee, carried
 
@@ -168,7 +169,18 @@ class _Writer:
             tangent = seed if leaf == argument else STILL
             values = operations.as_shape(writer.type_of(leaf), tangent, writer.shapes[leaf])
             starts += map(tree.Declare, writer.variables(leaf), values)
-        return _copied(function, "Grad", {gradient: gradient}, (*starts, *body))
+        return self._copied(function, "Grad", {gradient: gradient}, (*starts, *body))
+
+    def _copied(
+        self, function: Function, ending: str, extra: dict[Variable, Variable], body: Block
+    ) -> Function:
+        """Make a copy with variables of its own. `extra` turns some into further parameters."""
+        self._know_helpers()
+        parameters = {parameter: replace(parameter) for parameter in function.parameters} | extra
+        body = without_dead_stores(clone(rewrite_block(body, renaming(parameters))), self._effects)
+        blank = Function(function.callee, (), (), iterations=function.iterations)
+        name = function.callee.name + ending
+        return with_signature(blank, parameters.values(), body, name=name, synthetic=True)
 
     def _operations(self, axes: int) -> Operations:
         return Operations(axes, self.helpers, across_texels=self._across_texels)
@@ -183,14 +195,3 @@ def _outer_leaves(writer: BodyWriter) -> list[Leaf]:
     """Those with a tangent that are not the function's locals."""
     outer = ("in", "out", "inout", *GLOBAL_STORAGE)
     return sorted((leaf for leaf in writer.shapes if leaf[0].storage in outer), key=leaf_order)
-
-
-def _copied(
-    function: Function, ending: str, extra: dict[Variable, Variable], body: Block
-) -> Function:
-    """Make a copy with variables of its own. `extra` turns some into further parameters."""
-    parameters = {parameter: replace(parameter) for parameter in function.parameters} | extra
-    body = clone(rewrite_block(body, renaming(parameters)))
-    blank = Function(function.callee, (), (), iterations=function.iterations)
-    name = function.callee.name + ending
-    return with_signature(blank, parameters.values(), body, name=name, synthetic=True)

@@ -9,9 +9,10 @@ from shadergen.ir.traversal import with_operands
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, vector
 from shadergen.lower.gradients import rules
-from shadergen.lower.gradients.arithmetic import component, folded, is_all, times, total
+from shadergen.lower.gradients.arithmetic import component, folded, times, total
 from shadergen.lower.gradients.tangents import STILL, Algebra, Tangent
 from shadergen.lower.helpers import Helpers
+from shadergen.lower.simplify.rules import is_all
 
 # An expression, in which parts may have given way to names, and its tangent.
 Dual = tuple[Expr, Tangent]
@@ -61,7 +62,7 @@ class Operations(Algebra):
     def _linear(self, node: Expr, tangents: Sequence[Tangent]) -> Dual:
         pairs = zip(node.operands, tangents, strict=True)
         rates = [self.along_axes(operand.type, tangent) for operand, tangent in pairs]
-        lanes = [_picked(with_operands(node, lane)) for lane in zip(*rates, strict=True)]
+        lanes = [folded(_with_lane(node, lane)) for lane in zip(*rates, strict=True)]
         source = node.operands[0].type
         is_resized = isinstance(node, tree.Construct) and source.kind == node.type.kind == "matrix"
         # A larger matrix is filled up from the identity, which does not move.
@@ -203,15 +204,10 @@ def _compared(left: Expr, operator: str, right: Expr) -> Expr:
     )
 
 
-def _picked(node: Expr) -> Expr:
-    """`vec2(a, 0.0).x` is `a`."""
-    if not isinstance(node, tree.Swizzle) or is_all(node, 0):
-        return folded(node)
-    base = node.operands[0]
-    if isinstance(base, tree.Construct) and all(each.type is FLOAT for each in base.operands):
-        parts = [component(base, position) for position in node.components]
-        return parts[0] if node.type is FLOAT else folded(nodes.construct(node.type, *parts))
-    return nodes.swizzle(base, node.components, node.alphabet)
+def _with_lane(node: Expr, lane: Sequence[Expr]) -> Expr:
+    if isinstance(node, tree.Swizzle):
+        return nodes.swizzle(lane[0], node.components, node.alphabet)
+    return with_operands(node, lane)
 
 
 def _hint(value: Expr) -> str:

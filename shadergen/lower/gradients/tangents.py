@@ -8,17 +8,9 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import subexpressions
 from shadergen.ir.tree import Expr, Stmt
 from shadergen.ir.types import FLOAT, Type, vector
-from shadergen.lower.gradients.arithmetic import (
-    component,
-    dot,
-    filled,
-    folded,
-    is_all,
-    is_number,
-    times,
-    total,
-)
+from shadergen.lower.gradients.arithmetic import component, dot, filled, folded, times, total
 from shadergen.lower.gradients.influence import Path, leaf_types
+from shadergen.lower.simplify.rules import is_all, is_number
 
 # Arithmetic of up to so many nodes reads better written twice than named.
 _SHORT = 4

@@ -5,6 +5,8 @@ max(v, 0.0)    ->    max(v, vec3(0.0))
 dFdy(h)        ->    -dFdy(h)                where rows count from the top
 """
 
+from collections.abc import Callable
+
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import CPU, WIDENS, Language, has_trait, row_of
 from shadergen.ir.traversal import map_expressions, with_operands
@@ -12,12 +14,16 @@ from shadergen.ir.tree import Expr, Module
 from shadergen.lower.helpers import Helpers, map_with_helpers
 
 
-def use_fallbacks(module: Module, language: Language) -> Module:
+def use_fallbacks(
+    module: Module, language: Language, prepare: Callable[[Module], Module] = lambda same: same
+) -> Module:
     def rule(call: tree.Builtin, helpers: Helpers) -> Expr:
         is_lacking = language in row_of(call).lacked_by
         return helpers.fallback(call, is_pure=language in CPU) if is_lacking else call
 
-    return map_with_helpers(module, rule, tree.Builtin)
+    for _ in range(2):  # a fallback may call what is lacking too
+        module = map_with_helpers(prepare(module), rule, tree.Builtin)
+    return module
 
 
 def widen_arguments(module: Module) -> Module:

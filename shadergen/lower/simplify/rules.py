@@ -1,147 +1,168 @@
-"""Work out what is known of a scalar expression while compiling.
+"""The rewrite rules for one expression, whose operands have been simplified already.
 
     cell - laps * 0.0    ->    cell
 
-That holds only for finite numbers, so it is for the noise library alone.
+A rule returns None where it does not apply. Like a GPU's compiler, they take numbers to be finite.
 """
 
-import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from shadergen.ir import nodes, tree
-from shadergen.ir.arithmetic import float_bits, narrow
-from shadergen.ir.constants import Evaluator
-from shadergen.ir.traversal import map_expressions
-from shadergen.ir.tree import Expr, Module
-from shadergen.ir.types import BOOL, FLOAT, INT, UINT, Scalar
+from shadergen.ir.constants import Evaluator, constant_value
+from shadergen.ir.traversal import subexpressions, written_variables
+from shadergen.ir.tree import Expr
+from shadergen.ir.types import BOOL, UINT
 
-_MANTISSA = 0x7FFFFF
-_NEUTRAL: dict[str, Scalar] = {"+": 0, "-": 0, "^": 0, "|": 0, "<<": 0, ">>": 0, "*": 1, "/": 1}
-
-
-def known_number(expression: Expr) -> Scalar | None:
-    if isinstance(expression, tree.Name) and expression.type.kind == "scalar":
-        return expression.variable.constant[0] if expression.variable.constant else None
-    return expression.value if isinstance(expression, tree.Literal) else None
+Rule = Callable[[Expr], Expr | None]
+# For each operator, the right operand that changes nothing.
+_NEUTRAL = {"+": 0, "-": 0, "^": 0, "|": 0, "<<": 0, ">>": 0, "*": 1, "/": 1}
 
 
-def _is_same(a: Expr, b: Expr) -> bool:
-    if known_number(a) is not None:
-        return repr(known_number(a)) == repr(known_number(b))
-    return (
-        (type(a), a.type, len(a.operands)) == (type(b), b.type, len(b.operands))
-        and nodes.detail(a) == nodes.detail(b)
-        and all(map(_is_same, a.operands, b.operands))
-    )
-
-
-def _foregone(test: Expr) -> bool | None:
-    """The outcome of `n == n` or `u >= 0u`, which compilers warn of."""
-    if not (isinstance(test, tree.Binary) and test.operator in nodes.COMPARISONS):
-        return None
-    operator, (left, right) = test.operator, test.operands
-    if left.type is not FLOAT and _is_same(left, right):
-        return operator in ("==", "<=", ">=")
-    for side, always, never in ((right, ">=", "<"), (left, "<=", ">")):
-        if side.type is UINT and known_number(side) == 0 and operator in (always, never):
-            return operator == always
-    return None
-
-
-def _literal(like: Expr, number: Scalar) -> Expr:
-    spelling = hex(int(number)) if like.type is UINT and number > 0xFFFF else ""
-    return tree.Literal(like.type, like.span, (), narrow(number, like.type.scalar), spelling)
-
-
-def fold_plainly(node: Expr) -> Expr:
-    """Only what a compiler might refuse or warn of: constant integers, overflows, tautologies."""
-    if not node.operands or node.type.kind != "scalar" or isinstance(node, tree.Call):
-        return node
-    if (outcome := _foregone(node)) is not None:
-        return _literal(node, outcome)
-    constants = Evaluator()
-    value = constants.value(node)
-    if value is None or (node.type is FLOAT and node not in constants.exceptional):
-        return node
-    return _literal(node, value[0])
-
-
-def fold(node: Expr) -> Expr:
-    """For a node whose operands have been folded."""
-    numbers = list(map(known_number, node.operands))
-    if node.type.kind != "scalar" or isinstance(node, (tree.Call, tree.Literal)):
-        return node
-    if None not in numbers and (value := Evaluator().value(node)):
-        return _literal(node, value[0])
-    match node:
-        case tree.Conditional(operands=(_, yes, no)):
-            if numbers[0] is not None or _is_same(yes, no):
-                return no if numbers[0] is False else yes
-        case tree.Binary(operator=operator, operands=(left, right)):
-            if operator in ("*", "&") and 0 in numbers:
-                return nodes.zero(node.type)
-            if operator in _NEUTRAL and numbers[1] == _NEUTRAL[operator]:
-                return left
-            if operator in "+^|*" and numbers[0] == _NEUTRAL[operator]:
-                return right
-            return _count_of(node) or (fold_plainly(node) if node.type is BOOL else node)
-        case tree.Builtin(name="min", operands=(tree.Builtin(name="max") as raised, _)):
-            low, high = known_number(raised.operands[1]), numbers[1]
-            if (
-                low is not None
-                and high is not None
-                and max(low, _ceiling(raised.operands[0])) <= high
-            ):
-                return raised
+def simplified(node: Expr, rules: Sequence[Rule]) -> Expr:
+    for rule in rules:
+        if (simpler := rule(node)) is not None:
+            return (
+                simplified(simpler, rules) if simpler.operands and rule not in _FINAL else simpler
+            )
     return node
 
 
-def _count_of(node: Expr) -> Expr | None:
-    """The library reads a whole number off a float's bits; a CPU does better to convert it."""
+def is_all(expression: Expr, number: float) -> bool:
+    """True if it is a constant whose every component is this number."""
+    return set(constant_value(expression) or ()) == {number}
+
+
+def is_number(expression: Expr) -> bool:
+    """True if it is made of literals alone."""
+    return not any(isinstance(e, (tree.Name, tree.Call)) for e in subexpressions(expression))
+
+
+def is_same(a: Expr, b: Expr) -> bool:
+    if a.type is b.type and (value := constant_value(a)) is not None:
+        return repr(value) == repr(constant_value(b))
+    return nodes.fingerprint(a) == nodes.fingerprint(b)
+
+
+def negated(expression: Expr) -> Expr | None:
+    """Return `x` if the expression is `-x` or a negative literal."""
+    is_negative = isinstance(expression, tree.Literal) and expression.value < 0
+    if is_negative or (isinstance(expression, tree.Unary) and expression.operator == "-"):
+        return nodes.unary("-", expression)
+    return None
+
+
+def any_constant(node: Expr) -> Expr | None:
+    """`2 * SIZE` is `16`. Large unsigned numbers are bit patterns, and read best in hexadecimal."""
+    value = nodes.as_value(node) if node.type.scalar else node
+    if isinstance(value, tree.Literal) and value.type is UINT and value.value > 0xFFFF:
+        return None if value is node else replace(value, spelling=hex(int(value.value)))
+    return None if value is node else value
+
+
+def plain_constant(node: Expr) -> Expr | None:
+    """`2.0 * 0.5` is `1.0`, but `2.0 * PI` keeps its name."""
+    return any_constant(node) if node.type is BOOL or is_number(node) else None
+
+
+def awkward_constant(node: Expr) -> Expr | None:
+    """Fold what a CPU's compiler might refuse or warn of: constant integers, and overflows."""
+    constants = Evaluator()
+    if not node.operands or constants.value(node) is None:
+        return None
+    return (
+        any_constant(node) if node.type.scalar != "float" or node in constants.exceptional else None
+    )
+
+
+def foregone_comparison(node: Expr) -> Expr | None:
+    """`n == n` and `u >= 0u` are true, and compilers warn of them."""
+    if (operator := nodes.operator_of(node)) not in nodes.COMPARISONS:
+        return None
+    left, right = node.operands
+    if left.type.is_integer or left.type is BOOL:
+        if is_same(left, right):
+            return nodes.literal(BOOL, operator in ("==", "<=", ">="))
+        for side, always, never in ((right, ">=", "<"), (left, "<=", ">")):
+            if side.type is UINT and is_all(side, 0) and operator in (always, never):
+                return nodes.literal(BOOL, operator == always)
+    return None
+
+
+def _is_arithmetic(node: Expr) -> bool:
+    """True if it is an operator that works on each component, and whose operands store nothing."""
+    is_binary = isinstance(node, tree.Binary) and node.type is not BOOL
+    has_matrix = any(operand.type.kind == "matrix" for operand in node.operands)
+    return is_binary and not has_matrix and not written_variables(subexpressions(node))
+
+
+def identity(node: Expr) -> Expr | None:
+    """`x * 0` is `0`, and `x * 1` and `x + 0` are `x`."""
+    if not _is_arithmetic(node):
+        return None
+    operator, (left, right) = nodes.operator_of(node), node.operands
+    if operator in ("*", "&") and (is_all(left, 0) or is_all(right, 0)):
+        return nodes.zero(node.type)
+    if operator in _NEUTRAL and is_all(right, _NEUTRAL[operator]):
+        return nodes.splat(left, node.type)
+    if operator in ("+", "^", "|", "*") and is_all(left, _NEUTRAL[operator]):
+        return nodes.splat(right, node.type)
+    if operator == "-" and left.type.kind == right.type.kind == "vector" and is_all(left, 0):
+        return nodes.binary("-", nodes.zero(left.type.element), right)
+    return None
+
+
+def signs(node: Expr) -> Expr | None:
+    """`x * -1.0` is `-x`, `0.0 - x` is `-x`, and `x + -y` is `x - y`."""
+    if node.type.scalar != "float" or not _is_arithmetic(node):
+        return None
+    operator, (left, right) = nodes.operator_of(node), node.operands
+    for one, other in ((left, right), (right, left)):
+        if operator == "*" and is_all(one, -1) and other.type is node.type:
+            return nodes.unary("-", other)
+    if operator == "-" and is_all(left, 0) and right.type is node.type:
+        return nodes.unary("-", right)
+    if operator in ("+", "-") and (positive := negated(right)):
+        return nodes.binary("-" if operator == "+" else "+", left, positive)
+    return None
+
+
+def known_choice(node: Expr) -> Expr | None:
+    """`true ? a : b`, `t ? a : a` and `mix(a, b, 0.0)` are `a`."""
     match node:
-        case tree.Binary(
-            operator="&",
-            operands=(
-                tree.Builtin(
-                    name="floatBitsToUint", operands=(tree.Binary(operator="+") as total,)
-                ),
-                mask,
-            ),
-        ) if (
-            known_number(mask) == _MANTISSA
-            and 2**23 <= (known_number(total.operands[1]) or 0) < 2**24
+        case tree.Conditional(operands=(test, yes, no)):
+            return (
+                no
+                if is_all(test, False) or is_same(yes, no)
+                else yes
+                if is_all(test, True)
+                else None
+            )
+        case tree.Builtin(name="mix", operands=(start, end, share)):
+            return start if is_all(share, 0) else end if is_all(share, 1) else None
+    return None
+
+
+def picked(node: Expr) -> Expr | None:
+    """`vec2(a, 0.0).x` is `a`, and `vec2(v.x, v.y)` is `v`."""
+    match node:
+        case tree.Swizzle(operands=(tree.Construct(operands=parts) as whole,)):
+            if all(part.type is whole.type.item for part in parts):
+                chosen = [parts[min(position, len(parts) - 1)] for position in node.components]
+                return chosen[0] if len(chosen) == 1 else nodes.construct(node.type, *chosen)
+        case tree.Construct(operands=(tree.Swizzle(operands=(whole,)), *_)) if (
+            whole.type is node.type
         ):
-            start = _literal(node, float_bits(known_number(total.operands[1]) or 0) & _MANTISSA)
-            cell = nodes.convert(nodes.convert(total.operands[0], "int"), "uint")
-            return nodes.binary("&", nodes.binary("+", cell, start), mask)
+            parts = tuple(nodes.parts(whole))
+            if len(parts) == len(node.operands) and all(map(is_same, parts, node.operands)):
+                return whole
     return None
 
 
-def _ceiling(value: Expr) -> float:
-    """Of a number less some squares, such as a corner's fade."""
-    match value:
-        case tree.Binary(operator="-", operands=(rest, tree.Binary(operator="*") as product)):
-            return _ceiling(rest) if _is_same(*product.operands) else math.inf
-    return value.value if isinstance(value, tree.Literal) else math.inf
-
-
-def convert_fractions(module: Module) -> Module:
-    """Compute the floats whose bits the library sets, where a cast of bits is slow."""
-
-    def rule(call: tree.Builtin) -> Expr:
-        is_cast = isinstance(call, tree.Builtin) and call.name == "uintBitsToFloat"
-        return (_fraction_of(call.operands[0]) if is_cast else None) or call
-
-    return map_expressions(module, rule, tree.Builtin)
-
-
-def _fraction_of(bits: Expr) -> Expr | None:
-    match bits:
-        case tree.Binary(
-            operator="|",
-            operands=(tree.Literal(value=high), tree.Binary(operator="&") as low),
-        ) if known_number(low.operands[1]) == _MANTISSA and not int(high) & (_MANTISSA | 2**31):
-            base = 2.0 ** ((int(high) >> 23) - 127)
-            steps = nodes.convert(nodes.construct(INT, low), "float")
-            part = nodes.binary("*", steps, nodes.literal(FLOAT, base / 2**23))
-            return nodes.binary("+", nodes.literal(FLOAT, base), part)
-    return None
+# What these give cannot be simplified further.
+_FINAL = (any_constant, plain_constant, awkward_constant)
+_ALGEBRA = (foregone_comparison, identity, signs, known_choice, picked)
+# For the noise library in a shader, for the same in a CPU twin, and for a user's code in a twin.
+FOR_SHADERS = (plain_constant, *_ALGEBRA)
+FOR_CPU_NOISE = (any_constant, *_ALGEBRA)
+FOR_CPU = (awkward_constant, *_ALGEBRA)

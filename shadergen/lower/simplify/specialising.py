@@ -1,253 +1,246 @@
-"""Fit the noise library to its calls, as a GPU's compiler would, and a CPU's may not or cannot.
+"""Fit the noise library to the constants that it is called with, as a person would by hand.
 
-    perlin2D(x, y, 0, 0, seed)    ->    a copy with no period to wrap by, and its helpers written in
+    perlin(p, ivec2(0), seed)    ->    perlin(p, seed)        a copy with no period to wrap by
 
-The user's own functions keep their shape. The module must be all scalars, and pruned.
+A shader's own compiler folds constants and inlines well, so there only the constants that switch
+code off are used. A CPU's compiler may not, so a twin's copies take all constants, and the library's
+helpers are inlined. The user's own functions keep their shape. The module must be pruned.
 """
 
-from collections.abc import Iterable, Sequence
+import math
+import re
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import ClassVar
 
-from shadergen.analysis.origins import is_library_noise
+from shadergen.analysis.effects import Effects
+from shadergen.analysis.origins import is_in_noise_library, is_library_noise
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_text
+from shadergen.ir.constants import constant_value
+from shadergen.ir.naming import joined
+from shadergen.ir.signatures import Copies, forwarded_to, replace_functions, with_signature
 from shadergen.ir.traversal import (
     clone,
-    expressions,
     find,
+    find_everywhere,
     function_expressions,
-    function_writes,
-    own_expression,
-    rewrite_block,
-    rewrite_statements,
-    substitution,
-    with_blocks,
-    with_expression,
-    with_operands,
-    written_variables,
+    rewrite_function,
+    with_body,
 )
-from shadergen.ir.tree import Block, Callee, Declaration, Expr, Function, Module, Stmt, Variable
-from shadergen.ir.types import FLOAT, INT, Scalar
-from shadergen.lower.simplify.rules import fold, fold_plainly, known_number
+from shadergen.ir.tree import Callee, Expr, Function, Module
+from shadergen.ir.types import FLOAT, INT
+from shadergen.lower.simplify import rules
+from shadergen.lower.simplify.propagation import Inlined, Policy, can_be_inlined, propagate
+from shadergen.lower.simplify.prune import prune
+from shadergen.lower.simplify.temporaries import tidied
 
-_SMALL_NODES = 40
-_NOISE_NODES = 100
-# Past this, further copies of a function are made only for a period of none, or the like.
+_TINY_NODES, _SMALL_NODES, _NOISE_NODES = 20, 40, 100
+# Past this, further copies of a function are made only for constants that switch code off.
 _MOST_COPIES = 4
-# A library with more exports than this, such as all the noises, gets no other copies, and
-# calls each whole noise in place of writing it in.
+# A library with more exports than this, such as all the noises, is kept short: a shader gets no
+# copies, and a twin calls each whole noise in place of inlining it.
 _MANY_EXPORTS = 32
-Fixed = tuple[tuple[int, Scalar], ...]
-# What each variable is known to hold: a literal, or the same as another variable.
-Known = dict[Variable, Expr]
+
+# The constant arguments of a call, by position.
+Fixed = dict[int, Expr]
 
 
-def specialise_library(module: Module) -> Module:
-    copies = _Copies(module)
-    for root in module.roots:
-        if isinstance(root, Callee):
-            copies.of(root, ())
-    declarations: list[Declaration] = []
-    for item in module.declarations:
-        declarations += (
-            copies.made.get(item.callee, {}).values() if isinstance(item, Function) else [item]
-        )
-    return replace(module, declarations=tuple(declarations))
+def specialise_library(module: Module, *, for_cpu: bool = False) -> Module:
+    """With `for_cpu`, the module must be all scalars."""
+    is_large = len(module.roots) > _MANY_EXPORTS
+    if not for_cpu and (is_large or not any(map(is_library_noise, module.functions))):
+        return module
+    specialiser = (_ForCpu if for_cpu else _ForShaders)(module, is_large)
+    for callee in module.by_callee:
+        if callee in module.roots or not is_library_noise(specialiser.copies.originals[callee]):
+            specialiser.copy(callee, {})
+    for call in find_everywhere(replace(module, declarations=(*module.globals,)), tree.Call):
+        specialiser.copy(call.callee, {})
+    module = prune(specialiser.copies.placed_in(module, keeps=lambda _: False))
+    return _name_copies(_merge_forwarders(module, set(specialiser.settings)), specialiser.settings)
 
 
-def _spelt(number: Scalar) -> str:
+def _size(function: Function) -> float:
+    return math.inf if find(function, tree.Loop) else len(function_expressions(function))
+
+
+def _spelt(constant: Expr) -> str:
+    if isinstance(constant, tree.Name):
+        return constant.variable.name
+    number = (constant_value(constant) or (0,))[0]
     return float_text(number) if isinstance(number, float) else str(number).lower()
 
 
-def _is_small(function: Function) -> bool:
-    return len(function_expressions(function)) <= _SMALL_NODES and not find(function, tree.Loop)
+def _switches_code_off(position: int, constant: Expr) -> bool:
+    """True for no period, no rotation or the like, and for one of the library's named choices."""
+    if (named := nodes.variable_of(constant)) and is_in_noise_library(named.span):
+        return constant.type is INT
+    is_setting = constant.type.scalar == "int" or constant.type is FLOAT
+    return position > 0 and is_setting and rules.is_all(constant, 0)
 
 
-def _can_be_written_in(function: Function, *, in_ours: bool, saves_space: bool) -> bool:
-    returns = [jump for jump in find(function, tree.Jump) if jump.keyword == "return"]
-    last = [s for s in function.body if not isinstance(s, tree.Comment)][-1:]
-    if returns and returns != last:
-        return False
-    if in_ours:
-        is_long = (
+class _Specialiser(ABC):
+    is_thorough: ClassVar[bool]
+    # For the library's code, and for the user's.
+    rule_sets: ClassVar[tuple[Sequence[rules.Rule], Sequence[rules.Rule]]]
+
+    def __init__(self, module: Module, is_large: bool) -> None:
+        self.copies = Copies(module)
+        # For each copy, the text of its constants by their parameters' names.
+        self.settings: dict[Callee, dict[str, str]] = {}
+        self._roots, self._is_large, self._effects = module.roots, is_large, Effects(module)
+
+    @abstractmethod
+    def call(self, call: tree.Call, has_room: bool, in_library: bool) -> Expr | Inlined: ...
+
+    def constants(self, call: tree.Call) -> Fixed:
+        if not is_in_noise_library(call.callee.span) or call.callee not in self.copies.originals:
+            return {}
+        return {n: each for n, each in enumerate(call.operands) if constant_value(each)}
+
+    def redirected(self, call: tree.Call, fixed: Fixed) -> tree.Call:
+        callee = self.copy(call.callee, fixed).callee
+        rest = tuple(each for n, each in enumerate(call.operands) if n not in fixed)
+        return replace(call, operands=rest, callee=callee) if fixed else call
+
+    def copy(self, callee: Callee, fixed: Fixed) -> Function:
+        return self.copies.find(callee, _key(fixed), partial(self._make, fixed=fixed))
+
+    def _make(self, function: Function, fixed: Fixed) -> Function:
+        in_library = is_library_noise(function)
+        if fixed:
+            given = {function.parameters[n]: constant for n, constant in fixed.items()}
+            own = {p: nodes.temporary(p.name, p.type) for p in given}
+            starts = (tree.Declare(own[p], constant) for p, constant in given.items())
+            body = (*starts, *clone(function.body, {p: nodes.name(own[p]) for p in own}))
+            settings = {p.name: _spelt(constant) for p, constant in given.items()}
+            told = ", ".join(f"{name} {text}" for name, text in settings.items())
+            *above, last = function.above or [""]
+            notes = (
+                [f"{last[:-1]}, {told}."] if last.startswith(" With ") else [last, f" With {told}."]
+            )
+            function = replace(function, above=(*above, *filter(None, notes)))
+            function = with_signature(
+                function, (p for p in function.parameters if p not in given), body
+            )
+            self.settings[function.callee] = settings
+
+        def call(call: tree.Call, has_room: bool) -> Expr | Inlined:
+            """A call of a copy, or of a wrapper's function, stays as it is."""
+            is_original = call.callee in self.copies.originals
+            return self.call(call, has_room, in_library) if is_original else call
+
+        policy = Policy(self.rule_sets[not in_library], self.is_thorough, in_library, call)
+        result = self._simplified(function, policy)
+        self._effects.add(result)
+        return result
+
+    def _simplified(self, function: Function, policy: Policy) -> Function:
+        return tidied(with_body(function, propagate(function.body, policy)), self._effects)
+
+
+class _ForShaders(_Specialiser):
+    is_thorough, rule_sets = False, (rules.FOR_SHADERS, ())
+
+    def _fixed(self, call: tree.Call) -> Fixed:
+        """An export is there in full anyway, so a copy of it would only add code."""
+        constants = {} if call.callee in self._roots else self.constants(call)
+        return {n: constant for n, constant in constants.items() if _switches_code_off(n, constant)}
+
+    def _simplified(self, function: Function, policy: Policy) -> Function:
+        def redirect(call: tree.Call) -> Expr:
+            is_original = call.callee in self.copies.originals
+            return self.redirected(call, self._fixed(call)) if is_original else call
+
+        if function.callee in self.settings or (
+            policy.replaces_variables and any(map(self._fixed, find(function, tree.Call)))
+        ):
+            return super()._simplified(function, policy)
+        return rewrite_function(function, redirect, tree.Call)
+
+    def call(self, call: tree.Call, has_room: bool, in_library: bool) -> Expr | Inlined:
+        """Inline a helper that has little left to do, or that chooses between two equal values."""
+        function = self.copy(call.callee, fixed := self._fixed(call))
+        call = self.redirected(call, fixed)
+        is_moot = len(call.operands) > 2 and rules.is_same(*call.operands[:2])
+        is_worth_it = (fixed or is_moot) and _size(function) <= _TINY_NODES * (1 + is_moot)
+        if has_room and is_worth_it and function.is_internal and can_be_inlined(function):
+            return function, call.operands
+        return call
+
+
+class _ForCpu(_Specialiser):
+    is_thorough, rule_sets = True, (rules.FOR_CPU_NOISE, rules.FOR_CPU)
+
+    def call(self, call: tree.Call, has_room: bool, in_library: bool) -> Expr | Inlined:
+        function = self.copies.originals[call.callee]
+        if has_room and can_be_inlined(function) and self._is_worth_inlining(function, in_library):
+            return function, call.operands
+        # Floats are worth a copy where they set up a loop, as a fractal's do.
+        fixed = {
+            n: constant
+            for n, constant in self.constants(call).items()
+            if constant.type.kind == "scalar"
+            and (constant.type is not FLOAT or find(function, tree.Loop))
+        }
+        made = self.copies.of(call.callee)
+        if self._is_large or (_key(fixed) not in made and len(made) >= _MOST_COPIES):
+            fixed = {
+                n: each for n, each in fixed.items() if each.type is INT and rules.is_all(each, 0)
+            }
+        return self.redirected(call, fixed)
+
+    def _is_worth_inlining(self, function: Function, in_library: bool) -> bool:
+        if not in_library:
+            only_forwards = len(find(function, tree.Call)) == 1 and not find(function, tree.Binary)
+            return is_library_noise(function) and _size(function) <= _SMALL_NODES and only_forwards
+        is_noise = (
             function.callee.returns is FLOAT and len(function_expressions(function)) > _NOISE_NODES
         )
-        is_worth_it = function.is_internal and not (is_long and saves_space)
-        return _is_small(function) or function.callee.synthetic or is_worth_it
-    only_forwards = len(find(function, tree.Call)) == 1 and not find(function, tree.Binary)
-    return is_library_noise(function) and _is_small(function) and only_forwards
+        is_helper = function.is_internal and not (is_noise and self._is_large)
+        return _size(function) <= _SMALL_NODES or function.callee.synthetic or is_helper
 
 
-class _Copies:
-    def __init__(self, module: Module) -> None:
-        self.functions = {function.callee: function for function in module.functions}
-        self.saves_space = len(module.roots) > _MANY_EXPORTS
-        self.made: dict[Callee, dict[Fixed, Function]] = {}
-
-    def call(self, call: tree.Call) -> Expr:
-        function = self.functions[call.callee]
-        # Floats are worth a copy where they set up a loop, as a fractal's do.
-        takes_floats = bool(find(function, tree.Loop))
-        literals = [
-            (n, number)
-            for n, argument in enumerate(call.operands)
-            if (number := known_number(argument)) is not None
-            and (takes_floats or argument.type is not FLOAT)
-        ]
-        fixed = tuple(literals) if is_library_noise(function) else ()
-        made = self.made.get(call.callee, {})
-        if self.saves_space or (fixed not in made and len(made) >= _MOST_COPIES):
-            fixed = tuple((n, k) for n, k in fixed if k == 0 and call.operands[n].type is INT)
-        rest = (each for n, each in enumerate(call.operands) if n not in dict(fixed))
-        return nodes.call(self.of(call.callee, fixed), *rest)
-
-    def of(self, callee: Callee, fixed: Fixed) -> Callee:
-        made = self.made.setdefault(callee, {})
-        if fixed not in made:
-            function, given = self.functions[callee], dict(fixed)
-            fresh = {
-                p: replace(p, storage="local") if n in given else p
-                for n, p in enumerate(function.parameters)
-            }
-            kept = tuple(p for n, p in enumerate(function.parameters) if n not in given)
-            settings = [(fresh[function.parameters[n]], number) for n, number in fixed]
-            start = (tree.Declare(v, nodes.literal(v.type, number)) for v, number in settings)
-            renamed = substitution({old: nodes.name(new) for old, new in fresh.items()})
-            body = (*start, *rewrite_block(clone(function.body), renamed))
-            if fixed:
-                callee = replace(
-                    callee,
-                    types=tuple(p.type for p in kept),
-                    directions=tuple(p.storage for p in kept),
-                )
-                told = ", ".join(f"{v.name} {_spelt(number)}" for v, number in settings)
-                function = replace(function, above=(*function.above, f" With {told}."))
-            body = _Walk(self, is_library_noise(function)).block(body, {})
-            made[fixed] = replace(function, callee=callee, parameters=kept, body=body)
-        return made[fixed].callee
+def _key(fixed: Fixed) -> Hashable:
+    return tuple((n, repr(constant_value(constant))) for n, constant in fixed.items())
 
 
-class _Walk:
-    """Goes through one function from the top, carrying along what is known."""
-
-    def __init__(self, copies: _Copies, is_ours: bool) -> None:
-        self._copies, self._is_ours = copies, is_ours
-
-    def block(self, block: Iterable[Stmt], known: Known) -> Block:
-        lines: list[Stmt] = []
-        for statement in block:
-            self._statement(statement, known, lines)
-        return tuple(lines)
-
-    def _statement(self, statement: Stmt, known: Known, lines: list[Stmt]) -> None:
-        if isinstance(statement, tree.Loop):
-            _forget(known, statement)
-            statement = with_expression(statement, lambda e: self._value(e, known, None))
-        elif isinstance(own := own_expression(statement), tree.Assign):
-            statement = self._assignment(own, known, lines)
-        elif own:
-            value = self._value(own, known, lines)
-            if isinstance(statement, tree.Evaluate) and not nodes.may_write(value):
-                return
-            statement = with_expression(statement, lambda _: value)
-        if isinstance(statement, tree.If) and (holds := known_number(statement.value)) is not None:
-            lines += self.block(statement.body if holds else statement.otherwise, known)
-            return
-        statement = with_blocks(statement, lambda inner: self.block(inner, dict(known)))
-        _forget(known, statement)
-        match statement:
-            case tree.Declare(
-                variable=variable, value=tree.Literal() | tree.Name() as value
-            ) | tree.Evaluate(
-                tree.Assign(
-                    operator="",
-                    operands=(tree.Name(variable=variable), tree.Literal() | tree.Name() as value),
-                )
-            ):
-                source = nodes.variable_of(value)
-                if source is variable:
-                    return
-                is_local = "global" not in (variable.storage, source and source.storage)
-                if is_local and (self._is_ours or variable.synthetic):
-                    known[variable] = value
-        lines.append(statement)
-
-    def _assignment(self, store: tree.Assign, known: Known, lines: list[Stmt]) -> Stmt:
-        target, value = store.operands[0], self._value(store.operands[1], known, lines)
-        if isinstance(target, tree.Index):
-            target = nodes.index(target.operands[0], self._value(target.operands[1], known, lines))
-        elif store.operator and self._is_ours:
-            whole = nodes.binary(store.operator, self._value(target, known, lines), value)
-            if (folded := fold(whole)) is not whole or whole.operands[0] is not target:
-                return nodes.assign(target, folded)
-        return nodes.assign(target, value, store.operator)
-
-    def _value(self, node: Expr, known: Known, lines: list[Stmt] | None) -> Expr:
-        """Without `lines`, there is no room for statements before it."""
-        if isinstance(node, tree.Increment):
-            return node
-        if isinstance(node, tree.Name) and node.variable in known:
-            return known[node.variable]
-        is_lazy = nodes.is_lazy(node)
-        ways = (
-            node.callee.directions if isinstance(node, tree.Call) else ("in",) * len(node.operands)
-        )
-        operands = [
-            self._value(operand, known, None if is_lazy and n else lines)
-            if way == "in"
-            else operand
-            for n, (operand, way) in enumerate(zip(node.operands, ways, strict=True))
-        ]
-        node = with_operands(node, operands)
-        if not isinstance(node, tree.Call):
-            return fold(node) if self._is_ours else fold_plainly(node)
-        function = self._copies.functions[node.callee]
-        if lines is None or not _can_be_written_in(
-            function, in_ours=self._is_ours, saves_space=self._copies.saves_space
-        ):
-            return self._copies.call(node)
-        return self._write_in(function, operands, known, lines)
-
-    def _write_in(
-        self, function: Function, arguments: Sequence[Expr], known: Known, lines: list[Stmt]
-    ) -> Expr:
-        given: dict[Variable, Expr] = {}
-        for parameter, argument in zip(function.parameters, arguments, strict=True):
-            is_written = parameter in function_writes(function)
-            is_literal = isinstance(argument, tree.Literal)
-            if (
-                parameter.storage == "in"
-                and parameter.type.kind == "scalar"
-                and (is_written or not is_literal)
-            ):
-                copy = nodes.temporary(parameter.name, parameter.type)
-                lines.append(tree.Declare(copy, argument))
-                is_steady = (
-                    isinstance(argument, tree.Name) and argument.variable.storage != "global"
-                )
-                if is_literal or (is_steady and not is_written):
-                    known[copy] = argument
-                argument = nodes.name(copy)
-            given[parameter] = argument
-        fresh = {
-            s.variable: replace(s.variable, synthetic=True) for s in find(function, tree.Declare)
-        }
-        given |= {old: nodes.name(new) for old, new in fresh.items()}
-
-        def renewed(statement: Stmt) -> Block:
-            if isinstance(statement, tree.Declare):
-                return (tree.Declare(fresh[statement.variable], statement.value),)
-            return () if isinstance(statement, tree.Comment) else (statement,)
-
-        body = rewrite_statements(rewrite_block(function.body, substitution(given)), renewed)
-        last = body[-1] if body else None
-        returned = last.value if isinstance(last, tree.Jump) else None
-        lines += self.block(body[:-1] if isinstance(last, tree.Jump) else body, known)
-        return self._value(returned, known, lines) if returned else nodes.zero(FLOAT)
+def _merge_forwarders(module: Module, copies: set[Callee]) -> Module:
+    """Give a copy's body to the library's function that only calls it, and drop the copy."""
+    for callee in module.by_callee:
+        function = (functions := module.by_callee)[callee]
+        if (copy := forwarded_to(function)) and copy in copies and is_library_noise(function):
+            copies.remove(copy)
+            above = function.above or functions[copy].above
+            merged = replace(
+                functions[copy], callee=callee, above=above, is_internal=function.is_internal
+            )
+            rest = tuple(item for item in module.declarations if item is not function)
+            module = replace_functions(replace(module, declarations=rest), {copy: merged})
+    return module
 
 
-def _forget(known: Known, statement: Stmt) -> None:
-    if changed := written_variables(expressions([statement])):
-        for variable, value in list(known.items()):
-            if variable in changed or nodes.variable_of(value) in changed:
-                del known[variable]
+def _name_copies(module: Module, settings: Mapping[Callee, Mapping[str, str]]) -> Module:
+    """Name the copies of one function after the constants that tell them apart: `perlinSeed7`."""
+    families: dict[str, list[Function]] = defaultdict(list)
+    for function in module.functions:
+        families[f"{function.callee.name} {function.callee.span.start}"].append(function)
+    renamed = {}
+    for family in families.values():
+        for function in (each for each in family if each.callee in settings):
+            own, words = settings[function.callee], [function.callee.name]
+            rivals = [settings.get(each.callee, {}) for each in family if each is not function]
+            for name, text in own.items():
+                if rivals != (rivals := [each for each in rivals if each.get(name) == text]):
+                    words += (
+                        ["no", name]
+                        if text in ("0", "0.0")
+                        else [name, re.sub(r"\W|_", "", text.title())]
+                    )
+            callee = replace(function.callee, name=joined(*words, like=words[0]))
+            renamed[function.callee] = replace(function, callee=callee)
+    return replace_functions(module, renamed)

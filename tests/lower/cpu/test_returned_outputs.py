@@ -9,7 +9,7 @@ def test_outputs_come_back_in_a_vector():
     )
     after = (
         "vec3 g(float a) { float b; b = a; a += 1.0; return vec3(2.0, a, b); } float "
-        "f(float x) { float y; vec3 returned = g(x); float z = returned.x; x = "
-        "returned.y; y = returned.z; return x + y + z; }"
+        "f(float x) { float y; vec3 gResults = g(x); float z = gResults.x; x = "
+        "gResults.y; y = gResults.z; return x + y + z; }"
     )
     assert lowered(return_outputs, before) == after

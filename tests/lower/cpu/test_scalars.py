@@ -11,7 +11,7 @@ def test_an_export_keeps_its_types_in_a_facade():
     before = "vec2 f(vec2 p) { p = p.yx; return 0.5 * p; }"
     after = (
         "void fCore(float pX, float pY, out float resultX, out float resultY) { float "
-        "next = pX; pX = pY; pY = next; resultX = 0.5 * pX; resultY = 0.5 * pY; } vec2 "
+        "nextPY = pX; pX = pY; pY = nextPY; resultX = 0.5 * pX; resultY = 0.5 * pY; } vec2 "
         "f(vec2 p) { float resultX; float resultY; fCore(fromHost(p.x), fromHost(p.y), "
         "resultX, resultY); return vec2(toHost(resultX), toHost(resultY)); }"
     )
