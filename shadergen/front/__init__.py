@@ -1,1 +1,5 @@
-"""From source text to a typed tree and its interface. Knows no target."""
+"""The front end: it turns source text into a typed tree and an interface, and knows no target.
+
+Start at `program.py`, which runs the steps in order: `loader`, `lexer`, `preprocessor`, `parser`
+and `checker`. Then `dialects/` describes the entry point, and `uniforms` the parameters.
+"""

@@ -1,9 +1,10 @@
-"""Check the declarations at the top of a file, and build the typed tree."""
+"""Check global declarations and build the typed tree. The base classes check what is inside."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from shadergen.front import syntax
+from shadergen.front.deferring import parse_function
 from shadergen.front.directives import FUNCTION, Directive
 from shadergen.front.gradients import find_written, gradient_header
 from shadergen.front.log import Log
@@ -13,30 +14,34 @@ from shadergen.front.statement_checker import StatementChecker
 from shadergen.front.variable_checker import joined
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import find
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.dependencies import needs, symbol_of
+from shadergen.ir.traversal import jumps
+from shadergen.ir.tree import Callee, Declaration, Variable
 from shadergen.ir.types import VOID, Type
 from shadergen.support.errors import SourceError
+from shadergen.support.spans import Span
 
 
 class Checker(StatementChecker):
     def __init__(
-        self, predeclared: Mapping[str, Meaning], log: Log, *, synthetic: bool = False
+        self, predeclared: Mapping[str, tree.Symbol], log: Log, *, synthetic: bool = False
     ) -> None:
         super().__init__(Scopes(predeclared, log), log, synthetic)
         self._defined: set[Callee] = set()
         self._constness: dict[Callee, list[bool]] = {}
         self._exported: dict[str, Meaning | None] = {}
-        # What each `@gradient NAME` asks for, by the position of the function below it.
+        # The header that each `@gradient NAME` promises and its scope, by its function's position.
         self._written_gradients: dict[int, tuple[Callee, Mapping[str, Meaning]]] = {}
+        # The text of each deferred function, and the globals that were declared before it.
+        self._deferred: dict[Callee, tuple[Span, dict[str, Meaning]]] = {}
         # The directives of each uniform and function.
         self.marks: dict[Variable | Callee, list[Directive]] = {}
 
-    def check(self, unit: list[syntax.Declaration]) -> list[tree.Declaration]:
+    def check(self, unit: list[syntax.Declaration]) -> list[Declaration]:
         for node in unit:
             match node:
                 case syntax.Trivia():
-                    lines = self.directives.lines(node.lines).lines
+                    lines = self.directives.lines(node.lines)[0]
                     self.declarations.append(tree.Comment(lines, span=node.span))
                 case syntax.Function():
                     self._function(node)
@@ -57,13 +62,42 @@ class Checker(StatementChecker):
                 self._link_gradient(position, header, names.get(header.name))
         return self.declarations
 
+    def finish_deferred(
+        self, items: Sequence[Declaration], wanted: Sequence[str], blocks: Mapping[Callee, Callee]
+    ) -> tuple[Declaration, ...]:
+        """Check the deferred functions that are used or `wanted`, and leave out the others.
+
+        A function brings along its gradient, and its block function from `blocks`.
+        """
+        unused: dict[tree.Symbol | None, Declaration] = {
+            f.callee: f
+            for f in items
+            if isinstance(f, tree.Function) and f.callee.name not in wanted
+            if (f.differentiates or f.callee) in self._deferred
+        }
+        used, checked = [item for item in items if symbol_of(item) not in unused], {}
+        for item in used:  # grows as calls are found
+            checked[item], companions = item, []
+            if isinstance(item, tree.Function):
+                checked[item] = self._with_body(item) if item.callee in self._deferred else item
+                companions = [item.gradient, blocks.get(item.callee)]
+            used += (unused.pop(s) for s in (*needs(checked[item]), *companions) if s in unused)
+        return tuple(checked[item] for item in items if item in checked)
+
+    def _with_body(self, header: tree.Function) -> tree.Function:
+        (span, known), self._returns = self._deferred[header.callee], header.callee.returns
+        self.scopes.enter_module(known)
+        body = self._function_body(parse_function(span), header.callee, header.parameters)
+        self.scopes.leave_module()
+        return replace(header, body=body)
+
     def _module_edge(self, node: syntax.ModuleEdge) -> None:
         def meaning(name: str) -> Meaning | None:
             with self.log.attempt():
                 found = self.scopes.find(name)
                 if found is None:
                     raise node.span.error(f"there is nothing named '{name}' at this point")
-                return list(found) if isinstance(found, list) else found
+                return found
             return None
 
         match node.words:
@@ -96,10 +130,10 @@ class Checker(StatementChecker):
             if storage == "uniform" and self.scopes.shared_uniform(item.variable):
                 continue
             if storage == "uniform":
-                (lines, marks), beside = self.directives.uniform(above, node.beside)
+                lines, marks, beside = self.directives.uniform(above, node.beside)
                 self.marks[item.variable] = marks
             else:
-                lines, beside = self.directives.lines(above).lines, joined(node.beside)
+                lines, beside = self.directives.lines(above)[0], joined(node.beside)
             if fault := unfit(node.qualifiers, item.variable.type, has_value=bool(item.value)):
                 self.log.error(item.variable.span, fault)
             known = constant_value(item.value) if item.value else None
@@ -107,7 +141,7 @@ class Checker(StatementChecker):
             above = ()
 
     def _uniform_block(self, node: syntax.UniformBlock) -> None:
-        """Read as plain uniforms, or as one struct if the block has an instance name."""
+        """Declare the members as plain uniforms, or as one struct if there is an instance name."""
         self._check_qualifiers(node, "uniform block")
         self.scopes.declare_block(node.name, node.span)
         for member in node.members:
@@ -129,39 +163,49 @@ class Checker(StatementChecker):
     def _function(self, node: syntax.Function) -> None:
         self._check_qualifiers(node, "function")
         self._returns = None
-        try:
-            self._returns = self._result_type(node)
-        except SourceError as error:
-            self.log.add(error)
+        with self.log.attempt():
+            returns = self._sized(self._named_type(node.returns), node.returns)
+            if returns.kind == "sampler":
+                raise node.span.error("a function cannot return a sampler")
+            self._returns = returns
         checked = [self._parameter(parameter) for parameter in node.parameters]
         parameters = tuple(filter(None, checked))
         callee = None
-        try:
-            if self._returns and len(parameters) == len(checked):
+        if self._returns and len(parameters) == len(checked):
+            with self.log.attempt():
                 callee = self._callee(node, self._returns, parameters)
-        except SourceError as error:
-            self.log.add(error)
         if callee is None:
             self.scopes.spoil(node.name)
         if node.body is None:
             return
         above, marks = self.directives.lines(node.above, FUNCTION)
-        with self.scopes.nested():
-            for parameter, written in zip(checked, node.parameters, strict=True):
-                self._declare_parameter(parameter, written.declarators[0])
-            body = self._body(node.body)
+        body: tree.Block = ()
+        if isinstance(node.body, syntax.Block):
+            body = self._function_body(node, callee, checked)
+        elif callee:
+            self._deferred[callee] = node.body.span, dict(self.scopes.globals)
         if callee:
             self.marks[callee] = marks
             iterations = next((mark.value for mark in marks if mark.name == "iterations"), None)
             is_internal = any(mark.name == "internal" for mark in marks)
             function = tree.Function(callee, parameters, body, above, iterations, is_internal)
             self.declarations.append(function)
-            jumps = (jump.keyword for jump in find(function, tree.Jump))
-            if callee.returns is not VOID and "return" not in jumps and not self.log.has_errors:
-                self.log.error(node.span, f"'{node.name}' never returns its {callee.returns}")
             for mark in [mark for mark in marks if mark.name == "gradient"][:1]:
                 with self.log.attempt():
                     self._declare_gradient(function, mark)
+
+    def _function_body(
+        self, node: syntax.Function, callee: Callee | None, parameters: Sequence[Variable | None]
+    ) -> tree.Block:
+        assert isinstance(node.body, syntax.Block)
+        with self.scopes.nested():
+            for parameter, written in zip(parameters, node.parameters, strict=True):
+                self._declare_parameter(parameter, written.declarators[0])
+            body = self._body(node.body)
+        must_return = callee and callee.returns is not VOID and not self.log.has_errors
+        if must_return and not jumps(body, "return"):
+            self.log.error(node.span, f"'{node.name}' never returns its {self._returns}")
+        return body
 
     def _declare_gradient(self, function: tree.Function, mark: Directive) -> None:
         try:
@@ -194,27 +238,19 @@ class Checker(StatementChecker):
         defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
         self.declarations[position] = replace(function, gradient=find_written(header, defined))
 
-    def _result_type(self, node: syntax.Function) -> Type:
-        returns = self._sized(self._named_type(node.returns), node.returns)
-        if returns.kind == "sampler":
-            raise node.span.error("a function cannot return a sampler")
-        return returns
-
     def _parameter(self, node: syntax.Variables) -> Variable | None:
         self._check_qualifiers(node, "parameter")
         declarator = node.declarators[0]
         direction = "out" if "out" in node.qualifiers else "in"
         if "inout" in node.qualifiers or {"in", "out"} <= node.qualifiers:
             direction = "inout"
-        try:
+        with self.log.attempt():
             type_ = self._sized(self._named_type(node.type), node.type, declarator)
             if type_ is VOID or (type_.kind == "sampler" and direction != "in"):
                 raise declarator.span.error(f"an {direction} parameter cannot be {type_}")
-        except SourceError as error:
-            self.log.add(error)
-            return None
-        name, read_only = declarator.name or "unused", "const" in node.qualifiers
-        return Variable(name, type_, direction, declarator.span, read_only=read_only)
+            name, read_only = declarator.name or "unused", "const" in node.qualifiers
+            return Variable(name, type_, direction, declarator.span, read_only=read_only)
+        return None
 
     def _declare_parameter(self, parameter: Variable | None, written: syntax.Declarator) -> None:
         if not written.name:
@@ -242,9 +278,8 @@ class Checker(StatementChecker):
             raise node.span.error(f"this does not match the earlier '{node.name}'")
         if node.body is not None:
             if callee in self._defined:
-                passes = "; for several tabs, give Shadertoy's JSON export" * (
-                    node.name == "mainImage"
-                )
-                raise node.span.error(f"'{node.name}' is already defined{passes}")
+                is_tab = node.name == "mainImage"
+                hint = "; for several tabs, give Shadertoy's JSON export" if is_tab else ""
+                raise node.span.error(f"'{node.name}' is already defined{hint}")
             self._defined.add(callee)
         return callee

@@ -1,44 +1,35 @@
-"""Give comments to the declarations and statements that they describe."""
+"""Attach comments to the declarations and statements that they describe."""
 
 import textwrap
-from collections import deque
 
 from shadergen.front import syntax
 from shadergen.front.expression_parser import ExpressionParser
 from shadergen.front.lexer import Token
-from shadergen.front.log import Log
 from shadergen.front.syntax import Remark
 
 
 def remarks(comment: Token) -> tuple[Remark, ...]:
-    return tuple(Remark(line, comment.span) for line in _lines(comment.text))
-
-
-def _lines(text: str) -> tuple[str, ...]:
-    """A comment's lines, as they would stand after `//`."""
+    """Split a comment into its lines, as they would stand after `//`."""
+    text, span = comment.text, comment.span
     if text.startswith("//"):
-        return (text[2:].rstrip(),)
+        return (Remark(text[2:].rstrip(), span),)
     first, *rest = (line.rstrip() for line in text[2:-2].strip("*").split("\n"))
     if all(line.lstrip().startswith("*") for line in rest if line):
         rest = [line.lstrip()[1:] for line in rest]
     body = "\n".join([first.strip(), textwrap.dedent("\n".join(rest))]).strip("\n")
-    return tuple(f" {line}".rstrip() for line in body.split("\n"))
+    return tuple(Remark(f" {line}".rstrip(), span) for line in body.split("\n"))
 
 
 class CommentParser(ExpressionParser):
-    def __init__(self, tokens: list[Token], log: Log) -> None:
-        super().__init__(tokens, log)
-        self._unclaimed = deque(self.trivia)
-
     def _take_trivia(self, *, trailing_only: bool = False) -> list[syntax.Trivia]:
         """Claim the comments and blank lines that stand before the current token."""
         taken = []
-        while self._unclaimed and self._unclaimed[0][0] <= self.position:
-            position, token = self._unclaimed[0]
+        while self.trivia and self.trivia[0][0] <= self.position:
+            position, token = self.trivia[0]
             inside = position < self.position
             if trailing_only and token.starts_line and not inside:
                 break
-            self._unclaimed.popleft()
+            self.trivia.popleft()
             if token.kind == "comment":
                 lines = remarks(token)
                 is_spacer = token.starts_line and token.text.startswith("//")

@@ -17,6 +17,7 @@ from shadergen.support.errors import UsageError, close_names
 from shadergen.support.formats import FORMATS, require_format
 from shadergen.support.spans import Span
 
+Lines = tuple[str, ...]
 # Where a directive belongs, in the words of a message.
 SOURCE = "in a comment of its own"
 UNIFORM = "beside or above a uniform"
@@ -87,7 +88,7 @@ DIRECTIVES = {
         lambda text: require_format(_matching(r"\w+")(text)),
     ),
     "bind": Rule(SOURCE, "@bind GROUP FIRST_BINDING, such as @bind 2 0", _binding),
-    "block": Rule(FUNCTION, "@block and the twin's name", _matching(r"\w+")),
+    "block": Rule(FUNCTION, "@block and the block function's name", _matching(r"\w+")),
     "gradient": Rule(
         FUNCTION, "@gradient alone, or with the name of one that you wrote", _matching(r"\w*")
     ),
@@ -96,7 +97,7 @@ DIRECTIVES = {
     "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),
 }
 
-# Doxygen's and JSDoc's tags and WGSL's attributes, where they could pass for a directive.
+# Doxygen's and JSDoc's tags and WGSL's attributes, which could be mistaken for directives.
 _OTHER_TAGS = frozenset(
     """author authors copyright date default deprecated example external file interface interval
     license link note page param ref return returns see since site state storage todo type usage
@@ -113,21 +114,17 @@ class Directive(NamedTuple):
     span: Span
 
 
-class Reading(NamedTuple):
-    """Some comments, with their directives taken out."""
-
-    lines: tuple[str, ...]
-    directives: list[Directive]
-
-
 class DirectiveReader:
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._read: set[Remark] = set()
+        # The lines that `finish` must leave alone.
+        self.seen: set[Remark] = set()
         self.of_source: list[Directive] = []
 
-    def lines(self, remarks: Sequence[Remark], place: str = SOURCE) -> Reading:
-        """Find the directives that have a line to themselves."""
+    def lines(
+        self, remarks: Sequence[Remark], place: str = SOURCE
+    ) -> tuple[Lines, list[Directive]]:
+        """Split comments into their text and the directives that have a line to themselves."""
         lines: list[str] = []
         directives: list[Directive] = []
         for remark in remarks:
@@ -139,28 +136,29 @@ class DirectiveReader:
             belongs = DIRECTIVES[directive.name].place
             if belongs in (SOURCE, place):
                 (self.of_source if belongs == SOURCE else directives).append(directive)
-            elif directive.name != "internal":  # Doxygen has that one too
+            elif directive.name != "internal":  # Doxygen has an @internal too
                 message = f"@{directive.name} does nothing here; it goes {belongs}"
                 self._log.warn(directive.span, message)
-        return Reading(tuple(lines), directives)
+        return tuple(lines), directives
 
-    def uniform(self, above: Sequence[Remark], beside: Sequence[Remark]) -> tuple[Reading, str]:
-        """Also returns its label: the rest of the lines that have its directives."""
-        own = [remark for remark in above if self._opens_inline(remark)]
+    def uniform(
+        self, above: Sequence[Remark], beside: Sequence[Remark]
+    ) -> tuple[Lines, list[Directive], str]:
+        """Return a uniform's comment, its directives, and its label: the words among them."""
+        own = [remark for remark in above if _opening_place(remark) == UNIFORM]
         label, directives = self.inline([*own, *beside])
-        lines = self.lines([remark for remark in above if remark not in own], UNIFORM).lines
-        return Reading(lines, directives), label
+        lines = self.lines([remark for remark in above if remark not in own], UNIFORM)[0]
+        return lines, directives, label
 
     def inline(self, remarks: Sequence[Remark]) -> tuple[str, list[Directive]]:
-        """A uniform's label, and the directives among its words."""
+        """Return a uniform's label, and the directives among its words."""
         directives: list[Directive] = []
         words: list[str] = []
         for remark in remarks:
-            start = _LINE.fullmatch(remark.text)
-            if start and start[2] in DIRECTIVES and DIRECTIVES[start[2]].place != UNIFORM:
-                words += self.lines([remark], UNIFORM).lines
+            if _opening_place(remark) not in (None, UNIFORM):
+                words += self.lines([remark], UNIFORM)[0]
                 continue
-            self._read.add(remark)
+            self.seen.add(remark)
             text = remark.text
             for match in _INLINE.finditer(text):
                 span, rule = _locate(remark, match[0]), DIRECTIVES.get(match[1])
@@ -172,27 +170,19 @@ class DirectiveReader:
             words.append(text)
         return " ".join(" ".join(words).split()), directives
 
-    def set_aside(self, remarks: Iterable[Remark]) -> None:
-        self._read.update(remarks)
-
     def finish(self, remarks: Iterable[Remark]) -> None:
         """Read the comments that belong to no declaration or statement."""
-        self.lines([remark for remark in remarks if remark not in self._read])
-
-    @staticmethod
-    def _opens_inline(remark: Remark) -> bool:
-        match = _LINE.fullmatch(remark.text)
-        return bool(match and match[2] in DIRECTIVES and DIRECTIVES[match[2]].place == UNIFORM)
+        self.lines([remark for remark in remarks if remark not in self.seen])
 
     def _whole_line(self, remark: Remark, place: str) -> Directive | None:
-        self._read.add(remark)
+        self.seen.add(remark)
         if not (match := _LINE.fullmatch(remark.text)):
             return None
         word, rest, span = match[2], match[3], _locate(remark, match[1])
         if (rule := DIRECTIVES.get(word)) is None:
             self._refuse_if_meant(word, rest, span, place)
             return None
-        if rule.place == UNIFORM:  # misplaced, if it is one at all
+        if rule.place == UNIFORM:  # it is misplaced, or only prose
             has_argument = rest.startswith("(") and ")" in rest
             return Directive(word, None, span) if has_argument or not rest else None
         if _PROSE.match(rest) and not _fits(rule, rest):
@@ -222,7 +212,7 @@ class DirectiveReader:
             for name in close_names(word.lower(), DIRECTIVES if is_call else here, cutoff=0.75)
             if is_call or _fits(DIRECTIVES[name], rest)
         ]
-        # No other tag takes these.
+        # No documentation tag is followed by a format or a size.
         meant += ["format"] * (rest.strip() in FORMATS)
         meant += ["size"] * bool(re.fullmatch(r"\s+[1-9]\d*(x\d+){1,2}", rest))
         if meant:
@@ -230,6 +220,12 @@ class DirectiveReader:
         elif is_call and place == UNIFORM:
             known = ", ".join(f"@{name}" for name, rule in here.items() if rule.place == UNIFORM)
             self._log.error(span, f"unknown directive '@{word}'; a uniform takes {known}")
+
+
+def _opening_place(remark: Remark) -> str | None:
+    """If the line starts with a directive, return where that directive belongs."""
+    match = _LINE.fullmatch(remark.text)
+    return DIRECTIVES[match[2]].place if match and match[2] in DIRECTIVES else None
 
 
 def _argument(rule: Rule, written: str) -> str:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from shadergen.front import syntax, type_rules
-from shadergen.front.literals import parse_number
+from shadergen.front.lexer import parse_number
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Scopes
 from shadergen.ir import builtins, nodes, tree
 from shadergen.ir.constants import constant_value
-from shadergen.ir.tree import Expr, Variable
+from shadergen.ir.tree import Callee, Expr, Variable
 from shadergen.ir.types import BOOL, INT, VOID, Type, array, vector
 from shadergen.support import limits
 from shadergen.support.errors import SourceError, suggestion
@@ -53,7 +53,7 @@ class ExpressionChecker:
                 raise node.span.error("a list in braces needs a type; use a constructor")
 
     def operands(self, *written: syntax.Expr) -> list[Expr]:
-        """Check them all, although one is faulty."""
+        """Check every operand, even if an earlier one has an error."""
         checked = []
         for node in written:
             try:
@@ -204,30 +204,22 @@ class ExpressionChecker:
             return type_rules.construct(meaning, arguments, node.span)
         if isinstance(callee, syntax.Index):
             raise self.scopes.undeclared("type", name.text, name.span)
-        return self._function_call(name, meaning, arguments, node.span)
-
-    def _function_call(
-        self, name: syntax.Name, meaning: object, arguments: list[Expr], span: Span
-    ) -> Expr:
-        own: list[tree.Callee] = meaning if isinstance(meaning, list) else []
-        candidates = [*own, *builtins.overloads(name.text)]
-        if isinstance(meaning, Variable) and not candidates:
+        own = meaning if isinstance(meaning, list) else []
+        if own or name.text in builtins.NAMES:
+            return self._overload(name.text, own, arguments, node.span)
+        if isinstance(meaning, Variable):
             raise name.span.error(f"'{name.text}' is a variable here, not a function")
-        if not candidates:
-            raise self.scopes.undeclared("function", name.text, name.span)
-        if (
-            self.log.lacks_text
-            and own
-            and [a.type for a in arguments]
-            not in (list(candidate.types) for candidate in candidates)
-        ):
+        raise self.scopes.undeclared("function", name.text, name.span)
+
+    def _overload(self, name: str, own: list[Callee], arguments: list[Expr], span: Span) -> Expr:
+        """Call the best of the source's `own` functions of this name and the built-in ones."""
+        candidates, given = [*own, *builtins.overloads(name)], tuple(a.type for a in arguments)
+        if self.log.lacks_text and own and all(each.types != given for each in candidates):
             raise ReportedError  # the missing text may have had that overload
-        callee = type_rules.choose_overload(name.text, candidates, arguments, span)
+        callee = type_rules.choose_overload(name, candidates, given, span)
         operands = []
-        for argument, type_, direction in zip(
-            arguments, callee.types, callee.directions, strict=True
-        ):
-            if direction != "in":
+        for argument, type_, way in zip(arguments, callee.types, callee.directions, strict=True):
+            if way != "in":
                 type_rules.require_writable(argument)
             operands.append(type_rules.coerce(argument, type_, "the argument"))
         if callee in own:

@@ -1,4 +1,8 @@
-"""Parse expressions, over a cursor that the statement parser shares."""
+"""Parse expressions. This is also the cursor over the tokens, which the other parsers extend."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import TypeVar
 
 from shadergen.front import syntax
 from shadergen.front.lexer import TRIVIA, Token
@@ -7,6 +11,7 @@ from shadergen.ir.nodes import PRECEDENCE
 from shadergen.support import limits
 from shadergen.support.errors import SourceError
 
+_Item = TypeVar("_Item")
 _ASSIGNMENTS = frozenset("= += -= *= /= %= <<= >>= &= ^= |=".split())
 _PREFIXES = frozenset("+ - ! ~ ++ --".split())
 KEYWORDS = frozenset(
@@ -19,8 +24,8 @@ class ExpressionParser:
     def __init__(self, tokens: list[Token], log: Log) -> None:
         self.log = log
         self.tokens: list[Token] = []
-        # Comments and blank lines, by the position of the token that follows them.
-        self.trivia: list[tuple[int, Token]] = []
+        # Unclaimed comments and blank lines, each with the position of the token after it.
+        self.trivia: deque[tuple[int, Token]] = deque()
         for token in tokens:
             if token.kind in TRIVIA:
                 self.trivia.append((len(self.tokens), token))
@@ -60,7 +65,7 @@ class ExpressionParser:
         return self.advance()
 
     def expected(self, what: str) -> SourceError:
-        """Something is missing. If the line ended first, that line is the one to mend."""
+        """Make the error for a missing token; if a line has just ended, it points there."""
         if self.token.kind == "broken":
             return ReportedError()
         found = "the end of the input" if self.token.kind == "end" else f"'{self.token.text}'"
@@ -82,11 +87,28 @@ class ExpressionParser:
             message = f"the code nests more than {limits.NESTING} deep"
             raise self.log.fatal(self.token.span.error(message))
 
+    def separated(self, parse: Callable[[], _Item]) -> list[_Item]:
+        """separated: item (',' item)*"""
+        items = [parse()]
+        while self.accept(","):
+            items.append(parse())
+        return items
+
+    def listed(self, parse: Callable[[], _Item]) -> list[_Item]:
+        """listed: 'void'? | separated, before a ')'"""
+        if self.token.text == ")" or (self.peek(1).text == ")" and self.accept("void")):
+            return []
+        return self.separated(parse)
+
+    def parenthesised(self) -> syntax.Expr:
+        self.expect("(")
+        inner = self.expression()
+        self.expect(")")
+        return inner
+
     def expression(self) -> syntax.Expr:
         """expression: assignment (',' assignment)*"""
-        items = [self.assignment()]
-        while self.accept(","):
-            items.append(self.assignment())
+        items = self.separated(self.assignment)
         if len(items) == 1:
             return items[0]
         return syntax.Comma(items[0].span.through(items[-1].span), items)
@@ -126,14 +148,16 @@ class ExpressionParser:
         return syntax.Unary(operator.span.through(operand.span), operator.text, operand)
 
     def _postfix(self) -> syntax.Expr:
-        """postfix: primary ('(' arguments ')' | '[' expression? ']' | '.' name | '++' | '--')*"""
+        """postfix: primary ('(' listed ')' | '[' expression? ']' | '.' name | '++' | '--')*"""
         result = self._primary()
         depth = self.depth
         while self.token.text in ("(", "[", ".", "++", "--"):
             self.descend()
             opening = self.advance()
             if opening.text == "(":
-                arguments = self._arguments()
+                self.depth -= 1  # each argument counts the call itself
+                arguments = self.listed(self.assignment)
+                self.depth += 1
                 result = syntax.Call(result.span.through(self.expect(")").span), result, arguments)
             elif opening.text == "[":
                 subscript = None if self.token.text == "]" else self.expression()
@@ -146,17 +170,6 @@ class ExpressionParser:
         self.depth = depth
         return result
 
-    def _arguments(self) -> list[syntax.Expr]:
-        """arguments: 'void'? | assignment (',' assignment)*"""
-        if self.token.text == ")" or (self.peek(1).text == ")" and self.accept("void")):
-            return []
-        self.depth -= 1  # the call has been counted
-        arguments = [self.assignment()]
-        while self.accept(","):
-            arguments.append(self.assignment())
-        self.depth += 1
-        return arguments
-
     def _primary(self) -> syntax.Expr:
         """primary: name | number | '(' expression ')'"""
         token = self.token
@@ -164,11 +177,9 @@ class ExpressionParser:
             return syntax.Name(self.advance().span, token.text)
         if token.kind == "number":
             return syntax.Number(self.advance().span, token.text, token.alias)
-        if not self.accept("("):
+        if token.text != "(":
             raise self.expected("an expression")
-        inner = self.expression()
-        self.expect(")")
-        return inner
+        return self.parenthesised()
 
 
 def _stray(token: Token) -> SourceError:

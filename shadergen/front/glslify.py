@@ -1,4 +1,4 @@
-"""Read `#pragma glslify:`. Tokens around a module's text give it a scope of its own."""
+"""Read `#pragma glslify:`, and make the tokens that give a module a scope of its own."""
 
 import re
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Require(NamedTuple):
 
 
 def read_pragma(tokens: list[Token]) -> Export | Require:
-    """`tokens` start with `glslify`."""
+    """Parse the tokens after `#pragma`, the first of which is `glslify`."""
     span = tokens[0].span.through(tokens[-1].span)
     text = re.sub(r"^glslify\s*:\s*", "", span.file.text[span.start : span.end])
     if exported := _EXPORT.fullmatch(text):
@@ -52,5 +52,5 @@ def read_pragma(tokens: list[Token]) -> Export | Require:
 
 
 def edge(span: Span, *words: object) -> Token:
-    """`enter INNER=OUTER...`, `leave NUMBER EXPORT` or `name NUMBER ALIAS`."""
+    """Make a token: `enter INNER=OUTER...`, `leave NUMBER EXPORT` or `name NUMBER ALIAS`."""
     return Token("module", " ".join(map(str, words)), span, True)

@@ -1,4 +1,4 @@
-"""Declare what `// @gradient` promises. A later pass writes the bodies."""
+"""Declare the functions that `// @gradient` promises. A later transform writes their bodies."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from shadergen.ir.types import gradient_type
 
 
 def gradient_header(function: Function, mark: Directive) -> Function:
-    """`float f(vec2 p)` gives `float fGrad(vec2 p, out vec2 gradient)`."""
+    """For `float f(vec2 p)`, return a stub of `float fGrad(vec2 p, out vec2 gradient)`."""
     callee = function.callee
     ends = (callee.returns, *callee.types[:1])
     if callee.directions[:1] != ("in",) or any(t.scalar != "float" or t.columns > 1 for t in ends):
@@ -35,7 +35,7 @@ def gradient_header(function: Function, mark: Directive) -> Function:
 
 
 def find_written(header: Callee, functions: Sequence[Callee]) -> Callee:
-    """The author's own gradient, which `@gradient NAME` points to."""
+    """Find the overload that is the hand-written gradient which `@gradient NAME` names."""
     wanted = (header.returns, header.types, header.directions)
     for callee in functions:
         if (callee.returns, callee.types, callee.directions) == wanted:

@@ -1,35 +1,35 @@
-"""Find code that compiles everywhere, but would not do what its author expects."""
+"""Report code that is well typed, but cannot be translated or would differ between GPUs."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from shadergen.front.log import Log
+from shadergen.front.scopes import Scopes
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.dependencies import symbol_of
 from shadergen.ir.traversal import declaration_expressions
 
-# From about here, the factor lifts the error of a GPU's sine into the digits that `fract` keeps.
+# A factor this large lifts the error of a GPU's sine into the digits that `fract` keeps.
 _HASH_FACTOR = 100
+_SINE_HASH = (
+    "a sine hash gives different values on different GPUs; "
+    "<shadergen/noise/hash.glsl> has integer hashes that do not"
+)
+_NO_DEPTH = "gl_FragDepth is not supported: the targets write only a colour"
 
 
-def warn_of_sine_hashes(declarations: Iterable[tree.Declaration], log: Log) -> None:
-    message = (
-        "a sine hash gives different values on different GPUs; "
-        "<shadergen/noise/hash.glsl> has integer hashes that do not"
-    )
-    for declaration in declarations:
-        for expression in declaration_expressions(declaration):
-            is_fract = isinstance(expression, tree.Builtin) and expression.name == "fract"
-            if is_fract and _amplifies_sine(expression.operands[0]):
-                log.warn(expression.span, message)
-
-
-def refuse_depth(declarations: Iterable[tree.Declaration], log: Log) -> None:
-    for declaration in declarations:
-        for node in declaration_expressions(declaration):
-            if isinstance(node, tree.Name) and node.variable.name == "gl_FragDepth":
-                log.error(
-                    node.span, "gl_FragDepth is not supported: the targets write only a colour"
-                )
+def lint(used: Sequence[tree.Declaration], scopes: Scopes, log: Log) -> None:
+    known = set(map(symbol_of, used))
+    for node in (node for declaration in used for node in declaration_expressions(declaration)):
+        match node:
+            case tree.Name() if node.variable.name == "gl_FragDepth":
+                log.error(node.span, _NO_DEPTH)
+            case tree.Builtin(name="fract") if _amplifies_sine(node.operands[0]):
+                log.warn(node.span, _SINE_HASH)
+            case tree.Call(callee=callee) if callee not in known:
+                known.add(callee)  # report only its first call
+                if scopes.is_sound(callee.name):
+                    log.error(node.span, f"'{callee.name}' is declared but never defined")
 
 
 def _amplifies_sine(expression: tree.Expr) -> bool:

@@ -1,12 +1,16 @@
 """Load a source and its includes, rendering those that are templates."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 
-from shadergen.front.search import TEMPLATE_SUFFIX, SearchPath, read_source
+from shadergen.front.search import TEMPLATE_SUFFIX, SearchPath, is_noise_library, read_source
 from shadergen.ir.program import Option, OptionValue
 from shadergen.support.paths import builtin_sources
 from shadergen.support.spans import SourceFile, Span
+
+# `deferring.py` caches by a file's identity, so an unchanged library file has to stay one object.
+_shared_file = lru_cache(maxsize=64)(SourceFile)
 
 
 class Loader:
@@ -23,23 +27,25 @@ class Loader:
         self._search = SearchPath(folders, (project.absolute(),) if project else ())
         self._settings = dict(settings)
         self._files: dict[Path, SourceFile] = {}
+        self._find = cache(self._search.find)
         self.options: dict[str, Option] = {}
         # The names of a Shadertoy's buffers.
         self.tabs: Collection[str] = ()
 
     def load(self, path: Path) -> SourceFile:
-        if path not in self._files:
-            if path.suffix.lower() == TEMPLATE_SUFFIX:
-                from shadergen.front.templating import render_template
+        if path in self._files:
+            return self._files[path]
+        if path.suffix.lower() == TEMPLATE_SUFFIX:
+            from shadergen.front.templating import render_template
 
-                self._files[path], options = render_template(path, self._search, self._settings)
-                self.options |= options
-            else:
-                self._files[path] = SourceFile(path, read_source(path))
-        return self._files[path]
+            file, options = render_template(path, self._search, self._settings)
+            self.options |= options
+        else:
+            file = (_shared_file if is_noise_library(path) else SourceFile)(path, read_source(path))
+        return self._files.setdefault(path, file)
 
     def find_pass(self, name: str, span: Span) -> Path | None:
-        """A file that the source could also include, or else a built-in. None for a tab."""
+        """Find the built-in or the file that `@pass` names. Return None for a Shadertoy's tab."""
         if name in self.tabs:
             return None
         return builtin_sources().get(name) or self.find(name, span, relative=True)
@@ -52,6 +58,6 @@ class Loader:
 
     def find(self, name: str, span: Span, *, relative: bool) -> Path:
         try:
-            return self._search.find(name, span.file.path.parent if relative else None)
+            return self._find(name, span.file.path.parent if relative else None)
         except LookupError as reason:
             raise span.error(str(reason)) from None

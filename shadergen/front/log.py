@@ -10,19 +10,21 @@ from shadergen.support.spans import Span
 
 
 class ReportedError(SourceError):
-    """Gives up on a construct whose fault is in the log already, or follows from one that is."""
+    """Raised to skip a construct whose error is already logged, or follows from one that is."""
 
 
 class _AbandonedError(Exception):
-    """No recovery catches this."""
+    """Ends the reading of a source; error recovery does not catch it."""
 
 
 class Log:
-    def __init__(self) -> None:
+    def __init__(self, *, may_defer: bool = False) -> None:
         self._errors: dict[Diagnostic, None] = {}
         self.warnings: dict[Diagnostic, None] = {}
         # Whether text is missing that may have declared anything, such as an include.
         self.lacks_text = False
+        # Whether library functions may be deferred, and were. Errors are then incomplete.
+        self.may_defer, self.has_deferred = may_defer, False
 
     @property
     def has_errors(self) -> bool:
@@ -40,12 +42,13 @@ class Log:
         self.warnings[span.diagnostic("warning", message)] = None
 
     def fatal(self, error: SourceError) -> Exception:
-        """Raise the result where nothing that follows can be understood."""
+        """Log an error that the rest cannot be read after, and return the exception to raise."""
         self.add(error)
         return _AbandonedError()
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
+        """Log an error that ends the block, and carry on after it."""
         try:
             yield
         except SourceError as error:
@@ -53,7 +56,7 @@ class Log:
 
     @contextmanager
     def raising(self) -> Iterator[None]:
-        """End by raising all the errors as one, in the order of each file's lines."""
+        """When the block ends, raise all the errors as one, in the order of each file's lines."""
         try:
             yield
         except SourceError as error:

@@ -20,7 +20,7 @@ class Macro(NamedTuple):
     body: tuple[Token, ...]
 
     def spelling(self) -> object:
-        """What two definitions must share: the tokens, and where there is space between them."""
+        """Return what a redefinition must repeat: the parameters, tokens and spacing."""
         gaps = [not _touch(left, right) for left, right in pairwise(self.body)]
         return self.parameters, [token.text for token in self.body], gaps
 
@@ -39,9 +39,12 @@ class Macros:
     def __contains__(self, name: str) -> bool:
         return name in self._macros or name in _PLACES
 
+    def any_of(self, names: frozenset[str]) -> bool:
+        return not self._macros.keys().isdisjoint(names) or not names.isdisjoint(_PLACES)
+
     @contextmanager
     def private(self) -> Iterator[None]:
-        """Inside, the macros so far can be defined anew, and nothing that is defined gets out."""
+        """Open a scope for a glslify module, which may redefine macros and leaks none."""
         outer = self._macros, self._inherited
         self._macros, self._inherited = dict(self._macros), dict(self._macros)
         try:
@@ -53,14 +56,14 @@ class Macros:
         self._macros[name] = Macro(None, (Token("number", str(value), NOWHERE),))
 
     def spoil(self, name: Token) -> None:
-        """Its definition was faulty, so whatever uses it is passed over in silence."""
+        """Mark a macro whose definition was faulty, so that its uses report no errors."""
         self._macros[name.text] = Macro(None, (Token("broken", "", NOWHERE),))
 
     def undefine(self, name: str) -> None:
         self._macros.pop(name, None)
 
     def renumber(self, directive: Span, line: int, file_number: int | None) -> None:
-        """`#line`: the line after the directive gets this number."""
+        """Carry out `#line`: give this number to the line after the directive."""
         file = directive.file
         self._line_shifts[file] = line - (file.text.count("\n", 0, directive.start) + 2)
         self._file_numbers |= {} if file_number is None else {file: file_number}
@@ -77,9 +80,8 @@ class Macros:
         is_ours = earlier and earlier.body and earlier.body[0].span is NOWHERE
         is_ours = is_ours or earlier is self._inherited.get(name.text)
         if earlier and not is_ours and earlier.spelling() != macro.spelling():
-            self.log.error(
-                name.span, f"'{name.text}' is already defined differently; #undef it first"
-            )
+            message = f"'{name.text}' is already defined differently; #undef it first"
+            self.log.error(name.span, message)
         self._macros[name.text] = macro
 
     def expand(self, tokens: list[Token], depth: int = 0) -> list[Token]:
@@ -109,7 +111,7 @@ class Macros:
                 arguments = dict(zip(macro.parameters, given, strict=True))
                 active, end = active & closing.expanded_by, closing.span
                 self._charge(token, sum(map(len, arguments.values())))
-            # As far as its body goes, a call of several lines stands on the last.
+            # In the body, `__LINE__` is the last line of a call that spans several.
             use = token._replace(line_at=token.line_at or end.start)
             replacement = self._substitute(use, macro, arguments, active | {token.text}, depth)
             pending.extend(reversed(replacement))

@@ -1,4 +1,4 @@
-"""Parse statements and declarations."""
+"""Parse statements and declarations by recursive descent, with each grammar rule above its code."""
 
 import re
 from collections import Counter
@@ -25,6 +25,12 @@ def parse(tokens: list[Token], log: Log) -> list[syntax.Declaration]:
     return _Parser(tokens, log).translation_unit()
 
 
+def parse_whole(tokens: list[Token]) -> list[syntax.Declaration]:
+    """Parse GLSL of our own, which needs no preprocessing, and raise any errors."""
+    with (log := Log()).raising():
+        return parse([*tokens, Token("end", "", tokens[-1].span.after())], log)
+
+
 class _Parser(CommentParser):
     def __init__(self, tokens: list[Token], log: Log) -> None:
         super().__init__(tokens, log)
@@ -47,12 +53,16 @@ class _Parser(CommentParser):
             except SourceError as error:
                 if not self._can_recover:
                     self.log.add(error)
-                    return [*declarations, self._rest_of_the_file(start)]
+                    rest = self.tokens[start:]
+                    names = [token.text for token in rest if token.kind == "name"]
+                    return [*declarations, syntax.Broken(rest[0].span, names, [], [])]
                 declarations.append(self._recover(error, start, 0))
 
     def _declaration(self, above: tuple[syntax.Remark, ...]) -> Sequence[syntax.Declaration]:
         """declaration: function | uniform-block | variables | precision | ';'"""
         first = self.token
+        if first.kind == "deferred":
+            return [syntax.Deferred(self.advance().span)]
         if first.kind == "module":
             self.seek(self.position + 1)
             comments = [syntax.Trivia(first.span, above)] if above else []
@@ -79,7 +89,7 @@ class _Parser(CommentParser):
         return [variables._replace(above=above, beside=self._comment_beside())]
 
     def _recover(self, error: SourceError, start: int, depth: int) -> syntax.Broken:
-        """Go on after the statement or declaration that began at `start`."""
+        """Log a syntax error, and skip the statement or declaration that began at `start`."""
         if not self._can_recover:
             raise error
         # A macro that does not parse is one fault, however often it is used.
@@ -88,20 +98,15 @@ class _Parser(CommentParser):
             self.log.add(error)
         self._faulty_macros |= inside_macros
         self.depth = depth
-        skipped = skip_statement(self.tokens, start, self.position)
-        blocks = []
-        for position in skipped.blocks:
+        broken, bodies, end = skip_statement(self.tokens, start, self.position)
+        for position in bodies:
             self.seek(position)
-            blocks.append(self._block())
-        self.seek(skipped.end)
-        return syntax.Broken(self.tokens[start].span, skipped.declared, skipped.mentioned, blocks)
-
-    def _rest_of_the_file(self, start: int) -> syntax.Broken:
-        names = [token.text for token in self.tokens[start:] if token.kind == "name"]
-        return syntax.Broken(self.tokens[start].span, names, [], [])
+            broken.blocks.append(self._block())
+        self.seek(end)
+        return broken
 
     def _semicolon(self) -> None:
-        """One that is missing at the end of a line spoils nothing after it."""
+        """Expect a ';'. If it is missing at the end of a line, log that and parse on."""
         if self.accept(";"):
             return
         follows = self.token.text == "}" or (self.token.starts_line and self.token.kind == "name")
@@ -136,9 +141,7 @@ class _Parser(CommentParser):
                 found.add(word.text)
             elif self.peek(1).text == "(" and self.accept("layout"):
                 self.advance()
-                found.add(self._layout())
-                while self.accept(","):
-                    found.add(self._layout())
+                found.update(self.separated(self._layout))
                 self.expect(")")
             else:
                 return frozenset(found)
@@ -165,10 +168,8 @@ class _Parser(CommentParser):
                 raise first.span.error(f"expected a type, not '{first.text or 'the end'}'")
             return syntax.TypeName(self.advance().span, first.text, self._sizes())
         name = None if self.token.text == "{" else self.identifier()
-        fields = self._fields()
-        return syntax.TypeName(
-            (name or first).span, name.text if name else "", self._sizes(), fields
-        )
+        span, fields = (name or first).span, self._fields()
+        return syntax.TypeName(span, name.text if name else "", self._sizes(), fields)
 
     def _fields(self) -> list[syntax.Variables]:
         """fields: '{' variables+ '}'"""
@@ -185,10 +186,7 @@ class _Parser(CommentParser):
     def _uniform_block(self, qualifiers: frozenset[str]) -> syntax.UniformBlock:
         """uniform-block: qualifiers name fields (name sizes)? ';'"""
         name, members = self.identifier(), self._fields()
-        instance = None
-        if self.token.kind == "name":
-            token = self.identifier()
-            instance = syntax.Declarator(token.span, token.text, self._sizes())
+        instance = self._optional_name()
         self._semicolon()
         return syntax.UniformBlock(name.span, qualifiers, name.text, members, instance)
 
@@ -233,11 +231,7 @@ class _Parser(CommentParser):
         """function: type name '(' ('void' | parameter (',' parameter)*)? ')' (block | ';')"""
         name = self.identifier()
         self.expect("(")
-        parameters = []
-        if self.token.text != ")" and not (self.peek(1).text == ")" and self.accept("void")):
-            parameters.append(self._parameter())
-            while self.accept(","):
-                parameters.append(self._parameter())
+        parameters = self.listed(self._parameter)
         self.expect(")")
         body = None if self.accept(";") else self._block()
         return syntax.Function(name.span, returns, name.text, parameters, body)
@@ -245,11 +239,12 @@ class _Parser(CommentParser):
     def _parameter(self) -> syntax.Variables:
         """parameter: qualifiers type (name sizes)?"""
         qualifiers, type_name = self._qualifiers(), self._type()
-        declarator = syntax.Declarator(type_name.span, "", [])
-        if self.token.kind == "name":
-            name = self.identifier()
-            declarator = syntax.Declarator(name.span, name.text, self._sizes())
+        declarator = self._optional_name() or syntax.Declarator(type_name.span, "", [])
         return syntax.Variables(type_name.span, qualifiers, type_name, [declarator])
+
+    def _optional_name(self) -> syntax.Declarator | None:
+        name = self.identifier() if self.token.kind == "name" else None
+        return name and syntax.Declarator(name.span, name.text, self._sizes())
 
     def _block(self) -> syntax.Block:
         """block: '{' statement* '}'"""
@@ -289,7 +284,7 @@ class _Parser(CommentParser):
                 statement = self._loop()
             case "switch":
                 self.advance()
-                statement = syntax.Switch(first.span, self._parenthesised(), self._block())
+                statement = syntax.Switch(first.span, self.parenthesised(), self._block())
             case "case" | "default":
                 self.advance()
                 value = self.expression() if first.text == "case" else None
@@ -308,20 +303,14 @@ class _Parser(CommentParser):
         self.depth -= 1
         return [statement] if statement else []
 
-    def _parenthesised(self) -> syntax.Expr:
-        self.expect("(")
-        expression = self.expression()
-        self.expect(")")
-        return expression
-
     def _if(self) -> syntax.If:
         """if: arm ('else' arm)* ('else' body)?, where arm: 'if' '(' expression ')' body"""
         keyword = self.advance()
-        arms = [(self._parenthesised(), self._body())]
+        arms = [(self.parenthesised(), self._body())]
         while self.accept("else"):
             if not self.accept("if"):
                 return syntax.If(keyword.span, arms, self._body())
-            arms.append((self._parenthesised(), self._body()))
+            arms.append((self.parenthesised(), self._body()))
         return syntax.If(keyword.span, arms, None)
 
     def _loop(self) -> syntax.Loop:
@@ -335,7 +324,7 @@ class _Parser(CommentParser):
         if keyword.text == "do":
             body = self._body()
             self.expect("while")
-            condition = self._parenthesised()
+            condition = self.parenthesised()
             self.expect(";")
             return syntax.Loop(keyword.span, "do", None, condition, None, body)
         self.expect("(")
@@ -367,7 +356,7 @@ class _Parser(CommentParser):
         return syntax.Evaluate(expression.span, expression)
 
     def _at_declaration(self) -> bool:
-        """A declaration starts with a qualifier, or with two names that only sizes separate."""
+        """True at a qualifier, a struct, or two names with only array sizes between them."""
         if self._at_qualifier() or self.token.text == "struct":
             return True
         ahead, depth = 1, 0

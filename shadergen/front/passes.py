@@ -25,8 +25,10 @@ def feeds(program: Program) -> list[Feed]:
 
 
 def gather_passes(main: Program, read: Callable[[Path], Program]) -> Program:
-    """Those that it names run in that order, any other just before the first that names it, and
-    the picture itself last, if it is read too.
+    """Read and order the passes that a picture needs, and join them to it.
+
+    Those that it names run in that order, any other just before the first that names it, and the
+    picture itself last, if it is read too.
     """
     own = main.path.resolve()
     found, order = {own: main}, []
@@ -84,7 +86,7 @@ def with_parameters(program: Program, change: Callable[[Parameter], Parameter]) 
 
 
 def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
-    """`passes` are in order, and by the names that the feeds have."""
+    """Connect each sampler to its pass. `passes` are in drawing order, by the names in `@pass`."""
     order = list(passes)
     formats = {name: _format(each) for name, each in passes.items()}
     taken = {name for name, parameter in main.parameters.items() if not parameter.feed}
@@ -92,16 +94,12 @@ def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
     def wired(program: Program, name: str) -> Program:
         is_main = program.file is main.file
         # The picture shows what it would draw as a pass, so it too reads its own frame before.
-        place = next(
-            (n for n, each in enumerate(passes.values()) if each.file is program.file), len(order)
-        )
+        place = [*(each.file for each in passes.values()), program.file].index(program.file)
 
         def change(parameter: Parameter) -> Parameter:
             if feed := parameter.feed:
-                feed = feed._replace(
-                    is_previous=order.index(feed.name) >= place,
-                    format=formats[feed.name],
-                )
+                is_previous = order.index(feed.name) >= place
+                feed = feed._replace(is_previous=is_previous, format=formats[feed.name])
                 return _reading(passes[feed.name], replace(parameter, feed=feed))
             if parameter.name in CHANNELS and parameter.name in taken and not is_main:
                 return replace(parameter, name=f"{name}.{parameter.name}")
@@ -181,7 +179,7 @@ def _with_one_default(main: Program) -> Program:
 
 
 def _with_their_parameters(main: Program) -> Program:
-    """The picture gets a uniform for each, so that hosts and inspectors find all in one place."""
+    """Give the picture a uniform for each parameter of its passes, so hosts find them all there."""
     parameters, added = dict(main.parameters), []
     for parameter, variable in _settable(main.passes):
         known = parameters.setdefault(parameter.name, parameter)

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from shadergen.front import glslify
-from shadergen.front.conditions import evaluate
+from shadergen.front.deferring import library_tokens, outline
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log
 from shadergen.front.macros import Macros
-from shadergen.front.pragmas import read_extension, read_version
+from shadergen.front.preprocessor_arguments import evaluate, read_extension, read_version
+from shadergen.front.search import is_noise_library
 from shadergen.support import limits
 from shadergen.support.errors import SourceError, suggestion
-from shadergen.support.paths import TEMPLATES
-from shadergen.support.spans import Origin, SourceFile, Span
+from shadergen.support.spans import SourceFile, Span
 
 _PREDEFINED = {
     "GL_ES": 1,
@@ -32,6 +31,7 @@ _AROUND_ENTRY = (
     "void mainImage(out vec4 fragColor, vec2 pixel) { mainImage(fragColor, gl_FragCoord.xy); }"
 )
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
+_BRING_NO_TEXT = ("define", "undef", "version", "line", "extension")
 _DIRECTIVES = (*_CONDITIONALS, "define", "undef", "include", "error", "pragma", "version", "line")
 
 
@@ -47,12 +47,6 @@ def preprocess(files: Sequence[SourceFile], loader: Loader, log: Log) -> list[To
     return _Preprocessor(loader, log).run(files)
 
 
-@lru_cache(maxsize=64)
-def _library_tokens(path: Path, text: str, origins: tuple[Origin, ...]) -> list[Token]:
-    """Most of what a short source has to read is the library, and the same for the next one."""
-    return tokenize(SourceFile(path, text, origins))
-
-
 class _Preprocessor:
     def __init__(self, loader: Loader, log: Log) -> None:
         self._log = log
@@ -65,7 +59,7 @@ class _Preprocessor:
         self._lexed: dict[SourceFile, list[Token]] = {}
         self._included_once: set[Path] = set()
         self._extensions: set[str] = set()
-        # glslify's modules: the number of each, or None while it is read; and what they export.
+        # The number of each glslify module, or None while it is being read.
         self._modules: dict[object, int | None] = {}
         self._exports: dict[SourceFile, glslify.Export] = {}
         self._includes = 0
@@ -92,10 +86,9 @@ class _Preprocessor:
 
     def _file(self, file: SourceFile, depth: int) -> None:
         if file not in self._lexed:
-            is_ours = depth > 0 and file.path.is_relative_to(TEMPLATES)
-            self._lexed[file] = (
-                _library_tokens(file.path, file.text, file.origins) if is_ours else tokenize(file)
-            )
+            is_library = depth > 0 and is_noise_library(file.path)
+            self._log.has_deferred |= (defers := is_library and self._log.may_defer)
+            self._lexed[file] = library_tokens(file, defers) if is_library else tokenize(file)
         tokens = self._lexed[file]
         self._tokens_read += len(tokens)
         stack: list[_Conditional] = []
@@ -105,8 +98,7 @@ class _Preprocessor:
             index += 1
             active = not stack or stack[-1].active
             if token.text != "#" or not token.starts_line:
-                if active:
-                    self._unexpanded.append(token)
+                self._unexpanded += self._undeferred(token) if active else ()
                 continue
             line = []
             while index < len(tokens) and not tokens[index].starts_line:
@@ -121,6 +113,12 @@ class _Preprocessor:
             opening = stack[-1].opening
             raise opening.span.error(f"this #{opening.text} is never closed with #endif")
 
+    def _undeferred(self, token: Token) -> list[Token]:
+        """Give a deferred function its own tokens back if a macro would change it."""
+        if token.kind == "deferred" and self._macros.any_of(outline(token.span).words):
+            return tokenize(token.span.file, token.span.start, token.span.end)
+        return [token]
+
     def _conditional(self, directive: Token, rest: list[Token], stack: list[_Conditional]) -> None:
         if directive.text.startswith("if"):
             reachable = not stack or stack[-1].active
@@ -132,12 +130,10 @@ class _Preprocessor:
         group = stack[-1]
         if rest and directive.text != "elif":
             hint = "; write #elif" if (directive.text, rest[0].text) == ("else", "if") else ""
-            self._log.error(
-                rest[0].span, f"nothing but a comment may follow #{directive.text}{hint}"
-            )
-            directive, rest = (
-                (directive._replace(text="elif"), rest[1:]) if hint else (directive, [])
-            )
+            message = f"nothing but a comment may follow #{directive.text}{hint}"
+            self._log.error(rest[0].span, message)
+            if hint:
+                directive, rest = directive._replace(text="elif"), rest[1:]
         if directive.text == "endif":
             stack.pop()
             return
@@ -172,13 +168,7 @@ class _Preprocessor:
             self._log.add(error)
             if directive.text == "define" and rest and rest[0].text not in self._macros:
                 self._macros.spoil(rest[0])
-            self._log.lacks_text |= directive.text not in (
-                "define",
-                "undef",
-                "version",
-                "line",
-                "extension",
-            )
+            self._log.lacks_text |= directive.text not in _BRING_NO_TEXT
             return
         if included:
             # Comments on either side of a file's edge do not belong together.
@@ -187,7 +177,7 @@ class _Preprocessor:
             self._unexpanded.append(Token("blank", "", directive.span, True))
 
     def _carry_out(self, directive: Token, rest: list[Token], depth: int) -> SourceFile | None:
-        """Returns the file to read next, if there is one."""
+        """Carry out a directive, and return the file that it includes, if any."""
         match directive.text:
             case "define":
                 self._macros.define(_own_name(directive, rest), rest[1:])
@@ -209,7 +199,7 @@ class _Preprocessor:
             case "line":
                 self._line(directive, rest)
             case "extension":
-                # What it adds is either built in, or reported where it is used.
+                # An extension's features are either built in, or reported where they are used.
                 self._extensions.add(read_extension(directive, rest))
             case other:
                 hint = suggestion(other, _DIRECTIVES)
@@ -261,7 +251,7 @@ class _Preprocessor:
         file = self._loader.load(self._loader.find_module(pragma.path, pragma.span))
         if not pragma.name:
             return file
-        # With bindings, the same words may mean something else each time.
+        # A module with bindings is read anew each time, since they may differ.
         key = (file, self._includes if pragma.bindings else None)
         if key not in self._modules:
             self._modules[key] = None
@@ -277,10 +267,8 @@ class _Preprocessor:
         once, self._included_once = self._included_once, set()
         with self._macros.private():
             for name, value in values:
-                if [token.kind for token in value] == ["name"] and value[0].text not in (
-                    "true",
-                    "false",
-                ):
+                is_name = [token.kind for token in value] == ["name"]
+                if is_name and value[0].text not in ("true", "false"):
                     aliases.append(f"{name.text}={value[0].text}")
                 else:
                     self._macros.define(name, value)
@@ -303,9 +291,8 @@ def _macro_name(directive: Token, rest: list[Token]) -> Token:
 def _own_name(directive: Token, rest: list[Token]) -> Token:
     name = _macro_name(directive, rest)
     if name.text.startswith("GL_") or name.text == "defined":
-        raise name.span.error(
-            f"'{name.text}' is reserved, and cannot be the subject of #{directive.text}"
-        )
+        message = f"'{name.text}' is reserved, and cannot be the subject of #{directive.text}"
+        raise name.span.error(message)
     return name
 
 

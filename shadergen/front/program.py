@@ -1,4 +1,4 @@
-"""Run the front end on one source."""
+"""Run the front end on one source: preprocess, parse, check, and describe its interface."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,30 +6,30 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.front import snippets
+from shadergen.front.block_functions import find_block_functions
 from shadergen.front.channels import with_channel_types
 from shadergen.front.checker import Checker
 from shadergen.front.comment_parser import remarks
+from shadergen.front.deferring import with_reachable_headers
 from shadergen.front.dialects import library
 from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
+from shadergen.front.dialects.field import DIALECT as FIELD
 from shadergen.front.directives import Directive
-from shadergen.front.lint import refuse_depth, warn_of_sine_hashes
+from shadergen.front.lint import lint
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
 from shadergen.front.scene import mentions_scene, scene_inputs, with_sun
-from shadergen.front.supplied import find_supplied
-from shadergen.front.twins import find_twins
-from shadergen.front.uniforms import to_uniform
+from shadergen.front.uniforms import find_supplied, to_uniform
 from shadergen.ir import tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.interface import Interface
 from shadergen.ir.program import BLOCK_SIDE, Option, OptionValue, Program
-from shadergen.ir.traversal import declaration_expressions
-from shadergen.ir.tree import Callee, Declaration, Module, Symbol
-from shadergen.support.errors import UsageError, unknown
+from shadergen.ir.tree import Declaration, Module, Symbol
+from shadergen.support.errors import SourceError, UsageError, unknown
 from shadergen.support.paths import source_name
 from shadergen.support.sizes import parse_size
 from shadergen.support.spans import SourceFile
@@ -38,12 +38,14 @@ _BLOCK_OPTION = Option(1, (1, BLOCK_SIDE))
 
 
 class Hints(NamedTuple):
-    """What the user's settings tell of a source, where its text leaves a choice."""
+    """What the request says about a source, where its text leaves a choice."""
 
-    # The parameters that are set.
+    # The parameters that the user has given values.
     given: frozenset[str] = frozenset()
     # The channels that are set to a volume.
     volumes: frozenset[str] = frozenset()
+    # Whether the program has to keep the noise library's functions that the source does not use.
+    keeps_unused: bool = False
 
 
 NO_HINTS = Hints()
@@ -57,12 +59,20 @@ def read_program(
     only: Sequence[str] = (),
     hints: Hints = NO_HINTS,
 ) -> Program:
-    """With its passes. Raises one SourceError with all that is wrong."""
+    """Read a source and its render passes. Raises one SourceError with every error."""
     loader = Loader(path, options, include, project)
 
     def read(own: Path, files: Sequence[SourceFile] = ()) -> Program:
+        files = files or [loader.load(own.resolve())]
+        try:
+            with (log := Log(may_defer=not hints.keeps_unused)).raising():
+                return _read(own, files, loader, only, hints, log)
+        except SourceError:
+            if not log.has_deferred:
+                raise
+        # Suggestions and lists of overloads have to know the whole library.
         with (log := Log()).raising():
-            return _read(own, files or [loader.load(own.resolve())], loader, only, hints, log)
+            return _read(own, files, loader, only, hints, log)
 
     if path.suffix.lower() == ".json":
         from shadergen.front.shadertoy.export import read_export
@@ -93,10 +103,12 @@ def _read(
 ) -> Program:
     file, tokens = files[-1], preprocess(files, loader, log)
     unit, predeclared = parse(tokens, log), snippets.predeclared(has_scene=mentions_scene(tokens))
-    if any(token.text in CHANNELS for token in tokens):
+    words = {token.text for token in tokens}
+    unit = list(with_reachable_headers(unit, (*words, *only)))
+    if not words.isdisjoint(CHANNELS):
         predeclared = with_channel_types(predeclared, unit, hints.volumes)
-    checker = Checker(snippets.meanings(predeclared), log)
-    own = checker.check(unit)
+    checker = Checker(snippets.symbols(predeclared), log)
+    own, scopes = checker.check(unit), checker.scopes
     comments = (token for token in tokens if token.kind == "comment" and "@" in token.text)
     checker.directives.finish(remark for comment in comments for remark in remarks(comment))
     header: tuple[str, ...] = ()
@@ -104,15 +116,8 @@ def _read(
         header, own = own[0].lines, own[1:]
 
     functions = [item.callee for item in own if isinstance(item, tree.Function)]
-    # What glslify's modules keep to themselves is no entry point.
-    visible = {
-        callee
-        for name, meaning in checker.scopes.globals.items()
-        if isinstance(meaning, list)
-        for callee in meaning
-        if callee.name == name
-    }
-    chosen = choose_dialect([f for f in functions if f in visible or f.span.file is file])
+    # A function that is private to a glslify module cannot be the entry point.
+    chosen = choose_dialect([f for f in functions if f.span.file is file or scopes.sees(f)])
     dialect, entry = chosen or (None, None)
     supplied = find_supplied([*predeclared, *own], log, hints.given, dialect)
     declarations = tuple(
@@ -121,9 +126,13 @@ def _read(
         else item
         for item in (*predeclared, *own)
     )
+    blocks = find_block_functions(functions, checker)
+    # Only a field is ever baked in blocks.
+    declarations = checker.finish_deferred(declarations, only, blocks if dialect is FIELD else {})
     dependencies = Dependencies(declarations)
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
-    twins = find_twins(functions, checker)
+    functions = [callee for callee in functions if callee in dependencies.declared]
+    blocks = {f: block for f, block in blocks.items() if {f, block} <= dependencies.declared.keys()}
     if dialect and entry:
         companions = [callee for callee in functions if callee.name == dialect.companion]
         module = Module(declarations, (entry, *companions))
@@ -131,17 +140,17 @@ def _read(
     elif log.has_errors:
         raise ReportedError  # the entry point may be among what was faulty
     else:
-        internal = {
-            f.callee for f in declarations if isinstance(f, tree.Function) and f.is_internal
-        }
-        called = {symbol for each in functions for symbol in dependencies.of(each)}
-        uncalled = [
-            f for f in functions if f.span.file is file and f not in called and f not in internal
-        ]
+        internal = {f.callee for f in Module(declarations, ()).functions if f.is_internal}
+        accounted = internal.union(*map(dependencies.of, functions))
+        uncalled = [f for f in functions if f.span.file is file and f not in accounted]
         has_size = any(each.span.file is file for each in checker.directives.of_source)
         is_picked = any(function.name in only for function in functions)
         refuse_near_misses([] if is_picked else uncalled, has_size=has_size)
-        exports = library.exports(declarations, {*internal, *twins.values()}, only, file)
+        exports = library.exports(declarations, {*internal, *blocks.values()}, only, file)
+        exported = {f.name for f in functions if f in exports and (only or f.span.file is file)}
+        if log.has_deferred and not (exported and exported >= set(only)):
+            # It exports all that it includes, or a name in `only` needs a suggestion.
+            raise tokens[-1].span.error("the source has to be read again with the whole library")
         if not exports:
             raise tokens[-1].span.error("the source defines no function")
         module = Module(declarations, exports, is_library=True)
@@ -150,9 +159,7 @@ def _read(
     kept = [u.variable for u in module.uniforms if not u.variable.synthetic]
     kept += [g.variable for g in module.globals if g.value and not g.known]
     used = _needed([*module.roots, *kept], dependencies)
-    _require_definitions(used, dependencies, checker)
-    warn_of_sine_hashes(used, log)
-    refuse_depth(used, log)
+    lint(used, scopes, log)
     parameters = {
         leaf.name: leaf
         for uniform in module.uniforms
@@ -178,7 +185,7 @@ def _read(
         tuple(log.warnings),
         header,
         checkpoints,
-        twins,
+        blocks,
     )
 
 
@@ -186,21 +193,8 @@ def _needed(roots: Sequence[Symbol], dependencies: Dependencies) -> list[Declara
     return [dependencies.declared[symbol] for symbol in dependencies.closure(roots)]
 
 
-def _require_definitions(
-    used: list[Declaration], dependencies: Dependencies, checker: Checker
-) -> None:
-    missing: dict[Callee, tree.Call] = {}
-    for declaration in used:
-        for expression in declaration_expressions(declaration):
-            if isinstance(expression, tree.Call) and expression.callee not in dependencies.declared:
-                missing.setdefault(expression.callee, expression)
-    for callee, call in missing.items():
-        if checker.scopes.is_sound(callee.name):
-            checker.log.error(call.span, f"'{callee.name}' is declared but never defined")
-
-
 def _apply(directive: Directive, interface: Interface) -> Interface:
-    """`@size`, `@bind` or `@format`. A picture has a format only as a pass."""
+    """Apply `@size`, `@bind` or `@format`. A picture's format counts only when it is a pass."""
     if directive.name == "bind":
         if interface.stages:
             raise directive.span.error("@bind is for a library; a whole shader binds in group 0")

@@ -1,4 +1,4 @@
-"""Which qualifiers may stand where. A layout's are spelt as in "layout(location)"."""
+"""Check which qualifiers may stand where. Layout qualifiers are spelt "layout(location)"."""
 
 from shadergen.ir.types import Type
 
@@ -7,7 +7,7 @@ _INTERPOLATIONS = frozenset("flat smooth noperspective".split())
 _NUMBERED = "location component index binding set offset align constant_id".split()
 _PACKINGS, _ORDERS = "shared packed std140 std430", "row_major column_major"
 _DEPTHS = "depth_any depth_greater depth_less depth_unchanged"
-# Whether each takes a number.
+# The layout qualifiers, and whether each takes a number.
 LAYOUTS = dict.fromkeys(_NUMBERED, True) | dict.fromkeys(
     f"{_PACKINGS} {_ORDERS} {_DEPTHS} push_constant early_fragment_tests".split(), False
 )
@@ -40,7 +40,7 @@ def global_place(qualifiers: frozenset[str]) -> str:
 
 
 def misplaced(qualifiers: frozenset[str], place: str) -> str:
-    """What is wrong with them there; empty if nothing is."""
+    """Return why the qualifiers cannot stand in this place, or an empty string."""
     article = "an" if place[0] in "io" else "a"
     if wrong := qualifiers - _ALLOWED[place]:
         return f"{article} {place} cannot be '{min(wrong)}'"
@@ -52,7 +52,7 @@ def misplaced(qualifiers: frozenset[str], place: str) -> str:
 
 
 def unfit(qualifiers: frozenset[str], type_: Type, *, has_value: bool) -> str:
-    """What is wrong with a global of this type that has them; empty if nothing is."""
+    """Return why a global of this type cannot have the qualifiers, or an empty string."""
     place, base = global_place(qualifiers), type_.base
     if place == "uniform":
         is_bound = "layout(binding)" in qualifiers and base.kind != "sampler"

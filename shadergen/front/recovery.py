@@ -1,21 +1,15 @@
-"""Find the end of a statement that does not parse."""
-
-from typing import NamedTuple
+"""Recover from a syntax error, by finding the end of the statement that has it."""
 
 from shadergen.front.expression_parser import KEYWORDS
 from shadergen.front.lexer import Token
+from shadergen.front.syntax import Broken
 
 
-class Skipped(NamedTuple):
-    end: int
-    # Where the bodies start that come after the fault.
-    blocks: list[int]
-    declared: list[str]
-    mentioned: list[str]
+def skip_statement(tokens: list[Token], start: int, fault: int) -> tuple[Broken, list[int], int]:
+    """Return the statement, the positions of its bodies after the `fault`, and that of its end.
 
-
-def skip_statement(tokens: list[Token], start: int, fault: int) -> Skipped:
-    """It ends with the first `;` or body from the fault on, unless `else` or the like follows."""
+    It ends with the first `;` or body from the fault on, unless `else` or the like follows.
+    """
     blocks: list[int] = []
     declared: list[str] = []
     mentioned: list[str] = []
@@ -48,10 +42,10 @@ def skip_statement(tokens: list[Token], start: int, fault: int) -> Skipped:
             following = tokens[position].text
             if following != "else" and (following, tokens[start].text) != ("while", "do"):
                 break
-    return Skipped(position, blocks, declared, mentioned)
+    return Broken(tokens[start].span, declared, mentioned, []), blocks, position
 
 
 def _opens_body(tokens: list[Token], start: int, position: int) -> bool:
-    """As against the fields of a struct or a uniform block, or a list of values."""
+    """True if this '{' opens statements, and not a struct, a uniform block or an initialiser."""
     before = [token.text for token in tokens[max(start, position - 2) : position]]
     return not {"struct", "uniform"} & set(before) and before[-1:] != ["="]

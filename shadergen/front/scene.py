@@ -1,4 +1,4 @@
-"""Give a source what it reads of the scene around it: above all, the sun."""
+"""Find which inputs of the surrounding scene a source reads, and add parameters for the sun."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from shadergen.ir.interface import SCENE_INPUTS, Interface
 from shadergen.ir.parameters import Parameter, Range
 from shadergen.ir.traversal import declaration_expressions
 from shadergen.ir.tree import Declaration, Module, Uniform, Variable
-from shadergen.ir.types import VEC3
+from shadergen.ir.types import VEC3, Type
 from shadergen.support.stages import FRAGMENT
 
 _SUN = (
@@ -27,19 +27,21 @@ def mentions_scene(tokens: Sequence[Token]) -> bool:
 def scene_inputs(interface: Interface, used: Sequence[Declaration]) -> tuple[str, ...]:
     entry = interface.entry(FRAGMENT)
     types = entry.callee.types if entry else ()
-    if not types or types[0].kind != "struct":
-        return ()
-    read = {
-        types[0].fields[node.position].name
-        for declaration in used
-        for node in declaration_expressions(declaration)
-        if isinstance(node, tree.Member) and node.operands[0].type is types[0]
-    }
+    read = fields_read(types[0], used) if types else frozenset()
     return tuple(name for name in SCENE_INPUTS if name in read)
 
 
+def fields_read(struct: Type, declarations: Sequence[Declaration]) -> frozenset[str]:
+    return frozenset(
+        struct.fields[node.position].name
+        for declaration in declarations
+        for node in declaration_expressions(declaration)
+        if isinstance(node, tree.Member) and node.operands[0].type is struct
+    )
+
+
 def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, Interface]:
-    """A uniform of the source's own may be the parameter, and so give it another default."""
+    """Add the sun's parameters. A source may declare them itself, to change their defaults."""
     declarations, parameters = list(module.declarations), dict(interface.parameters)
     for standard in _SUN:
         name = standard.name
@@ -47,10 +49,8 @@ def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, In
             continue
         own = next((u for u in module.uniforms if u.variable.name == name), None)
         if own and (own.variable.type is not VEC3 or own.parameter.color):
-            log.error(
-                own.variable.span,
-                f"'{name}' feeds Inputs.{name}, so it has to be a plain vec3; rename it",
-            )
+            message = f"'{name}' feeds Inputs.{name}, so it has to be a plain vec3; rename it"
+            log.error(own.variable.span, message)
             continue
         uniform = own or Uniform(Variable(name, VEC3, "uniform", synthetic=True), standard)
         default = standard.default if uniform.parameter.lacks_default else uniform.parameter.default
@@ -59,6 +59,5 @@ def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, In
         )
         declarations = [item for item in declarations if item is not own]
         declarations.append(replace(uniform, parameter=parameters[name]))
-    return replace(module, declarations=tuple(declarations)), replace(
-        interface, parameters=parameters
-    )
+    module = replace(module, declarations=tuple(declarations))
+    return module, replace(interface, parameters=parameters)

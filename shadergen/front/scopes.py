@@ -1,4 +1,4 @@
-"""What each name means at a point in the source."""
+"""Keep track of what each name means at each point of the source."""
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from shadergen.front.log import Log, ReportedError
 from shadergen.ir import builtins
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.tree import Callee, Symbol, Variable
 from shadergen.ir.types import NAMED, Type
 from shadergen.support.errors import SourceError, suggestion
 from shadergen.support.spans import Span
 
 Meaning = Variable | Type | list[Callee]
-# What a name means if its declaration was faulty. Whatever uses it is passed over in silence.
+# The meaning of a name whose declaration was faulty. Its uses report no further errors.
 _SPOILT: Meaning = []
 
 VERTEX_REFUSAL = "this is a vertex shader; shadergen translates fragment shaders only"
@@ -32,14 +32,15 @@ _HLSL_NAMES = {
 
 
 class Scopes:
-    def __init__(self, predeclared: Mapping[str, Meaning], log: Log) -> None:
+    def __init__(self, predeclared: Mapping[str, Symbol], log: Log) -> None:
         self._log = log
         # The user's globals get a scope of their own, so that they can hide predeclared names.
         self.globals: dict[str, Meaning] = {}
         self._importers: list[dict[str, Meaning]] = []
         self._uniforms: dict[str, Variable] = {}
         self._blocks: set[str] = set()
-        self._scopes: list[dict[str, Meaning]] = [{**predeclared, **NAMED}, self.globals]
+        outer = {name: [s] if isinstance(s, Callee) else s for name, s in predeclared.items()}
+        self._scopes: list[dict[str, Meaning]] = [{**outer, **NAMED}, self.globals]
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -50,7 +51,7 @@ class Scopes:
             self._scopes.pop()
 
     def enter_module(self, aliases: Mapping[str, Meaning]) -> None:
-        """A module sees no globals but those that it is given."""
+        """Hide all globals but `aliases`, until `leave_module`."""
         self._importers.append(self.globals)
         self.globals = self._scopes[1] = dict(aliases)
 
@@ -58,7 +59,7 @@ class Scopes:
         self.globals = self._scopes[1] = self._importers.pop()
 
     def shared_uniform(self, uniform: Variable) -> Variable | None:
-        """A module's uniforms are not private: one that another has declared is the same."""
+        """Return the uniform of this name from another glslify module, since they share one."""
         known = self._uniforms.setdefault(uniform.name, uniform)
         if known.type is not uniform.type:
             self._log.error(uniform.span, f"'{known.name}' is a uniform {known.type} elsewhere")
@@ -77,8 +78,12 @@ class Scopes:
     def is_declared(self, name: str) -> bool:
         return name in builtins.NAMES or any(name in scope for scope in self._scopes)
 
+    def sees(self, callee: Callee) -> bool:
+        meaning = self.globals.get(callee.name)
+        return isinstance(meaning, list) and callee in meaning
+
     def is_sound(self, name: str) -> bool:
-        """Whether all that was written under a global name has been understood."""
+        """True if no error may have hidden a definition of this global name."""
         return not self._log.lacks_text and self.globals.get(name) is not _SPOILT
 
     def spoil(self, name: str) -> None:
@@ -86,16 +91,17 @@ class Scopes:
             self._scopes[-1][name] = _SPOILT
 
     def overloads(self, name: str, span: Span) -> list[Callee]:
-        """The list to add a function to."""
+        """Return the list to add a function to: a new one, so that copies of `globals` stay put."""
         known = self.globals.get(name)
-        if isinstance(known, list):
-            return [] if known is _SPOILT else known
-        fresh: list[Callee] = []
-        self.declare(name, fresh, span)
+        if not isinstance(known, list):
+            self.declare(name, known := [], span)
+        fresh = list(known)
+        if known is not _SPOILT:
+            self.globals[name] = fresh
         return fresh
 
     def refusal(self, name: str) -> str:
-        """Why the name cannot be declared here; empty if it can."""
+        """Return why the name cannot be declared here, or an empty string if it can."""
         if name in NAMED or name in ("true", "false"):
             return f"'{name}' is a keyword and cannot be used as a name"
         is_taken = self._scopes[-1].get(name, _SPOILT) is not _SPOILT
@@ -103,7 +109,7 @@ class Scopes:
         return f"'{name}' is already declared in this scope" if is_taken else ""
 
     def is_block(self, name: str) -> bool:
-        """A uniform block's name means nothing, but no other global may have it."""
+        """True if a uniform block has this name, which no other global may then take."""
         return name in self._blocks and self._scopes[-1] is self.globals
 
     def declare_block(self, name: str, span: Span) -> None:
@@ -117,7 +123,7 @@ class Scopes:
         self._scopes[-1][name] = meaning
 
     def undeclared(self, what: str, name: str, span: Span) -> SourceError:
-        """`what` is "variable", "function" or "type". A function hears of each name once."""
+        """Make the error for an unknown variable, function or type, once in each function."""
         if self._log.lacks_text:
             return ReportedError()
         error = self._describe_undeclared(what, name, span)
@@ -133,11 +139,8 @@ class Scopes:
         if name == "double" or name.startswith(("dvec", "dmat")):
             return span.error(f"{name} is not supported: the targets have no double precision")
         kind = {"variable": Variable, "function": list | Type, "type": Type}[what]
-        known = [
-            key
-            for key, meaning in ChainMap(*self._scopes).items()
-            if isinstance(meaning, kind) and meaning is not _SPOILT
-        ]
+        visible = ChainMap(*self._scopes).items()
+        known = [key for key, each in visible if isinstance(each, kind) and each is not _SPOILT]
         hint = suggestion(name, [*known, *(builtins.NAMES if what == "function" else ())])
         if name in _HLSL_NAMES and what != "variable":
             hint = f"; did you mean '{_HLSL_NAMES[name]}'?"

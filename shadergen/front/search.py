@@ -15,6 +15,11 @@ from shadergen.support.paths import TEMPLATES, PathLike, display, real_path
 
 LIBRARY_PREFIX = "shadergen/"
 TEMPLATE_SUFFIX = ".jinja"
+_NOISE = TEMPLATES / "noise"
+
+
+def is_noise_library(path: Path) -> bool:
+    return path.parent == _NOISE
 
 
 class SearchPath(NamedTuple):
@@ -25,8 +30,6 @@ class SearchPath(NamedTuple):
     def find(self, name: str, beside: Path | None) -> Path:
         """Resolve an include's name. Raises LookupError with the reason."""
         name = name.replace("\\", "/")
-        if "\0" in name:
-            raise LookupError("a file name cannot contain a NUL character")
         candidates = [folder / name for folder in ((beside,) if beside else ()) + self.folders]
         if name.startswith(LIBRARY_PREFIX):
             candidates = [TEMPLATES / name.removeprefix(LIBRARY_PREFIX)]
@@ -43,17 +46,11 @@ class SearchPath(NamedTuple):
 
     def find_module(self, name: str, beside: Path) -> Path:
         """Resolve a glslify module as Node would. Raises LookupError with the reason."""
-        if "\0" in name:
-            raise LookupError("a file name cannot contain a NUL character")
         starts = [beside / name]
         if not name.startswith((".", "/")):
-            homes = (
-                home for folder in (beside, *self.folders) for home in (folder, *folder.parents)
-            )
-            starts = [
-                *(home / "node_modules" / name for home in homes),
-                *(f / name for f in self.folders),
-            ]
+            homes = (home for each in (beside, *self.folders) for home in (each, *each.parents))
+            starts = [home / "node_modules" / name for home in homes]
+            starts += (folder / name for folder in self.folders)
         for start in dict.fromkeys(starts):
             main = [start / self._main_file(start), start / "index"]
             if found := self._first(f"{p}{end}" for p in (start, *main) for end in ("", ".glsl")):
@@ -75,23 +72,23 @@ class SearchPath(NamedTuple):
         return "index"
 
     def _may_read(self, spelling: PathLike) -> bool:
+        if "\0" in str(spelling):
+            raise LookupError("a file name cannot contain a NUL character")
         return is_within(spelling, (TEMPLATES, *self.folders, *self.readable))
 
     def _first(self, spellings: Iterable[PathLike]) -> Path | None:
         for spelling in filter(self._may_read, spellings):
             reads.note(spelling)
-            # Unlike Path's, this never raises.
+            # Unlike `Path.is_file`, this never raises.
             if os.path.isfile(spelling):  # noqa: PTH113
                 return real_path(spelling)
         return None
 
 
 def _library_files() -> list[str]:
-    paths = (
-        path.relative_to(TEMPLATES).as_posix()
-        for path in (*TEMPLATES.glob("noise/*.glsl*"), *TEMPLATES.glob("sky/*"))
-    )
-    return [LIBRARY_PREFIX + path.removesuffix(TEMPLATE_SUFFIX) for path in paths]
+    paths = (*_NOISE.glob("*.glsl*"), *TEMPLATES.glob("sky/*"))
+    names = (f"{LIBRARY_PREFIX}{path.parent.name}/{path.name}" for path in paths)
+    return [name.removesuffix(TEMPLATE_SUFFIX) for name in names]
 
 
 def read_source(path: Path) -> str:
@@ -103,9 +100,8 @@ def read_source(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         *lines, last = error.object[: error.start].decode().split("\n")
-        message = (
-            f"byte {error.object[error.start]:#04x} is not valid UTF-8; save the file as UTF-8"
-        )
+        byte = error.object[error.start]
+        message = f"byte {byte:#04x} is not valid UTF-8; save the file as UTF-8"
         place = Place(path, len(lines) + 1, len(last) + 1)
         raise SourceError(Diagnostic("error", message, place)) from None
     except OSError as error:

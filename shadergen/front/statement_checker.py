@@ -9,16 +9,15 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.program import Checkpoint
 from shadergen.ir.tree import Block, Expr, Stmt
 from shadergen.ir.types import BOOL, INT, NAMED, VOID, Type
-from shadergen.support.errors import SourceError
 
 
 class StatementChecker(VariableChecker):
     def __init__(self, scopes: Scopes, log: Log, synthetic: bool) -> None:
         super().__init__(scopes, log, synthetic)
-        # None while the function's header is faulty.
+        # The current function's result type; None if its header is faulty.
         self._returns: Type | None = None
         self._enclosing: list[str] = []
-        # Each with the number that its directive gives it.
+        # The checkpoints, each with the number that its `@stage` gives it.
         self.checkpoints: list[tuple[float, Checkpoint]] = []
         self._marks_above: list[Directive] = []
         self._previous: list[Stmt] | None = None
@@ -28,11 +27,11 @@ class StatementChecker(VariableChecker):
             return self._body(node)
 
     def _body(self, node: syntax.Block) -> Block:
-        """That of a function or a loop shares a scope with its header."""
+        """Check a block in the current scope: a function's or loop's body shares its header's."""
         self._previous = None
         block = tuple([item for child in node.statements for item in self._statement(child)])
         if self._marks_above:
-            self._mark(self._marks_above, None)
+            self._checkpoint(self._marks_above, None)
             self._marks_above = []
         return block
 
@@ -40,13 +39,11 @@ class StatementChecker(VariableChecker):
         if isinstance(node, syntax.Trivia):
             return self._comment(node)
         marks, self._marks_above = self._marks_above, []
-        try:
+        checked = []
+        with self.log.attempt():
             checked = self._code(node)
-        except SourceError as error:
-            self.log.add(error)
-            checked = []
         if marks and checked:
-            self._mark(marks, checked[0])
+            self._checkpoint(marks, checked[0])
         self._previous = checked
         return checked
 
@@ -55,10 +52,10 @@ class StatementChecker(VariableChecker):
         if not node.trailing:
             self._marks_above += marks
         elif marks and self._previous != []:
-            self._mark(marks, self._previous[-1] if self._previous else None)
+            self._checkpoint(marks, self._previous[-1] if self._previous else None)
         return [tree.Comment(lines, node.trailing, node.span)] if lines or not node.lines else []
 
-    def _mark(self, marks: list[Directive], statement: Stmt | None) -> None:
+    def _checkpoint(self, marks: list[Directive], statement: Stmt | None) -> None:
         variable = None
         match statement:
             case tree.Declare():
@@ -110,12 +107,10 @@ class StatementChecker(VariableChecker):
         del self._enclosing[-2:]
 
     def _test(self, node: syntax.Expr) -> Expr:
-        """A faulty condition gets a stand-in, so that what it guards is checked too."""
-        try:
+        """Check a condition. A faulty one becomes `false`, so that its body is checked too."""
+        with self.log.attempt():
             return type_rules.coerce(self.expression(node), BOOL, "a condition")
-        except SourceError as error:
-            self.log.add(error)
-            return nodes.zero(BOOL)
+        return nodes.zero(BOOL)
 
     def _loop(self, node: syntax.Loop) -> Stmt:
         with self.scopes.nested():
@@ -129,9 +124,8 @@ class StatementChecker(VariableChecker):
                     if target.type is BOOL and declared.value and not declared.variable.read_only:
                         condition = nodes.assign(target, declared.value).value
                     else:
-                        self.log.error(
-                            target.span, "a condition may declare only a bool with a value"
-                        )
+                        message = "a condition may declare only a bool with a value"
+                        self.log.error(target.span, message)
             elif node.condition:
                 condition = self._test(node.condition)
             step = self._statement(syntax.Evaluate(node.span, node.step)) if node.step else []
@@ -199,7 +193,7 @@ class StatementChecker(VariableChecker):
 
 
 def _separate(expression: Expr) -> Block:
-    """`a, b;` is `a; b;`."""
+    """Split `a, b;` into `a; b;`."""
     if isinstance(expression, tree.Comma):
         return tuple(item for operand in expression.operands for item in _separate(operand))
     return (tree.Evaluate(expression),)

@@ -1,4 +1,4 @@
-"""The parser's output: what was written, with no names resolved and no types."""
+"""The syntax tree: the parser's output, with no names resolved and no types."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ class Variables(NamedTuple):
 
 
 class ModuleEdge(NamedTuple):
-    """See `glslify.edge`."""
+    """The start or end of a glslify module, or a name for its export; see `glslify.edge`."""
 
     span: Span
     words: list[str]
@@ -172,7 +172,7 @@ class Jump(NamedTuple):
 
 
 class Broken(NamedTuple):
-    """What was skipped after a syntax error."""
+    """The code that was skipped after a syntax error."""
 
     span: Span
     # The names that it seems to declare, and those that it might.
@@ -185,12 +185,18 @@ class Broken(NamedTuple):
 Stmt = Broken | Variables | Trivia | Block | Evaluate | If | Loop | Switch | Label | Jump
 
 
+class Deferred(NamedTuple):
+    """A function of the noise library that has not been parsed; see `deferring.py`."""
+
+    span: Span
+
+
 class Function(NamedTuple):
     span: Span
     returns: TypeName
     name: str
     parameters: list[Variables]
-    body: Block | None
+    body: Block | Deferred | None
     above: tuple[Remark, ...] = ()
     qualifiers: frozenset[str] = frozenset()
 
@@ -204,4 +210,5 @@ class UniformBlock(NamedTuple):
 
 
 # An Evaluate here lists the outputs that `invariant` names.
-Declaration = ModuleEdge | Broken | Evaluate | UniformBlock | Variables | Function | Trivia
+_Code = Evaluate | UniformBlock | Variables | Function
+Declaration = _Code | Deferred | ModuleEdge | Broken | Trivia

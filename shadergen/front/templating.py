@@ -5,25 +5,27 @@ import re
 import sys
 import traceback
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 
-from shadergen.front.search import SearchPath, read_source
+from shadergen.front.search import SearchPath, is_noise_library, read_source
 from shadergen.ir.program import Option, OptionValue
 from shadergen.support import limits, reads
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import RunError, ShadergenError, SourceError, UsageError, unknown
 from shadergen.support.paths import TEMPLATES
 from shadergen.support.spans import Origin, SourceFile
-from shadergen.support.templates import bytecode_cache
+from shadergen.support.templates import bytecode_cache, remembered
 from shadergen.support.worker import Worker
 
+Settings = dict[str, OptionValue]
 Rendered = tuple[SourceFile, dict[str, Option]]
 
 # Each line break carries the number of its origin, spelt in exotic white space so that filters
@@ -37,15 +39,34 @@ _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, 
 _worker = Worker(__name__, "the template")
 
 
-def render_template(path: Path, search: SearchPath, settings: dict[str, OptionValue]) -> Rendered:
-    """Jinja's sandbox bounds neither time nor memory, so others' templates run in a process."""
+def render_template(path: Path, search: SearchPath, settings: Settings) -> Rendered:
+    """Render a source. A user's runs in a child process, which limits its time and memory."""
+    if is_noise_library(path):
+        return _render_library(path, settings, {})
     if path.is_relative_to(TEMPLATES):
-        return _Rendering(search, settings, bytecode_cache()).render(path)
+        return _Rendering(search, settings, is_ours=True).render(path)
     return _render_in_worker(path, search, settings, {})
 
 
+def _render_library(path: Path, settings: Settings, used: Settings) -> Rendered:
+    """Render a file of the noise library through a cache, keyed by the settings it has `used`."""
+
+    def render() -> object:
+        file, options = _Rendering(SearchPath((), ()), used, is_ours=True).render(path)
+        return file.text, file.origins, options
+
+    def decode(stored: Any) -> Rendered:
+        text, origins, options = stored
+        file = SourceFile(path, text, tuple(map(Origin._make, origins)))
+        return file, {name: Option(each[0], tuple(each[1])) for name, each in options.items()}
+
+    file, options = remembered(f"{path} {used}", render, decode)
+    more = {name: settings[name] for name in options if name in settings and name not in used}
+    return _render_library(path, settings, used | more) if more else (file, options)
+
+
 def render_wrapper(path: Path, variables: dict[str, object]) -> str:
-    """A user's wrapper is confined as a source is."""
+    """Render a user's wrapper, with the same sandbox and limits as a source."""
     reads.note(path)
     path = path.resolve()
     return _render_in_worker(path, SearchPath((path.parent,), ()), {}, variables)[0].text
@@ -57,7 +78,7 @@ def _render_in_worker(path: Path, *arguments: object) -> Rendered:
             "render_confined", Path.cwd(), path, *arguments, timeout=limits.TEMPLATE_SECONDS
         )
     except RunError as error:
-        first_line = Origin(path, 1, read_source(path).partition("\n")[0])
+        first_line = Origin(str(path), 1, read_source(path).partition("\n")[0])
         raise SourceError(Diagnostic("error", str(error), first_line.place(0, 1))) from None
     reads.merge(paths)
     if isinstance(outcome, ShadergenError):
@@ -67,13 +88,9 @@ def _render_in_worker(path: Path, *arguments: object) -> Rendered:
 
 
 def render_confined(
-    folder: Path,
-    path: Path,
-    search: SearchPath,
-    settings: dict[str, OptionValue],
-    variables: dict[str, object],
+    folder: Path, path: Path, search: SearchPath, settings: Settings, variables: dict[str, object]
 ) -> tuple[Rendered | ShadergenError, reads.Stamps]:
-    """The worker's side. Messages name files relative to `folder`."""
+    """Render in the child process. Messages name files relative to `folder`."""
     os.chdir(folder)
     if sys.platform != "win32":
         import resource
@@ -82,7 +99,7 @@ def render_confined(
             resource.setrlimit(resource.RLIMIT_AS, (limits.TEMPLATE_MEMORY_BYTES,) * 2)
     with reads.recording() as paths:
         try:
-            return _Rendering(search, settings, None).render(path, **variables), paths
+            return _Rendering(search, settings).render(path, **variables), paths
         except ShadergenError as error:
             return error, paths
 
@@ -106,17 +123,12 @@ def _file_number(name: str) -> int:
 
 
 class _Rendering(SandboxedEnvironment):
-    def __init__(
-        self,
-        search: SearchPath,
-        settings: Mapping[str, OptionValue],
-        cache: jinja2.BytecodeCache | None,
-    ) -> None:
+    def __init__(self, search: SearchPath, settings: Settings, *, is_ours: bool = False) -> None:
         super().__init__(
             loader=jinja2.FunctionLoader(self._read),
             undefined=jinja2.StrictUndefined,
             extensions=[_MarkLines],
-            bytecode_cache=cache,
+            bytecode_cache=bytecode_cache() if is_ours else None,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
@@ -134,9 +146,8 @@ class _Rendering(SandboxedEnvironment):
                 chunks.append(chunk)
                 size += len(_MARK.sub("", chunk))
                 if size > limits.SOURCE_BYTES:
-                    raise OverflowError(
-                        f"the template writes more than {limits.SOURCE_BYTES // 2**20} MiB"
-                    )
+                    most = limits.SOURCE_BYTES // 2**20
+                    raise OverflowError(f"the template writes more than {most} MiB")
         except ShadergenError:
             raise
         except Exception as error:  # a template's expressions can raise anything
@@ -148,7 +159,7 @@ class _Rendering(SandboxedEnvironment):
 
     def _origin(self, name: str, line: int) -> Origin:
         lines = self._lines[name]
-        return Origin(Path(name), line, lines[min(line, len(lines)) - 1])
+        return Origin(name, line, lines[min(line, len(lines)) - 1])
 
     def _read(self, name: str) -> tuple[str, str, None]:
         text = read_source(Path(name)).replace("\u200a", " ")
@@ -185,7 +196,7 @@ class _Rendering(SandboxedEnvironment):
     def _option(
         self, name: str, default: OptionValue, choices: Sequence[OptionValue] = ()
     ) -> OptionValue:
-        """`option(name, default, choices)`: declare a compile-time option and return its value."""
+        """Declare a compile-time option and return its value. Templates call this `option`."""
         if not all(isinstance(value, OptionValue) for value in (default, *choices)):
             raise TypeError("an option holds a number, a string, true or false")
         name = str(name)

@@ -1,4 +1,4 @@
-"""GLSL's typing rules for operators, constructors and calls, applied to checked operands."""
+"""Apply GLSL's typing rules for operators, constructors and calls to checked operands."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def coerce(expression: Expr, wanted: Type, purpose: str) -> Expr:
 
 
 def balance(left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    """Bring two numbers to one scalar type, as desktop GLSL does."""
+    """Convert two numbers to one scalar type, as desktop GLSL does."""
     scalars = {left.type.scalar, right.type.scalar}
     if len(scalars) == 1 or not scalars <= {"int", "uint", "float"}:
         return left, right
@@ -110,10 +110,9 @@ def construct(type_: Type, arguments: Sequence[Expr], span: Span) -> Expr:
 
 
 def choose_overload(
-    name: str, candidates: Sequence[Callee], arguments: Sequence[Expr], span: Span
+    name: str, candidates: list[Callee], given: tuple[Type, ...], span: Span
 ) -> Callee:
-    """The candidate that needs the least conversion. Of two that are equal, the earlier wins."""
-    given = tuple(argument.type for argument in arguments)
+    """Return the candidate that needs the least conversion; of two alike, the earlier."""
     viable: dict[tuple[Type, ...], tuple[int, Callee]] = {}
     for candidate in candidates:
         if candidate.types == given:
@@ -141,7 +140,7 @@ def _cost(candidate: Callee, given: tuple[Type, ...]) -> int | None:
         cost = conversion_cost(actual, formal)
         if cost is None or (cost and direction != "in"):
             return None
-        total += 10 + cost if cost else 0  # how many arguments convert counts before how far
+        total += 10 + cost if cost else 0  # the number of conversions matters more than their cost
     return total
 
 

@@ -1,16 +1,20 @@
-"""Turn uniforms into parameters."""
+"""Turn uniforms into parameters, and recognise those whose values the host supplies."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from shadergen.front.checker import Checker
 from shadergen.front.dialects.dialect import Dialect
 from shadergen.front.directives import Directive
 from shadergen.front.loader import Loader
+from shadergen.front.log import Log
 from shadergen.ir import tree
-from shadergen.ir.host_inputs import CHANNELS, HostInput
+from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS, LIKELY_RESOLUTION, HostInput
 from shadergen.ir.parameters import Feed, Parameter, Sampling
+from shadergen.ir.traversal import find, variables_in
+from shadergen.ir.tree import Declaration, Variable
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4
 from shadergen.support.paths import builtin_sources
 
@@ -52,9 +56,8 @@ def to_uniform(
             yield from leaves(part)
 
     marks = checker.marks.get(variable, ())
-    is_channel = variable.name in CHANNELS and not any(
-        m.name in ("pass", "keyboard") for m in marks
-    )
+    is_fed = any(mark.name in ("pass", "keyboard") for mark in marks)
+    is_channel = variable.name in CHANNELS and not is_fed
     sampling = Sampling(dialect.channel_filter) if dialect and is_channel else Sampling()
     parameter = Parameter(
         variable.name,
@@ -80,7 +83,7 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
     if name == "color" and (type_.base in (VEC3, VEC4) or sampling):
         return replace(parameter, color=True)
     if name == "bake" and sampling:
-        # A built-in, or a file that the source could also include.
+        # The value names a built-in, or a file that the source could also include.
         path = None if value in builtin_sources() else loader.find(value, span, relative=True)
         return replace(parameter, bake=value, bake_path=path)
     if name == "pass" and type_ in (SAMPLER_2D, SAMPLER_CUBE):
@@ -92,3 +95,37 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
     if name in Sampling._fields and sampling:
         return replace(parameter, sampling=sampling._replace(**{name: value}))
     raise span.error(f"@{name} does not apply to {type_}")
+
+
+def find_supplied(
+    declarations: Sequence[Declaration], log: Log, given: Collection[str], dialect: Dialect | None
+) -> dict[Variable, HostInput]:
+    """Find the uniforms that the host fills. Being `given` a value overrides a guessed role."""
+    found, plain_names = {}, dialect and dialect.has_plain_names
+    for item in declarations:
+        if not isinstance(item, tree.Global) or item.variable.storage != "uniform" or item.value:
+            continue
+        name, type_ = item.variable.name, item.variable.type.name
+        plain = re.sub(r"^(?:[ui]_|[ui](?=[A-Z]))|_", "", name).lower()
+        fitting = (e for e in HOST_INPUTS.values() if type_ in dict(e.names).get(plain, ()))
+        named = next(fitting, None)
+        if named and (plain_names or re.match(r"i[A-Z]", name)):
+            if name not in given or plain == named.role or item.variable.synthetic:
+                found[item.variable] = named
+        elif dialect and name not in given and _divides_pixels(item.variable, declarations):
+            found[item.variable] = LIKELY_RESOLUTION
+            message = f"'{name}' is taken for the size in pixels; if it is not, give it a default"
+            log.warn(item.variable.span, message)
+    return found
+
+
+def _divides_pixels(uniform: Variable, declarations: Sequence[Declaration]) -> bool:
+    """True if the pixel's coordinates are divided by it, so that it cannot be meant to be 0."""
+    return uniform.type.name in ("vec2", "ivec2") and any(
+        uniform in variables_in(node.operands[1])
+        and any(v.name in ("gl_FragCoord", "fragCoord") for v in variables_in(node.operands[0]))
+        for item in declarations
+        if isinstance(item, tree.Function)
+        for node in find(item, tree.Binary)
+        if node.operator == "/"
+    )

@@ -24,7 +24,7 @@ class VariableChecker(ExpressionChecker):
         super().__init__(scopes, log)
         self._synthetic = synthetic
         self.directives = DirectiveReader(log)
-        # They hold directives only if the struct is a uniform's, which is not yet known.
+        # Fields' comments hold directives only if a uniform has the struct, which is known later.
         self.field_remarks: dict[Field, tuple[Remark, ...]] = {}
 
     def _check_qualifiers(
@@ -34,7 +34,7 @@ class VariableChecker(ExpressionChecker):
             self.log.error(node.span, fault)
 
     def _check_member(self, group: syntax.Variables, place: str) -> None:
-        """What a struct's fields and a uniform block's members have in common."""
+        """Apply the rules that hold for both a struct's fields and a uniform block's members."""
         self._check_qualifiers(group, place)
         if group.type.fields:
             self.log.error(group.span, f"a {place} cannot define a struct; define it before")
@@ -67,23 +67,21 @@ class VariableChecker(ExpressionChecker):
             raise ReportedError
         if node.name and not self.scopes.is_block(node.name):
             self.scopes.declare(node.name, result, node.span)
-        self.declarations.append(tree.Struct(result, node.span, self.directives.lines(above).lines))
+        self.declarations.append(tree.Struct(result, node.span, self.directives.lines(above)[0]))
         return result
 
     def _add_fields(self, group: syntax.Variables, fields: dict[str, Field]) -> None:
         self._check_member(group, "field")
         base, remarks = self._named_type(group.type), group.beside or group.above
-        self.directives.set_aside(remarks)
+        self.directives.seen.update(remarks)
         for declarator in group.declarators:
             type_ = self._sized(base, group.type, declarator)
             if not type_.size:
                 raise declarator.span.error(f"a field cannot be {type_}")
             if declarator.name in fields:
                 raise declarator.span.error(f"there is already a field '{declarator.name}'")
-            fields[declarator.name] = Field(
-                declarator.name, type_, joined(remarks), declarator.span
-            )
-            self.field_remarks[fields[declarator.name]] = remarks
+            field = Field(declarator.name, type_, joined(remarks), declarator.span)
+            fields[field.name], self.field_remarks[field] = field, remarks
 
     def _sized(
         self,
@@ -101,12 +99,10 @@ class VariableChecker(ExpressionChecker):
         return base
 
     def _variables(self, node: syntax.Variables, storage: str) -> list[tree.Declare]:
-        """Those that are faulty are left out."""
+        """Declare the variables, and return those that have no error."""
         base = None
-        try:
+        with self.log.attempt():
             base = self._named_type(node.type, node.above)
-        except SourceError as error:
-            self.log.add(error)
         declared = []
         for declarator in node.declarators:
             try:
@@ -146,7 +142,7 @@ class VariableChecker(ExpressionChecker):
     def _declare_anyway(
         self, base: Type | None, node: syntax.Variables, declarator: syntax.Declarator
     ) -> None:
-        """Where only its value was wrong, its uses can still be checked."""
+        """Declare a variable whose initialiser is faulty, so that its uses can be checked."""
         name = declarator.name
         is_plain = not (node.type.sizes or declarator.sizes or "const" in node.qualifiers)
         if base and base.size and is_plain and not self.scopes.refusal(name):
@@ -167,13 +163,12 @@ class VariableChecker(ExpressionChecker):
         return type_, type_rules.coerce(value, type_, f"the value of '{declarator.name}'")
 
     def _braces(self, type_: Type, node: syntax.Braces) -> Expr:
-        parts = type_.parts
-        if len(node.items) != len(parts):
+        if len(node.items) != len(type_.parts):
             raise node.span.error(f"{type_} does not take a list of {len(node.items)} value(s)")
         values = [
             self._braces(part, item)
             if isinstance(item, syntax.Braces)
             else type_rules.coerce(self.expression(item), part, f"this part of {type_}")
-            for part, item in zip(parts, node.items, strict=True)
+            for part, item in zip(type_.parts, node.items, strict=True)
         ]
         return type_rules.construct(type_, values, node.span)

@@ -13,7 +13,7 @@ _MOST_LINKS = 40
 
 
 def is_within(path: PathLike, roots: Sequence[Path]) -> bool:
-    """True if the path seems to lie in one of the roots, and does so with its links followed."""
+    """True if the path lies in one of the roots, both as written and with its links followed."""
     real_roots = list(map(real_path, roots))
     known = [*real_roots, *map(_normalised, roots)]
     return (
@@ -28,7 +28,7 @@ def _normalised(path: PathLike) -> Path:
 
 
 def _stays_on(path: Path, drives: set[str]) -> bool:
-    """Whether no link along it leads to another drive or machine. This follows none."""
+    """True if no link on the path leads to another drive or machine. It follows no link."""
     for _ in range(_MOST_LINKS):
         if path.drive.removeprefix("\\\\?\\").casefold() not in drives:
             return False

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shadergen.support.paths import PathLike
 
-# What changes when a file does; empty if there is no such file.
+# A file's times, size and inode, which change when it does; empty if there is no such file.
 Stamp = tuple[int, ...]
 Stamps = dict[str, Stamp]
 
@@ -35,7 +35,7 @@ def recording() -> Iterator[Stamps]:
 
 
 def note(path: PathLike) -> None:
-    """Call it before reading, so that a change in between counts as a change."""
+    """Record a file. Call this before reading it, so that a change in between is noticed."""
     if (stamps := _recording.get()) is not None:
         stamps.setdefault(str(Path(path).absolute()), stamp(path))
 

@@ -1,4 +1,4 @@
-"""Places in source text, and diagnostics that point at them."""
+"""Locate stretches of source text, and make diagnostics that point at them."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from shadergen.support.errors import SourceError
 
 
 class Origin(NamedTuple):
-    """The line that a user wrote."""
+    """A line as its author wrote it, before any template was rendered."""
 
-    path: Path
+    path: str
     line: int
     text: str
 
     def place(self, offset: int, width: int) -> Place:
-        return Place(self.path, self.line, offset + 1, width, self.text)
+        return Place(Path(self.path), self.line, offset + 1, width, self.text)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -62,7 +62,7 @@ class Span(NamedTuple):
         column = self.start - line_start
         marked = line[column : self.end - line_start]
         if not self.file.origins:
-            return Origin(self.file.path, index + 1, line), column, len(marked)
+            return Origin(str(self.file.path), index + 1, line), column, len(marked)
         origin = self.file.origins[min(index, len(self.file.origins) - 1)]
         if origin.text.startswith(line[:column] + marked):
             return origin, column, len(marked)
@@ -74,5 +74,5 @@ class Span(NamedTuple):
         return origin, min(column, len(os.path.commonprefix([line, origin.text]))), 1  # noqa: RUF071
 
 
-# For nodes that a pass makes up.
+# The span of nodes that a transform makes up.
 NOWHERE = Span(SourceFile(Path("<generated>"), ""), 0, 0)

@@ -1,4 +1,4 @@
-"""What a dialect is, and what those for pictures share."""
+"""Define what a dialect is, and what the dialects share."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,23 +15,26 @@ PICTURE_FORMAT = "rgba32f"
 
 
 class Dialect(NamedTuple):
-    # The entry point's name, and how a message spells its signature.
-    function: str
+    # The entry point's signature, as messages spell it.
     signature: str
     fits: Callable[[Callee], bool]
     describe: Callable[[Callee, Module, Log], Interface]
-    # Whether a function of that name must fit.
+    # Whether it is an error if a function has the entry point's name but does not fit.
     is_reserved: bool = False
     # Whether the host supplies `time` and `u_time`, and not only Shadertoy's `iTime`.
     has_plain_names: bool = False
-    # For iChannel0 to 3, unless a directive says otherwise.
+    # The filter of iChannel0 to iChannel3, unless a directive says otherwise.
     channel_filter: str = "linear"
     # The name of a second entry point, which joins the module's roots if it is there.
     companion: str = ""
 
+    @property
+    def function(self) -> str:
+        return self.signature.partition("(")[0].split()[-1]
+
 
 def globals_used(module: Module) -> list[Variable]:
-    """By the entry point, or by an initialiser that has to run."""
+    """Return the globals that the entry point uses, or an initialiser that has side effects."""
     effectful = [g.variable for g in module.globals if g.value and nodes.may_write(g.value)]
     used = set(Dependencies(module.declarations).closure([*module.roots, *effectful]))
     return [item.variable for item in module.globals if item.variable in used]

@@ -1,7 +1,7 @@
-"""A 2D or 3D data texture: `vec4 field(vec2 uv)` or `vec4 field(vec3 uvw)`."""
+"""The dialect of a 2D or 3D data texture: `vec4 field(vec2 uv)` or `vec4 field(vec3 uvw)`."""
 
-from shadergen.front.dialects.dialect import Dialect, globals_used
-from shadergen.front.dialects.varyings import find_varyings
+from shadergen.front.dialects.dialect import Dialect
+from shadergen.front.dialects.inputs import find_varyings
 from shadergen.front.log import Log
 from shadergen.ir.interface import PLACE, Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module
@@ -17,14 +17,10 @@ def _fits(callee: Callee) -> bool:
 
 
 def _describe(callee: Callee, module: Module, log: Log) -> Interface:
-    entry = Entry(
-        FRAGMENT,
-        callee,
-        (Argument((PLACE,)),),
-        find_varyings(globals_used(module), log, has_mesh=False),
-    )
+    varyings = find_varyings(module, log, has_mesh=False)
+    entry = Entry(FRAGMENT, callee, (Argument((PLACE,)),), varyings)
     output = Output("rgba8", FIELD, may_widen=True)
     return Interface("field", _SIZES[callee.types[0]], (entry,), output)
 
 
-DIALECT = Dialect("field", "vec4 field(vec2 or vec3)", _fits, _describe)
+DIALECT = Dialect("vec4 field(vec2 or vec3)", _fits, _describe)

@@ -1,4 +1,4 @@
-"""A source with no entry point: functions for other shaders to call."""
+"""Describe a library: a source with no entry point, whose functions other shaders call."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -18,9 +18,9 @@ def exports(
     only: Sequence[str],
     file: SourceFile,
 ) -> tuple[Symbol, ...]:
-    """Its functions, and then the constants that stand in the same files.
+    """Return the exported functions, and then the constants of the files that they are in.
 
-    The functions are those that `only` names, else its own, else all that it includes.
+    The functions are those that `only` names, else the source's own, else all that it includes.
     """
     public = [
         item.callee
@@ -42,7 +42,7 @@ def exports(
 
 
 def describe(used: Sequence[Declaration], log: Log) -> Interface:
-    """With no entry point, nothing can fill inputs or take outputs."""
+    """Refuse `in` and `out` variables, which nothing fills or reads without an entry point."""
     for declaration in used:
         for node in declaration_expressions(declaration):
             if isinstance(node, tree.Name) and node.variable.storage in ("input", "output"):

@@ -3,23 +3,45 @@
 import json
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from shadergen.front.search import read_source
 from shadergen.support.errors import SourceError
 from shadergen.support.spans import SourceFile, Span
 
-# The outputs of Buffer A to D, in the API's spelling and in the export's.
-_BUFFER_IDS = (("257", "4dXGR8"), ("258", "XsXGR8"), ("259", "4sXGR8"), ("260", "XdfGR8"))
+# The ids of the buffers' outputs, in the API's spelling and in the export's.
+_BUFFERS = {"257": "A", "258": "B", "259": "C", "260": "D"}
+_BUFFERS |= {"4dXGR8": "A", "XsXGR8": "B", "4sXGR8": "C", "XdfGR8": "D"}
 CUBE_TAB = "Cube A"
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
+# Our stand-ins for the site's noise textures, with how the names of those files start.
+_STAND_INS = {
+    "rgba-noise-medium": ("f735bee5b64e", "tex16"),
+    "rgba-noise-small": ("3083c722c0c7", "tex11"),
+    "grey-noise-medium": ("0c7bf5fe9462", "tex12"),
+    "grey-noise-small": ("0a40562379b6", "tex10"),
+    "bayer": ("85a6d68622b3", "tex15"),
+    "blue-noise": ("cb49c003b454",),
+    "grey-noise-volume": ("27012b4eadd0",),
+    "rgba-noise-volume": ("aea6b99da1d5",),
+}
+_TYPES = {"volume": "sampler3D", "cubemap": "samplerCube"}
+# The inputs that the site plays live, which only the user can supply.
+LIVE = {
+    "video": "a video",
+    "webcam": "a webcam's video",
+    "music": "sound",
+    "musicstream": "sound",
+    "mic": "a microphone's sound",
+}
+CHANNEL_KINDS = ("texture", "buffer", "keyboard", *_TYPES, *LIVE)
 
 
 class Channel(NamedTuple):
     number: int
     kind: str
-    # The tab that it reads, if any; else the file on the site.
+    # The name of the tab that it reads, or else of the file on the site.
     source: str
     sampler: Mapping[str, str]
 
@@ -30,6 +52,34 @@ class Channel(NamedTuple):
     @property
     def is_media(self) -> bool:
         return not self.reads_tab and self.kind != "keyboard"
+
+    @property
+    def stand_in(self) -> str:
+        stem = PurePosixPath(self.source).stem[:12]
+        name = next((name for name, stems in _STAND_INS.items() if stem in stems), "")
+        return name if self.kind == ("volume" if "volume" in name else "texture") else ""
+
+    def declaration(self) -> str:
+        """Declare the channel as a source would, with directives for its settings."""
+        sampler, kind, is_media, stand_in = self.sampler, self.kind, self.is_media, self.stand_in
+        filter_ = sampler.get("filter", "mipmap" if is_media else "linear")
+        filter_ = filter_ if filter_ in ("linear", "mipmap") else "nearest"
+        wrap = (
+            "repeat" if sampler.get("wrap", "repeat" if is_media else "") == "repeat" else "clamp"
+        )
+        wishes = {
+            f"@filter({'linear' if kind == 'keyboard' and filter_ == 'mipmap' else filter_})": True,
+            f"@wrap({wrap})": True,
+            f"@pass({pass_name(self.source)})": self.reads_tab,
+            "@keyboard": kind == "keyboard",
+            # An image that is set stands upright, as it does on the site with VFlip.
+            "@flip": kind in ("texture", "video", "webcam") and sampler.get("vflip") == "false",
+            "@srgb": is_media and sampler.get("srgb") == "true",
+            f"@bake(shadergen/stand-ins/{stand_in}.glsl)": stand_in,
+            "A stand-in for Shadertoy's texture": stand_in,
+        }
+        directives = " ".join(text for text, applies in wishes.items() if applies)
+        return f"uniform {_TYPES.get(kind, 'sampler2D')} iChannel{self.number}; // {directives}"
 
 
 class Tab(NamedTuple):
@@ -50,23 +100,19 @@ class Document:
         try:
             whole = json.loads(self._file.text, strict=False)
         except json.JSONDecodeError as error:
-            raise Span(self._file, error.pos, error.pos + 1).error(
-                f"broken JSON: {error.msg}"
-            ) from None
+            span = Span(self._file, error.pos, error.pos + 1)
+            raise span.error(f"broken JSON: {error.msg}") from None
         except ValueError as error:
             raise self.error(f"broken JSON: {error}") from None
         whole = whole.get("shaders", [whole]) if isinstance(whole, dict) else whole
         listed = whole if isinstance(whole, list) else []
         self.shaders = [e.get("Shader", e) if isinstance(e, dict) else e for e in listed]
-        if not self.shaders or not all(
-            isinstance(e, dict) and "renderpass" in e for e in self.shaders
-        ):
-            raise self.error(
-                "this is no Shadertoy export, which has a 'renderpass' for each shader"
-            )
+        if {isinstance(each, dict) and "renderpass" in each for each in self.shaders} != {True}:
+            message = "this is no Shadertoy export, which has a 'renderpass' for each shader"
+            raise self.error(message)
 
     def error(self, message: str, near: str = "") -> SourceError:
-        """At the first string that is `near`."""
+        """Make an error that points at the first JSON string equal to `near`."""
         start = max(self._file.text.find(json.dumps(near)), 0) if near else 0
         return Span(self._file, start, start + len(json.dumps(near))).error(message)
 
@@ -76,11 +122,7 @@ class Document:
     def toy(self, shader: Mapping[str, Any]) -> Toy:
         passes = self._objects(shader, "renderpass")
         names = [self._tab_name(each, passes) for each in passes]
-        by_output = {
-            i: f"Buffer {letter}"
-            for ids, letter in zip(_BUFFER_IDS, "ABCD", strict=True)
-            for i in ids
-        }
+        by_output = {id_: f"Buffer {letter}" for id_, letter in _BUFFERS.items()}
         for each, name in zip(passes, names, strict=True):
             outputs = self._objects(each, "outputs") if name.startswith("Buffer") else ()
             by_output |= {_text(output.get("id")): name for output in outputs}
@@ -98,14 +140,12 @@ class Document:
         if kind != "buffer":
             return {"cubemap": CUBE_TAB}.get(kind, kind.title())
         outputs = {_text(output.get("id")) for output in self._objects(tab, "outputs")}
-        by_id = (
-            letter for ids, letter in zip(_BUFFER_IDS, "ABCD", strict=True) if outputs & {*ids}
-        )
+        by_id = (_BUFFERS[id_] for id_ in outputs if id_ in _BUFFERS)
         named = re.fullmatch(r"Buf(?:fer)? ?([A-D])", self._get(tab, str, "name"))
         position = [id(each) for each in passes if each.get("type") == "buffer"].index(id(tab))
         if position > 3:
             raise self.error("a Shadertoy has four buffers at most", "renderpass")
-        return f"Buffer {named[1] if named else next(by_id, 'ABCD'[position])}"
+        return f"Buffer {named[1] if named else min(by_id, default='ABCD'[position])}"
 
     def _channel(self, given: Mapping[str, Any], tab: str, by_output: Mapping[str, str]) -> Channel:
         number, kind = given.get("channel"), self._get(given, str, "type", "ctype")
@@ -136,6 +176,11 @@ class Document:
         return value
 
 
+def pass_name(tab: str) -> str:
+    """Turn the name of a tab into that of a pass: `Buffer A` into `bufferA`."""
+    return re.sub(r"\W", "", tab[:1].lower() + tab[1:])
+
+
 def _text(value: object) -> str:
-    """JSON can hold halves of characters, which no file can."""
+    """Convert to a string without lone surrogates, which JSON can hold but UTF-8 cannot."""
     return str(value).encode(errors="replace").decode()

@@ -10,8 +10,8 @@ from shadergen.front.lexer import TRIVIA, tokenize
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log
 from shadergen.front.passes import feeds, join_passes, with_parameters
-from shadergen.front.shadertoy import channels
-from shadergen.front.shadertoy.document import CUBE_TAB, Document, Tab, Toy
+from shadergen.front.shadertoy import document as site
+from shadergen.front.shadertoy.document import CUBE_TAB, Document, Tab, Toy, pass_name
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.parameters import Parameter
@@ -36,13 +36,13 @@ def read_export(
     document = Document(path)
     toy = _choose(document, options, loader)
     tabs = _tabs(toy, document)
-    loader.tabs = list(map(channels.pass_name, tabs))
+    loader.tabs = list(map(pass_name, tabs))
     files, openings = {}, {}
     for name, tab in tabs.items():
         openings[name], files[name] = _split_opening(_file(path, name, tab.code))
 
     def read_tab(name: str) -> Program:
-        declared = "\n".join(channels.declare(each).line for each in tabs[name].channels)
+        declared = "\n".join(each.declaration() for each in tabs[name].channels)
         before = [_file(path, f"{name}, channels", declared), *filter(None, [files.get("Common")])]
         program = read(path, [*before, files[name]])
         if program.content is not PICTURE or program.output.is_cube != (name == CUBE_TAB):
@@ -56,9 +56,9 @@ def read_export(
     with (log := Log()).raising():
         for name in needed:  # grows as channels are found
             with log.attempt():
-                programs[channels.pass_name(name)] = program = read_tab(name)
+                programs[pass_name(name)] = program = read_tab(name)
                 fed = {feed.name for feed in feeds(program)}
-                needed += [t for t in tabs if channels.pass_name(t) in fed and t not in needed]
+                needed += [t for t in tabs if pass_name(t) in fed and t not in needed]
     for name in (name for name in needed if tabs[name] not in toy.tabs):
         warn(f"{name} is read but has been deleted, so it is zero, as on the site")
     image = programs.pop("image")
@@ -66,7 +66,7 @@ def read_export(
 
 
 def _choose(document: Document, options: Mapping[str, OptionValue], loader: Loader) -> Toy:
-    """Of a list, by `-D shader=` and its id, its name or its place from 1."""
+    """Pick one shader of a list by `-D shader=`, which gives its id, name or position from 1."""
     shaders = document.shaders
     if len(shaders) == 1:
         return document.toy(shaders[0])
@@ -83,7 +83,7 @@ def _choose(document: Document, options: Mapping[str, OptionValue], loader: Load
 
 
 def _tabs(toy: Toy, document: Document) -> dict[str, Tab]:
-    """By name, with a blank one for each that a channel still names although it was deleted."""
+    """Return the tabs by name, adding a blank one for each deleted tab that a channel reads."""
     tabs = {tab.name: tab for tab in toy.tabs if tab.kind != "sound"}
     if len(tabs) < len(toy.tabs):
         warn("the Sound tab is left out, since shadergen only draws")
@@ -94,7 +94,7 @@ def _tabs(toy: Toy, document: Document) -> dict[str, Tab]:
             if tab.kind not in ("image", "buffer", "cubemap", "common"):
                 log.add(document.error(f"the {tab.name} tab is not supported", tab.kind))
             for channel in tab.channels:
-                if channel.kind not in channels.KINDS:
+                if channel.kind not in site.CHANNEL_KINDS:
                     what = f"iChannel{channel.number} of {tab.name} reads a '{channel.kind}'"
                     log.add(document.error(f"{what}, which is not supported", channel.kind))
                 elif channel.reads_tab:
@@ -104,12 +104,12 @@ def _tabs(toy: Toy, document: Document) -> dict[str, Tab]:
 
 
 def _file(path: Path, tab: str, text: str) -> SourceFile:
-    """Messages name the tab after the file, and count the tab's own lines."""
+    """Make a tab a file of its own, so that messages name it and count its lines."""
     return SourceFile(path.absolute().with_name(f"{path.name} ({tab})"), text)
 
 
 def _split_opening(file: SourceFile) -> tuple[tuple[str, ...], SourceFile]:
-    """The comments before any code, and the file with spaces in their place."""
+    """Return the comments before any code, and the file with spaces in their place."""
     lines: list[str] = []
     end = 0
     for token in tokenize(file):
@@ -147,7 +147,7 @@ def _header(toy: Toy, comments: Sequence[Sequence[str]]) -> tuple[str, ...]:
 def _with_channels_read(program: Program, tab: Tab) -> Program:
     """Leave out the channels that the code never reads, and say which others the user must fill.
 
-    All stay if it reads their sizes.
+    All channels stay if the code reads `iChannelResolution`.
     """
     module = program.module
     initialised = [each.variable for each in module.globals if each.value]
@@ -160,9 +160,9 @@ def _with_channels_read(program: Program, tab: Tab) -> Program:
         if (name := parameter.name) not in media.keys() & read:
             return parameter
         channel, severity = media[name], "error"
-        what = channels.LIVE.get(channel.kind)
+        what = site.LIVE.get(channel.kind)
         what = what or f"Shadertoy's {channel.source}, which is not ours to ship"
-        if stand_in := channels.declare(channel).stand_in:
+        if stand_in := channel.stand_in:
             what, severity = f"a stand-in for Shadertoy's {stand_in}, with other values", "warning"
         notice = Diagnostic(severity, f"{name} of {tab.name} is {what}", Place(program.file.path))
         return replace(parameter, notice=notice)

@@ -1,13 +1,14 @@
-"""Give each `in` variable a meaning, since there is no vertex shader to fill it."""
+"""Work out what an entry point's inputs mean: the fields of `Inputs`, and the `in` variables."""
 
 import re
 
+from shadergen.front.dialects.dialect import globals_used
 from shadergen.front.log import Log
-from shadergen.ir.interface import CENTRED_POSITION, VERTEX_COLOR, WINDOW_POSITION
-from shadergen.ir.tree import Variable
+from shadergen.ir.interface import CENTRED_POSITION, INPUTS, VERTEX_COLOR, WINDOW_POSITION, Argument
+from shadergen.ir.tree import Callee, Module, Variable
 from shadergen.ir.types import VEC2, VEC3, VEC4
 
-# A name, without case or underscores, is one of these words with only the ones below around it.
+# A varying is known by one of these words in its name, if the rest is from _BEFORE and _AFTER.
 _WORDS = {
     "normal": "normal|norm|nrm",
     "view": "view|eye",
@@ -26,11 +27,19 @@ _NAMES = {
 }
 
 
-def find_varyings(used: list[Variable], log: Log, *, has_mesh: bool) -> dict[Variable, str]:
+def inputs_argument(entry: Callee, log: Log) -> Argument:
+    """Describe the first argument. A source may declare its own Inputs, with fewer fields."""
+    for field in entry.types[0].fields:
+        if INPUTS.get(field.name) is not field.type:
+            known = ", ".join(f"{each} {name}" for name, each in INPUTS.items())
+            log.error(field.span, f"nothing fills '{field.name}'; Inputs can hold {known}")
+    return Argument(tuple(field.name for field in entry.types[0].fields))
+
+
+def find_varyings(module: Module, log: Log, *, has_mesh: bool = True) -> dict[Variable, str]:
+    """Give each `in` variable a meaning, since there is no vertex shader to fill it."""
     found = {}
-    for variable in used:
-        if variable.storage != "input":
-            continue
+    for variable in (each for each in globals_used(module) if each.storage == "input"):
         if variable.name == "gl_FragCoord":
             found[variable] = WINDOW_POSITION
         elif has_mesh and (meaning := _meaning(variable, log)):

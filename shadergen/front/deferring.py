@@ -1,0 +1,99 @@
+"""Read only as much of the noise library as a source uses.
+
+The library has hundreds of functions, and a source uses a few dozen. So each function is deferred:
+the preprocessor and the parser see one token for it, the checker gets its header if the source can
+reach its name, and its body only once a call has resolved to that overload.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from shadergen.front import syntax
+from shadergen.front.lexer import Token, tokenize
+from shadergen.front.parser import parse_whole
+from shadergen.support.spans import SourceFile, Span
+
+# A function and its comment, between blank lines. One with a directive in its body does not match,
+# and is read like any other code.
+_FUNCTION = re.compile(
+    r"(?<=\n\n)((?://.*\n)*)\w+ (\w+)\([^;{}#]*\) (\{)\n(?:(?:[^}\n#@][^\n#@]*)?\n)*\}(?=\n)"
+)
+# Of a comment, only the function that a directive names counts as a word.
+_WORD = re.compile(r"// @\w+ |//.*|([A-Za-z_]\w*)")
+
+
+class Outline(NamedTuple):
+    """What is known of a deferred function without parsing it."""
+
+    # Its name, and that of the gradient that it may declare.
+    names: tuple[str, ...]
+    words: frozenset[str]
+    body_start: int
+
+
+@lru_cache(maxsize=64)
+def library_tokens(file: SourceFile, defers: bool) -> list[Token]:
+    """Tokenize a file of the library. If it `defers`, each function is one token."""
+    tokens, end = [], 0
+    for match in _FUNCTION.finditer(file.text) if defers else ():
+        span = Span(file, *match.span())
+        tokens += tokenize(file, end, span.start)
+        tokens += Token("blank", "", span, True), Token("deferred", "", span, True)
+        end = span.end
+    return tokens + tokenize(file, end)
+
+
+@lru_cache(maxsize=2048)
+def outline(span: Span) -> Outline:
+    match = _FUNCTION.match(span.file.text, span.start)
+    assert match
+    names = (match[2], f"{match[2]}Grad") if "@gradient\n" in match[1] else (match[2],)
+    return Outline(names, frozenset(_WORD.findall(match[0])), match.start(3))
+
+
+def with_reachable_headers(
+    unit: list[syntax.Declaration], names: Iterable[str]
+) -> Iterator[syntax.Declaration]:
+    """Give the deferred functions that `names` can reach their headers, and drop the others."""
+    pending, mentions = list(names), defaultdict(list)
+    # A comment that stands alone belongs to the next declaration, so that one has to stay.
+    pinned = set()
+    for before, item in zip([None, *unit], unit, strict=False):
+        if isinstance(item, syntax.ModuleEdge):
+            pending += re.findall(r"\w+", " ".join(item.words))
+        elif isinstance(item, syntax.Deferred):
+            if before is None or isinstance(before, syntax.Trivia):
+                pinned.add(item)
+                pending += outline(item.span).words
+            for name in (known := outline(item.span)).names:
+                mentions[name].append(known.words)
+    for name in pending:
+        pending += set().union(*mentions.pop(name)) if name in mentions else ()
+    reached = set(pending)
+    for item in unit:
+        if not isinstance(item, syntax.Deferred):
+            yield item
+        elif item in pinned:
+            yield parse_function(item.span)
+        elif outline(item.span).names[0] in reached:
+            yield _parse_header(item.span)
+
+
+@lru_cache(maxsize=2048)
+def parse_function(span: Span) -> syntax.Function:
+    return _parse(tokenize(span.file, span.start, span.end))
+
+
+@lru_cache(maxsize=2048)
+def _parse_header(span: Span) -> syntax.Function:
+    header = tokenize(span.file, span.start, outline(span).body_start)
+    return _parse([*header, Token("symbol", ";", span)])._replace(body=syntax.Deferred(span))
+
+
+def _parse(tokens: list[Token]) -> syntax.Function:
+    (function,) = parse_whole(tokens)
+    assert isinstance(function, syntax.Function)
+    return function

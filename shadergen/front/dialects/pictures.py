@@ -1,0 +1,84 @@
+"""The dialects that draw a picture: `main`, Shadertoy's `mainImage` and `mainCubemap`, `effect`."""
+
+from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect, globals_used
+from shadergen.front.dialects.inputs import find_varyings, inputs_argument
+from shadergen.front.log import Log
+from shadergen.ir.interface import RAY_DIRECTION, RAY_ORIGIN, Argument, Entry, Interface, Output
+from shadergen.ir.tree import Callee, Module, Variable
+from shadergen.ir.types import VEC2, VEC3, VEC4, VOID
+from shadergen.support.contents import PICTURE
+from shadergen.support.stages import FRAGMENT
+
+# The first two arguments of Shadertoy's entry points.
+_COLOR, _PIXEL = Argument(initial=(0.0, 0.0, 0.0, 1.0)), Argument(("fragCoord",))
+# The size of a face and the format of the Cube A tab, as on the site.
+_CUBE_SIZE, _CUBE_FORMAT = (1024, 1024), "rgba16f"
+
+
+def _describe_main(main: Callee, module: Module, log: Log) -> Interface:
+    entry = Entry(FRAGMENT, main, (), find_varyings(module, log), _color_output(main, module, log))
+    return Interface("main", PICTURE_SIZE, (entry,), Output(PICTURE_FORMAT, PICTURE))
+
+
+def _color_output(main: Callee, module: Module, log: Log) -> Variable | None:
+    used = globals_used(module)
+    outputs = [each for each in used if each.storage == "output" and each.name != "gl_FragDepth"]
+    if not outputs:
+        if not log.has_errors:  # the statement that writes it may be the faulty one
+            log.error(main.span, "main() writes neither gl_FragColor nor an 'out' variable")
+        return None
+    type_ = outputs[0].type
+    if len(outputs) > 1 or (type_.kind == "array" and type_.length > 1):
+        place = main if outputs[-1].synthetic else outputs[-1]
+        log.error(place.span, "only one colour output is supported")
+    elif type_.base.scalar != "float" or type_.base.kind == "matrix":
+        log.error(outputs[0].span, "the output must be float, vec2, vec3 or vec4")
+    return outputs[0]
+
+
+def _describe_image(callee: Callee, module: Module, log: Log) -> Interface:
+    entry = Entry(FRAGMENT, callee, (_COLOR, _PIXEL), find_varyings(module, log))
+    output = Output(PICTURE_FORMAT, PICTURE, is_opaque=True)
+    return Interface("mainImage", PICTURE_SIZE, (entry,), output)
+
+
+def _describe_cube(callee: Callee, module: Module, log: Log) -> Interface:
+    arguments = _COLOR, _PIXEL, Argument((RAY_ORIGIN,)), Argument((RAY_DIRECTION,))
+    entry = Entry(FRAGMENT, callee, arguments, find_varyings(module, log))
+    output = Output(_CUBE_FORMAT, PICTURE, is_cube=True)
+    return Interface("mainCubemap", _CUBE_SIZE, (entry,), output, pass_format=_CUBE_FORMAT)
+
+
+def _is_effect(callee: Callee) -> bool:
+    names = [type_.name for type_ in callee.types]
+    return callee.returns is VEC4 and names == ["Inputs"] and callee.directions == ("in",)
+
+
+def _describe_effect(callee: Callee, module: Module, log: Log) -> Interface:
+    entry = Entry(FRAGMENT, callee, (inputs_argument(callee, log),), find_varyings(module, log))
+    output = Output(PICTURE_FORMAT, PICTURE, is_linear=True, blends=True)
+    return Interface("effect", PICTURE_SIZE, (entry,), output, has_exact_clock=True)
+
+
+MAIN = Dialect(
+    "void main()",
+    lambda callee: callee.returns is VOID and not callee.types,
+    _describe_main,
+    is_reserved=True,
+    has_plain_names=True,
+)
+IMAGE = Dialect(
+    "void mainImage(out vec4, in vec2)",
+    lambda callee: callee.types == (VEC4, VEC2) and callee.directions[0] != "in",
+    _describe_image,
+    is_reserved=True,
+    channel_filter="mipmap",
+)
+# A pass that draws in every direction, for a samplerCube to read.
+CUBE = Dialect(
+    "void mainCubemap(out vec4, vec2, vec3, vec3)",
+    lambda callee: callee.types == (VEC4, VEC2, VEC3, VEC3) and callee.directions[0] != "in",
+    _describe_cube,
+    channel_filter="mipmap",
+)
+EFFECT = Dialect("vec4 effect(Inputs)", _is_effect, _describe_effect)
