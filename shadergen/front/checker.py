@@ -7,31 +7,31 @@ from shadergen.front import syntax
 from shadergen.front.deferring import parse_function
 from shadergen.front.directives import FUNCTION, Directive
 from shadergen.front.gradients import find_written, gradient_header
+from shadergen.front.lexer import Token
 from shadergen.front.log import Log
 from shadergen.front.qualifiers import global_place, unfit
 from shadergen.front.scopes import VERTEX_REFUSAL, Meaning, Scopes
+from shadergen.front.search import is_noise_library
 from shadergen.front.statement_checker import StatementChecker
 from shadergen.front.variable_checker import joined
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.dependencies import needs, symbol_of
 from shadergen.ir.traversal import jumps
-from shadergen.ir.tree import Callee, Declaration, Variable
+from shadergen.ir.tree import Callee, Declaration, Symbol, Variable
 from shadergen.ir.types import VOID, Type
 from shadergen.support.errors import SourceError
 from shadergen.support.spans import Span
 
 
 class Checker(StatementChecker):
-    def __init__(
-        self, predeclared: Mapping[str, tree.Symbol], log: Log, *, synthetic: bool = False
-    ) -> None:
-        super().__init__(Scopes(predeclared, log), log, synthetic)
+    def __init__(self, names: Mapping[str, Symbol], log: Log, *, synthetic: bool = False) -> None:
+        super().__init__(Scopes(names, log), log, synthetic)
         self._defined: set[Callee] = set()
         self._constness: dict[Callee, list[bool]] = {}
         self._exported: dict[str, Meaning | None] = {}
-        # The header that each `@gradient NAME` promises and its scope, by its function's position.
-        self._written_gradients: dict[int, tuple[Callee, Mapping[str, Meaning]]] = {}
+        # By position: each function with `@gradient NAME`, the header promised, and the scope.
+        self._written_gradients: dict[int, tuple[tree.Function, Callee, dict[str, Meaning]]] = {}
         # The text of each deferred function, and the globals that were declared before it.
         self._deferred: dict[Callee, tuple[Span, dict[str, Meaning]]] = {}
         # The directives of each uniform and function.
@@ -52,14 +52,17 @@ class Checker(StatementChecker):
                 case syntax.Evaluate():
                     with self.log.attempt():
                         self.expression(node.expression)
-                case syntax.ModuleEdge():
+                case Token():
                     self._module_edge(node)
                 case syntax.Broken():
                     self._returns = None
                     self._broken(node)
-        for position, (header, names) in self._written_gradients.items():
+        for position, (function, header, names) in self._written_gradients.items():
+            named = names.get(header.name)
+            defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
             with self.log.attempt():
-                self._link_gradient(position, header, names.get(header.name))
+                gradient = find_written(header, defined)
+                self.declarations[position] = replace(function, gradient=gradient)
         return self.declarations
 
     def finish_deferred(
@@ -69,11 +72,12 @@ class Checker(StatementChecker):
 
         A function brings along its gradient, and its block function from `blocks`.
         """
-        unused: dict[tree.Symbol | None, Declaration] = {
+        unused: dict[Symbol | None, Declaration] = {
             f.callee: f
             for f in items
             if isinstance(f, tree.Function) and f.callee.name not in wanted
             if (f.differentiates or f.callee) in self._deferred
+            if is_noise_library(f.callee.span.file.path)  # else the source has a prototype of it
         }
         used, checked = [item for item in items if symbol_of(item) not in unused], {}
         for item in used:  # grows as calls are found
@@ -91,16 +95,15 @@ class Checker(StatementChecker):
         self.scopes.leave_module()
         return replace(header, body=body)
 
-    def _module_edge(self, node: syntax.ModuleEdge) -> None:
+    def _module_edge(self, node: Token) -> None:
         def meaning(name: str) -> Meaning | None:
             with self.log.attempt():
-                found = self.scopes.find(name)
-                if found is None:
+                if (found := self.scopes.find(name)) is None:
                     raise node.span.error(f"there is nothing named '{name}' at this point")
                 return found
             return None
 
-        match node.words:
+        match node.text.split():
             case ["enter", *pairs]:
                 aliases = {inner: meaning(outer) for inner, outer in (p.split("=") for p in pairs)}
                 self.scopes.enter_module({name: m for name, m in aliases.items() if m})
@@ -127,13 +130,13 @@ class Checker(StatementChecker):
         storage = {"varying": "input", "global variable": "global"}.get(place, place)
         above = () if node.type.fields else node.above
         for item in self._variables(node, storage):
-            if storage == "uniform" and self.scopes.shared_uniform(item.variable):
-                continue
-            if storage == "uniform":
-                lines, marks, beside = self.directives.uniform(above, node.beside)
-                self.marks[item.variable] = marks
-            else:
+            if storage != "uniform":
                 lines, beside = self.directives.lines(above)[0], joined(node.beside)
+            elif self.scopes.shared_uniform(item.variable):
+                continue
+            else:
+                (lines, marks), beside = self.directives.uniform(above, node.beside)
+                self.marks[item.variable] = marks
             if fault := unfit(node.qualifiers, item.variable.type, has_value=bool(item.value)):
                 self.log.error(item.variable.span, fault)
             known = constant_value(item.value) if item.value else None
@@ -179,12 +182,10 @@ class Checker(StatementChecker):
         if node.body is None:
             return
         above, marks = self.directives.lines(node.above, FUNCTION)
-        body: tree.Block = ()
-        if isinstance(node.body, syntax.Block):
-            body = self._function_body(node, callee, checked)
-        elif callee:
-            self._deferred[callee] = node.body.span, dict(self.scopes.globals)
+        body = self._function_body(node, callee, checked)
         if callee:
+            if isinstance(node.body, syntax.Deferred):
+                self._deferred[callee] = node.body.span, dict(self.scopes.globals)
             self.marks[callee] = marks
             iterations = next((mark.value for mark in marks if mark.name == "iterations"), None)
             is_internal = any(mark.name == "internal" for mark in marks)
@@ -197,10 +198,12 @@ class Checker(StatementChecker):
     def _function_body(
         self, node: syntax.Function, callee: Callee | None, parameters: Sequence[Variable | None]
     ) -> tree.Block:
-        assert isinstance(node.body, syntax.Block)
+        if not isinstance(node.body, syntax.Block):
+            return ()
         with self.scopes.nested():
             for parameter, written in zip(parameters, node.parameters, strict=True):
-                self._declare_parameter(parameter, written.declarators[0])
+                if written.declarators[0].name:
+                    self._declare_parameter(parameter, written.declarators[0])
             body = self._body(node.body)
         must_return = callee and callee.returns is not VOID and not self.log.has_errors
         if must_return and not jumps(body, "return"):
@@ -213,9 +216,9 @@ class Checker(StatementChecker):
         except SourceError:
             self.scopes.spoil(f"{function.callee.name}Grad")
             raise
-        header = promised.callee
+        header, position = promised.callee, len(self.declarations) - 1
         if mark.value:
-            self._written_gradients[len(self.declarations) - 1] = header, self.scopes.globals
+            self._written_gradients[position] = function, header, self.scopes.globals
             return
         overloads = self.scopes.overloads(header.name, mark.span)
         prototypes = [earlier for earlier in overloads if earlier.types == header.types]
@@ -227,16 +230,8 @@ class Checker(StatementChecker):
         overloads += [] if prototypes else [callee]
         self._defined.add(callee)
         self.marks[callee] = []
-        self.declarations[-1:] = (
-            replace(function, gradient=callee),
-            replace(promised, callee=callee),
-        )
-
-    def _link_gradient(self, position: int, header: Callee, named: Meaning | None) -> None:
-        function = self.declarations[position]
-        assert isinstance(function, tree.Function)
-        defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
-        self.declarations[position] = replace(function, gradient=find_written(header, defined))
+        self.declarations[position] = replace(function, gradient=callee)
+        self.declarations.append(replace(promised, callee=callee))
 
     def _parameter(self, node: syntax.Variables) -> Variable | None:
         self._check_qualifiers(node, "parameter")
@@ -253,8 +248,6 @@ class Checker(StatementChecker):
         return None
 
     def _declare_parameter(self, parameter: Variable | None, written: syntax.Declarator) -> None:
-        if not written.name:
-            return
         if reason := self.scopes.refusal(written.name):
             self.log.error(written.span, reason)
         if reason or parameter is None:

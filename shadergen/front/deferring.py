@@ -14,6 +14,7 @@ from typing import NamedTuple
 from shadergen.front import syntax
 from shadergen.front.lexer import Token, tokenize
 from shadergen.front.parser import parse_whole
+from shadergen.front.search import is_noise_library
 from shadergen.support.spans import SourceFile, Span
 
 # A function and its comment, between blank lines. One with a directive in its body does not match,
@@ -59,16 +60,17 @@ def with_reachable_headers(
 ) -> Iterator[syntax.Declaration]:
     """Give the deferred functions that `names` can reach their headers, and drop the others."""
     pending, mentions = list(names), defaultdict(list)
-    # A comment that stands alone belongs to the next declaration, so that one has to stay.
+    # A comment that stands alone goes with the next declaration, so one that may follow it stays.
     pinned = set()
     for before, item in zip([None, *unit], unit, strict=False):
-        if isinstance(item, syntax.ModuleEdge):
-            pending += re.findall(r"\w+", " ".join(item.words))
+        if isinstance(item, Token):
+            pending += re.findall(r"\w+", item.text)
         elif isinstance(item, syntax.Deferred):
-            if before is None or isinstance(before, syntax.Trivia):
+            known, inside = outline(item.span), before and is_noise_library(before.span.file.path)
+            if not inside or isinstance(before, syntax.Trivia):
                 pinned.add(item)
-                pending += outline(item.span).words
-            for name in (known := outline(item.span)).names:
+                pending += known.words
+            for name in known.names:
                 mentions[name].append(known.words)
     for name in pending:
         pending += set().union(*mentions.pop(name)) if name in mentions else ()
@@ -79,21 +81,13 @@ def with_reachable_headers(
         elif item in pinned:
             yield parse_function(item.span)
         elif outline(item.span).names[0] in reached:
-            yield _parse_header(item.span)
+            yield parse_function(item.span, outline(item.span).body_start)
 
 
 @lru_cache(maxsize=2048)
-def parse_function(span: Span) -> syntax.Function:
-    return _parse(tokenize(span.file, span.start, span.end))
-
-
-@lru_cache(maxsize=2048)
-def _parse_header(span: Span) -> syntax.Function:
-    header = tokenize(span.file, span.start, outline(span).body_start)
-    return _parse([*header, Token("symbol", ";", span)])._replace(body=syntax.Deferred(span))
-
-
-def _parse(tokens: list[Token]) -> syntax.Function:
-    (function,) = parse_whole(tokens)
+def parse_function(span: Span, header_end: int | None = None) -> syntax.Function:
+    """Parse a deferred function. With `header_end`, its body stays deferred."""
+    tokens = tokenize(span.file, span.start, header_end or span.end)
+    (function,) = parse_whole([*tokens, Token("symbol", ";", span)])
     assert isinstance(function, syntax.Function)
-    return function
+    return function._replace(body=function.body or syntax.Deferred(span))

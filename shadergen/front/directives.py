@@ -17,7 +17,6 @@ from shadergen.support.errors import UsageError, close_names
 from shadergen.support.formats import FORMATS, require_format
 from shadergen.support.spans import Span
 
-Lines = tuple[str, ...]
 # Where a directive belongs, in the words of a message.
 SOURCE = "in a comment of its own"
 UNIFORM = "beside or above a uniform"
@@ -114,6 +113,10 @@ class Directive(NamedTuple):
     span: Span
 
 
+# The lines of some comments, and the directives that were taken out of them.
+Reading = tuple[tuple[str, ...], list[Directive]]
+
+
 class DirectiveReader:
     def __init__(self, log: Log) -> None:
         self._log = log
@@ -121,9 +124,7 @@ class DirectiveReader:
         self.seen: set[Remark] = set()
         self.of_source: list[Directive] = []
 
-    def lines(
-        self, remarks: Sequence[Remark], place: str = SOURCE
-    ) -> tuple[Lines, list[Directive]]:
+    def lines(self, remarks: Sequence[Remark], place: str = SOURCE) -> Reading:
         """Split comments into their text and the directives that have a line to themselves."""
         lines: list[str] = []
         directives: list[Directive] = []
@@ -141,14 +142,12 @@ class DirectiveReader:
                 self._log.warn(directive.span, message)
         return tuple(lines), directives
 
-    def uniform(
-        self, above: Sequence[Remark], beside: Sequence[Remark]
-    ) -> tuple[Lines, list[Directive], str]:
-        """Return a uniform's comment, its directives, and its label: the words among them."""
+    def uniform(self, above: Sequence[Remark], beside: Sequence[Remark]) -> tuple[Reading, str]:
+        """Read a uniform's comments. Also return its label: the words among its directives."""
         own = [remark for remark in above if _opening_place(remark) == UNIFORM]
         label, directives = self.inline([*own, *beside])
         lines = self.lines([remark for remark in above if remark not in own], UNIFORM)[0]
-        return lines, directives, label
+        return (lines, directives), label
 
     def inline(self, remarks: Sequence[Remark]) -> tuple[str, list[Directive]]:
         """Return a uniform's label, and the directives among its words."""

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from shadergen.front.lexer import Token
+from shadergen.front.macros import take_arguments
 from shadergen.support.spans import Span
 
 _REQUIRE = re.compile(
@@ -30,20 +31,13 @@ class Require(NamedTuple):
 def read_pragma(tokens: list[Token]) -> Export | Require:
     """Parse the tokens after `#pragma`, the first of which is `glslify`."""
     span = tokens[0].span.through(tokens[-1].span)
-    text = re.sub(r"^glslify\s*:\s*", "", span.file.text[span.start : span.end])
+    text = re.sub(r"^glslify\s*:\s*", "", span.text)
     if exported := _EXPORT.fullmatch(text):
         return Export(exported[1], span)
     if not (required := _REQUIRE.fullmatch(text)):
         raise span.error(_USAGE)
-    end = max(n for n, token in enumerate(tokens) if token.text == ")")
-    arguments: list[list[Token]] = [[]]
-    depth = 0
-    for token in tokens[:end]:
-        depth += (token.text == "(") - (token.text == ")")
-        if token.text == "," and depth == 1:
-            arguments.append([])
-        else:
-            arguments[-1].append(token)
+    opening = [token.text for token in tokens].index("(")
+    arguments, _ = take_arguments(tokens[opening - 1], tokens[opening:][::-1])
     for argument in arguments[1:]:
         if len(argument) < 3 or argument[0].kind != "name" or argument[1].text != "=":
             raise span.error("after the path, require() takes NAME = VALUE")

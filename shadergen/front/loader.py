@@ -6,7 +6,6 @@ from pathlib import Path
 
 from shadergen.front.search import TEMPLATE_SUFFIX, SearchPath, is_noise_library, read_source
 from shadergen.ir.program import Option, OptionValue
-from shadergen.support.paths import builtin_sources
 from shadergen.support.spans import SourceFile, Span
 
 # `deferring.py` caches by a file's identity, so an unchanged library file has to stay one object.
@@ -43,12 +42,6 @@ class Loader:
         else:
             file = (_shared_file if is_noise_library(path) else SourceFile)(path, read_source(path))
         return self._files.setdefault(path, file)
-
-    def find_pass(self, name: str, span: Span) -> Path | None:
-        """Find the built-in or the file that `@pass` names. Return None for a Shadertoy's tab."""
-        if name in self.tabs:
-            return None
-        return builtin_sources().get(name) or self.find(name, span, relative=True)
 
     def find_module(self, name: str, span: Span) -> Path:
         try:

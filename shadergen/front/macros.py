@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Macros:
         self._macros: dict[str, Macro] = {}
         self._inherited: dict[str, Macro] = {}
         self._produced = 0
-        self._line_breaks: dict[SourceFile, list[int]] = {}
+        self._line_breaks = cache(lambda file: [m.start() for m in re.finditer("\n", file.text)])
         # What `#line` adds to a file's real line numbers.
         self._line_shifts: dict[SourceFile, int] = {}
         self._file_numbers: dict[SourceFile, int] = {}
@@ -101,7 +102,7 @@ class Macros:
             active, end = token.expanded_by, token.span
             arguments: dict[str, list[Token]] = {}
             if macro.parameters is not None:
-                given, closing = _take_arguments(token, pending)
+                given, closing = take_arguments(token, pending)
                 given = [] if given == [[]] and not macro.parameters else given
                 if len(given) != (wanted := len(macro.parameters)):
                     message = f"macro '{token.text}' takes {wanted} argument(s), not {len(given)}"
@@ -163,9 +164,7 @@ class Macros:
         file = token.span.file
         if token.text == "__FILE__":
             return Token("number", str(self._file_numbers.get(file, 0)), token.span)
-        if file not in self._line_breaks:
-            self._line_breaks[file] = [match.start() for match in re.finditer("\n", file.text)]
-        line = bisect(self._line_breaks[file], token.line_at or token.span.start) + 1
+        line = bisect(self._line_breaks(file), token.line_at or token.span.start) + 1
         return Token("number", str(line + self._line_shifts.get(file, 0)), token.span)
 
 
@@ -202,7 +201,8 @@ def _opens_arguments(pending: list[Token]) -> bool:
     return following is not None and following.text == "("
 
 
-def _take_arguments(use: Token, pending: list[Token]) -> tuple[list[list[Token]], Token]:
+def take_arguments(use: Token, pending: list[Token]) -> tuple[list[list[Token]], Token]:
+    """Pop a list in parentheses off the stack, and return its items and the closing ')'."""
     arguments: list[list[Token]] = [[]]
     depth = 0
     while pending:

@@ -1,16 +1,16 @@
-"""Parse statements and declarations by recursive descent, with each grammar rule above its code."""
+"""Parse statements and declarations by recursive descent, and attach comments to them."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from shadergen.front import syntax
-from shadergen.front.comment_parser import CommentParser
-from shadergen.front.expression_parser import KEYWORDS
+from shadergen.front.expression_parser import KEYWORDS, ExpressionParser
 from shadergen.front.lexer import Token
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.qualifiers import LAYOUTS, PRECISIONS
 from shadergen.front.recovery import skip_statement
+from shadergen.front.syntax import Remark, remarks
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, suggestion
 
@@ -31,7 +31,7 @@ def parse_whole(tokens: list[Token]) -> list[syntax.Declaration]:
         return parse([*tokens, Token("end", "", tokens[-1].span.after())], log)
 
 
-class _Parser(CommentParser):
+class _Parser(ExpressionParser):
     def __init__(self, tokens: list[Token], log: Log) -> None:
         super().__init__(tokens, log)
         braces = Counter(token.text for token in self.tokens)
@@ -58,18 +58,17 @@ class _Parser(CommentParser):
                     return [*declarations, syntax.Broken(rest[0].span, names, [], [])]
                 declarations.append(self._recover(error, start, 0))
 
-    def _declaration(self, above: tuple[syntax.Remark, ...]) -> Sequence[syntax.Declaration]:
+    def _declaration(self, above: tuple[Remark, ...]) -> Sequence[syntax.Declaration]:
         """declaration: function | uniform-block | variables | precision | ';'"""
         first = self.token
+        comments = [syntax.Trivia(first.span, above)] if above else []
         if first.kind == "deferred":
             return [syntax.Deferred(self.advance().span)]
         if first.kind == "module":
-            self.seek(self.position + 1)
-            comments = [syntax.Trivia(first.span, above)] if above else []
-            return [*comments, syntax.ModuleEdge(first.span, first.text.split())]
+            return [*comments, self.advance()]
         if self.accept(";") or self._precision():
             self._comment_beside()
-            return [syntax.Trivia(first.span, above)] if above else []
+            return comments
         qualifiers = self._qualifiers()
         is_default = len(qualifiers) > 1 and qualifiers & {"uniform", "in", "out"}
         if is_default and self.accept(";"):
@@ -320,13 +319,12 @@ class _Parser(CommentParser):
         """
         keyword = self.advance()
         start = step = None
-        condition: syntax.Variables | syntax.Expr | None
         if keyword.text == "do":
             body = self._body()
             self.expect("while")
-            condition = self.parenthesised()
+            test = self.parenthesised()
             self.expect(";")
-            return syntax.Loop(keyword.span, "do", None, condition, None, body)
+            return syntax.Loop(keyword.span, "do", None, test, None, body)
         self.expect("(")
         if keyword.text == "for":
             start = self._simple()
@@ -364,3 +362,38 @@ class _Parser(CommentParser):
             depth += (token.text == "[") - (token.text == "]")
             ahead += 1
         return self.token.kind == token.kind == "name" and token.text not in KEYWORDS
+
+    def _take_trivia(self, *, trailing_only: bool = False) -> list[syntax.Trivia]:
+        """Claim the comments and blank lines that stand before the current token."""
+        taken = []
+        while self.trivia and self.trivia[0][0] <= self.position:
+            position, token = self.trivia[0]
+            inside = position < self.position
+            if trailing_only and token.starts_line and not inside:
+                break
+            self.trivia.popleft()
+            if token.kind == "comment":
+                lines = remarks(token)
+                is_spacer = token.starts_line and token.text.startswith("//")
+                if is_spacer or any(line.text for line in lines):
+                    taken.append(syntax.Trivia(token.span, lines, inside or not token.starts_line))
+            elif not inside:
+                taken.append(syntax.Trivia(token.span, ()))
+        return taken
+
+    def _comment_beside(self) -> tuple[Remark, ...]:
+        comments = self._take_trivia(trailing_only=True)
+        return tuple(line for comment in comments for line in comment.lines)
+
+    def _comments_above(self) -> tuple[list[syntax.Trivia], tuple[Remark, ...]]:
+        """Return the paragraphs that stand alone, and the one that touches the next token."""
+        paragraphs: list[syntax.Trivia] = []
+        lines: list[Remark] = []
+        for trivia in self._take_trivia():
+            if trivia.lines and not lines:
+                span = trivia.span
+            if lines and not trivia.lines:
+                paragraphs.append(syntax.Trivia(span, tuple(lines)))
+                lines = []
+            lines += trivia.lines
+        return paragraphs, tuple(lines)

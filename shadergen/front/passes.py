@@ -1,6 +1,6 @@
 """Join a picture and the passes that it reads into one program."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,13 +76,17 @@ def _require_picture(program: Program, feed: Feed) -> Program:
 
 def with_parameters(program: Program, change: Callable[[Parameter], Parameter]) -> Program:
     def changed(item: Declaration) -> Declaration:
-        return (
-            replace(item, parameter=change(item.parameter)) if isinstance(item, Uniform) else item
-        )
+        if isinstance(item, Uniform):
+            return replace(item, parameter=change(item.parameter))
+        return item
 
-    parameters = {each.name: each for each in map(change, program.parameters.values())}
-    interface = replace(program.interface, parameters=parameters)
-    return replace(program, module=map_declarations(program.module, changed), interface=interface)
+    program = replace(program, module=map_declarations(program.module, changed))
+    return exposing(program, map(change, program.parameters.values()))
+
+
+def exposing(program: Program, parameters: Iterable[Parameter]) -> Program:
+    named = {each.name: each for each in parameters}
+    return replace(program, interface=replace(program.interface, parameters=named))
 
 
 def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
@@ -106,9 +110,9 @@ def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
             return parameter
 
         program = with_parameters(program, change)
-        settable = {key: each for key, each in program.parameters.items() if not each.feed}
-        taken.update(settable)
-        return replace(program, interface=replace(program.interface, parameters=settable))
+        program = exposing(program, (each for each in program.parameters.values() if not each.feed))
+        taken.update(program.parameters)
+        return program
 
     shown = wired(main, "")
     states = tuple(_as_state(wired(each, name), name) for name, each in passes.items())
@@ -138,9 +142,8 @@ def _format(program: Program) -> str:
 
 
 def _as_state(program: Program, name: str) -> Program:
-    output = replace(
-        program.output, format=_format(program), is_state=True, is_opaque=False, blends=False
-    )
+    stored = _format(program)
+    output = replace(program.output, format=stored, is_state=True, is_opaque=False, blends=False)
     return replace(program, name=name, interface=replace(program.interface, output=output))
 
 
@@ -180,17 +183,15 @@ def _with_one_default(main: Program) -> Program:
 
 def _with_their_parameters(main: Program) -> Program:
     """Give the picture a uniform for each parameter of its passes, so hosts find them all there."""
-    parameters, added = dict(main.parameters), []
+    parameters, added = dict(main.parameters), {}
     for parameter, variable in _settable(main.passes):
         known = parameters.setdefault(parameter.name, parameter)
         if not parameter.sampling and parameter.name not in main.parameters:
             own = Variable(identifier(known.name), known.type, "uniform", variable.span)
-            added.append(Uniform(own, known))
-    unique = {uniform.parameter.name: uniform for uniform in added}
-    module = replace(main.module, declarations=(*main.module.declarations, *unique.values()))
+            added[known.name] = Uniform(own, known)
+    module = replace(main.module, declarations=(*main.module.declarations, *added.values()))
     warnings = dict.fromkeys(w for each in (main, *main.passes) for w in each.warnings)
-    interface = replace(main.interface, parameters=parameters)
-    return replace(main, module=module, interface=interface, warnings=tuple(warnings))
+    return exposing(replace(main, module=module, warnings=tuple(warnings)), parameters.values())
 
 
 def _settable(passes: Sequence[Program]) -> Iterator[tuple[Parameter, Variable]]:

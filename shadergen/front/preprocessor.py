@@ -27,9 +27,8 @@ _PREDEFINED = {
 }
 # A Shadertoy may define its entry point as a macro, which this function then expands.
 _ENTRY = "mainImage"
-_AROUND_ENTRY = (
-    "void mainImage(out vec4 fragColor, vec2 pixel) { mainImage(fragColor, gl_FragCoord.xy); }"
-)
+_ENTRY_HEADER = "void mainImage(out vec4 fragColor, vec2 pixel) "
+_ENTRY_BODY = "{ mainImage(fragColor, gl_FragCoord.xy); }"
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _BRING_NO_TEXT = ("define", "undef", "version", "line", "extension")
 _DIRECTIVES = (*_CONDITIONALS, "define", "undef", "include", "error", "pragma", "version", "line")
@@ -73,9 +72,8 @@ class _Preprocessor:
         self._file(file, depth=0)
         self._flush()
         if _ENTRY in self._macros and all(token.text != _ENTRY for token in self._output):
-            head, _, body = _AROUND_ENTRY.partition("{")
-            self._output += tokenize(SourceFile(file.path, head))
-            self._output += self._macros.expand(tokenize(SourceFile(file.path, "{" + body)))
+            self._output += tokenize(SourceFile(file.path, _ENTRY_HEADER))
+            self._output += self._macros.expand(tokenize(SourceFile(file.path, _ENTRY_BODY)))
         end = len(file.text.rstrip())
         return [*self._output, Token("end", "", Span(file, end, end))]
 
@@ -297,6 +295,4 @@ def _own_name(directive: Token, rest: list[Token]) -> Token:
 
 
 def _as_written(tokens: list[Token]) -> str:
-    if not tokens:
-        return ""
-    return tokens[0].span.file.text[tokens[0].span.start : tokens[-1].span.end]
+    return tokens[0].span.through(tokens[-1].span).text if tokens else ""

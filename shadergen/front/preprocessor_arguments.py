@@ -24,9 +24,8 @@ def read_version(directive: Token, rest: list[Token]) -> tuple[int, bool]:
     """Return the version's number, and whether it is a version of GLSL ES."""
     words = tuple(token.text for token in rest)
     if words not in _VERSIONS:
-        raise directive.span.error(
-            "no such version; write '#version 300 es', '#version 450' or the like"
-        )
+        message = "no such version; write '#version 300 es', '#version 450' or the like"
+        raise directive.span.error(message)
     return int(words[0]), words[0] in ("100", *_ES_VERSIONS)
 
 

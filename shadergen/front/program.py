@@ -9,11 +9,11 @@ from shadergen.front import snippets
 from shadergen.front.block_functions import find_block_functions
 from shadergen.front.channels import with_channel_types
 from shadergen.front.checker import Checker
-from shadergen.front.comment_parser import remarks
 from shadergen.front.deferring import with_reachable_headers
 from shadergen.front.dialects import library
 from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
-from shadergen.front.dialects.field import DIALECT as FIELD
+from shadergen.front.dialects.images import FIELD
+from shadergen.front.dialects.inputs import mentions_scene, scene_inputs
 from shadergen.front.directives import Directive
 from shadergen.front.lint import lint
 from shadergen.front.loader import Loader
@@ -21,8 +21,8 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
-from shadergen.front.scene import mentions_scene, scene_inputs, with_sun
-from shadergen.front.uniforms import find_supplied, to_uniform
+from shadergen.front.syntax import remarks
+from shadergen.front.uniforms import find_supplied, to_uniform, with_sun
 from shadergen.ir import tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import CHANNELS
@@ -148,10 +148,8 @@ def _read(
         refuse_near_misses([] if is_picked else uncalled, has_size=has_size)
         exports = library.exports(declarations, {*internal, *blocks.values()}, only, file)
         exported = {f.name for f in functions if f in exports and (only or f.span.file is file)}
-        if log.has_deferred and not (exported and exported >= set(only)):
-            # It exports all that it includes, or a name in `only` needs a suggestion.
-            raise tokens[-1].span.error("the source has to be read again with the whole library")
-        if not exports:
+        # A second reading is needed to export all that it includes, or to suggest an `only` name.
+        if not exports or (log.has_deferred and not (exported and exported >= set(only))):
             raise tokens[-1].span.error("the source defines no function")
         module = Module(declarations, exports, is_library=True)
         interface = library.describe(_needed(exports, dependencies), log)
@@ -166,9 +164,8 @@ def _read(
         if uniform in used
         for leaf in uniform.parameter.fields or [uniform.parameter]
     }
-    interface = replace(
-        interface, parameters=parameters, scene_inputs=scene_inputs(interface, used)
-    )
+    from_scene = scene_inputs(interface, used)
+    interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
     for directive in checker.directives.of_source:
         if directive.span.file is file:

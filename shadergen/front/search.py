@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ TEMPLATE_SUFFIX = ".jinja"
 _NOISE = TEMPLATES / "noise"
 
 
+@lru_cache(maxsize=256)
 def is_noise_library(path: Path) -> bool:
     return path.parent == _NOISE
 

@@ -42,9 +42,6 @@ def predeclared(*, has_scene: bool) -> list[tree.Declaration]:
     unit = parse_snippet("predeclared.glsl")
     inputs = unit[0]
     assert isinstance(inputs, syntax.Variables)
-    fields = [
-        field
-        for field in inputs.type.fields or ()
-        if has_scene or field.declarators[0].name not in SCENE_INPUTS
-    ]
+    left_out = () if has_scene else SCENE_INPUTS
+    fields = [each for each in inputs.type.fields or () if each.declarators[0].name not in left_out]
     return check_snippet([inputs._replace(type=inputs.type._replace(fields=fields)), *unit[1:]], {})

@@ -154,7 +154,8 @@ class StatementChecker(VariableChecker):
                     if not cases or not all(isinstance(s, tree.Comment) for s in cases[-1][1]):
                         cases.append(([], []))
                     with self.log.attempt():
-                        cases[-1][0].append(label := self._label(child, selector.type))
+                        label = child.value and self._label(child.value, selector.type)
+                        cases[-1][0].append(label)
                         if label in seen:
                             raise child.span.error("this switch already has that label")
                         seen.add(label)
@@ -171,10 +172,8 @@ class StatementChecker(VariableChecker):
         self._enclosing.pop()
         return tree.Switch(selector, tuple(tree.Case(tuple(a), tuple(b)) for a, b in cases))
 
-    def _label(self, node: syntax.Label, type_: Type) -> int | None:
-        if node.value is None:
-            return None
-        return int(nodes.literal(type_, self.constant_integer(node.value, "a case label")).value)
+    def _label(self, node: syntax.Expr, type_: Type) -> int:
+        return int(nodes.literal(type_, self.constant_integer(node, "a case label")).value)
 
     def _jump(self, node: syntax.Jump) -> list[Stmt]:
         if node.keyword == "break" and not self._enclosing:

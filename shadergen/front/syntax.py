@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import NamedTuple
 
 from shadergen.front.lexer import Token
@@ -13,6 +14,18 @@ class Remark(NamedTuple):
 
     text: str
     span: Span
+
+
+def remarks(comment: Token) -> tuple[Remark, ...]:
+    """Split a comment into its lines, as they would stand after `//`."""
+    text, span = comment.text, comment.span
+    if text.startswith("//"):
+        return (Remark(text[2:].rstrip(), span),)
+    first, *rest = (line.rstrip() for line in text[2:-2].strip("*").split("\n"))
+    if all(line.lstrip().startswith("*") for line in rest if line):
+        rest = [line.lstrip()[1:] for line in rest]
+    body = "\n".join([first.strip(), textwrap.dedent("\n".join(rest))]).strip("\n")
+    return tuple(Remark(f" {line}".rstrip(), span) for line in body.split("\n"))
 
 
 class Number(NamedTuple):
@@ -113,13 +126,6 @@ class Variables(NamedTuple):
     beside: tuple[Remark, ...] = ()
 
 
-class ModuleEdge(NamedTuple):
-    """The start or end of a glslify module, or a name for its export; see `glslify.edge`."""
-
-    span: Span
-    words: list[str]
-
-
 class Trivia(NamedTuple):
     """A comment, or a blank line if it has no lines."""
 
@@ -209,6 +215,5 @@ class UniformBlock(NamedTuple):
     instance: Declarator | None
 
 
-# An Evaluate here lists the outputs that `invariant` names.
-_Code = Evaluate | UniformBlock | Variables | Function
-Declaration = _Code | Deferred | ModuleEdge | Broken | Trivia
+# An Evaluate here lists the outputs that `invariant` names, and a Token is a `glslify.edge`.
+Declaration = Evaluate | UniformBlock | Variables | Function | Deferred | Token | Broken | Trivia

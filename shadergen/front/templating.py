@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import jinja2
 from jinja2.ext import Extension
@@ -83,8 +83,7 @@ def _render_in_worker(path: Path, *arguments: object) -> Rendered:
     reads.merge(paths)
     if isinstance(outcome, ShadergenError):
         raise outcome
-    rendered: Rendered = outcome
-    return rendered
+    return cast(Rendered, outcome)
 
 
 def render_confined(

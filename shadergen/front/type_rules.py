@@ -83,10 +83,8 @@ def construct(type_: Type, arguments: Sequence[Expr], span: Span) -> Expr:
     if type_.is_aggregate:
         if len(arguments) != len(type_.parts):
             raise span.error(f"{type_} takes {len(type_.parts)} value(s), not {len(arguments)}")
-        converted = (
-            coerce(argument, part, f"this part of {type_}")
-            for argument, part in zip(arguments, type_.parts, strict=True)
-        )
+        pairs = zip(arguments, type_.parts, strict=True)
+        converted = (coerce(each, part, f"this part of {type_}") for each, part in pairs)
         return tree.Construct(type_, span, tuple(converted))
     if not type_.scalar:
         raise span.error(f"{type_} has no constructor")

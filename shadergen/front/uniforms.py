@@ -1,4 +1,4 @@
-"""Turn uniforms into parameters, and recognise those whose values the host supplies."""
+"""Turn uniforms into parameters, recognise those that the host supplies, and add the sun's."""
 
 import math
 import re
@@ -12,12 +12,17 @@ from shadergen.front.loader import Loader
 from shadergen.front.log import Log
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, HOST_INPUTS, LIKELY_RESOLUTION, HostInput
-from shadergen.ir.parameters import Feed, Parameter, Sampling
+from shadergen.ir.interface import Interface
+from shadergen.ir.parameters import Feed, Parameter, Range, Sampling
 from shadergen.ir.traversal import find, variables_in
-from shadergen.ir.tree import Declaration, Variable
+from shadergen.ir.tree import Declaration, Module, Uniform, Variable
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4
 from shadergen.support.paths import builtin_sources
 
+_SUN = (
+    Parameter("sun", VEC3, (-0.45, 0.55, 0.7), "Towards the sun", Range(-1, 1, 0.01)),
+    Parameter("sunLight", VEC3, (1.0, 1.0, 1.0), "Sunlight, in linear colour", Range(0, 4, 0.01)),
+)
 _SHADERTOY_ZEROES = ("iMouse", "iDate")
 
 
@@ -45,8 +50,8 @@ def to_uniform(
         start = 0
         for position, type_ in enumerate(whole.type.parts):
             default = whole.default[start : start + type_.size]
-            part = Parameter(f"{whole.name}[{position}]", type_, default)
-            part = replace(part, lacks_default=whole.lacks_default)
+            name = f"{whole.name}[{position}]"
+            part = Parameter(name, type_, default, lacks_default=whole.lacks_default)
             start += type_.size
             if whole.type.kind == "struct":
                 field = whole.type.fields[position]
@@ -59,6 +64,7 @@ def to_uniform(
     is_fed = any(mark.name in ("pass", "keyboard") for mark in marks)
     is_channel = variable.name in CHANNELS and not is_fed
     sampling = Sampling(dialect.channel_filter) if dialect and is_channel else Sampling()
+    has_default = declaration.value or variable.synthetic or variable.name in _SHADERTOY_ZEROES
     parameter = Parameter(
         variable.name,
         variable.type,
@@ -66,9 +72,7 @@ def to_uniform(
         declaration.beside,
         sampling=sampling if variable.type.kind == "sampler" else None,
         supplied=supplied,
-        lacks_default=not (
-            declaration.value or variable.synthetic or variable.name in _SHADERTOY_ZEROES
-        ),
+        lacks_default=not has_default,
     )
     parameter = directed(parameter, marks)
     if variable.type.base.kind == "struct":
@@ -82,12 +86,14 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
         return replace(parameter, **{name: value})
     if name == "color" and (type_.base in (VEC3, VEC4) or sampling):
         return replace(parameter, color=True)
+    # Both name a built-in, or a file that the source could also include.
     if name == "bake" and sampling:
-        # The value names a built-in, or a file that the source could also include.
         path = None if value in builtin_sources() else loader.find(value, span, relative=True)
         return replace(parameter, bake=value, bake_path=path)
     if name == "pass" and type_ in (SAMPLER_2D, SAMPLER_CUBE):
-        return replace(parameter, feed=Feed(value, span, loader.find_pass(value, span)))
+        known = builtin_sources() | dict.fromkeys(loader.tabs)  # a Shadertoy's tab has no file
+        path = known[value] if value in known else loader.find(value, span, relative=True)
+        return replace(parameter, feed=Feed(value, span, path))
     if name in ("pass", "flip", "keyboard") and type_ is not SAMPLER_2D:
         raise span.error(f"@{name} needs a sampler2D, not {type_}")
     if name == "keyboard":
@@ -129,3 +135,26 @@ def _divides_pixels(uniform: Variable, declarations: Sequence[Declaration]) -> b
         for node in find(item, tree.Binary)
         if node.operator == "/"
     )
+
+
+def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, Interface]:
+    """Add the sun's parameters. A source may declare them itself, to change their defaults."""
+    declarations, parameters = list(module.declarations), dict(interface.parameters)
+    for standard in _SUN:
+        name = standard.name
+        if not interface.surface and name not in interface.scene_inputs:
+            continue
+        own = next((u for u in module.uniforms if u.variable.name == name), None)
+        if own and (own.variable.type is not VEC3 or own.parameter.color):
+            message = f"'{name}' feeds Inputs.{name}, so it has to be a plain vec3; rename it"
+            log.error(own.variable.span, message)
+            continue
+        uniform = own or Uniform(Variable(name, VEC3, "uniform", synthetic=True), standard)
+        default = standard.default if uniform.parameter.lacks_default else uniform.parameter.default
+        parameters[name] = replace(
+            uniform.parameter, follows=name, default=default, lacks_default=False
+        )
+        declarations = [item for item in declarations if item is not own]
+        declarations.append(replace(uniform, parameter=parameters[name]))
+    module = replace(module, declarations=tuple(declarations))
+    return module, replace(interface, parameters=parameters)

@@ -13,7 +13,7 @@ from shadergen.compile.targets import find_target
 from shadergen.front import snippets
 from shadergen.front.dialects import library
 from shadergen.front.dialects.dialect import globals_used
-from shadergen.front.dialects.field import DIALECT as field_dialect
+from shadergen.front.dialects.images import FIELD as field_dialect
 from shadergen.front.log import Log
 from shadergen.ir import tree
 from shadergen.ir.interface import Output

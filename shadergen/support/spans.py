@@ -37,6 +37,10 @@ class Span(NamedTuple):
     # For text that a macro produced: the place inside the macro's definition.
     definition: Span | None = None
 
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end]
+
     def through(self, last: Span) -> Span:
         if last.file is not self.file or last.end <= self.end:
             return self

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from shadergen.front.dialects import field, material, pictures
+from shadergen.front.dialects import images, material
 from shadergen.front.dialects.dialect import Dialect
 from shadergen.ir.tree import Callee
 from shadergen.support.errors import close_names
 
 # If a source has several entry points, the first here wins.
-DIALECTS = (pictures.MAIN, pictures.IMAGE, pictures.EFFECT, field.DIALECT, material.DIALECT)
+DIALECTS = (images.MAIN, images.IMAGE, images.EFFECT, images.FIELD, material.DIALECT)
 ENTRY_POINTS = ", ".join(d.signature for d in DIALECTS[:-1]) + f" or {DIALECTS[-1].signature}"
 
 
 def choose_dialect(functions: Sequence[Callee]) -> tuple[Dialect, Callee] | None:
     """Return the dialect and the entry point, or None if the source is a library."""
-    for dialect in (*DIALECTS, pictures.CUBE):
+    for dialect in (*DIALECTS, images.CUBE):
         named = [callee for callee in functions if callee.name == dialect.function]
         if fitting := list(filter(dialect.fits, named)):
             return dialect, max(fitting, key=lambda callee: sum(t.size for t in callee.types))

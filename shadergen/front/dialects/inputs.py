@@ -1,12 +1,26 @@
 """Work out what an entry point's inputs mean: the fields of `Inputs`, and the `in` variables."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 from shadergen.front.dialects.dialect import globals_used
+from shadergen.front.lexer import Token
 from shadergen.front.log import Log
-from shadergen.ir.interface import CENTRED_POSITION, INPUTS, VERTEX_COLOR, WINDOW_POSITION, Argument
-from shadergen.ir.tree import Callee, Module, Variable
-from shadergen.ir.types import VEC2, VEC3, VEC4
+from shadergen.ir import tree
+from shadergen.ir.interface import (
+    CENTRED_POSITION,
+    INPUTS,
+    SCENE_INPUTS,
+    VERTEX_COLOR,
+    WINDOW_POSITION,
+    Argument,
+    Interface,
+)
+from shadergen.ir.traversal import declaration_expressions
+from shadergen.ir.tree import Callee, Declaration, Module, Variable
+from shadergen.ir.types import VEC2, VEC3, VEC4, Type
+from shadergen.support.stages import FRAGMENT
 
 # A varying is known by one of these words in its name, if the rest is from _BEFORE and _AFTER.
 _WORDS = {
@@ -65,3 +79,23 @@ def _meaning(variable: Variable, log: Log) -> str | None:
             variable.span, f"there is no vertex shader to fill '{variable.name}', so it gets the UV"
         )
     return "uv"
+
+
+def mentions_scene(tokens: Sequence[Token]) -> bool:
+    return any(b.text in SCENE_INPUTS and a.text == "." for a, b in pairwise(tokens))
+
+
+def scene_inputs(interface: Interface, used: Sequence[Declaration]) -> tuple[str, ...]:
+    entry = interface.entry(FRAGMENT)
+    types = entry.callee.types if entry else ()
+    read = fields_read(types[0], used) if types else frozenset()
+    return tuple(name for name in SCENE_INPUTS if name in read)
+
+
+def fields_read(struct: Type, declarations: Sequence[Declaration]) -> frozenset[str]:
+    return frozenset(
+        struct.fields[node.position].name
+        for declaration in declarations
+        for node in declaration_expressions(declaration)
+        if isinstance(node, tree.Member) and node.operands[0].type is struct
+    )

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from shadergen.front.dialects.dialect import PICTURE_FORMAT, Dialect
-from shadergen.front.dialects.inputs import find_varyings, inputs_argument
+from shadergen.front.dialects.inputs import fields_read, find_varyings, inputs_argument
 from shadergen.front.log import Log
-from shadergen.front.scene import fields_read
 from shadergen.front.snippets import SUPPORT
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from shadergen.front.comment_parser import remarks
 from shadergen.front.lexer import TRIVIA, tokenize
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log
-from shadergen.front.passes import feeds, join_passes, with_parameters
+from shadergen.front.passes import exposing, feeds, join_passes, with_parameters
 from shadergen.front.shadertoy import document as site
 from shadergen.front.shadertoy.document import CUBE_TAB, Document, Tab, Toy, pass_name
+from shadergen.front.syntax import remarks
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.parameters import Parameter
@@ -23,6 +23,7 @@ from shadergen.support.errors import unknown, warn
 from shadergen.support.spans import SourceFile, Span
 
 Reader = Callable[[Path, Sequence[SourceFile]], Program]
+_LICENCE = re.compile(r"(?i)licen[cs]e|copyright|©|\bCC0\b|\bCC[- ]BY\b|\bMIT\b|public domain")
 _DEFAULT_LICENCE = " It states no licence, so Shadertoy's default applies: CC BY-NC-SA 3.0."
 _BLANKS = {
     "buffer": "void mainImage(out vec4 color, vec2 pixel) { color = vec4(0.0); }",
@@ -118,26 +119,20 @@ def _split_opening(file: SourceFile) -> tuple[tuple[str, ...], SourceFile]:
         lines += [remark.text for remark in remarks(token)] if token.kind == "comment" else [""]
         end = token.span.end if token.kind == "comment" else end
     # Directives stay where they are, to be read.
-    kept = (
-        t if re.match(r"\s*//\s*@\w+ \w+\s*$", t) else " " * len(t)
-        for t in file.text[:end].split("\n")
-    )
+    opening = file.text[:end].split("\n")
+    kept = (t if re.match(r"\s*//\s*@\w+ \w+\s*$", t) else " " * len(t) for t in opening)
     text = "\n".join(lines).strip("\n")
     return tuple(text.splitlines()), SourceFile(file.path, "\n".join(kept) + file.text[end:])
 
 
 def _header(toy: Toy, comments: Sequence[Sequence[str]]) -> tuple[str, ...]:
     info = toy.info
-    lines = [
-        f" {info.get('name') or 'A Shadertoy'}"
-        + (f", by {info['username']}" if info.get("username") else "")
-    ]
+    author = f", by {info['username']}" if info.get("username") else ""
+    lines = [f" {info.get('name') or 'A Shadertoy'}{author}"]
     if re.fullmatch(r"\w{6}", info.get("id", "")):
         lines.append(f" https://www.shadertoy.com/view/{info['id']}")
     said = " ".join([info.get("description", ""), *(tab.code for tab in toy.tabs)])
-    if not re.search(
-        r"licen[cs]e|copyright|©|\bCC0\b|\bCC[- ]BY\b|\bMIT\b|public domain", said, re.IGNORECASE
-    ):
+    if not _LICENCE.search(said):
         lines.append(_DEFAULT_LICENCE)
     for each in filter(None, comments):
         lines += ["", *each]
@@ -173,7 +168,5 @@ def _with_channels_read(program: Program, tab: Tab) -> Program:
         return not isinstance(item, Function) or item.callee in used
 
     module = replace(module, declarations=tuple(filter(is_kept, module.declarations)))
-    parameters = {name: each for name, each in program.parameters.items() if name not in unread}
-    interface = replace(program.interface, parameters=parameters)
-    program = replace(program, module=module, interface=interface)
-    return with_parameters(program, noticed)
+    kept = (each for each in program.parameters.values() if each.name not in unread)
+    return with_parameters(exposing(replace(program, module=module), kept), noticed)

@@ -1,23 +1,26 @@
-"""The dialects that draw a picture: `main`, Shadertoy's `mainImage` and `mainCubemap`, `effect`."""
+"""The dialects that compute an image: the four kinds of picture, and the field."""
 
 from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect, globals_used
 from shadergen.front.dialects.inputs import find_varyings, inputs_argument
 from shadergen.front.log import Log
-from shadergen.ir.interface import RAY_DIRECTION, RAY_ORIGIN, Argument, Entry, Interface, Output
+from shadergen.ir import interface
+from shadergen.ir.interface import Argument, Entry, Interface, Output
 from shadergen.ir.tree import Callee, Module, Variable
 from shadergen.ir.types import VEC2, VEC3, VEC4, VOID
-from shadergen.support.contents import PICTURE
+from shadergen.support import contents
 from shadergen.support.stages import FRAGMENT
 
 # The first two arguments of Shadertoy's entry points.
 _COLOR, _PIXEL = Argument(initial=(0.0, 0.0, 0.0, 1.0)), Argument(("fragCoord",))
 # The size of a face and the format of the Cube A tab, as on the site.
 _CUBE_SIZE, _CUBE_FORMAT = (1024, 1024), "rgba16f"
+# A field's default size, by the type of its argument.
+_SIZES = {"vec2": (256, 256), "vec3": (64, 64, 64)}
 
 
 def _describe_main(main: Callee, module: Module, log: Log) -> Interface:
     entry = Entry(FRAGMENT, main, (), find_varyings(module, log), _color_output(main, module, log))
-    return Interface("main", PICTURE_SIZE, (entry,), Output(PICTURE_FORMAT, PICTURE))
+    return Interface("main", PICTURE_SIZE, (entry,), Output(PICTURE_FORMAT, contents.PICTURE))
 
 
 def _color_output(main: Callee, module: Module, log: Log) -> Variable | None:
@@ -38,26 +41,34 @@ def _color_output(main: Callee, module: Module, log: Log) -> Variable | None:
 
 def _describe_image(callee: Callee, module: Module, log: Log) -> Interface:
     entry = Entry(FRAGMENT, callee, (_COLOR, _PIXEL), find_varyings(module, log))
-    output = Output(PICTURE_FORMAT, PICTURE, is_opaque=True)
+    output = Output(PICTURE_FORMAT, contents.PICTURE, is_opaque=True)
     return Interface("mainImage", PICTURE_SIZE, (entry,), output)
 
 
 def _describe_cube(callee: Callee, module: Module, log: Log) -> Interface:
-    arguments = _COLOR, _PIXEL, Argument((RAY_ORIGIN,)), Argument((RAY_DIRECTION,))
-    entry = Entry(FRAGMENT, callee, arguments, find_varyings(module, log))
-    output = Output(_CUBE_FORMAT, PICTURE, is_cube=True)
+    ray = Argument((interface.RAY_ORIGIN,)), Argument((interface.RAY_DIRECTION,))
+    entry = Entry(FRAGMENT, callee, (_COLOR, _PIXEL, *ray), find_varyings(module, log))
+    output = Output(_CUBE_FORMAT, contents.PICTURE, is_cube=True)
     return Interface("mainCubemap", _CUBE_SIZE, (entry,), output, pass_format=_CUBE_FORMAT)
 
 
-def _is_effect(callee: Callee) -> bool:
-    names = [type_.name for type_ in callee.types]
-    return callee.returns is VEC4 and names == ["Inputs"] and callee.directions == ("in",)
+def _gives_vec4(callee: Callee, *accepted: str) -> bool:
+    """True if the function returns a vec4, and takes one argument of an `accepted` type."""
+    is_unary = callee.returns is VEC4 and callee.directions == ("in",)
+    return is_unary and callee.types[0].name in accepted
 
 
 def _describe_effect(callee: Callee, module: Module, log: Log) -> Interface:
     entry = Entry(FRAGMENT, callee, (inputs_argument(callee, log),), find_varyings(module, log))
-    output = Output(PICTURE_FORMAT, PICTURE, is_linear=True, blends=True)
+    output = Output(PICTURE_FORMAT, contents.PICTURE, is_linear=True, blends=True)
     return Interface("effect", PICTURE_SIZE, (entry,), output, has_exact_clock=True)
+
+
+def _describe_field(callee: Callee, module: Module, log: Log) -> Interface:
+    varyings = find_varyings(module, log, has_mesh=False)
+    entry = Entry(FRAGMENT, callee, (Argument((interface.PLACE,)),), varyings)
+    output = Output("rgba8", contents.FIELD, may_widen=True)
+    return Interface("field", _SIZES[callee.types[0].name], (entry,), output)
 
 
 MAIN = Dialect(
@@ -81,4 +92,5 @@ CUBE = Dialect(
     _describe_cube,
     channel_filter="mipmap",
 )
-EFFECT = Dialect("vec4 effect(Inputs)", _is_effect, _describe_effect)
+EFFECT = Dialect("vec4 effect(Inputs)", lambda f: _gives_vec4(f, "Inputs"), _describe_effect)
+FIELD = Dialect("vec4 field(vec2 or vec3)", lambda f: _gives_vec4(f, *_SIZES), _describe_field)
