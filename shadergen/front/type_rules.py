@@ -1,4 +1,4 @@
-"""GLSL's typing rules for operators, constructors and calls, applied to checked operands."""
+"""Apply GLSL's typing rules for operators, constructors and calls to checked operands."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def coerce(expression: Expr, wanted: Type, purpose: str) -> Expr:
 
 
 def balance(left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    """Bring two numbers to one scalar type, as desktop GLSL does."""
+    """Convert two numbers to one scalar type, as desktop GLSL does."""
     scalars = {left.type.scalar, right.type.scalar}
     if len(scalars) == 1 or not scalars <= {"int", "uint", "float"}:
         return left, right
@@ -83,10 +83,8 @@ def construct(type_: Type, arguments: Sequence[Expr], span: Span) -> Expr:
     if type_.is_aggregate:
         if len(arguments) != len(type_.parts):
             raise span.error(f"{type_} takes {len(type_.parts)} value(s), not {len(arguments)}")
-        converted = (
-            coerce(argument, part, f"this part of {type_}")
-            for argument, part in zip(arguments, type_.parts, strict=True)
-        )
+        pairs = zip(arguments, type_.parts, strict=True)
+        converted = (coerce(each, part, f"this part of {type_}") for each, part in pairs)
         return tree.Construct(type_, span, tuple(converted))
     if not type_.scalar:
         raise span.error(f"{type_} has no constructor")
@@ -110,10 +108,9 @@ def construct(type_: Type, arguments: Sequence[Expr], span: Span) -> Expr:
 
 
 def choose_overload(
-    name: str, candidates: Sequence[Callee], arguments: Sequence[Expr], span: Span
+    name: str, candidates: list[Callee], given: tuple[Type, ...], span: Span
 ) -> Callee:
-    """The candidate that needs the least conversion. Of two that are equal, the earlier wins."""
-    given = tuple(argument.type for argument in arguments)
+    """Return the candidate that needs the least conversion; of two alike, the earlier."""
     viable: dict[tuple[Type, ...], tuple[int, Callee]] = {}
     for candidate in candidates:
         if candidate.types == given:
@@ -141,7 +138,7 @@ def _cost(candidate: Callee, given: tuple[Type, ...]) -> int | None:
         cost = conversion_cost(actual, formal)
         if cost is None or (cost and direction != "in"):
             return None
-        total += 10 + cost if cost else 0  # how many arguments convert counts before how far
+        total += 10 + cost if cost else 0  # the number of conversions matters more than their cost
     return total
 
 
