@@ -50,7 +50,7 @@ _ARGUMENTS = "<arguments>"
 
 
 def evaluate_function(request: Request, function: str, arguments: Sequence[ArrayLike]) -> Any:
-    (program,) = load_all(request)
+    (program,) = load_all(replace(request, keeps_unused=True))
     arrays = [np.asarray(argument) for argument in arguments]
     callee = _choose(program, function, arrays)
     given, returned = _given(callee), _returned(callee)

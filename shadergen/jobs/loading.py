@@ -30,7 +30,8 @@ def load(path: Path, request: Request) -> Program:
             raise UsageError(f"the include path '{display(folder)}' is not a folder")
     only = request.only or request.project.only_for(path)
     read = partial(load_program, path, request.options, folders, request.project.root, only)
-    hints = Hints(frozenset({*request.parameters, *request.saved}))
+    given = frozenset({*request.parameters, *request.saved})
+    hints = Hints(given, keeps_unused=request.keeps_unused)
     program = read(hints)
     cubes = (
         n

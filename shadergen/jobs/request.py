@@ -33,6 +33,8 @@ class Request:
     options: Options = field(default_factory=dict)
     include: Sequence[PathLike] = ()
     only: Sequence[str] = ()
+    # Whether programs keep the noise library's functions that their sources do not use.
+    keeps_unused: bool = False
     mipmaps: bool = False
     cube: bool = False
     # Of a material, and the convention of its normals.

@@ -71,7 +71,7 @@ def function_forms(operand):
                 yield callee.returns, f"(modf({arguments[0]}, {whole}), {whole})"
             elif name in ("inverse", "determinant"):
                 yield callee.returns, f"{name}({arguments[0]} + {callee.types[0]}(7.0))"
-            elif name in builtins.DERIVATIVES and not operand.constant:
+            elif name in ("dFdx", "dFdy", "fwidth") and not operand.constant:
                 yield callee.returns, f"{name}({arguments[0]} * (slope.x - 2.0 * slope.y))"
             else:
                 yield callee.returns, f"{name}({', '.join(arguments)})"

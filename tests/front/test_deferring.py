@@ -14,7 +14,7 @@ from shadergen.front.deferring import library_tokens
 from shadergen.front.loader import Loader
 from shadergen.front.program import Hints
 from shadergen.ir.dump import dump
-from shadergen.lower.prune import prune
+from shadergen.lower.simplify.prune import prune
 from shadergen.support import reads
 from shadergen.support.paths import PACKAGE, TARGETS, TEMPLATES
 
@@ -99,6 +99,12 @@ def test_every_function_is_the_same_when_it_is_picked(write):
 def test_a_name_to_pick_gets_a_suggestion(write):
     with pytest.raises(shadergen.ShadergenError, match="did you mean 'worley'"):
         shadergen.generate(write("a.glsl", NOISE), "wgsl", only=["worly"])
+
+
+@pytest.mark.draws
+def test_an_unused_function_can_be_evaluated(write):
+    path = write("a.glsl", NOISE + PERLIN)
+    assert 0 <= shadergen.evaluate(path, "worley(vec2)", [0.3, 0.4]) <= 1
 
 
 def test_few_functions_are_checked(write):

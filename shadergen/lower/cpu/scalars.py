@@ -123,6 +123,10 @@ class _Splitter:
         core = with_signature(
             function, parameters, lines, name=self._core_name(callee), returns=returns
         )
+        # A helper keeps its identity, so that a later transform does not add it again.
+        is_unchanged = core.callee.name == callee.name and has_only_scalars(callee)
+        if callee.synthetic and is_unchanged and callee not in self._hidden:
+            core = replace(core, callee=callee)
         self._cores[callee] = core.callee
         self._made.append(replace(core, above=(), stage=None) if callee in self._hidden else core)
         if callee in self._hidden:
@@ -132,7 +136,7 @@ class _Splitter:
         name = callee.name
         if callee in self._module.roots and callee not in self._hidden:
             return name
-        name = re.sub(r"_[biu]?vec(\d)$", r"\1D", self._names[callee])
+        name = re.sub(r"_[biu]?vec(\d)$", r"\1D", self._names[callee]).removesuffix("_float")
         is_taken = any(root.name == name for root in self._module.roots)
         return joined(name, "core", like=name) if is_taken else name
 

@@ -240,7 +240,7 @@ def test_hoisting_leaves_copies_with_their_own_names_and_comments():
         "float pair(vec2 p) {\n// The finer one.\nfloat b = worley(p * 8.0); return worley(p * 4.0) + b; }\n"
         "vec4 field(vec2 p) { return vec4(pair(p)); }"
     )
-    plan = plan_blocks(program.module, program.entry.callee, program.twins)
+    plan = plan_blocks(program.module, program.entry.callee, program.block_functions)
     assert show(replace(plan.module, roots=(plan.field,)), helpers=True).endswith(
         "// What is left of pair once its noise has been sampled. "
         "float pairFrom2Samples(float sample0, float sample1) "

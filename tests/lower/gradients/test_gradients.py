@@ -105,7 +105,7 @@ def calling(number, callee):
 def test_every_built_in_function():
     callees = [
         callee
-        for name in sorted(builtins.NAMES - builtins.DERIVATIVES)
+        for name in sorted(builtins.NAMES - {"dFdx", "dFdy", "fwidth"})
         for callee in builtins.overloads(name)
         if callee.returns.scalar == callee.types[0].scalar == "float"
         if callee.types[0].rows in (1, 3) or "mat" in callee.types[0].name
