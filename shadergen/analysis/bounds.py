@@ -2,15 +2,14 @@
 
 import math
 import operator
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from shadergen.analysis.flow import counted
+from shadergen.analysis.sources import Sources, find_sources
 from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import (
     find,
-    find_everywhere,
     module_expressions,
     written_variables,
 )
@@ -131,22 +130,15 @@ class ModuleBounds(Bounds):
         return all(self.of(operand)[0] >= 0 for operand in remainder.operands)
 
     @cached_property
-    def _sources(self) -> dict[Variable, list[Expr]]:
+    def _sources(self) -> Sources:
         """The values that each such variable can be given."""
         module, functions = self._module, self._module.by_callee
-        sources: dict[Variable, list[Expr]] = defaultdict(list)
+        sources = find_sources(module.functions)
         counting: set[Variable] = set()
         written = {p for f in module.functions if f.callee in module.roots for p in f.parameters}
-        for declared in find_everywhere(module, tree.Declare):
-            sources[declared.variable] += filter(None, [declared.value])
         for node in module_expressions(module):
             is_count = isinstance(node, tree.Increment) and node.operator == "+"
             (counting if is_count else written).update(written_variables([node]))
-            if isinstance(node, tree.Call) and node.callee in functions:
-                for parameter, given in zip(
-                    functions[node.callee].parameters, node.operands, strict=True
-                ):
-                    sources[parameter].append(given)
         for variable in counting:
             far = nodes.literal(vector(variable.type.scalar, 1), _FAR)
             sources[variable] += [nodes.binary("+", start, far) for start in sources[variable]]

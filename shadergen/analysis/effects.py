@@ -5,10 +5,9 @@ from typing import NamedTuple
 from shadergen.ir import tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.traversal import find, function_writes, remembered, written_variables
-from shadergen.ir.tree import Callee, Expr, Module, Variable
+from shadergen.ir.tree import GLOBAL_STORAGE, Callee, Expr, Module, Variable
 from shadergen.ir.types import VOID
 
-GLOBAL_STORAGE = ("global", "input", "output")
 # Stands for the picture: `discard` and the wrapper's functions write to it.
 WORLD = Variable("world", VOID, "global")
 

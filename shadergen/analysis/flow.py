@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import block_writes, blocks, variables_in
 from shadergen.ir.tree import Block, Expr, Stmt, Variable
 
@@ -71,3 +72,25 @@ def counted(loop: Stmt) -> Counted | None:
             if counter not in block_writes(loop.body) | variables_in(end):
                 return Counted(counter, first, test, end, step)
     return None
+
+
+def may_go_on(block: Block) -> bool:
+    """Like `falls_through`, for a compiler that also sees when nothing leaves a loop or a switch."""
+
+    def goes_on(statement: Stmt) -> bool:
+        match statement:
+            case tree.Loop(value=test, body=body):
+                is_endless = test is None or constant_value(test) == (True,)
+                is_tested = (
+                    statement.keyword != "do" or may_go_on(body) or jumps_out(body, "continue")
+                )
+                return jumps_out(body, "break") or (is_tested and not is_endless)
+            case tree.Switch():
+                return any(
+                    jumps_out(body, "break") or may_go_on(body) for body in blocks(statement)
+                )
+            case tree.If():
+                return any(map(may_go_on, blocks(statement)))
+        return not isinstance(statement, tree.Jump)
+
+    return all(map(goes_on, block))

@@ -22,7 +22,7 @@ from shadergen.front.program import NO_HINTS, Hints, read_program
 from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.types import Value
 from shadergen.lower.driver_faults.loops import has_fragile_loops
-from shadergen.lower.driver_faults.returns import has_fragile_switch
+from shadergen.lower.driver_faults.predication import has_fragile_switch
 from shadergen.lower.driver_faults.tables import find_tables
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn

@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from shadergen.compile.lowering import Step
-from shadergen.ir.dump import dump
+from shadergen.emit.dump import dump
 from shadergen.support.files import write_text
 
 _MARK = "// shadergen: the program after "

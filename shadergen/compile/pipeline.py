@@ -14,7 +14,6 @@ from shadergen.ir.tree import Module
 from shadergen.ir.types import Value
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.cpu.allocations import keep_arrays, unbox_calls
-from shadergen.lower.cpu.final_returns import add_final_returns
 from shadergen.lower.cpu.gpu_features import lower_scalar_builtins, refuse_gpu_features
 from shadergen.lower.cpu.integers import clamp_indices, wrap_integers
 from shadergen.lower.cpu.local_names import name_temporaries
@@ -23,8 +22,12 @@ from shadergen.lower.cpu.returned_outputs import return_outputs
 from shadergen.lower.cpu.scalars import export_field, split_into_scalars
 from shadergen.lower.cpu.single_precision import round_to_single
 from shadergen.lower.driver_faults.loops import anchor_loops
-from shadergen.lower.driver_faults.predication import predicate_if_deep, require_shallow
-from shadergen.lower.driver_faults.returns import avoid_deep_switches, merge_many_returns
+from shadergen.lower.driver_faults.predication import (
+    avoid_deep_switches,
+    merge_many_returns,
+    predicate_if_deep,
+    require_shallow,
+)
 from shadergen.lower.driver_faults.tables import move_tables
 from shadergen.lower.driver_faults.watch import watch_values
 from shadergen.lower.entry.blocks import BlockPlan
@@ -91,6 +94,10 @@ def _chosen(*rows: tuple[object, Transform]) -> list[Transform]:
     return [transform for is_wanted, transform in rows if is_wanted]
 
 
+def _asking(can: Abilities) -> Callable[[Callable[..., Module]], Transform]:
+    return lambda transform: partial(transform, can=can)
+
+
 def first_transforms(program: Program) -> list[Transform]:
     """These come before blocks are planned, which has to see constants and gradients."""
     return [promote_unwritten, partial(differentiate, own=program.file)]
@@ -100,16 +107,9 @@ def shared_transforms(
     program: Program, stage: Stage, plan: BlockPlan | None, variant: Variant
 ) -> list[Transform]:
     """These depend on the stage alone, so the targets that have the same stage share the result."""
-    joining = partial(
-        add_entry,
-        program=program,
-        stage=stage,
-        plan=plan,
-        probe=variant.is_probe,
-        fits_blocks=variant.in_blocks,
-    )
+    joining = partial(add_entry, program=program, stage=stage, plan=plan)
     return _chosen(
-        (program.can_run, joining),
+        (program.can_run, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
         (True, prune),
         (not program.can_run, require_constant_globals),
         (not program.can_run, prune),
@@ -143,27 +143,26 @@ def target_transforms(
     is_flipped = (surface and "upright" in surface.encoding) or (
         can.top_down and (is_shown or not program.can_run)
     )
+    asking = _asking(can)
+    colors = partial(follow_engine_colors, converts_result=is_shown and stage.is_rasterised)
     fallbacks = partial(use_fallbacks, language=CPU_VECTORS if is_cpu else can.language)
     return _chosen(
         # The host's side: defaults, textures, colours and uniforms.
         (True, partial(set_defaults, values=defaults, size=size)),
         (can.may_decode, ask_about_decoding),
-        (program.passes or program.is_state or can.unfiltered, partial(filter_by_hand, can=can)),
-        (can.pictures_top_down, partial(turn_textures, can=can)),
-        (True, partial(lower_samplers, can=can)),
+        (program.passes or program.is_state or can.unfiltered, asking(filter_by_hand)),
+        (can.pictures_top_down, asking(turn_textures)),
+        (True, asking(lower_samplers)),
         # Filtering by hand adds derivatives, which have to be flipped too.
         (is_flipped, flip_derivatives),
         # A library's colours are in the engine's own space, like those of the shader around it.
-        (
-            can.converts_colors and program.can_run,
-            partial(follow_engine_colors, converts_result=is_shown and stage.is_rasterised),
-        ),
-        (can.holds_uniform, partial(split_until, can=can)),
+        (can.converts_colors and program.can_run, colors),
+        (can.holds_uniform, asking(split_until)),
         (not can.array_defaults, split_arrays_with_defaults),
         (not can.local_pixels, add_viewport_origin),
-        (can.stores_uniform, partial(store_as, can=can)),
+        (can.stores_uniform, asking(store_as)),
         (is_cpu, refuse_gpu_features),
-        (True, partial(zero_unset_variables, short_zeroes=can.short_zeroes)),
+        (True, asking(zero_unset_variables)),
         # Expressions. Constants are worked out while they still call only built-in functions.
         (not can.exceptional_constants, fold_exceptional),
         (not can.non_square_constants, fold_non_square_constructors),
@@ -173,23 +172,17 @@ def target_transforms(
         (not can.signed_remainders, avoid_signed_remainders),
         (not can.unsigned_negation, avoid_unsigned_negation),
         # Fallbacks use matrices, matrices use operators, and all of them use constructors.
-        (not can.matrix_arithmetic, partial(lower_matrices, non_square=can.non_square_matrices)),
-        (
-            not can.mixed_operands,
-            partial(lower_operators, unsigned_shift_counts=not can.signed_shift_counts),
-        ),
-        (
-            not can.converting_constructors,
-            partial(simplify_constructors, matrix_from_scalars=can.matrix_from_scalars),
-        ),
+        (not can.matrix_arithmetic, asking(lower_matrices)),
+        (not can.mixed_operands, asking(lower_operators)),
+        (not can.converting_constructors, asking(simplify_constructors)),
         (not can.deep_expressions, limit_depth),
         # The transforms above may have put calls and temporaries into constants.
-        (can.is_constant, partial(fold_initialisers, can=can)),
+        (can.is_constant, asking(fold_initialisers)),
         (not can.array_values, simplify_array_values),
         (not can.aggregate_values, return_arrays_as_parameters),
         (not can.aggregate_values, declare_aggregates),
         # Statements. Only the transforms above may make a `Let`, which this one turns into those.
-        (True, partial(sequence, can=can)),
+        (True, asking(sequence)),
         # What is left of `max(0u, (i++, 5u))` is a constant.
         (not can.exceptional_constants, fold_exceptional),
         (not can.constant_comparisons, fold_comparisons),
@@ -198,19 +191,16 @@ def target_transforms(
         (not can.fall_through, remove_fall_through),
         # A global is passed by reference, so sequencing must have seen it as a global.
         (can.passes_uniform or is_cpu, prune),
-        (can.passes_uniform, partial(thread_globals, can=can)),
+        (can.passes_uniform, asking(thread_globals)),
         *(_cpu_rows(program, can) if is_cpu else ()),
         # Splitting into scalars and sequencing both put several statements into loop headers.
-        (
-            can.general_loops,
-            partial(simplify_headers, lists=can.header_lists, assigning_start=can.assigning_start),
-        ),
+        (can.general_loops, asking(simplify_headers)),
         (not can.general_loops, use_while_loops),
-        ("break" not in can.inner_jumps, partial(avoid_inner_jumps, allowed=can.inner_jumps)),
+        ("break" not in can.inner_jumps, asking(avoid_inner_jumps)),
         (not can.stacked_labels, avoid_stacked_labels),
         # A switch that became `if`s may be wrapped in a loop of one round.
         (not can.single_rounds, count_single_rounds),
-        (is_cpu, partial(add_final_returns, follows_loops=can.follows_loops)),
+        (is_cpu, partial(tidy_flow, follows_loops=can.follows_loops)),
         (not can.stack_arrays, keep_arrays),
         (not can.unboxed_floats, unbox_calls),
         (not can.writable_parameters, copy_written_parameters),
@@ -219,24 +209,22 @@ def target_transforms(
 
 
 def _cpu_rows(program: Program, can: Abilities) -> Iterable[tuple[object, Transform]]:
+    asking = _asking(can)
     yield True, start_globals_afresh
     if program.content.has_format:
         yield True, partial(export_field, field=program.entry.callee)
     yield from (
         (True, clamp_indices),
-        (True, partial(split_into_scalars, can=can)),
-        (True, partial(lower_scalar_builtins, language=can.language)),
+        (True, asking(split_into_scalars)),
+        (True, asking(lower_scalar_builtins)),
         (True, prune),
         (True, partial(specialise_library, for_cpu=True)),
         # Its patterns show only once the library's helpers have been inlined.
-        (True, partial(tune_noise, can=can)),
+        (True, asking(tune_noise)),
         (True, tidy_flow),
-        (True, partial(wrap_integers, signed_wraps=can.signed_wraps)),
+        (True, asking(wrap_integers)),
         (True, prune),
-        (
-            not can.single_arithmetic,
-            partial(round_to_single, takes_doubles=not can.single_arguments),
-        ),
+        (not can.single_arithmetic, asking(round_to_single)),
         (not can.switches, switches_to_ifs),
         (not can.out_parameters, return_outputs),
         (not can.single_arithmetic, partial(tidy_temporaries, pins_results=not can.out_parameters)),

@@ -39,24 +39,23 @@ class GlslPrinter(Printer):
 
     def uniform(self, uniform: tree.Uniform) -> None:
         variable, parameter = uniform.variable, uniform.parameter
-        text = f"uniform {self.declarator(variable.type, self.names[variable])}"
+        text = f"uniform {self.typed(variable)}"
         if self.uniform_initialisers and any(parameter.default):
             text += f" = {self.text(nodes.from_value(variable.type, parameter.default))}"
         self.line(f"{text};", self.describe(parameter, with_default=not self.uniform_initialisers))
 
-    def struct(self, struct: tree.Struct) -> None:
-        self.open(f"struct {self.names[struct.type]} {{")
-        for position, field in enumerate(struct.type.fields):
-            name = self.names.field(struct.type, position)
-            self.line(f"{self.declarator(field.type, name)};", field.comment)
-        self.close("};")
+    def uniform_block(self, layout: str, instance: str = "") -> None:
+        self.open(f"layout(std140, {layout}) uniform {self.placement.prefix}Params {{")
+        for uniform in self.module.value_uniforms:
+            self.line(f"{self.typed(uniform.variable)};")
+        self.close(f"}} {instance}".rstrip() + ";")
 
     def global_variable(self, declaration: tree.Global) -> str:
         return self.local_variable(tree.Declare(declaration.variable, declaration.value))
 
     def parameter(self, variable: tree.Variable) -> str:
         direction = "" if variable.storage == "in" else f"{variable.storage} "
-        return direction + self.declarator(variable.type, self.names[variable])
+        return direction + self.typed(variable)
 
     def signature(self, function: tree.Function) -> str:
         parameters = ", ".join(map(self.parameter, function.parameters))
@@ -65,7 +64,7 @@ class GlslPrinter(Printer):
 
     def local_variable(self, statement: tree.Declare) -> str:
         variable = statement.variable
-        text = self.declarator(variable.type, self.names[variable])
+        text = self.typed(variable)
         value = f" = {self.text(statement.value)}" if statement.value else ""
         return ("const " if variable.storage == "const" else "") + text + value
 
@@ -126,21 +125,9 @@ class Glsl450Printer(GlslPrinter):
         place = self.placement
         for name in self._aliased():
             self.line(f"#define {name} {place.prefix}{name.lstrip('_')}")
-        values, textures = (
-            [
-                self.declarator(uniform.variable.type, self.names[uniform.variable])
-                for uniform in self.module.uniforms
-                if bool(uniform.parameter.sampling) == is_texture
-            ]
-            for is_texture in (False, True)
-        )
-        if values:
-            where = f"set = {place.group}, binding = {place.buffer_binding}"
-            self.open(f"layout(std140, {where}) uniform {place.prefix}Params {{")
-            for text in values:
-                self.line(f"{text};")
-            self.close("};")
-        for position, text in enumerate(textures):
+        if self.module.value_uniforms:
+            self.uniform_block(f"set = {place.group}, binding = {place.buffer_binding}")
+        for position, texture in enumerate(self.module.textures):
             where = f"set = {place.group}, binding = {place.texture_binding(position)}"
-            self.line(f"layout({where}) uniform {text};")
+            self.line(f"layout({where}) uniform {self.typed(texture.variable)};")
         return self.take()

@@ -36,7 +36,7 @@ class GodotPrinter(GlslPrinter):
 
     def uniform(self, uniform: tree.Uniform) -> None:
         type_, parameter = uniform.variable.type, uniform.parameter
-        text = f"uniform {self.declarator(type_, self.names[uniform.variable])}"
+        text = f"uniform {self.typed(uniform.variable)}"
         if hints := _hints(parameter):
             text += f" : {hints}"
         note = self.describe(

@@ -47,13 +47,13 @@ class HlslPrinter(GlslPrinter):
             for uniform in (each for each in self.module.uniforms if each.variable in offsets):
                 type_, (row, byte) = uniform.variable.type, divmod(offsets[uniform.variable], 16)
                 text = "row_major " * (type_.base.kind == "matrix")
-                text += self.declarator(type_, self.names[uniform.variable])
+                text += self.typed(uniform.variable)
                 component = ("", ".y", ".z", ".w")[byte // 4]
                 self.comments(uniform.above)
                 note = self.describe(uniform.parameter, with_default=True)
                 self.line(f"{text} : packoffset(c{row}{component});", note)
             self.close("};")
-        textures = (each for each in self.module.uniforms if each.parameter.sampling)
+        textures = self.module.textures
         for position, uniform in enumerate(textures):
             texture, sampler = self.parameter(uniform.variable).split(", ")
             binding = place.texture_binding(position)

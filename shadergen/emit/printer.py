@@ -30,6 +30,9 @@ _BITWISE = ("&", "|", "^")
 class Printer(ABC):
     vocabulary: ClassVar[Vocabulary]
     language: ClassVar[Language] = Language.GLSL
+    namer: ClassVar[type[Names]] = Names
+    # A struct's first line, the line of each field, and its last line.
+    struct_patterns: ClassVar = "struct {} {{", "{};", "};"
     indent: ClassVar[str] = "    "
     comment_mark: ClassVar[str] = "//"
     terminator: ClassVar[str] = ";"
@@ -37,7 +40,7 @@ class Printer(ABC):
     def __init__(self, module: Module, placement: Placement) -> None:
         self.module = module
         self.placement = placement
-        self.names = Names(module, self.vocabulary, placement)
+        self.names = self.namer(module, self.vocabulary, placement)
         self._lines: list[str] = []
         self._depth = 0
 
@@ -49,7 +52,8 @@ class Printer(ABC):
         """The declarations of the uniforms, which the wrapper puts first."""
 
     @abstractmethod
-    def struct(self, struct: tree.Struct) -> None: ...
+    def declarator(self, type_: Type, name: str) -> str:
+        """A name with its type."""
 
     @abstractmethod
     def global_variable(self, declaration: tree.Global) -> str: ...
@@ -65,6 +69,17 @@ class Printer(ABC):
 
     @abstractmethod
     def case(self, case: tree.Case, selector: Type) -> None: ...
+
+    def typed(self, variable: Variable) -> str:
+        return self.declarator(variable.type, self.names[variable])
+
+    def struct(self, struct: tree.Struct) -> None:
+        opening, member, closing = self.struct_patterns
+        self.open(opening.format(self.names[struct.type]))
+        for position, field in enumerate(struct.type.fields):
+            name = self.names.field(struct.type, position)
+            self.line(member.format(self.declarator(field.type, name)), field.comment)
+        self.close(closing)
 
     def types(self) -> str:
         """For a language that declares its types in a file of their own."""
@@ -83,12 +98,12 @@ class Printer(ABC):
         for is_variable, group in groupby(others, lambda item: isinstance(item, tree.Global)):
             self.blank()
             for declaration in group:
-                self._declaration(declaration)
+                self.declaration(declaration)
                 if not is_variable:
                     self.blank()
         return self.take()
 
-    def _declaration(self, declaration: tree.Declaration) -> None:
+    def declaration(self, declaration: tree.Declaration) -> None:
         if isinstance(declaration, tree.Comment):
             self.comments(declaration.lines)
             return

@@ -18,17 +18,9 @@ class VulkanPrinter(GlslPrinter):
         return name.replace("sampler", "texture") if type_.kind == "sampler" else name
 
     def uniforms(self) -> str:
-        values = [u for u in self.module.uniforms if not u.parameter.sampling]
-        if values:
-            self.open(
-                f"layout(std140, binding = {self.placement.buffer_binding}) "
-                f"uniform {self.placement.prefix}Params {{"
-            )
-            for variable in (uniform.variable for uniform in values):
-                self.line(f"{self.declarator(variable.type, self.names[variable])};")
-            self.close("} params;")
-        textures = (u.variable for u in self.module.uniforms if u.parameter.sampling)
-        for position, texture in enumerate(textures):
+        if self.module.value_uniforms:
+            self.uniform_block(f"binding = {self.placement.buffer_binding}", "params")
+        for position, texture in enumerate(uniform.variable for uniform in self.module.textures):
             for n, text in enumerate(self.parameter(texture).split(", ")):
                 binding = self.placement.texture_binding(position) + n
                 self.line(f"layout(binding = {binding}) uniform {text};")
@@ -37,7 +29,7 @@ class VulkanPrinter(GlslPrinter):
     def parameter(self, variable: Variable) -> str:
         if variable.type.kind != "sampler":
             return super().parameter(variable)
-        texture = self.declarator(variable.type, self.names[variable])
+        texture = self.typed(variable)
         return f"{texture}, sampler {self.names.sampler(variable)}"
 
     def name(self, variable: Variable) -> Text:

@@ -1,6 +1,7 @@
 """The WGSL dialect."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from shadergen.analysis.features import uses_derivatives
 from shadergen.analysis.flow import jumps_out, without_final_break
@@ -24,6 +25,7 @@ _LARGEST = "3.4028234e38"
 class WgslPrinter(Printer):
     vocabulary = reserved.WGSL
     language = Language.WGSL
+    struct_patterns: ClassVar = "struct {} {{", "{},", "}"
     _written: frozenset[Variable] = frozenset()
 
     def type_name(self, type_: Type) -> str:
@@ -42,15 +44,15 @@ class WgslPrinter(Printer):
         return self.names[type_]
 
     def uniforms(self) -> str:
-        values = [u for u in self.module.uniforms if not u.parameter.sampling]
-        textures = [u for u in self.module.uniforms if u.parameter.sampling]
+        values = self.module.value_uniforms
+        textures = self.module.textures
         prefix, group = self.placement.prefix, f"@group({self.placement.group})"
         if values:
             self.open(f"struct {prefix}Params {{")
             for uniform in values:
                 self.comments(uniform.above)
                 note = self.describe(uniform.parameter, with_default=True)
-                self.line(f"{self._typed(uniform.variable)},", note)
+                self.line(f"{self.typed(uniform.variable)},", note)
             self.close()
             self.blank()
             self.line(
@@ -61,35 +63,28 @@ class WgslPrinter(Printer):
             binding = self.placement.texture_binding(position)
             self.comments(uniform.above)
             note = self.describe(uniform.parameter, with_default=False)
-            self.line(f"{group} @binding({binding}) var {self._typed(uniform.variable)};", note)
+            self.line(f"{group} @binding({binding}) var {self.typed(uniform.variable)};", note)
             sampler = self.names.sampler(uniform.variable)
             self.line(f"{group} @binding({binding + 1}) var {sampler}: sampler;")
         return self.take()
 
-    def _typed(self, variable: Variable) -> str:
-        return f"{self.names[variable]}: {self.type_name(variable.type)}"
-
-    def struct(self, struct: tree.Struct) -> None:
-        self.open(f"struct {self.names[struct.type]} {{")
-        for position, field in enumerate(struct.type.fields):
-            name = self.names.field(struct.type, position)
-            self.line(f"{name}: {self.type_name(field.type)},", field.comment)
-        self.close()
+    def declarator(self, type_: Type, name: str) -> str:
+        return f"{name}: {self.type_name(type_)}"
 
     def global_variable(self, declaration: tree.Global) -> str:
         variable, value = declaration.variable, declaration.value
         if variable.storage == "const" and value:
-            name = self._typed(variable) if variable.type.kind == "scalar" else self.names[variable]
+            name = self.typed(variable) if variable.type.kind == "scalar" else self.names[variable]
             return f"const {name} = {self.text(value)}"
         initial = f" = {self.text(value)}" if value and not nodes.is_zero(value) else ""
-        return f"var<private> {self._typed(variable)}{initial}"
+        return f"var<private> {self.typed(variable)}{initial}"
 
     def signature(self, function: tree.Function) -> str:
         self._written = function_writes(function)
         parameters = []
         for parameter in function.parameters:
             if parameter.storage == "in":
-                parameters.append(self._typed(parameter))
+                parameters.append(self.typed(parameter))
             else:
                 type_name = self.type_name(parameter.type)
                 parameters.append(f"{self.names[parameter]}: ptr<function, {type_name}>")
@@ -105,7 +100,7 @@ class WgslPrinter(Printer):
     def local_variable(self, statement: tree.Declare) -> str:
         variable, value = statement.variable, statement.value
         if value is None:
-            return f"var {self._typed(variable)}"
+            return f"var {self.typed(variable)}"
         if _is_zero_aggregate(value):
             return f"var {self.names[variable]} = {self.type_name(value.type)}()"
         keyword = "var" if variable in self._written or _is_named_vector(value) else "let"

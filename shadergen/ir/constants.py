@@ -12,6 +12,11 @@ from shadergen.ir.types import Scalar, Type, Value
 
 
 def constant_value(expression: Expr, known: Mapping[Variable, Value] | None = None) -> Value | None:
+    first = expression
+    while first.operands:
+        first = first.operands[0]
+    if isinstance(first, tree.Name) and not (known or first.variable.constant):
+        return None  # the usual case, which needs no evaluator
     return Evaluator(known).value(expression)
 
 
@@ -29,6 +34,8 @@ class Evaluator:
         return self._values[expression]
 
     def _evaluate(self, expression: Expr) -> Value | None:
+        if type(expression) is tree.Literal and abs(expression.value) < 2**31:
+            return (expression.value,)
         operands: list[Value] = []
         bound = expression.variables if isinstance(expression, tree.Let) else ()
         for position, operand in enumerate(expression.operands):

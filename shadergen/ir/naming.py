@@ -55,6 +55,8 @@ def noun_for(value: Expr) -> str:
         return joined(value.callee.name, "result", like=value.callee.name)
     if isinstance(value, tree.Name):
         return value.variable.name
+    if value.type.is_aggregate:
+        return "items" if value.type.item else value.type.name[0].lower() + value.type.name[1:]
     if isinstance(value, tree.Swizzle) and value.type.kind == "scalar":
         whole = noun_for(value.operands[0])
         return joined(whole, value.alphabet[value.components[0]], like=whole)

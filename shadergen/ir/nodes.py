@@ -1,6 +1,6 @@
 """Make well-typed nodes from parts that are known to fit."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain, repeat
@@ -35,24 +35,29 @@ def literal(type_: Type, number: Scalar, span: Span = NOWHERE) -> tree.Literal:
 
 def from_value(type_: Type, value: Value) -> Expr:
     """The plainest expression for a constant, which every target can spell."""
-    return _from_scalars(type_, iter(value))
+    scalars = iter(value)
 
+    def leaf(part: Type) -> Expr | None:
+        if part.kind != "vector":
+            return literal(part, next(scalars)) if part.kind == "scalar" else None
+        numbers = [next(scalars) for _ in range(part.size)]
+        is_even = len(set(numbers)) == 1 == len(set(map(float_bits, numbers)))  # 0.0 is not -0.0
+        return construct(
+            part, *(literal(part.element, n) for n in (numbers[:1] if is_even else numbers))
+        )
 
-def _from_scalars(type_: Type, scalars: Iterator[Scalar]) -> Expr:
-    if type_.kind == "scalar":
-        return literal(type_, next(scalars))
-    if type_.kind != "vector":
-        return construct(type_, *(_from_scalars(part, scalars) for part in type_.parts))
-    numbers = [next(scalars) for _ in range(type_.size)]
-    if len(set(numbers)) == 1 and len(set(map(float_bits, numbers))) == 1:  # 0.0 is not -0.0
-        numbers = numbers[:1]
-    return construct(type_, *(literal(type_.element, number) for number in numbers))
+    return assembled(type_, leaf)
 
 
 def as_value(expression: Expr) -> Expr:
     """The expression's value if it is constant, and otherwise the expression itself."""
     value = None if isinstance(expression, tree.Literal) else constant_value(expression)
     return expression if value is None else from_value(expression.type, value)
+
+
+def assembled(type_: Type, leaf: Callable[[Type], Expr | None]) -> Expr:
+    """Build a value from its parts, in order. `leaf` gives each, or None to go on to that one's."""
+    return leaf(type_) or construct(type_, *(assembled(part, leaf) for part in type_.parts))
 
 
 def zero(type_: Type) -> Expr:
@@ -148,6 +153,13 @@ def call(callee: tree.Callee, *arguments: Expr) -> Expr:
 
 def assign(target: Expr, value: Expr, operator: str = "") -> tree.Evaluate:
     return tree.Evaluate(tree.Assign(target.type, target.span, (target, value), operator))
+
+
+def updated(store: tree.Assign | tree.Increment) -> Expr:
+    """The value that a store gives its place: `x + y` for `x += y`, and `x + 1` for `x++`."""
+    place, *given = store.operands
+    change = given[0] if given else literal(vector(place.type.scalar, 1), 1)
+    return binary(store.operator, place, change) if store.operator else change
 
 
 def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> tree.Block:

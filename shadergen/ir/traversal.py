@@ -162,6 +162,14 @@ def stored_whole(statement: Stmt) -> tuple[Variable | None, Expr | None]:
     return None, None
 
 
+def stored_value(statement: Stmt) -> tuple[Variable | None, Expr | None]:
+    """Like `stored_whole`, but also for `x += y` and `x++`, whose values are `x + y` and `x + 1`."""
+    store = statement.value if isinstance(statement, tree.Evaluate) else None
+    if not (isinstance(store, (tree.Assign, tree.Increment)) and store.operator):
+        return stored_whole(statement)
+    return nodes.variable_of(store.operands[0]), nodes.updated(store)
+
+
 def block_variables(block: Iterable[Stmt]) -> set[Variable]:
     return {node.variable for node in expressions(block) if isinstance(node, tree.Name)}
 

@@ -15,6 +15,9 @@ from shadergen.ir.types import Scalar, Type, Value
 from shadergen.support.spans import NOWHERE, Span
 from shadergen.support.stages import Stage
 
+LOCAL_STORAGE = ("local", "in", "out", "inout")
+GLOBAL_STORAGE = ("global", "input", "output")
+
 
 @node
 class Variable:
@@ -267,6 +270,14 @@ class Module:
     @property
     def uniforms(self) -> list[Uniform]:
         return [item for item in self.declarations if isinstance(item, Uniform)]
+
+    @property
+    def textures(self) -> list[Uniform]:
+        return [uniform for uniform in self.uniforms if uniform.parameter.sampling]
+
+    @property
+    def value_uniforms(self) -> list[Uniform]:
+        return [uniform for uniform in self.uniforms if not uniform.parameter.sampling]
 
     @property
     def globals(self) -> list[Global]:

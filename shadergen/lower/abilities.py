@@ -99,6 +99,7 @@ class Abilities(NamedTuple):
 
     # CPU twins. Whether an export needs no facade; by default, if it has only scalars.
     is_plain_export: Callable[[Callee], bool] | None = None
+    # Whether its `int` wraps around by itself.
     signed_wraps: bool = False
     # Whether it makes a float of its bits at no cost, and whether `?:` risks a mispredicted branch.
     casts_bits: bool = False

@@ -10,10 +10,10 @@ import pytest
 
 import shadergen
 from shadergen.compile.driver import compile_program, load_program
+from shadergen.emit.dump import dump
 from shadergen.front.deferring import library_tokens
 from shadergen.front.loader import Loader
 from shadergen.front.program import Hints
-from shadergen.ir.dump import dump
 from shadergen.lower.simplify.prune import prune
 from shadergen.support import reads
 from shadergen.support.paths import PACKAGE, TARGETS, TEMPLATES

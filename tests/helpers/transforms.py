@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.driver import load_program
-from shadergen.ir.dump import dump
+from shadergen.emit.dump import dump
 from shadergen.ir.tree import Function
 from shadergen.ir.verify import verify
 from shadergen.lower.simplify.prune import prune

@@ -30,6 +30,8 @@ def is_bundle(type_: Type) -> bool:
 class TwinPrinter(GlslPrinter):
     # How it calls a built-in function, unless the table spells out the whole call.
     call_pattern: ClassVar[str] = "{name}({{}})"
+    # Those whose results keep their low 32 bits, although its integers are wider.
+    exact_operators: ClassVar[tuple[str, ...]] = ("+", "-")
     infinity: ClassVar[str]
     nan: ClassVar[str]
     float_suffix: ClassVar[str] = ""
@@ -109,6 +111,17 @@ class TwinPrinter(GlslPrinter):
     @abstractmethod
     def composite(self, type_: Type, parts: Sequence[Expr]) -> str:
         """A vector, matrix, array or struct."""
+
+    def loose(self, node: Expr, at_least: int) -> str:
+        """Spell an integer that need only be right in its low 32 bits."""
+        match node:
+            case tree.Construct(operands=(only,)) if only.type.is_integer:
+                return self.loose(only, at_least)
+            case tree.Binary(operands=(left, right)) if node.operator in self.exact_operators:
+                level = nodes.PRECEDENCE[node.operator]
+                text = f"{self.loose(left, level)} {node.operator} {self.loose(right, level + 1)}"
+                return text if level >= at_least else f"({text})"
+        return self.text(node, at_least)
 
     def listed(self, parts: Sequence[Expr]) -> str:
         return ", ".join(map(self.text, parts))

@@ -31,7 +31,7 @@ class CppPrinter(TwinPrinter):
         return f"{self.type_name(type_)} {name}"
 
     def _initialised(self, variable: Variable, value: Expr | None) -> str:
-        text = self.declarator(variable.type, self.names[variable])
+        text = self.typed(variable)
         if value is None or (variable.type.kind != "scalar" and nodes.is_zero(value)):
             return f"{text}{{}}"
         return f"{text} = {self.text(value)}"

@@ -1,6 +1,7 @@
 """C# 7, which Unity, Godot and Mono's compiler all read."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import PRIMARY, UNARY, Text
@@ -22,6 +23,7 @@ _NAMESPACE = "Shadergen"
 class CsharpPrinter(TwinPrinter):
     vocabulary = reserved.CSHARP
     language, call_pattern = Language.CSHARP, "(float)Math.{title}({{}})"
+    struct_patterns: ClassVar = "public struct {} {{", "public {};", "}"
     infinity, nan, float_suffix = "float.PositiveInfinity", "float.NaN", "f"
 
     def __init__(self, module: Module, placement: Placement) -> None:
@@ -55,19 +57,12 @@ class CsharpPrinter(TwinPrinter):
         return "public " * self.is_public(symbol)
 
     def setting(self, variable: Variable, default: Expr) -> str:
-        declared = self.declarator(variable.type, self.names[variable])
+        declared = self.typed(variable)
         return f"public static {declared} = {self.text(default)};"
-
-    def struct(self, struct: tree.Struct) -> None:
-        self.open(f"public struct {self.names[struct.type]} {{")
-        for position, field in enumerate(struct.type.fields):
-            name = self.names.field(struct.type, position)
-            self.line(f"public {self.declarator(field.type, name)};", field.comment)
-        self.close()
 
     def global_variable(self, declaration: tree.Global) -> str:
         variable, value = declaration.variable, declaration.value
-        declared = self.declarator(variable.type, self.names[variable])
+        declared = self.typed(variable)
         if value is None:
             return f"[ThreadStatic] static {declared}"
         kind = "const" if variable.type.kind == "scalar" else "static readonly"
@@ -79,7 +74,7 @@ class CsharpPrinter(TwinPrinter):
         value = self.text(statement.value or nodes.zero(variable.type))
         if variable.type.kind == "array":
             value = f"{value} ?? ({value} = {self._new_array(variable.type)})"
-        return f"{self.declarator(variable.type, self.names[variable])} = {value}"
+        return f"{self.typed(variable)} = {value}"
 
     @staticmethod
     def _passing(type_: Type, direction: str) -> str:
@@ -88,7 +83,7 @@ class CsharpPrinter(TwinPrinter):
         )
 
     def parameter(self, variable: Variable) -> str:
-        declared = self.declarator(variable.type, self.names[variable])
+        declared = self.typed(variable)
         return self._passing(variable.type, variable.storage) + declared
 
     def signature(self, function: Function) -> str:

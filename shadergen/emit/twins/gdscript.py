@@ -25,7 +25,7 @@ _MASK, _SIGN = "0xffffffff", "0x80000000"
 class GdscriptPrinter(TwinPrinter):
     vocabulary = reserved.GDSCRIPT
     indent, comment_mark, terminator = "\t", "#", ""
-    language = Language.GDSCRIPT
+    language, exact_operators = Language.GDSCRIPT, ("+", "-", "*")
     infinity, nan = "INF", "NAN"
 
     def divides_integers(self) -> bool:
@@ -74,10 +74,7 @@ class GdscriptPrinter(TwinPrinter):
         self.close("")
 
     def setting(self, variable: Variable, default: Expr) -> str:
-        return f"static var {self._declared(variable)} = {self.text(default)}"
-
-    def _declared(self, variable: Variable) -> str:
-        return self.declarator(variable.type, self.names[variable])
+        return f"static var {self.typed(variable)} = {self.text(default)}"
 
     def struct(self, struct: tree.Struct) -> None:
         if is_bundle(type_ := struct.type):
@@ -102,7 +99,7 @@ class GdscriptPrinter(TwinPrinter):
         assert declaration.value
         is_constant = variable.storage == "const" and variable.type.base.kind != "struct"
         keyword = "const" if is_constant else "static var"
-        return f"{keyword} {self._declared(variable)} = {self.text(declaration.value)}"
+        return f"{keyword} {self.typed(variable)} = {self.text(declaration.value)}"
 
     def parameter(self, variable: Variable) -> str:
         name = self.names[variable]
@@ -149,7 +146,7 @@ class GdscriptPrinter(TwinPrinter):
             if variable.type.kind == "array"
             else self.text(statement.value or nodes.zero(variable.type))
         )
-        return f"var {self._declared(variable)} = {value}"
+        return f"var {self.typed(variable)} = {value}"
 
     def statement(self, statement: Stmt) -> None:
         super().statement(statement)
@@ -199,27 +196,19 @@ class GdscriptPrinter(TwinPrinter):
             return f"{name}.new({listed})"
         return f"{name}({listed}{', Vector2.ZERO' * (type_.name == 'mat2')})"
 
-    def _loose(self, node: Expr, at_least: int) -> str:
-        """An integer that need only be right in its low 32 bits."""
+    def loose(self, node: Expr, at_least: int) -> str:
         match node:
-            case tree.Construct(operands=(only,)) if only.type.is_integer:
-                return self._loose(only, at_least)
-            case tree.Binary(operator="+" | "-" | "*", operands=(left, right)):
-                level = PRECEDENCE[node.operator]
-                text = f"{self._loose(left, level)} {node.operator} {self._loose(right, level + 1)}"
             case tree.Binary(operator="<<", operands=(left, right)):
-                level = PRECEDENCE["<<"]
                 text = (
                     f"{self.text(nodes.convert(left, 'uint'), UNARY)} << {self.text(right, UNARY)}"
                 )
+                return text if PRECEDENCE["<<"] >= at_least else f"({text})"
             case tree.Unary(operator="~"):
-                return f"~{self._loose(node.operands[0], PRIMARY)}"
-            case _:
-                return self.text(node, at_least)
-        return text if level >= at_least else f"({text})"
+                return f"~{self.loose(node.operands[0], PRIMARY)}"
+        return super().loose(node, at_least)
 
     def _masked(self, node: Expr) -> Text:
-        return f"{self._loose(node, UNARY)} & {_MASK}", PRECEDENCE["&"]
+        return f"{self.loose(node, UNARY)} & {_MASK}", PRECEDENCE["&"]
 
     def conversion(self, type_: Type, value: Expr) -> Text:
         if FLOAT in (type_, value.type):
@@ -277,7 +266,7 @@ class GdscriptPrinter(TwinPrinter):
             and isinstance(right, tree.Literal)
             and right.value >= 0
         ):
-            return f"{self._loose(left, UNARY)} & {self.text(right)}", PRECEDENCE["&"]
+            return f"{self.loose(left, UNARY)} & {self.text(right)}", PRECEDENCE["&"]
         if node.type is INT and operator == ">>" and not self.bounds.is_natural(left):
             count = self.text(right, UNARY)
             lifted = f"(({self.text(left, PRECEDENCE['+'])} + {_SIGN}) >> {count})"

@@ -163,18 +163,10 @@ class JsPrinter(TwinPrinter):
         is_wide = literal.type is UINT and literal.value >= 2**31
         return (f"{text} | 0", PRECEDENCE["|"]) if is_wide else (text, level)
 
-    def _loose(self, node: Expr, at_least: int) -> str:
-        """An integer that need only be right in its low 32 bits."""
-        match node:
-            case tree.Construct(operands=(only,)) if only.type.is_integer:
-                return self._loose(only, at_least)
-            case tree.Literal() if node.type is UINT:
-                return super().literal(node)[0].removesuffix("u")
-            case tree.Binary(operator="+" | "-", operands=(left, right)):
-                level = PRECEDENCE["+"]
-                text = f"{self._loose(left, level)} {node.operator} {self._loose(right, level + 1)}"
-                return text if level >= at_least else f"({text})"
-        return self.text(node, at_least)
+    def loose(self, node: Expr, at_least: int) -> str:
+        if isinstance(node, tree.Literal) and node.type is UINT:
+            return super().literal(node)[0].removesuffix("u")
+        return super().loose(node, at_least)
 
     def _number(self, node: Expr, at_least: int) -> str:
         """A scalar's true value."""
@@ -189,7 +181,7 @@ class JsPrinter(TwinPrinter):
         if value.type is FLOAT:
             return self._whole(self.text(value, UNARY))
         if type_ is FLOAT and value.type is UINT and not self.bounds.is_natural(value):
-            return f"{self._loose(value, UNARY)} >>> 0", PRECEDENCE[">>"]
+            return f"{self.loose(value, UNARY)} >>> 0", PRECEDENCE[">>"]
         return self.expression(value)
 
     def binary(self, operator: str, left: Expr, right: Expr) -> Text:
@@ -200,17 +192,17 @@ class JsPrinter(TwinPrinter):
         if not left.type.is_integer or (left.type is INT and operator in ("+", "-")):
             return super().binary(operator, left, right)
         if operator in ("+", "-"):
-            return self._whole(self._loose(nodes.binary(operator, left, right), UNARY))
+            return self._whole(self.loose(nodes.binary(operator, left, right), UNARY))
         if operator == "*":
             return (
-                f"Math.imul({self._loose(left, ASSIGNMENT)}, {self._loose(right, ASSIGNMENT)})",
+                f"Math.imul({self.loose(left, ASSIGNMENT)}, {self.loose(right, ASSIGNMENT)})",
                 PRIMARY,
             )
         if operator in nodes.COMPARISONS or operator in "/%":
             text = f"{self._number(left, UNARY)} {operator} {self._number(right, UNARY)}"
             return (text, level) if operator in nodes.COMPARISONS else self._whole(f"({text})")
         chains = nodes.operator_of(left) == operator and operator in "&|^"
-        first, second = self._loose(left, level if chains else UNARY), self._loose(right, UNARY)
+        first, second = self.loose(left, level if chains else UNARY), self.loose(right, UNARY)
         if (operator, left.type) != (">>", UINT):
             return f"{first} {operator} {second}", level
         text = f"{first} >>> {second}"
@@ -222,9 +214,7 @@ class JsPrinter(TwinPrinter):
             case tree.Assign(operator=operator) if (
                 operator and node.type.is_integer and operator not in "&|^"
             ):
-                return self.operation(
-                    nodes.assign(operands[0], nodes.binary(operator, *operands)).value
-                )
+                return self.operation(nodes.assign(operands[0], nodes.updated(node)).value)
             case tree.Unary(operator="-") if node.type is INT:  # or it could be -0
                 return self._whole(super().operation(node)[0])
             case tree.Swizzle(components=(n,)) | tree.Member(position=n) if _is_returned(

@@ -7,7 +7,7 @@ max(x, 0.0)                       ->    larger(x, 0.0)        which passes over 
 
 from shadergen.analysis.origins import is_library_noise
 from shadergen.ir import tree
-from shadergen.ir.builtins import DERIVATIVE, Language, has_trait
+from shadergen.ir.builtins import DERIVATIVE, has_trait
 from shadergen.ir.traversal import (
     expand_declarations,
     find_everywhere,
@@ -16,6 +16,7 @@ from shadergen.ir.traversal import (
 )
 from shadergen.ir.tree import Expr, Function, Module
 from shadergen.ir.types import FLOAT
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.functions import use_fallbacks
 
@@ -39,12 +40,12 @@ def refuse_gpu_features(module: Module) -> Module:
     for jump in find_everywhere(module, tree.Jump):
         if jump.keyword == "discard":
             raise jump.span.error("a CPU twin has no pixel to discard")
-    unread = [uniform for uniform in module.uniforms if uniform.parameter.sampling]
+    unread = module.textures
     return expand_declarations(module, lambda item: [] if item in unread else [item])
 
 
-def lower_scalar_builtins(module: Module, language: Language) -> Module:
-    return use_fallbacks(module, language, prepare=_ignore_nans)
+def lower_scalar_builtins(module: Module, can: Abilities) -> Module:
+    return use_fallbacks(module, can.language, prepare=_ignore_nans)
 
 
 def _ignore_nans(module: Module) -> Module:

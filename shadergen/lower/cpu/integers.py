@@ -17,15 +17,15 @@ from shadergen.ir.traversal import (
 )
 from shadergen.ir.tree import Expr, Function, Module
 from shadergen.ir.types import INT, UINT
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.helpers import Helpers
 
 
-def wrap_integers(module: Module, *, signed_wraps: bool) -> Module:
-    """`signed_wraps`: the language's own `int` does."""
+def wrap_integers(module: Module, can: Abilities) -> Module:
     helpers = Helpers()
 
     def visit(function: Function) -> Function:
-        rule = _Wrapping(Bounds(function), helpers, signed_wraps).rule
+        rule = _Wrapping(Bounds(function), helpers, can.signed_wraps).rule
         return with_body(function, rewrite_block(function.body, rule))
 
     return helpers.add_to(map_functions(module, visit))
@@ -46,18 +46,14 @@ class _Wrapping:
         if node.type not in (INT, UINT):
             return node
         match node:
-            case tree.Increment(operands=(target,)):
-                if self._signed_wraps or nodes.variable_of(target) in self._bounds.variables:
-                    return node
-                stepped = nodes.binary(node.operator, target, nodes.literal(node.type, 1))
-                return nodes.assign(target, self.rule(stepped)).value
-            case tree.Assign(operands=(target, value)) if node.operator:
-                whole = nodes.binary(node.operator, target, value)
-                return (
-                    node
-                    if (safe := self.rule(whole)) is whole
-                    else nodes.assign(target, safe).value
-                )
+            case tree.Increment(operands=(target,)) if (
+                self._signed_wraps or nodes.variable_of(target) in self._bounds.variables
+            ):
+                return node
+            case tree.Increment() | tree.Assign() if node.operator:
+                safe = self.rule(whole := nodes.updated(node))
+                is_kept = safe is whole and isinstance(node, tree.Assign)
+                return node if is_kept else nodes.assign(node.operands[0], safe).value
             case tree.Unary(operator="-") if node.type is UINT or self._may_overflow(node):
                 return self.rule(nodes.binary("-", nodes.zero(node.type), *node.operands))
             case tree.Binary():

@@ -98,13 +98,11 @@ class Place:
         return [nodes.index(leaf, self.offset) if self.offset else leaf]
 
 
-def assembled(type_: Type, scalars: Sequence[Expr]) -> Expr:
+def for_host(type_: Type, scalars: Sequence[Expr]) -> Expr:
     """The value in one piece, for the host."""
     remaining = iter(scalars)
 
-    def build(part: Type) -> Expr:
-        if part.kind == "scalar":
-            return nodes.builtin(TO_HOST, part, next(remaining))
-        return nodes.construct(part, *map(build, part.parts))
+    def leaf(part: Type) -> Expr | None:
+        return nodes.builtin(TO_HOST, part, next(remaining)) if part.kind == "scalar" else None
 
-    return build(type_)
+    return nodes.assembled(type_, leaf)

@@ -14,16 +14,15 @@ from shadergen.ir.builtins import FROM_HOST
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
 from shadergen.ir.traversal import (
-    clone,
     variables_in,
     with_operands,
     written_variables,
 )
 from shadergen.ir.tree import Block, Callee, Expr, Stmt, Variable
-from shadergen.ir.types import BOOL, VOID, Type
+from shadergen.ir.types import VOID, Type
 from shadergen.lower.cpu.components import Components, Scalars
 from shadergen.lower.cpu.places import Place, has_arrays, split
-from shadergen.lower.legalize.flow import end_each_round_with
+from shadergen.lower.legalize.flow import with_test_after
 
 Held = Place | Scalars
 
@@ -108,16 +107,8 @@ class Body:
         start = self.block(loop.start)
         with self._apart() as before:
             test = self._scalar(loop.value) if loop.value else None
-        body, step = self.block(loop.body), self.block(loop.step)
-        if before and test and loop.keyword == "do":
-            again = nodes.temporary("again", BOOL)
-            decide = (*before, nodes.assign(nodes.name(again), test))
-            self.lines.append(tree.Declare(again, None))
-            body, test = end_each_round_with(body, lambda: clone(decide)), nodes.name(again)
-        elif before and test:
-            leave = tree.If(nodes.unary("!", test), (tree.Jump("break"),))
-            body, test = (*before, leave, *body), None
-        self.lines.append(replace(loop, start=start, value=test, step=step, body=body))
+        loop = replace(loop, start=start, body=self.block(loop.body), step=self.block(loop.step))
+        self.lines += with_test_after(loop, before, test)
 
     def declare(self, variable: Variable, value: Held | None) -> Place:
         place = Place(variable.type, split(variable))

@@ -21,7 +21,7 @@ from shadergen.ir.traversal import function_writes
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Symbol, Variable
 from shadergen.ir.types import UINT, VOID
 from shadergen.lower.abilities import Abilities
-from shadergen.lower.cpu.places import Place, assembled, has_arrays, leaf_values, split
+from shadergen.lower.cpu.places import Place, for_host, has_arrays, leaf_values, split
 from shadergen.lower.cpu.scalar_bodies import Body
 
 
@@ -162,11 +162,11 @@ class _Splitter:
         )
         for parameter, place in outputs.items():
             body.lines.append(
-                nodes.assign(nodes.name(parameter), assembled(place.type, place.scalars()))
+                nodes.assign(nodes.name(parameter), for_host(place.type, place.scalars()))
             )
         if callee.returns is not VOID:
             scalars = result.scalars() if isinstance(result, Place) else result
-            body.lines.append(tree.Jump("return", assembled(callee.returns, scalars)))
+            body.lines.append(tree.Jump("return", for_host(callee.returns, scalars)))
         return replace(function, body=tuple(body.lines), is_facade=True)
 
 

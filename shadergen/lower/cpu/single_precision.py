@@ -28,6 +28,7 @@ from shadergen.ir.traversal import (
 )
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT
+from shadergen.lower.abilities import Abilities
 
 # Helpers that compare, but give nearly the same either way.
 _CONTINUOUS = ("smaller", "larger", "clamped")
@@ -35,9 +36,8 @@ _CONTINUOUS = ("smaller", "larger", "clamped")
 _Holder = Variable | Callee | None
 
 
-def round_to_single(module: Module, *, takes_doubles: bool = True) -> Module:
-    """`takes_doubles`: the host's arguments have 64 bits too."""
-    rounding = _Rounding(module, module.roots if takes_doubles else ())
+def round_to_single(module: Module, can: Abilities) -> Module:
+    rounding = _Rounding(module, () if can.single_arguments else module.roots)
     count = -1
     while count < (count := len(rounding.exact)):
         for function in reversed(module.functions):
@@ -117,8 +117,7 @@ class _Rounding:
         holder = nodes.root_variable(target)
         target = self._value(target, False)
         if holder in self.exact and store.operator and target.type is FLOAT:
-            change = given[0] if given else nodes.literal(FLOAT, 1)
-            whole = nodes.binary(store.operator, target, change)
+            whole = with_operands(whole := nodes.updated(store), [target, whole.operands[1]])
             return nodes.assign(target, self._held(whole, holder)).value
         return with_operands(store, [target, *(self._held(value, holder) for value in given)])
 

@@ -1,21 +1,26 @@
-"""Lay branches side by side, for a driver that cannot nest them deeply.
+"""Lay branches side by side, since Mesa 22.3's software driver cannot nest them deeply.
 
-if (a) continue; f();    ->    bool taken = a; if (taken) live = false; if (live) f();
+It nests each case of a switch inside the one before, and whatever follows a `return` or `break` one
+level deeper. Below 80 levels it silently computes nonsense.
+
+    if (a) continue; f();    ->    bool taken = a; if (taken) live = false; if (live) f();
 """
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from shadergen.analysis.branch_depth import SAFE_DEPTH, branch_depth
-from shadergen.analysis.flow import falls_through
+from shadergen.analysis.flow import falls_through, jumps_out
 from shadergen.ir import nodes, tree
-from shadergen.ir.traversal import map_functions
+from shadergen.ir.traversal import find_everywhere, jumps, map_functions, map_statements, with_body
 from shadergen.ir.tree import Block, Expr, Function, Module, Stmt, Variable
-from shadergen.ir.types import BOOL
+from shadergen.ir.types import BOOL, VOID
 from shadergen.lower.abilities import Abilities
-from shadergen.lower.driver_faults.returns import with_one_return
 from shadergen.lower.legalize.sequencing import sequence
+from shadergen.lower.legalize.switches import as_ifs, separate_cases
 from shadergen.support.errors import RunError
+
+MOST_EXITS = 24
 
 
 class _Flag(NamedTuple):
@@ -24,6 +29,29 @@ class _Flag(NamedTuple):
     variable: Variable
     # The jump that clears the flags up to this one.
     ends: str = ""
+
+
+def _is_fragile(switch: tree.Switch) -> bool:
+    """llvmpipe also loops forever on a `continue` inside nested switches."""
+    return len(switch.cases) > MOST_EXITS or jumps_out((switch,), "continue")
+
+
+def has_fragile_switch(module: Module) -> bool:
+    return any(map(_is_fragile, find_everywhere(module, tree.Switch)))
+
+
+def avoid_deep_switches(module: Module) -> Module:
+    def rule(switch: tree.Switch) -> Block:
+        return as_ifs(separate_cases(switch)) if _is_fragile(switch) else (switch,)
+
+    return map_statements(module, rule, tree.Switch)
+
+
+def merge_many_returns(module: Module) -> Module:
+    """Flatten each function with very many exits, such as a font's table of glyphs."""
+    return map_functions(
+        module, lambda f: _predicate(f) if len(jumps(f.body, "return")) > MOST_EXITS else f
+    )
 
 
 def predicate_branches(module: Module) -> Module:
@@ -48,7 +76,9 @@ def require_shallow(module: Module) -> Module:
 def _predicate(function: Function) -> Function:
     result, flag = nodes.temporary("result", function.callee.returns), _flag("return")
     body = (_declare(flag, True), *_Flattener(result).block(function.body, (flag,)))
-    return with_one_return(function, result, body)
+    if result.type is not VOID:
+        body = (tree.Declare(result, None), *body, tree.Jump("return", nodes.name(result)))
+    return with_body(function, body)
 
 
 def _flag(ends: str = "") -> _Flag:

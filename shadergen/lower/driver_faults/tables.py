@@ -8,6 +8,7 @@ table[i]    ->    uintBitsToFloat(u_tables[i >> 2][i & 3])
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from shadergen.ir import nodes, tree
@@ -16,7 +17,7 @@ from shadergen.ir.constants import Evaluator
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.traversal import find, find_everywhere, function_writes, map_expressions
 from shadergen.ir.tree import Expr, Module, Variable
-from shadergen.ir.types import INT, Type, Value, array, vector
+from shadergen.ir.types import FLOAT, INT, Type, Value, array, vector
 
 _SMALLEST, _LARGEST_ELEMENT = 32, 64
 # In a uniform buffer of 64 KiB, which software drivers all allow.
@@ -76,7 +77,9 @@ def move_tables(module: Module) -> Module:
 
         def fetch(first: Expr) -> Expr:
             places = (nodes.binary("+", first, _int(n)) for n in count(starts[table]))
-            return _assemble(read.type, (_word(uniform, place) for place in places))
+            return nodes.assembled(
+                read.type, partial(_scalar, words=map(partial(_word, uniform), places))
+            )
 
         return nodes.once([offset], fetch, "offset")
 
@@ -94,9 +97,7 @@ def _word(uniform: Variable, place: Expr) -> Expr:
     return nodes.index(four, nodes.binary("&", place, _int(3)))
 
 
-def _assemble(type_: Type, words: Iterator[Expr]) -> Expr:
-    if type_.kind != "scalar":
-        return nodes.construct(type_, *(_assemble(part, words) for part in type_.parts))
-    if type_.scalar == "float":
+def _scalar(type_: Type, words: Iterator[Expr]) -> Expr | None:
+    if type_ is FLOAT:
         return nodes.builtin("uintBitsToFloat", type_, next(words))
-    return nodes.convert(next(words), type_.scalar)
+    return nodes.convert(next(words), type_.scalar) if type_.kind == "scalar" else None

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
+from shadergen.analysis.effects import Effects
 from shadergen.analysis.flow import jumps_out
 from shadergen.analysis.iterations import SAFE_ITERATIONS, iteration_bounds
 from shadergen.ir import nodes, tree
@@ -28,6 +28,7 @@ from shadergen.ir.traversal import (
     find,
     function_expressions,
     rewrite,
+    stored_value,
     subexpressions,
     substitution,
     uncommented,
@@ -35,8 +36,8 @@ from shadergen.ir.traversal import (
     with_expression,
     written_variables,
 )
-from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
-from shadergen.ir.types import FLOAT, Value, vector
+from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.types import FLOAT, Value
 from shadergen.lower.entry import symbolic
 from shadergen.lower.entry.symbolic import UVW, Formulas
 from shadergen.lower.simplify.dead_stores import without_dead_stores
@@ -292,16 +293,6 @@ def _forget(known: Formulas, statement: Stmt) -> None:
 
 def _assigned(statement: Stmt, known: Formulas) -> Formulas:
     """The formula that a plain declaration, assignment or increment gives its variable."""
-    match statement:
-        case tree.Declare(variable=variable, value=Expr() as value):
-            pass
-        case tree.Evaluate(
-            tree.Assign(operands=(tree.Name(variable=variable) as old, value)) as store
-        ):
-            value = nodes.binary(store.operator, old, value) if store.operator else value
-        case tree.Evaluate(tree.Increment(operands=(tree.Name(variable=variable) as old,)) as step):
-            value = nodes.binary(step.operator, old, nodes.literal(vector(old.type.scalar, 1), 1))
-        case _:
-            return {}
-    result = symbolic.formula(value, known)
-    return {variable: result} if result else {}
+    variable, value = stored_value(statement)
+    result = variable and value and symbolic.formula(value, known)
+    return {variable: result} if variable and result else {}

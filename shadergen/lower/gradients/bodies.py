@@ -48,10 +48,10 @@ class BodyWriter(ExpressionWriter):
                 self._declare(statement)
             case tree.Jump(value=Expr() as returned):
                 self._return(statement, returned)
-            case tree.Evaluate(tree.Assign(operands=(place, value)) as store):
-                if store.operator:
-                    value = nodes.binary(store.operator, place, value)
-                value, tangents = self._forward(value, wanted_in(place, self._useful))
+            case tree.Evaluate(tree.Assign(operands=(place, _)) as store):
+                value, tangents = self._forward(
+                    nodes.updated(store), wanted_in(place, self._useful)
+                )
                 self._store(place, tangents)
                 self._do.lines.append(assignment(place, value, bool(store.operator)))
             case tree.Evaluate(tree.Call() as call):

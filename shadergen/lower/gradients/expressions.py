@@ -4,14 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from shadergen.analysis.effects import GLOBAL_STORAGE
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import row_of
 from shadergen.ir.naming import joined
 from shadergen.ir.traversal import (
     with_operands,
 )
-from shadergen.ir.tree import Callee, Expr, Function
+from shadergen.ir.tree import GLOBAL_STORAGE, Callee, Expr, Function
 from shadergen.ir.types import FLOAT, VOID
 from shadergen.lower.gradients import rules
 from shadergen.lower.gradients.influence import (

@@ -11,7 +11,7 @@ float bump(vec2 p) { return exp(-dot(p, p)); }
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 
-from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
+from shadergen.analysis.effects import Effects
 from shadergen.ir import nodes, tree
 from shadergen.ir.signatures import Copies, with_signature
 from shadergen.ir.traversal import (
@@ -27,7 +27,7 @@ from shadergen.ir.traversal import (
     with_operands,
     written_places,
 )
-from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import FLOAT, VOID, gradient_type
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.gradients.bodies import BodyWriter

@@ -6,11 +6,11 @@ Only those need derivatives, and only there is it an error that there is none.
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
-from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
+from shadergen.analysis.effects import Effects
 from shadergen.ir import tree
 from shadergen.ir.builtins import STEPWISE, has_trait
 from shadergen.ir.traversal import function_statements, own_expression
-from shadergen.ir.tree import Callee, Expr, Function, Variable
+from shadergen.ir.tree import GLOBAL_STORAGE, Callee, Expr, Function, Variable
 from shadergen.ir.types import VOID, Type
 
 # The positions of fields, from a struct down to a part that is no struct.

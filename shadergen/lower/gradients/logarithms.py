@@ -17,6 +17,8 @@ from shadergen.ir.traversal import (
     function_statements,
     rewrite_block,
     rewrite_statements,
+    stored_value,
+    stored_whole,
     with_body,
 )
 from shadergen.ir.tree import Block, Expr, Function, Stmt, Variable
@@ -71,7 +73,9 @@ def _find_sums(function: Function, logged: list[list[Expr]]) -> set[Variable]:
                     explained[variable] -= mentions[variable] + 1
                 terms += stored
                 # `sum += x` has its own name among the terms already.
-                explained[variable] += _is_plain_assignment(statement)
+                explained[variable] += isinstance(statement, tree.Evaluate) and bool(
+                    stored_whole(statement)[0]
+                )
         explained.update(term.variable for term in terms if isinstance(term, tree.Name))
         kept = {variable for variable in sums if explained[variable] == mentions[variable] > 0}
         if kept == sums:
@@ -81,25 +85,9 @@ def _find_sums(function: Function, logged: list[list[Expr]]) -> set[Variable]:
 
 def _stored(statement: Stmt) -> tuple[Variable | None, list[Expr]]:
     """The local float that it sets to a sum, and that sum's terms."""
-    match statement:
-        case tree.Declare(variable=variable, value=tree.Expr() as value):
-            terms = _terms(value)
-        case tree.Evaluate(
-            tree.Assign(operator="" | "+" as operator, operands=(tree.Name() as place, value))
-        ):
-            variable, terms = place.variable, [*([place] if operator else []), *_terms(value)]
-        case _:
-            return None, []
-    return (
-        (variable, terms) if (variable.type, variable.storage) == (FLOAT, "local") else (None, [])
-    )
-
-
-def _is_plain_assignment(statement: Stmt) -> bool:
-    match statement:
-        case tree.Evaluate(tree.Assign(operator="")):
-            return True
-    return False
+    variable, value = stored_value(statement)
+    is_own = variable and (variable.type, variable.storage) == (FLOAT, "local")
+    return (variable, _terms(value)) if is_own and value else (None, [])
 
 
 def _terms(value: Expr) -> list[Expr]:

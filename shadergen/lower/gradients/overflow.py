@@ -6,10 +6,11 @@ infinity. So a function that flattens such a value takes an infinite slope for 0
 
 from collections.abc import Callable
 
-from shadergen.ir import nodes, tree
+from shadergen.analysis.sources import find_sources
+from shadergen.ir import tree
 from shadergen.ir.builtins import EXPONENTIAL, PERIODIC, STEPWISE, has_trait
 from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import find, function_statements, own_expression, written_places
+from shadergen.ir.traversal import find
 from shadergen.ir.tree import Callee, Expr, Function, Variable
 
 # Up to this power, a base would have to be beyond any scene's size to overflow.
@@ -21,7 +22,7 @@ class Overflow:
         """The functions have their side effects in statements of their own."""
         self._function_of = function_of
         # A callee stands for its result.
-        self._steep: set[Variable | Callee] = set()
+        self._steep: set[Variable | Callee | None] = set()
 
     def study(self, root: Callee) -> None:
         """Follow the values through this function and all that it calls."""
@@ -33,10 +34,11 @@ class Overflow:
         functions = list(map(self._function_of, callees))
         if not any(_is_source(node) for each in functions for node in find(each, tree.Builtin)):
             return
-        count = -1
-        while count < (count := len(self._steep)):
-            for function in functions:
-                self._spread(function)
+        sources = find_sources(functions).items()
+        while fresh := [
+            h for h, values in sources if h not in self._steep and any(map(self.is_steep, values))
+        ]:
+            self._steep.update(fresh)
 
     def is_steep(self, node: Expr) -> bool:
         match node:
@@ -47,27 +49,6 @@ class Overflow:
             case tree.Builtin() if has_trait(node, STEPWISE | PERIODIC) or _is_source(node):
                 return _is_source(node)
         return node.type.scalar != "bool" and any(map(self.is_steep, node.operands))
-
-    def _spread(self, function: Function) -> None:
-        for statement in function_statements(function):
-            if (value := own_expression(statement)) is None or not self.is_steep(value):
-                continue
-            if isinstance(statement, tree.Declare):
-                self._steep.add(statement.variable)
-            elif isinstance(statement, tree.Jump):
-                self._steep.add(function.callee)
-            elif isinstance(value, tree.Assign):
-                self._mark(written_places(value)[0])
-        for call in filter(_is_followed, find(function, tree.Call)):
-            parameters = self._function_of(call.callee).parameters
-            for parameter, argument in zip(parameters, call.operands, strict=True):
-                if self.is_steep(argument):
-                    self._steep.add(parameter)
-                if parameter.storage != "in" and parameter in self._steep:
-                    self._mark(argument)
-
-    def _mark(self, place: Expr) -> None:
-        self._steep.update(filter(None, [nodes.root_variable(place)]))
 
 
 def _is_followed(call: tree.Call) -> bool:

@@ -6,6 +6,7 @@ never returned.
 """
 
 from shadergen.ir import nodes, tree
+from shadergen.ir.naming import noun_for
 from shadergen.ir.signatures import replace_functions, store_returned, with_signature
 from shadergen.ir.traversal import (
     find,
@@ -47,7 +48,7 @@ def declare_aggregates(module: Module) -> Module:
 
     def value(expression: Expr) -> Expr:
         inner = initialiser(expression)
-        return nodes.named(inner, "value") if _is_made(expression) else inner
+        return nodes.named(inner, noun_for(inner)) if _is_made(expression) else inner
 
     def rule(statement: Stmt) -> Block:
         change = initialiser if isinstance(statement, tree.Declare) else value

@@ -11,9 +11,10 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import map_expressions, with_operands
 from shadergen.ir.tree import Expr, Module
 from shadergen.ir.types import FLOAT, Type, vector
+from shadergen.lower.abilities import Abilities
 
 
-def simplify_constructors(module: Module, *, matrix_from_scalars: bool) -> Module:
+def simplify_constructors(module: Module, can: Abilities) -> Module:
     def rule(expression: tree.Construct) -> Expr:
         type_, arguments = expression.type, expression.operands
         if type_.is_aggregate:
@@ -26,11 +27,8 @@ def simplify_constructors(module: Module, *, matrix_from_scalars: bool) -> Modul
         if all(t.kind == "scalar" for t in given) and len(arguments) > 1:
             # Each is used once and in order, so none needs a temporary.
             floats = [nodes.convert(argument, "float") for argument in arguments]
-            return (
-                with_operands(expression, floats)
-                if matrix_from_scalars
-                else _columns(type_, floats)
-            )
+            is_whole = can.matrix_from_scalars
+            return with_operands(expression, floats) if is_whole else _columns(type_, floats)
         return nodes.once(arguments, lambda *values: _matrix(type_, values))
 
     return map_expressions(module, rule, tree.Construct)

@@ -7,18 +7,20 @@ A variable that several cases of a switch share also moves in front of the switc
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from shadergen.analysis.flow import completes, falls_through
+from shadergen.analysis.flow import completes, falls_through, may_go_on
 from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import (
     block_variables,
+    clone,
     find,
     map_functions,
     with_blocks,
     with_body,
 )
-from shadergen.ir.tree import Block, Function, Module, Stmt
-from shadergen.ir.types import VOID
+from shadergen.ir.tree import Block, Expr, Function, Module, Stmt
+from shadergen.ir.types import BOOL, VOID
 
 
 def replace_continues(block: Block, replacement: Callable[[], Sequence[Stmt]]) -> Block:
@@ -40,32 +42,49 @@ def end_each_round_with(body: Block, make: Callable[[], Sequence[Stmt]]) -> Bloc
     return (*body, *make()) if falls_through(body) else body
 
 
-def tidy_flow(module: Module) -> Module:
+def with_test_after(loop: tree.Loop, lines: Sequence[Stmt], test: Expr | None) -> list[Stmt]:
+    """Give the loop this test, and run `lines` each time before it is evaluated."""
+    if not (lines and test):
+        return [replace(loop, value=test)]
+    if loop.keyword != "do":
+        leave = tree.If(nodes.unary("!", test), (tree.Jump("break"),))
+        return [replace(loop, value=None, body=(*lines, leave, *loop.body))]
+    again = nodes.temporary("again", BOOL)
+    decide = (*lines, nodes.assign(nodes.name(again), test))
+    body = end_each_round_with(loop.body, lambda: clone(decide))
+    return [tree.Declare(again, None), replace(loop, value=nodes.name(again), body=body)]
+
+
+def tidy_flow(module: Module, *, follows_loops: bool = False) -> Module:
+    """With `follows_loops`, nothing is left after a loop that has no exit."""
+    goes_on = may_go_on if follows_loops else falls_through
+
+    def tidy_block(block: Block) -> Block:
+        result: list[Stmt] = []
+        reachable = True
+        for statement in block:
+            if isinstance(statement, tree.Comment):
+                result += [statement] if reachable or statement.trailing else []
+            elif not reachable:
+                break
+            else:
+                parts = (
+                    _tidy_switch(statement) if isinstance(statement, tree.Switch) else [statement]
+                )
+                result += (with_blocks(part, tidy_block) for part in parts)
+                reachable = goes_on((statement,))
+        return tuple(result)
+
     def tidy(function: Function) -> Function:
-        jumps: list[Stmt] = find(function, tree.Jump, tree.Switch)
-        if function.body and jumps == [function.body[-1]] and not completes(jumps[0]):
-            return function  # one return, at its end
-        body = _tidy_block(function.body)
-        if function.callee.returns is not VOID and falls_through(body):
+        exits: list[Stmt] = find(function, tree.Jump, tree.Switch, *[tree.Loop] * follows_loops)
+        if function.body and exits == [function.body[-1]] and not completes(exits[0]):
+            return function  # it has one return, at its end
+        body = tidy_block(function.body)
+        if function.callee.returns is not VOID and goes_on(body):
             body = (*body, tree.Jump("return", nodes.zero(function.callee.returns)))
         return with_body(function, body)
 
     return map_functions(module, tidy)
-
-
-def _tidy_block(block: Block) -> Block:
-    result: list[Stmt] = []
-    reachable = True
-    for statement in block:
-        if isinstance(statement, tree.Comment):
-            result += [statement] if reachable or statement.trailing else []
-        elif not reachable:
-            break
-        else:
-            parts = _tidy_switch(statement) if isinstance(statement, tree.Switch) else [statement]
-            result += (with_blocks(part, _tidy_block) for part in parts)
-            reachable = completes(statement)
-    return tuple(result)
 
 
 def _tidy_switch(switch: tree.Switch) -> list[Stmt]:

@@ -6,16 +6,15 @@ terms in one order for OpenGL and in another for Vulkan. This is OpenGL's.
     fract(p + dot(p, q))    ->    fract(p + orderedDot3(p, q))
 """
 
-from collections import defaultdict
-
-from shadergen.ir import nodes, tree
+from shadergen.analysis.sources import find_sources
+from shadergen.ir import tree
 from shadergen.ir.traversal import (
     find,
     map_functions,
     rewrite_function,
     subexpressions,
 )
-from shadergen.ir.tree import Expr, Function, Module, Variable
+from shadergen.ir.tree import Expr, Function, Module
 from shadergen.lower.helpers import Helpers
 from shadergen.support.spans import Span
 
@@ -45,11 +44,7 @@ def _is_long_dot(node: Expr) -> bool:
 def _sums_that_feed_fract(function: Function) -> set[Span]:
     if not any(map(_is_long_dot, find(function, tree.Builtin))):
         return set()
-    stored: dict[Variable | None, list[Expr]] = defaultdict(list)
-    for declared in find(function, tree.Declare):
-        stored[declared.variable] += filter(None, [declared.value])
-    for store in find(function, tree.Assign):
-        stored[nodes.root_variable(store.operands[0])].append(store.operands[1])
+    stored = find_sources([function])
     feeding: list[Expr] = [call for call in find(function, tree.Builtin) if call.name == "fract"]
     sums: set[Span] = set()
     while feeding:

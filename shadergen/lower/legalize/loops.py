@@ -20,17 +20,16 @@ from shadergen.ir.traversal import (
     variables_in,
 )
 from shadergen.ir.tree import Block, Module
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.legalize.flow import end_each_round_with
 
 
-def simplify_headers(module: Module, *, lists: bool, assigning_start: bool = True) -> Module:
-    """`lists`: whether the header can hold several declarations and several steps."""
-
+def simplify_headers(module: Module, can: Abilities) -> Module:
     def fits_start(start: Block) -> bool:
-        if len(start) > 1 and not lists:
+        if len(start) > 1 and not can.header_lists:
             return False
         if all(isinstance(statement, tree.Evaluate) for statement in start):
-            return assigning_start or not start
+            return can.assigning_start or not start
         kinds = {
             (s.variable.type, s.variable.storage)
             if isinstance(s, tree.Declare) and s.value
@@ -43,7 +42,9 @@ def simplify_headers(module: Module, *, lists: bool, assigning_start: bool = Tru
     def rule(loop: tree.Loop) -> Block:
         before: Block = ()
         step = loop.step
-        if not all(isinstance(s, tree.Evaluate) for s in step) or (len(step) > 1 and not lists):
+        if not all(isinstance(s, tree.Evaluate) for s in step) or (
+            len(step) > 1 and not can.header_lists
+        ):
             loop = replace(loop, step=(), body=end_each_round_with(loop.body, lambda: clone(step)))
         if not fits_start(loop.start) or (step and not loop.step):
             before, loop = loop.start, replace(loop, start=())

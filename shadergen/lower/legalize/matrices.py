@@ -14,13 +14,14 @@ from shadergen.ir.constants import is_linear_product
 from shadergen.ir.traversal import map_expressions
 from shadergen.ir.tree import Expr, Module
 from shadergen.ir.types import FLOAT, Type
+from shadergen.lower.abilities import Abilities
 
 _OPERATIONS = (tree.Binary, tree.Assign, tree.Unary, tree.Increment, tree.Builtin)
 
 
-def lower_matrices(module: Module, *, non_square: bool) -> Module:
+def lower_matrices(module: Module, can: Abilities) -> Module:
     def lacks(*types: Type) -> bool:
-        return not non_square and any(type_.is_non_square for type_ in types)
+        return not can.non_square_matrices and any(type_.is_non_square for type_ in types)
 
     def is_native(operator: str, left: Type, right: Type) -> bool:
         if "matrix" not in (left.kind, right.kind) or operator in ("", "==", "!="):
@@ -48,9 +49,9 @@ def lower_matrices(module: Module, *, non_square: bool) -> Module:
                 return binary("*", nodes.literal(FLOAT, -1), operands[0])
             case tree.Increment(operator=operator) if type_.kind == "matrix":
                 return _increment(expression, lambda a, b: binary(operator, a, b))
-            case tree.Builtin(name="matrixCompMult") if lacks(type_) or non_square:
+            case tree.Builtin(name="matrixCompMult") if lacks(type_) or can.non_square_matrices:
                 return _by_column("*", *operands)
-            case tree.Builtin(name="outerProduct") if lacks(type_) or non_square:
+            case tree.Builtin(name="outerProduct") if lacks(type_) or can.non_square_matrices:
                 return nodes.once(operands, partial(_outer, type_), "column", "row")
             case tree.Builtin(name="transpose") if lacks(type_):
                 return nodes.once(operands, lambda m: _transpose(type_, m))

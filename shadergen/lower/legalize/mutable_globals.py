@@ -8,7 +8,7 @@ The clock and the resolution go the same way, since the wrapper works them out f
 
 from dataclasses import replace
 
-from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
+from shadergen.analysis.effects import Effects
 from shadergen.ir import nodes, tree
 from shadergen.ir.host_inputs import RESOLUTION
 from shadergen.ir.parameters import Parameter
@@ -21,7 +21,7 @@ from shadergen.ir.traversal import (
     rewrite_block,
     with_body,
 )
-from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
+from shadergen.ir.tree import GLOBAL_STORAGE, Callee, Expr, Function, Module, Variable
 from shadergen.lower.abilities import Abilities
 from shadergen.support.errors import warn
 

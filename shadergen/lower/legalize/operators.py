@@ -12,11 +12,12 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import map_expressions, with_operands
 from shadergen.ir.tree import Expr, Module
 from shadergen.ir.types import BOOL, UINT
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.helpers import Helpers, map_with_helpers
 from shadergen.lower.legalize.undefined import remainder
 
 
-def lower_operators(module: Module, *, unsigned_shift_counts: bool) -> Module:
+def lower_operators(module: Module, can: Abilities) -> Module:
     """Shift counts become unsigned vectors or, if not, take the type of what is shifted."""
 
     def rule(expression: Expr) -> Expr:
@@ -27,8 +28,8 @@ def lower_operators(module: Module, *, unsigned_shift_counts: bool) -> Module:
             equal = nodes.once([left, right], _equal)
             return equal if operator == "==" else nodes.unary("!", equal)
         if operator in nodes.SHIFTS:
-            right = nodes.convert(right, "uint" if unsigned_shift_counts else left.type.scalar)
-            if unsigned_shift_counts:
+            right = nodes.convert(right, left.type.scalar if can.signed_shift_counts else "uint")
+            if not can.signed_shift_counts:
                 right = nodes.splat(right, left.type)
         elif operator in ("&", "|", "^", "%"):
             left, right = nodes.splat(left, right.type), nodes.splat(right, left.type)

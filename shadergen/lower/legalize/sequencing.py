@@ -12,7 +12,6 @@ from dataclasses import replace
 from shadergen.analysis.effects import Effect, Effects
 from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import (
-    clone,
     find,
     map_functions,
     own_expression,
@@ -22,10 +21,10 @@ from shadergen.ir.traversal import (
     with_operands,
     written_places,
 )
-from shadergen.ir.tree import Block, Expr, Function, Module, Stmt
-from shadergen.ir.types import BOOL, VOID
+from shadergen.ir.tree import LOCAL_STORAGE, Block, Expr, Function, Module, Stmt
+from shadergen.ir.types import VOID
 from shadergen.lower.abilities import Abilities
-from shadergen.lower.legalize.flow import end_each_round_with
+from shadergen.lower.legalize.flow import with_test_after
 
 _SIDE_EFFECTS = (tree.Assign, tree.Increment, tree.Comma)
 _ALWAYS_PLAIN = frozenset(
@@ -72,7 +71,7 @@ class Sequencer:
             case tree.Evaluate():
                 self._discard(expression, out)
             case tree.Loop():
-                return self._loop(statement, expression)
+                return with_test_after(statement, out, self._value(expression, out))
             case tree.Declare(variable=variable) if self._branches(expression):
                 out.append(tree.Declare(variable, None))
                 self._store(nodes.name(variable), expression, out)
@@ -163,21 +162,8 @@ class Sequencer:
         touched = self._effects.of_function(call.callee)
         if root in touched.reads or sum(nodes.root_variable(a) is root for a in outputs) > 1:
             return True
-        is_local = isinstance(place, tree.Name) and root.storage in ("local", "in", "out", "inout")
+        is_local = isinstance(place, tree.Name) and root.storage in LOCAL_STORAGE
         return not (is_local or self._can.side_effects)
-
-    def _loop(self, loop: tree.Loop, condition: Expr) -> list[Stmt]:
-        if loop.keyword == "do":
-            again = nodes.temporary("again", BOOL)
-            test = nodes.assign(nodes.name(again), condition)
-            body = end_each_round_with(loop.body, lambda: clone(tuple(self.statement(test))))
-            return [tree.Declare(again, None), replace(loop, value=nodes.name(again), body=body)]
-        out: list[Stmt] = []
-        tested = self._value(condition, out)
-        if not out:
-            return [replace(loop, value=tested)]
-        out.append(tree.If(nodes.unary("!", tested), (tree.Jump("break"),)))
-        return [replace(loop, value=None, body=(*out, *loop.body))]
 
     def _discard(self, node: Expr, out: list[Stmt]) -> None:
         """Emit what has to happen when the value is not wanted."""

@@ -71,16 +71,12 @@ def _split(statement: tree.Evaluate) -> Block:
     target = store.operands[0]
     if not isinstance(target, tree.Swizzle) or len(target.components) == 1:
         return (statement,)
-    value = (
-        store.operands[-1]
-        if isinstance(store, tree.Assign)
-        else nodes.literal(target.type.element, 1)
-    )
-    if store.operator:
-        value = nodes.binary(store.operator, target, value)
     whole = nodes.temporary("".join(target.alphabet[c] for c in target.components), target.type)
     pairs = zip(nodes.parts(target), nodes.parts(nodes.name(whole)), strict=True)
-    return (tree.Declare(whole, value), *(nodes.assign(place, part) for place, part in pairs))
+    return (
+        tree.Declare(whole, nodes.updated(store)),
+        *(nodes.assign(place, part) for place, part in pairs),
+    )
 
 
 def copy_written_parameters(module: Module) -> Module:

@@ -6,13 +6,14 @@
 Only a switch without fall-through can become `if`s.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from shadergen.analysis.flow import falls_through, jumps_out, without_final_break
 from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import clone, jumps, map_statements
 from shadergen.ir.tree import Block, Expr, Module
 from shadergen.ir.types import BOOL
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.legalize.flow import replace_continues
 
 
@@ -21,9 +22,9 @@ def remove_fall_through(module: Module) -> Module:
     return map_statements(module, lambda switch: (separate_cases(switch),), tree.Switch)
 
 
-def avoid_inner_jumps(module: Module, allowed: Collection[str]) -> Module:
+def avoid_inner_jumps(module: Module, can: Abilities) -> Module:
     """Godot misparses any jump inside a switch but a case's last, even a `break` in a loop."""
-    refused = {"break", "continue", "return"}.difference(allowed)
+    refused = {"break", "continue", "return"}.difference(can.inner_jumps)
 
     def has_inner_jump(switch: tree.Switch) -> bool:
         bodies = (without_final_break(case.body) for case in switch.cases)

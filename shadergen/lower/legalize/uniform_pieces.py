@@ -109,6 +109,6 @@ def _identifier(piece: Parameter) -> str:
 
 
 def _assemble(type_: Type, stack: list[Variable]) -> Expr:
-    if type_ is stack[-1].type:
-        return nodes.name(stack.pop())
-    return nodes.construct(type_, *(_assemble(part, stack) for part in type_.parts))
+    return nodes.assembled(
+        type_, lambda t: nodes.name(stack.pop()) if t is stack[-1].type else None
+    )

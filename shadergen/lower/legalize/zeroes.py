@@ -11,6 +11,7 @@ from shadergen.ir.traversal import (
     with_body,
 )
 from shadergen.ir.tree import Block, Expr, Function, Module, Stmt, Variable
+from shadergen.lower.abilities import Abilities
 
 
 def clear(place: Expr) -> Block:
@@ -21,12 +22,9 @@ def clear(place: Expr) -> Block:
     return (nodes.counted_loop(place.type.length, lambda i: clear(nodes.index(place, i))),)
 
 
-def zero_unset_variables(module: Module, *, short_zeroes: bool = False) -> Module:
-    """`short_zeroes`: the target has a short way to spell any zero, so it needs no loops.
-
-    WGSL zeroes variables by itself, but naga forgets to when a loop comes round again.
-    """
-    return map_functions(module, lambda function: _zero(function, short_zeroes))
+def zero_unset_variables(module: Module, can: Abilities) -> Module:
+    """WGSL zeroes variables by itself, but naga forgets to when a loop comes round again."""
+    return map_functions(module, lambda function: _zero(function, can.short_zeroes))
 
 
 def _zero(function: Function, short_zeroes: bool) -> Function:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from shadergen.analysis.effects import GLOBAL_STORAGE
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import (
@@ -25,7 +24,7 @@ from shadergen.ir.traversal import (
     written_places,
     written_variables,
 )
-from shadergen.ir.tree import Block, Expr, Function, Stmt, Variable
+from shadergen.ir.tree import GLOBAL_STORAGE, Block, Expr, Function, Stmt, Variable
 from shadergen.ir.types import FLOAT
 from shadergen.lower.simplify.rules import Rule, is_all, is_number, is_same, simplified
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 
-from shadergen.analysis.effects import GLOBAL_STORAGE, Effects
+from shadergen.analysis.effects import Effects
 from shadergen.analysis.origins import is_library_noise
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
@@ -26,7 +26,7 @@ from shadergen.ir.traversal import (
     with_body,
     with_expression,
 )
-from shadergen.ir.tree import Block, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.tree import GLOBAL_STORAGE, Block, Expr, Function, Module, Stmt, Variable
 from shadergen.lower.simplify.dead_stores import without_dead_stores
 
 # In nodes: how long an expression may grow, and the largest value that moves past other statements.

@@ -12,5 +12,5 @@ def test_only_a_long_function_gets_its_floats_in_slots():
 
 def test_a_local_array_gets_a_store():
     before = "float f(int i) { float a[2]; a[i] = 1.0; return a[i]; }"
-    after = "float[2] aStore; float f(int i) { float[2] a = aStore; a[i] = 1.0; return a[i]; }"
+    after = "float aStore[2]; float f(int i) { float a[2] = aStore; a[i] = 1.0; return a[i]; }"
     assert lowered(keep_arrays, before) == after

@@ -2,6 +2,7 @@ import pytest
 
 from shadergen import SourceError
 from shadergen.ir.builtins import Language
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.cpu.gpu_features import lower_scalar_builtins, refuse_gpu_features
 from shadergen.lower.legalize.functions import use_fallbacks
 from tests.helpers.transforms import lowered
@@ -23,7 +24,7 @@ def test_only_common_functions_remain():
         "float f(float x, int n) { return fraction(x) + (x < 0.5 ? 0.0 : 1.0) + larger(x,"
         " 0.0) + float(min(max(n, 0), 9)); }"
     )
-    assert lowered(lower_scalar_builtins, before, language=Language.CPP) == after
+    assert lowered(lower_scalar_builtins, before, can=Abilities(Language.CPP)) == after
 
 
 def test_an_inverse_is_a_helper():

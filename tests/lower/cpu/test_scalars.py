@@ -21,7 +21,7 @@ def test_an_export_keeps_its_types_in_a_facade():
 def test_an_array_of_vectors_becomes_an_array_for_each_component():
     before = "float f(int i) { vec2 a[2]; a[i] = vec2(1.0, 2.0); return dot(a[0], a[1]); }"
     after = (
-        "float f(int i) { float[2] aX; float[2] aY; aX[i] = 1.0; aY[i] = 2.0; return "
+        "float f(int i) { float aX[2]; float aY[2]; aX[i] = 1.0; aY[i] = 2.0; return "
         "aX[0] * aX[1] + aY[0] * aY[1]; }"
     )
     assert lowered(split_into_scalars, before, can=Abilities()) == after

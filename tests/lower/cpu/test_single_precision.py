@@ -1,3 +1,4 @@
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.cpu.single_precision import round_to_single
 from tests.helpers.transforms import lowered
 
@@ -8,4 +9,4 @@ def test_only_what_reaches_a_floor_is_rounded():
         "float f(float x, float y) { x = single(x); return floor(single(x * single(0.1)))"
         " + y * 0.3; }"
     )
-    assert lowered(round_to_single, before) == after
+    assert lowered(round_to_single, before, can=Abilities(single_arguments=False)) == after

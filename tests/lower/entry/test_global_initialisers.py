@@ -1,7 +1,7 @@
 import pytest
 
 from shadergen import SourceError
-from shadergen.ir.dump import dump
+from shadergen.emit.dump import dump
 from shadergen.lower.entry.global_initialisers import require_constant_globals, split_initialisers
 from shadergen.lower.simplify.prune import prune
 from tests.helpers.transforms import lowered, program_of

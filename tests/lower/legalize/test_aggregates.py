@@ -5,9 +5,9 @@ from tests.helpers.transforms import lowered
 def test_an_array_comes_back_through_a_parameter():
     before = "float[2] g(float x) { return float[2](x, 1.0); } float f() { return g(2.0)[1]; }"
     after = (
-        "void g(float x, out float[2] result) { result = float[2](x, 1.0); return; } "
-        "float f() { return (let(float[2] result = float[2](0.0, 0.0); (g(2.0, result), "
-        "result)))[1]; }"
+        "void g(float x, out float result[2]) { result = float[2](x, 1.0); return; } "
+        "float f() { return let(float result[2] = float[2](0.0, 0.0); (g(2.0, result), "
+        "result))[1]; }"
     )
     assert lowered(return_arrays_as_parameters, before) == after
 
@@ -16,6 +16,6 @@ def test_a_struct_is_built_only_in_a_declaration():
     before = "struct S { float a; }; float g(S s) { return s.a; } float f() { return g(S(1.0)); }"
     after = (
         "struct S { float a; }; float g(S s) { return s.a; } float f() { return g(let(S "
-        "value = S(1.0); value)); }"
+        "s = S(1.0); s)); }"
     )
     assert lowered(declare_aggregates, before) == after

@@ -14,3 +14,15 @@ def test_a_variable_that_cases_share_moves_out():
         "void f(inout int n) { int k; switch (n) { case 0: { k = 2; } case 1: { n = k; break; } } }"
     )
     assert lowered(tidy_flow, before) == after
+
+
+def test_an_endless_loop_needs_no_return_after_it():
+    before = (
+        "float f(bool a) { while (true) { if (a) return 1.0; } } float g(bool a) { while "
+        "(a) { return 1.0; } }"
+    )
+    after = (
+        "float f(bool a) { while (true) { if (a) { return 1.0; } } } float g(bool a) { "
+        "while (a) { return 1.0; } return 0.0; }"
+    )
+    assert lowered(tidy_flow, before, follows_loops=True) == after

@@ -1,3 +1,4 @@
+from shadergen.lower.abilities import Abilities
 from shadergen.lower.legalize.loops import count_single_rounds, simplify_headers, use_while_loops
 from tests.helpers.transforms import lowered
 
@@ -11,13 +12,13 @@ def test_lists_move_out():
         "void f(inout int n) { int a = 0; int b = 9; while (a < b) { if (a == n) { a++; b--; "
         "continue; } n++; a++; b--; } }"
     )
-    assert lowered(simplify_headers, before, lists=False) == after
+    assert lowered(simplify_headers, before, can=Abilities(header_lists=False)) == after
 
 
 def test_lists_stay_where_they_are_allowed():
     before = "void f(inout int n) { for (int a = 0, b = 9; a < b; a++, b--) n++; }"
-    after = "void f(inout int n) { for (int a = 0, int b = 9; a < b; a++, b--) { n++; } }"
-    assert lowered(simplify_headers, before, lists=True) == after
+    after = "void f(inout int n) { for (int a = 0, b = 9; a < b; a++, b--) { n++; } }"
+    assert lowered(simplify_headers, before, can=Abilities()) == after
 
 
 def test_a_loop_of_one_round_is_counted():

@@ -1,4 +1,5 @@
-from shadergen.lower.driver_faults.returns import avoid_deep_switches
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.driver_faults.predication import avoid_deep_switches
 from shadergen.lower.legalize.switches import (
     avoid_inner_jumps,
     avoid_stacked_labels,
@@ -29,7 +30,7 @@ def test_a_switch_with_an_inner_break():
         "void f(inout int n) { int selector = n; do { if (selector == 1) { if (n > 0) { break; } "
         "n++; } } while (false); }"
     )
-    assert lowered(avoid_inner_jumps, before, allowed=["return"]) == after
+    assert lowered(avoid_inner_jumps, before, can=Abilities(inner_jumps=("return",))) == after
 
 
 def test_every_switch_can_become_ifs():

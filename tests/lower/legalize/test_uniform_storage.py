@@ -7,7 +7,7 @@ from tests.helpers.transforms import lowered
 
 def test_bools_and_arrays_are_widened():
     before = "uniform bool on; uniform float w[3]; float f(int n) { return on ? w[n] : 0.0; }"
-    after = "uniform uint on; uniform vec4[3] w; float f(int n) { return bool(on) ? w[n].x : 0.0; }"
+    after = "uniform uint on; uniform vec4 w[3]; float f(int n) { return bool(on) ? w[n].x : 0.0; }"
     assert lowered(store_as, before, can=Abilities(stores_uniform=as_std140)) == after
 
 

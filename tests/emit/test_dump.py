@@ -1,4 +1,4 @@
-from shadergen.ir.dump import dump
+from shadergen.emit.dump import dump
 from shadergen.lower.simplify.prune import prune
 from tests.helpers.transforms import program_of
 
