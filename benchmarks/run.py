@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks import (
     bakes,
     commands,
+    compiling,
     costs,
     engines,
     files,
@@ -42,6 +43,7 @@ GROUPS = (
     ),
     *(passes.passes, files.files, files.animations),
     *(commands.compiler, commands.build_command, commands.test_command, engines.preview),
+    *(compiling.warm_compiler, compiling.build_after_edit, compiling.test_of_a_project),
     *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins, games.godot_scripts),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs, gradients.gradient_costs),
 )

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from shadergen.compile.cache import Generated, cached
 from shadergen.compile.shader import Shader
-from shadergen.compile.targets import TARGET_NAMES, target_names
+from shadergen.compile.targets import EARLY_VALIDATORS, TARGET_NAMES, target_names
 from shadergen.jobs.built_files import differs_only_by_tools, is_ours, orphans, read_built
-from shadergen.jobs.request import Options, Settings, make_request
+from shadergen.jobs.request import Options, Request, Settings, make_request
 from shadergen.project.depfile import is_depfile_or_none, plan_depfile
 from shadergen.project.finding import find_project
 from shadergen.project.model import Project
@@ -77,16 +78,7 @@ def build(
     if dump is not None:
         require_harmless(Path(dump), project, {})
 
-    def make() -> list[Generated]:
-        from shadergen.run.runtimes import webgpu
-
-        # wgpu is slower than all else together, so it starts before the compiler is imported.
-        if "wgsl" in request.targets:
-            webgpu().start()
-        from shadergen.jobs.generating import compile_and_validate
-
-        return compile_and_validate(request, None if dump is None else Path(dump))
-
+    make = partial(_generate, request, None if dump is None else Path(dump))
     with reads.recording() as inputs:
         generated = cached(vars(request), make) if dump is None else make()
     for each in generated:
@@ -131,6 +123,19 @@ def build(
         shader = Shader(path.parent.name, "", {"file": path.name})
         built.append(BuiltShader(shader, path, "", "no source of the project makes it\n"))
     return built
+
+
+def _generate(request: Request, dump: Path | None) -> list[Generated]:
+    """The imports are here because a build from the cache needs none of them."""
+    from shadergen.run.batches import in_background
+    from shadergen.run.validation import start_validator
+
+    with in_background() as begin:
+        for name in EARLY_VALIDATORS.keys() & request.targets:
+            begin(start_validator, EARLY_VALIDATORS[name])
+        from shadergen.jobs.generating import compile_and_validate
+
+        return compile_and_validate(request, dump, begin)
 
 
 def _orphans(

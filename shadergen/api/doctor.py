@@ -70,7 +70,7 @@ def diagnose() -> list[Finding]:
         (
             "OpenGL",
             "runs gles300 and glsl450",
-            partial(runtimes.driver_for, "gles300", "opengl"),
+            partial(runtimes.driver_for, "opengl", "es"),
             _OPENGL[system],
         ),
         ("WebGPU", "validates and runs wgsl", runtimes.webgpu().driver, _WEBGPU[system]),
@@ -120,7 +120,7 @@ def diagnose() -> list[Finding]:
 def _target(name: str) -> Finding:
     """The tool that it lacks has a finding of its own, so this one is optional."""
     try:
-        driver = runtimes.driver_for(name, find_target(name).runtime)
+        driver = runtimes.driver_for(find_target(name).runtime, find_target(name).runtime_feature)
     except ShadergenError as error:
         return Finding(name, "", False, f"cannot run: {error}", "", optional=True)
     limits = driver if driver.startswith("only") else ""

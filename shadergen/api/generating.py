@@ -31,4 +31,4 @@ def generate(
         format=format,
         only=only,
     )
-    return compile_all(request)[0][1]
+    return next(compile_all(request))[1]

@@ -275,8 +275,11 @@ def doctor() -> None:
 def main() -> None:
     # Compiling makes many objects and almost no cycles, so frequent collections only cost time.
     gc.set_threshold(100_000)
+    # While we compile, threads feed the validators and runtimes. Each of their system calls would
+    # wait 5 ms for the interpreter's lock.
+    sys.setswitchinterval(0.0002)
     # Unwind on `kill` too, so that no scratch file or child process is left behind.
-    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    for ending in [signal.SIGTERM, *([] if sys.platform == "win32" else [signal.SIGHUP])]:
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, lambda number, _frame: sys.exit(128 + number))
     for console in (sys.stdout, sys.stderr):

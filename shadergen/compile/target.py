@@ -27,6 +27,7 @@ class Target:
     # Keys of the tables in run/runtimes.py and run/validation.py; empty if there is none.
     runtime: str
     validator: str
+    runtime_feature: str = ""  # what it needs of its runtime that some drivers lack
     # The smallest shader that could include a library, which is validated inside it.
     library_host: str = "{}"
     # What becomes a compute shader, if it can.

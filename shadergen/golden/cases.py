@@ -30,7 +30,8 @@ from shadergen.support.paths import PathLike, source_name
 DEFAULT_TIME = 1.5
 # Keeps the golden of a volume small, unless a case asks for more.
 _LONGEST_DEFAULT_SIDE = 64
-_PROGRAMS_HELD = 16
+# Bounds the memory of the programs that are kept between the survey and the run.
+_DECLARATIONS_HELD = 20_000
 
 
 def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
@@ -48,6 +49,7 @@ class Survey:
     def __init__(self, request: Request) -> None:
         self._request, project = request, request.project
         self._programs: dict[object, Program | SourceError] = {}
+        self._room = _DECLARATIONS_HELD
         self.cases: list[Case] = []
         # Sources that the project lists for `build` alone.
         self.libraries: list[Path] = []
@@ -78,9 +80,11 @@ class Survey:
         channels = [own.saved.get(name) for name in CHANNELS]
         key = case.source, repr((own.options, sorted(own.saved), channels))
         if key not in self._programs:
-            if len(self._programs) == _PROGRAMS_HELD:
-                del self._programs[next(iter(self._programs))]
-            self._programs[key] = _load(case, self._request)
+            if self._room < 0:
+                # Cases come twice in the same order, so the oldest is the first needed again.
+                self._programs.popitem()
+            self._programs[key] = program = _load(case, self._request)
+            self._room -= len(program.module.declarations) if isinstance(program, Program) else 0
         return self._programs[key]
 
 

@@ -1,5 +1,6 @@
 """Validate and run every case on every target."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +13,9 @@ from shadergen.jobs.job import Job
 from shadergen.jobs.planning import on_target
 from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
 from shadergen.jobs.request import Request
+from shadergen.run.batches import Begin
 from shadergen.run.validation import APART_FROM_RUNNING
-from shadergen.support.errors import MissingToolError, RunError, ShadergenError, warn
+from shadergen.support.errors import MissingToolError, RunError, ShadergenError, caught, warn
 from shadergen.support.formats import FORMATS
 from shadergen.textures.texels import Texels, to_format
 
@@ -29,37 +31,50 @@ class Drawn:
     wider: str = ""
 
 
-def draw_cases(cases: list[Job | ShadergenError], request: Request) -> list[list[Drawn]]:
-    table = [[_compiled(case, name, request) for name in request.targets] for case in cases]
+def start_drawing(
+    cases: list[Job | ShadergenError], request: Request, begin: Begin
+) -> Callable[[], list[list[Drawn]]]:
+    """Compile the cases, and start to validate and run them in the background.
+
+    Returns a function that waits, and gives a row for each case with a column for each target.
+    """
+    table = [[caught(_compiled, case, name, request) for name in request.targets] for case in cases]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
     separate = [job for job in jobs if find_target(job.target).validator in APART_FROM_RUNNING]
-    verdicts = validate_shaders([job.shader for job in separate], request.timeout)
-    invalid = {id(j): v for j, v in zip(separate, verdicts, strict=True) if isinstance(v, RunError)}
-    for reason in {str(each) for each in verdicts if isinstance(each, MissingToolError)}:
-        warn(f"{reason}, so only the driver checks the shaders that it would validate")
-    witnesses = dict(pair for row in table for pair in _witnesses(row))
-    every = [*jobs, *witnesses.values()]
-    outputs = dict(zip(map(id, every), run_all(every), strict=True))
+    validating = begin(validate_shaders, [job.shader for job in separate], request.timeout)
+    unclipped = {key: job.compiled() for row in table for key, job in _unclipped_jobs(row)}
+    every = [*jobs, *unclipped.values()]
+    running = begin(run_all, every)
 
-    def drawn(target: str, job: Job | ShadergenError) -> Drawn:
-        if isinstance(job, ShadergenError):
-            return Drawn(target, fault=job)
-        output, floats = outputs[id(job)], outputs[id(witnesses.get(id(job), job))]
-        for outcome in (invalid.get(id(job)), output, floats):
-            if isinstance(outcome, ShadergenError):
-                return Drawn(target, fault=outcome)
-        assert not isinstance(output, ShadergenError) and not isinstance(floats, ShadergenError)
-        return _finish(job, output, floats)
+    def wait() -> list[list[Drawn]]:
+        verdicts = dict(zip(map(id, separate), validating.result(), strict=True))
+        for reason in {str(v) for v in verdicts.values() if isinstance(v, MissingToolError)}:
+            warn(f"{reason}, so only the driver checks the shaders that it would validate")
+        outputs = dict(zip(map(id, every), running.result(), strict=True))
 
-    rows = [list(map(drawn, request.targets, row)) for row in table]
-    for number, (case, row) in enumerate(zip(cases, rows, strict=True)):
-        if isinstance(case, Job) and (wider := [each.wider for each in row if each.wider]):
-            (rows[number],) = draw_cases([replace(case, format=max(wider))], request)
-    return rows
+        def drawn(target: str, job: Job | ShadergenError) -> Drawn:
+            if isinstance(job, ShadergenError):
+                return Drawn(target, fault=job)
+            if isinstance(verdict := verdicts.get(id(job)), RunError):
+                return Drawn(target, fault=verdict)
+            both = outputs[id(job)], outputs[id(unclipped.get(id(job), job))]
+            faults = [each for each in both if isinstance(each, ShadergenError)]
+            return Drawn(target, fault=faults[0]) if faults else _finish(job, *both)
+
+        rows = [list(map(drawn, request.targets, row)) for row in table]
+        for number, (case, row) in enumerate(zip(cases, rows, strict=True)):
+            if isinstance(case, Job) and (wider := max(each.wider for each in row)):
+                (rows[number],) = start_drawing([replace(case, format=wider)], request, begin)()
+        return rows
+
+    return wait
 
 
-def _witnesses(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
-    """Further jobs, which show what a store has rounded away, or an effect has clamped."""
+def _unclipped_jobs(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
+    """Return extra jobs that show the values before a store rounds them or an effect clamps them.
+
+    Each comes with the `id` of the job that it stands in for.
+    """
     jobs = [job for job in row if isinstance(job, Job)]
     effects = [job for job in jobs if job.program.output.is_linear]
     return [
@@ -78,7 +93,7 @@ def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:
         if np.isnan(texels[..., :channels]).any():
             return Drawn(job.target, texels)
     census = take_census([floats], channels)
-    if job.program.is_picture:
+    if job.program.content.is_displayed:
         report_not_finite(job, census)
         return Drawn(job.target, to_format(job.finish(output), "rgba8"))
     try:
@@ -91,9 +106,4 @@ def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:
 def _compiled(case: Job | ShadergenError, target: str, request: Request) -> Job | ShadergenError:
     if isinstance(case, ShadergenError):
         return case
-    try:
-        job = with_workarounds(on_target(case, target, request))
-        _ = job.shader
-    except ShadergenError as error:
-        return error
-    return job
+    return with_workarounds(on_target(case, target, request)).compiled()

@@ -11,7 +11,7 @@ from shadergen.compile.targets import find_target
 from shadergen.golden.advice import advised
 from shadergen.golden.budgets import BUDGET, check_budget
 from shadergen.golden.cases import Survey, plan_case, refuse_overrides, targets_to_test
-from shadergen.golden.drawing import draw_cases
+from shadergen.golden.drawing import Drawn, start_drawing
 from shadergen.golden.judge import Judge
 from shadergen.golden.results import (
     Report,
@@ -21,12 +21,13 @@ from shadergen.golden.results import (
 from shadergen.golden.shelf import Shelf, Shelved
 from shadergen.golden.stale import JUNIT_MARK, PAGE, REPORT_FOLDER, is_report
 from shadergen.golden.store import golden_path, write_golden
-from shadergen.jobs.job import Job
+from shadergen.jobs.job import Job, runtime_of
 from shadergen.jobs.request import Request
 from shadergen.project.model import Case, Project
 from shadergen.project.outputs import require_harmless, require_within
 from shadergen.run import gpus
-from shadergen.run.runtimes import driver_for, runtime
+from shadergen.run.batches import Begin, in_background
+from shadergen.run.runtimes import driver_for
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, UsageError
 from shadergen.support.paths import display
@@ -38,9 +39,9 @@ _Planned = tuple[Case, Job | ShadergenError]
 
 def run_suite(request: Request, *, update: bool, report: Path | None, junit: Path | None) -> Report:
     request = replace(request, targets=targets_to_test(request.targets, request.project))
-    for name in request.targets:
-        runtime(find_target(name).runtime).start()
-    with reads.recording() as inputs:
+    with in_background() as begin, reads.recording() as inputs:
+        for name in request.targets:
+            begin(runtime_of(name).start)
         survey = Survey(request)
     if not survey.cases:
         raise UsageError("the project has only libraries, so there is nothing to run")
@@ -70,10 +71,9 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
 def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update: bool) -> Report:
     results: list[Result] = []
     updates: dict[Path, Shelved] = {}
-    for batch in _batches(survey.jobs()):
-        table = draw_cases([job for _, job in batch], request)
-        for case, job in batch:
-            judge, drawn = _judge(request.project, case, job, folder, shelf), table.pop(0)
+    with in_background() as begin:
+        for (case, job), drawn in _draw_all(survey, request, begin):
+            judge = _judge(request.project, case, job, folder, shelf)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
             judged += [check_budget(case, job, request)] if case.budget else []
             results += (advised(result, case, request) for result in judged)
@@ -86,12 +86,26 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
     drivers = {}
     for name in request.targets:
         with suppress(ShadergenError):
-            drivers[name] = driver_for(name, find_target(name).runtime)
+            drivers[name] = driver_for(find_target(name).runtime, find_target(name).runtime_feature)
     if any(result.target == BUDGET for result in results):
         with suppress(ShadergenError):
             drivers[BUDGET] = gpus.version()
     unused, libraries = tuple(survey.unused), tuple(survey.libraries)
     return Report(tuple(results), drivers, tuple(updates), unused, libraries=libraries)
+
+
+def _draw_all(
+    survey: Survey, request: Request, begin: Begin
+) -> Iterator[tuple[_Planned, list[Drawn]]]:
+    """Each batch is compiled while the one before it is validated and run."""
+    started = []
+    for batch in _batches(survey.jobs()):
+        started.append((batch, start_drawing([job for _, job in batch], request, begin)))
+        if len(started) == 2:
+            batch, wait = started.pop(0)
+            yield from zip(batch, wait(), strict=True)
+    for batch, wait in started:
+        yield from zip(batch, wait(), strict=True)
 
 
 def _batches(planned: Iterable[_Planned]) -> Iterator[list[_Planned]]:
@@ -112,7 +126,8 @@ def check_case(project: Project, case: Case, target: str) -> Result:
     if target == BUDGET:
         return check_budget(case, plan_case(case, Request(project)), Request(project))
     request = Request(project, targets=[target])
-    (drawn,) = draw_cases([job := plan_case(case, request)], request)
+    with in_background() as begin:
+        (drawn,) = start_drawing([job := plan_case(case, request)], request, begin)()
     return _judge(project, case, job, project.folder / REPORT_FOLDER).check(drawn)[0]
 
 

@@ -5,17 +5,16 @@ from __future__ import annotations
 import math
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen.analysis.iterations import DRIVER_CAP
 from shadergen.compile.targets import find_target
-from shadergen.jobs.job import Job
+from shadergen.jobs.job import Job, runtime_of
 from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Calls, Draw, Film
 from shadergen.run.runtimes import runtime
-from shadergen.support.errors import ClippedError, RunError, ShadergenError
+from shadergen.support.errors import ClippedError, RunError, ShadergenError, caught
 from shadergen.support.formats import FORMATS, Format
 
 if TYPE_CHECKING:
@@ -31,14 +30,14 @@ def _require_whole_loops(probe: Texels) -> None:
 
 
 def _run(job: Job, draws: Sequence[Draw]) -> None:
-    for outcome in runtime(find_target(job.target).runtime).run(draws):
+    for outcome in runtime_of(job.target).run(draws):
         if outcome:
             raise outcome
 
 
 def stream(job: Job) -> Iterator[Texels]:
     """Run one job and yield its slabs, holding only one at a time."""
-    check_loops(job)
+    _run_probes(job.probes)
     with tempfile.TemporaryDirectory() as folder:
         for slab in job.slabs():
             output = Path(folder, "slab")
@@ -46,7 +45,7 @@ def stream(job: Job) -> Iterator[Texels]:
             draws = job.draws(slab, output)
             _run(job, draws)
             texels = job.read(slab, draws)
-            if job.is_watched and job.program.is_field and not job.is_compute:
+            if job.is_watched and job.program.content.has_format and not job.is_compute:
                 _require_fit(texels, FORMATS[job.format])
             yield texels
 
@@ -57,10 +56,6 @@ def _require_fit(floats: Texels, format_: Format) -> None:
         raise ClippedError
 
 
-def check_loops(job: Job) -> None:
-    _run_probes(job.probes())
-
-
 def _run_probes(probes: Iterable[Job]) -> None:
     for probe in probes:
         for texels in stream(probe):
@@ -69,7 +64,7 @@ def _run_probes(probes: Iterable[Job]) -> None:
 
 def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
     """The whole output at each of the times, which rise. Passes carry on from one to the next."""
-    probes = job.at(times[-1]).probes()
+    probes = job.at(times[-1]).probes
     _run_probes(probe for probe in probes if probe.program is not job.program)
     own = [_film(probe, times) for probe in probes if probe.program is job.program]
     for texels, *probed in zip(_film(job, times), *own, strict=True):
@@ -100,7 +95,7 @@ def _in_film(draw: Draw, film: Film) -> Draw:
 
 def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
     """Have a compute shader's runtime write straight into a file. Yields each slab once done."""
-    check_loops(job)
+    _run_probes(job.probes)
     layer_bytes = math.prod(job.size[:-1]) * FORMATS[job.format].texel_bytes
     for slab in job.slabs():
         _run(job, job.draws(slab, output, offset + slab.start * layer_bytes))
@@ -131,41 +126,25 @@ def collect(job: Job) -> Texels:
 
 def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
     """Run many jobs, each runtime's in one batch and the runtimes side by side."""
-    probes = [job.probes() for job in jobs]
-    every = [*jobs, *(probe for own in probes for probe in own)]
+    every = {id(each): each for job in jobs for each in (job, *job.probes)}
     with tempfile.TemporaryDirectory() as folder:
-        parts: list[list[tuple[range, list[Draw]]]] = []
-        for number, job in enumerate(every):
-            parts.append([])
+        slabs: dict[int, list[tuple[range, list[Draw]]]] = {key: [] for key in every}
+        for key, job in every.items():
             for slab in job.slabs():
-                output = Path(folder, f"{number}-{slab.start}")
-                output.touch()
-                parts[-1].append((slab, job.draws(slab, output)))
-        draws = [draw for part in parts for _, each in part for draw in each]
-        outcomes = in_parallel_groups(
-            draws,
-            lambda draw: find_target(draw.reflection["target"]).runtime,
-            lambda name, group: runtime(name).run(group),
-        )
-        failed = {draw.output: error for draw, error in zip(draws, outcomes, strict=True) if error}
-        results: list[Texels | ShadergenError] = []
-        for job, part in zip(every, parts, strict=True):
-            errors = [failed[d.output] for _, each in part for d in each if d.output in failed]
-            results.append(errors[0] if errors else join(job, [job.read(*slab) for slab in part]))
-    probed = iter(results[len(jobs) :])
-    return [
-        reduce(_unless_cut, [next(probed) for _ in own], result)
-        for result, own in zip(results, probes, strict=False)
-    ]
+                (output := Path(folder, f"{key}-{slab.start}")).touch()
+                slabs[key].append((slab, job.draws(slab, output)))
+        draws = [draw for own in slabs.values() for _, each in own for draw in each]
+        names = [find_target(draw.reflection["target"]).runtime for draw in draws]
+        outcomes = in_parallel_groups(draws, names, lambda name, group: runtime(name).run(group))
+        errors = {draw.output: error for draw, error in zip(draws, outcomes, strict=True)}
 
+        def read(job: Job) -> Texels:
+            for draw in (draw for _, each in slabs[id(job)] for draw in each):
+                if error := errors[draw.output]:
+                    raise error
+            texels = join(job, [job.read(*slab) for slab in slabs[id(job)]])
+            for probe in job.probes:
+                _require_whole_loops(read(probe))
+            return texels
 
-def _unless_cut(
-    result: Texels | ShadergenError, probe: Texels | ShadergenError
-) -> Texels | ShadergenError:
-    if isinstance(result, ShadergenError) or isinstance(probe, ShadergenError):
-        return result if isinstance(result, ShadergenError) else probe
-    try:
-        _require_whole_loops(probe)
-    except RunError as error:
-        return error
-    return result
+        return [caught(read, job) for job in jobs]

@@ -1,8 +1,9 @@
 """Compile sources for targets, and validate the results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from shadergen.compile.cache import Generated
 from shadergen.compile.driver import compile_program
@@ -14,14 +15,14 @@ from shadergen.jobs.built_files import with_provenance
 from shadergen.jobs.loading import bind_settings, load_all
 from shadergen.jobs.request import Request
 from shadergen.project.model import Project
-from shadergen.run import runtimes
-from shadergen.run.batches import Outcomes
+from shadergen.run.batches import Begin, Outcomes
 from shadergen.run.draws import Submission
 from shadergen.run.validation import validate
-from shadergen.support.errors import NotExecutedError, RunError, UsageError
+from shadergen.support.errors import NotExecutedError, RunError, ShadergenError, UsageError
 from shadergen.support.paths import display
 from shadergen.support.reflection import to_json
 from shadergen.support.sizes import parse_size
+from shadergen.support.stages import stage_of
 
 
 def as_built(name: str, project: Project) -> Target:
@@ -30,31 +31,22 @@ def as_built(name: str, project: Project) -> Target:
     return replace(find_target(name), own_wrapper=wrapper.template if wrapper else None)
 
 
-def compile_all(request: Request, dump: Path | None = None) -> list[tuple[Path, Shader]]:
+def compile_all(request: Request, dump: Path | None = None) -> Iterator[tuple[Path, Shader]]:
+    """Yield each source's shader for each target, as soon as it is compiled."""
     targets = [as_built(name, request.project) for name in target_names(request.targets)]
-    generated = []
     for program in load_all(request):
         defaults, textures, fields = bind_settings(program, request)
         for name in (*textures, *fields):
             raise UsageError(f"'{name}' is a sampler, and a shader cannot carry a default image")
         tell_of_media(program, (), may_lack=True)
         size = None if request.size is None else parse_size(request.size, program.dimensions)
+        settings: dict[str, Any] = {"format": request.format, "size": size, "defaults": defaults}
         for target in targets:
-            observe = None
             if dump:
                 from shadergen.compile.dumps import dumping
 
-                observe = dumping(dump / target.name / program.name)
-            shader = compile_program(
-                program,
-                target,
-                format=request.format,
-                size=size,
-                defaults=defaults,
-                observe=observe,
-            )
-            generated.append((program.path, shader))
-    return generated
+                settings["observe"] = dumping(dump / target.name / program.name)
+            yield program.path, compile_program(program, target, **settings)
 
 
 def validate_shaders(shaders: Sequence[Shader], timeout: float) -> Outcomes:
@@ -66,27 +58,24 @@ def validate_shaders(shaders: Sequence[Shader], timeout: float) -> Outcomes:
 
 def submission(shader: Shader, timeout: float) -> Submission:
     """A library is validated inside the smallest shader that could include it."""
-    target, is_library = find_target(shader.target), shader.reflection["stage"] == "library"
+    target, is_library = find_target(shader.target), stage_of(shader.reflection).is_included
     code = target.library_host.format(shader.code) if is_library else shader.code
     return Submission(target.validator, shader.binary or code, shader.reflection, timeout)
 
 
-def compile_and_validate(request: Request, dump: Path | None = None) -> list[Generated]:
-    if any(find_target(name).validator == "godot" for name in target_names(request.targets)):
-        runtimes.godot().start(to_validate=True)
-    compiled = compile_all(request, dump)
+def compile_and_validate(request: Request, dump: Path | None, begin: Begin) -> list[Generated]:
+    """Each shader is validated in the background while the next ones are compiled."""
 
-    def is_engines_own(shader: Shader) -> bool:
+    def check(shader: Shader) -> ShadergenError | None:
         wrapper = request.project.wrappers.get(shader.target)
-        return bool(wrapper and not wrapper.standalone and shader.reflection["stage"] != "library")
+        if wrapper and not wrapper.standalone and not stage_of(shader.reflection).is_included:
+            return NotExecutedError("its wrapper is not standalone")
+        return validate_shaders([shader], request.timeout)[0]
 
-    checked = [shader for _, shader in compiled if not is_engines_own(shader)]
-    outcomes = iter(validate_shaders(checked, request.timeout))
+    compiled = [(path, each, begin(check, each)) for path, each in compile_all(request, dump)]
     generated = []
-    for source, shader in compiled:
-        skipped = NotExecutedError("its wrapper is not standalone")
-        outcome = skipped if is_engines_own(shader) else next(outcomes)
-        if isinstance(outcome, RunError):
+    for source, shader, verdict in compiled:
+        if isinstance(outcome := verdict.result(), RunError):
             raise RunError(f"{display(source)} for {shader.target}: {outcome}")
         lacks_tool = outcome is not None and not isinstance(outcome, NotExecutedError)
         filed = with_provenance(shader, source, request.project)

@@ -18,10 +18,12 @@ from shadergen.ir.host_inputs import CHANNELS, channel_of, frame_at, operands, t
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.types import NAMED, Value
 from shadergen.run.draws import PIXELS_AT_ONCE, Draw, Numbers, Texture, pack
+from shadergen.run.runtimes import Runtime, runtime
 from shadergen.support import limits
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, atlas_tiles
+from shadergen.support.stages import stage_of
 
 if TYPE_CHECKING:
     from shadergen.textures.texels import Texels
@@ -58,6 +60,18 @@ class Job:
             )
         )
 
+    @cached_property
+    def _wrapped_code(self) -> str | None:
+        """The code in the user's wrapper, if `shader` has to use ours to show exact bits."""
+        needs_ours = self._by_channel and self.own_wrapper
+        return self._compile(self.workarounds).code if needs_ours else None
+
+    def compiled(self) -> Job:
+        """Compile now all that running needs, so that no other thread enters the compiler."""
+        for job in (self, *self.probes):
+            _ = job.shader, job._wrapped_code
+        return self
+
     def at(self, time: float) -> Job:
         """The same at another time, with no further compiling."""
         later = replace(self, time=time)
@@ -70,11 +84,11 @@ class Job:
 
     @property
     def is_compute(self) -> bool:
-        return bool(self.shader.reflection["stage"] == "compute")
+        return stage_of(self.shader.reflection).is_dispatched
 
     @property
     def _by_channel(self) -> bool:
-        needs_exact = self.program.is_field and FORMATS[self.format].carrier == "rgba32f"
+        needs_exact = self.program.content.has_format and FORMATS[self.format].carrier == "rgba32f"
         is_needed = needs_exact and not find_target(self.target).exact_floats
         return (is_needed or self.workarounds.shows_bits) and not self.is_probe
 
@@ -85,7 +99,7 @@ class Job:
         if (self.is_compute or len(self.size) == 3) and not self.program.passes:
             # A fragment shader's slab is drawn in strips, but a dispatch is one piece of work.
             has_watchdog = self.is_compute and not self.workarounds.in_blocks
-            most = PIXELS_AT_ONCE * (1 if self.program.is_picture else 4)
+            most = PIXELS_AT_ONCE * self.program.content.dispatch_scale
             most = min(most, _SLAB_TEXELS) if has_watchdog else _SLAB_TEXELS
             step = max(1, most // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
         return (range(start, min(start + step, length)) for start in range(0, length, step))
@@ -112,14 +126,13 @@ class Job:
                 frames=frames,
                 timeout=self.timeout * math.ceil(frames / _FRAMES_A_TIMEOUT),
             )
-        uniforms = draw.uniforms
-        if self.is_watched and self.is_compute and self.program.is_field:
+        if self.is_watched and self.is_compute and self.program.content.has_format:
             return [draw._replace(alarm=FORMATS[self.format].alarm)]
         if not self._by_channel:
             return [draw]
-        draws = [draw._replace(uniforms={**uniforms, "u_channel": [n]}) for n in range(4)]
-        if self.own_wrapper:
-            draws.append(draw._replace(code=self._compile(self.workarounds).code))
+        draws = [draw._replace(uniforms={**draw.uniforms, "u_channel": [n]}) for n in range(4)]
+        if self._wrapped_code:
+            draws.append(draw._replace(code=self._wrapped_code))
         return [each._replace(output=output.with_suffix(f".{n}")) for n, each in enumerate(draws)]
 
     def _draw(
@@ -195,13 +208,14 @@ class Job:
         """A picture as it is displayed, or a field rounded to its format."""
         from shadergen.textures.texels import to_floats, to_format
 
-        if self.program.is_picture:
+        if self.program.content.is_displayed:
             picture = to_floats(texels).clip(0, 1)
             if self.program.output.is_opaque:
                 picture[..., 3] = 1  # also where the source discards
             return picture
         return to_format(texels, self.format)
 
+    @cached_property
     def probes(self) -> list[Job]:
         """Jobs that show whether this one's loops get cut short, if they might.
 
@@ -218,6 +232,10 @@ class Job:
                 shown = replace(program, passes=self.program.passes, interface=interface)
                 found += (replace(probe, program=shown, time=time) for time in {0, self.time})
         return found
+
+
+def runtime_of(target: str) -> Runtime:
+    return runtime(find_target(target).runtime)
 
 
 def black(type_name: str) -> Texture:

@@ -76,6 +76,8 @@ class _Session:
         self._resources.close()
 
     def driver(self) -> str:
+        if known := self._driver:  # without waiting for the lock, which a whole batch holds
+            return known
         with self._lock:
             if not self._driver:
                 try:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shadergen.run.batches import attempt_each, in_parallel_groups
+from shadergen.run.batches import attempt_on_all_cores
 from shadergen.run.descriptors import bind_in_order
 from shadergen.support import limits
 from shadergen.support.errors import MissingToolError, RunError
@@ -96,13 +96,12 @@ def _compiler(name: str, home: Path) -> Worker:
 
 def _ask_all(function: str, *arguments: object, timeout: float) -> dict[str, Any]:
     compilers = {name: _compiler(name, _home()) for name in GPUS}
-
     answers = dict.fromkeys(GPUS)
 
     def ask(name: str) -> None:
         answers[name] = compilers[name].call(function, *arguments, timeout=timeout)
 
-    outcomes = in_parallel_groups(list(GPUS), str, lambda _, group: attempt_each(ask, group))
+    outcomes = attempt_on_all_cores(ask, list(GPUS))
     for name, outcome in zip(GPUS, outcomes, strict=True):
         if outcome:
             raise RunError(f"{name}: {outcome}")

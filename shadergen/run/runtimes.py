@@ -10,7 +10,7 @@ from shadergen.run.drivers import is_software
 from shadergen.support import limits
 from shadergen.support.errors import MissingToolError, NotExecutedError, RunError
 from shadergen.support.spirv import from_hlsl, to_spirv
-from shadergen.support.stages import COMPUTE
+from shadergen.support.stages import COMPUTE, stage_of
 from shadergen.support.tools import GLSLANG
 from shadergen.support.worker import Worker
 
@@ -52,7 +52,7 @@ class _OpenGL(_InWorker):
         return bool(self.worker.call("has_es", timeout=limits.RUN_SECONDS))
 
     def _run(self, draw: Draw) -> None:
-        if draw.reflection["stage"] != "compute" or self.has_compute():
+        if not stage_of(draw.reflection).is_dispatched or self.has_compute():
             super()._run(draw)
             return
         if draw.reflection["textures"]:
@@ -140,12 +140,15 @@ def runtime(name: str) -> Runtime:
     return TOOLCHAINS[name]
 
 
-def driver_for(target: str, runtime_name: str) -> str:
-    """What really runs the target here. Raises MissingToolError if nothing does."""
-    driver = runtime(runtime_name).driver()
-    if target == "gles300" and not opengl().has_es():
+def driver_for(name: str, feature: str) -> str:
+    """Describe the driver that runs shaders which need this feature of the runtime.
+
+    Raises MissingToolError if none does.
+    """
+    driver = runtime(name).driver()
+    if feature == "es" and not opengl().has_es():
         raise MissingToolError(f"{driver} cannot run GLSL ES 3.00")
-    if target == "glsl450" and not opengl().has_compute():
+    if feature == "compute shaders" and not opengl().has_compute():
         GLSLANG.find()
         return f"only without samplers, derivatives and discard; as SPIR-V, {webgpu().driver()}"
     return driver

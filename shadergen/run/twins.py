@@ -3,18 +3,16 @@
 A small program, made from the reflection data, calls one of the twin's functions as a user's would.
 """
 
-import os
 import re
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import ExitStack
-from itertools import cycle
 from pathlib import Path
 from typing import ClassVar
 
 from shadergen.ir.types import NAMED, Type, array
-from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
+from shadergen.run.batches import Outcomes, attempt_on_all_cores
 from shadergen.run.draws import Calls, Draw, Submission, pack
 from shadergen.run.films import Scenes
 from shadergen.run.godot_process import find_godot, launch, read_until
@@ -92,10 +90,7 @@ class Toolchain(ABC):
             self.check(twin, shader.timeout)
 
     def run(self, draws: Sequence[Draw]) -> Outcomes:
-        lanes = cycle(range(os.cpu_count() or 1))
-        return in_parallel_groups(
-            draws, lambda _: str(next(lanes)), lambda _, group: attempt_each(self._run, group)
-        )
+        return attempt_on_all_cores(self._run, draws)
 
     def _run(self, draw: Draw) -> None:
         uniforms = b"".join(pack(entry["type"], numbers) for entry, numbers in draw.changes)

@@ -1,22 +1,21 @@
 """Check generated shaders with each target's own validator."""
 
-import os
 from collections.abc import Callable, Sequence
-from itertools import cycle
 
 from shadergen.run import runtimes
-from shadergen.run.batches import Outcomes, attempt_each, in_parallel_groups
+from shadergen.run.batches import Outcomes, attempt_on_all_cores, in_parallel_groups
 from shadergen.run.draws import Submission
 from shadergen.support.errors import NotExecutedError
 from shadergen.support.spirv import from_hlsl
+from shadergen.support.stages import stage_of
 from shadergen.support.tools import GLSLANG, SPIRV_VAL
 
-# The others are a runtime's own first step, so running a shader validates it.
+# The validators that `test` has to call. Every other one is the first step of running a shader.
 APART_FROM_RUNNING = ("glslang", "spirv-val")
 
 
 def _glslang(shader: Submission) -> None:
-    stage = "comp" if shader.reflection["stage"] == "compute" else "frag"
+    stage = stage_of(shader.reflection).glslang_name
     # Only linking finds recursion and missing definitions.
     GLSLANG.run("-l", "--stdin", "-S", stage, given=_bytes(shader), timeout=shader.timeout)
 
@@ -38,22 +37,22 @@ _VALIDATORS: dict[str, Callable[[Submission], object]] = {
 }
 
 
+def start_validator(name: str) -> None:
+    """Launch a validator that stays running, so that it is ready when the first shader is."""
+    if name == "naga":
+        runtimes.webgpu().start()
+    elif name == "godot":
+        runtimes.godot().start(to_validate=True)
+
+
 def validate(shaders: Sequence[Submission]) -> Outcomes:
-    """Validators work side by side, and one that is a program of its own on every core."""
-    lanes = cycle(range(os.cpu_count() or 1))
-
-    def lane(shader: Submission) -> str:
-        return shader.validator + (
-            str(next(lanes)) if shader.validator in APART_FROM_RUNNING else ""
-        )
-
-    def check(_: str, group: list[Submission]) -> Outcomes:
-        if group[0].validator == "godot":
+    def check(name: str, group: list[Submission]) -> Outcomes:
+        if name == "godot":
             return runtimes.godot().validate(group)
-        if group[0].validator in _VALIDATORS:
-            return attempt_each(_VALIDATORS[group[0].validator], group)
+        if name in _VALIDATORS:
+            return attempt_on_all_cores(_VALIDATORS[name], group)
         from shadergen.run.twins import TOOLCHAINS
 
-        return attempt_each(TOOLCHAINS[group[0].validator].validate, group)
+        return attempt_on_all_cores(TOOLCHAINS[name].validate, group)
 
-    return in_parallel_groups(shaders, lane, check)
+    return in_parallel_groups(shaders, [shader.validator for shader in shaders], check)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
@@ -11,6 +11,7 @@ from shadergen.ir.types import NAMED
 from shadergen.run.draws import Draw, Numbers, Texture, level_sizes, pack, side_read
 from shadergen.run.drivers import choose_device, wanted_device
 from shadergen.run.films import Scenes
+from shadergen.run.wgpu_header import load_backend
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import TARGETS
@@ -34,6 +35,8 @@ def _device() -> Any:
 
 
 def warm_up() -> None:
+    with suppress(ImportError):  # `_device` reports it
+        load_backend()
     _device()
 
 

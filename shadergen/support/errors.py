@@ -1,9 +1,12 @@
 """The errors that users see. Each carries the exit status of the command that it ends."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from shadergen.support.diagnostics import Diagnostic
+
+_Result = TypeVar("_Result")
 
 
 class ShadergenError(Exception):
@@ -60,6 +63,14 @@ class ShaderWarning(UserWarning):
     def __init__(self, diagnostic: Diagnostic) -> None:
         super().__init__(diagnostic)
         self.diagnostic = diagnostic
+
+
+def caught(work: Callable[..., _Result], *arguments: object) -> _Result | ShadergenError:
+    """Call `work`, and return its result or the error that it raised."""
+    try:
+        return work(*arguments)
+    except ShadergenError as error:
+        return error
 
 
 def warn(warning: Diagnostic | str) -> None:

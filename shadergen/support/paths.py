@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -67,5 +68,6 @@ def source_name(path: Path) -> str:
     return Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
 
 
+@cache
 def builtin_sources() -> dict[str, Path]:
     return {source_name(path): path for path in sorted(TEMPLATES.glob("effects/*.glsl*"))}

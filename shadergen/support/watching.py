@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from shadergen.support import reads
-from shadergen.support.errors import ShadergenError
+from shadergen.support.errors import ShadergenError, caught
 
 # A few dozen calls of stat. Unlike a watch on folders, they see exactly the files that matter,
 # through links and on network drives too.
@@ -16,10 +16,7 @@ _Result = TypeVar("_Result")
 def attempt(work: Callable[[], _Result]) -> tuple[_Result | ShadergenError, reads.Stamps]:
     """The result or the fault, and the files that it came from."""
     with reads.recording() as stamps:
-        try:
-            return work(), stamps
-        except ShadergenError as error:
-            return error, stamps
+        return caught(work), stamps
 
 
 def watch(work: Callable[[], _Result]) -> Iterator[_Result | ShadergenError]:

@@ -32,6 +32,7 @@ TARGET = Target(
     _PASSES,
     GlslPrinter,
     runtime="opengl",
+    runtime_feature="es",
     validator="glslang",
     library_host="#version 300 es\n{}void main() {{}}\n",
     vertex_shader=True,

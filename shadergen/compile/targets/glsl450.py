@@ -15,6 +15,7 @@ TARGET = Target(
     gles300.TARGET.passes,
     Glsl450Printer,
     runtime="opengl",
+    runtime_feature="compute shaders",
     validator="glslang",
     has_defaults=True,
     library_host="#version 450 core\n{}void main() {{}}\n",
