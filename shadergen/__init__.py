@@ -1,103 +1,74 @@
-"""Write a shader once; get tested GLSL ES, GLSL compute, Godot and WGSL."""
+"""Write a shader once; get tested GLSL ES, GLSL compute, Godot and WGSL.
+
+This module is the public API; its functions are defined in `api/`. CONTRIBUTING.md has the layers.
+"""
 
 import importlib
 from typing import TYPE_CHECKING
 
-from shadergen.support.diagnostics import Diagnostic
-from shadergen.support.errors import (
-    MissingToolError,
-    RunError,
-    ShadergenError,
-    ShaderWarning,
-    SourceError,
-    UsageError,
-)
-
 if TYPE_CHECKING:
-    from shadergen.api.baking import bake, bake_project, bake_to_file
-    from shadergen.api.building import BuiltShader, build
-    from shadergen.api.catalog import describe
-    from shadergen.api.costing import cost
-    from shadergen.api.doctor import Finding, diagnose
-    from shadergen.api.dropping import drop, drop_project
-    from shadergen.api.evaluating import evaluate
-    from shadergen.api.generating import generate
-    from shadergen.api.previewing import preview
-    from shadergen.api.rendering import render, render_to_file
-    from shadergen.api.starting import init, schema
-    from shadergen.api.testing import run_tests
-    from shadergen.compile.shader import Shader
-    from shadergen.drops.folder import DroppedFile
-    from shadergen.golden.results import Report, Result
-    from shadergen.jobs.animation import Flipbook
-    from shadergen.jobs.texture_files import Written
-    from shadergen.run.gpus import Cost
-    from shadergen.support.watching import watch
-
-__all__ = [
-    "BuiltShader",
-    "Cost",
-    "Diagnostic",
-    "DroppedFile",
-    "Finding",
-    "Flipbook",
-    "MissingToolError",
-    "Report",
-    "Result",
-    "RunError",
-    "Shader",
-    "ShaderWarning",
-    "ShadergenError",
-    "SourceError",
-    "UsageError",
-    "Written",
-    "bake",
-    "bake_project",
-    "bake_to_file",
-    "build",
-    "cost",
-    "describe",
-    "diagnose",
-    "drop",
-    "drop_project",
-    "evaluate",
-    "generate",
-    "init",
-    "preview",
-    "render",
-    "render_to_file",
-    "run_tests",
-    "schema",
-    "watch",
-]
-
-# Imported on first use, so that a command or a worker pays only for what it needs.
-_MODULES = {
-    "api.baking": ("bake", "bake_project", "bake_to_file"),
-    "api.building": ("BuiltShader", "build"),
-    "api.catalog": ("describe",),
-    "api.costing": ("cost",),
-    "api.doctor": ("Finding", "diagnose"),
-    "api.dropping": ("drop", "drop_project"),
-    "api.evaluating": ("evaluate",),
-    "api.generating": ("generate",),
-    "api.previewing": ("preview",),
-    "api.rendering": ("render", "render_to_file"),
-    "api.starting": ("init", "schema"),
-    "api.testing": ("run_tests",),
-    "compile.shader": ("Shader",),
-    "drops.folder": ("DroppedFile",),
-    "golden.results": ("Report", "Result"),
-    "jobs.animation": ("Flipbook",),
-    "jobs.texture_files": ("Written",),
-    "run.gpus": ("Cost",),
-    "support.watching": ("watch",),
-}
-
-if not TYPE_CHECKING:
+    from shadergen.api.baking import bake as bake
+    from shadergen.api.baking import bake_project as bake_project
+    from shadergen.api.baking import bake_to_file as bake_to_file
+    from shadergen.api.building import BuiltShader as BuiltShader
+    from shadergen.api.building import build as build
+    from shadergen.api.doctor import Finding as Finding
+    from shadergen.api.doctor import diagnose as diagnose
+    from shadergen.api.dropping import drop as drop
+    from shadergen.api.dropping import drop_project as drop_project
+    from shadergen.api.evaluating import evaluate as evaluate
+    from shadergen.api.inspecting import cost as cost
+    from shadergen.api.inspecting import describe as describe
+    from shadergen.api.inspecting import generate as generate
+    from shadergen.api.previewing import preview as preview
+    from shadergen.api.rendering import render as render
+    from shadergen.api.rendering import render_to_file as render_to_file
+    from shadergen.api.starting import init as init
+    from shadergen.api.starting import schema as schema
+    from shadergen.api.testing import run_tests as run_tests
+    from shadergen.compile.shader import Shader as Shader
+    from shadergen.drops.folder import DroppedFile as DroppedFile
+    from shadergen.golden.results import Report as Report
+    from shadergen.golden.results import Result as Result
+    from shadergen.jobs.animation import Flipbook as Flipbook
+    from shadergen.jobs.texture_files import Written as Written
+    from shadergen.run.gpus import Cost as Cost
+    from shadergen.support.diagnostics import Diagnostic as Diagnostic
+    from shadergen.support.errors import MissingToolError as MissingToolError
+    from shadergen.support.errors import RunError as RunError
+    from shadergen.support.errors import ShadergenError as ShadergenError
+    from shadergen.support.errors import ShaderWarning as ShaderWarning
+    from shadergen.support.errors import SourceError as SourceError
+    from shadergen.support.errors import UsageError as UsageError
+    from shadergen.support.watching import watch as watch
+else:
+    # Each name is imported on first use, so that a command or a worker loads only what it needs.
+    _MODULES = {
+        "api.baking": "bake bake_project bake_to_file",
+        "api.building": "BuiltShader build",
+        "api.doctor": "Finding diagnose",
+        "api.dropping": "drop drop_project",
+        "api.evaluating": "evaluate",
+        "api.inspecting": "cost describe generate",
+        "api.previewing": "preview",
+        "api.rendering": "render render_to_file",
+        "api.starting": "init schema",
+        "api.testing": "run_tests",
+        "compile.shader": "Shader",
+        "drops.folder": "DroppedFile",
+        "golden.results": "Report Result",
+        "jobs.animation": "Flipbook",
+        "jobs.texture_files": "Written",
+        "run.gpus": "Cost",
+        "support.diagnostics": "Diagnostic",
+        "support.errors": "MissingToolError RunError ShadergenError ShaderWarning SourceError "
+        "UsageError",
+        "support.watching": "watch",
+    }
+    _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
-        for module, names in _MODULES.items():
-            if name in names:
-                return getattr(importlib.import_module(f"shadergen.{module}"), name)
-        raise AttributeError(f"module 'shadergen' has no attribute '{name}'")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'shadergen' has no attribute '{name}'")
+        return vars(importlib.import_module(f"shadergen.{_HOMES[name]}"))[name]

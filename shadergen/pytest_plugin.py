@@ -6,6 +6,7 @@ pytest loads this module wherever shadergen is installed, so it imports nothing 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,20 +19,11 @@ if TYPE_CHECKING:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("shadergen").addoption(
-        "--shadergen-target",
-        action="append",
-        default=[],
-        metavar="TARGET",
-        help="Run shaders on this target; repeat for several. Default: the project's.",
-    )
-    parser.getgroup("shadergen").addoption(
-        "--shadergen-allow",
-        action="append",
-        default=[],
-        metavar="DIR",
-        help="Let shadergen.toml read in this folder, outside its git repository.",
-    )
+    add = partial(parser.getgroup("shadergen").addoption, action="append", default=[])
+    about = "Run shaders on this target; repeat for several. Default: the project's."
+    add("--shadergen-target", metavar="TARGET", help=about)
+    about = "Let shadergen.toml read in this folder, outside its git repository."
+    add("--shadergen-allow", metavar="DIR", help=about)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -53,8 +45,8 @@ def _project_of(test: pytest.Item) -> Project:
 
 class ProjectFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from shadergen.golden.budgets import BUDGET
         from shadergen.golden.cases import Survey
+        from shadergen.golden.judge import BUDGET
         from shadergen.jobs.request import Request
         from shadergen.project.file import read_project
 
@@ -72,8 +64,13 @@ class ProjectFile(pytest.File):
                 yield CaseItem.from_parent(self, name=name, run=(project, case, target))
 
 
-class CaseItem(pytest.Item):
-    """One case on one target."""
+class _Item(pytest.Item):
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class CaseItem(_Item):
+    """The test of one case on one target."""
 
     def __init__(self, *, run: tuple[Project, Case, str], **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -89,18 +86,12 @@ class CaseItem(pytest.Item):
         if result.status != "passed":
             pytest.fail("\n".join([result.message, *map(str, result.images)]), pytrace=False)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
 
-
-class UnusedGolden(pytest.Item):
+class UnusedGolden(_Item):
     def runtest(self) -> None:
         from shadergen.golden.results import UNUSED_ADVICE
 
         pytest.fail(f"unused golden: {self.name}; {UNUSED_ADVICE}", pytrace=False)
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -117,7 +108,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 @pytest.fixture
 def run_glsl(request: pytest.FixtureRequest, shadergen_target: str) -> Callable[..., Any]:
-    """`shadergen.evaluate` on this test's target. Paths start from the project's folder."""
+    """Call `shadergen.evaluate` on this test's target, with paths relative to the project."""
     from shadergen.api.evaluating import evaluate
     from shadergen.project.sources import find_source
 

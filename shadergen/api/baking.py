@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from shadergen.jobs.bakeable import bake_job
 from shadergen.jobs.job import Job
 from shadergen.jobs.planning import carry_out
-from shadergen.jobs.request import Options, Request, Settings, listed, make_request
-from shadergen.jobs.single import bake_job, field_to_file, job_for, to_array
-from shadergen.jobs.texture_files import Progress, Written, plan_file
+from shadergen.jobs.ranges import to_array
+from shadergen.jobs.request import Options, Request, Settings, make_request
+from shadergen.jobs.texture_files import Progress, Written, field_to_file, job_for, plan_file
 from shadergen.project.model import Bake
 from shadergen.support import limits, reads
 from shadergen.support.errors import UsageError
@@ -37,25 +38,12 @@ def bake(
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
-    """A field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`.
+    """Return a field as [y, x, rgba] or [z, y, x, rgba], indexed by texel and rounded to `format`.
 
-    Of a material, `map` names the one to bake. `normals` is "opengl" or "directx". With
+    For a material, `map` names the map to bake. `normals` is "opengl" or "directx". With
     `cube`, a 3D field or a sky is baked in every direction, as [face, y, x, rgba].
     """
-    request = make_request(
-        size=size,
-        format=format,
-        map=map,
-        normals=normals,
-        cube=cube,
-        time=time,
-        sources=[source],
-        targets=listed(target),
-        parameters=parameters,
-        options=options,
-        include=include,
-        timeout=timeout,
-    )
+    request = make_request(locals())
     return carry_out(bake_job(request, ".npy"), request, to_array)
 
 
@@ -81,23 +69,9 @@ def bake_to_file(
     """Write `.ktx2`, `.dds`, `.raw`, `.npy`, or a `.png` or `.exr` in which a volume is an atlas.
 
     With `cube`, an `.exr` or `.hdr` is a panorama. `progress` is called after each slab with the
-    share that is done. `force` replaces a file that is not ours.
+    fraction that is done. `force` replaces a file that shadergen did not write.
     """
-    request = make_request(
-        size=size,
-        format=format,
-        map=map,
-        normals=normals,
-        cube=cube,
-        time=time,
-        mipmaps=mipmaps,
-        sources=[source],
-        targets=listed(target),
-        parameters=parameters,
-        options=options,
-        include=include,
-        timeout=timeout,
-    )
+    request = make_request(locals())
     job = job_for(Path(output), request, bake_job, force=force)
     return field_to_file(job, Path(output), request, progress)
 
@@ -112,7 +86,7 @@ def bake_project(
     on_written: Callable[[Written], object] = lambda _: None,
 ) -> list[Path]:
     """Write every `[[bake]]` of the nearest shadergen.toml, and return the files."""
-    general = make_request(targets=listed(target), include=include, timeout=timeout)
+    general = make_request(locals())
     if not general.project.bakes:
         raise UsageError("no source is named, and no shadergen.toml lists a [[bake]]")
     outputs = [str(real_path(each.output)).casefold() for each in general.project.bakes]
@@ -121,22 +95,15 @@ def bake_project(
             raise UsageError(f"two [[bake]] entries write {display(entry.output)}; rename one")
 
     def plan(entry: Bake) -> tuple[Job, Request, reads.Stamps]:
-        request = general.with_saved(
-            entry,
-            sources=[entry.source],
-            mipmaps=entry.mipmaps,
-            map=entry.map,
-            normals=entry.normals,
-            cube=entry.cube,
-            time=entry.time,
-        )
+        own = {key: vars(entry)[key] for key in ("mipmaps", "map", "normals", "cube", "time")}
+        request = general.with_saved(entry, sources=[entry.source], **own)
         with reads.recording() as inputs:
             job = job_for(entry.output, request, bake_job, force=force)
         plan_file(job, entry.output, request)
         return job, request, inputs
 
     for entry, planned in [(each, plan(each)) for each in general.project.bakes]:
-        # It may sample what an earlier bake has just written.
+        # Plan it again if it samples a file that an earlier bake has just written.
         job, request, _ = plan(entry) if reads.changed(planned[-1]) else planned
         on_written(field_to_file(job, entry.output, request, progress))
     return [entry.output for entry in general.project.bakes]

@@ -1,6 +1,6 @@
 """Write generated shaders to their files, or check the files against them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,11 @@ from shadergen.jobs.built_files import differs_only_by_tools, is_ours, orphans, 
 from shadergen.jobs.request import Options, Request, Settings, make_request
 from shadergen.project.depfile import is_depfile_or_none, plan_depfile
 from shadergen.project.finding import find_project
-from shadergen.project.model import Project
 from shadergen.project.outputs import not_ours, require_harmless, require_within
 from shadergen.support import reads
 from shadergen.support.errors import MissingToolError, UsageError, warn
 from shadergen.support.files import write_bytes
-from shadergen.support.paths import PathLike, display, real_path, source_name
+from shadergen.support.paths import PathLike, display
 from shadergen.support.sizes import SizeLike
 
 
@@ -25,7 +24,7 @@ from shadergen.support.sizes import SizeLike
 class BuiltShader:
     shader: Shader
     path: Path
-    # Why its validator could not run; empty if the shader has been validated.
+    # The reason that its validator could not run, or empty if the shader is valid.
     not_validated: str
     # With `check`: how the files on disk differ from what would be written.
     difference: str
@@ -48,13 +47,13 @@ def build(
     dump: PathLike | None = None,
     depfile: PathLike | None = None,
 ) -> list[BuiltShader]:
-    """Write `output/TARGET/NAME.ext` and `NAME.json`; nothing at all if any shader is faulty.
+    """Write `output/TARGET/NAME.ext` and `NAME.json`, or nothing if any shader has an error.
 
     `parameters`, `size` and `format` become the generated shaders' defaults. With `check`, only
     compare with the files that are there. With `strict`, a missing validator is an error. With
-    `dump`, also write the program after each pass, as `dump/TARGET/NAME/NN-pass.txt`. With
-    `force`, replace files that shadergen did not write. With `depfile`, list all that was read in
-    that file, and mark even unchanged outputs as new.
+    `dump`, also write the program after each transform, as `dump/TARGET/NAME/NN-transform.txt`.
+    With `force`, replace files that shadergen did not write. With `depfile`, list all that was read
+    in that file, and mark even unchanged outputs as new.
 
     A build of the whole project removes the outputs whose source is gone; `check` lists them.
     """
@@ -64,28 +63,21 @@ def build(
         project = find_project(granted=include)
     folder = Path(output) if output is not None else project.output or project.folder / "generated"
     request = make_request(
-        project,
+        locals(),
         sources=project.choose_sources(sources),
         targets=target_names(targets or project.targets),
         parameters=parameters and dict(parameters),
         options=options and dict(options),
-        include=include,
-        size=size,
-        format=format,
-        only=only,
     )
-
     if dump is not None:
         require_harmless(Path(dump), project, {})
 
     make = partial(_generate, request, None if dump is None else Path(dump))
     with reads.recording() as inputs:
         generated = cached(vars(request), make) if dump is None else make()
-    for each in generated:
-        if each.lacks_tool and strict:
-            raise MissingToolError(
-                f"{each.shader.target} cannot be validated: {each.not_validated}"
-            )
+    for shader, _, reason, lacks_tool in generated:
+        if lacks_tool and strict:
+            raise MissingToolError(f"{shader.target} cannot be validated: {reason}")
     files = [_files(each, folder) for each in generated]
     contents = {path: new for each in files for path, new in each.items()}
     for path in contents:
@@ -98,7 +90,8 @@ def build(
             raise not_ours(depfile)
         dependencies = plan_depfile(depfile, contents, inputs | settings)
     stale = {path: old for path, new in contents.items() if (old := read_built(path)) != new}
-    gone = [] if sources else _orphans(project, folder, targets, contents, inputs)
+    folders = [] if sources else [folder / name for name in targets or TARGET_NAMES]
+    gone = [path for each in folders for path in orphans(each, project, contents, inputs)]
     if not check:
         for path in stale:
             if not (force or stale[path] is None or is_ours(path, project)):
@@ -126,7 +119,7 @@ def build(
 
 
 def _generate(request: Request, dump: Path | None) -> list[Generated]:
-    """The imports are here because a build from the cache needs none of them."""
+    """Compile and validate. A build from the cache never gets here, and so skips these imports."""
     from shadergen.run.batches import in_background
     from shadergen.run.validation import start_validator
 
@@ -138,31 +131,10 @@ def _generate(request: Request, dump: Path | None) -> list[Generated]:
         return compile_and_validate(request, dump, begin)
 
 
-def _orphans(
-    project: Project,
-    folder: Path,
-    targets: Sequence[str],
-    current: Collection[Path],
-    inputs: reads.Stamps,
-) -> list[Path]:
-    """Only inside the project: a folder elsewhere may be shared with others."""
-    names = set(map(source_name, project.sources))
-    return [
-        path
-        for target in targets or TARGET_NAMES
-        for path in orphans(folder / target, project, current, names)
-        if real_path(path).is_relative_to(real_path(project.folder))
-        and reads.stamp(path) not in inputs.values()
-    ]
-
-
 def _files(generated: Generated, folder: Path) -> dict[Path, str | bytes]:
     shader = generated.shader
-    folder /= shader.target
-    return {
-        **{folder / name: content for name, content in shader.files.items()},
-        folder / f"{shader.reflection['name']}.json": generated.reflection_text,
-    }
+    files = shader.files | {f"{shader.reflection['name']}.json": generated.reflection_text}
+    return {folder / shader.target / name: content for name, content in files.items()}
 
 
 def _difference(path: Path, old: str | bytes | None, new: str | bytes) -> str:

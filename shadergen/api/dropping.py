@@ -31,25 +31,14 @@ def drop(
 
     A file that the user wrote or edited is left alone, unless `force` is set.
     """
-    request = make_request(
-        sources=sources,
-        parameters=parameters,
-        options=options,
-        include=include,
-        size=size,
-        format=format,
-        mipmaps=mipmaps,
-        only=only,
-        timeout=timeout,
-    )
-    return write_drop(engine, request, Path(output), force=force)
+    return write_drop(engine, make_request(locals()), Path(output), force=force)
 
 
 def drop_project(
     *, include: Sequence[PathLike] = (), force: bool = False, timeout: float = limits.RUN_SECONDS
 ) -> list[DroppedFile]:
     """Write every `[[drop]]` of the nearest shadergen.toml."""
-    general = make_request(include=include, timeout=timeout)
+    general = make_request(locals())
     if not general.project.drops:
         raise UsageError("no engine is named, and no shadergen.toml lists a [[drop]]")
     dropped = []

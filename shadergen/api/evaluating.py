@@ -5,7 +5,6 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from shadergen.compile.targets import target_names
 from shadergen.jobs.evaluating import evaluate_function
 from shadergen.jobs.request import Options, Settings, make_request
 from shadergen.project.model import Project
@@ -31,14 +30,4 @@ def evaluate(
     They also choose the overload, unless `function` does, as in "perlin(vec3, uint)". Returns an
     array or, with `out` parameters, a tuple of the result and those.
     """
-    request = make_request(
-        project,
-        sources=[source],
-        targets=None if target is None else target_names([target]),
-        time=time,
-        parameters=parameters,
-        options=options,
-        include=include,
-        timeout=timeout,
-    )
-    return evaluate_function(request, function, arguments)
+    return evaluate_function(make_request(locals()), function, arguments)

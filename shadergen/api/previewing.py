@@ -17,5 +17,4 @@ def preview(
     on_ready: Callable[[str], object] = print,
 ) -> None:
     """Serve the sources and the built-ins until interrupted. `on_ready` is given the address."""
-    request = make_request(sources=sources, parameters=parameters, options=options, include=include)
-    serve(request, port, on_ready)
+    serve(make_request(locals()), port, on_ready)

@@ -6,23 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shadergen.jobs.animation import (
-    USUAL_FPS,
-    Flipbook,
-    Timeline,
-    finished_frames,
-    grid_file,
-    is_our_grid,
-    require_held,
-    write_animation,
-)
+from shadergen.jobs.animation import USUAL_FPS, Flipbook, Timeline, animate, finished_frames
 from shadergen.jobs.job import Job
-from shadergen.jobs.planning import carry_out
-from shadergen.jobs.ranges import unclipped_picture
-from shadergen.jobs.request import Options, Request, Settings, listed, make_request
-from shadergen.jobs.single import field_to_file, job_for, render_job, to_array
-from shadergen.jobs.texture_files import Progress
-from shadergen.project.outputs import not_ours, require_harmless
+from shadergen.jobs.planning import carry_out, render_job
+from shadergen.jobs.ranges import to_array, unclipped_picture
+from shadergen.jobs.request import Options, Request, Settings, make_request
+from shadergen.jobs.texture_files import Progress, field_to_file, job_for
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing, require_suffix
@@ -49,22 +38,12 @@ def render(
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
 ) -> NDArray[np.float32]:
-    """A picture as [y, x, rgba], top row first, with the values as displayed. A field is baked.
+    """Return a picture as [y, x, rgba], top row first, with values as displayed. A field is baked.
 
     `stage` names or numbers a checkpoint, marked by `// @stage`, to draw in place of the result.
     With `frames` it is [frame, y, x, rgba], and frame n is at `time + n / fps`.
     """
-    request = make_request(
-        size=size,
-        time=time,
-        checkpoint=stage,
-        sources=[source],
-        targets=listed(target),
-        parameters=parameters,
-        options=options,
-        include=include,
-        timeout=timeout,
-    )
+    request = make_request(locals())
     job = render_job(request, ".npy")
     if frames is None:
         return carry_out(job, request, to_array)
@@ -94,49 +73,22 @@ def render_to_file(
     timeout: float = limits.RUN_SECONDS,
     progress: Progress | None = None,
 ) -> Flipbook | None:
-    """Write `.png`, `.npy`, or `.exr` in linear light. `force` replaces a file that is not ours.
+    """Write `.png`, `.npy`, or `.exr` in linear light. `force` replaces another tool's file.
 
     With `frames`, write `.webp`, `.gif`, `.mp4`, `.npy`, or a `.png` sheet, whose grid is returned.
-    `progress` is then called after each frame with the share that is done.
+    `progress` is then called after each frame with the fraction that is done.
     """
-    request = make_request(
-        size=size,
-        time=time,
-        checkpoint=stage,
-        sources=[source],
-        targets=listed(target),
-        parameters=parameters,
-        options=options,
-        include=include,
-        timeout=timeout,
-    )
+    request = make_request(locals())
     job = job_for(path := Path(output), request, render_job, force=force)
     if frames is not None:
-        return _animate(job, path, request, Timeline(frames, fps), progress, force=force)
+        return animate(job, path, request, Timeline(frames, fps), progress, force=force)
     if path.suffix.lower() in (".webp", ".gif", ".mp4"):
         raise UsageError(f"a {path.suffix} is an animation; say how long with --frames")
-    if job.program.is_picture:
+    if job.program.content.is_displayed:
         _write_picture(job, path, request)
     else:
         field_to_file(job, path, request)
     return None
-
-
-def _animate(
-    job: Job,
-    path: Path,
-    request: Request,
-    timeline: Timeline,
-    progress: Progress | None,
-    *,
-    force: bool,
-) -> Flipbook | None:
-    require_held(job, path, timeline)
-    if path.suffix.lower() == ".png":
-        require_harmless(grid := grid_file(path), request.project, {})
-        if not (force or is_our_grid(grid)):
-            raise not_ours(grid)
-    return carry_out(job, request, lambda suited: write_animation(suited, path, timeline, progress))
 
 
 def _write_picture(job: Job, path: Path, request: Request) -> None:

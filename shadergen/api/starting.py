@@ -24,7 +24,7 @@ _FILES = {
 
 
 def init(folder: PathLike = ".") -> list[Path]:
-    """Write a project file, its schema, an effect and a workflow, but for files that exist."""
+    """Write a project file, its schema, an effect and a workflow. Existing files are kept."""
     if (existing := Path(folder, FILE_NAME)).exists():
         raise UsageError(f"{display(existing)} exists already")
     free = {
@@ -44,7 +44,7 @@ def schema() -> str:
 
 
 def _origin() -> str:
-    """What CI can give pip to install this very shadergen; empty unless it came from a server."""
+    """Return the URL from which pip can install this commit in CI, or "" if there is none."""
     record = json.loads(metadata.distribution("shadergen").read_text("direct_url.json") or "{}")
     address = urlsplit(record.get("url", ""))
     if "vcs_info" not in record or address.scheme != "https" or address.username:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shadergen.golden.results import Report
-from shadergen.golden.stale import replacing_verdicts
-from shadergen.golden.suite import run_suite
+from shadergen.golden.suite import replacing_verdicts, run_suite
 from shadergen.jobs.request import Options, Settings, make_request
 from shadergen.support import limits
 from shadergen.support.paths import PathLike
@@ -37,15 +36,5 @@ def run_tests(
     """
     folder, xml = (None if path is None else Path(path) for path in (report, junit))
     with replacing_verdicts(folder, xml):
-        request = make_request(
-            sources=sources,
-            targets=targets,
-            size=size,
-            time=time,
-            format=format,
-            parameters=parameters,
-            options=options,
-            include=include,
-            timeout=timeout,
-        )
+        request = make_request(locals())
         return run_suite(request, update=update, report=folder, junit=xml)

@@ -1,1 +1,1 @@
-"""Argument parsing and printing."""
+"""The `shadergen` command, which parses arguments, calls the API and prints. Start at `main.py`."""

@@ -1,4 +1,4 @@
-"""What a shell offers when Tab is pressed."""
+"""Complete sources, parameters and options when the user presses Tab in a shell."""
 
 import warnings
 from collections.abc import Callable, Iterable
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from shadergen.ir.program import Program
 
 SHELLS = ("bash", "zsh", "fish")
+files, folders = click.Path().shell_complete, click.Path(file_okay=False).shell_complete
 _Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 
@@ -33,20 +34,10 @@ def words(choices: Iterable[str]) -> _Completer:
     return lambda _context, _parameter, typed: [w for w in choices if w.startswith(typed)]
 
 
-def files(context: click.Context, parameter: click.Parameter, typed: str) -> "list[CompletionItem]":
-    return click.Path().shell_complete(context, parameter, typed)
-
-
-def folders(
-    context: click.Context, parameter: click.Parameter, typed: str
-) -> "list[CompletionItem]":
-    return click.Path(file_okay=False).shell_complete(context, parameter, typed)
-
-
 def source_names(
     context: click.Context, parameter: click.Parameter, typed: str
 ) -> "list[str] | list[CompletionItem]":
-    """Bash shows either our words or its own files, so where built-ins match we list both."""
+    """Bash offers either our words or file names, so if a built-in matches we list both."""
     builtins = words(builtin_sources())(context, parameter, typed)
     nearby = sorted(path.name for path in Path().glob("*") if path.name.startswith(typed))
     nearby = [name for name in nearby if not name.startswith(".")]
@@ -55,9 +46,7 @@ def source_names(
 
 def _programs(context: click.Context) -> "list[Program]":
     given = context.params
-    named = (
-        given.get("sources") or [given.get("source")] * bool(given.get("source")) or context.args
-    )
+    named = [given["source"]] if given.get("source") else given.get("sources") or context.args
     with suppress(ShadergenError), warnings.catch_warnings(action="ignore"):
         return shadergen.describe(named, include=given.get("include") or ())
     return []

@@ -14,7 +14,9 @@ import click
 
 import shadergen
 from shadergen.cli import completion, options, printing
+from shadergen.compile.targets import USUAL_TARGETS
 from shadergen.project.model import ENGINE_NAMES
+from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.errors import MissingToolError, ShadergenError, ShaderWarning
 from shadergen.support.formats import MAPS
 from shadergen.support.paths import display
@@ -34,22 +36,15 @@ def commands() -> None:
 @options.sources
 @options.targets
 @options.output("DIR", "Default: generated.")
-@options.parameters
-@options.defines
-@options.include
+@options.settings
 @options.size
 @options.format_
 @options.only
 @click.option("--check", is_flag=True, help="Write nothing; fail if the files are out of date.")
 @click.option("--strict", is_flag=True, help="Fail if a validator is missing.")
 @options.force
-@click.option("--dump", metavar="DIR", help="Also write the program as text after each pass.")
-@click.option(
-    "--depfile",
-    metavar="FILE",
-    shell_complete=completion.files,
-    help="List all that was read, for Make or Ninja.",
-)
+@options.path("--dump", kind="DIR", help="Also write the program as text after each transform.")
+@options.path("--depfile", kind="FILE", help="List all that was read, for Make or Ninja.")
 @click.option("--watch", is_flag=True, help="Build again whenever a source or an include changes.")
 def build(watch: bool, **arguments: Any) -> None:
     """Generate and validate shaders, as DIR/TARGET/NAME.ext and NAME.json."""
@@ -72,15 +67,13 @@ def build(watch: bool, **arguments: Any) -> None:
 @options.output(
     "FILE", ".png, .exr or .npy; with --frames, .webp, .gif, .mp4, .png or .npy.", required=True
 )
-@options.target("gles300")
+@options.target(PICTURE)
 @options.size
 @options.time
 @click.option("--frames", type=int, metavar="N", help="Write an animation, from --time on.")
 @click.option("--fps", type=float, metavar="RATE", help="Frames a second. Default: 30.")
 @click.option("--stage", metavar="NAME|N", help="Draw a checkpoint, marked by `// @stage`.")
-@options.parameters
-@options.defines
-@options.include
+@options.settings
 @options.force
 @options.timeout
 def render(fps: float | None, **arguments: Any) -> None:
@@ -96,7 +89,7 @@ def render(fps: float | None, **arguments: Any) -> None:
 @commands.command()
 @click.argument("source", required=False, shell_complete=completion.source_names)
 @options.output("FILE", ".ktx2, .dds, .png, .exr, .raw or .npy; with --cube, also .hdr.")
-@options.target("glsl450")
+@options.target(FIELD)
 @options.size
 @options.format_
 @click.option(
@@ -113,9 +106,7 @@ def render(fps: float | None, **arguments: Any) -> None:
 )
 @options.time
 @options.mipmaps
-@options.parameters
-@options.defines
-@options.include
+@options.settings
 @options.force
 @options.timeout
 def bake(**arguments: Any) -> None:
@@ -138,18 +129,16 @@ def bake(**arguments: Any) -> None:
 @options.sources
 @options.targets
 @click.option("--update", is_flag=True, help="Write goldens, where all targets agree.")
-@click.option(
+@options.path(
     "--report",
-    metavar="DIR",
+    kind="DIR",
     help="Write the HTML report here. Failures go to shadergen-report by default.",
 )
-@click.option("--junit", metavar="FILE", help="Also write the results as JUnit XML.")
+@options.path("--junit", kind="FILE", help="Also write the results as JUnit XML.")
 @options.size
 @click.option("--time", type=float, metavar="SECONDS", help="Default: the case's own, or 1.5.")
 @options.format_
-@options.parameters
-@options.defines
-@options.include
+@options.settings
 @options.timeout
 def test(**arguments: Any) -> None:
     """Validate and run every case on every target, and compare with the goldens."""
@@ -165,7 +154,7 @@ def test(**arguments: Any) -> None:
     "-t",
     "--target",
     metavar="TARGET",
-    help="gles300 or glsl450. Default: the first for a picture, the second for a field.",
+    help=f"Default: {USUAL_TARGETS[PICTURE]} for a picture, {USUAL_TARGETS[FIELD]} for a field.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a list of objects, one for each GPU.")
 @options.format_
@@ -184,9 +173,7 @@ def cost(as_json: bool, **arguments: Any) -> None:
 @options.size
 @options.format_
 @options.mipmaps
-@options.parameters
-@options.defines
-@options.include
+@options.settings
 @options.only
 @click.option("--force", is_flag=True, help="Overwrite files that you wrote or edited.")
 @options.timeout
@@ -213,9 +200,7 @@ def drop(force: bool, timeout: float, **arguments: Any) -> None:
 @click.option(
     "--open/--no-open", "opens", default=None, help="Open a browser. Default: on a terminal."
 )
-@options.parameters
-@options.defines
-@options.include
+@options.settings
 def preview(opens: bool | None, **arguments: Any) -> None:
     """Serve a live playground to this machine's browser."""
 

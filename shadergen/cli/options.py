@@ -1,20 +1,16 @@
 """The options that several commands share. Their names match the Python API's."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import click
 
-from shadergen.cli.completion import (
-    files,
-    folders,
-    option_names,
-    parameter_names,
-    source_names,
-    words,
-)
-from shadergen.compile.targets import TARGET_NAMES
+from shadergen.cli import completion
+from shadergen.cli.completion import files, folders, source_names, words
+from shadergen.compile.targets import FALLBACK_TARGET, TARGET_NAMES, USUAL_TARGETS
 from shadergen.support import limits
+from shadergen.support.contents import Content
 from shadergen.support.formats import FORMATS
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
@@ -34,41 +30,31 @@ def _pairs(
 
 _TARGET_NAMES = ", ".join(TARGET_NAMES)
 
+_pairs_option = partial(click.option, multiple=True, callback=_pairs, metavar="NAME=VALUE")
+_target = partial(
+    click.option, "-t", "--target", metavar="TARGET", shell_complete=words(TARGET_NAMES)
+)
+
 source = click.argument("source", shell_complete=source_names)
 sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...", shell_complete=source_names)
-targets = click.option(
-    "-t",
-    "--target",
-    "targets",
-    multiple=True,
-    metavar="TARGET",
-    help=f"{_TARGET_NAMES}; repeat for several. Default: the first four.",
-    shell_complete=words(TARGET_NAMES),
+targets = _target(
+    "targets", multiple=True, help=f"{_TARGET_NAMES}; repeat for several. Default: the first four."
 )
-parameters = click.option(
+parameters = _pairs_option(
     "--set",
     "parameters",
-    multiple=True,
-    callback=_pairs,
-    metavar="NAME=VALUE",
     help="A parameter: 0.3, 0.2,0.4,0.8, #3873d1, or an image file for a sampler.",
-    shell_complete=parameter_names,
+    shell_complete=completion.parameter_names,
 )
-defines = click.option(
-    "-D",
-    "options",
-    multiple=True,
-    callback=_pairs,
-    metavar="NAME=VALUE",
-    help="A template option.",
-    shell_complete=option_names,
+defines = _pairs_option(
+    "-D", "options", help="A template option.", shell_complete=completion.option_names
 )
 include = click.option(
     "-I",
     "include",
     multiple=True,
     metavar="DIR",
-    help="A further folder to include from, which shadergen.toml may read in too.",
+    help="Another folder to search for includes. shadergen.toml may read from it too.",
     shell_complete=folders,
 )
 only = click.option(
@@ -98,18 +84,20 @@ timeout = click.option(
 )
 
 
-def target(default: str) -> Callable[[_Command], _Command]:
-    return click.option(
-        "-t",
-        "--target",
-        metavar="TARGET",
-        help=f"{_TARGET_NAMES}. Default: {default}, or wgsl where that cannot run.",
-        shell_complete=words(TARGET_NAMES),
-    )
+def settings(command: _Command) -> _Command:
+    return parameters(defines(include(command)))
+
+
+def target(usual: Content) -> Callable[[_Command], _Command]:
+    default = f"{USUAL_TARGETS[usual]}, or {FALLBACK_TARGET} where that cannot run"
+    return _target(help=f"{_TARGET_NAMES}. Default: {default}.")
 
 
 def output(kind: str, help_: str, *, required: bool = False) -> Callable[[_Command], _Command]:
+    return path("-o", "--output", kind=kind, help=help_, required=required)
+
+
+def path(*flags: str, kind: str, **more: Any) -> Callable[[_Command], _Command]:
+    """Return an option that takes a FILE or a DIR, and is completed as one."""
     complete = folders if kind == "DIR" else files
-    return click.option(
-        "-o", "--output", required=required, metavar=kind, help=help_, shell_complete=complete
-    )
+    return click.option(*flags, metavar=kind, shell_complete=complete, **more)

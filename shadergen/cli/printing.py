@@ -1,18 +1,19 @@
-"""Print what the API returns."""
+"""Print what the API returns, for a terminal and as GitHub Actions annotations."""
 
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click import echo
 
-from shadergen.cli.github import annotate
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import (
     MissingToolError,
@@ -34,9 +35,8 @@ def built(shaders: Sequence[BuiltShader]) -> None:
         echo(f"{display(each.path)}: {'out of date' if each.difference else validation}")
         echo(each.difference, nl=False)
         if each.difference:
-            annotate(
-                Diagnostic("error", "Run `shadergen build`, and commit."), "Out of date", each.path
-            )
+            advice = Diagnostic("error", "Run `shadergen build`, and commit.")
+            annotate(advice, "Out of date", each.path)
 
 
 def baked(written: Written) -> None:
@@ -79,7 +79,7 @@ def warning(message: object, *_: object, **__: object) -> None:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """A bar on the terminal, for each piece of work that takes more than one step."""
+    """Yield a callback that shows a progress bar for work that takes more than one step."""
     with ExitStack() as stack:
         bars: list[Any] = []
 
@@ -100,7 +100,7 @@ def report(report: Report) -> None:
     from shadergen.golden.results import UNUSED_ADVICE
 
     echo(report.table() + "\n")
-    # The same fault on several targets is told once.
+    # The same fault on several targets is printed once.
     faults: dict[tuple[str, str], list[Result]] = {}
     for result in report.results:
         if result.message:
@@ -146,8 +146,8 @@ def costs(costs: Sequence[Cost], *, as_json: bool) -> None:
 def programs(programs: Sequence[Program]) -> None:
     for program in programs:
         size = "x".join(map(str, program.size))
-        about = f"picture, {size}" if program.is_picture else f"field, {size} {program.format}"
-        echo(f"{program.name} ({about if program.can_run else 'library'})")
+        about = f", {size}" * program.can_run + f" {program.format}" * program.content.has_format
+        echo(f"{program.name} ({program.content.noun}{about})")
         for line in program.header[:1]:
             echo(f"    {line.strip()}")
         for parameter in program.parameters.values():
@@ -155,9 +155,8 @@ def programs(programs: Sequence[Program]) -> None:
                 echo(f"    --set {_setting(parameter):<28} {_meaning(parameter)}".rstrip())
         for name, option in program.options.items():
             choices = "|".join(map(str, option.choices))
-            default = (
-                str(option.default).lower() if isinstance(option.default, bool) else option.default
-            )
+            default = option.default
+            default = str(default).lower() if isinstance(default, bool) else default
             echo(f"    -D {f'{name}={default}':<31} {choices}".rstrip())
         for number, checkpoint in enumerate(program.checkpoint_names, start=1):
             echo(f"    --stage {number:<26} {checkpoint}")
@@ -171,9 +170,8 @@ def _setting(parameter: Parameter) -> str:
 
 def _meaning(parameter: Parameter) -> str:
     bounds = parameter.range
-    return " ".join(
-        filter(None, [parameter.label, bounds and f"({bounds.low:g} to {bounds.high:g})"])
-    )
+    words = [parameter.label, bounds and f"({bounds.low:g} to {bounds.high:g})"]
+    return " ".join(filter(None, words))
 
 
 def findings(findings: Sequence[Finding]) -> None:
@@ -184,3 +182,23 @@ def findings(findings: Sequence[Finding]) -> None:
             echo(f"{'':<24}It {finding.purpose}. To get it: {finding.remedy}.")
         if finding.note:
             echo(f"{'':<24}{finding.note}")
+
+
+def annotate(diagnostic: Diagnostic, title: str, path: Path | None = None) -> None:
+    """In GitHub Actions, annotate the diagnostic's line, or else the top of `path`."""
+    if os.environ.get("GITHUB_ACTIONS") != "true":
+        return
+    properties, message = {}, diagnostic.message
+    if place := diagnostic.place:
+        path, message = place.path, str(diagnostic)
+        properties = {"line": str(place.line), "col": str(place.column)}
+    level = "notice" if diagnostic.severity == "note" else diagnostic.severity
+    repository = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    if path and path.resolve().is_relative_to(repository):
+        properties = {"file": path.resolve().relative_to(repository).as_posix(), **properties}
+    listed = (f"{k}={_escape(v, ':,')}" for k, v in {**properties, "title": title}.items())
+    echo(f"::{level} {','.join(listed)}::{_escape(message)}")
+
+
+def _escape(text: str, also: str = "") -> str:
+    return "".join(f"%{ord(c):02X}" if c in f"%\r\n{also}" else c for c in text)

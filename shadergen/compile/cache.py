@@ -1,7 +1,7 @@
-"""Remember validated shaders, so that a build in which nothing changed starts no compiler.
+"""Cache validated shaders, so that a build in which nothing changed starts no compiler.
 
-An entry is found by the request, by shadergen's own files and by the validators'. It is used only
-if every file that was read, or looked for in vain, is as it was.
+An entry's key covers the request, shadergen's own files and the validators. The entry is used only
+if every file that the build read, or looked for and did not find, is unchanged.
 """
 
 import hashlib
@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 from shadergen.compile.shader import Shader
 from shadergen.support import reads, tools
 from shadergen.support.diagnostics import Diagnostic
-from shadergen.support.errors import MissingToolError, ShaderWarning, UsageError, warn
-from shadergen.support.files import write_text
+from shadergen.support.errors import MissingToolError, ShaderWarning, warn
+from shadergen.support.files import write_cached
 from shadergen.support.paths import PACKAGE, TARGETS, TEMPLATES, cache_folder
 
 _MOST_ENTRIES = 100
@@ -28,13 +28,13 @@ _MOST_ENTRIES = 100
 class Generated(NamedTuple):
     shader: Shader
     reflection_text: str
-    # Why it has not been validated, and whether installing something would change that.
+    # The reason that it was not validated, if any, and whether that is a missing tool.
     not_validated: str
     lacks_tool: bool
 
 
 def cached(request: object, make: Callable[[], list[Generated]]) -> list[Generated]:
-    """`request` is all that the result depends on, besides files."""
+    """Return what `make` returns, cached under `request` and the files that it reads."""
     if os.environ.get("SHADERGEN_NO_CACHE"):
         return make()
     path = cache_folder() / "shadergen" / f"{_key(request)}.json"
@@ -52,7 +52,7 @@ def cached(request: object, make: Callable[[], list[Generated]]) -> list[Generat
     finally:
         for warning in caught:
             warnings.warn(warning.message, stacklevel=3)
-    with suppress(OSError, UsageError):  # a cache that cannot be written is no fault
+    with suppress(OSError):  # a build does not fail for want of a cache
         digests = {name: _digest(name) for name in stamps}
         if not reads.changed(stamps) and not any(each.lacks_tool for each in generated):
             said = [w.message.diagnostic for w in caught if isinstance(w.message, ShaderWarning)]
@@ -81,9 +81,8 @@ def _key(request: object) -> str:
     def plain(value: Any) -> object:
         return value.tolist() if hasattr(value, "tolist") else repr(value)
 
-    return hashlib.sha256(
-        json.dumps([request, Path.cwd(), stamps], default=plain).encode()
-    ).hexdigest()
+    text = json.dumps([request, Path.cwd(), stamps], default=plain)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _digest(name: str) -> str:
@@ -114,7 +113,6 @@ def _decode(contents: list[tuple[str, bool, str, str]], text: str, not_validated
 
 
 def _store(path: Path, entry: object) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the user's shaders
-    write_text(path, json.dumps(entry, default=str))
+    write_cached(path, json.dumps(entry, default=str).encode())
     for old in sorted(path.parent.glob("[!.]*.json"), key=reads.stamp)[:-_MOST_ENTRIES]:
         old.unlink()

@@ -10,20 +10,17 @@ from shadergen.golden.compare import ROUNDING
 from shadergen.golden.store import golden_path, list_goldens
 from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
+from shadergen.jobs.bakeable import as_map
 from shadergen.jobs.job import Job
 from shadergen.jobs.loading import load, require_entry
-from shadergen.jobs.maps import as_map
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
+from shadergen.jobs.spelling import setting_flags
 from shadergen.project.model import FILE_NAME, Case, Project
 from shadergen.project.settings import Declared
-from shadergen.support.errors import (
-    MissingToolError,
-    RunError,
-    ShadergenError,
-    SourceError,
-    UsageError,
-)
+from shadergen.support import errors
+from shadergen.support.contents import FIELD, PICTURE
+from shadergen.support.errors import ShadergenError, SourceError, UsageError
 from shadergen.support.paths import PathLike, source_name
 
 # Not zero, so that a change to anything that moves shows up.
@@ -35,15 +32,15 @@ _DECLARATIONS_HELD = 20_000
 
 
 def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
-    """A project may list a target that nothing can run, for `build` alone."""
+    """Return the named targets, or else those of the project that have a runtime."""
     runnable = [name for name in target_names(project.targets) if find_target(name).runtime]
     return target_names(named or runnable or project.targets)
 
 
 class Survey:
-    """The cases of the request's sources, or else of the project's.
+    """Finds and checks the cases of the request's sources, or else of the whole project.
 
-    It holds only a few programs and one job at a time, since a project may have hundreds.
+    A project may have hundreds, so their jobs are made one at a time.
     """
 
     def __init__(self, request: Request) -> None:
@@ -55,18 +52,18 @@ class Survey:
         self.libraries: list[Path] = []
         used, declared, is_whole = set(), Declared(), True
         for case in list_cases(project, request.sources):
-            program, kinds = self._program(case), [True, False]
+            program, contents = self._program(case), [PICTURE, FIELD]
             if isinstance(program, SourceError):
                 is_whole = False
             elif program.can_run or request.sources or case in project.cases:
                 _check(case, program)
                 declared.add(program)
-                kinds = [program.is_picture and not case.map]
+                contents = [FIELD if case.map else program.content]
             else:
                 self.libraries.append(case.source)
                 continue
             self.cases.append(case)
-            used |= {golden_path(project.folder, case.name, is_picture=kind) for kind in kinds}
+            used |= {golden_path(project.folder, case.name, each) for each in contents}
         if is_whole:
             declared.require(request.options, request.parameters)
         goldens = [] if request.sources else list_goldens(project.folder)
@@ -93,16 +90,9 @@ def plan_case(case: Case, request: Request) -> Job | ShadergenError:
 
 
 def refuse_overrides(cases: list[Case], request: Request) -> None:
-    """A golden of the project has to show what a plain run of the project draws."""
+    """Refuse to update a project's golden with settings that a plain `test` would not use."""
     project = request.project
-    overrides = {
-        "--size": request.size,
-        "--time": request.time,
-        "--format": request.format,
-        "--set": request.parameters or None,
-        "-D": request.options or None,
-    }
-    given = [flag for flag, value in overrides.items() if value is not None]
+    given = [flag for flag in setting_flags(request)[::2] if flag != "-I"]
     if not (given and project.sources):
         return
     own = {case.name.casefold() for case in list_cases(project, ())}
@@ -115,7 +105,7 @@ def refuse_overrides(cases: list[Case], request: Request) -> None:
 
 
 def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
-    """A source's cases from the project file; one default case if it has none."""
+    """Return each source's cases from the project file, or a default case if it has none."""
     listed: dict[Path, list[Case]] = {}
     for case in project.cases:
         listed.setdefault(case.source.resolve(), []).append(case)
@@ -133,7 +123,7 @@ def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
 
 
 def _load(case: Case, request: Request) -> Program | SourceError:
-    """A faulty source fails its own cases, and not the run."""
+    """Return errors instead of raising them, so that a broken source fails only its own cases."""
     try:
         return load(case.source, request.with_saved(case))
     except SourceError as error:
@@ -160,7 +150,7 @@ def _check(case: Case, program: Program) -> None:
 
 
 def _job(case: Case, program: Program | SourceError, request: Request) -> Job | ShadergenError:
-    """The job for any target. The request's settings go before the case's."""
+    """Plan the case's job, with no target yet. The request's settings override the case's."""
     if isinstance(program, SourceError):
         return program
     time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
@@ -173,5 +163,5 @@ def _job(case: Case, program: Program | SourceError, request: Request) -> Job | 
             program = as_map(program, replace(request, map=case.map), ".npy")
         try:
             return plan_job(program, request)
-        except (SourceError, RunError, MissingToolError) as error:
+        except (SourceError, errors.RunError, errors.MissingToolError) as error:
             return error

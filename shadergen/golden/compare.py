@@ -1,17 +1,21 @@
-"""Measure how far an image is from its golden."""
+"""Measure how far an image is from its golden.
+
+For a float golden, the tolerance is a fraction of each channel's usual range. That range leaves out
+extreme values, such as the texels of a sun, whose tolerance is relative to their own size.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shadergen.golden.edges import count_forgiven, most_forgiven
-from shadergen.golden.ranges import evened, scales
 from shadergen.textures.texels import Texels, to_floats
 
 # Covers the rounding of k/255 in 32 bits, so that a difference of exactly 2/255 is within 2/255.
 ROUNDING = 1 + 1e-4
-# The steps of a float that count as equal. Drivers round to 16 bits up or down as they like.
+# How many ULPs still count as equal, by a float's bytes. Drivers round to 16 bits either way.
 _STEPS = {2: 1, 4: 8}
 
 
@@ -23,7 +27,7 @@ class Difference:
     pixels_off: int
     pixels: int
     passes: bool
-    # Of the pixels that are off, those that another driver might draw so at an edge.
+    # How many of the pixels that are off lie at an edge, where drivers may differ.
     forgiven: int = 0
 
 
@@ -39,7 +43,7 @@ def errors(expected: Texels, actual: Texels) -> NDArray[np.float32]:
 
 
 def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float) -> Difference:
-    """NaN on either side fails, whatever share of outliers is allowed."""
+    """Compare two images. A NaN in either fails, however many outliers are allowed."""
     error, limit = errors(expected, actual), tolerance * ROUNDING
     worst = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
     if (largest := float(error[worst])) <= limit:
@@ -62,3 +66,58 @@ def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float)
 
 def in_255ths(error: float) -> str:
     return "NaN" if np.isnan(error) else f"{error * 255:.3g}/255"
+
+
+# A value is unusual if it lies this many interquartile ranges outside the quartiles, or is this
+# many times as large as the smallest tenth. Zeroes count for neither.
+_FAR_OUT, _LARGER = 3, 100
+# The least usual range, as a share of the whole or of 1: the far tail of a glow is simply dark.
+_LEAST = 1e-3
+_TINY = float(np.finfo(np.float32).tiny)
+
+Floats = NDArray[np.float64]
+
+
+class _Spread(NamedTuple):
+    middle: float
+    usual: float
+    whole: float
+
+
+def scales(expected: Texels) -> Floats:
+    """Return, for each value of the golden, the difference that counts as an error of 1."""
+    if expected.dtype.kind != "f":
+        return np.ones(4)
+    middle, usual, whole = _spreads(expected)
+    return np.asarray(np.fmin(np.fmax(usual, np.abs(expected - middle)), whole))
+
+
+def evened(texels: Texels, expected: Texels) -> Texels:
+    """Rescale texels, logarithmically for extreme ones, so that one tolerance fits them all."""
+    if expected.dtype.kind != "f":
+        return np.nan_to_num(to_floats(texels))
+    middle, usual, _ = _spreads(expected)
+    sizes = np.abs(values := np.nan_to_num((to_floats(texels) - middle) / usual))
+    return np.asarray(np.sign(values) * (np.minimum(sizes, 1) + np.log(np.maximum(sizes, 1))))
+
+
+def _spreads(expected: Texels) -> Floats:
+    """Return the fields of `_Spread` as an array of [field, channel]."""
+    channels = expected.reshape(-1, 4).T
+    return np.array([_spread(each[np.isfinite(each)].astype(np.float64)) for each in channels]).T
+
+
+def _spread(values: Floats) -> _Spread:
+    if not (present := values[values != 0]).size:
+        return _Spread(0, _TINY, _TINY)
+    first, third = np.percentile(present, [25, 75])
+    is_usual = np.abs(values - (first + third) / 2) <= (_FAR_OUT + 0.5) * (third - first)
+    is_usual &= np.abs(values) <= _LARGER * np.percentile(np.abs(present), 10, method="lower")
+    usual = values[is_usual] if is_usual.any() else present[np.abs(present).argmin(keepdims=True)]
+    whole = _range(values)
+    return _Spread(float(np.median(usual)), max(_range(usual), _LEAST * min(whole, 1)), whole)
+
+
+def _range(values: Floats) -> float:
+    """Return the range of the values or, if they are all equal, their magnitude up to 1."""
+    return max(float(np.ptp(values)) or min(abs(float(values[0])), 1), _TINY)

@@ -22,12 +22,12 @@ from shadergen.textures.texels import Texels, to_format
 
 @dataclass(frozen=True)
 class Drawn:
-    """What one target made of one case: texels as a golden would hold them, or else a fault."""
+    """The result of one case on one target: texels in the golden's format, or else an error."""
 
     target: str
     texels: Texels | None = None
     fault: ShadergenError | None = None
-    # The format that the field's values call for, if it is not this one.
+    # A wider format to draw the field in again, if its values do not fit this one.
     wider: str = ""
 
 

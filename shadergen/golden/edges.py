@@ -11,24 +11,24 @@ import numpy as np
 
 from shadergen.textures.texels import Texels
 
-# An edge is a jump of this many tolerances. Where most pixels have one, it is noise instead.
+# An edge is a jump of _HARD tolerances. An image with edges in over _NOISY of its pixels is noise.
 _HARD, _NOISY = 8, 1 / 3
 # How far a pixel may be from its golden value, or else from a neighbour's, as shares of the jump.
 _SHADING, _CROSSING = 1 / 8, 0.4
 # A shape that has grown or moved changes far more of the pixels along its edge than this.
 _SHARE_OF_EDGE = 0.04
 _FEW = 4
-# Where several pixels cross together, this share of those within two steps has stayed on each side.
-# At the corner of a shape that has moved, it is just less.
+# Several pixels may cross an edge together if this share of those within two steps is unchanged on
+# each side of it. The corner of a shape that has moved falls just short of that.
 _BROAD = 7 / 25
-# The end of a thin line counts for so many pixels, since it is all that shows of a move along it.
+# The end of a thin line counts as this many pixels, since only the ends show a move along it.
 _LINE_END = 25
 
 Place = tuple[int, ...]
 
 
 def most_forgiven(pixels: int) -> float:
-    """Edges grow with a picture's side, and not with its area."""
+    """Return how many pixels may be forgiven. Edges grow with a picture's side, not its area."""
     return max(_FEW, math.sqrt(pixels) / 8)
 
 
@@ -58,7 +58,7 @@ def count_forgiven(wanted: Texels, got: Texels, off: Texels, limit: float) -> in
 
 
 class _Surroundings:
-    """The golden around each pixel that is off. Arrays are of [pixel, neighbour]."""
+    """The golden's values around each pixel that is off, as arrays of [pixel, neighbour]."""
 
     def __init__(self, wanted: Texels, got: Texels, off: Texels, reach: int) -> None:
         centres = np.argwhere(off)
@@ -71,7 +71,7 @@ class _Surroundings:
         )
 
     def on_both_sides(self, changed: Texels) -> Texels:
-        """How many unchanged neighbours are like the old value, or the new, whichever is fewer."""
+        """Count unchanged neighbours like the old value and like the new; return the lesser."""
         stayed, is_like_old = ~changed[self.places], self._from_old < self.from_new
         return np.asarray(np.minimum(*((stayed & (is_like_old == side)).sum(1) for side in (0, 1))))
 
@@ -82,7 +82,7 @@ def _around(centres: Texels, reach: int, shape: Place) -> Texels:
 
 
 def _count_on_long_outlines(weights: dict[Place, int], edges: Texels) -> int:
-    """Each outline has its own share, so that a small shape cannot move beside a large one."""
+    """Count forgivable pixels by outline, so that a large shape cannot excuse a small one."""
     count, left, enough = 0, set(weights), sum(weights.values()) / _SHARE_OF_EDGE
     while left:
         outline = _follow(min(left), edges, enough)
@@ -93,7 +93,7 @@ def _count_on_long_outlines(weights: dict[Place, int], edges: Texels) -> int:
 
 
 def _follow(start: Place, edges: Texels, enough: float) -> set[Place]:
-    """The pixels on edges that are connected to this one, or at least `enough` of them."""
+    """Return the edge pixels connected to `start`, stopping once there are `enough`."""
     outline, newest = {start}, {start}
     while newest and len(outline) < enough:
         near = _around(np.array([*newest]), 1, edges.shape).reshape(-1, edges.ndim)

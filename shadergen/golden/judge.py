@@ -1,54 +1,49 @@
-"""Judge what the targets drew: against the golden or, for an update, against each other."""
+"""Judge a case against its golden and its budget, and advise the user if it fails."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from shadergen.golden import results
+from shadergen.golden.cases import targets_to_test
 from shadergen.golden.compare import compare, in_255ths
 from shadergen.golden.drawing import Drawn
 from shadergen.golden.results import (
-    DIFFERENT,
-    DISAGREEING,
     FAILED,
-    NAN,
-    NO_GOLDEN,
-    NOT_COMPILED,
-    NOT_DRAWN,
     NOT_RUN,
     PASSED,
-    RESIZED,
     Evidence,
     Result,
     image_paths,
     write_images,
 )
-from shadergen.golden.shelf import Shelf
-from shadergen.golden.store import read_golden
+from shadergen.golden.store import Shelf, read_golden
+from shadergen.jobs.costs import measure
+from shadergen.jobs.job import Job
+from shadergen.jobs.request import Request
+from shadergen.jobs.spelling import command_line, setting_flags, source_word
 from shadergen.project.model import Case
-from shadergen.support.errors import MissingToolError, RunError, UsageError
+from shadergen.support.contents import Content
+from shadergen.support.errors import MissingToolError, RunError, ShadergenError, UsageError, caught
 from shadergen.support.paths import display
 from shadergen.support.sizes import format_size
 from shadergen.textures.texels import Texels
 
-
-class _Verdict(NamedTuple):
-    error: float | None
-    # What is wrong, if anything is.
-    message: str = ""
-    forgiven: int = 0
-    cause: str = ""
+# The name of the column that holds the results of budgets, beside those of the targets.
+BUDGET = "budget"
 
 
 @dataclass(frozen=True)
 class Judge:
     case: Case
     golden: Path
+    content: Content
     is_opaque: bool
     report: Path
-    # Takes the evidence, if a page may be written.
+    # Keeps the compared images, if an HTML report may need them.
     shelf: Shelf | None = None
 
     def check(self, drawn: list[Drawn]) -> list[Result]:
@@ -60,77 +55,117 @@ class Judge:
         return [self._result(each, golden, "the golden", absent) for each in drawn]
 
     def update(self, drawn: list[Drawn]) -> tuple[list[Result], Texels | None]:
-        """Judge the targets against each other. Only if all agree can there be a new golden."""
+        """Compare the targets with each other, and return a new golden if they all agree."""
         leader = next((each for each in drawn if each.texels is not None), drawn[0])
-        results = [self._result(each, leader.texels, leader.target, "") for each in drawn]
-        if leader.texels is None or any(result.status != PASSED for result in results):
-            return results, None
+        judged = [self._result(each, leader.texels, leader.target, "") for each in drawn]
+        if leader.texels is None or any(result.status != PASSED for result in judged):
+            return judged, None
         with suppress(UsageError):  # an unreadable golden is one to replace
             old = read_golden(self.golden, is_opaque=self.is_opaque)
             is_alike = old is not None and old.dtype == leader.texels.dtype
-            if is_alike and not any(self._verdict(each, old, "").message for each in drawn):
+            if is_alike and all(
+                self._verdict(each, old, "", "").status == PASSED for each in drawn
+            ):
                 return self.check(drawn), None
-        return results, leader.texels
+        return judged, leader.texels
 
     def _result(self, drawn: Drawn, expected: Texels | None, against: str, absent: str) -> Result:
-        case, actual, is_picture = self.case, drawn.texels, self.golden.suffix == ".png"
+        """Judge one target, and write the images that show how it failed."""
+        case, actual = self.case, drawn.texels
         paths = image_paths(self.report, case.name, drawn.target)
         for path in paths.values():
             with suppress(OSError):
                 path.unlink()  # an earlier run's would mislead
-        result = Result(case.name, drawn.target, FAILED, source=case.source)
+        result = self._verdict(drawn, expected, against, absent)
         if actual is None:
-            assert drawn.fault
-            status = NOT_RUN if isinstance(drawn.fault, MissingToolError) else FAILED
-            message, diagnostics = str(drawn.fault), drawn.fault.diagnostics
-            cause = NOT_DRAWN if isinstance(drawn.fault, RunError) else NOT_COMPILED
-            result = replace(result, status=status, cause=cause)
-            return replace(result, message=message, diagnostics=diagnostics)
-        error, message, forgiven, cause = self._verdict(drawn, expected, against)
-        if expected is None and not message:
-            message, cause = absent, NO_GOLDEN
-        cause = DISAGREEING if cause == DIFFERENT and not absent else cause
-        result = replace(result, error=error, message=message, forgiven=forgiven, cause=cause)
+            return result
         if self.shelf:
             is_comparable = expected is not None and expected.shape == actual.shape
             kept = self.shelf.put(expected) if expected is not None and is_comparable else None
-            settings = is_picture, case.tolerance, case.outliers
+            settings = self.content, case.tolerance, case.outliers
             result = replace(result, evidence=Evidence(kept, self.shelf.put(actual), *settings))
-        if not message:
-            return replace(result, status=PASSED)
+        if result.status == PASSED:
+            return result
         if expected is not None and (expected.ndim, expected.shape[-1:]) != (actual.ndim, (4,)):
             expected = None
-        return replace(
-            result,
-            images=write_images(paths, expected, actual, case.tolerance, is_picture=is_picture),
-        )
+        images = write_images(paths, expected, actual, case.tolerance, self.content)
+        return replace(result, images=images)
 
-    def _verdict(self, drawn: Drawn, expected: Texels | None, against: str) -> _Verdict:
+    def _verdict(self, drawn: Drawn, expected: Texels | None, against: str, absent: str) -> Result:
+        """`against` names what is expected. `absent` is the message if the golden is missing."""
         actual, tolerance = drawn.texels, self.case.tolerance
-        assert actual is not None
+        result = partial(Result, self.case.name, drawn.target, source=self.case.source)
+        if actual is None:
+            assert drawn.fault
+            cause = results.NOT_DRAWN if isinstance(drawn.fault, RunError) else results.NOT_COMPILED
+            return _faulty(result(FAILED, cause=cause), drawn.fault)
         if actual.dtype.kind == "f" and len(places := np.argwhere(np.isnan(actual).any(axis=-1))):
-            first = _place(tuple(places[0]))
-            message = f"NaN in {len(places)} pixel(s), first at {first}"
-            return _Verdict(np.nan, message, cause=NAN)
+            message = f"NaN in {len(places)} pixel(s), first at {_place(tuple(places[0]))}"
+            return result(FAILED, np.nan, message, cause=results.NAN)
         if expected is None:
-            return _Verdict(None)
+            return result(FAILED, None, absent, cause=results.NO_GOLDEN)
         if expected.shape != actual.shape:
             sizes = [format_size(texels.shape[-2::-1]) for texels in (actual, expected)]
             message = f"the result is {sizes[0]}, but {against} is {sizes[1]}"
-            return _Verdict(None, message, cause=RESIZED)
+            return result(FAILED, None, message, cause=results.RESIZED)
         found = compare(expected, actual, tolerance, self.case.outliers)
         if found.passes:
-            return _Verdict(found.largest, forgiven=found.forgiven)
-        worst = f"{in_255ths(found.largest)} in {'RGBA'[found.worst[-1]]}"
+            return result(PASSED, found.largest, forgiven=found.forgiven)
         unit = " of their usual range or own size" * (expected.dtype.kind == "f")
-        return _Verdict(
-            found.largest,
-            f"{found.pixels_off} of {found.pixels} pixels are more than "
-            f"{in_255ths(tolerance)}{unit} from {against}; the worst is "
-            f"{worst} at {_place(found.worst[:-1])}",
-            cause=DIFFERENT,
+        message = (
+            f"{found.pixels_off} of {found.pixels} pixels are more than {in_255ths(tolerance)}"
+            f"{unit} from {against}; the worst is {in_255ths(found.largest)} in "
+            f"{'RGBA'[found.worst[-1]]} at {_place(found.worst[:-1])}"
         )
+        cause = results.DIFFERENT if absent else results.DISAGREEING
+        return result(FAILED, found.largest, message, cause=cause)
+
+
+def _faulty(result: Result, error: ShadergenError) -> Result:
+    status = NOT_RUN if isinstance(error, MissingToolError) else FAILED
+    return replace(result, status=status, message=str(error), diagnostics=error.diagnostics)
 
 
 def _place(index: tuple[int, ...]) -> str:
     return ", ".join(f"{axis}={n}" for axis, n in zip("xyz", index[::-1], strict=False))
+
+
+def check_budget(case: Case, job: Job | ShadergenError, request: Request) -> Result:
+    """Check the case's instructions, registers and spills against its budget, on every GPU."""
+    result = Result(case.name, BUDGET, FAILED, source=case.source, cause=results.OVER_BUDGET)
+    if isinstance(job, ShadergenError):
+        return _faulty(result, job)
+    costs = caught(measure, job.program, replace(request, format=job.format))
+    if isinstance(costs, ShadergenError):
+        return _faulty(result, costs)
+    excesses = [
+        f"{cost['gpu']}: {cost[what]:,} {what}, over the budget of {most:,}"
+        for what, most in case.budget.items()
+        for cost in map(vars, costs)
+        if cost[what] > most
+    ]
+    return replace(result, status=FAILED if excesses else PASSED, message="\n".join(excesses))
+
+
+def advised(result: Result, case: Case, request: Request) -> Result:
+    if result.status == PASSED:
+        return replace(result, cause="")
+    source, flags = source_word(case.source), setting_flags(request)
+    is_narrowed = list(request.targets) != targets_to_test((), request.project)
+    targets = [word for name in request.targets for word in ("-t", name)] * is_narrowed
+    update = ["test", source, *targets, *flags, "--update"]
+    again = ["test", source, *["-t", result.target] * (result.target != BUDGET), *flags]
+    options = Request(options={**case.options, **request.options}, include=request.include)
+    advice, words = {
+        results.NO_GOLDEN: ("If the result looks right, make it the golden", update),
+        results.RESIZED: ("If the new size is meant, replace the golden", update),
+        results.DIFFERENT: ("If the change is meant, replace the golden", update),
+        results.DISAGREEING: ("Look for what is undefined or magnifies rounding, and then", update),
+        results.NAN: ("Look for 0 / 0, or a root or power of a negative number, and then", again),
+        results.NOT_COMPILED: ("Correct the source, and then", again),
+        results.NOT_DRAWN: ("Correct what the message names, and then", again),
+        results.OVER_BUDGET: ("For all the figures", ["cost", source, *setting_flags(options)]),
+    }[result.cause]
+    if result.status == NOT_RUN:
+        advice, words = "To see what is missing", ["doctor"]
+    return replace(result, advice=advice, command=command_line(*words))

@@ -1,4 +1,4 @@
-"""The report as one HTML file, with its pictures, style and script inside."""
+"""Write the report as one HTML file that contains its pictures, style and script."""
 
 import base64
 import hashlib
@@ -9,32 +9,20 @@ from typing import IO, Any
 
 import numpy as np
 
+from shadergen.golden import results
 from shadergen.golden.compare import ROUNDING, compare, errors, in_255ths
-from shadergen.golden.results import (
-    FAILED,
-    NOT_RUN,
-    PASSED,
-    Evidence,
-    Report,
-    Result,
-    boosted_diff,
-    nan_marked,
-)
-from shadergen.golden.stale import is_report
+from shadergen.golden.results import Evidence, Report, Result, boosted_diff, nan_marked
 from shadergen.support import templates
-from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
 from shadergen.support.paths import display
 from shadergen.support.sizes import atlas_tiles
 from shadergen.textures.images import write_png
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
 
-_ORDER = (FAILED, NOT_RUN, PASSED)
+_ORDER = (results.FAILED, results.NOT_RUN, results.PASSED)
 
 
 def write_page(path: Path, report: Report) -> None:
-    if path.is_file() and not is_report(path):
-        raise UsageError(f"{display(path)} is not a report; choose another --report folder")
     cases: dict[str, list[Result]] = {}
     for result in report.results:
         cases.setdefault(result.case, []).append(result)
@@ -56,7 +44,7 @@ def write_page(path: Path, report: Report) -> None:
 
 
 class _Pictures:
-    """Each distinct picture is stored once: most targets draw the very same pixels."""
+    """Stores each distinct picture once, since most targets draw identical pixels."""
 
     def __init__(self, urls: IO[str]) -> None:
         self._urls = urls
@@ -74,7 +62,7 @@ class _Pictures:
 
 def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
     told = ("case", "target", "status", "message", "advice", "command")
-    details = {key: getattr(result, key) for key in told}
+    details = {key: vars(result)[key] for key in told}
     if not (evidence := result.evidence):
         return details
     expected, actual = evidence.expected() if evidence.expected else None, evidence.actual()
@@ -82,11 +70,11 @@ def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
     # A field may hold any numbers; those beyond 0 to 1 are scaled to fit.
     finite = (values := to_floats(actual if expected is None else expected))[np.isfinite(values)]
     low, high = float(finite.min(initial=0)), float(finite.max(initial=1))
-    low, high = (0, 1) if evidence.is_picture else (low, high)
+    low, high = (0, 1) if evidence.content.is_displayed else (low, high)
 
     def views(texels: Texels) -> dict[str, int]:
         scaled = (to_floats(texels) - low) / (high - low)
-        rgb = nan_marked(scaled)[..., : 3 + evidence.is_picture]
+        rgb = nan_marked(scaled)[..., : 3 + evidence.content.is_displayed]
         alpha = scaled[..., 3:]
         alpha = nan_marked(alpha)[..., :3] if np.isnan(alpha).any() else alpha
         return {"rgb": pictures.add(rgb), "alpha": pictures.add(alpha)}
@@ -97,22 +85,16 @@ def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
         diff = boosted_diff(expected, actual, evidence.tolerance)
         details |= {"expected": views(expected), "diff": {"rgb": pictures.add(diff[..., :3])}}
     if (is_nan := np.isnan(actual)).any():
-        details |= _nan_figures(is_nan, evidence, expected, actual)
+        pixels = is_nan.any(axis=-1)
+        place = tuple(map(int, np.unravel_index(pixels.argmax(), pixels.shape)))
+        figures = [("NaN pixels, in magenta", f"{pixels.sum():,} of {pixels.size:,}")]
+        figures += _pixel("First of them", place, evidence, expected, actual)
+        details |= {"figures": figures, "worst": place[::-1], "view": _view(is_nan)}
     elif expected is not None:
         details |= _figures(evidence, expected, actual)
     if (low, high) != (0, 1):
         details["figures"].append(("Shown from black to white", f"{low:.4g} to {high:.4g}"))
     return details
-
-
-def _nan_figures(
-    is_nan: Texels, evidence: Evidence, expected: Texels | None, actual: Texels
-) -> dict[str, Any]:
-    pixels = is_nan.any(axis=-1)
-    place = tuple(map(int, np.unravel_index(pixels.argmax(), pixels.shape)))
-    figures = [("NaN pixels, in magenta", f"{pixels.sum():,} of {pixels.size:,}")]
-    figures += _pixel("First of them", place, evidence, expected, actual)
-    return {"figures": figures, "worst": place[::-1], "view": _view(is_nan)}
 
 
 def _figures(evidence: Evidence, expected: Texels, actual: Texels) -> dict[str, Any]:
@@ -141,8 +123,9 @@ def _view(is_wrong: Texels) -> str:
 def _pixel(
     title: str, place: tuple[int, ...], evidence: Evidence, expected: Texels | None, actual: Texels
 ) -> list[tuple[str, str]]:
-    """Both values in one unit, that of the golden."""
-    is_8_bit = evidence.is_picture or (actual if expected is None else expected).dtype == np.uint8
+    """Describe one pixel's expected and actual values, both in the golden's unit."""
+    golden = actual if expected is None else expected
+    is_8_bit = evidence.content.is_displayed or golden.dtype == np.uint8
 
     def color(texels: Texels) -> str:
         values = to_floats(texels[place]) * (255 if is_8_bit else 1)

@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from shadergen.golden.compare import ROUNDING, errors, in_255ths
-from shadergen.golden.shelf import Shelved
+from shadergen.golden.store import Shelved
+from shadergen.support.contents import Content
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.files import replacing, write_text
 from shadergen.textures.images import write_png
@@ -27,19 +28,19 @@ _MAGENTA = (1.0, 0.0, 1.0)
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a result was judged on."""
+    """The images and limits that a result was judged on, for the HTML report."""
 
     # None if there is nothing of the same size to compare with.
     expected: Shelved | None
     actual: Shelved
-    is_picture: bool
+    content: Content
     tolerance: float
     outliers: float
 
 
 @dataclass(frozen=True)
 class Result:
-    """One case on one target."""
+    """The outcome of one case on one target."""
 
     case: str
     target: str
@@ -50,11 +51,11 @@ class Result:
     images: tuple[Path, ...] = ()
     source: Path | None = None
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
-    # Why nothing was drawn, as the records that `message` spells out.
+    # If nothing was drawn, the errors of `message` as records.
     diagnostics: tuple[Diagnostic, ...] = ()
     # Pixels that passed only because they lie on an edge and match a neighbour.
     forgiven: int = 0
-    # Unless it passed: which kind of fault it is, what to do next, and the command for that.
+    # If it did not pass: the kind of failure, what to do next, and the command that does it.
     cause: str = ""
     advice: str = ""
     command: str = ""
@@ -97,7 +98,7 @@ class Report:
         return sum(result.status == status for result in self.results)
 
     def table(self) -> str:
-        """Cases by targets, with the largest error in each."""
+        """Return a table with a row for each case, and the largest error on each target."""
         rows: dict[str, list[str]] = {}
         for result in self.results:
             rows.setdefault(result.case, [result.case]).append(result.summary)
@@ -111,15 +112,13 @@ def image_paths(folder: Path, case: str, target: str) -> dict[str, Path]:
 
 
 def nan_marked(floats: Texels) -> Texels:
-    """Magenta, and opaque, wherever a channel is NaN."""
+    """Paint every pixel that has a NaN opaque magenta."""
     is_nan = np.isnan(floats).any(axis=-1, keepdims=True)
     return np.where(is_nan, np.array((*_MAGENTA, 1), np.float32), floats)
 
 
 def boosted_diff(expected: Texels, actual: Texels, tolerance: float) -> Texels:
-    """The worst channel's error in grey, from light grey on where it is beyond the tolerance.
-    NaN is magenta.
-    """
+    """Draw each pixel's error: dark within the tolerance, light beyond it, and magenta for NaN."""
     worst = errors(expected, actual).max(axis=-1, keepdims=True)
     grey = (worst * DIFF_GAIN).clip(0, 1)
     grey = np.where(worst > tolerance * ROUNDING, 0.6 + 0.4 * grey, grey.clip(0, 0.3))
@@ -132,8 +131,7 @@ def write_images(
     expected: Texels | None,
     actual: Texels,
     tolerance: float,
-    *,
-    is_picture: bool,
+    content: Content,
 ) -> tuple[Path, ...]:
     images = {"actual": nan_marked(to_floats(actual))}
     if expected is not None:
@@ -142,7 +140,7 @@ def write_images(
         images["diff"] = boosted_diff(expected, actual, tolerance)
     for role, image in images.items():
         atlas = to_atlas(image)
-        if not is_picture:
+        if not content.is_displayed:
             atlas[..., 3] = 1  # a field's fourth channel is data, and would hide the others
         with replacing(paths[role]) as scratch:
             write_png(scratch, atlas)
@@ -157,9 +155,8 @@ def write_junit(path: Path, report: Report) -> None:
         return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", " ", raw)  # XML cannot hold these
 
     tags = {FAILED: "failure", NOT_RUN: "error"}
-    counts = {
-        f"{tag}s": str(sum(r.status == status for r in results)) for status, tag in tags.items()
-    }
+    statuses = [result.status for result in results]
+    counts = {f"{tag}s": str(statuses.count(status)) for status, tag in tags.items()}
     suites = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(
         suites, "testsuite", counts, name="shadergen", tests=str(len(results))
@@ -173,8 +170,7 @@ def write_junit(path: Path, report: Report) -> None:
         )
         if result.status in tags:
             summary = text(result.message.partition("\n")[0])
-            ElementTree.SubElement(case, tags[result.status], message=summary).text = text(
-                result.message
-            )
+            fault = ElementTree.SubElement(case, tags[result.status], message=summary)
+            fault.text = text(result.message)
     ElementTree.indent(suites)
     write_text(path, ElementTree.tostring(suites, "unicode", xml_declaration=False) + "\n")

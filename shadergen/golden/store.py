@@ -1,26 +1,35 @@
-"""Goldens on disk: an 8-bit PNG for a picture, and for a field a `.npy` in its format's type."""
+"""Read and write goldens: an 8-bit PNG for a picture, and a `.npy` for a field."""
 
+import hashlib
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
+from shadergen.support.contents import FIELD, PICTURE, Content
 from shadergen.support.files import replacing
 from shadergen.support.paths import in_order
 from shadergen.textures.images import write_png
 from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels, to_floats, to_rgba
 
+_SUFFIXES = (PICTURE.golden_suffix, FIELD.golden_suffix)
+# Reads back an array that was put on a `Shelf`.
+Shelved = Callable[[], Texels]
 
-def golden_path(project_folder: Path, case_name: str, *, is_picture: bool) -> Path:
-    return project_folder / "golden" / f"{case_name}{'.png' if is_picture else '.npy'}"
+
+def golden_path(project_folder: Path, case_name: str, content: Content) -> Path:
+    return project_folder / "golden" / f"{case_name}{content.golden_suffix}"
 
 
 def list_goldens(project_folder: Path) -> list[Path]:
-    return in_order(p for p in project_folder.glob("golden/*") if p.suffix in (".png", ".npy"))
+    return in_order(p for p in project_folder.glob("golden/*") if p.suffix in _SUFFIXES)
 
 
 def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:
-    """An opaque picture has no alpha to compare, whatever its golden holds."""
+    """Return None if there is no golden. For an opaque picture, its alpha is ignored."""
     if not path.exists():
         return None
     texels = read_file(path).stored
@@ -38,3 +47,25 @@ def write_golden(path: Path, texels: Texels) -> None:
             write_png(scratch, texels)
         else:
             np.save(scratch, texels)
+
+
+class Shelf:
+    """Keeps arrays in a temporary file, so that memory does not grow with the number of cases."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        # Most targets draw the very same pixels.
+        self._places: dict[bytes, tuple[int, int]] = {}
+
+    def put(self, texels: Texels) -> Shelved:
+        raw, shape, dtype = texels.tobytes(), texels.shape, texels.dtype
+        if (digest := hashlib.sha256(raw).digest()) not in self._places:
+            packed = zlib.compress(raw, 1)
+            self._places[digest] = self._file.seek(0, 2), self._file.write(packed)
+        start, length = self._places[digest]
+
+        def fetch() -> Texels:
+            self._file.seek(start)
+            return np.frombuffer(zlib.decompress(self._file.read(length)), dtype).reshape(shape)
+
+        return fetch

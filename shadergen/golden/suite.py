@@ -3,38 +3,37 @@
 import math
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target
-from shadergen.golden.advice import advised
-from shadergen.golden.budgets import BUDGET, check_budget
 from shadergen.golden.cases import Survey, plan_case, refuse_overrides, targets_to_test
 from shadergen.golden.drawing import Drawn, start_drawing
-from shadergen.golden.judge import Judge
-from shadergen.golden.results import (
-    Report,
-    Result,
-    write_junit,
-)
-from shadergen.golden.shelf import Shelf, Shelved
-from shadergen.golden.stale import JUNIT_MARK, PAGE, REPORT_FOLDER, is_report
-from shadergen.golden.store import golden_path, write_golden
+from shadergen.golden.judge import BUDGET, Judge, advised, check_budget
+from shadergen.golden.results import FAILED, Report, Result, write_junit
+from shadergen.golden.store import Shelf, Shelved, golden_path, write_golden
 from shadergen.jobs.job import Job, runtime_of
 from shadergen.jobs.request import Request
+from shadergen.project.finding import project_folder
 from shadergen.project.model import Case, Project
 from shadergen.project.outputs import require_harmless, require_within
 from shadergen.run import gpus
 from shadergen.run.batches import Begin, in_background
 from shadergen.run.runtimes import driver_for
-from shadergen.support import reads
+from shadergen.support import reads, templates
+from shadergen.support.contents import PICTURE
 from shadergen.support.errors import ShadergenError, UsageError
+from shadergen.support.files import write_text
 from shadergen.support.paths import display
 
 # Bounds what is in memory at once, while each runtime still gets work in bulk.
 _BATCH_TEXELS, _BATCH_CASES = 2**19, 16
 _Planned = tuple[Case, Job | ShadergenError]
+REPORT_FOLDER, PAGE = "shadergen-report", "index.html"
+# What shows that a report or a JUnit file is ours to replace.
+_PAGE_MARK = b'<meta name="generator" content="shadergen">'
+JUNIT_MARK = b' name="shadergen" tests="'
 
 
 def run_suite(request: Request, *, update: bool, report: Path | None, junit: Path | None) -> Report:
@@ -63,6 +62,9 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
         if report is not None or not outcome.passed or (folder / PAGE).exists():
             from shadergen.golden.page import write_page
 
+            if (folder / PAGE).is_file() and not is_report(folder / PAGE):
+                page = display(folder / PAGE)
+                raise UsageError(f"{page} is not a report; choose another --report folder")
             write_page(folder / PAGE, outcome)
             outcome = replace(outcome, page=folder / PAGE)
     return replace(outcome, results=tuple(replace(r, evidence=None) for r in outcome.results))
@@ -73,7 +75,7 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
     updates: dict[Path, Shelved] = {}
     with in_background() as begin:
         for (case, job), drawn in _draw_all(survey, request, begin):
-            judge = _judge(request.project, case, job, folder, shelf)
+            judge = replace(_judge(request.project, case, job, folder), shelf=shelf)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
             judged += [check_budget(case, job, request)] if case.budget else []
             results += (advised(result, case, request) for result in judged)
@@ -122,7 +124,7 @@ def _batches(planned: Iterable[_Planned]) -> Iterator[list[_Planned]]:
 
 
 def check_case(project: Project, case: Case, target: str) -> Result:
-    """One case on one target or its budget, for a test runner that does the scheduling itself."""
+    """Test one case on one target, or against its budget. The pytest plugin calls this."""
     if target == BUDGET:
         return check_budget(case, plan_case(case, Request(project)), Request(project))
     request = Request(project, targets=[target])
@@ -131,15 +133,37 @@ def check_case(project: Project, case: Case, target: str) -> Result:
     return _judge(project, case, job, project.folder / REPORT_FOLDER).check(drawn)[0]
 
 
-def _judge(
-    project: Project,
-    case: Case,
-    job: Job | ShadergenError,
-    report: Path,
-    shelf: Shelf | None = None,
-) -> Judge:
-    is_picture = not isinstance(job, Job) or job.program.is_picture
-    golden = golden_path(project.folder, case.name, is_picture=is_picture)
-    project.require_readable(golden)
+def _judge(project: Project, case: Case, job: Job | ShadergenError, report: Path) -> Judge:
+    content = job.program.content if isinstance(job, Job) else PICTURE
+    project.require_readable(golden := golden_path(project.folder, case.name, content))
     require_within(project.folder, report)
-    return Judge(case, golden, isinstance(job, Job) and job.program.output.is_opaque, report, shelf)
+    return Judge(
+        case, golden, content, isinstance(job, Job) and job.program.output.is_opaque, report
+    )
+
+
+def is_report(path: Path, mark: bytes = _PAGE_MARK) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return mark in file.read(1024)
+    return False
+
+
+@contextmanager
+def replacing_verdicts(report: Path | None, junit: Path | None) -> Iterator[None]:
+    """If the run stops early, overwrite the last run's report and JUnit file with the reason."""
+    try:
+        yield
+    except BaseException as error:
+        reason = str(error) if isinstance(error, Exception) else "it was interrupted"
+        home = project_folder() or Path.cwd()
+        with suppress(ShadergenError):
+            if is_report(page := (report or home / REPORT_FOLDER) / PAGE):
+                require_within(home, page)
+                printable = reason.encode(errors="replace").decode()
+                write_text(page, templates.render("pages/stopped.html", reason=printable))
+            if junit and is_report(junit, JUNIT_MARK):
+                require_within(home, junit)
+                write_junit(junit, Report((Result("shadergen", "test", FAILED, None, reason),), {}))
+        raise

@@ -1,6 +1,4 @@
-"""Run a job at many times, and write its frames to a file."""
-
-from __future__ import annotations
+"""Run a job at a series of times, and write its frames to a file."""
 
 import json
 import math
@@ -8,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from shadergen.jobs.execution import stream_frames
-from shadergen.jobs.job import Job
-from shadergen.jobs.planning import require_few_frames
+from shadergen.jobs.job import Job, Texels
+from shadergen.jobs.planning import carry_out, require_few_frames
 from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
+from shadergen.jobs.request import Request
 from shadergen.jobs.texture_files import Progress
+from shadergen.project.outputs import not_ours, require_harmless
 from shadergen.project.settings import require_time
 from shadergen.support import limits
 from shadergen.support.errors import UsageError, warn
@@ -23,14 +23,11 @@ from shadergen.support.formats import BYTES, FORMATS
 from shadergen.support.sizes import atlas_size, atlas_tiles, format_size
 from shadergen.textures.video import require_ffmpeg, write_mp4
 
-if TYPE_CHECKING:
-    from shadergen.textures.texels import Texels
-
 SUFFIXES = (".webp", ".gif", ".mp4", ".png", ".npy")
 USUAL_FPS = 30.0
 # Browsers slow down frames that are any shorter.
 _FASTEST = {".gif": 50, ".webp": 90}
-_WEBP_SIDE = 16383
+_WEBP_SIDE, _GRID_SUFFIX = 16383, ".flipbook.json"
 
 
 class Timeline(NamedTuple):
@@ -53,9 +50,8 @@ def plan_times(job: Job, timeline: Timeline) -> list[float]:
     if not 1 <= frames <= limits.FRAMES:
         raise UsageError(f"bad number of frames '{frames}': it must be from 1 to {limits.FRAMES:,}")
     if not limits.FPS[0] <= fps <= limits.FPS[1]:
-        raise UsageError(
-            "bad frame rate '{:g}': it must be from {:g} to {:g}".format(fps, *limits.FPS)
-        )
+        low, high = limits.FPS
+        raise UsageError(f"bad frame rate '{fps:g}': it must be from {low:g} to {high:g}")
     if len(job.size) != 2:
         raise UsageError(f"{job.program.name} is a volume; only pictures and 2D fields have frames")
     times = [job.time + number / fps for number in range(frames)]
@@ -63,18 +59,22 @@ def plan_times(job: Job, timeline: Timeline) -> list[float]:
     return times
 
 
-def grid_file(sheet: Path) -> Path:
-    return sheet.with_suffix(".flipbook.json")
-
-
-def is_our_grid(path: Path) -> bool:
+def _is_our_grid(path: Path) -> bool:
     with suppress(ValueError, TypeError, OSError):
         return set(json.loads(path.read_bytes())) == set(Flipbook._fields)
     return not path.exists()
 
 
-def require_held(job: Job, output: Path, timeline: Timeline) -> None:
-    """Refuse what the file cannot hold, before any work is done."""
+def animate(
+    job: Job,
+    output: Path,
+    request: Request,
+    timeline: Timeline,
+    progress: Progress | None,
+    *,
+    force: bool,
+) -> Flipbook | None:
+    """Write an animation, having first checked that the file can hold it."""
     suffix = require_suffix(output, SUFFIXES)
     plan_times(job, timeline)
     sheet = atlas_size((*job.size, timeline.frames))
@@ -91,16 +91,21 @@ def require_held(job: Job, output: Path, timeline: Timeline) -> None:
         require_ffmpeg()
     if timeline.fps > _FASTEST.get(suffix, math.inf):
         warn(f"browsers play a {suffix} of over {_FASTEST[suffix]} frames a second far too slowly")
+    if suffix == ".png":
+        require_harmless(grid := output.with_suffix(_GRID_SUFFIX), request.project, {})
+        if not (force or _is_our_grid(grid)):
+            raise not_ours(grid)
+    return carry_out(job, request, lambda suited: _write(suited, output, timeline, progress))
 
 
 def finished_frames(
     job: Job, timeline: Timeline, progress: Progress | None = None, *, in_8_bits: bool = False
 ) -> Iterator[Texels]:
-    """A picture's are as displayed, and a field's rounded to its format."""
+    """Yield each frame: a picture as it is displayed, or a field rounded to its format."""
     from shadergen.textures.texels import to_floats, to_format
 
     channels, has_warned = FORMATS[job.format].channels, False
-    if job.program.is_picture:
+    if not job.program.content.has_format:
         drawn = replace(job, is_watched=not job.own_wrapper)
     elif in_8_bits:
         drawn, job = in_floats(job), replace(job, format=BYTES[channels], may_widen=False)
@@ -108,7 +113,7 @@ def finished_frames(
         drawn, job = in_floats(job), in_floats(job) if job.may_widen else job
     for done, frame in enumerate(stream_frames(drawn, plan_times(job, timeline)), start=1):
         census = take_census([frame], channels)
-        if job.program.is_field and not (has_warned and census.not_finite):
+        if job.program.content.has_format and not (has_warned and census.not_finite):
             fitted(job, census)
         elif not has_warned:
             report_not_finite(job, census)
@@ -118,7 +123,7 @@ def finished_frames(
             progress(done / timeline.frames)
 
 
-def write_animation(
+def _write(
     job: Job, output: Path, timeline: Timeline, progress: Progress | None
 ) -> Flipbook | None:
     from shadergen.textures.animations import write_gif, write_sheet, write_webp
@@ -130,7 +135,9 @@ def write_animation(
         if suffix == ".png":
             write_sheet(scratch, frames, job.size, timeline.frames)
             grid = Flipbook(*atlas_tiles((*job.size, timeline.frames)), *timeline, job.size)
-            write_text(grid_file(output), json.dumps(grid._asdict(), indent=2) + "\n")
+            write_text(
+                output.with_suffix(_GRID_SUFFIX), json.dumps(grid._asdict(), indent=2) + "\n"
+            )
             return grid
         if suffix == ".npy":
             require_room(scratch, output, 4 * math.prod(shape))

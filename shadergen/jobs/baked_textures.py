@@ -25,7 +25,7 @@ NO_KEYS = Texture((256, 3, 1), (pack("vec4", (0, 0, 0, 1)) * 256 * 3,))
 def with_baked_textures(
     program: Program, bound: Bound, request: Request, depth: int = 0
 ) -> dict[str, Texture]:
-    """The bound textures, and one for each sampler that a setting or `@bake` gives a field."""
+    """Return the bound textures, and bake one for each sampler that is set to a field."""
     textures, builtins = dict(bound.textures), builtin_sources().values()
     for name, parameter in program.parameters.items():
         if parameter.follows == "keyboard":
@@ -40,7 +40,7 @@ def with_baked_textures(
 
 
 def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parameter, Path]]:
-    """`depth` counts the fields that have led to this program."""
+    """List the samplers that read a field, with its source. `depth` counts nested bakes."""
     found, builtins = [], builtin_sources()
     tell_of_media(program, {*bound.textures, *bound.fields})
     for name, parameter in program.parameters.items():
@@ -53,7 +53,7 @@ def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parame
 
 
 def tell_of_media(program: Program, given: Collection[str], *, may_lack: bool = False) -> None:
-    """Of a Shadertoy's channels that are not set. `may_lack`: the host will bring its own."""
+    """Report a Shadertoy's channels that are not set. With `may_lack`, errors become warnings."""
     errors = []
     for name, parameter in program.parameters.items():
         if (notice := parameter.notice) and name not in given:
@@ -68,7 +68,7 @@ def tell_of_media(program: Program, given: Collection[str], *, may_lack: bool = 
 
 def require_fit(field: Program, parameter: Parameter) -> Program:
     fitting = SAMPLER_2D if field.dimensions == 2 else SAMPLER_3D
-    if not field.is_field or parameter.type is not fitting:
+    if not field.content.has_format or parameter.type is not fitting:
         raise UsageError(
             f"{display(field.path)} is not a field that fits {parameter.type} '{parameter.name}'"
         )
@@ -86,6 +86,5 @@ def _bake(parameter: Parameter, path: Path, request: Request, depth: int) -> Tex
     field = require_fit(load(path, request), parameter)
     inputs = with_baked_textures(field, bind(field, {}), request, depth + 1)
     job = Job(field, "", field.size, field.format, textures=inputs, timeout=request.timeout)
-    return load_texture(
-        parameter, on_any_runtime(replace(job, may_widen=field.output.may_widen), collect_field)
-    )
+    job = replace(job, may_widen=field.output.may_widen)
+    return load_texture(parameter, on_any_runtime(job, collect_field))

@@ -1,4 +1,4 @@
-"""Tell what `build` wrote from what a user did, and find what has outlived its source."""
+"""Tell the files that `build` wrote from a user's, and find outputs whose source is gone."""
 
 import hashlib
 import json
@@ -12,10 +12,11 @@ from pathlib import Path
 from shadergen.compile.shader import NOTICE, PASS_MARK, Shader
 from shadergen.ir.naming import identifier
 from shadergen.project.model import Project
+from shadergen.support import reads
 from shadergen.support.paths import builtin_sources, in_order, real_path, relative, source_name
 from shadergen.support.reflection import Reflection
 
-Content = str | bytes
+_Data = str | bytes
 _NOTICE = re.compile(re.escape(NOTICE).replace(r"\{\}", "(.+)"))
 _SPIRV_MAGIC = b"\3\2\x23\7"
 _SUFFIXES = (
@@ -25,7 +26,7 @@ _KEYS = {"version", "name", "target", "file", "kind", "stage"}
 
 
 def with_provenance(shader: Shader, source: Path, project: Project) -> Shader:
-    """Add to the reflection data what a later build cannot tell from the file itself."""
+    """Add the digests and source name by which a later build recognises this output."""
     more: Reflection = {}
     if shader.converted_from:
         more["input_digest"] = _digest(shader.converted_from)
@@ -37,14 +38,14 @@ def with_provenance(shader: Shader, source: Path, project: Project) -> Shader:
     return replace(shader, reflection=shader.reflection | more)
 
 
-def _digest(content: Content) -> str:
-    """The third word of SPIR-V only names the compiler's version."""
+def _digest(content: _Data) -> str:
+    """Hash a file. SPIR-V's third word is left out, since it is only the compiler's version."""
     raw = content.encode() if isinstance(content, str) else content[:8] + content[12:]
     return hashlib.sha256(raw).hexdigest()[:32]
 
 
-def read_built(path: Path) -> Content | None:
-    """Text comes without what git or an editor may have done to it."""
+def read_built(path: Path) -> _Data | None:
+    """Read an output, ignoring the byte order mark and line ends that git or an editor adds."""
     try:
         if path.suffix == ".spv":
             return path.read_bytes()
@@ -59,13 +60,12 @@ def _stem(path: Path) -> str:
 
 
 def _reflection_beside(path: Path) -> Reflection:
-    """Empty unless it is ours."""
+    """Return the reflection data that describes this file, or {} if shadergen wrote none."""
     with suppress(ValueError, AttributeError, RecursionError, TypeError, KeyError):
         data: Reflection = json.loads(read_built(path.with_name(f"{_stem(path)}.json")) or "")
         if data.keys() >= _KEYS and data["target"] == path.parent.name:
-            return next(
-                (each for each in data.get("passes", ()) if each["file"] == path.name), data
-            )
+            own = (each for each in data.get("passes", ()) if each["file"] == path.name)
+            return next(own, data)
     return {}
 
 
@@ -79,12 +79,12 @@ def is_ours(path: Path, project: Project) -> bool:
         return False
     if "file_digest" in reflection:
         return bool(reflection["file_digest"] == _digest(content))
-    # Without a digest, these two have nothing else to be known by.
+    # SPIR-V and the output of a user's wrapper carry no notice, and old builds have no digest.
     return content[:4] == _SPIRV_MAGIC or path.parent.name in project.wrappers
 
 
 def differs_only_by_tools(shader: Shader, path: Path) -> bool:
-    """Whether another version of glslang or spirv-cross made the file, from the very same text."""
+    """True if another version of glslang or spirv-cross made the file from the same text."""
     old, content = _reflection_beside(path), read_built(path)
     is_whole = content and old.get("file_digest") == _digest(content) and not shader.passes
     now = shader.reflection | {"file_digest": old.get("file_digest")}
@@ -92,38 +92,41 @@ def differs_only_by_tools(shader: Shader, path: Path) -> bool:
 
 
 def orphans(
-    folder: Path, project: Project, current: Collection[Path], names: Collection[str]
+    folder: Path, project: Project, current: Collection[Path], inputs: reads.Stamps
 ) -> Iterator[Path]:
-    """In one target's folder. `names` are the sources that there are, `current` their files."""
+    """Yield the outputs in a target's folder that no source makes; `current` are those it does."""
+    names = set(map(source_name, project.sources))
     # Some file systems ignore case, so a file may be current under another spelling.
     kept = {path.name.casefold(): path for path in current if path.parent == folder}
     for path in in_order(folder.glob("*")):
-        twin = kept.get(path.name.casefold())
-        if (twin and twin.exists() and twin.samefile(path)) or not path.is_file():
+        same = kept.get(path.name.casefold())
+        if (same and same.exists() and same.samefile(path)) or not path.is_file():
             continue
         if (_stem(path) in names and not kept) or not _is_output(path, project):
             continue
-        unlisted = str(
-            _reflection_beside(path.with_name(f"{_stem(path)}.json")).get("unlisted_source", "")
-        )
+        # A folder outside the project may be shared with others.
+        is_inside = real_path(path).is_relative_to(real_path(project.folder))
+        if not is_inside or reads.stamp(path) in inputs.values():
+            continue
+        main = _reflection_beside(path.with_name(f"{_stem(path)}.json"))
+        unlisted = str(main.get("unlisted_source", ""))
         is_alive = unlisted in builtin_sources() or os.path.isfile(project.folder / unlisted)  # noqa: PTH113
         if not is_alive or _stem(path) in names:
             yield path
 
 
 def _is_output(path: Path, project: Project) -> bool:
-    """A copy that the user has made under another name is theirs."""
+    """True if `build` wrote the file under this name. A renamed copy belongs to the user."""
     reflection, content = _reflection_beside(path), read_built(path)
-    if reflection and path.name in (
+    files = reflection and (
         reflection["file"],
         reflection.get("types"),
         f"{reflection['name']}.json",
-    ):
+    )
+    if path.name in files:
         return is_ours(path, project)
     notice = _NOTICE.search(content) if isinstance(content, str) else None
-    is_shader = path.suffix in _SUFFIXES
-    own = path.stem.partition(PASS_MARK)[2] or _stem(path)
-    makers = (
-        (source_name(Path(notice[1])), identifier(source_name(Path(notice[1])))) if notice else ()
-    )
-    return is_shader and not {own, _stem(path)}.isdisjoint(makers)
+    if not notice or path.suffix not in _SUFFIXES:
+        return False
+    source, own = source_name(Path(notice[1])), path.stem.partition(PASS_MARK)[2] or _stem(path)
+    return not {own, _stem(path)}.isdisjoint((source, identifier(source)))

@@ -1,18 +1,15 @@
 """Measure the shader that `build` writes with real GPUs' compilers."""
 
-from dataclasses import replace
-from functools import reduce
+from dataclasses import astuple, replace
 
 from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
-from shadergen.compile.targets import find_target
+from shadergen.compile.targets import USUAL_TARGETS, find_target
 from shadergen.ir.program import Program
 from shadergen.jobs.loading import require_entry
 from shadergen.jobs.request import Request
 from shadergen.run import gpus
 from shadergen.support.errors import UsageError
-
-_TARGETS = ("gles300", "glsl450")
 
 
 def measure(program: Program, request: Request, target: str | None = None) -> list[gpus.Cost]:
@@ -20,11 +17,11 @@ def measure(program: Program, request: Request, target: str | None = None) -> li
 
 
 def shader_to_measure(program: Program, request: Request, target: str | None = None) -> Shader:
-    """By default a picture as a fragment shader, and a field as a compute shader."""
+    """Compile a picture to a fragment shader and a field to a compute shader, by default."""
     require_entry(program)
-    name = target or _TARGETS[program.is_field]
-    if name not in _TARGETS:
-        raise UsageError(f"the GPU compilers read {' and '.join(_TARGETS)}, not '{name}'")
+    name, readable = target or USUAL_TARGETS[program.content], USUAL_TARGETS.values()
+    if name not in readable:
+        raise UsageError(f"the GPU compilers read {' and '.join(readable)}, not '{name}'")
     wrapped = replace(find_target(name), own_wrapper=request.project.runnable_wrapper(name))
     return compile_program(program, wrapped, format=request.format)
 
@@ -34,14 +31,9 @@ def costs_of(shader: Shader, timeout: float) -> list[gpus.Cost]:
         gpus.costs(each.code, each.reflection.get("vertex_shader"), timeout)
         for each in (shader, *shader.passes)
     ]
-    return [reduce(_in_one_frame, costs) for costs in zip(*each_pass, strict=True)]
+    return [_in_one_frame(*costs) for costs in zip(*each_pass, strict=True)]
 
 
-def _in_one_frame(one: gpus.Cost, other: gpus.Cost) -> gpus.Cost:
-    return replace(
-        one,
-        instructions=one.instructions + other.instructions,
-        registers=max(one.registers, other.registers),
-        spills=one.spills + other.spills,
-        occupancy=min(one.occupancy, other.occupancy),
-    )
+def _in_one_frame(*costs: gpus.Cost) -> gpus.Cost:
+    gpu, instructions, registers, spills, occupancy = zip(*map(astuple, costs), strict=True)
+    return gpus.Cost(gpu[0], sum(instructions), max(registers), sum(spills), min(occupancy))

@@ -1,4 +1,4 @@
-"""Suit a job to the device and the driver that will run it."""
+"""Adapt a job to the device and the driver that will run it."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,19 +7,20 @@ from typing import TypeVar
 
 from shadergen.compile.driver import workarounds_for
 from shadergen.compile.lowering import block_plan
-from shadergen.compile.targets import find_target
+from shadergen.compile.targets import FALLBACK_TARGET, USUAL_TARGETS, find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.jobs.job import Job
 from shadergen.lower.blocks import fits_blocks
 from shadergen.run.drivers import is_embedded, is_software, miscounts_loops
 from shadergen.run.runtimes import runtime
+from shadergen.support.contents import FIELD
 from shadergen.support.errors import MissingToolError
 
 _Result = TypeVar("_Result")
 
 
 def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
-    """Most programs need none, and then nobody waits for the driver's name."""
+    """Add the workarounds for the driver's faults. The driver is asked only if any may apply."""
     if (target := find_target(job.target)).is_twin:
         return job
     needed = workarounds_for(job.program, job.target, in_blocks=in_blocks)
@@ -27,7 +28,7 @@ def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
         return replace(job, workarounds=Variant(in_blocks=in_blocks))
     driver = runtime(target.runtime).driver()
     reads_8_bits = not target.exact_floats and is_embedded(driver)
-    if reads_8_bits and job.own_wrapper and job.program.is_field:
+    if reads_8_bits and job.own_wrapper and job.program.content.has_format:
         raise MissingToolError(f"{driver} reads back only 8 bits of what your wrapper draws")
     is_software_vulkan = "wgpu" in driver and is_software(driver)
     workarounds = Variant(
@@ -41,8 +42,9 @@ def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
 
 
 def suited_to_device(job: Job) -> Job:
-    """Blocks are several times as fast on a software driver. A GPU has too few registers for them,
-    so it gets the shader that `build` writes. The user may have chosen otherwise.
+    """Add the workarounds, and on a software driver bake in blocks unless the user has chosen.
+
+    Blocks are several times as fast there, but a GPU has too few registers for them.
     """
     target = find_target(job.target)
     plan = block_plan(job.program) if target.computes else None
@@ -52,11 +54,11 @@ def suited_to_device(job: Job) -> Job:
 
 
 def on_any_runtime(job: Job, work: Callable[[Job], _Result]) -> _Result:
-    """On the job's target, or else glsl450; if this machine cannot run that, on wgsl."""
+    """Do the work on the job's target or the usual one, or on the fallback if that cannot run."""
     try:
-        return work(suited_to_device(replace(job, target=job.target or "glsl450")))
+        return work(suited_to_device(replace(job, target=job.target or USUAL_TARGETS[FIELD])))
     except MissingToolError as error:
         if not job.own_wrapper:
             with suppress(MissingToolError):
-                return work(suited_to_device(replace(job, target="wgsl")))
+                return work(suited_to_device(replace(job, target=FALLBACK_TARGET)))
         raise error

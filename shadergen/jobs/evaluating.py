@@ -36,7 +36,7 @@ from shadergen.lower.uniform_pieces import split_structs
 from shadergen.project.settings import require_time
 from shadergen.run.draws import Calls
 from shadergen.support import templates
-from shadergen.support.contents import FIELD
+from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.reflection import Reflection
 
@@ -58,7 +58,7 @@ def evaluate_function(request: Request, function: str, arguments: Sequence[Array
     count = math.prod(batch)
     words = [_words(array, type_, batch) for array, type_ in zip(arrays, given, strict=True)]
     packed = np.hstack([*words, np.zeros((count, 0), "<u4")])
-    is_twin = find_target((*request.targets, "gles300")[0]).is_twin
+    is_twin = find_target(request.target_for(PICTURE)).is_twin
     results = (_call_twin if is_twin else _draw)(program, callee, packed, request)
     ends = np.cumsum([type_.size for type_ in returned])
     outputs = [
@@ -69,7 +69,7 @@ def evaluate_function(request: Request, function: str, arguments: Sequence[Array
 
 
 def _draw(program: Program, callee: Callee, words: Array, request: Request) -> Array:
-    """From [call, word] of the arguments to the same of the results."""
+    """Evaluate the function in a shader. Arguments and results are arrays of [call, word]."""
     count = len(words)
     width = min(max(count, 1), _WIDTH)
     height = max(1, math.ceil(count / width))
@@ -77,18 +77,18 @@ def _draw(program: Program, callee: Callee, words: Array, request: Request) -> A
     layers = math.ceil(sum(type_.size for type_ in _returned(callee)) / 2)
     settings = {**request.parameters, _ARGUMENTS: texels}
     request = replace(request, size=(width, height * layers), parameters=settings)
-    job = plan_run(_as_field(program, callee, width, height, layers), request, "gles300")
-
+    field = _as_field(program, callee, width, height, layers)
+    job = plan_run(field, request, request.target_for(PICTURE))
     halves = carry_out(job, request, collect).reshape(layers, -1, 4)[:, :count].swapaxes(0, 1)
     return np.ascontiguousarray(halves, "<u2").reshape(count, 4 * layers).view("<u4")
 
 
 def _call_twin(program: Program, callee: Callee, words: Array, request: Request) -> Array:
-    """Call the file that `build` writes or, if that lacks the function, one that has it."""
+    """Call the twin that `build` writes or, if that lacks the function, a twin that exports it."""
     values, time = bind_settings(program, request).values, require_time(request.time or 0.0)
     job = Job(program, "", program.size, program.format, time, values, {}, request.timeout)
     job = on_target(job, request.targets[0], request)
-    may_export = callee in program.module.roots and (program.is_field or not program.can_run)
+    may_export = callee in program.module.roots and not program.content.is_displayed
     if not may_export or (export := _export(job, callee)) is None:
         job = replace(job, program=_as_library(program, callee))
         export = _export(job, callee)
@@ -105,7 +105,7 @@ def _export(job: Job, callee: Callee) -> Reflection | None:
 
 
 def _as_library(program: Program, callee: Callee) -> Program:
-    """A library that exports just this function. A picture's globals start afresh in each call."""
+    """Return a library that exports only this function. Each call resets a picture's globals."""
     module = Module(program.module.declarations, (callee,), is_library=not program.can_run)
     if not program.can_run:
         return replace(program, module=module)
@@ -141,7 +141,7 @@ def _signature(callee: Callee) -> str:
 
 
 def _batch_shape(types: Sequence[Type], arrays: Sequence[Array]) -> tuple[int, ...] | None:
-    """None if the arrays do not fit the types."""
+    """Return the shape that the arguments broadcast to, or None if they do not fit the types."""
     if len(types) != len(arrays):
         return None
     batches = []
@@ -159,7 +159,7 @@ def _batch_shape(types: Sequence[Type], arrays: Sequence[Array]) -> tuple[int, .
 
 
 def _choose(program: Program, wanted: str, arrays: Sequence[Array]) -> Callee:
-    """The overload that takes the most axes as values, and then converts the least."""
+    """Choose the overload that takes the most axes as values, then the fewest conversions."""
     every = [function.callee for function in program.module.functions]
     name = wanted.partition("(")[0].strip()
     named = [callee for callee in every if callee.name == name]
@@ -191,7 +191,7 @@ def _choose(program: Program, wanted: str, arrays: Sequence[Array]) -> Callee:
 
 
 def _words(array: Array, type_: Type, batch: tuple[int, ...]) -> Array:
-    """The bits of each scalar, as [element, scalar]."""
+    """Return the 32 bits of each scalar, as [element, scalar]."""
     narrowed = array.astype(_DTYPES[type_.base.scalar])
     if type_.base.scalar != "float" and (narrowed != array).any():
         raise UsageError(f"an argument has a value that {type_} cannot hold")
@@ -204,9 +204,9 @@ def _from_words(words: Array, type_: Type, batch: tuple[int, ...]) -> Array:
 
 
 def _to_texels(words: Array, width: int, height: int) -> Array:
-    """Two words to a texel, as 16-bit halves, which floats carry exactly on every target."""
+    """Pack two words into a texel as 16-bit halves, which every target's floats hold exactly."""
     pairs = max(1, words.shape[1] // 2)
-    # Elements that only fill up the last row repeat real ones, lest they loop without end.
+    # The last row is padded with real arguments, since made-up ones might loop for ever.
     filled = np.resize(np.resize(words.T, (2 * pairs, len(words))).T, (width * height, 2 * pairs))
     halves = np.ascontiguousarray(filled).view("<u2").reshape(-1, pairs, 4)
     return halves.swapaxes(0, 1).reshape(pairs * height, width, 4).astype(np.float32)
@@ -228,9 +228,6 @@ def _as_field(program: Program, callee: Callee, width: int, height: int, layers:
         module = decode_colors(split_structs(module))
     with (log := Log()).raising():
         interface = field_dialect.describe(field.callee, module, log)
-    interface = replace(
-        interface,
-        output=Output("rgba32f", FIELD),
-        parameters={**program.parameters, _ARGUMENTS: parameter},
-    )
+    parameters = {**program.parameters, _ARGUMENTS: parameter}
+    interface = replace(interface, output=Output("rgba32f", FIELD), parameters=parameters)
     return replace(program, module=module, interface=interface)

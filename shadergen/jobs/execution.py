@@ -1,24 +1,18 @@
 """Run jobs in their runtimes, and gather the texels."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from shadergen.analysis.iterations import DRIVER_CAP
 from shadergen.compile.targets import find_target
-from shadergen.jobs.job import Job, runtime_of
+from shadergen.jobs.job import Job, Texels, runtime_of
 from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Calls, Draw, Film
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import ClippedError, RunError, ShadergenError, caught
 from shadergen.support.formats import FORMATS, Format
-
-if TYPE_CHECKING:
-    from shadergen.textures.texels import Texels
 
 
 def _require_whole_loops(probe: Texels) -> None:
@@ -63,7 +57,7 @@ def _run_probes(probes: Iterable[Job]) -> None:
 
 
 def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
-    """The whole output at each of the times, which rise. Passes carry on from one to the next."""
+    """Yield the output at each of the rising times. Render passes keep their state in between."""
     probes = job.at(times[-1]).probes
     _run_probes(probe for probe in probes if probe.program is not job.program)
     own = [_film(probe, times) for probe in probes if probe.program is job.program]
@@ -94,7 +88,7 @@ def _in_film(draw: Draw, film: Film) -> Draw:
 
 
 def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
-    """Have a compute shader's runtime write straight into a file. Yields each slab once done."""
+    """Have a compute shader's runtime write straight into a file, and yield each finished slab."""
     _run_probes(job.probes)
     layer_bytes = math.prod(job.size[:-1]) * FORMATS[job.format].texel_bytes
     for slab in job.slabs():
@@ -103,7 +97,7 @@ def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
 
 
 def call_twin(job: Job, calls: Calls) -> bytes:
-    """Returns the words of the results."""
+    """Call a CPU twin's function, and return the results as 32-bit words."""
     with tempfile.TemporaryDirectory() as folder:
         (output := Path(folder, "results")).touch()
         (draw,) = job.draws(range(1), output)
@@ -112,7 +106,7 @@ def call_twin(job: Job, calls: Calls) -> bytes:
 
 
 def join(job: Job, slabs: Sequence[Texels]) -> Texels:
-    """The whole output; a picture gets its top row first."""
+    """Join the slabs into the whole output, with a picture's top row first."""
     import numpy as np
 
     whole = np.concatenate(slabs) if slabs[1:] else slabs[0]

@@ -26,7 +26,7 @@ from shadergen.support.stages import stage_of
 
 
 def as_built(name: str, project: Project) -> Target:
-    """The target, with the user's wrapper if there is one."""
+    """Return the target as `build` uses it, with the user's wrapper if there is one."""
     wrapper = project.wrappers.get(name)
     return replace(find_target(name), own_wrapper=wrapper.template if wrapper else None)
 
@@ -50,14 +50,14 @@ def compile_all(request: Request, dump: Path | None = None) -> Iterator[tuple[Pa
 
 
 def validate_shaders(shaders: Sequence[Shader], timeout: float) -> Outcomes:
-    """For each, the first fault of it or of its passes."""
+    """Return each shader's first error, or that of one of its render passes, or None."""
     groups = [(shader, *shader.passes) for shader in shaders]
     outcomes = iter(validate([submission(each, timeout) for group in groups for each in group]))
     return [next(filter(None, [next(outcomes) for _ in group]), None) for group in groups]
 
 
 def submission(shader: Shader, timeout: float) -> Submission:
-    """A library is validated inside the smallest shader that could include it."""
+    """Prepare a shader for its validator. A library is put inside a minimal shader."""
     target, is_library = find_target(shader.target), stage_of(shader.reflection).is_included
     code = target.library_host.format(shader.code) if is_library else shader.code
     return Submission(target.validator, shader.binary or code, shader.reflection, timeout)

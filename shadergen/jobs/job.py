@@ -1,4 +1,4 @@
-"""Turn "this program, on that target, at this size" into draws, and their output into texels."""
+"""A `Job` is one program to run on one target. It makes the draws, and reads their output."""
 
 from __future__ import annotations
 
@@ -26,9 +26,11 @@ from shadergen.support.sizes import Size, atlas_tiles
 from shadergen.support.stages import stage_of
 
 if TYPE_CHECKING:
-    from shadergen.textures.texels import Texels
+    from shadergen.textures.texels import Texels as Texels
+else:  # NumPy is slow to import, and a plain bake never needs it
+    Texels = object
 
-# Small enough to keep memory flat. Blocks are only for software drivers, which have no watchdog.
+# A large output is computed in slabs of at most this many texels, to bound memory.
 _SLAB_TEXELS = 2**22
 _FRAMES_A_TIMEOUT = 600
 _BLACK = pack("vec4", (0, 0, 0, 1))
@@ -44,21 +46,18 @@ class Job:
     values: Mapping[str, Value] = field(default_factory=dict)
     textures: Mapping[str, Texture] = field(default_factory=dict)
     timeout: float = limits.RUN_SECONDS
-    is_probe: bool = False
-    own_wrapper: Path | None = None
-    is_watched: bool = False
-    # Whether nobody has chosen the format.
+    is_probe: bool = False  # draws where the driver cut a loop short, instead of the colour
+    own_wrapper: Path | None = None  # the user's template
+    is_watched: bool = False  # reveals values that would otherwise be clipped
+    # Whether a wider format may replace this one, because the user has not chosen it.
     may_widen: bool = False
-    # What the driver needs changed.
+    # The changes to the shader that this machine's driver needs.
     workarounds: Variant = AS_SHIPPED
 
     @cached_property
     def shader(self) -> Shader:
-        return self._compile(
-            self.workarounds._replace(
-                is_probe=self.is_probe, shows_bits=self._by_channel, is_watched=self.is_watched
-            )
-        )
+        own = self.workarounds._replace(is_probe=self.is_probe, is_watched=self.is_watched)
+        return self._compile(own._replace(shows_bits=self._by_channel))
 
     @cached_property
     def _wrapped_code(self) -> str | None:
@@ -73,7 +72,7 @@ class Job:
         return self
 
     def at(self, time: float) -> Job:
-        """The same at another time, with no further compiling."""
+        """Return this job at another time, without compiling it again."""
         later = replace(self, time=time)
         vars(later)["shader"] = self.shader
         return later
@@ -93,11 +92,11 @@ class Job:
         return (is_needed or self.workarounds.shows_bits) and not self.is_probe
 
     def slabs(self) -> Iterator[range]:
-        """Runs of slices, or of rows in 2D."""
+        """Split the output into ranges of slices, or of rows in 2D, to compute one at a time."""
         length = self.size[-1]
         step = length
         if (self.is_compute or len(self.size) == 3) and not self.program.passes:
-            # A fragment shader's slab is drawn in strips, but a dispatch is one piece of work.
+            # A GPU's watchdog times a whole dispatch. Only software drivers get blocks.
             has_watchdog = self.is_compute and not self.workarounds.in_blocks
             most = PIXELS_AT_ONCE * self.program.content.dispatch_scale
             most = min(most, _SLAB_TEXELS) if has_watchdog else _SLAB_TEXELS
@@ -116,9 +115,8 @@ class Job:
             # Derivatives come from 2x2 quads, which must pair the same rows as from the bottom.
             margin = extent[1] % 2
             origin = (0, margin)
-        draw = self._draw(self.shader, extent, output, origin, tiles)._replace(
-            offset=offset, margin=margin
-        )
+        draw = self._draw(self.shader, extent, output, origin, tiles)
+        draw = draw._replace(offset=offset, margin=margin)
         if self.shader.passes:
             frames = frame_at(self.time) + 1
             draw = draw._replace(
@@ -152,7 +150,7 @@ class Job:
             if "pass" not in entry:
                 given = self.textures.get(entry["parameter"])
                 textures[entry["name"]] = given or black(entry["type"])
-                size = (given or black("")).size
+                size = given.size if given else (1, 1, 1)
             sizes[channel_of(entry["parameter"])] = size
         quantities: dict[str, Numbers] = {
             "size": (*own_size, 1),
@@ -167,7 +165,7 @@ class Job:
         return Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
 
     def _is_set(self, entry: Reflection) -> bool:
-        """Users get the defaults that are in the text, so those are the ones to run."""
+        """False for a uniform whose default is in the shader's text, so that the run tests it."""
         name = entry["parameter"]
         is_users = "role" not in entry and name in self.program.parameters
         return not (is_users and find_target(self.target).has_defaults) or name in self.values
@@ -184,7 +182,7 @@ class Job:
         return [narrow(number, type_.scalar) for number in numbers]
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
-        """One slab as the runtime left it: [y, x, rgba] or [z, y, x, rgba], not yet rounded."""
+        """Read one slab as the runtime wrote it, unrounded: [y, x, rgba] or [z, y, x, rgba]."""
         import numpy as np
 
         from shadergen.textures.texels import from_atlas
@@ -205,7 +203,7 @@ class Job:
         return texels
 
     def finish(self, texels: Texels) -> Texels:
-        """A picture as it is displayed, or a field rounded to its format."""
+        """Return a picture as it is displayed, or a field rounded to its format."""
         from shadergen.textures.texels import to_floats, to_format
 
         if self.program.content.is_displayed:
@@ -217,9 +215,9 @@ class Job:
 
     @cached_property
     def probes(self) -> list[Job]:
-        """Jobs that show whether this one's loops get cut short, if they might.
+        """The jobs that show whether the driver cuts this one's loops short, if it might.
 
-        Of a pass they see the first frame and the last.
+        A render pass is probed in its first and last frames.
         """
         if self.is_probe:
             return []
@@ -239,6 +237,6 @@ def runtime_of(target: str) -> Runtime:
 
 
 def black(type_name: str) -> Texture:
-    """What an unbound sampler reads in OpenGL."""
+    """Return an opaque black texture, which is what an unbound sampler reads in OpenGL."""
     layers = 6 if type_name == "samplerCube" else 1
     return Texture((1, 1, layers), (_BLACK * layers,))

@@ -32,11 +32,8 @@ def load(path: Path, request: Request) -> Program:
     read = partial(load_program, path, request.options, folders, request.project.root, only)
     hints = Hints(frozenset({*request.parameters, *request.saved}))
     program = read(hints)
-    cubes = (
-        n
-        for n in CHANNELS
-        if n in hints.given and (p := program.parameters.get(n)) and p.type is SAMPLER_CUBE
-    )
+    given = (program.parameters.get(name) for name in CHANNELS if name in hints.given)
+    cubes = [each.name for each in given if each and each.type is SAMPLER_CUBE]
     volumes = frozenset(name for name in cubes if not _is_set_to_a_cube(program, name, request))
     return read(hints._replace(volumes=volumes)) if volumes else program
 
@@ -50,7 +47,7 @@ def _is_set_to_a_cube(program: Program, name: str, request: Request) -> bool:
 
 
 def load_all(request: Request) -> list[Program]:
-    """The errors of all the sources are raised as one."""
+    """Load every source of the request. The errors of all of them are raised together."""
     programs = []
     errors: dict[Diagnostic, None] = {}
     for path in request.project.choose_sources(request.sources):
@@ -71,9 +68,9 @@ def load_all(request: Request) -> list[Program]:
 
 
 def _rivals(programs: Sequence[Program], request: Request) -> list[Program]:
-    """The project's other sources that would bind where one of these libraries does.
+    """Load the project's other sources whose usual binding is that of one of these libraries.
 
-    With those, a library binds in the same place whether it is built alone or with the project.
+    A library then gets the same binding whether it is built alone or with the project.
     """
     wanted = {usual_binding(each.name) for each in programs if not each.can_run}
     rivals = []
@@ -86,7 +83,7 @@ def _rivals(programs: Sequence[Program], request: Request) -> list[Program]:
 
 
 def _require_picked(programs: Sequence[Program], request: Request) -> None:
-    """Each name has to be a function of some library that it is meant for."""
+    """Check that each name in `only` is a function of a library that it applies to."""
     project, libraries = request.project, [each for each in programs if not each.can_run]
     is_whole = {each.path for each in programs} >= set(project.sources)
     wishes = [(request.only or (project.only if is_whole else ()), libraries)]
@@ -108,7 +105,7 @@ def bind_settings(program: Program, request: Request) -> Bound:
 
 
 def as_dome(program: Program, request: Request) -> Program:
-    """A source that declares the option `dome` knows how to be the sky of a 3D scene."""
+    """Reload a source as the sky of a 3D scene, if it declares the option `dome`."""
     if "dome" not in program.options:
         return program
     return load(program.path, replace(request, options={**request.options, "dome": True}))

@@ -11,13 +11,14 @@ from shadergen.ir.host_inputs import FRAMES_A_SECOND, frame_at
 from shadergen.ir.program import Program
 from shadergen.jobs.baked_textures import with_baked_textures
 from shadergen.jobs.devices import on_any_runtime, suited_to_device
-from shadergen.jobs.job import Job
-from shadergen.jobs.loading import bind_settings, require_entry
+from shadergen.jobs.job import Job, runtime_of
+from shadergen.jobs.loading import bind_settings, load_all, require_entry
 from shadergen.jobs.request import Request
 from shadergen.lower.blocks import finest_cells
 from shadergen.lower.checkpoints import show_checkpoint
 from shadergen.project.settings import require_time
 from shadergen.support import limits
+from shadergen.support.contents import PICTURE, Content
 from shadergen.support.errors import warn
 from shadergen.support.formats import require_format
 from shadergen.support.sizes import format_size, parse_size
@@ -26,13 +27,13 @@ _Result = TypeVar("_Result")
 
 
 def plan_job(program: Program, request: Request) -> Job:
-    """The job for any target. This bakes the fields that the program's samplers read."""
+    """Return the job, with no target yet. This bakes the fields that its samplers read."""
     require_entry(program)
     if request.checkpoint is not None:
         program = show_checkpoint(program, request.checkpoint)
     size = program.size if request.size is None else parse_size(request.size, program.dimensions)
     format_ = require_format(program.format if request.format is None else request.format)
-    format_ = program.format if program.is_picture else format_
+    format_ = format_ if program.content.has_format else program.format
     time, bound = require_time(request.time or 0.0), bind_settings(program, request)
     require_few_frames(program, time)
     textures = with_baked_textures(program, bound, request)
@@ -54,15 +55,25 @@ def on_target(job: Job, target: str, request: Request) -> Job:
     return replace(job, target=target, own_wrapper=request.project.runnable_wrapper(target))
 
 
-def plan_run(program: Program, request: Request, default: str) -> Job:
-    """The job for the request's one target, or else for the default."""
+def load_to_run(request: Request, usual: Content) -> Program:
+    """Load the request's one source, while the runtime starts."""
+    runtime_of(request.target_for(usual)).start()
+    (program,) = load_all(request)
+    return program
+
+
+def render_job(request: Request, _suffix: str) -> Job:
+    return plan_run(load_to_run(request, PICTURE), request, request.target_for(PICTURE))
+
+
+def plan_run(program: Program, request: Request, target: str) -> Job:
     job = plan_job(program, request)
     _warn_of_aliasing(job)
-    return on_target(job, (*request.targets, default)[0], request)
+    return on_target(job, target, request)
 
 
 def carry_out(job: Job, request: Request, work: Callable[[Job], _Result]) -> _Result:
-    """A target that nobody has asked for gives way to one that this machine can run."""
+    """Do the work on the job's target. If the user named none, fall back to one that runs here."""
     return work(suited_to_device(job)) if request.targets else on_any_runtime(job, work)
 
 

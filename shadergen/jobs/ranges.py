@@ -1,20 +1,15 @@
-"""See to it that no value is clipped, or lost as NaN, without a word."""
-
-from __future__ import annotations
+"""Measure the range of a job's output, so that no value is clipped or NaN without a message."""
 
 import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from shadergen.jobs.execution import collect, join, stream
-from shadergen.jobs.job import Job
+from shadergen.jobs.job import Job, Texels
 from shadergen.support.errors import ClippedError, RunError, warn
 from shadergen.support.formats import FORMATS
-
-if TYPE_CHECKING:
-    from shadergen.textures.texels import Texels
 
 _Result = TypeVar("_Result")
 # Up to here, 16-bit floats are as fine as 8 bits are from 0 to 1.
@@ -22,10 +17,10 @@ _FINE_IN_16_BITS = 8
 
 
 class Census(NamedTuple):
-    # Of the finite values.
+    """The range of an output's finite values, and how many texels have a NaN or an infinity."""
+
     low: float
     high: float
-    # Texels that have one.
     nans: int
     infinities: int
 
@@ -50,8 +45,8 @@ def take_census(slabs: Iterable[Texels], channels: int = 4) -> Census:
 
 
 def in_fitting_format(job: Job, work: Callable[[Job], _Result]) -> _Result:
-    """Work on a field. Only if a value does not fit is it measured, and then worked on again."""
-    if not (job.own_wrapper and job.is_compute):  # which might change the alarm
+    """Do the work on a field. If a value does not fit the format, measure it and try again."""
+    if not (job.own_wrapper and job.is_compute):  # a user's wrapper might alter the alarm texel
         with suppress(ClippedError):
             return work(replace(job, is_watched=True))
     census = take_census(stream(in_floats(job)), FORMATS[job.format].channels)
@@ -63,7 +58,7 @@ def collect_field(job: Job) -> Texels:
 
 
 def in_floats(job: Job) -> Job:
-    """A user's wrapper may know of only one format to store to."""
+    """Return the job in 32-bit floats, without a user's compute wrapper, which may lack them."""
     return replace(job, format="rgba32f", own_wrapper=None if job.is_compute else job.own_wrapper)
 
 
@@ -94,8 +89,20 @@ def report_not_finite(job: Job, census: Census) -> None:
 
 
 def unclipped_picture(job: Job) -> Texels:
-    """Top row first, and encoded for display, but with all that is brighter than white."""
+    """Draw a picture, top row first and encoded for display, keeping values above white."""
     job = replace(job, is_watched=not job.own_wrapper)
     picture = join(job, list(stream(job)))
     report_not_finite(job, take_census([picture]))
     return picture
+
+
+def to_array(job: Job) -> Texels:
+    from shadergen.textures.compression import as_decoded
+    from shadergen.textures.texels import to_floats
+
+    if job.program.content.is_displayed:
+        return to_floats(job.finish(unclipped_picture(job)))
+    texels = collect_field(job)
+    if job.program.interface.sphere:
+        texels = texels.reshape(6, -1, *texels.shape[1:])
+    return to_floats(as_decoded(texels, job.format))

@@ -1,14 +1,16 @@
-"""What a user asks for. Every command makes one of these, and hands on nothing else."""
+"""A `Request` holds all that a user asks for. Every command makes one for the layers below."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from shadergen.compile.targets import USUAL_TARGETS
 from shadergen.project.finding import find_project
 from shadergen.project.model import Project, Saved
 from shadergen.support import limits
+from shadergen.support.contents import Content
 from shadergen.support.paths import PathLike
 from shadergen.support.sizes import SizeLike
 
@@ -19,7 +21,7 @@ Options = Mapping[str, bool | int | float | str]
 
 @dataclass(frozen=True)
 class Request:
-    """What is empty or None is left to the project, and then to the source."""
+    """A setting that is empty or None is taken from the project, or else from the source."""
 
     project: Project = field(default_factory=Project)
     sources: Sequence[PathLike] = ()
@@ -28,21 +30,21 @@ class Request:
     format: str | None = None
     time: float | None = None
     parameters: Settings = field(default_factory=dict)
-    # Parameters from shadergen.toml. They give way to the others, and their paths start there.
+    # Parameters from shadergen.toml, with paths relative to it. `parameters` overrides them.
     saved: Settings = field(default_factory=dict)
     options: Options = field(default_factory=dict)
     include: Sequence[PathLike] = ()
     only: Sequence[str] = ()
     mipmaps: bool = False
     cube: bool = False
-    # Of a material, and the convention of its normals.
+    # Which map of a material to bake, and the convention of its normals.
     map: str | None = None
     normals: str | None = None
     checkpoint: str | None = None
     timeout: float = limits.RUN_SECONDS
 
     def with_saved(self, saved: Saved, **more: Any) -> Request:
-        """Fill in what is not asked for from a case, a bake or a drop."""
+        """Fill in the missing settings from a case, a bake or a drop in shadergen.toml."""
         return replace(
             self,
             size=saved.size if self.size is None else self.size,
@@ -52,16 +54,22 @@ class Request:
             **more,
         )
 
+    def target_for(self, content: Content) -> str:
+        """Return the first target that is named, or else the usual one for this content."""
+        return (*self.targets, USUAL_TARGETS[content])[0]
+
     def without_settings(self) -> Request:
-        """For a field that only a sampler asks for."""
+        """Return a request for another source, which the user's settings do not apply to."""
         return Request(self.project, timeout=self.timeout)
 
 
-def listed(target: str | None) -> list[str]:
-    return [] if target is None else [target]
+def make_request(arguments: Mapping[str, Any] = {}, **more: Any) -> Request:
+    """Make a request from the `locals()` of an API function, whose parameters are named alike.
 
-
-def make_request(project: Project | None = None, **given: Any) -> Request:
-    """In the nearest project, unless one is given."""
-    settings = {name: value for name, value in given.items() if value is not None}
-    return Request(project or find_project(granted=settings.get("include", ())), **settings)
+    `more` sets further fields. Unless a project is given, the nearest one is used.
+    """
+    named = {**arguments, "checkpoint": arguments.get("stage")}
+    named |= {f"{one}s": [named[one]] for one in ("source", "target") if named.get(one) is not None}
+    given = {each.name: named.get(each.name) for each in fields(Request)} | more
+    given["project"] = given["project"] or find_project(granted=given["include"] or ())
+    return Request(**{name: value for name, value in given.items() if value is not None})

@@ -13,7 +13,7 @@ from shadergen.support.sizes import format_size
 
 
 def source_word(path: Path, folder: Path | None = None) -> str:
-    """From that folder, or else from the current one."""
+    """Name a built-in, or give a path relative to `folder` or else to the current folder."""
     if path in builtin_sources().values():
         return source_name(path)
     word = relative(path, folder) if folder else display(path)

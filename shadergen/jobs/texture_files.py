@@ -9,21 +9,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadergen.jobs.execution import stream, write_texels
-from shadergen.jobs.job import Job
+from shadergen.jobs.job import Job, Texels
+from shadergen.jobs.planning import carry_out
 from shadergen.jobs.ranges import in_fitting_format
 from shadergen.jobs.request import Request
-from shadergen.support import limits
+from shadergen.project.outputs import not_ours, require_harmless
+from shadergen.support import limits, reads
 from shadergen.support.errors import UsageError, warn
 from shadergen.support.files import replacing, require_room, require_suffix
 from shadergen.support.formats import BLOCK, BYTES, FORMATS, SRGB, UNCOMPRESSED
+from shadergen.support.paths import real_path
 from shadergen.support.sizes import atlas_size, format_size
 from shadergen.textures.containers import CONTAINERS, Layout
+from shadergen.textures.signatures import is_replaceable, record
 
 if TYPE_CHECKING:
     from shadergen.textures.compression import Loss
-    from shadergen.textures.texels import Texels
 
-# Is told the share of the work that is done, from 0 to 1, after each slab.
+# Is called after each slab with the fraction of the work that is done.
 Progress = Callable[[float], None]
 
 _IMAGES = (".png", ".exr", ".hdr")
@@ -32,14 +35,14 @@ _IN_PNG = (*BYTES.values(), "r16", "rgba16")
 
 class Written(NamedTuple):
     path: Path
-    # The values may have called for another than the field's default.
+    # This is wider than the field's default format if the values did not fit that.
     format: str
-    # None unless it is compressed.
+    # The error that compression caused, or None without compression.
     loss: Loss | None
 
 
 def plan_file(job: Job, output: Path, request: Request) -> Layout:
-    """Refuse what the file cannot hold, before any work is done."""
+    """Return the file's layout, or refuse what it cannot hold before any work is done."""
     suffix = require_suffix(output, (*CONTAINERS, *_IMAGES, ".npy"))
     sphere, surface = job.program.interface.sphere, job.program.interface.surface
     if suffix == ".hdr" and not sphere:
@@ -128,3 +131,25 @@ def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) ->
         for slab in write_texels(job, scratch, plan.offsets[0][0]):
             report(slab)
     return None
+
+
+def job_for(
+    output: Path, request: Request, plan: Callable[[Request, str], Job], *, force: bool
+) -> Job:
+    with reads.recording() as inputs:
+        job = plan(request, output.suffix.lower())
+    require_harmless(output, request.project, inputs)
+    is_listed = real_path(output) in (real_path(bake.output) for bake in request.project.bakes)
+    if not (force or is_replaceable(output, is_listed=is_listed)):
+        raise not_ours(output)
+    return job
+
+
+def field_to_file(
+    job: Job, output: Path, request: Request, progress: Progress | None = None
+) -> Written:
+    layout = plan_file(job, output, request)
+    written = carry_out(job, request, lambda suited: write_field(suited, output, layout, progress))
+    if output.suffix.lower() == ".raw":
+        record(output)
+    return written

@@ -17,7 +17,7 @@ class Bound(NamedTuple):
 
 
 def bind_in_order(binary: bytes) -> Bound:
-    """OpenGL counts images, samplers and blocks apart, so in Vulkan their numbers would clash."""
+    """Renumber the bindings. OpenGL counts each kind of resource apart, but Vulkan does not."""
     words = array("I", binary)
     bound: list[int] = []
     kinds: dict[int, str] = {}

@@ -1,14 +1,15 @@
-"""What a runtime or a validator is asked to do. Nothing else crosses into their processes."""
+"""The requests that runtimes and validators take. Nothing else is sent to their processes."""
 
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from shadergen.ir.host_inputs import following, time_of
 from shadergen.support import limits
-from shadergen.support.errors import ClippedError
+from shadergen.support.errors import ClippedError, RunError
 
 Numbers = Sequence[bool | int | float]
 # Windows resets a GPU that takes 2 s over one piece of work, so none has more pixels than this.
@@ -23,7 +24,7 @@ class Texture(NamedTuple):
 
 
 class Film(NamedTuple):
-    """Joins draws that differ only in their time, so that a runtime keeps all else between them."""
+    """Marks a draw as a frame of an animation, so that the runtime keeps its resources."""
 
     name: str
     is_first: bool
@@ -31,10 +32,10 @@ class Film(NamedTuple):
 
 
 class Calls(NamedTuple):
-    """Many calls of one of a twin's functions."""
+    """A batch of calls to one function of a CPU twin."""
 
     function: dict[str, Any]  # its entry in the reflection data
-    arguments: bytes  # the words of each call's, in turn
+    arguments: bytes  # the 32-bit words of each call, one call after another
     number: int
     # Whether each call needs a fresh copy of the twin's globals, as each pixel gets on a GPU.
     starts_afresh: bool = False
@@ -48,7 +49,7 @@ class Draw(NamedTuple):
 
     code: str | bytes  # bytes are SPIR-V
     reflection: dict[str, Any]
-    # One that is left out keeps the default in the shader's text.
+    # A uniform that is left out keeps the default in the shader's text.
     uniforms: dict[str, Numbers]
     textures: dict[str, Texture]
     extent: tuple[int, ...]
@@ -57,18 +58,18 @@ class Draw(NamedTuple):
     # Rows to leave empty above the picture, and to drop again from the output.
     margin: int = 0
     timeout: float = limits.RUN_SECONDS
-    # The texel by which a watched shader says that a value does not fit.
+    # The texel that the shader stores in place of a value that does not fit the format.
     alarm: bytes = b""
-    # For a twin: what to call in place of drawing.
+    # For a CPU twin, the calls to make instead of drawing.
     calls: Calls | None = None
-    # What is drawn before it, in order, for each of the frames.
+    # The render passes that are drawn before it, in order, in each of the frames.
     passes: "tuple[Draw, ...]" = ()
     frames: int = 0
     film: Film | None = None
 
     @property
     def continues(self) -> bool:
-        """If so, the runtime has its code and its textures already."""
+        """True for a later frame of an animation, whose code and textures the runtime has."""
         return self.film is not None and not self.film.is_first
 
     @property
@@ -78,30 +79,30 @@ class Draw(NamedTuple):
 
     @property
     def changes(self) -> list[tuple[dict[str, Any], Numbers]]:
-        """The values, for a runtime that honours the text's defaults."""
+        """The uniforms to set in a runtime that takes the others' defaults from the text."""
         return [each for each in self.values if each[0]["name"] in self.uniforms]
 
     def clocked(self, frame: int) -> Iterator[tuple[dict[str, Any], Numbers]]:
-        """The uniforms that follow the clock, and their numbers in that frame."""
+        """Yield the uniforms that depend on the time, with their values in this frame."""
         for entry in self.reflection["uniforms"]:
             if formula := _CLOCKS.get(entry.get("role", "")):
                 number = formula.evaluate(time_of(frame))
                 yield entry, [number] * len(entry["default"])
 
     def frames_due(self, done: int) -> range:
-        """The frames still to draw. Unless a pass reads the frame before, the last is enough."""
+        """Return the frames still to draw: only the last, unless a pass reads the previous one."""
         entries = (entry for each in self.passes for entry in each.reflection["textures"])
         remembers = any(entry.get("frame") == "previous" for entry in entries)
         return range(done if remembers else max(done, self.frames - 1), self.frames)
 
     def is_mipmapped(self, name: str) -> bool:
-        """Whether anything reads that pass through mipmaps."""
+        """True if any sampler reads the named render pass through mipmaps."""
         entries = (e for each in (self, *self.passes) for e in each.reflection["textures"])
         return any(entry.get("pass") == name and entry["filter"] == "mipmap" for entry in entries)
 
     @property
     def strips(self) -> list[tuple[int, int, int, int]]:
-        """The rectangles in which to run a fragment shader, one after the other: x, y and size."""
+        """The rectangles (x, y, width, height) in which a fragment shader is run, in turn."""
         width, height = self.extent[0], self.extent[1] + self.margin
         rows = max(2, PIXELS_AT_ONCE // width // 2 * 2)
         return [(0, y, width, min(rows, height - y)) for y in range(0, height, rows)]
@@ -120,7 +121,7 @@ class Draw(NamedTuple):
 
 
 class Submission(NamedTuple):
-    """One whole shader, for a validator."""
+    """One complete shader to validate."""
 
     validator: str
     code: str | bytes
@@ -129,12 +130,12 @@ class Submission(NamedTuple):
 
 
 def side_read(entry: dict[str, Any], frame: int) -> int:
-    """A pass draws into two textures in turn. This is the one that a sampler reads."""
+    """Return which of a render pass's two alternating textures a sampler reads in this frame."""
     return (frame - int(entry["frame"] == "previous")) % 2
 
 
 def pack(type_name: str, numbers: Numbers) -> bytes:
-    """Scalars of a GLSL type as 32-bit words; a bool takes a word too."""
+    """Pack the scalars of a GLSL type into 32-bit words. A bool takes a whole word."""
     code = {"i": "i", "u": "I", "b": "I"}.get(type_name[0], "f")
     return struct.pack(f"<{len(numbers)}{code}", *numbers)
 
@@ -143,3 +144,28 @@ def level_sizes(texture: Texture, type_name: str) -> Iterator[tuple[int, int, in
     for level in range(len(texture.levels)):
         width, height, depth = (max(1, side >> level) for side in texture.size)
         yield width, height, depth if type_name == "sampler3D" else texture.size[2]
+
+
+_Scene = TypeVar("_Scene")
+
+
+class Scenes(Generic[_Scene]):
+    """Sets up a draw's resources, and keeps them from an animation's first frame to its last."""
+
+    def __init__(self, set_up: Callable[[Draw, ExitStack], _Scene]) -> None:
+        self._set_up = set_up
+        self._kept: dict[str, tuple[_Scene, ExitStack]] = {}
+
+    @contextmanager
+    def of(self, draw: Draw) -> Iterator[_Scene]:
+        with ExitStack() as cleanup:
+            if not (draw.film and draw.continues):
+                scene = self._set_up(draw, cleanup)
+            elif draw.film.name in self._kept:
+                scene, kept = self._kept.pop(draw.film.name)
+                cleanup.enter_context(kept)
+            else:
+                raise RunError("the runtime was started again in the middle of the animation")
+            yield scene
+            if draw.film and not draw.film.is_last:
+                self._kept[draw.film.name] = scene, cleanup.pop_all()

@@ -1,4 +1,4 @@
-"""What a driver's name says of it, and which of several to use."""
+"""Recognise a graphics driver by its name, and choose among several devices."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from shadergen.support.errors import MissingToolError
 
 _Device = TypeVar("_Device")
 _SOFTWARE = re.compile("llvmpipe|softpipe|swiftshader|basic render|software", re.IGNORECASE)
-# The oldest that is known to get every loop right.
+# The oldest version of Mesa that is known to get every loop right.
 SOUND_MESA = 25
 
 
@@ -31,7 +31,7 @@ def wanted_device() -> str:
 
 
 def choose_device(devices: Iterable[tuple[str, _Device]]) -> _Device | None:
-    """The first that $SHADERGEN_DEVICE numbers or names, or else the first that is hardware."""
+    """Return the device that $SHADERGEN_DEVICE numbers or names, or else prefer hardware."""
     wanted, seen = wanted_device(), []
     for number, (name, device) in enumerate(devices):
         if wanted.isdecimal():

@@ -25,25 +25,6 @@ _START_SECONDS = 60
 
 
 class Godot:
-    def __init__(self, has_gpu: Callable[[], bool]) -> None:
-        self._on_screen = _Session(has_gpu, headless=False)
-        self._headless = _Session(has_gpu, headless=True)
-
-    def start(self, *, to_validate: bool = False) -> None:
-        with suppress(MissingToolError):  # the first request will report it
-            (self._headless if to_validate else self._on_screen).start()
-
-    def driver(self) -> str:
-        return self._on_screen.driver()
-
-    def validate(self, submissions: Sequence[Submission]) -> Outcomes:
-        return self._headless.serve(submissions)
-
-    def run(self, draws: Sequence[Draw]) -> Outcomes:
-        return self._on_screen.serve(draws)
-
-
-class _Session:
     """One Godot process. A crash or a hang fails one request, and the next launches another."""
 
     def __init__(self, has_gpu: Callable[[], bool], *, headless: bool) -> None:
@@ -54,8 +35,12 @@ class _Session:
         self._lock = threading.RLock()
         atexit.register(self._stop)
 
-    def start(self) -> tuple[Path, Connection]:
-        """Launch without waiting. Returns the project's folder, and the way to talk to Godot."""
+    def start(self) -> None:
+        with suppress(MissingToolError):  # the first request will report it
+            self._connect()
+
+    def _connect(self) -> tuple[Path, Connection]:
+        """Launch Godot unless it is running. Return its project folder and its connection."""
         with self._lock:
             if self._running is None:
                 with ExitStack() as stack:
@@ -81,14 +66,14 @@ class _Session:
         with self._lock:
             if not self._driver:
                 try:
-                    lines = read_until("@driver", self.start()[1].read_line, _START_SECONDS)
+                    lines = read_until("@driver", self._connect()[1].read_line, _START_SECONDS)
                 except RunError as error:
                     self._stop()
                     raise MissingToolError(f"Godot 4 does not start ({error})") from None
                 self._driver = lines[-1].removeprefix("@driver ")
             return self._driver
 
-    def serve(self, requests: Sequence[Draw | Submission]) -> Outcomes:
+    def run(self, requests: Sequence[Draw | Submission]) -> Outcomes:
         with self._lock:
             try:
                 self.driver()
@@ -98,7 +83,7 @@ class _Session:
 
     def _ask(self, request: Draw | Submission) -> None:
         self.driver()
-        project, godot = self.start()
+        project, godot = self._connect()
         try:
             if isinstance(request, Draw):
                 message = _request(request, project)
@@ -130,30 +115,21 @@ def _request(draw: Draw, folder: Path) -> _Request:
 
 
 def _material(draw: Draw, stem: Path) -> _Request:
-    """Values for uniforms that the reflection data does not list go to the wrapper's own."""
+    """Describe a shader and its inputs for runner.gd. An unlisted uniform is the wrapper's int."""
     entries = {entry["name"]: entry for entry in draw.reflection["uniforms"]}
     uniforms = [{"name": "u_premultiply", "type": "bool", "is_array": False, "value": [0]}]
     for name, numbers in draw.uniforms.items():
         entry = entries.get(name, {"type": "int"})
         type_ = NAMED[entry["type"]]
         value = [float(number) for number in padded(type_, tuple(numbers))]
-        uniforms.append(
-            {
-                "name": name,
-                "type": squared(type_).name,
-                "is_array": "length" in entry,
-                "value": value,
-            }
-        )
-    return {
-        "code": draw.code,
-        "uniforms": uniforms,
-        "textures": [
-            _texture(draw.textures[entry["name"]], entry, stem.with_suffix(f".{n}"))
-            for n, entry in enumerate(draw.reflection["textures"])
-            if "pass" not in entry and not draw.continues
-        ],
-    }
+        kind = {"type": squared(type_).name, "is_array": "length" in entry}
+        uniforms.append({"name": name, "value": value, **kind})
+    textures = [
+        _texture(draw.textures[entry["name"]], entry, stem.with_suffix(f".{n}"))
+        for n, entry in enumerate(draw.reflection["textures"])
+        if "pass" not in entry and not draw.continues
+    ]
+    return {"code": draw.code, "uniforms": uniforms, "textures": textures}
 
 
 def _upside_down(image: bytes, height: int) -> bytes:
@@ -162,7 +138,7 @@ def _upside_down(image: bytes, height: int) -> bytes:
 
 
 def _texture(texture: Texture, entry: dict[str, Any], file: Path) -> _Request:
-    """A volume has an image for each slice of each level; others, a mipmapped one for each face."""
+    """Write a texture for runner.gd, as an image for each slice and level, or for each face."""
     sizes = list(level_sizes(texture, entry["type"]))
     if entry.get("first_row") == "top":
         turned = map(_upside_down, texture.levels, (height for _, height, _ in sizes))
@@ -182,8 +158,4 @@ def _texture(texture: Texture, entry: dict[str, Any], file: Path) -> _Request:
         {"width": size[0], "height": size[1], "mipmaps": mipmaps, "bytes": len(data)}
         for size, mipmaps, data in pieces
     ]
-    return entry | {
-        "file": str(file),
-        "size": texture.size,
-        "images": images,
-    }
+    return entry | {"file": str(file), "size": texture.size, "images": images}

@@ -36,9 +36,8 @@ def find_godot() -> str:
         version = _version(program)
         if version and version[0] == _OLDEST[0] and version >= _OLDEST:
             return program
-        faults.append(
-            f"{program} is {'Godot {}.{}'.format(*version) if version else 'of an unknown version'}"
-        )
+        found = "Godot {}.{}".format(*version) if version else "of an unknown version"
+        faults.append(f"{program} is {found}")
     if not faults:
         raise MissingToolError("Godot 4 is not installed")
     raise MissingToolError(f"{faults[0]}, and shadergen needs Godot 4, from 4.{_OLDEST[1]} on")
@@ -80,7 +79,7 @@ def _running(command: list[str], **options: object) -> Iterator["subprocess.Pope
 def screen(
     geometry: str = "64x64x24", has_gpu: Callable[[], bool] = bool
 ) -> Iterator[dict[str, str]]:
-    """The environment for a screen: a private one, unless the user's own has a GPU."""
+    """Yield the environment that selects a display: Xvfb, unless the user's own has a GPU."""
     xvfb = find_program("Xvfb") if sys.platform == "linux" else None
     has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
     if xvfb is None or (has_display and has_gpu()):
@@ -108,15 +107,7 @@ def launch(
     arguments: Sequence[str] = (),
     has_gpu: Callable[[], bool] = bool,
 ) -> Iterator[Connection]:
-    command = [
-        find_godot(),
-        "--path",
-        str(project),
-        "--audio-driver",
-        "Dummy",
-        "--script",
-        script,
-    ]
+    command = [find_godot(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
     # Each Godot may bring a Mesa of its own. Two versions that share a cache resize its index under

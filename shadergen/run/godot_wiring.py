@@ -1,4 +1,4 @@
-"""Tell targets/drops/godot/passes.gd.jinja what each shader reads."""
+"""Describe the inputs of each render pass, for targets/drops/godot/passes.gd.jinja."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,12 +9,12 @@ from shadergen.support.reflection import Reflection
 
 
 def script(name: str) -> str:
-    """That of a "material", or of one with "passes"."""
+    """Return the GDScript of a material: "passes" if it has render passes, else "material"."""
     return templates.render(f"drops/godot/{name}.gd.jinja", clock=following("time"))
 
 
 def wiring(picture: Reflection) -> list[dict[str, Any]]:
-    """For each pass, and then for the picture."""
+    """Return the inputs of each render pass in order, and then those of the picture."""
     passes: Sequence[Reflection] = picture["passes"]
     places = {each["name"]: n for n, each in enumerate(passes)}
     shown = {_key(entry): entry["name"] for entry in _settable(picture)}

@@ -1,4 +1,4 @@
-"""Ask Mesa's compilers for four real GPUs what they make of a shader. That needs no GPU."""
+"""Get a shader's statistics from Mesa's compilers for four real GPUs. No GPU is needed."""
 
 import os
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ from shadergen.support.worker import Worker
 
 @dataclass(frozen=True)
 class Cost:
-    """One compiler's statistics for one shader. They are no times: a loop counts once."""
+    """One compiler's statistics for one shader. They are not timings: a loop counts once."""
 
     gpu: str
     instructions: int
     registers: int
     spills: int
-    # How much of the shader a core can hold at once, in that GPU's own unit.
+    # How many invocations a core can run at once, in that GPU's own unit.
     occupancy: int
 
     @property
@@ -33,10 +33,10 @@ class Cost:
 
 class Gpu(NamedTuple):
     driver: str
-    # The stand-in for its kernel driver, and what makes that play this GPU.
+    # The library that imitates its kernel driver, and the variables that select this GPU.
     shim: str
     environment: dict[str, str]
-    # Its names for the numbers of a Cost.
+    # The driver's names for the four numbers of a Cost.
     statistics: tuple[str, str, str, str]
     full_occupancy: int
 
@@ -73,7 +73,7 @@ def _home() -> Path:
 
 @cache
 def _compiler(name: str, home: Path) -> Worker:
-    """The drivers are newer than the host's C library, so Python starts on their own loader."""
+    """Return a GPU's worker. It runs on the drivers' own loader, as they need a newer libc."""
     gpu = GPUS[name]
     patterns = (
         "lib/*/ld-linux*.so.*",
@@ -117,7 +117,7 @@ def version() -> str:
 
 
 def _for_vulkan(code: str, extension: str) -> bytes:
-    """OpenGL's loose uniforms go into a block."""
+    """Compile OpenGL's GLSL to Vulkan's SPIR-V, gathering the loose uniforms in a block."""
     text = code.replace("#version 300 es", "#version 450", 1)
     options = ("-V", "-R", "--auto-map-bindings", "--auto-map-locations")
     return GLSLANG.convert(*options, given=text.encode(), name=f"shader.{extension}")
@@ -126,7 +126,7 @@ def _for_vulkan(code: str, extension: str) -> bytes:
 def statistics(
     code: str, vertex_shader: str | None, timeout: float = limits.RUN_SECONDS
 ) -> dict[str, dict[str, int]]:
-    """All that each compiler says of a GLSL compute shader, or else of a fragment shader."""
+    """Return every statistic of each compiler, for a fragment shader or a compute shader."""
     shader = bind_in_order(_for_vulkan(code, "frag" if vertex_shader else "comp"))
     first = _for_vulkan(vertex_shader, "vert") if vertex_shader else None
     return _ask_all("statistics", shader, first, timeout=timeout)

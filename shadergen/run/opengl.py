@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from functools import cache, lru_cache
 from typing import Any
 
-from shadergen.run.draws import Draw, Numbers, Texture, pack, side_read
+from shadergen.run.draws import Draw, Numbers, Scenes, Texture, pack, side_read
 from shadergen.run.drivers import choose_device
-from shadergen.run.films import Scenes
 from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.stages import stage_of
 
 _DTYPES = {"rgba8": "f1", "rgba16f": "f2", "rgba32f": "f4"}
 _TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
@@ -26,7 +26,7 @@ def _context() -> Any:
 
 
 def _devices(faults: list[Exception]) -> Iterator[tuple[str, Any]]:
-    """Only EGL offers a choice."""
+    """Yield each device's name and context. Only EGL, on Linux, lists more than one."""
     egl = [{"backend": "egl", "device_index": n} for n in range(_MOST_DEVICES)]
     for settings in egl if sys.platform == "linux" else [{}]:
         for version in (450, 330):  # macOS stops at 4.1
@@ -43,7 +43,7 @@ def _devices(faults: list[Exception]) -> Iterator[tuple[str, Any]]:
 
 @cache
 def _idle_framebuffer() -> Any:
-    """moderngl binds the last framebuffer again at times, so that must not be a released one."""
+    """Return a framebuffer to leave bound, since moderngl would rebind a released one."""
     return _context().simple_framebuffer((1, 1))
 
 
@@ -57,9 +57,7 @@ def driver() -> str:
 
 
 def has_es() -> bool:
-    return bool(
-        _context().version_code >= 430 or "GL_ARB_ES3_compatibility" in _context().extensions
-    )
+    return _context().version_code >= 430 or "GL_ARB_ES3_compatibility" in _context().extensions
 
 
 def has_compute() -> bool:
@@ -84,12 +82,12 @@ def _program(code: str, vertex_shader: str | None) -> Any:
 # The slabs of a bake share one program.
 @lru_cache(maxsize=1)
 def _last_program(code: str, vertex_shader: str | None, _uniforms_set: frozenset[str]) -> Any:
-    """A program remembers its uniforms, so it serves again only if the same ones are set."""
+    """Reuse a program only if the same uniforms are set, since it remembers their values."""
     return _program(code, vertex_shader)
 
 
-class _Stage:
-    """One shader with all that it reads, and the textures that it draws into."""
+class _Pass:
+    """A render pass or the final picture: its shader, its inputs and its output textures."""
 
     def __init__(self, draw: Draw, program: Any, outputs: int, cleanup: ExitStack) -> None:
         def owned(resource: Any) -> Any:
@@ -106,7 +104,7 @@ class _Stage:
                 texture = draw.textures.get(entry["name"])
                 uploaded = texture and owned(_upload(texture, entry))
                 self._inputs.append((unit, entry, uploaded, owned(_sampler(entry))))
-        is_compute = reflection["stage"] == "compute"
+        is_compute = stage_of(reflection).is_dispatched
         create = context.texture3d if len(draw.extent) == 3 else context.texture
         dtype = _DTYPES[reflection["format"]] if is_compute or outputs > 1 else "f4"
         self.outputs = [owned(create(draw.extent, 4, dtype=dtype)) for _ in range(outputs)]
@@ -121,12 +119,11 @@ class _Stage:
         # The driver drops the uniforms, and the ends of arrays, that the shader does not read.
         for entry, numbers in values:
             if (uniform := self._program.get(entry["name"], None)) is not None:
-                uniform.write(
-                    pack(entry["type"], numbers[: uniform.array_length * uniform.dimension])
-                )
+                count = uniform.array_length * uniform.dimension
+                uniform.write(pack(entry["type"], numbers[:count]))
 
-    def run(self, frame: int, passes: Mapping[str, "_Stage"]) -> Any:
-        """Returns the texture that it has drawn into."""
+    def run(self, frame: int, passes: Mapping[str, "_Pass"]) -> Any:
+        """Draw one frame, and return the texture that holds it."""
         side = frame % len(self.outputs)
         if len(self.outputs) > 1:
             self.write(self._draw.clocked(frame))
@@ -152,18 +149,18 @@ class _Stage:
 
 
 class _Scene:
-    """A picture and its passes, as far as they have run."""
+    """A picture and its render passes, with their state after the frames drawn so far."""
 
     def __init__(self, draw: Draw, cleanup: ExitStack) -> None:
-        def stage(each: Draw, compiled: Any, outputs: int) -> _Stage:
-            program = compiled(str(each.code), each.reflection.get("vertex_shader"))
-            return _Stage(each, program, outputs, cleanup)
+        def texts(each: Draw) -> tuple[str, str | None]:
+            return str(each.code), each.reflection.get("vertex_shader")
 
-        self._picture = stage(
-            draw, lambda *texts: _last_program(*texts, frozenset(draw.uniforms)), 1
-        )
-        self._frames = 0
-        self._passes = {each.reflection["name"]: stage(each, _program, 2) for each in draw.passes}
+        program = _last_program(*texts(draw), frozenset(draw.uniforms))
+        self._picture, self._frames = _Pass(draw, program, 1, cleanup), 0
+        self._passes = {
+            each.reflection["name"]: _Pass(each, _program(*texts(each)), 2, cleanup)
+            for each in draw.passes
+        }
         cleanup.callback(_idle_framebuffer().use)
         self._mipmapped = set(filter(draw.is_mipmapped, self._passes))
         for texture in (t for name in self._mipmapped for t in self._passes[name].outputs):

@@ -43,7 +43,7 @@ def version() -> str:
 
 
 def statistics(shader: Bound, vertex_shader: bytes | None) -> dict[str, int]:
-    """Of a compute shader, or else of the fragment shader that follows this vertex shader."""
+    """Measure the fragment shader that follows `vertex_shader`, or else a compute shader."""
     with ExitStack() as stack:
 
         def make(kind: str, **settings: object) -> Any:
@@ -90,7 +90,7 @@ def _pipeline(make: Callable[..., Any], shader: Bound, vertex_shader: bytes | No
 
 
 def _plain_drawing(make: Callable[..., Any]) -> dict[str, Any]:
-    """Triangles to one 8-bit target, with no depth and no blending."""
+    """Return the state for drawing triangles to an 8-bit target, without depth or blending."""
     general = vk.VK_IMAGE_LAYOUT_GENERAL
     target = vk.VkAttachmentDescription(
         format=vk.VK_FORMAT_R8G8B8A8_UNORM, samples=1, finalLayout=general

@@ -28,8 +28,8 @@ class Runtime(Protocol):
 
 
 class _InWorker:
-    def __init__(self, module: str, description: str) -> None:
-        self.worker = Worker(f"shadergen.run.{module}", description)
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
 
     def start(self) -> None:
         self.worker.start()
@@ -64,30 +64,22 @@ class _OpenGL(_InWorker):
         webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
 
 
-class _Hlsl:
-    """Compiles HLSL to SPIR-V with glslang, and runs that on wgpu."""
-
-    def start(self) -> None:
-        webgpu().start()
+class _Hlsl(_InWorker):
+    """Compiles HLSL to SPIR-V with glslang, and runs that in wgpu's worker."""
 
     def driver(self) -> str:
-        return f"as SPIR-V, {webgpu().driver()}"
+        return f"as SPIR-V, {super().driver()}"
 
-    def run(self, draws: Sequence[Draw]) -> Outcomes:
-        def run(draw: Draw) -> None:
-            webgpu().worker.call("run", compiled(draw), timeout=draw.timeout)
-
+    def _run(self, draw: Draw) -> None:
         def compiled(draw: Draw) -> Draw:
-            if draw.continues:
-                return draw
             spirv = from_hlsl(str(draw.code), draw.reflection)
             return draw._replace(code=spirv, passes=tuple(map(compiled, draw.passes)))
 
-        return attempt_each(run, draws)
+        super()._run(draw if draw.continues else compiled(draw))
 
 
 class _Absent:
-    """For MSL, which nothing here can run."""
+    """Stands in for the runtime of MSL, which shadergen cannot run."""
 
     _fault = NotExecutedError("MSL is not executed: it needs Metal, which shadergen does not drive")
 
@@ -103,19 +95,19 @@ class _Absent:
 
 @cache
 def opengl() -> _OpenGL:
-    return _OpenGL("opengl", "the shader in OpenGL")
+    return _OpenGL(Worker("shadergen.run.opengl", "the shader in OpenGL"))
 
 
 @cache
 def webgpu() -> _InWorker:
-    return _InWorker("webgpu", "the shader in wgpu")
+    return _InWorker(Worker("shadergen.run.webgpu", "the shader in wgpu"))
 
 
 @cache
-def godot() -> "Godot":
+def godot(*, headless: bool = False) -> "Godot":
     from shadergen.run.godot import Godot
 
-    return Godot(_has_gpu)
+    return Godot(_has_gpu, headless=headless)
 
 
 def _has_gpu() -> bool:
@@ -130,7 +122,7 @@ def runtime(name: str) -> Runtime:
         "opengl": opengl,
         "webgpu": webgpu,
         "godot": godot,
-        "hlsl": _Hlsl,
+        "hlsl": lambda: _Hlsl(webgpu().worker),
         "": _Absent,
     }
     if name in runtimes:

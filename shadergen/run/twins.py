@@ -3,22 +3,23 @@
 A small program, made from the reflection data, calls one of the twin's functions as a user's would.
 """
 
+import os
 import re
 import tempfile
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
 
 from shadergen.ir.types import NAMED, Type, array
 from shadergen.run.batches import Outcomes, attempt_on_all_cores
-from shadergen.run.draws import Calls, Draw, Submission, pack
-from shadergen.run.films import Scenes
+from shadergen.run.draws import Calls, Draw, Scenes, Submission, pack
 from shadergen.run.godot_process import find_godot, launch, read_until
 from shadergen.support import templates
 from shadergen.support.errors import RunError
 from shadergen.support.tools import CXX, MCS, MONO, NODE, Tool
+
+_Command = Callable[[Path, float], None]
 
 
 def _type(name: str, length: int | None = None) -> Type:
@@ -28,7 +29,7 @@ def _type(name: str, length: int | None = None) -> Type:
 
 
 def _calls(draw: Draw) -> Calls:
-    """Unless the draw says otherwise, the first function is called with each pixel's centre."""
+    """Return the draw's calls; by default, one to the first function for each pixel's centre."""
     if draw.calls:
         return draw.calls
     import numpy as np
@@ -60,133 +61,113 @@ def _runner(draw: Draw) -> str:
     )
 
 
-class Toolchain(ABC):
-    # The names that the twin and the program around it are given.
-    twin: ClassVar[str]
-    runner: ClassVar[str]
+@dataclass
+class Toolchain:
+    """The runtime and validator of one language. Its commands work in a temporary folder."""
 
-    def __init__(self) -> None:
+    # The file names of the twin, and of the program that calls it.
+    twin: str
+    runner: str
+    driver: Callable[[], str]
+    check: _Command
+    # Reads the arguments from the file `input`, and writes the results to `output`.
+    execute: _Command
+    compile: _Command = lambda _folder, _timeout: None
+
+    def __post_init__(self) -> None:
         self._scenes = Scenes(self._set_up)
 
-    def compile(self, runner: Path, timeout: float) -> None:  # noqa: B027 - scripts need none
+    def start(self) -> None:
         pass
-
-    def start(self) -> None:  # noqa: B027 - nothing stays running
-        pass
-
-    @abstractmethod
-    def driver(self) -> str: ...
-
-    @abstractmethod
-    def check(self, twin: Path, timeout: float) -> None: ...
-
-    @abstractmethod
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
-        """`files` are the words to read and those to write."""
 
     def validate(self, shader: Submission) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            (twin := Path(folder, self.twin)).write_text(str(shader.code), encoding="utf-8")
-            self.check(twin, shader.timeout)
+            Path(folder, self.twin).write_text(str(shader.code), encoding="utf-8")
+            self.check(Path(folder), shader.timeout)
 
     def run(self, draws: Sequence[Draw]) -> Outcomes:
         return attempt_on_all_cores(self._run, draws)
 
     def _run(self, draw: Draw) -> None:
         uniforms = b"".join(pack(entry["type"], numbers) for entry, numbers in draw.changes)
-        with self._scenes.of(draw) as runner:
-            given, results = runner.with_name("input"), runner.with_name("output")
-            given.write_bytes(uniforms + _calls(draw).arguments)
-            self.execute(runner, (str(given), str(results)), draw.timeout)
-            draw.save(results.read_bytes())
+        with self._scenes.of(draw) as folder:
+            (folder / "input").write_bytes(uniforms + _calls(draw).arguments)
+            self.execute(folder, draw.timeout)
+            draw.save((folder / "output").read_bytes())
 
     def _set_up(self, draw: Draw, cleanup: ExitStack) -> Path:
-        runner = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), self.runner)
-        runner.with_name(self.twin).write_text(str(draw.code), encoding="utf-8")
-        runner.write_text(_runner(draw), encoding="utf-8")
-        self.compile(runner, draw.timeout)
-        return runner
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        (folder / self.twin).write_text(str(draw.code), encoding="utf-8")
+        (folder / self.runner).write_text(_runner(draw), encoding="utf-8")
+        self.compile(folder, draw.timeout)
+        return folder
 
 
-def _first_line(tool: Tool) -> str:
+def _command(tool: Tool, line: str, given: bytes = b"") -> _Command:
+    """In the command line and in the tool's programs, `@` stands for the folder."""
+
+    def run(folder: Path, timeout: float) -> None:
+        def placed(words: Sequence[str]) -> tuple[str, ...]:
+            return tuple(
+                word.replace("@/", f"@{os.sep}").replace("@", str(folder)) for word in words
+            )
+
+        Tool(tool.name, placed(tool.programs)).run(
+            *placed(line.split()), given=given, timeout=timeout
+        )
+
+    return run
+
+
+def _version(tool: Tool) -> str:
     return tool.run("--version").partition("\n")[0]
 
 
-class _Cpp(Toolchain):
-    twin, runner = "twin.hpp", "runner.cpp"
-
-    def driver(self) -> str:
-        return _first_line(CXX)
-
-    def check(self, twin: Path, timeout: float) -> None:
-        including = f'#include "{twin.name}"'.encode()
-        options = ("-std=c++17", "-fsyntax-only", "-I", str(twin.parent), "-x", "c++", "-")
-        CXX.run(*options, given=including, timeout=timeout)
-
-    def compile(self, runner: Path, timeout: float) -> None:
-        program = str(runner.with_suffix(".exe"))
-        # Whether a compiler fuses multiplications and additions depends on the processor.
-        options = ("-std=c++17", "-O1", "-ffp-contract=off", "-pthread")
-        CXX.run(*options, "-o", program, str(runner), timeout=timeout)
-
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
-        Tool("the C++ twin", (str(runner.with_suffix(".exe")),)).run(*files, timeout=timeout)
+def _check_gdscript(folder: Path, timeout: float) -> None:
+    runner = templates.render("twins/gdscript/runner.jinja", function="")
+    (folder / "runner.gd").write_text(runner, encoding="utf-8")
+    _run_gdscript(folder, timeout)
 
 
-class _JavaScript(Toolchain):
-    twin, runner = "twin.mjs", "runner.mjs"
-
-    def driver(self) -> str:
-        return f"Node {_first_line(NODE)}"
-
-    def check(self, twin: Path, timeout: float) -> None:
-        NODE.run("--check", str(twin), timeout=timeout)
-
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
-        NODE.run(str(runner), *files, timeout=timeout)
+def _run_gdscript(folder: Path, timeout: float) -> None:
+    (folder / "project.godot").write_text("config_version=5\n", encoding="utf-8")
+    with launch(folder, "runner.gd", headless=True) as godot:
+        try:
+            read_until("@end", godot.read_line, timeout)
+        except RunError as error:
+            raise RunError(f"Godot {error}") from None
 
 
-class _Csharp(Toolchain):
-    twin, runner = "twin.cs", "runner.cs"
-
-    def driver(self) -> str:
-        MCS.find()
-        return _first_line(MONO).partition(" (")[0]
-
-    def check(self, twin: Path, timeout: float) -> None:
-        MCS.run("-target:library", f"-out:{twin.with_suffix('.dll')}", str(twin), timeout=timeout)
-
-    def compile(self, runner: Path, timeout: float) -> None:
-        program, twin = runner.with_suffix(".exe"), runner.with_name(self.twin)
-        MCS.run("-optimize", f"-out:{program}", str(runner), str(twin), timeout=timeout)
-
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
-        MONO.run(str(runner.with_suffix(".exe")), *files, timeout=timeout)
-
-
-class _Gdscript(Toolchain):
-    twin, runner = "twin.gd", "runner.gd"
-
-    def driver(self) -> str:
-        return f"Godot {_first_line(Tool('Godot', (find_godot(),)))}"
-
-    def check(self, twin: Path, timeout: float) -> None:
-        runner = twin.with_name(self.runner)
-        runner.write_text(templates.render("twins/gdscript/runner.jinja", function=""), "utf-8")
-        self.execute(runner, ("", ""), timeout)
-
-    def execute(self, runner: Path, files: tuple[str, str], timeout: float) -> None:
-        runner.with_name("project.godot").write_text("config_version=5\n", encoding="utf-8")
-        with launch(runner.parent, runner.name, headless=True) as godot:
-            try:
-                read_until("@end", godot.read_line, timeout)
-            except RunError as error:
-                raise RunError(f"Godot {error}") from None
-
-
-TOOLCHAINS: dict[str, Toolchain] = {
-    "cpp": _Cpp(),
-    "js": _JavaScript(),
-    "csharp": _Csharp(),
-    "gdscript": _Gdscript(),
+TOOLCHAINS = {
+    "cpp": Toolchain(
+        "twin.hpp",
+        "runner.cpp",
+        driver=lambda: _version(CXX),
+        check=_command(CXX, "-std=c++17 -fsyntax-only -I @ -x c++ -", b'#include "twin.hpp"'),
+        # Whether a compiler fuses multiplications and additions would depend on the processor.
+        compile=_command(CXX, "-std=c++17 -O1 -ffp-contract=off -pthread -o @/a.exe @/runner.cpp"),
+        execute=_command(Tool("the C++ twin", ("@/a.exe",)), "@/input @/output"),
+    ),
+    "js": Toolchain(
+        "twin.mjs",
+        "runner.mjs",
+        driver=lambda: f"Node {_version(NODE)}",
+        check=_command(NODE, "--check @/twin.mjs"),
+        execute=_command(NODE, "@/runner.mjs @/input @/output"),
+    ),
+    "csharp": Toolchain(
+        "twin.cs",
+        "runner.cs",
+        driver=lambda: MCS.find() and _version(MONO).partition(" (")[0],
+        check=_command(MCS, "-target:library -out:@/twin.dll @/twin.cs"),
+        compile=_command(MCS, "-optimize -out:@/runner.exe @/runner.cs @/twin.cs"),
+        execute=_command(MONO, "@/runner.exe @/input @/output"),
+    ),
+    "gdscript": Toolchain(
+        "twin.gd",
+        "runner.gd",
+        driver=lambda: f"Godot {_version(Tool('Godot', (find_godot(),)))}",
+        check=_check_gdscript,
+        execute=_run_gdscript,
+    ),
 }

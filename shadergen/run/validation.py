@@ -42,13 +42,13 @@ def start_validator(name: str) -> None:
     if name == "naga":
         runtimes.webgpu().start()
     elif name == "godot":
-        runtimes.godot().start(to_validate=True)
+        runtimes.godot(headless=True).start()
 
 
 def validate(shaders: Sequence[Submission]) -> Outcomes:
     def check(name: str, group: list[Submission]) -> Outcomes:
         if name == "godot":
-            return runtimes.godot().validate(group)
+            return runtimes.godot(headless=True).run(group)
         if name in _VALIDATORS:
             return attempt_on_all_cores(_VALIDATORS[name], group)
         from shadergen.run.twins import TOOLCHAINS

@@ -1,4 +1,4 @@
-"""Validate and run WGSL with wgpu, and SPIR-V. This module lives in a worker."""
+"""Validate and run WGSL and SPIR-V with wgpu. This module lives in a worker process."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import Any
 
 from shadergen.ir.types import NAMED
-from shadergen.run.draws import Draw, Numbers, Texture, level_sizes, pack, side_read
+from shadergen.run.draws import Draw, Numbers, Scenes, Texture, level_sizes, pack, side_read
 from shadergen.run.drivers import choose_device, wanted_device
-from shadergen.run.films import Scenes
 from shadergen.run.wgpu_header import load_backend
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import TARGETS
+from shadergen.support.sizes import Size
+from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX, stage_of
 
 _VIEWS = {"sampler2D": "2d", "sampler3D": "3d", "samplerCube": "cube"}
 _FRAMES_IN_FLIGHT = 64
@@ -76,36 +77,32 @@ def validate(code: str) -> None:
 
 @lru_cache(maxsize=1)  # the slabs of a bake share one pipeline, which takes long to compile
 def _pipeline(code: str | bytes, interface: str) -> tuple[Any, Any]:
-    """The pipeline and its bind group's layout. `interface` is JSON, so that it can be a key."""
+    """Return a pipeline and its bind group's layout. `interface` is JSON, to be hashable."""
     device, module = _device(), _module(code)
     entry_points, entries, format_ = json.loads(interface)
     # An explicit layout, since an automatic one leaves out what the shader does not read.
     group_layout = device.create_bind_group_layout(entries=entries)
     layout = device.create_pipeline_layout(bind_group_layouts=[group_layout])
     stages = {s: {"module": module, "entry_point": name} for s, name in entry_points.items()}
-    if "compute" in stages:
+    if COMPUTE.name in stages:
         return device.create_compute_pipeline(layout=layout, **stages), group_layout
-    if "vertex" not in stages:
+    if VERTEX.name not in stages:
         triangle = (TARGETS / "wgsl/vertex.wgsl").read_text(encoding="utf-8")
-        stages["vertex"] = {"module": device.create_shader_module(code=triangle)}
-    stages["fragment"]["targets"] = [{"format": format_}]
+        stages[VERTEX.name] = {"module": device.create_shader_module(code=triangle)}
+    stages[FRAGMENT.name]["targets"] = [{"format": format_}]
     return device.create_render_pipeline(layout=layout, **stages), group_layout
 
 
-class _Stage:
-    """One shader with all that it reads, and the textures that it draws into."""
+class _Pass:
+    """A render pass or the final picture: its shader, its inputs and its output textures."""
 
     def __init__(self, draw: Draw, outputs: int, *, has_mipmaps: bool = False) -> None:
-        self._draw, self._is_compute = draw, draw.reflection["stage"] == "compute"
+        self._draw, self._is_compute = draw, stage_of(draw.reflection).is_dispatched
         is_stated = self._is_compute or outputs > 1
         self.format = FORMATS[draw.reflection["format"] if is_stated else "rgba32f"]
         width, height, depth = (*draw.extent, 1)[:3]
-        uses = {
-            "COPY_SRC",
-            "TEXTURE_BINDING",
-            "STORAGE_BINDING" if self._is_compute else "RENDER_ATTACHMENT",
-        }
-        uses |= {"RENDER_ATTACHMENT"} if has_mipmaps else set()
+        uses = ["COPY_SRC", "TEXTURE_BINDING", *["STORAGE_BINDING"] * self._is_compute]
+        uses += ["RENDER_ATTACHMENT"] * (has_mipmaps or not self._is_compute)
         self.outputs = [
             _device().create_texture(
                 size=(width, height + draw.margin, depth),
@@ -133,8 +130,8 @@ class _Stage:
                 self._data[start : start + 4 * rows] = pack(entry["type"], part)
         _device().queue.write_buffer(self._buffer, 0, self._data)
 
-    def bind(self, passes: Mapping[str, "_Stage"]) -> None:
-        """For even frames and for odd ones."""
+    def bind(self, passes: Mapping[str, "_Pass"]) -> None:
+        """Make the pipeline, and a bind group each for even and odd frames."""
         draw, reflection = self._draw, self._draw.reflection
         given = {
             e["name"]: _upload(draw.textures[e["name"]], e["type"])
@@ -152,36 +149,27 @@ class _Stage:
             )
 
     def _bindings(
-        self, frame: int, given: Mapping[str, Any], passes: Mapping[str, "_Stage"]
+        self, frame: int, given: Mapping[str, Any], passes: Mapping[str, "_Pass"]
     ) -> Iterator[tuple[int, dict[str, Any], Any]]:
-        """Each one's number, layout and resource."""
+        """Yield the number, layout and resource of each binding."""
         reflection = self._draw.reflection
         if block := reflection.get("uniform_buffer"):
             yield block["binding"], {"buffer": {"type": "uniform"}}, {"buffer": self._buffer}
         for entry in reflection["textures"]:
-            _require_filtering()
-            view = (
-                given.get(entry["name"])
-                or passes[entry["pass"]].outputs[side_read(entry, frame)].create_view()
-            )
+            if "float32-filterable" not in _device().features:
+                raise MissingToolError(f"{driver()} cannot filter float textures")
+            view = given.get(entry["name"])
+            view = view or passes[entry["pass"]].outputs[side_read(entry, frame)].create_view()
             yield entry["binding"], {"texture": {"view_dimension": _VIEWS[entry["type"]]}}, view
-            yield (
-                entry["sampler_binding"],
-                {"sampler": {}},
-                _sampler(entry["filter"], entry["wrap"]),
-            )
+            yield entry["sampler_binding"], {"sampler": {}}, _sampler(entry)
         if self._is_compute:
-            dimension = f"{len(self._draw.extent)}d"
-            storage = {
-                "access": "write-only",
-                "format": self.format.wgsl,
-                "view_dimension": dimension,
-            }
+            storage = {"access": "write-only", "format": self.format.wgsl}
+            storage["view_dimension"] = f"{len(self._draw.extent)}d"
             view = self._views[frame % len(self._views)]
             yield reflection["output"]["binding"], {"storage_texture": storage}, view
 
     def run(self, encoder: Any, frame: int) -> Any:
-        """Returns the encoder to go on with, since a large draw is submitted in strips."""
+        """Encode one frame. Returns a new encoder if it had to submit the draw in strips."""
         side = frame % len(self.outputs)
         if len(self.outputs) > 1:
             self.write(self._draw.clocked(frame))
@@ -204,20 +192,9 @@ class _Stage:
 
 
 def _fill(
-    encoder: Any,
-    pipeline: Any,
-    group: Any,
-    view: Any,
-    *,
-    load: str = "load",
-    strip: tuple[int, ...] = (),
+    encoder: Any, pipeline: Any, group: Any, view: Any, load: str = "load", strip: Size = ()
 ) -> None:
-    attachment = {
-        "view": view,
-        "load_op": load,
-        "store_op": "store",
-        "clear_value": (0, 0, 0, 0),
-    }
+    attachment = {"view": view, "load_op": load, "store_op": "store", "clear_value": (0, 0, 0, 0)}
     commands = encoder.begin_render_pass(color_attachments=[attachment])
     commands.set_pipeline(pipeline)
     commands.set_bind_group(0, group)
@@ -228,7 +205,7 @@ def _fill(
 
 
 def _shrinking(texture: Any) -> Iterator[tuple[Any, Any, Any]]:
-    """For each mipmap level, the pipeline, the bind group and the view that draw it."""
+    """Yield the pipeline, bind group and view that draw each mipmap level from the one above."""
     views = [
         texture.create_view(base_mip_level=n, mip_level_count=1)
         for n in range(texture.mip_level_count)
@@ -236,32 +213,31 @@ def _shrinking(texture: Any) -> Iterator[tuple[Any, Any, Any]]:
     for larger, smaller in pairwise(views):
         code = (TARGETS / "wgsl/shrink.wgsl").read_text(encoding="utf-8")
         entries = [{"binding": 0, "visibility": "FRAGMENT", "texture": {}}]
-        pipeline, layout = _pipeline(
-            code, json.dumps([{"fragment": "shrink"}, entries, texture.format])
-        )
+        interface = json.dumps([{FRAGMENT.name: "shrink"}, entries, texture.format])
+        pipeline, layout = _pipeline(code, interface)
         read = [{"binding": 0, "resource": larger}]
         group = _device().create_bind_group(layout=layout, entries=read)
         yield pipeline, group, smaller
 
 
 class _Scene:
-    """A picture and its passes, as far as they have run."""
+    """A picture and its render passes, with their state after the frames drawn so far."""
 
     def __init__(self, draw: Draw, cleanup: ExitStack) -> None:
-        self._picture, self._frames = _Stage(draw, 1), 0
+        self._picture, self._frames = _Pass(draw, 1), 0
         self._passes = {
-            (name := each.reflection["name"]): _Stage(each, 2, has_mipmaps=draw.is_mipmapped(name))
+            (name := each.reflection["name"]): _Pass(each, 2, has_mipmaps=draw.is_mipmapped(name))
             for each in draw.passes
         }
-        for stage in (*self._passes.values(), self._picture):
-            stage.bind(self._passes)
-            for texture in stage.outputs:
+        for each in (*self._passes.values(), self._picture):
+            each.bind(self._passes)
+            for texture in each.outputs:
                 cleanup.callback(texture.destroy)
 
-    def _submit(self, stages: Iterable[_Stage], frame: int) -> None:
+    def _submit(self, passes: Iterable[_Pass], frame: int) -> None:
         encoder = _device().create_command_encoder()
-        for stage in stages:
-            encoder = stage.run(encoder, frame)
+        for each in passes:
+            encoder = each.run(encoder, frame)
         _device().queue.submit([encoder.finish()])
 
     def show(self, draw: Draw) -> Any:
@@ -289,18 +265,13 @@ def run(draw: Draw) -> None:
         draw.save(scene.show(draw))
 
 
-def _sampler(filter_: str, wrap: str) -> Any:
-    mode = "repeat" if wrap == "repeat" else "clamp-to-edge"
-    filtering = "nearest" if filter_ == "nearest" else "linear"
+def _sampler(entry: dict[str, Any]) -> Any:
+    mode = "repeat" if entry["wrap"] == "repeat" else "clamp-to-edge"
+    filtering = "nearest" if entry["filter"] == "nearest" else "linear"
     return _device().create_sampler(
         **{f"address_mode_{axis}": mode for axis in "uvw"},
         **{f"{use}_filter": filtering for use in ("min", "mag", "mipmap")},
     )
-
-
-def _require_filtering() -> None:
-    if "float32-filterable" not in _device().features:
-        raise MissingToolError(f"{driver()} cannot filter float textures")
 
 
 def _upload(texture: Texture, type_name: str) -> Any:

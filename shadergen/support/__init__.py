@@ -1,1 +1,4 @@
-"""What every layer needs: diagnostics, limits, files, outside tools and the worker process."""
+"""What every layer needs: errors, limits, files, child processes, and tables such as `formats`.
+
+The modules stand alone. Start at `errors.py` and `diagnostics.py`, which nearly all code uses.
+"""

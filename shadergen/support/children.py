@@ -13,10 +13,8 @@ _lock = threading.Lock()
 
 def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any]":
     if os.name == "nt":  # or a tool that is a batch file would run programs of the current folder
-        options["env"] = {
-            **options.get("env", os.environ),
-            "NoDefaultCurrentDirectoryInExePath": "1",
-        }
+        environment = options.get("env", os.environ)
+        options["env"] = {**environment, "NoDefaultCurrentDirectoryInExePath": "1"}
     child = subprocess.Popen(command, **options)
     with _lock:
         _children.add(child)

@@ -1,4 +1,4 @@
-"""What a source can compute: a picture or a field. Code asks a row what it needs to know."""
+"""The table of what a source can compute. Code reads a row's fields, and never compares rows."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""An error, a warning or a note, as a record."""
+"""The record of an error, a warning or a note, and how it is printed."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Diagnostic(NamedTuple):
     notes: tuple[Diagnostic, ...] = ()
 
     def __str__(self) -> str:
-        """What an exception or a warning that carries it prints as."""
+        """Format it as a compiler does: the place, the message, the marked line and the notes."""
         heading = f"{self.severity}: {self.message}"
         if place := self.place:
             heading = f"{display(place.path)}:{place.line}:{place.column}: {heading}"

@@ -38,7 +38,7 @@ class RunError(ShadergenError):
 
 
 class ClippedError(RunError):
-    """A watched field may have values that its format does not hold."""
+    """A field has a value that its format may not hold, so its range has to be measured."""
 
 
 class UsageError(ShadergenError):
@@ -54,7 +54,7 @@ class MissingToolError(ShadergenError):
 
 
 class NotExecutedError(MissingToolError):
-    """A target has no runtime at all, so there is nothing to install."""
+    """A target has no runtime in shadergen, so installing a tool would not help."""
 
 
 class ShaderWarning(UserWarning):

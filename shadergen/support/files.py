@@ -56,7 +56,7 @@ def require_room(scratch: Path, output: Path, needed: int) -> None:
 
 
 def reserve(file: BinaryIO, length: int) -> None:
-    """Room for what is written next, which makes that up to three times as fast."""
+    """Allocate room for what is written next, which makes writing up to three times as fast."""
     with suppress(AttributeError, OSError):
         os.posix_fallocate(file.fileno(), file.tell(), length)
 

@@ -9,7 +9,7 @@ from shadergen.support.sizes import Size
 
 MAPS = tuple("albedo normal height roughness metallic occlusion emission orm displacement".split())
 NORMALS = ("opengl", "directx")
-# What a watched shader stores in place of a texel that does not fit; in 8 bits, these bytes.
+# What a bake stores in place of a texel that does not fit its format. In 8 bits, these are bytes.
 ALARM = (197, 58, 157, 98)
 # The texels along a side of a compressed block.
 BLOCK = 4
@@ -19,12 +19,12 @@ _ONES = {"u1": 255, "i1": 127, "<u2": 65535}
 class Format(NamedTuple):
     dtype: str  # NumPy's name for one channel, before any compression
     channels: int
-    # What shaders store to: WebGPU has no storage textures in most of these formats.
+    # The format that shaders store to, since WebGPU has no storage textures in most of these.
     carrier: str
     wgsl: str
     vulkan: int  # VkFormat
     dxgi: int
-    # Of a compressed block; 0 if there are none.
+    # The size of a compressed block, or 0 if the format is not compressed.
     block_bytes: int = 0
 
     @property
@@ -47,7 +47,7 @@ class Format(NamedTuple):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Of the numbers that rounding alone fits into it."""
+        """The range of the numbers that round to a value within `span`."""
         (low, high), slack = self.span, 0 if self.is_float else 0.5 / self.one
         return low - slack, high + slack
 
@@ -62,7 +62,7 @@ class Format(NamedTuple):
 
     @property
     def texel_bytes(self) -> int:
-        """Before any compression."""
+        """The size of a texel before any compression."""
         return self.channels * self.channel_bytes
 
     def bytes_for(self, size: Size) -> int:

@@ -17,19 +17,19 @@ PathLike = str | os.PathLike[str]
 
 
 def display(path: Path) -> str:
-    """The path as a user would type it from the current folder."""
+    """Return the path as a user would type it from the current folder."""
     with suppress(ValueError, OSError):
         return str(path.relative_to(Path.cwd()))
     return str(path)
 
 
 def real_path(path: PathLike) -> Path:
-    """Unlike `Path.resolve`, it does not raise on a loop of links."""
+    """Resolve links. Unlike `Path.resolve`, this does not raise an error on a loop of them."""
     return Path(os.path.realpath(path))
 
 
 def relative(path: PathLike, folder: Path) -> str:
-    """With forward slashes. A path on another drive stays absolute."""
+    """Return the path from `folder`, with forward slashes. On another drive it is absolute."""
     try:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:
@@ -37,12 +37,12 @@ def relative(path: PathLike, folder: Path) -> str:
 
 
 def in_order(paths: Iterable[Path]) -> list[Path]:
-    """Sorted alike on every system. On Windows, paths themselves compare without regard to case."""
+    """Sort paths in the same way on every system; Windows would otherwise ignore their case."""
     return sorted(paths, key=lambda path: path.parts)
 
 
 def as_stored(path: Path) -> Path:
-    """With the case that its names have on disk, where the file system takes any."""
+    """Return the path with the case that it has on disk, if the file system ignores case."""
     if path.name in ("", ".."):
         return path
     folder = as_stored(path.parent)
@@ -60,7 +60,7 @@ def cache_folder() -> Path:
 
 
 def data_folder() -> Path:
-    """Where the set-up puts the tools that it installs."""
+    """Return the folder in which the set-up scripts install tools."""
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "shadergen")
 
 

@@ -8,7 +8,7 @@ VERSION = 1
 
 
 def to_json(reflection: Reflection) -> str:
-    """One line for each setting, uniform and texture."""
+    """Format the data with one line for each setting, uniform and texture."""
 
     def value(item: object) -> str:
         if isinstance(item, list) and item and isinstance(item[0], dict):

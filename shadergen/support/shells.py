@@ -11,7 +11,7 @@ def shell_line(words: Iterable[str]) -> str:
 
 
 def _for_windows(word: str) -> str:
-    """cmd and PowerShell both take double quotes. In those, only PowerShell would expand a `$`."""
+    """Put a word in double quotes for cmd and PowerShell, escaping what PowerShell expands."""
     if re.fullmatch(r"[\w+=:./\\-]+", word):
         return word
     escaped = re.sub("[$`\u201c-\u201e]", r"`\g<0>", word).replace('"', '""')

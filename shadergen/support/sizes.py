@@ -19,11 +19,8 @@ def parse_size(size: SizeLike, dimensions: int) -> Size:
         form = "WxH" if dimensions == 2 else "WxHxD"
         raise UsageError(f"bad size '{text}': this source is {dimensions}D, so write N or {form}")
     sides = tuple(map(int, words)) * (dimensions // len(words))
-    longest, most = (
-        (limits.IMAGE_SIDE, limits.IMAGE_PIXELS)
-        if dimensions == 2
-        else (limits.VOLUME_SIDE, limits.VOLUME_TEXELS)
-    )
+    longest = limits.IMAGE_SIDE if dimensions == 2 else limits.VOLUME_SIDE
+    most = limits.IMAGE_PIXELS if dimensions == 2 else limits.VOLUME_TEXELS
     if not all(1 <= side <= longest for side in sides):
         raise UsageError(f"bad size '{text}': each side must be from 1 to {longest}")
     if math.prod(sides) > most:
@@ -36,13 +33,13 @@ def format_size(size: Sequence[int]) -> str:
 
 
 def atlas_tiles(size: Sequence[int]) -> tuple[int, int]:
-    """Columns and rows of slices that make a near-square atlas."""
+    """Return the columns and rows of slices that make a near-square atlas."""
     width, height, depth = size
     columns = min(depth, max(1, math.ceil(math.sqrt(depth * height / width))))
     return columns, math.ceil(depth / columns)
 
 
 def atlas_size(size: Sequence[int]) -> Size:
-    """A 2D size stays as it is."""
+    """Return the size of a volume's atlas. A 2D size is returned unchanged."""
     columns, rows = atlas_tiles(size) if len(size) == 3 else (1, 1)
     return size[0] * columns, size[1] * rows

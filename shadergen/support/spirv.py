@@ -11,7 +11,7 @@ def to_spirv(code: str, stage: Stage, *options: str) -> bytes:
 
 
 def from_hlsl(code: str, reflection: Reflection) -> bytes:
-    """SPIR-V wants the output's format, which Direct3D leaves to the host."""
+    """Compile HLSL, adding the output's format, which SPIR-V needs and Direct3D does not."""
     texture = f"RWTexture{len(reflection.get('size', ()))}D"
     marked = f"[[spv::format_{reflection.get('format')}]] [[spv::nonreadable]] {texture}"
     return to_spirv(code, stage_of(reflection), "-D", "-e", "main", f"-D{texture}={marked}")

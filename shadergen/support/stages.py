@@ -1,4 +1,4 @@
-"""The stages that generated code can be written for. Code asks a row what it needs to know."""
+"""The table of pipeline stages. Code reads a row's fields, and never compares stages' names."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from shadergen.support.reflection import Reflection
 
 
 class Stage(NamedTuple):
-    # As in the reflection data. The target's wrapper for it is NAME.jinja.
+    # Its name in the reflection data. The target's wrapper for it is NAME.jinja.
     name: str
     # What templates/support calls the function that the wrapper calls. A library has none.
     entry_name: str = ""

@@ -7,14 +7,14 @@ from typing import TypeVar
 from shadergen.support import reads
 from shadergen.support.errors import ShadergenError, caught
 
-# A few dozen calls of stat. Unlike a watch on folders, they see exactly the files that matter,
-# through links and on network drives too.
+# Polling costs a few dozen calls of stat. Unlike a watch on folders, it sees exactly the files that
+# matter, through links and on network drives too.
 POLL_SECONDS = 0.025
 _Result = TypeVar("_Result")
 
 
 def attempt(work: Callable[[], _Result]) -> tuple[_Result | ShadergenError, reads.Stamps]:
-    """The result or the fault, and the files that it came from."""
+    """Return the result or the error of `work`, and the files that it read."""
     with reads.recording() as stamps:
         return caught(work), stamps
 

@@ -26,10 +26,6 @@ _COMMAND = (
 _START_SECONDS = 120
 
 
-class WorkerTimeoutError(RunError):
-    """The call ran past its time limit and the process was killed."""
-
-
 class Worker:
     """Calls the functions of one module in a process that is started on demand and reused."""
 
@@ -41,10 +37,8 @@ class Worker:
         environment: Mapping[str, str] | None = None,
     ) -> None:
         """`launcher` goes before Python on the command line; `environment` adds to ours."""
-        self._launcher = launcher
-        self._environment = environment or {}
-        self._module = module
-        self._description = description
+        self._command = [*launcher, sys.executable, *_COMMAND, module]
+        self._description, self._environment = description, environment or {}
         self._process: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
         self._is_ready = False
@@ -57,7 +51,7 @@ class Worker:
             if self._process is None:
                 self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `stop`
                 self._process = children.start(
-                    [*self._launcher, sys.executable, *_COMMAND, self._module],
+                    self._command,
                     env={**os.environ, **self._environment},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
@@ -87,16 +81,11 @@ class Worker:
                 process.stdin.flush()
                 outcome = pickle.load(process.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
-                late = (
-                    f"finish within {timeout:g}"
-                    if self._is_ready
-                    else f"start within {_START_SECONDS}"
-                )
+                late = f"finish within {timeout:g}"
+                late = late if self._is_ready else f"start within {_START_SECONDS}"
                 last_words = self.stop()
-                if expired.is_set():
-                    message = f"{self._description} did not {late} s"
-                    raise WorkerTimeoutError(message) from None
-                raise RunError(f"{self._description} crashed{last_words}") from None
+                fault = f"did not {late} s" if expired.is_set() else f"crashed{last_words}"
+                raise RunError(f"{self._description} {fault}") from None
             except BaseException:
                 self.stop()
                 raise
@@ -122,12 +111,12 @@ class Worker:
 
 
 def serve() -> None:
-    """The child's side: answer calls until the parent closes the pipe."""
+    """In the child process, answer calls until the parent closes the pipe."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # drivers print to standard output, which would corrupt the answers
-    module = importlib.import_module(sys.argv[2])
+    functions = vars(importlib.import_module(sys.argv[2]))
     with suppress(ShadergenError):  # the call that needs it will report the same fault
-        getattr(module, "warm_up", lambda: None)()
+        functions.get("warm_up", lambda: None)()
     pickle.dump(True, answers)
     answers.flush()
     while True:
@@ -136,7 +125,7 @@ def serve() -> None:
         except EOFError:
             return
         try:
-            outcome = getattr(module, function)(*arguments)
+            outcome = functions[function](*arguments)
         except (ShadergenError, OSError) as error:
             outcome = error
         pickle.dump(outcome, answers)

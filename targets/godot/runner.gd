@@ -2,7 +2,7 @@
 # that it names. Progress goes to standard error, so that it interleaves with Godot's own messages.
 extends SceneTree
 
-# The material of each animation that has further frames.
+# The materials of the animations that have frames still to draw, by name.
 var films := {}
 
 

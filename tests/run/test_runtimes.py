@@ -75,7 +75,7 @@ def test_godots_own_errors_fail_only_their_shader():
         "shader_type canvas_item;",
         "shader_type canvas_item; void fragment() { float x = y; }",
     )
-    first, second, third = runtimes.godot().validate(
+    first, second, third = runtimes.godot(headless=True).run(
         [Submission("godot", code, {}) for code in (good, bad, good)]
     )
     assert (first, third) == (None, None)
