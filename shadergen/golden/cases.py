@@ -81,7 +81,8 @@ class Survey:
                 # Cases come twice in the same order, so the oldest is the first needed again.
                 self._programs.popitem()
             self._programs[key] = program = _load(case, self._request)
-            self._room -= len(program.module.declarations) if isinstance(program, Program) else 0
+            # An error keeps its traceback alive, which weighs about as much as a small program.
+            self._room -= len(program.module.declarations) if isinstance(program, Program) else 200
         return self._programs[key]
 
 

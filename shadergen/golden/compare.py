@@ -5,7 +5,6 @@ extreme values, such as the texels of a sun, whose tolerance is relative to thei
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,12 +77,6 @@ _TINY = float(np.finfo(np.float32).tiny)
 Floats = NDArray[np.float64]
 
 
-class _Spread(NamedTuple):
-    middle: float
-    usual: float
-    whole: float
-
-
 def scales(expected: Texels) -> Floats:
     """Return, for each value of the golden, the difference that counts as an error of 1."""
     if expected.dtype.kind != "f":
@@ -102,20 +95,20 @@ def evened(texels: Texels, expected: Texels) -> Texels:
 
 
 def _spreads(expected: Texels) -> Floats:
-    """Return the fields of `_Spread` as an array of [field, channel]."""
+    """Return each channel's median, usual range and whole range, as three rows."""
     channels = expected.reshape(-1, 4).T
     return np.array([_spread(each[np.isfinite(each)].astype(np.float64)) for each in channels]).T
 
 
-def _spread(values: Floats) -> _Spread:
+def _spread(values: Floats) -> tuple[float, float, float]:
     if not (present := values[values != 0]).size:
-        return _Spread(0, _TINY, _TINY)
+        return 0, _TINY, _TINY
     first, third = np.percentile(present, [25, 75])
     is_usual = np.abs(values - (first + third) / 2) <= (_FAR_OUT + 0.5) * (third - first)
     is_usual &= np.abs(values) <= _LARGER * np.percentile(np.abs(present), 10, method="lower")
     usual = values[is_usual] if is_usual.any() else present[np.abs(present).argmin(keepdims=True)]
     whole = _range(values)
-    return _Spread(float(np.median(usual)), max(_range(usual), _LEAST * min(whole, 1)), whole)
+    return float(np.median(usual)), max(_range(usual), _LEAST * min(whole, 1)), whole
 
 
 def _range(values: Floats) -> float:

@@ -77,14 +77,9 @@ def _unclipped_jobs(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
     """
     jobs = [job for job in row if isinstance(job, Job)]
     effects = [job for job in jobs if job.program.output.is_linear]
-    return [
-        *(
-            (id(j), in_floats(j))
-            for j in jobs
-            if j.is_compute and FORMATS[j.format].carrier != "rgba32f"
-        ),
-        *((id(j), replace(j, is_watched=True, own_wrapper=None)) for j in effects[:1]),
-    ]
+    rounding = [job for job in jobs if job.is_compute and FORMATS[job.format].carrier != "rgba32f"]
+    watched = [(id(job), replace(job, is_watched=True, own_wrapper=None)) for job in effects[:1]]
+    return [(id(job), in_floats(job)) for job in rounding] + watched
 
 
 def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:

@@ -11,15 +11,7 @@ from shadergen.golden import results
 from shadergen.golden.cases import targets_to_test
 from shadergen.golden.compare import compare, in_255ths
 from shadergen.golden.drawing import Drawn
-from shadergen.golden.results import (
-    FAILED,
-    NOT_RUN,
-    PASSED,
-    Evidence,
-    Result,
-    image_paths,
-    write_images,
-)
+from shadergen.golden.results import FAILED, NOT_RUN, PASSED, Evidence, Result
 from shadergen.golden.store import Shelf, read_golden
 from shadergen.jobs.costs import measure
 from shadergen.jobs.job import Job
@@ -63,16 +55,14 @@ class Judge:
         with suppress(UsageError):  # an unreadable golden is one to replace
             old = read_golden(self.golden, is_opaque=self.is_opaque)
             is_alike = old is not None and old.dtype == leader.texels.dtype
-            if is_alike and all(
-                self._verdict(each, old, "", "").status == PASSED for each in drawn
-            ):
+            if is_alike and not any(self._verdict(each, old, "", "").cause for each in drawn):
                 return self.check(drawn), None
         return judged, leader.texels
 
     def _result(self, drawn: Drawn, expected: Texels | None, against: str, absent: str) -> Result:
         """Judge one target, and write the images that show how it failed."""
         case, actual = self.case, drawn.texels
-        paths = image_paths(self.report, case.name, drawn.target)
+        paths = results.image_paths(self.report, case.name, drawn.target)
         for path in paths.values():
             with suppress(OSError):
                 path.unlink()  # an earlier run's would mislead
@@ -88,7 +78,7 @@ class Judge:
             return result
         if expected is not None and (expected.ndim, expected.shape[-1:]) != (actual.ndim, (4,)):
             expected = None
-        images = write_images(paths, expected, actual, case.tolerance, self.content)
+        images = results.write_images(paths, expected, actual, case.tolerance, self.content)
         return replace(result, images=images)
 
     def _verdict(self, drawn: Drawn, expected: Texels | None, against: str, absent: str) -> Result:

@@ -137,9 +137,8 @@ def _judge(project: Project, case: Case, job: Job | ShadergenError, report: Path
     content = job.program.content if isinstance(job, Job) else PICTURE
     project.require_readable(golden := golden_path(project.folder, case.name, content))
     require_within(project.folder, report)
-    return Judge(
-        case, golden, content, isinstance(job, Job) and job.program.output.is_opaque, report
-    )
+    is_opaque = isinstance(job, Job) and job.program.output.is_opaque
+    return Judge(case, golden, content, is_opaque, report)
 
 
 def is_report(path: Path, mark: bytes = _PAGE_MARK) -> bool:

@@ -135,9 +135,8 @@ def _write(
         if suffix == ".png":
             write_sheet(scratch, frames, job.size, timeline.frames)
             grid = Flipbook(*atlas_tiles((*job.size, timeline.frames)), *timeline, job.size)
-            write_text(
-                output.with_suffix(_GRID_SUFFIX), json.dumps(grid._asdict(), indent=2) + "\n"
-            )
+            text = json.dumps(grid._asdict(), indent=2) + "\n"
+            write_text(output.with_suffix(_GRID_SUFFIX), text)
             return grid
         if suffix == ".npy":
             require_room(scratch, output, 4 * math.prod(shape))

@@ -1,6 +1,5 @@
 """Bake the fields that a source's samplers read."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,12 +9,12 @@ from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_3D
 from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.job import Job
-from shadergen.jobs.loading import load
+from shadergen.jobs.loading import load, tell_of_media
 from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture, pack
-from shadergen.support.errors import SourceError, UsageError, warn
+from shadergen.support.errors import UsageError
 from shadergen.support.paths import builtin_sources, display
 
 _LONGEST_CHAIN = 8
@@ -50,20 +49,6 @@ def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parame
                 raise UsageError(f"@bake({parameter.bake}) goes {depth} deep; does it need itself?")
             found.append((parameter, path))
     return found
-
-
-def tell_of_media(program: Program, given: Collection[str], *, may_lack: bool = False) -> None:
-    """Report a Shadertoy's channels that are not set. With `may_lack`, errors become warnings."""
-    errors = []
-    for name, parameter in program.parameters.items():
-        if (notice := parameter.notice) and name not in given:
-            notice = notice._replace(message=f"{notice.message}; --set {name}=FILE fills it")
-            if notice.severity == "error" and not may_lack:
-                errors.append(notice)
-            else:
-                warn(notice._replace(severity="warning"))
-    if errors:
-        raise SourceError(*errors)
 
 
 def require_fit(field: Program, parameter: Parameter) -> Program:

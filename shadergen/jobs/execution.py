@@ -12,7 +12,7 @@ from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Calls, Draw, Film
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import ClippedError, RunError, ShadergenError, caught
-from shadergen.support.formats import FORMATS, Format
+from shadergen.support.formats import FORMATS
 
 
 def _require_whole_loops(probe: Texels) -> None:
@@ -40,14 +40,11 @@ def stream(job: Job) -> Iterator[Texels]:
             _run(job, draws)
             texels = job.read(slab, draws)
             if job.is_watched and job.program.content.has_format and not job.is_compute:
-                _require_fit(texels, FORMATS[job.format])
+                format_ = FORMATS[job.format]
+                (low, high), values = format_.bounds, texels[..., : format_.channels]
+                if not low <= values.min() <= values.max() <= high:  # NaN fails too
+                    raise ClippedError
             yield texels
-
-
-def _require_fit(floats: Texels, format_: Format) -> None:
-    (low, high), values = format_.bounds, floats[..., : format_.channels]
-    if not low <= values.min() <= values.max() <= high:  # NaN fails too
-        raise ClippedError
 
 
 def _run_probes(probes: Iterable[Job]) -> None:
@@ -73,10 +70,8 @@ def _film(job: Job, times: Sequence[float]) -> Iterator[Texels]:
             now, slabs = job.at(time), []
             for slab in job.slabs():
                 (output := Path(folder, f"slab{slab.start}")).touch()
-                draws = [
-                    _in_film(draw, Film(str(draw.output), not number, number == len(times) - 1))
-                    for draw in now.draws(slab, output)
-                ]
+                place = number == 0, number == len(times) - 1
+                draws = [_in_film(d, Film(str(d.output), *place)) for d in now.draws(slab, output)]
                 _run(job, draws)
                 slabs.append(job.read(slab, draws))
             yield join(job, slabs)

@@ -10,9 +10,8 @@ from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target, target_names
-from shadergen.jobs.baked_textures import tell_of_media
 from shadergen.jobs.built_files import with_provenance
-from shadergen.jobs.loading import bind_settings, load_all
+from shadergen.jobs.loading import bind_settings, load_all, tell_of_media
 from shadergen.jobs.request import Request
 from shadergen.project.model import Project
 from shadergen.run.batches import Begin, Outcomes

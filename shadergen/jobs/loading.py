@@ -1,7 +1,7 @@
 """Load the programs that a request names, and read its settings for them."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,7 @@ from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, Declared, bind
 from shadergen.support import reads
 from shadergen.support.diagnostics import Diagnostic
-from shadergen.support.errors import SourceError, UsageError, unknown
+from shadergen.support.errors import SourceError, UsageError, unknown, warn
 from shadergen.support.paths import display, source_name
 
 
@@ -102,6 +102,20 @@ def bind_settings(program: Program, request: Request) -> Bound:
     return Bound(
         saved.values | given.values, saved.textures | given.textures, saved.fields | given.fields
     )
+
+
+def tell_of_media(program: Program, given: Collection[str], *, may_lack: bool = False) -> None:
+    """Report a Shadertoy's channels that are not set. With `may_lack`, errors become warnings."""
+    errors = []
+    for name, parameter in program.parameters.items():
+        if (notice := parameter.notice) and name not in given:
+            notice = notice._replace(message=f"{notice.message}; --set {name}=FILE fills it")
+            if notice.severity == "error" and not may_lack:
+                errors.append(notice)
+            else:
+                warn(notice._replace(severity="warning"))
+    if errors:
+        raise SourceError(*errors)
 
 
 def as_dome(program: Program, request: Request) -> Program:

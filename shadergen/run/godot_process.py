@@ -10,12 +10,13 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen.support import children
+from shadergen.support import children, reads
 from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.files import remembered
 from shadergen.support.paths import cache_folder
 from shadergen.support.tools import Tool, find_program, godot_candidates
 
@@ -31,16 +32,21 @@ class Connection(NamedTuple):
 
 
 def find_godot() -> str:
-    faults = []
-    for program in godot_candidates():
-        version = _version(program)
-        if version and version[0] == _OLDEST[0] and version >= _OLDEST:
-            return program
-        found = "Godot {}.{}".format(*version) if version else "of an unknown version"
-        faults.append(f"{program} is {found}")
-    if not faults:
+    if not (programs := godot_candidates()):
         raise MissingToolError("Godot 4 is not installed")
-    raise MissingToolError(f"{faults[0]}, and shadergen needs Godot 4, from 4.{_OLDEST[1]} on")
+    for program in programs:
+        # Asking for the version takes a third as long as starting, so a good answer is cached.
+        name = f"godot-{zlib.crc32(ascii((program, reads.stamp(program), _OLDEST)).encode()):x}"
+        if remembered(name, partial(_is_supported, program)):
+            return program
+    version = _version(programs[0])
+    found = "Godot {}.{}".format(*version) if version else "of an unknown version"
+    needed = f"shadergen needs Godot 4, from 4.{_OLDEST[1]} on"
+    raise MissingToolError(f"{programs[0]} is {found}, and {needed}")
+
+
+def _is_supported(program: str) -> bool:
+    return _OLDEST <= _version(program) < (_OLDEST[0] + 1,)
 
 
 @cache

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from shadergen.ir.host_inputs import CHANNELS, channel_of, following
-from shadergen.support import templates
 from shadergen.support.reflection import Reflection
 
 
 def script(name: str) -> str:
     """Return the GDScript of a material: "passes" if it has render passes, else "material"."""
+    from shadergen.support import templates  # a headless Godot is launched before Jinja is loaded
+
     return templates.render(f"drops/godot/{name}.gd.jinja", clock=following("time"))
 
 

@@ -4,14 +4,14 @@ It has cffi parse the header on import, and the header's type names again for ea
 first uses. cffi's out-of-line mode does that once, and we cache the tables that result.
 """
 
+import ast
 import importlib
 import io
-import marshal
 import zlib
 from contextlib import suppress
 from typing import Any
 
-from shadergen.support.paths import cache_folder
+from shadergen.support.files import remembered
 
 
 def load_backend() -> None:
@@ -21,8 +21,9 @@ def load_backend() -> None:
 
     class OutOfLine:
         def cdef(self, header: str) -> None:
-            backend = importlib.import_module("_cffi_backend")
-            self._ffi = backend.FFI("wgpu", **_tables(header, parser, cffi.__version__))
+            name = f"wgpu-{zlib.crc32(header.encode()):x}-cffi-{cffi.__version__}"
+            tables = remembered(name, lambda: _tables(parser(), header))
+            self._ffi = importlib.import_module("_cffi_backend").FFI("wgpu", **tables)
 
         def set_source(self, *_: object) -> None:
             pass
@@ -36,19 +37,9 @@ def load_backend() -> None:
     cffi.FFI = parser
 
 
-def _tables(header: str, parser: Any, version: str) -> Any:
-    path = cache_folder() / f"shadergen/wgpu-{zlib.crc32(header.encode()):x}-cffi-{version}"
-    with suppress(OSError, ValueError, zlib.error):  # zlib's checksum finds a damaged file
-        return marshal.loads(zlib.decompress(path.read_bytes()))
-    import ast
-
-    from shadergen.support.files import write_cached
-
-    ffi, module = parser(), io.StringIO()
+def _tables(ffi: Any, header: str) -> dict[str, Any]:
     ffi.cdef(header)
     ffi.set_source("wgpu", None)
-    ffi.emit_python_code(module)
+    ffi.emit_python_code(module := io.StringIO())
     call: Any = ast.parse(module.getvalue()).body[-1]  # ffi = FFI(name, _types=..., _globals=...)
-    tables = {table.arg: ast.literal_eval(table.value) for table in call.value.keywords}
-    write_cached(path, zlib.compress(marshal.dumps(tables)))
-    return tables
+    return {table.arg: ast.literal_eval(table.value) for table in call.value.keywords}

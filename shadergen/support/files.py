@@ -1,14 +1,16 @@
 """Write files so that none is ever left half-written."""
 
+import marshal
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from shadergen.support.errors import UsageError
-from shadergen.support.paths import display, real_path
+from shadergen.support.paths import cache_folder, display, real_path
 
 
 def require_suffix(path: Path, suffixes: Sequence[str]) -> str:
@@ -75,3 +77,15 @@ def write_cached(path: Path, content: bytes) -> None:
     with suppress(OSError, UsageError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_bytes(path, content)
+
+
+def remembered(name: str, make: Callable[[], Any]) -> Any:
+    """Return the plain data that `make` returns, cached under `name` unless it is empty."""
+    if os.environ.get("SHADERGEN_NO_CACHE"):
+        return make()
+    path = cache_folder() / "shadergen" / name
+    with suppress(OSError, ValueError, zlib.error):  # zlib's checksum finds a damaged file
+        return marshal.loads(zlib.decompress(path.read_bytes()))
+    if data := make():
+        write_cached(path, zlib.compress(marshal.dumps(data)))
+    return data

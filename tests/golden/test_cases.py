@@ -6,9 +6,11 @@ import sys
 import tracemalloc
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import shadergen
+from shadergen.golden import cases
 from tests.helpers.sources import GRADIENT, LIBRARY, ROOT
 
 PROJECT = 'sources = ["*.glsl"]\ntargets = ["gles300"]\n'
@@ -113,3 +115,17 @@ def test_memory_does_not_grow_with_the_cases(write):
 
     write("a.glsl", GRADIENT)
     assert peak(4) + 2**23 > peak(24)
+
+
+@pytest.mark.parametrize(("room", "loads"), [(10**6, 40), (0, 80)])
+def test_a_source_is_loaded_again_only_for_lack_of_room(write, monkeypatch, room, loads):
+    """There are several batches, and each case must still meet its own golden."""
+    write("shadergen.toml", 'sources = ["*.glsl"]\ntargets = ["gles300"]')
+    for n in range(40):
+        write(f"s{n}.glsl", f"// @size 2\nvec4 field(vec2 p) {{ return vec4({n}.0 / 51.0); }}")
+    loaded, load = [], cases.load
+    monkeypatch.setattr(cases, "load", lambda *given: loaded.append(1) or load(*given))
+    monkeypatch.setattr(cases, "_DECLARATIONS_HELD", room)
+    assert shadergen.run_tests(update=True).passed
+    assert len(loaded) == loads
+    assert [np.load(f"golden/s{n}.npy")[0, 0, 0] for n in range(40)] == list(range(0, 200, 5))
