@@ -2,6 +2,8 @@
 
 Both releases run from a copy with compiled bytecode, as an installed package does, and each has
 caches of its own. They take turns, after one untimed run each, and a row shows their medians.
+
+    python -m benchmarks.compiling
 """
 
 import io
@@ -10,12 +12,13 @@ import os
 import subprocess
 import sys
 import tarfile
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from shutil import copytree
 
 from benchmarks.commands import EFFECT
-from benchmarks.timing import command, medians, row
+from benchmarks.timing import HEADER, command, medians, row
 
 ROOT = Path(__file__).parents[1]
 EARLIER, EARLIER_NAME = "37e9ba5", "0.2.0"
@@ -118,3 +121,10 @@ def test_of_a_project(folder):
 
     times = medians(*map(tester, releases(folder)), runs=3)
     row("`test` of 100 sources on four targets", EARLIER_NAME, *times)
+
+
+if __name__ == "__main__":
+    print(HEADER)
+    for group in (warm_compiler, build_after_edit, test_of_a_project):
+        with tempfile.TemporaryDirectory() as scratch:
+            group(Path(scratch))
