@@ -1,42 +1,47 @@
-"""Check the declarations at the top of a file, and build the typed tree."""
+"""Check global declarations and build the typed tree. The base classes check what is inside."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from shadergen.front import syntax
+from shadergen.front.deferring import parse_function
 from shadergen.front.directives import FUNCTION, Directive
 from shadergen.front.gradients import find_written, gradient_header
+from shadergen.front.lexer import Token
 from shadergen.front.log import Log
 from shadergen.front.qualifiers import global_place, unfit
 from shadergen.front.scopes import VERTEX_REFUSAL, Meaning, Scopes
+from shadergen.front.search import is_noise_library
 from shadergen.front.statement_checker import StatementChecker
 from shadergen.front.variable_checker import joined
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import find
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.dependencies import needs, symbol_of
+from shadergen.ir.traversal import jumps
+from shadergen.ir.tree import Callee, Declaration, Symbol, Variable
 from shadergen.ir.types import VOID, Type
 from shadergen.support.errors import SourceError
+from shadergen.support.spans import Span
 
 
 class Checker(StatementChecker):
-    def __init__(
-        self, predeclared: Mapping[str, Meaning], log: Log, *, synthetic: bool = False
-    ) -> None:
-        super().__init__(Scopes(predeclared, log), log, synthetic)
+    def __init__(self, names: Mapping[str, Symbol], log: Log, *, synthetic: bool = False) -> None:
+        super().__init__(Scopes(names, log), log, synthetic)
         self._defined: set[Callee] = set()
         self._constness: dict[Callee, list[bool]] = {}
         self._exported: dict[str, Meaning | None] = {}
-        # What each `@gradient NAME` asks for, by the position of the function below it.
-        self._written_gradients: dict[int, tuple[Callee, Mapping[str, Meaning]]] = {}
+        # By position: each function with `@gradient NAME`, the header promised, and the scope.
+        self._written_gradients: dict[int, tuple[tree.Function, Callee, dict[str, Meaning]]] = {}
+        # The text of each deferred function, and the globals that were declared before it.
+        self._deferred: dict[Callee, tuple[Span, dict[str, Meaning]]] = {}
         # The directives of each uniform and function.
         self.marks: dict[Variable | Callee, list[Directive]] = {}
 
-    def check(self, unit: list[syntax.Declaration]) -> list[tree.Declaration]:
+    def check(self, unit: list[syntax.Declaration]) -> list[Declaration]:
         for node in unit:
             match node:
                 case syntax.Trivia():
-                    lines = self.directives.lines(node.lines).lines
+                    lines = self.directives.lines(node.lines)[0]
                     self.declarations.append(tree.Comment(lines, span=node.span))
                 case syntax.Function():
                     self._function(node)
@@ -47,26 +52,58 @@ class Checker(StatementChecker):
                 case syntax.Evaluate():
                     with self.log.attempt():
                         self.expression(node.expression)
-                case syntax.ModuleEdge():
+                case Token():
                     self._module_edge(node)
                 case syntax.Broken():
                     self._returns = None
                     self._broken(node)
-        for position, (header, names) in self._written_gradients.items():
+        for position, (function, header, names) in self._written_gradients.items():
+            named = names.get(header.name)
+            defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
             with self.log.attempt():
-                self._link_gradient(position, header, names.get(header.name))
+                gradient = find_written(header, defined)
+                self.declarations[position] = replace(function, gradient=gradient)
         return self.declarations
 
-    def _module_edge(self, node: syntax.ModuleEdge) -> None:
+    def finish_deferred(
+        self, items: Sequence[Declaration], wanted: Sequence[str], blocks: Mapping[Callee, Callee]
+    ) -> tuple[Declaration, ...]:
+        """Check the deferred functions that are used or `wanted`, and leave out the others.
+
+        A function brings along its gradient, and its block function from `blocks`.
+        """
+        unused: dict[Symbol | None, Declaration] = {
+            f.callee: f
+            for f in items
+            if isinstance(f, tree.Function) and f.callee.name not in wanted
+            if (f.differentiates or f.callee) in self._deferred
+            if is_noise_library(f.callee.span.file.path)  # else the source has a prototype of it
+        }
+        used, checked = [item for item in items if symbol_of(item) not in unused], {}
+        for item in used:  # grows as calls are found
+            checked[item], companions = item, []
+            if isinstance(item, tree.Function):
+                checked[item] = self._with_body(item) if item.callee in self._deferred else item
+                companions = [item.gradient, blocks.get(item.callee)]
+            used += (unused.pop(s) for s in (*needs(checked[item]), *companions) if s in unused)
+        return tuple(checked[item] for item in items if item in checked)
+
+    def _with_body(self, header: tree.Function) -> tree.Function:
+        (span, known), self._returns = self._deferred[header.callee], header.callee.returns
+        self.scopes.enter_module(known)
+        body = self._function_body(parse_function(span), header.callee, header.parameters)
+        self.scopes.leave_module()
+        return replace(header, body=body)
+
+    def _module_edge(self, node: Token) -> None:
         def meaning(name: str) -> Meaning | None:
             with self.log.attempt():
-                found = self.scopes.find(name)
-                if found is None:
+                if (found := self.scopes.find(name)) is None:
                     raise node.span.error(f"there is nothing named '{name}' at this point")
-                return list(found) if isinstance(found, list) else found
+                return found
             return None
 
-        match node.words:
+        match node.text.split():
             case ["enter", *pairs]:
                 aliases = {inner: meaning(outer) for inner, outer in (p.split("=") for p in pairs)}
                 self.scopes.enter_module({name: m for name, m in aliases.items() if m})
@@ -93,13 +130,13 @@ class Checker(StatementChecker):
         storage = {"varying": "input", "global variable": "global"}.get(place, place)
         above = () if node.type.fields else node.above
         for item in self._variables(node, storage):
-            if storage == "uniform" and self.scopes.shared_uniform(item.variable):
+            if storage != "uniform":
+                lines, beside = self.directives.lines(above)[0], joined(node.beside)
+            elif self.scopes.shared_uniform(item.variable):
                 continue
-            if storage == "uniform":
+            else:
                 (lines, marks), beside = self.directives.uniform(above, node.beside)
                 self.marks[item.variable] = marks
-            else:
-                lines, beside = self.directives.lines(above).lines, joined(node.beside)
             if fault := unfit(node.qualifiers, item.variable.type, has_value=bool(item.value)):
                 self.log.error(item.variable.span, fault)
             known = constant_value(item.value) if item.value else None
@@ -107,7 +144,7 @@ class Checker(StatementChecker):
             above = ()
 
     def _uniform_block(self, node: syntax.UniformBlock) -> None:
-        """Read as plain uniforms, or as one struct if the block has an instance name."""
+        """Declare the members as plain uniforms, or as one struct if there is an instance name."""
         self._check_qualifiers(node, "uniform block")
         self.scopes.declare_block(node.name, node.span)
         for member in node.members:
@@ -129,39 +166,49 @@ class Checker(StatementChecker):
     def _function(self, node: syntax.Function) -> None:
         self._check_qualifiers(node, "function")
         self._returns = None
-        try:
-            self._returns = self._result_type(node)
-        except SourceError as error:
-            self.log.add(error)
+        with self.log.attempt():
+            returns = self._sized(self._named_type(node.returns), node.returns)
+            if returns.kind == "sampler":
+                raise node.span.error("a function cannot return a sampler")
+            self._returns = returns
         checked = [self._parameter(parameter) for parameter in node.parameters]
         parameters = tuple(filter(None, checked))
         callee = None
-        try:
-            if self._returns and len(parameters) == len(checked):
+        if self._returns and len(parameters) == len(checked):
+            with self.log.attempt():
                 callee = self._callee(node, self._returns, parameters)
-        except SourceError as error:
-            self.log.add(error)
         if callee is None:
             self.scopes.spoil(node.name)
         if node.body is None:
             return
         above, marks = self.directives.lines(node.above, FUNCTION)
-        with self.scopes.nested():
-            for parameter, written in zip(checked, node.parameters, strict=True):
-                self._declare_parameter(parameter, written.declarators[0])
-            body = self._body(node.body)
+        body = self._function_body(node, callee, checked)
         if callee:
+            if isinstance(node.body, syntax.Deferred):
+                self._deferred[callee] = node.body.span, dict(self.scopes.globals)
             self.marks[callee] = marks
             iterations = next((mark.value for mark in marks if mark.name == "iterations"), None)
             is_internal = any(mark.name == "internal" for mark in marks)
             function = tree.Function(callee, parameters, body, above, iterations, is_internal)
             self.declarations.append(function)
-            jumps = (jump.keyword for jump in find(function, tree.Jump))
-            if callee.returns is not VOID and "return" not in jumps and not self.log.has_errors:
-                self.log.error(node.span, f"'{node.name}' never returns its {callee.returns}")
             for mark in [mark for mark in marks if mark.name == "gradient"][:1]:
                 with self.log.attempt():
                     self._declare_gradient(function, mark)
+
+    def _function_body(
+        self, node: syntax.Function, callee: Callee | None, parameters: Sequence[Variable | None]
+    ) -> tree.Block:
+        if not isinstance(node.body, syntax.Block):
+            return ()
+        with self.scopes.nested():
+            for parameter, written in zip(parameters, node.parameters, strict=True):
+                if written.declarators[0].name:
+                    self._declare_parameter(parameter, written.declarators[0])
+            body = self._body(node.body)
+        must_return = callee and callee.returns is not VOID and not self.log.has_errors
+        if must_return and not jumps(body, "return"):
+            self.log.error(node.span, f"'{node.name}' never returns its {self._returns}")
+        return body
 
     def _declare_gradient(self, function: tree.Function, mark: Directive) -> None:
         try:
@@ -169,9 +216,9 @@ class Checker(StatementChecker):
         except SourceError:
             self.scopes.spoil(f"{function.callee.name}Grad")
             raise
-        header = promised.callee
+        header, position = promised.callee, len(self.declarations) - 1
         if mark.value:
-            self._written_gradients[len(self.declarations) - 1] = header, self.scopes.globals
+            self._written_gradients[position] = function, header, self.scopes.globals
             return
         overloads = self.scopes.overloads(header.name, mark.span)
         prototypes = [earlier for earlier in overloads if earlier.types == header.types]
@@ -183,22 +230,8 @@ class Checker(StatementChecker):
         overloads += [] if prototypes else [callee]
         self._defined.add(callee)
         self.marks[callee] = []
-        self.declarations[-1:] = (
-            replace(function, gradient=callee),
-            replace(promised, callee=callee),
-        )
-
-    def _link_gradient(self, position: int, header: Callee, named: Meaning | None) -> None:
-        function = self.declarations[position]
-        assert isinstance(function, tree.Function)
-        defined = [c for c in named if c in self._defined] if isinstance(named, list) else []
-        self.declarations[position] = replace(function, gradient=find_written(header, defined))
-
-    def _result_type(self, node: syntax.Function) -> Type:
-        returns = self._sized(self._named_type(node.returns), node.returns)
-        if returns.kind == "sampler":
-            raise node.span.error("a function cannot return a sampler")
-        return returns
+        self.declarations[position] = replace(function, gradient=callee)
+        self.declarations.append(replace(promised, callee=callee))
 
     def _parameter(self, node: syntax.Variables) -> Variable | None:
         self._check_qualifiers(node, "parameter")
@@ -206,19 +239,15 @@ class Checker(StatementChecker):
         direction = "out" if "out" in node.qualifiers else "in"
         if "inout" in node.qualifiers or {"in", "out"} <= node.qualifiers:
             direction = "inout"
-        try:
+        with self.log.attempt():
             type_ = self._sized(self._named_type(node.type), node.type, declarator)
             if type_ is VOID or (type_.kind == "sampler" and direction != "in"):
                 raise declarator.span.error(f"an {direction} parameter cannot be {type_}")
-        except SourceError as error:
-            self.log.add(error)
-            return None
-        name, read_only = declarator.name or "unused", "const" in node.qualifiers
-        return Variable(name, type_, direction, declarator.span, read_only=read_only)
+            name, read_only = declarator.name or "unused", "const" in node.qualifiers
+            return Variable(name, type_, direction, declarator.span, read_only=read_only)
+        return None
 
     def _declare_parameter(self, parameter: Variable | None, written: syntax.Declarator) -> None:
-        if not written.name:
-            return
         if reason := self.scopes.refusal(written.name):
             self.log.error(written.span, reason)
         if reason or parameter is None:
@@ -242,9 +271,8 @@ class Checker(StatementChecker):
             raise node.span.error(f"this does not match the earlier '{node.name}'")
         if node.body is not None:
             if callee in self._defined:
-                passes = "; for several tabs, give Shadertoy's JSON export" * (
-                    node.name == "mainImage"
-                )
-                raise node.span.error(f"'{node.name}' is already defined{passes}")
+                is_tab = node.name == "mainImage"
+                hint = "; for several tabs, give Shadertoy's JSON export" if is_tab else ""
+                raise node.span.error(f"'{node.name}' is already defined{hint}")
             self._defined.add(callee)
         return callee

@@ -1,6 +1,6 @@
 """Join a picture and the passes that it reads into one program."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,8 +25,10 @@ def feeds(program: Program) -> list[Feed]:
 
 
 def gather_passes(main: Program, read: Callable[[Path], Program]) -> Program:
-    """Those that it names run in that order, any other just before the first that names it, and
-    the picture itself last, if it is read too.
+    """Read and order the passes that a picture needs, and join them to it.
+
+    Those that it names run in that order, any other just before the first that names it, and the
+    picture itself last, if it is read too.
     """
     own = main.path.resolve()
     found, order = {own: main}, []
@@ -74,17 +76,21 @@ def _require_picture(program: Program, feed: Feed) -> Program:
 
 def with_parameters(program: Program, change: Callable[[Parameter], Parameter]) -> Program:
     def changed(item: Declaration) -> Declaration:
-        return (
-            replace(item, parameter=change(item.parameter)) if isinstance(item, Uniform) else item
-        )
+        if isinstance(item, Uniform):
+            return replace(item, parameter=change(item.parameter))
+        return item
 
-    parameters = {each.name: each for each in map(change, program.parameters.values())}
-    interface = replace(program.interface, parameters=parameters)
-    return replace(program, module=map_declarations(program.module, changed), interface=interface)
+    program = replace(program, module=map_declarations(program.module, changed))
+    return exposing(program, map(change, program.parameters.values()))
+
+
+def exposing(program: Program, parameters: Iterable[Parameter]) -> Program:
+    named = {each.name: each for each in parameters}
+    return replace(program, interface=replace(program.interface, parameters=named))
 
 
 def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
-    """`passes` are in order, and by the names that the feeds have."""
+    """Connect each sampler to its pass. `passes` are in drawing order, by the names in `@pass`."""
     order = list(passes)
     formats = {name: _format(each) for name, each in passes.items()}
     taken = {name for name, parameter in main.parameters.items() if not parameter.feed}
@@ -92,25 +98,21 @@ def join_passes(main: Program, passes: Mapping[str, Program]) -> Program:
     def wired(program: Program, name: str) -> Program:
         is_main = program.file is main.file
         # The picture shows what it would draw as a pass, so it too reads its own frame before.
-        place = next(
-            (n for n, each in enumerate(passes.values()) if each.file is program.file), len(order)
-        )
+        place = [*(each.file for each in passes.values()), program.file].index(program.file)
 
         def change(parameter: Parameter) -> Parameter:
             if feed := parameter.feed:
-                feed = feed._replace(
-                    is_previous=order.index(feed.name) >= place,
-                    format=formats[feed.name],
-                )
+                is_previous = order.index(feed.name) >= place
+                feed = feed._replace(is_previous=is_previous, format=formats[feed.name])
                 return _reading(passes[feed.name], replace(parameter, feed=feed))
             if parameter.name in CHANNELS and parameter.name in taken and not is_main:
                 return replace(parameter, name=f"{name}.{parameter.name}")
             return parameter
 
         program = with_parameters(program, change)
-        settable = {key: each for key, each in program.parameters.items() if not each.feed}
-        taken.update(settable)
-        return replace(program, interface=replace(program.interface, parameters=settable))
+        program = exposing(program, (each for each in program.parameters.values() if not each.feed))
+        taken.update(program.parameters)
+        return program
 
     shown = wired(main, "")
     states = tuple(_as_state(wired(each, name), name) for name, each in passes.items())
@@ -140,9 +142,8 @@ def _format(program: Program) -> str:
 
 
 def _as_state(program: Program, name: str) -> Program:
-    output = replace(
-        program.output, format=_format(program), is_state=True, is_opaque=False, blends=False
-    )
+    stored = _format(program)
+    output = replace(program.output, format=stored, is_state=True, is_opaque=False, blends=False)
     return replace(program, name=name, interface=replace(program.interface, output=output))
 
 
@@ -181,18 +182,16 @@ def _with_one_default(main: Program) -> Program:
 
 
 def _with_their_parameters(main: Program) -> Program:
-    """The picture gets a uniform for each, so that hosts and inspectors find all in one place."""
-    parameters, added = dict(main.parameters), []
+    """Give the picture a uniform for each parameter of its passes, so hosts find them all there."""
+    parameters, added = dict(main.parameters), {}
     for parameter, variable in _settable(main.passes):
         known = parameters.setdefault(parameter.name, parameter)
         if not parameter.sampling and parameter.name not in main.parameters:
             own = Variable(identifier(known.name), known.type, "uniform", variable.span)
-            added.append(Uniform(own, known))
-    unique = {uniform.parameter.name: uniform for uniform in added}
-    module = replace(main.module, declarations=(*main.module.declarations, *unique.values()))
+            added[known.name] = Uniform(own, known)
+    module = replace(main.module, declarations=(*main.module.declarations, *added.values()))
     warnings = dict.fromkeys(w for each in (main, *main.passes) for w in each.warnings)
-    interface = replace(main.interface, parameters=parameters)
-    return replace(main, module=module, interface=interface, warnings=tuple(warnings))
+    return exposing(replace(main, module=module, warnings=tuple(warnings)), parameters.values())
 
 
 def _settable(passes: Sequence[Program]) -> Iterator[tuple[Parameter, Variable]]:

@@ -1,7 +1,8 @@
-"""The parser's output: what was written, with no names resolved and no types."""
+"""The syntax tree: the parser's output, with no names resolved and no types."""
 
 from __future__ import annotations
 
+import textwrap
 from typing import NamedTuple
 
 from shadergen.front.lexer import Token
@@ -13,6 +14,18 @@ class Remark(NamedTuple):
 
     text: str
     span: Span
+
+
+def remarks(comment: Token) -> tuple[Remark, ...]:
+    """Split a comment into its lines, as they would stand after `//`."""
+    text, span = comment.text, comment.span
+    if text.startswith("//"):
+        return (Remark(text[2:].rstrip(), span),)
+    first, *rest = (line.rstrip() for line in text[2:-2].strip("*").split("\n"))
+    if all(line.lstrip().startswith("*") for line in rest if line):
+        rest = [line.lstrip()[1:] for line in rest]
+    body = "\n".join([first.strip(), textwrap.dedent("\n".join(rest))]).strip("\n")
+    return tuple(Remark(f" {line}".rstrip(), span) for line in body.split("\n"))
 
 
 class Number(NamedTuple):
@@ -113,13 +126,6 @@ class Variables(NamedTuple):
     beside: tuple[Remark, ...] = ()
 
 
-class ModuleEdge(NamedTuple):
-    """See `glslify.edge`."""
-
-    span: Span
-    words: list[str]
-
-
 class Trivia(NamedTuple):
     """A comment, or a blank line if it has no lines."""
 
@@ -172,7 +178,7 @@ class Jump(NamedTuple):
 
 
 class Broken(NamedTuple):
-    """What was skipped after a syntax error."""
+    """The code that was skipped after a syntax error."""
 
     span: Span
     # The names that it seems to declare, and those that it might.
@@ -185,12 +191,18 @@ class Broken(NamedTuple):
 Stmt = Broken | Variables | Trivia | Block | Evaluate | If | Loop | Switch | Label | Jump
 
 
+class Deferred(NamedTuple):
+    """A function of the noise library that has not been parsed; see `deferring.py`."""
+
+    span: Span
+
+
 class Function(NamedTuple):
     span: Span
     returns: TypeName
     name: str
     parameters: list[Variables]
-    body: Block | None
+    body: Block | Deferred | None
     above: tuple[Remark, ...] = ()
     qualifiers: frozenset[str] = frozenset()
 
@@ -203,5 +215,5 @@ class UniformBlock(NamedTuple):
     instance: Declarator | None
 
 
-# An Evaluate here lists the outputs that `invariant` names.
-Declaration = ModuleEdge | Broken | Evaluate | UniformBlock | Variables | Function | Trivia
+# An Evaluate here lists the outputs that `invariant` names, and a Token is a `glslify.edge`.
+Declaration = Evaluate | UniformBlock | Variables | Function | Deferred | Token | Broken | Trivia

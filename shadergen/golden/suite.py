@@ -15,7 +15,7 @@ from shadergen.golden.results import FAILED, Report, Result, write_junit
 from shadergen.golden.store import Shelf, Shelved, golden_path, write_golden
 from shadergen.jobs.job import Job, runtime_of
 from shadergen.jobs.request import Request
-from shadergen.project.finding import project_folder
+from shadergen.project.file import project_folder
 from shadergen.project.model import Case, Project
 from shadergen.project.outputs import require_harmless, require_within
 from shadergen.run import gpus

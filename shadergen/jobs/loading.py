@@ -30,10 +30,11 @@ def load(path: Path, request: Request) -> Program:
             raise UsageError(f"the include path '{display(folder)}' is not a folder")
     only = request.only or request.project.only_for(path)
     read = partial(load_program, path, request.options, folders, request.project.root, only)
-    hints = Hints(frozenset({*request.parameters, *request.saved}))
+    given = frozenset({*request.parameters, *request.saved})
+    hints = Hints(given, keeps_unused=request.keeps_unused)
     program = read(hints)
-    given = (program.parameters.get(name) for name in CHANNELS if name in hints.given)
-    cubes = [each.name for each in given if each and each.type is SAMPLER_CUBE]
+    channels = (program.parameters.get(name) for name in CHANNELS if name in hints.given)
+    cubes = [each.name for each in channels if each and each.type is SAMPLER_CUBE]
     volumes = frozenset(name for name in cubes if not _is_set_to_a_cube(program, name, request))
     return read(hints._replace(volumes=volumes)) if volumes else program
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from shadergen.compile.targets import USUAL_TARGETS
-from shadergen.project.finding import find_project
+from shadergen.project.file import find_project
 from shadergen.project.model import Project, Saved
 from shadergen.support import limits
 from shadergen.support.contents import Content
@@ -35,6 +35,8 @@ class Request:
     options: Options = field(default_factory=dict)
     include: Sequence[PathLike] = ()
     only: Sequence[str] = ()
+    # Whether programs keep the noise library's functions that their sources do not use.
+    keeps_unused: bool = False
     mipmaps: bool = False
     cube: bool = False
     # Which map of a material to bake, and the convention of its normals.

@@ -21,7 +21,7 @@ from shadergen.support.formats import BLOCK, BYTES, FORMATS, SRGB, UNCOMPRESSED
 from shadergen.support.paths import real_path
 from shadergen.support.sizes import atlas_size, format_size
 from shadergen.textures.containers import CONTAINERS, Layout
-from shadergen.textures.signatures import is_replaceable, record
+from shadergen.textures.marks import is_replaceable, record
 
 if TYPE_CHECKING:
     from shadergen.textures.compression import Loss
@@ -124,7 +124,7 @@ def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) ->
         if not (suffix in CONTAINERS and as_stored and not layout.mipmaps):
             from shadergen.textures.writers import write_slabs
 
-            return write_slabs(scratch, finished(), layout, is_field=not layout.is_upright)
+            return write_slabs(scratch, finished(), layout, has_field_mark=not layout.is_upright)
         # The runtime writes straight into the file, and NumPy is never imported.
         plan = CONTAINERS[suffix](layout)
         scratch.write_bytes(plan.header)

@@ -9,6 +9,7 @@ from typing import Any
 from shadergen.run.draws import Draw, Numbers, Scenes, Texture, pack, side_read
 from shadergen.run.drivers import choose_device
 from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.extras import import_extra
 from shadergen.support.stages import stage_of
 
 _DTYPES = {"rgba8": "f1", "rgba16f": "f2", "rgba32f": "f4"}
@@ -27,12 +28,12 @@ def _context() -> Any:
 
 def _devices(faults: list[Exception]) -> Iterator[tuple[str, Any]]:
     """Yield each device's name and context. Only EGL, on Linux, lists more than one."""
+    """Only EGL offers a choice."""
+    moderngl = import_extra("moderngl")
     egl = [{"backend": "egl", "device_index": n} for n in range(_MOST_DEVICES)]
     for settings in egl if sys.platform == "linux" else [{}]:
         for version in (450, 330):  # macOS stops at 4.1
             try:
-                import moderngl
-
                 context = moderngl.create_context(standalone=True, require=version, **settings)
             except Exception as error:  # moderngl raises plain Exception
                 faults.append(error)

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from shadergen.support.errors import RunError, warn
+from shadergen.support.extras import import_extra
 from shadergen.textures.marks import RADIANCE_MARK, WRITER, WRITER_KEY
 from shadergen.textures.texels import Texels, to_floats, to_format
 
@@ -17,7 +18,7 @@ _ROWS_AT_ONCE, _FILTER_UP = 64, 2
 
 
 def write_png(path: Path | BinaryIO, image: Texels, marks: Mapping[str, str] | None = None) -> None:
-    """With no gamma chunk: engines that honour one would change the data as they load it."""
+    """Write a PNG with no gamma chunk, since engines that honour one would change the data."""
     from PIL import Image, PngImagePlugin
 
     marks = {WRITER_KEY: WRITER, **(marks or {})}
@@ -38,7 +39,7 @@ def write_png(path: Path | BinaryIO, image: Texels, marks: Mapping[str, str] | N
 
 
 def _write_deep_png(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
-    """Pillow has no RGBA of 16 bits, and OpenImageIO would tag it as sRGB."""
+    """Write 16-bit RGBA, which Pillow lacks and OpenImageIO would tag as sRGB."""
     from PIL.PngImagePlugin import putchunk
 
     height, width, _ = image.shape
@@ -74,8 +75,7 @@ def write_exr(path: Path, image: Texels, marks: Mapping[str, str]) -> None:
 
 
 def write_radiance(path: Path, image: Texels, _marks: Mapping[str, str]) -> None:
-    import OpenImageIO as oiio
-
+    oiio = import_extra("OpenImageIO")
     light = image if image.dtype == np.float32 else to_floats(image)
     low, high = light.min(), light.max()
     if not 0 <= low <= high < 2.0**127:

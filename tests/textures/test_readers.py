@@ -13,8 +13,8 @@ from shadergen.project.settings import bind
 from shadergen.support.formats import FORMATS
 from shadergen.textures.containers import Layout
 from shadergen.textures.writers import write_slabs
-from tests.helpers.passes import program_of
 from tests.helpers.sources import GRADIENT
+from tests.helpers.transforms import program_of
 
 PIXELS = np.random.default_rng(3).integers(0, 256, (8, 12, 4), np.uint8)
 PIXELS[0, 0, 3] = 0
@@ -158,7 +158,10 @@ def test_a_damaged_file_is_named(folder, suffix, share):
 
 def test_a_volume_is_no_image(folder):
     write_slabs(
-        folder / "v.png", [PIXELS.reshape(2, 4, 12, 4)], Layout((12, 4, 2), "rgba8"), is_field=True
+        folder / "v.png",
+        [PIXELS.reshape(2, 4, 12, 4)],
+        Layout((12, 4, 2), "rgba8"),
+        has_field_mark=True,
     )
     with pytest.raises(shadergen.UsageError, match="takes one image, not the 2 layers"):
         sampled("v.png")

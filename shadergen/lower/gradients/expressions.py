@@ -6,13 +6,14 @@ from typing import NamedTuple, Protocol
 
 from shadergen.analysis.effects import GLOBAL_STORAGE
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import row_of
+from shadergen.ir.naming import joined
 from shadergen.ir.traversal import (
     with_operands,
 )
 from shadergen.ir.tree import Callee, Expr, Function
 from shadergen.ir.types import FLOAT, VOID
 from shadergen.lower.gradients import rules
-from shadergen.lower.gradients.arithmetic import is_all
 from shadergen.lower.gradients.influence import (
     RESULT,
     Influence,
@@ -23,8 +24,9 @@ from shadergen.lower.gradients.influence import (
 )
 from shadergen.lower.gradients.operations import Operations
 from shadergen.lower.gradients.overflow import Overflow
-from shadergen.lower.gradients.storage import TangentStorage, leaf_order, moves, named
+from shadergen.lower.gradients.storage import TangentStorage, leaf_order, moves
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent, Tangents, part
+from shadergen.lower.simplify.rules import is_all
 
 
 class Carried(NamedTuple):
@@ -120,8 +122,8 @@ class ExpressionWriter(TangentStorage):
                 subscript = do.held(subscript, "index")
                 lanes = [nodes.index(e, subscript) for e in do.along_axes(base.type, tangents[0])]
                 return nodes.index(base, subscript), do.parts_from_axes(node.type, lanes)
-            case tree.Builtin(name=name) if name in rules.SPELT_OUT:
-                call = do.helpers.call(rules.SPELT_OUT[name], *node.operands)
+            case tree.Builtin() if helper := row_of(node).differentiated_as:
+                call = do.helpers.call(helper, *node.operands)
                 assert isinstance(call, tree.Call)
                 return self._carry(call, operands, frozenset({(RESULT, ())}))
         value, tangent = do.operation(node, tangents)
@@ -146,7 +148,8 @@ class ExpressionWriter(TangentStorage):
         given = {leaf: tangent for leaf, tangent in given.items() if tangent is not STILL}
         if (position := self._chain_position(function, given, wanted)) is not None:
             gradient = self._library.gradient(call.callee, position)
-            self._received.add(slope := nodes.temporary("slope", gradient.types[-1]))
+            name = joined(call.callee.name, "slope", like=call.callee.name)
+            self._received.add(slope := nodes.temporary(name, gradient.types[-1]))
             do.lines.append(tree.Declare(slope, None))
             made = nodes.call(gradient, *call.operands, nodes.name(slope))
             value = do.declared(made, f"{call.callee.name}Value")
@@ -162,7 +165,9 @@ class ExpressionWriter(TangentStorage):
             shapes = {leaf: tangent.shape for leaf, tangent in given.items()}
             callee, carried = self._library.carrying(callee, do.axes, shapes, wanted)
         # Where the caller keeps each variable that the call may write.
-        own = {p: named(a) for p, a in zip(function.parameters, call.operands, strict=True)}
+        own = {
+            p: nodes.variable_of(a) for p, a in zip(function.parameters, call.operands, strict=True)
+        }
         homes = {leaf: (own.get(leaf[0]) or leaf[0], leaf[1]) for leaf in wanted}
         extra: list[Expr] = []
         results: dict[Leaf, Tangent] = {leaf: STILL for leaf in wanted if leaf[0].storage == "out"}

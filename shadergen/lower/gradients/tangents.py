@@ -8,17 +8,9 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.traversal import subexpressions
 from shadergen.ir.tree import Expr, Stmt
 from shadergen.ir.types import FLOAT, Type, vector
-from shadergen.lower.gradients.arithmetic import (
-    component,
-    dot,
-    filled,
-    folded,
-    is_all,
-    is_number,
-    times,
-    total,
-)
+from shadergen.lower.gradients.arithmetic import component, dot, filled, folded, times, total
 from shadergen.lower.gradients.influence import Path, leaf_types
+from shadergen.lower.simplify.rules import is_all, is_number
 
 # Arithmetic of up to so many nodes reads better written twice than named.
 _SHORT = 4
@@ -55,8 +47,7 @@ class Algebra:
         self.lines: list[Stmt] = []
 
     def declared(self, value: Expr, hint: str) -> Expr:
-        self.lines.append(tree.Declare(variable := nodes.temporary(hint, value.type), value))
-        return nodes.name(variable, value.span)
+        return nodes.declared(value, hint, self.lines)
 
     def held(self, value: Expr, hint: str) -> Expr:
         parts = subexpressions(value)
@@ -164,7 +155,7 @@ class Algebra:
             elif test.type.kind == "vector":
                 lanes.append(nodes.builtin("mix", lane_type, *arms[::-1], test))
             else:
-                lanes.append(tree.Conditional(lane_type, test.span, (test, *arms)))
+                lanes.append(nodes.choice(test, *arms))
         return self.gathered(type_, shape, lanes)
 
     def chained(self, slope: Expr, tangent: Tangent) -> Tangent:
