@@ -1,6 +1,5 @@
 """Bake the fields that a source's samplers read."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,12 +9,12 @@ from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_2D, SAMPLER_3D
 from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.job import Job
-from shadergen.jobs.loading import load
+from shadergen.jobs.loading import load, tell_of_media
 from shadergen.jobs.ranges import collect_field
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, bind
 from shadergen.run.draws import Texture, pack
-from shadergen.support.errors import SourceError, UsageError, warn
+from shadergen.support.errors import UsageError
 from shadergen.support.paths import builtin_sources, display
 
 _LONGEST_CHAIN = 8
@@ -25,7 +24,7 @@ NO_KEYS = Texture((256, 3, 1), (pack("vec4", (0, 0, 0, 1)) * 256 * 3,))
 def with_baked_textures(
     program: Program, bound: Bound, request: Request, depth: int = 0
 ) -> dict[str, Texture]:
-    """The bound textures, and one for each sampler that a setting or `@bake` gives a field."""
+    """Return the bound textures, and bake one for each sampler that is set to a field."""
     textures, builtins = dict(bound.textures), builtin_sources().values()
     for name, parameter in program.parameters.items():
         if parameter.follows == "keyboard":
@@ -40,7 +39,7 @@ def with_baked_textures(
 
 
 def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parameter, Path]]:
-    """`depth` counts the fields that have led to this program."""
+    """List the samplers that read a field, with its source. `depth` counts nested bakes."""
     found, builtins = [], builtin_sources()
     tell_of_media(program, {*bound.textures, *bound.fields})
     for name, parameter in program.parameters.items():
@@ -52,23 +51,9 @@ def fields_read(program: Program, bound: Bound, depth: int) -> list[tuple[Parame
     return found
 
 
-def tell_of_media(program: Program, given: Collection[str], *, may_lack: bool = False) -> None:
-    """Of a Shadertoy's channels that are not set. `may_lack`: the host will bring its own."""
-    errors = []
-    for name, parameter in program.parameters.items():
-        if (notice := parameter.notice) and name not in given:
-            notice = notice._replace(message=f"{notice.message}; --set {name}=FILE fills it")
-            if notice.severity == "error" and not may_lack:
-                errors.append(notice)
-            else:
-                warn(notice._replace(severity="warning"))
-    if errors:
-        raise SourceError(*errors)
-
-
 def require_fit(field: Program, parameter: Parameter) -> Program:
     fitting = SAMPLER_2D if field.dimensions == 2 else SAMPLER_3D
-    if not field.is_field or parameter.type is not fitting:
+    if not field.content.has_format or parameter.type is not fitting:
         raise UsageError(
             f"{display(field.path)} is not a field that fits {parameter.type} '{parameter.name}'"
         )
@@ -86,6 +71,5 @@ def _bake(parameter: Parameter, path: Path, request: Request, depth: int) -> Tex
     field = require_fit(load(path, request), parameter)
     inputs = with_baked_textures(field, bind(field, {}), request, depth + 1)
     job = Job(field, "", field.size, field.format, textures=inputs, timeout=request.timeout)
-    return load_texture(
-        parameter, on_any_runtime(replace(job, may_widen=field.output.may_widen), collect_field)
-    )
+    job = replace(job, may_widen=field.output.may_widen)
+    return load_texture(parameter, on_any_runtime(job, collect_field))

@@ -1,4 +1,4 @@
-"""Turn "this program, on that target, at this size" into draws, and their output into texels."""
+"""A `Job` is one program to run on one target. It makes the draws, and reads their output."""
 
 from __future__ import annotations
 
@@ -18,15 +18,19 @@ from shadergen.ir.host_inputs import CHANNELS, channel_of, frame_at, operands, t
 from shadergen.ir.program import BLOCK_SIDE, Program
 from shadergen.ir.types import NAMED, Value
 from shadergen.run.draws import PIXELS_AT_ONCE, Draw, Numbers, Texture, pack
+from shadergen.run.runtimes import Runtime, runtime
 from shadergen.support import limits
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, atlas_tiles
+from shadergen.support.stages import stage_of
 
 if TYPE_CHECKING:
-    from shadergen.textures.texels import Texels
+    from shadergen.textures.texels import Texels as Texels
+else:  # NumPy is slow to import, and a plain bake never needs it
+    Texels = object
 
-# Small enough to keep memory flat. Blocks are only for software drivers, which have no watchdog.
+# A large output is computed in slabs of at most this many texels, to bound memory.
 _SLAB_TEXELS = 2**22
 _FRAMES_A_TIMEOUT = 600
 _BLACK = pack("vec4", (0, 0, 0, 1))
@@ -42,24 +46,33 @@ class Job:
     values: Mapping[str, Value] = field(default_factory=dict)
     textures: Mapping[str, Texture] = field(default_factory=dict)
     timeout: float = limits.RUN_SECONDS
-    is_probe: bool = False
-    own_wrapper: Path | None = None
-    is_watched: bool = False
-    # Whether nobody has chosen the format.
+    is_probe: bool = False  # draws where the driver cut a loop short, instead of the colour
+    own_wrapper: Path | None = None  # the user's template
+    is_watched: bool = False  # reveals values that would otherwise be clipped
+    # Whether a wider format may replace this one, because the user has not chosen it.
     may_widen: bool = False
-    # What the driver needs changed.
+    # The changes to the shader that this machine's driver needs.
     workarounds: Variant = AS_SHIPPED
 
     @cached_property
     def shader(self) -> Shader:
-        return self._compile(
-            self.workarounds._replace(
-                is_probe=self.is_probe, shows_bits=self._by_channel, is_watched=self.is_watched
-            )
-        )
+        own = self.workarounds._replace(is_probe=self.is_probe, is_watched=self.is_watched)
+        return self._compile(own._replace(shows_bits=self._by_channel))
+
+    @cached_property
+    def _wrapped_code(self) -> str | None:
+        """The code in the user's wrapper, if `shader` has to use ours to show exact bits."""
+        needs_ours = self._by_channel and self.own_wrapper
+        return self._compile(self.workarounds).code if needs_ours else None
+
+    def compiled(self) -> Job:
+        """Compile now all that running needs, so that no other thread enters the compiler."""
+        for job in (self, *self.probes):
+            _ = job.shader, job._wrapped_code
+        return self
 
     def at(self, time: float) -> Job:
-        """The same at another time, with no further compiling."""
+        """Return this job at another time, without compiling it again."""
         later = replace(self, time=time)
         vars(later)["shader"] = self.shader
         return later
@@ -70,22 +83,22 @@ class Job:
 
     @property
     def is_compute(self) -> bool:
-        return bool(self.shader.reflection["stage"] == "compute")
+        return stage_of(self.shader.reflection).is_dispatched
 
     @property
     def _by_channel(self) -> bool:
-        needs_exact = self.program.is_field and FORMATS[self.format].carrier == "rgba32f"
+        needs_exact = self.program.content.has_format and FORMATS[self.format].carrier == "rgba32f"
         is_needed = needs_exact and not find_target(self.target).exact_floats
         return (is_needed or self.workarounds.shows_bits) and not self.is_probe
 
     def slabs(self) -> Iterator[range]:
-        """Runs of slices, or of rows in 2D."""
+        """Split the output into ranges of slices, or of rows in 2D, to compute one at a time."""
         length = self.size[-1]
         step = length
         if (self.is_compute or len(self.size) == 3) and not self.program.passes:
-            # A fragment shader's slab is drawn in strips, but a dispatch is one piece of work.
+            # A GPU's watchdog times a whole dispatch. Only software drivers get blocks.
             has_watchdog = self.is_compute and not self.workarounds.in_blocks
-            most = PIXELS_AT_ONCE * (1 if self.program.is_picture else 4)
+            most = PIXELS_AT_ONCE * self.program.content.dispatch_scale
             most = min(most, _SLAB_TEXELS) if has_watchdog else _SLAB_TEXELS
             step = max(1, most // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
         return (range(start, min(start + step, length)) for start in range(0, length, step))
@@ -102,9 +115,8 @@ class Job:
             # Derivatives come from 2x2 quads, which must pair the same rows as from the bottom.
             margin = extent[1] % 2
             origin = (0, margin)
-        draw = self._draw(self.shader, extent, output, origin, tiles)._replace(
-            offset=offset, margin=margin
-        )
+        draw = self._draw(self.shader, extent, output, origin, tiles)
+        draw = draw._replace(offset=offset, margin=margin)
         if self.shader.passes:
             frames = frame_at(self.time) + 1
             draw = draw._replace(
@@ -112,14 +124,13 @@ class Job:
                 frames=frames,
                 timeout=self.timeout * math.ceil(frames / _FRAMES_A_TIMEOUT),
             )
-        uniforms = draw.uniforms
-        if self.is_watched and self.is_compute and self.program.is_field:
+        if self.is_watched and self.is_compute and self.program.content.has_format:
             return [draw._replace(alarm=FORMATS[self.format].alarm)]
         if not self._by_channel:
             return [draw]
-        draws = [draw._replace(uniforms={**uniforms, "u_channel": [n]}) for n in range(4)]
-        if self.own_wrapper:
-            draws.append(draw._replace(code=self._compile(self.workarounds).code))
+        draws = [draw._replace(uniforms={**draw.uniforms, "u_channel": [n]}) for n in range(4)]
+        if self._wrapped_code:
+            draws.append(draw._replace(code=self._wrapped_code))
         return [each._replace(output=output.with_suffix(f".{n}")) for n, each in enumerate(draws)]
 
     def _draw(
@@ -139,7 +150,7 @@ class Job:
             if "pass" not in entry:
                 given = self.textures.get(entry["parameter"])
                 textures[entry["name"]] = given or black(entry["type"])
-                size = (given or black("")).size
+                size = given.size if given else (1, 1, 1)
             sizes[channel_of(entry["parameter"])] = size
         quantities: dict[str, Numbers] = {
             "size": (*own_size, 1),
@@ -154,7 +165,7 @@ class Job:
         return Draw(code, reflection, uniforms, textures, extent, output, timeout=self.timeout)
 
     def _is_set(self, entry: Reflection) -> bool:
-        """Users get the defaults that are in the text, so those are the ones to run."""
+        """False for a uniform whose default is in the shader's text, so that the run tests it."""
         name = entry["parameter"]
         is_users = "role" not in entry and name in self.program.parameters
         return not (is_users and find_target(self.target).has_defaults) or name in self.values
@@ -171,7 +182,7 @@ class Job:
         return [narrow(number, type_.scalar) for number in numbers]
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
-        """One slab as the runtime left it: [y, x, rgba] or [z, y, x, rgba], not yet rounded."""
+        """Read one slab as the runtime wrote it, unrounded: [y, x, rgba] or [z, y, x, rgba]."""
         import numpy as np
 
         from shadergen.textures.texels import from_atlas
@@ -192,20 +203,21 @@ class Job:
         return texels
 
     def finish(self, texels: Texels) -> Texels:
-        """A picture as it is displayed, or a field rounded to its format."""
+        """Return a picture as it is displayed, or a field rounded to its format."""
         from shadergen.textures.texels import to_floats, to_format
 
-        if self.program.is_picture:
+        if self.program.content.is_displayed:
             picture = to_floats(texels).clip(0, 1)
             if self.program.output.is_opaque:
                 picture[..., 3] = 1  # also where the source discards
             return picture
         return to_format(texels, self.format)
 
+    @cached_property
     def probes(self) -> list[Job]:
-        """Jobs that show whether this one's loops get cut short, if they might.
+        """The jobs that show whether the driver cuts this one's loops short, if it might.
 
-        Of a pass they see the first frame and the last.
+        A render pass is probed in its first and last frames.
         """
         if self.is_probe:
             return []
@@ -220,7 +232,11 @@ class Job:
         return found
 
 
+def runtime_of(target: str) -> Runtime:
+    return runtime(find_target(target).runtime)
+
+
 def black(type_name: str) -> Texture:
-    """What an unbound sampler reads in OpenGL."""
+    """Return an opaque black texture, which is what an unbound sampler reads in OpenGL."""
     layers = 6 if type_name == "samplerCube" else 1
     return Texture((1, 1, layers), (_BLACK * layers,))

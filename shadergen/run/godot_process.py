@@ -10,12 +10,13 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen.support import children
+from shadergen.support import children, reads
 from shadergen.support.errors import MissingToolError, RunError
+from shadergen.support.files import remembered
 from shadergen.support.paths import cache_folder
 from shadergen.support.tools import Tool, find_program, godot_candidates
 
@@ -31,17 +32,21 @@ class Connection(NamedTuple):
 
 
 def find_godot() -> str:
-    faults = []
-    for program in godot_candidates():
-        version = _version(program)
-        if version and version[0] == _OLDEST[0] and version >= _OLDEST:
-            return program
-        faults.append(
-            f"{program} is {'Godot {}.{}'.format(*version) if version else 'of an unknown version'}"
-        )
-    if not faults:
+    if not (programs := godot_candidates()):
         raise MissingToolError("Godot 4 is not installed")
-    raise MissingToolError(f"{faults[0]}, and shadergen needs Godot 4, from 4.{_OLDEST[1]} on")
+    for program in programs:
+        # Asking for the version takes a third as long as starting, so a good answer is cached.
+        name = f"godot-{zlib.crc32(ascii((program, reads.stamp(program), _OLDEST)).encode()):x}"
+        if remembered(name, partial(_is_supported, program)):
+            return program
+    version = _version(programs[0])
+    found = "Godot {}.{}".format(*version) if version else "of an unknown version"
+    needed = f"shadergen needs Godot 4, from 4.{_OLDEST[1]} on"
+    raise MissingToolError(f"{programs[0]} is {found}, and {needed}")
+
+
+def _is_supported(program: str) -> bool:
+    return _OLDEST <= _version(program) < (_OLDEST[0] + 1,)
 
 
 @cache
@@ -80,7 +85,7 @@ def _running(command: list[str], **options: object) -> Iterator["subprocess.Pope
 def screen(
     geometry: str = "64x64x24", has_gpu: Callable[[], bool] = bool
 ) -> Iterator[dict[str, str]]:
-    """The environment for a screen: a private one, unless the user's own has a GPU."""
+    """Yield the environment that selects a display: Xvfb, unless the user's own has a GPU."""
     xvfb = find_program("Xvfb") if sys.platform == "linux" else None
     has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
     if xvfb is None or (has_display and has_gpu()):
@@ -108,15 +113,7 @@ def launch(
     arguments: Sequence[str] = (),
     has_gpu: Callable[[], bool] = bool,
 ) -> Iterator[Connection]:
-    command = [
-        find_godot(),
-        "--path",
-        str(project),
-        "--audio-driver",
-        "Dummy",
-        "--script",
-        script,
-    ]
+    command = [find_godot(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
     # Godot's logs, settings and caches go with the temporary project.
     environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
     # Each Godot may bring a Mesa of its own. Two versions that share a cache resize its index under

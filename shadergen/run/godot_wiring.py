@@ -1,20 +1,21 @@
-"""Tell targets/drops/godot/passes.gd.jinja what each shader reads."""
+"""Describe the inputs of each render pass, for targets/drops/godot/passes.gd.jinja."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from shadergen.ir.host_inputs import CHANNELS, channel_of, following
-from shadergen.support import templates
 from shadergen.support.reflection import Reflection
 
 
 def script(name: str) -> str:
-    """That of a "material", or of one with "passes"."""
+    """Return the GDScript of a material: "passes" if it has render passes, else "material"."""
+    from shadergen.support import templates  # a headless Godot is launched before Jinja is loaded
+
     return templates.render(f"drops/godot/{name}.gd.jinja", clock=following("time"))
 
 
 def wiring(picture: Reflection) -> list[dict[str, Any]]:
-    """For each pass, and then for the picture."""
+    """Return the inputs of each render pass in order, and then those of the picture."""
     passes: Sequence[Reflection] = picture["passes"]
     places = {each["name"]: n for n, each in enumerate(passes)}
     shown = {_key(entry): entry["name"] for entry in _settable(picture)}

@@ -1,9 +1,12 @@
 """The errors that users see. Each carries the exit status of the command that it ends."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from shadergen.support.diagnostics import Diagnostic
+
+_Result = TypeVar("_Result")
 
 
 class ShadergenError(Exception):
@@ -35,7 +38,7 @@ class RunError(ShadergenError):
 
 
 class ClippedError(RunError):
-    """A watched field may have values that its format does not hold."""
+    """A field has a value that its format may not hold, so its range has to be measured."""
 
 
 class UsageError(ShadergenError):
@@ -51,7 +54,7 @@ class MissingToolError(ShadergenError):
 
 
 class NotExecutedError(MissingToolError):
-    """A target has no runtime at all, so there is nothing to install."""
+    """A target has no runtime in shadergen, so installing a tool would not help."""
 
 
 class ShaderWarning(UserWarning):
@@ -60,6 +63,14 @@ class ShaderWarning(UserWarning):
     def __init__(self, diagnostic: Diagnostic) -> None:
         super().__init__(diagnostic)
         self.diagnostic = diagnostic
+
+
+def caught(work: Callable[..., _Result], *arguments: object) -> _Result | ShadergenError:
+    """Call `work`, and return its result or the error that it raised."""
+    try:
+        return work(*arguments)
+    except ShadergenError as error:
+        return error
 
 
 def warn(warning: Diagnostic | str) -> None:

@@ -16,6 +16,7 @@ TARGET = Target(
     Abilities(is_constant=is_glsl_constant, non_square_constants=False),
     GlslPrinter,
     runtime="opengl",
+    runtime_feature="es",
     validator="glslang",
     library_host="#version 300 es\n{}void main() {{}}\n",
     vertex_shader=True,
