@@ -45,7 +45,7 @@ def _spanning(intervals: Iterable[Sequence[float]]) -> Interval:
 
 
 class Bounds:
-    """Of the variables, it knows only constants and the counters of one function's `for` loops."""
+    """Bounds within one function, where only constants and the counters of loops are known."""
 
     def __init__(self, function: Function | None) -> None:
         self.variables: dict[Variable, Interval] = {}
@@ -73,7 +73,7 @@ class Bounds:
         return True
 
     def unwrapped(self, expression: Expr) -> Interval:
-        """The bounds if its last operation could not overflow."""
+        """Return the bounds that it would have if its last operation could not overflow."""
         operands = expression.operands
         if expression.type.kind not in ("scalar", "vector"):
             return _ANYTHING
@@ -113,7 +113,7 @@ def _of_integers(symbol: str, left: Interval, right: Interval) -> Interval:
 
 
 class ModuleBounds(Bounds):
-    """Also follows values into variables and parameters that never change, or only count up."""
+    """Bounds that also follow values into variables that never change, or only count up."""
 
     def __init__(self, module: Module) -> None:
         super().__init__(None)

@@ -16,7 +16,7 @@ _PER_LOOP = 3
 
 
 def branch_depth(module: Module) -> int:
-    """For a pruned module."""
+    """Return the deepest nesting in any function of a pruned module."""
     depths: dict[Callee, int] = {}
     for function in module.functions:
         depths[function.callee] = _block(function.body, depths)[0]
@@ -24,7 +24,7 @@ def branch_depth(module: Module) -> int:
 
 
 def _block(block: Block, calls: Mapping[Callee, int]) -> tuple[int, set[str]]:
-    """Its depth, and the jumps that leave it. Whatever follows one lies a level deeper."""
+    """Return its depth and the jumps that leave it. What follows a jump lies a level deeper."""
     level, deepest, jumps = 0, 0, set[str]()
     for statement in block:
         depth, leaving = _statement(statement, calls)
@@ -52,7 +52,7 @@ def _statement(statement: Stmt, calls: Mapping[Callee, int]) -> tuple[int, set[s
 
 
 def _expression(expression: Expr, calls: Mapping[Callee, int]) -> int:
-    """A choice between plain values needs no branch."""
+    """Return the depth of its branches. A choice between plain values needs none."""
     depth = max((_expression(operand, calls) for operand in expression.operands), default=0)
     if isinstance(expression, tree.Call):
         return max(depth, calls.get(expression.callee, 0))

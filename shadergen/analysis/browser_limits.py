@@ -15,7 +15,7 @@ _ANGLE_BYTES = 65_536
 
 
 def safari_warnings(module: Module) -> Iterator[Diagnostic]:
-    """WGSL promises no more for a shader's private variables, nor for one function's."""
+    """Warn of variables that take more memory than WGSL promises, which Safari refuses."""
     groups = {"the global variables": _globals(module)}
     groups |= {f"the variables of '{f.callee.name}'": _locals(f) for f in module.functions}
     for what, variables in groups.items():
@@ -28,7 +28,7 @@ def safari_warnings(module: Module) -> Iterator[Diagnostic]:
 
 
 def angle_warnings(module: Module) -> Iterator[Diagnostic]:
-    """ANGLE runs WebGL in Chrome, Firefox and Safari."""
+    """Warn of what ANGLE refuses. It runs WebGL in Chrome, Firefox and Safari."""
     for variable in (*_globals(module), *(v for f in module.functions for v in _locals(f))):
         if (size := 4 * variable.type.size) >= _ANGLE_BYTES:
             message = f"'{variable.name}' takes {size:,} bytes, and WebGL refuses 65,536 or more"
@@ -49,7 +49,7 @@ def _locals(function: Function) -> Sequence[Variable]:
 
 
 def _bytes(type_: Type) -> int:
-    """In WGSL, where a vec3 mostly takes the room of a vec4."""
+    """Return the type's size in WGSL, where a vec3 mostly takes the room of a vec4."""
     if type_.kind == "array":
         return type_.length * _bytes(type_.element)
     if type_.kind in ("struct", "matrix"):

@@ -1,4 +1,4 @@
-"""Which variables an expression reads and writes, through the functions that it calls."""
+"""Find the variables that an expression reads and writes, also in the functions that it calls."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Effect(NamedTuple):
         return Effect(self.reads | other.reads, self.writes | other.writes)
 
     def conflicts(self, other: "Effect") -> bool:
-        """Whether it matters which of the two happens first."""
+        """True if it matters which of the two happens first."""
         shared = self.writes & (other.reads | other.writes) or other.writes & self.reads
         return bool(shared - {WORLD})
 
@@ -42,7 +42,7 @@ class Effects:
         self._of_functions[function.callee] = effect
 
     def of_function(self, callee: Callee) -> Effect:
-        """What a call does to globals."""
+        """Return the globals that a call of this function reads and writes."""
         return self._of_functions.get(callee, Effect(writes=frozenset({WORLD})))
 
     def of(self, expression: Expr) -> Effect:

@@ -1,4 +1,4 @@
-"""Whether a program needs what only a fragment shader has."""
+"""Find which features and inputs a program uses."""
 
 from shadergen.ir import tree
 from shadergen.ir.builtins import DERIVATIVE, has_trait
@@ -12,7 +12,7 @@ _CLOCK_INPUTS = {"time", "seconds", "subsecond"}
 
 
 def uses_derivatives(module: Module) -> bool:
-    """Whether neighbouring pixels matter. Samplers must have been lowered to explicit levels."""
+    """True if it compares neighbouring pixels. Samplers must have been lowered already."""
     return any(
         has_trait(call, DERIVATIVE) or call.name in ("texture", "textureOffset")
         for call in find_everywhere(module, tree.Builtin)

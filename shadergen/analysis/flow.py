@@ -1,4 +1,4 @@
-"""Questions about control flow."""
+"""Answer questions about control flow: what can be reached, and how a loop counts."""
 
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ class Counted(NamedTuple):
 
 
 def counted(loop: Stmt) -> Counted | None:
-    """None unless it is such a loop, and only its step changes the counter."""
+    """Return the loop's parts, if it has that form and only its step changes the counter."""
     match loop:
         case tree.Loop(
             start=(tree.Declare(variable=counter, value=Expr() as first),),
@@ -75,7 +75,7 @@ def counted(loop: Stmt) -> Counted | None:
 
 
 def may_go_on(block: Block) -> bool:
-    """Like `falls_through`, for a compiler that also sees when nothing leaves a loop or a switch."""
+    """Like `falls_through`, but it also sees when nothing leaves a loop or a switch."""
 
     def goes_on(statement: Stmt) -> bool:
         match statement:

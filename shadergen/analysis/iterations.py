@@ -32,7 +32,7 @@ Known = Mapping[Variable, Value]
 
 
 def iteration_bounds(module: Module) -> dict[Callee, float]:
-    """For a pruned module. `// @iterations N` above a function states what cannot be derived."""
+    """Bound each function of a pruned module. `// @iterations N` states what cannot be derived."""
     counter = _Counter(module)
     for function in module.functions:
         counter.bounds[function.callee] = counter.function(function, {}, depth=0)
@@ -64,14 +64,14 @@ class _Counter:
         # Pixels run in lockstep, so both sides of a branch count.
         once += sum(self._block(inner, known, depth) for inner in blocks(statement))
         if isinstance(statement, tree.Switch):
-            return 2 * (once + 1)  # drivers and our own passes may make it a loop of one round
+            return 2 * (once + 1)  # drivers and our own transforms may make it a loop of one round
         if isinstance(statement, tree.Loop):
             # The driver goes round once more, with every pixel masked off, to find that it is done.
             return (rounds_of(statement, known) + 1) * (once + 1)
         return once
 
     def _call(self, call: tree.Call, known: Known, depth: int) -> float:
-        """A constant argument, such as a count of octaves, may bound an unbounded function."""
+        """Bound a call. A constant argument, such as a count of octaves, may bound its loops."""
         bound = self.bounds.get(call.callee, 0)
         if bound < math.inf or depth == _DEEPEST_CALL:
             return bound
@@ -89,7 +89,7 @@ class _Counter:
 
 
 def _clearing(variable: Variable) -> int:
-    """A later pass may clear a large variable with a loop."""
+    """Return the rounds of the loop with which a later transform may zero this variable."""
     return variable.type.size + 1 if is_large(variable.type) else 0
 
 

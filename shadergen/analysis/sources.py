@@ -12,7 +12,7 @@ Sources = dict[Variable | Callee | None, list[Expr]]
 
 
 def find_sources(functions: Iterable[Function]) -> Sources:
-    """An update such as `x += y` counts as giving `y`. Only calls among `functions` are followed."""
+    """Follow stores, returns and calls among these functions. `x += y` counts as giving `y`."""
     sources: Sources = defaultdict(list)
     by_callee = {function.callee: function for function in functions}
     for callee, function in by_callee.items():

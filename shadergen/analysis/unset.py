@@ -11,7 +11,7 @@ _LONGEST_CONSTRUCTOR = 16
 
 
 def is_large(type_: Type) -> bool:
-    """Whether a loop clears it more readably than a constructor."""
+    """True if a loop zeroes a value of this type more readably than a constructor does."""
     if type_.kind == "array":
         return type_.length > _LONGEST_CONSTRUCTOR or is_large(type_.element)
     return any(is_large(field.type) for field in type_.fields)
@@ -77,7 +77,7 @@ class _Analysis:
         return unset
 
     def _expression(self, expression: Expr, unset: set[Variable]) -> None:
-        """Only writes that are sure to happen count: those at the top of the expression."""
+        """Note its reads and writes. Only the outermost store counts, as it is sure to happen."""
         filled: list[Variable] = []
         read = list(expression.operands) if expression.operands else [expression]
         if isinstance(expression, tree.Assign) and not expression.operator:

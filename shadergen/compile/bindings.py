@@ -23,7 +23,7 @@ def usual_binding(library: str) -> Binding:
 
 
 def bound_apart(programs: Sequence[Program], others: Collection[str] = ()) -> list[Program]:
-    """Move each library whose bindings another has. It avoids the slots of the `others`' names too.
+    """Give libraries bindings that do not overlap, nor meet those of the libraries in `others`.
 
     One with `@bind` stays, and so does the first by name.
     """
@@ -47,6 +47,6 @@ def bound_apart(programs: Sequence[Program], others: Collection[str] = ()) -> li
 
 
 def _bindings(library: Program, first: Binding) -> set[Binding]:
-    """The buffer's, one spare, and two for each texture."""
+    """Return the bindings that a library takes: its buffer's, a spare, and two for each texture."""
     textures = sum(bool(parameter.sampling) for parameter in library.parameters.values())
     return {(first[0], first[1] + n) for n in range(2 + 2 * textures)}

@@ -35,7 +35,7 @@ _RECURSION_LIMIT = 6000
 
 @contextmanager
 def _compiling(path: Path) -> Iterator[None]:
-    """The front end and the transforms recurse deeper than Python allows by default.
+    """Raise the recursion limit, which the front end and the transforms would exceed.
 
     They also make many objects and almost no cycles, so collecting would only cost time.
     """
@@ -76,7 +76,7 @@ def compile_program(
     variant: Variant = AS_SHIPPED,
     observe: Callable[[Step], object] | None = None,
 ) -> Shader:
-    """`format`, `size` and `defaults` replace the source's own. `observe` sees each step."""
+    """Compile for one target. `format`, `size` and `defaults` replace the source's own."""
     target = find_target(target) if isinstance(target, str) else target
     stored = FORMATS[require_format(format or program.format)]
     is_cube = program.can_run and program.output.is_cube
@@ -129,7 +129,7 @@ def compile_program(
 
 
 def _for_passes(target: Target) -> Target:
-    """Only the picture itself gets the user's wrapper, or lies on an engine's surface."""
+    """Return the target for a picture's passes, which get no user's wrapper and no surface."""
     is_surface = SURFACE in target.extensions
     ordinary = replace(find_target(target.name), can=target.can)
     return ordinary if is_surface else replace(target, own_wrapper=None)
@@ -141,7 +141,7 @@ def _filed(shader: Shader, owner: Program) -> Shader:
 
 
 def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Variant:
-    """All that the program might need, on the worst of drivers."""
+    """Return every workaround that the program might need on a software driver."""
     with _compiling(program.path):
         modules = []
         for each in (program, *program.passes):

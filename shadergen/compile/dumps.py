@@ -1,4 +1,4 @@
-"""Write the program as text after each pass, for `build --dump`."""
+"""Write the program as text after each transform, for `build --dump`."""
 
 from collections.abc import Callable
 from itertools import count
@@ -12,7 +12,7 @@ _MARK = "// shadergen: the program after "
 
 
 def dumping(folder: Path) -> Callable[[Step], None]:
-    """An observer of passes. An earlier run's files go first, since the passes may differ."""
+    """Return a function that writes each step to a file. An earlier run's files are removed."""
     for old in folder.glob("[0-9][0-9]-*.txt"):
         if old.is_file() and old.read_bytes().startswith(_MARK.encode()):
             old.unlink()

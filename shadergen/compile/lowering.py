@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 
 def run_transforms(module: Module, transforms: Iterable[Transform]) -> Iterator[Step]:
-    """With $SHADERGEN_VERIFY set, each result is checked before it goes on."""
+    """Yield the result of each transform. With $SHADERGEN_VERIFY set, each is checked first."""
     for transform in transforms:
         module = transform(module)
         name = (transform.func if isinstance(transform, partial) else transform).__name__

@@ -99,14 +99,14 @@ def _asking(can: Abilities) -> Callable[[Callable[..., Module]], Transform]:
 
 
 def first_transforms(program: Program) -> list[Transform]:
-    """These come before blocks are planned, which has to see constants and gradients."""
+    """The transforms before blocks are planned, which has to see constants and gradients."""
     return [promote_unwritten, partial(differentiate, own=program.file)]
 
 
 def shared_transforms(
     program: Program, stage: Stage, plan: BlockPlan | None, variant: Variant
 ) -> list[Transform]:
-    """These depend on the stage alone, so the targets that have the same stage share the result."""
+    """The transforms that depend on the stage alone, so that targets can share their result."""
     joining = partial(add_entry, program=program, stage=stage, plan=plan)
     return _chosen(
         (program.can_run, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
@@ -125,7 +125,7 @@ def shared_transforms(
 
 
 def variant_transforms(variant: Variant, stored: Format | None) -> list[Transform]:
-    """These come before a target's own, which then legalize what these add."""
+    """The transforms for runs only. They come before a target's, which legalize what they add."""
     flattening = (avoid_deep_switches, merge_many_returns, tidy_flow, predicate_if_deep)
     return _chosen(
         (variant.is_watched, partial(watch_values, format_=stored)),

@@ -11,7 +11,7 @@ from shadergen.support.spans import Span
 
 
 def place(program: Program, module: Module, target: Target) -> Placement:
-    """`module` is the program after the target's passes."""
+    """Choose public names and bindings. `module` is the program after the target's transforms."""
     uniforms = frozenset(uniform.variable for uniform in module.uniforms)
     name = identifier(program.name)
     if target.is_twin:
@@ -38,7 +38,7 @@ def place(program: Program, module: Module, target: Target) -> Placement:
 
 
 def _public_structs(program: Program) -> list[Symbol]:
-    """Those in the files that the exports come from."""
+    """Return the structs that are declared in the files that the exports come from."""
     files = {root.span.file for root in program.module.roots if isinstance(root, Callee)}
     return [struct.type for struct in _structs(program.module) if struct.span.file in files]
 
@@ -48,7 +48,7 @@ def _structs(module: Module) -> list[tree.Struct]:
 
 
 def _later_overloads(program: Program) -> frozenset[Span]:
-    """The source's own come first, so that an include never takes their names."""
+    """Find the exports that are not the first of their name. The source's own come first."""
     exports = [root for root in program.module.roots if isinstance(root, Callee)]
     exports.sort(key=lambda callee: callee.span.file is not program.file)
     first = {callee.name: callee for callee in reversed(exports)}

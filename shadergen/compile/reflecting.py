@@ -27,7 +27,7 @@ def reflect(
     size: Size,
     side: int,
 ) -> Reflection:
-    """An invocation of a compute shader makes `side` texels along each axis."""
+    """Describe a printed shader. In compute, one invocation makes `side` texels along each axis."""
     reflection: Reflection = {
         "version": VERSION,
         "name": program.name,

@@ -33,12 +33,12 @@ class Shader:
 
     @property
     def content(self) -> bytes:
-        """What its file holds."""
+        """The bytes of its file."""
         return self.binary or self.code.encode()
 
     @property
     def files(self) -> dict[str, str | bytes]:
-        """By name: its file, and any that goes with it but the reflection data."""
+        """The contents of its files by name: its own, its passes' and its types, but no JSON."""
         types = {self.reflection["types"]: self.types} if self.types else {}
         shaders = (self, *self.passes)
         return {each.file_name: each.binary or each.code for each in shaders} | types

@@ -61,7 +61,7 @@ class Target:
         return self.can.language in CPU
 
     def able(self, **abilities: Any) -> "Target":
-        """The same target with some other abilities."""
+        """Return the same target with some abilities changed."""
         return replace(self, can=self.can._replace(**abilities))
 
 

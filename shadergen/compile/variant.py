@@ -1,4 +1,4 @@
-"""The ways in which our runners have a shader differ from the one that users get."""
+"""The ways in which a shader that shadergen runs can differ from the one that users get."""
 
 from typing import NamedTuple
 

@@ -25,7 +25,7 @@ from shadergen.support.stages import stage_of
 def wrap(
     program: Program, target: Target, printer: Printer, reflection: Reflection, variant: Variant
 ) -> tuple[str, str]:
-    """The code, and the text that other programs have turned into it, or will assemble."""
+    """Return the finished code, and the text that glslang or spirv-cross makes it from."""
     module, names, stage = printer.module, printer.names, stage_of(reflection)
     header, entry = _header(program, printer), module.entries.get(stage)
     variables: dict[str, Any] = {

@@ -34,7 +34,7 @@ def _shortest(number: str) -> str:
 
 
 def _fit_for_hosts(text: str, prefix: str) -> str:
-    """Another library may bring the same templates, and tables with the same made-up names."""
+    """Keep a library's templates and tables from clashing with those of another library."""
     text = "\n".join(line for line in text.splitlines() if SCAFFOLD not in line).strip() + "\n"
     for name in set(re.findall(r"^constant .* (_\d+)\b", text, re.MULTILINE)):
         text = re.sub(rf"\b{name}\b", f"{prefix}table{name}", text)
@@ -47,7 +47,7 @@ def _fit_for_hosts(text: str, prefix: str) -> str:
 
 
 def _with_comments(text: str, code: str) -> str:
-    """Overloads come in another order here, so a family gets its comments above its first."""
+    """Put the comments back. Overloads are reordered, so all theirs go above the first."""
     comments: dict[str, dict[str, None]] = {}
     for comment, name in _COMMENTED.findall(code):
         comments.setdefault(name, {})[comment] = None

@@ -63,7 +63,7 @@ class _Dumper(GlslPrinter):
         return _QUALIFIERS.get(storage, f"{storage} ") + text
 
     def simple(self, statement: Stmt) -> str:
-        """A loop's header may hold any statement."""
+        """Print any statement on one line, since a loop's header may hold any for a while."""
         if isinstance(statement, (tree.Declare, tree.Evaluate, tree.Jump)):
             return super().simple(statement)
         outer, self._lines = self._lines, [""]

@@ -1,4 +1,4 @@
-"""The GLSL dialects."""
+"""The printers of GLSL ES 3.00 and GLSL 4.50."""
 
 import math
 from typing import ClassVar
@@ -11,7 +11,7 @@ from shadergen.ir.types import FLOAT, Type
 
 
 class GlslPrinter(Printer):
-    """GLSL ES 3.00, and the base of the other dialects that look like C."""
+    """Prints GLSL ES 3.00, and is the base for the other languages that look like C."""
 
     vocabulary = reserved.GLSL
     uniform_initialisers: ClassVar[bool] = False
@@ -116,12 +116,12 @@ class Glsl450Printer(GlslPrinter):
         return f"{code}\n\n#ifdef VULKAN\n{aliases}#endif" if aliases else code
 
     def _aliased(self) -> list[str]:
-        """In Vulkan each library has its own copy of a shared uniform."""
+        """Return the shared uniforms' names. In Vulkan, each library has its own copy of those."""
         variables = (uniform.variable for uniform in self.module.uniforms)
         return [self.names[each] for each in variables if each in self.placement.shared]
 
     def _bound_uniforms(self) -> str:
-        """Vulkan has no loose uniforms."""
+        """Declare the uniforms in a block with a binding, since Vulkan has no loose ones."""
         place = self.placement
         for name in self._aliased():
             self.line(f"#define {name} {place.prefix}{name.lstrip('_')}")

@@ -1,4 +1,4 @@
-"""The gdshader dialect."""
+"""The printer of Godot's shading language."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -54,7 +54,7 @@ class GodotPrinter(GlslPrinter):
         self.line(f"{text};", note)
 
     def _follows_engine(self, parameter: Parameter) -> bool:
-        """A library has no wrapper to tell it the resolution, but TIME is known everywhere."""
+        """True if Godot supplies its value. A library can read TIME, but not the resolution."""
         name = engine_name(parameter)
         return bool(name) and (not self.module.is_library or parameter.type.kind == "scalar")
 
@@ -75,7 +75,7 @@ class GodotPrinter(GlslPrinter):
         return f"({name} < {zero} ? {clock} : {name})", PRIMARY
 
     def can_spell(self, number: float) -> bool:
-        """Godot rewrites the literals in code with 14 decimal places, but not the defaults."""
+        """False if Godot would change the number: in code, it keeps only 14 decimal places."""
         survives = self._in_default or narrow(round(number, 14), "float") == number
         return super().can_spell(number) and survives
 
@@ -85,7 +85,7 @@ class GodotPrinter(GlslPrinter):
         return super().literal(literal)
 
     def _entry(self, number: Expr) -> str:
-        """A constant array may hold a conversion of a built-in function, but not the bare call."""
+        """Print an array's element. Godot takes a built-in call there only inside a conversion."""
         text = self.text(number)
         is_call = any(
             isinstance(part, tree.Literal) and part.type is FLOAT and not self.can_spell(part.value)
@@ -94,7 +94,7 @@ class GodotPrinter(GlslPrinter):
         return f"float({text})" if is_call else text
 
     def clause(self, expression: Expr) -> str:
-        """Godot takes one that starts with a type's name for a declaration."""
+        """Bracket a clause that starts with a type, which Godot takes for a declaration."""
         first = expression
         while first.operands and not isinstance(first, (tree.Construct, *_PREFIXED)):
             first = first.operands[0]

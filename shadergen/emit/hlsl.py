@@ -1,4 +1,4 @@
-"""The HLSL dialect, for Shader Model 5.
+"""The printer of HLSL, for Shader Model 5.
 
 A GLSL matrix's columns are the rows here, so indexing and constructors stay as they are, and
 products swap their sides.
@@ -37,7 +37,7 @@ class HlslPrinter(GlslPrinter):
         return super().type_name(type_)
 
     def _register(self, kind: str, number: int | None) -> str:
-        """A library leaves the choice to the compiler, which knows what the host has taken."""
+        """Spell a register. A library has none: only the compiler knows which are free."""
         return "" if self.module.is_library else f" : register({kind}{number})"
 
     def uniforms(self) -> str:

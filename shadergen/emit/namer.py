@@ -45,7 +45,7 @@ class Names:
         return self._fields[struct][position]
 
     def sampler(self, texture: Variable) -> str:
-        """WGSL splits a GLSL sampler into a texture and a sampler."""
+        """Return the name of the sampler that goes with a texture, where those are separate."""
         return self._samplers[texture]
 
     def _choose(
@@ -57,7 +57,7 @@ class Names:
         entitled: bool,
         qualifier: str = "",
     ) -> str:
-        """`promised` holds users' own names, which only those `entitled` to them may take.
+        """Find a free name. Only those `entitled` may take one of the user's names in `promised`.
 
         If the name is in use, `qualifier` goes before it, and failing that a number after it.
         """
@@ -151,7 +151,7 @@ class Names:
         self._fields[struct] = chosen
 
     def _name_locals(self, function: Function) -> None:
-        """No local hides another, so a pass may move statements inward without capturing any."""
+        """Name its variables so that none hides another, as transforms move code inward."""
         declared = [statement.variable for statement in find(function, tree.Declare)]
         own = {*function.parameters, *declared}
         promised = {variable.name for variable in own if not variable.synthetic}
@@ -165,7 +165,7 @@ class Names:
             return name in visible or name in self._unshadowable
 
         def qualifier(variable: Variable, siblings: list[str]) -> str:
-            """Things of one kind in one block, such as temporaries, are simply counted."""
+            """Choose the word that sets a variable apart. Namesakes in one block are numbered."""
             if variable.name in self._globals:
                 return "local"
             if variable.synthetic and variable in function.parameters:
@@ -211,7 +211,7 @@ class Names:
 
 
 def _overload_names(module: Module, placement: Placement) -> dict[Symbol, str]:
-    """An export's name depends on no overload that comes after it."""
+    """Name overloads apart. An export's name depends on no overload that comes after it."""
     names: dict[Symbol, str] = {}
     families: dict[tuple[str, bool], list[Function]] = {}
     for function in module.functions:

@@ -82,18 +82,18 @@ class Printer(ABC):
         self.close(closing)
 
     def types(self) -> str:
-        """For a language that declares its types in a file of their own."""
+        """Print the declarations of types, if the language keeps them in a file of their own."""
         return ""
 
     def reflection(self, name: str) -> Reflection:
-        """What only this language has to say in the reflection data of the source `name`."""
+        """Return the keys that only this language adds to the reflection data of source `name`."""
         return {}
 
     def tested(self, condition: Expr) -> str:
         return f"({self.text(condition, COMMA)})"
 
     def code(self) -> str:
-        """Every declaration but the uniforms."""
+        """Print every declaration but the uniforms."""
         others = (item for item in self.module.declarations if not isinstance(item, tree.Uniform))
         for is_variable, group in groupby(others, lambda item: isinstance(item, tree.Global)):
             self.blank()
@@ -192,7 +192,7 @@ class Printer(ABC):
         self.line(self.simple(statement) + self.terminator)
 
     def simple(self, statement: Stmt) -> str:
-        """A statement that fits on a line, without its semicolon."""
+        """Print a statement that fits on a line, without its semicolon."""
         if isinstance(statement, tree.Declare):
             return self.local_variable(statement)
         if isinstance(statement, tree.Jump):
@@ -202,7 +202,7 @@ class Printer(ABC):
         return self.clause(statement.value)
 
     def clause(self, expression: Expr) -> str:
-        """An expression that stands alone: as a statement, or in a `for` loop's header."""
+        """Print an expression that stands alone: as a statement, or in a `for` loop's header."""
         return self.text(expression, COMMA)
 
     def label(self, number: int, selector: Type) -> str:
@@ -245,7 +245,7 @@ class Printer(ABC):
             case tree.Index():
                 return f"{self.text(operands[0], PRIMARY)}[{self.text(operands[1])}]", PRIMARY
             case tree.Unary():
-                # Passes may have brought two signs together, and Godot miscompiles `-(-x)`.
+                # A transform may bring two signs together, and Godot miscompiles `-(-x)`.
                 simplified = nodes.unary(node.operator, operands[0])
                 if simplified.operands != operands:
                     return self.expression(simplified)
@@ -281,7 +281,7 @@ class Printer(ABC):
         return swizzle.alphabet
 
     def binary(self, operator: str, left: Expr, right: Expr) -> Text:
-        """Bit operators, and mixed `&&` and `||`, get the parentheses that WGSL demands."""
+        """Print an operator. Bit operators and mixed `&&` and `||` get WGSL's parentheses."""
         level = PRECEDENCE[operator]
         if operator in _BITWISE or operator in nodes.SHIFTS:
             needed = UNARY
@@ -304,7 +304,7 @@ class Printer(ABC):
         return (f"-{text}", UNARY) if repr(number).startswith("-") else (text, PRIMARY)
 
     def describe(self, parameter: Parameter, *, with_default: bool) -> str:
-        """The comment beside a uniform."""
+        """Write the comment that stands beside a uniform."""
         supplied = parameter.supplied
         facts = [supplied.note + "; may stay 0" * supplied.is_optional] if supplied else []
         if parameter.color:

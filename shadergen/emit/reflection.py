@@ -26,7 +26,7 @@ def describe_exports(module: Module, names: Names) -> list[Reflection]:
 
 
 def describe_uniforms(module: Module, names: Names, placement: Placement) -> Reflection:
-    """Where the target has a uniform buffer, each uniform also gets its place in it."""
+    """Describe uniforms and textures, with offsets and bindings if the target has a buffer."""
     uniforms: list[Reflection] = []
     textures: list[Reflection] = []
     is_bound = placement.buffer_binding is not None

@@ -1,4 +1,4 @@
-"""Where uniforms lie in a buffer."""
+"""Work out where uniforms lie in a buffer, by the std140 rules."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from shadergen.ir.types import Type
 
 
 def lay_out(uniforms: Iterable[Uniform]) -> tuple[dict[Variable, int], int]:
-    """The offset of each that is no sampler, and the buffer's size."""
+    """Return the offset of each uniform that is no sampler, and the buffer's size."""
     offsets, end = {}, 0
     for uniform in uniforms:
         if not uniform.parameter.sampling:
@@ -18,7 +18,7 @@ def lay_out(uniforms: Iterable[Uniform]) -> tuple[dict[Variable, int], int]:
 
 
 def _std140(type_: Type) -> tuple[int, int]:
-    """Alignment and size. Array elements and matrix columns are 16 bytes apart."""
+    """Return a type's alignment and size. Elements and columns are 16 bytes apart."""
     if type_.kind in ("array", "matrix"):
         return 16, 16 * type_.size // type_.base.rows
     return {1: 4, 2: 8}.get(type_.rows, 16), 4 * type_.rows

@@ -46,6 +46,6 @@ class VulkanPrinter(GlslPrinter):
 
 
 class MetalPrinter(VulkanPrinter):
-    """What spirv-cross makes MSL of."""
+    """Prints the GLSL that spirv-cross turns into MSL, and so avoids Metal's names too."""
 
     vocabulary = reserved.METAL

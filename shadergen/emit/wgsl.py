@@ -1,4 +1,4 @@
-"""The WGSL dialect."""
+"""The printer of WGSL."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -217,12 +217,12 @@ class WgslPrinter(Printer):
 
 
 def _is_zero_aggregate(value: Expr) -> bool:
-    """Whether `T()` can spell it. That goes only into a `var`, as naga misfolds vectors from it."""
+    """True if `T()` can spell it. That is used only for a `var`, or naga folds it wrongly."""
     return value.type.kind in ("array", "struct", "matrix") and nodes.is_zero(value)
 
 
 def _is_named_vector(value: Expr) -> bool:
-    """naga writes invalid SPIR-V for `let a = CONSTANT; ... vec4f(a, 1.0)`, but not for a `var`."""
+    """True for a named constant vector. naga writes invalid SPIR-V if a `let` holds one."""
     if value.type.kind != "vector":
         return False
     while isinstance(value, (tree.Unary, tree.Construct)) and len(value.operands) == 1:

@@ -25,7 +25,7 @@ def _is_abstract(node: Expr) -> bool:
 
 
 def _is_exact_pair(node: tree.Binary) -> bool:
-    """One operation on floats that 32 bits hold exactly, such as `1.0 / 3.0`, rounds the same."""
+    """True if it rounds alike in 32 and 64 bits, as one operation on `1.0` and `3.0` does."""
     return node.type is FLOAT and all(
         type(operand) is tree.Literal
         and float(operand.spelling or abs(operand.value)) == abs(operand.value)

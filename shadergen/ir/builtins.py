@@ -62,7 +62,7 @@ WIDENS, GLSLANG_FOLDS, ALL_FOLD = _OTHERS
 
 
 class Row(NamedTuple):
-    """Formulas are GLSL in the operands x, y and z, the result v, and x's number of rows {n}.
+    """One function. Formulas are GLSL in the operands x, y and z, the result v, and x's rows {n}.
 
     They may call the functions of templates/support/helpers.glsl.
     """
@@ -105,7 +105,7 @@ def _rounding(name: str, how: Callable[[float], int], traits: Trait, **rest: Any
 
 
 def _geometry(row: Row, fallback: str, on_scalars: str = "") -> Iterator[Row]:
-    """Only GLSL has these functions for scalars."""
+    """Yield a geometric function's rows for scalars, which only GLSL has, and for vectors."""
     row = row._replace(traits=row.traits | WHOLE)
     scalars = row.signatures.replace("vF", "float")
     yield row._replace(signatures=scalars, fallback=on_scalars or fallback, lacked_by=~GLSL)
@@ -113,7 +113,7 @@ def _geometry(row: Row, fallback: str, on_scalars: str = "") -> Iterator[Row]:
 
 
 def _packing(kind: str, code: str) -> Iterator[Row]:
-    """Godot, Qt and wgpu each lack some of these."""
+    """Yield the rows that pack and unpack. Godot, Qt and wgpu each lack some of them."""
     pack, unpack = arithmetic.packing(code)
     packed = f"to{kind}(x.x) | to{kind}(x.y) << 16u"
     yield Row(f"pack{kind}2x16", "uint vec2", pack, "", WHOLE, packed, ~GLSL)
@@ -122,7 +122,7 @@ def _packing(kind: str, code: str) -> Iterator[Row]:
 
 
 def _classifying(name: str, symbol: str, comparison: str, **rest: Any) -> Iterator[Row]:
-    """The fallback reads the bits, since WGSL may assume that there is no NaN or infinity."""
+    """Yield the rows of `isnan` or `isinf`. They read bits, as WGSL may assume finite numbers."""
     bits, limit = "floatBitsToUint(x) & 0x7fffffffu", "0x7f800000u"
     row = Row(name, "bool float", vars(math)[name], lacked_by=_MODERN, **rest)
     yield row._replace(fallback=f"({bits}) {symbol} {limit}")

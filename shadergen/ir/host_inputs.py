@@ -34,7 +34,7 @@ class Formula(NamedTuple):
         return number % self.modulo if self.modulo else number
 
     def spell(self, number: str, floor: str = "floor", modulo: str = "") -> str:
-        """As code. A host whose clock is one float has no use for `modulo`."""
+        """Write the formula as code. Without a pattern for `modulo`, that step is left out."""
         text = number if self.scale == 1 else f"{number} * {self.scale}.0"
         text = f"{floor}({text})" if self.whole else text
         return modulo.format(text, self.modulo) if self.modulo and modulo else text
@@ -111,19 +111,19 @@ def frame_at(time: float) -> int:
 
 
 def time_of(frame: int) -> float:
-    """A last bit more, so that FRAME's formula gives that frame back."""
+    """Return the frame's time, nudged up so that `floor(60 t)` gives that frame."""
     return frame / FRAMES_A_SECOND * (1 + 2**-50)
 
 
 def channel_of(parameter: str) -> str:
-    """A pass's `iChannel0` may be called `bufferA.iChannel0`."""
+    """Return `iChannel0` for `bufferA.iChannel0`, the name that a pass's channel may have."""
     return parameter.rpartition(".")[2]
 
 
 def operands(
     uniform: Mapping[str, Any], quantities: Mapping[str, Sequence[_Number]]
 ) -> tuple[Formula, list[_Number]]:
-    """For an entry of the reflection data: its formula, and the numbers to apply that to.
+    """Return the formula for a uniform of the reflection data, and the numbers to apply it to.
 
     A quantity's numbers repeat until there are enough.
     """
@@ -134,6 +134,6 @@ def operands(
 
 
 def following(quantity: str) -> dict[str, Formula]:
-    """By role."""
+    """Return, by role, the formulas of the inputs that depend on this quantity."""
     formulas = {role: each.formula for role, each in HOST_INPUTS.items() if each.formula}
     return {role: each for role, each in formulas.items() if each.quantity == quantity}

@@ -8,5 +8,5 @@ _Class = TypeVar("_Class")
 
 @dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
 def node(class_: type[_Class]) -> type[_Class]:
-    """Compared by identity, and frozen for mypy alone: a frozen dataclass is slow to make."""
+    """Make a dataclass compared by identity. Only mypy freezes it, as frozen ones are slow."""
     return dataclass(eq=False, slots=True)(class_)

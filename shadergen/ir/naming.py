@@ -11,7 +11,7 @@ from shadergen.ir.tree import Expr
 
 
 def joined(*words: str, like: str) -> str:
-    """`localSpeed`, `local_wind_speed` or `LOCAL_MAX`."""
+    """Join words in the style of `like`: `localSpeed`, `local_wind_speed` or `LOCAL_MAX`."""
     if like.isupper() and len(like) > 1:
         return "_".join(words).upper()
     if "_" in like.strip("_"):
@@ -39,7 +39,7 @@ def identifier(name: str) -> str:
 
 
 def class_name(name: str) -> str:
-    """`sky-clouds` gives `SkyClouds`."""
+    """Turn a file's name into a class's: `sky-clouds` gives `SkyClouds`."""
     title = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", name))
     return title if title[:1].isalpha() else f"Shader{title}"
 

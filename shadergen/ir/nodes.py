@@ -56,7 +56,7 @@ def as_value(expression: Expr) -> Expr:
 
 
 def assembled(type_: Type, leaf: Callable[[Type], Expr | None]) -> Expr:
-    """Build a value from its parts, in order. `leaf` gives each, or None to go on to that one's."""
+    """Build a value in order. `leaf` gives a part, or None to have it built from its parts."""
     return leaf(type_) or construct(type_, *(assembled(part, leaf) for part in type_.parts))
 
 
@@ -136,7 +136,7 @@ def chained(operator: str, terms: Iterable[Expr]) -> Expr:
 
 
 def named(value: Expr, hint: str) -> Expr:
-    """The value by way of a temporary, so that a statement of its own computes it."""
+    """Return the value by way of a temporary, so that a statement of its own computes it."""
     variable = temporary(hint, value.type)
     return tree.Let(value.type, value.span, (value, name(variable)), (variable,))
 
@@ -163,7 +163,7 @@ def updated(store: tree.Assign | tree.Increment) -> Expr:
 
 
 def if_chain(arms: Sequence[tuple[Expr, tree.Block]], otherwise: tree.Block) -> tree.Block:
-    """`if`, `else if` and `else`. A chain that would nest too deeply comes in pieces."""
+    """Build `if`, `else if` and `else`. A chain that would nest too deeply is split up."""
 
     def nested(some: Sequence[tuple[Expr, tree.Block]], last: tree.Block) -> tree.Block:
         for condition, body in reversed(some):
@@ -225,7 +225,7 @@ def index(base: Expr, subscript: Expr) -> Expr:
 
 
 def part(base: Expr, position: int) -> Expr:
-    """A component, column, element or field."""
+    """Select a component, column, element or field by its position."""
     if base.type.kind in ("scalar", "vector"):
         return swizzle(base, [position])
     if base.type.kind == "struct":
@@ -238,7 +238,7 @@ def parts(base: Expr) -> list[Expr]:
 
 
 def is_trivial(expression: Expr) -> bool:
-    """Whether writing it twice costs nothing and changes nothing."""
+    """True if evaluating it twice costs nothing and changes nothing."""
     if isinstance(expression, (tree.Swizzle, tree.Member, tree.Index)):
         return all(map(is_trivial, expression.operands))
     return isinstance(expression, (tree.Name, tree.Literal))
@@ -260,7 +260,7 @@ def once(operands: Sequence[Expr], use: Callable[..., Expr], *hints: str) -> Exp
 
 
 def update(place: Expr, value: Expr, combine: Callable[[Expr, Expr], Expr]) -> Expr:
-    """`place = combine(place, value)`, evaluating the place's indices and the value only once."""
+    """Build `place = combine(place, value)`, evaluating the indices and the value only once."""
     bindings: dict[Variable, Expr] = {}
     volatile = may_write(place) or may_write(value)
 
@@ -291,7 +291,7 @@ def may_write(expression: Expr) -> bool:
 
 
 def fingerprint(node: Expr) -> Hashable:
-    """Equal for two expressions that are written alike."""
+    """Return a key that is equal for two expressions that are written alike."""
     return type(node).__name__, node.type, detail(node), *map(fingerprint, node.operands)
 
 

@@ -9,12 +9,12 @@ from shadergen.ir.types import Type
 
 
 def by_signature(callee: Callee) -> str:
-    """Depends on no other overload, so it suits a name that users call."""
+    """Name an overload by its types alone, so that no other overload can change the name."""
     return _with_types(callee.name, callee.types)
 
 
 def short_names(family: Sequence[Function]) -> dict[Callee, str]:
-    """Say only what tells them apart: `fold_uvec4`, `perlinWithSeed`, `perlinWithSeed_vec3`."""
+    """Name overloads by what differs: `fold_uvec4`, `perlinWithSeed`, `perlinWithSeed_vec3`."""
     by_first: dict[tuple[Type, ...], list[Function]] = {}
     for function in family:
         by_first.setdefault(function.callee.types[:1], []).append(function)
@@ -33,7 +33,7 @@ def short_names(family: Sequence[Function]) -> dict[Callee, str]:
 
 
 def _extra_parameters(group: Sequence[Function]) -> list[str]:
-    """For each, its first parameter that not all the others have."""
+    """Return each function's first parameter that not all the others have."""
     names = [[parameter.name for parameter in function.parameters] for function in group]
     common = set(names[0]).intersection(*names)
     return [next((name for name in own[1:] if name not in common), "") for own in names]

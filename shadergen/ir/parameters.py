@@ -30,7 +30,7 @@ class Sampling(NamedTuple):
 
     @property
     def host_wrap(self) -> str:
-        """The shader does its own mirroring, over a clamped texture."""
+        """The wrap mode that the host sets. To mirror, the shader reads a clamped texture."""
         return "repeat" if self.wrap == "repeat" else "clamp"
 
 
@@ -82,5 +82,5 @@ class Parameter:
 
     @property
     def role(self) -> str:
-        """Empty if users can set it."""
+        """The name of the host input that it stands for, or empty if users set it."""
         return self.supplied.role if self.supplied else ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shadergen.ir.interface import Entry, Interface, Output
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Module, Stmt, Variable
-from shadergen.support.contents import FIELD, NOTHING, PICTURE, Content
+from shadergen.support.contents import NOTHING, Content
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.sizes import Size
 from shadergen.support.spans import SourceFile
@@ -97,16 +97,8 @@ class Program:
         return self.output.content if self.can_run else NOTHING
 
     @property
-    def is_picture(self) -> bool:
-        return self.content is PICTURE
-
-    @property
     def is_state(self) -> bool:
         return self.can_run and self.output.is_state
-
-    @property
-    def is_field(self) -> bool:
-        return self.content is FIELD
 
     def viewed(self, view: str) -> "Program":
         """Return this material with another `Surface.view`; other programs are unchanged."""

@@ -19,7 +19,7 @@ from shadergen.ir.types import Type
 def with_signature(
     function: Function, parameters: Iterable[Variable], body: Block, **changes: Any
 ) -> Function:
-    """The function with a new `Callee` that fits these parameters, and has `changes` too."""
+    """Give a function these parameters and this body, and a new `Callee` with `changes`."""
     own = tuple(parameters)
     types, directions = tuple(p.type for p in own), tuple(p.storage for p in own)
     callee = replace(function.callee, types=types, directions=directions, **changes)
@@ -75,7 +75,7 @@ class Copies:
         return made[key]
 
     def placed_in(self, module: Module, keeps: Callable[[Function], bool] = bool) -> Module:
-        """Each copy follows its original, which stays only if `keeps` says so."""
+        """Put each copy into the module after its original, which stays only if `keeps` says so."""
 
         def copies(function: Function) -> list[Declaration]:
             made = list(self.of(function.callee).values())

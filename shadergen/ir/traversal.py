@@ -73,7 +73,7 @@ def expressions(block: Iterable[Stmt]) -> list[Expr]:
 
 
 def remembered(compute: Callable[[Function], _Node]) -> Callable[[Function], _Node]:
-    """Most functions pass through most passes untouched, so what is known of them is kept."""
+    """Cache a fact with each function. Most transforms leave most functions untouched."""
 
     def recall(function: Function) -> _Node:
         if compute not in function.facts:
@@ -103,7 +103,7 @@ def _by_class(function: Function) -> Mapping[type, list[Any]]:
 
 
 def find(function: Function, *classes: type[_Node]) -> list[_Node]:
-    """Its statements or expressions of these classes."""
+    """Return the function's statements or expressions of these classes."""
     by_class = _by_class(function)
     found: list[_Node] = []
     for class_ in classes:
@@ -163,7 +163,7 @@ def stored_whole(statement: Stmt) -> tuple[Variable | None, Expr | None]:
 
 
 def stored_value(statement: Stmt) -> tuple[Variable | None, Expr | None]:
-    """Like `stored_whole`, but also for `x += y` and `x++`, whose values are `x + y` and `x + 1`."""
+    """Like `stored_whole`, but also for `x += y` and `x++`, which give `x + y` and `x + 1`."""
     store = statement.value if isinstance(statement, tree.Evaluate) else None
     if not (isinstance(store, (tree.Assign, tree.Increment)) and store.operator):
         return stored_whole(statement)
@@ -302,7 +302,7 @@ def map_statements(
 def map_whole_expressions(
     module: Module, change: ExpressionRule, concerns: Callable[[Function], bool]
 ) -> Module:
-    """`concerns` is a quick test that lets most functions go by."""
+    """Apply `change` to initialisers, and to the statements of functions that it `concerns`."""
 
     def visit(declaration: Declaration) -> Declaration:
         if isinstance(declaration, Function) and concerns(declaration):
@@ -352,7 +352,7 @@ def renaming(replacements: Mapping[Variable, Variable]) -> ExpressionRule:
 
 
 def clone(block: Block, given: Mapping[Variable, Expr] = {}, **changes: Any) -> Block:
-    """A copy that declares variables of its own, so that it can stand beside the original.
+    """Copy a block with variables of its own, so that it can stand beside the original.
 
     It reads `given` expressions in place of outer variables. `changes` apply to the new variables.
     """

@@ -1,7 +1,7 @@
-"""The typed tree that the checker builds, the passes rewrite and the printers read.
+"""The typed tree that the checker builds, the transforms rewrite and the printers read.
 
-Nodes are immutable. They refer to variables and functions by identity, never by name, so a pass
-can move code without fear of capture; the final names are chosen just before printing.
+Nodes are immutable. They refer to variables and functions by identity, never by name, so a
+transform can move code without fear of capture; the final names are chosen just before printing.
 """
 
 from __future__ import annotations
@@ -124,7 +124,7 @@ class Builtin(Expr):
 class Let(Expr):
     """Binds each variable to the operand in its position, and yields the last operand.
 
-    No target has this; the sequencing pass turns it into declarations.
+    No target has this; `sequencing.py` turns it into declarations.
     """
 
     variables: tuple[Variable, ...]

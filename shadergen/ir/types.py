@@ -115,7 +115,7 @@ NAMED: dict[str, Type] = {
 
 
 def gradient_type(result: Type, argument: Type) -> Type:
-    """Where both are vectors, a matrix with a column for each axis of the argument."""
+    """Return a gradient's type. For two vectors, it has a column for each axis of the argument."""
     if FLOAT in (result, argument):
         return argument if result is FLOAT else result
     return matrix(argument.rows, result.rows)

@@ -1,4 +1,4 @@
-"""Check that a tree is well formed. A failure is a fault in a pass, never in a source."""
+"""Check that a tree is well formed. A failure is a fault in a transform, never in a source."""
 
 from collections.abc import Iterable
 
@@ -51,7 +51,7 @@ class _Verifier:
         self.require(value.type is variable.type, f"'{variable.name}' is given {value.type}")
 
     def function(self, function: Function) -> list[Callee]:
-        """Returns what it calls. Most functions go through most passes untouched."""
+        """Check a function, unless it has been checked before, and return what it calls."""
         callee, parameters = function.callee, function.parameters
         self._where = f"{self._when}, in '{callee.name}'"
         if _Verifier not in function.facts:

@@ -36,7 +36,7 @@ def _text(name: str) -> str:
 
 @cache
 def _helper(name: str, types: tuple[Type, ...]) -> Function:
-    """In a generic helper, T is the widest of `types`, and S the narrowest."""
+    """Return a helper. In a generic one, T is the widest of `types`, and S the narrowest."""
     ordered = sorted(types, key=lambda type_: type_.size)
     is_generic = re.search(r"\b[TS]\b", _text(name))
     return _instantiate(name, *([ordered[-1], ordered[0]] if is_generic else []))
@@ -98,7 +98,7 @@ class Helpers:
         return function.callee
 
     def formula(self, text: str, types: tuple[Type, ...], result: Type) -> Formula:
-        """`text` is written as in the table of built-in functions."""
+        """Parse a formula that is written as those in the table of built-in functions are."""
         text = text.format(n=types[0].rows if types else 0)
         for name in _helpers_in(text):
             self.callee(name, *types)

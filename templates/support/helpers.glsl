@@ -1,5 +1,5 @@
-// Stand-ins for what some target lacks or leaves undefined. A pass asks for one by name and
-// says what the type names T and S mean.
+// Stand-ins for what some target lacks or leaves undefined. A transform asks for one by name
+// and says what the type names T and S mean.
 
 // Like smoothstep, but also defined when the edges are reversed.
 T hermiteStep(S edge0, S edge1, T x) {

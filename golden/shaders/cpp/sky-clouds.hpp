@@ -203,7 +203,7 @@ inline uint32_t stir_uint(uint32_t bits) {
 }
 
 // Value noise from 0 to 2^32.
-inline float skyNoise_float(float x, float y, int shiftX, int shiftY) {
+inline float skyNoise(float x, float y, int shiftX, int shiftY) {
     uint32_t column = uint32_t(int(uint32_t(int(std::floor(x))) + uint32_t(shiftX)));
     uint32_t row = uint32_t(int(uint32_t(int(std::floor(y))) + uint32_t(shiftY)));
     uint32_t lower = stir_uint(fold_uint(row));
@@ -266,25 +266,25 @@ inline float skyFbm(float pX, float pY, int laps, int headingX, int headingY) {
         } else if (octave == 3) {
             yW = pY;
         }
-        int value = int(uint32_t(laps) * uint32_t(headingX));
+        int product = int(uint32_t(laps) * uint32_t(headingX));
         if (octave == 0) {
-            shiftXX = value;
+            shiftXX = product;
         } else if (octave == 1) {
-            shiftXY = value;
+            shiftXY = product;
         } else if (octave == 2) {
-            shiftXZ = value;
+            shiftXZ = product;
         } else if (octave == 3) {
-            shiftXW = value;
+            shiftXW = product;
         }
-        value = int(uint32_t(laps) * uint32_t(headingY));
+        product = int(uint32_t(laps) * uint32_t(headingY));
         if (octave == 0) {
-            shiftYX = value;
+            shiftYX = product;
         } else if (octave == 1) {
-            shiftYY = value;
+            shiftYY = product;
         } else if (octave == 2) {
-            shiftYZ = value;
+            shiftYZ = product;
         } else if (octave == 3) {
-            shiftYW = value;
+            shiftYW = product;
         }
         float nextPY = turn0Y * pX + turn1Y * pY + 9.1f;
         pX = turn0X * pX + turn1X * pY + 17.3f;
@@ -299,7 +299,7 @@ inline float skyFbm(float pX, float pY, int laps, int headingX, int headingY) {
     float coarseW{};
     skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX,
         shiftYY, shiftYZ, shiftYW, coarseX, coarseY, coarseZ, coarseW);
-    float finest = skyNoise_float(pX, pY, int(uint32_t(laps) * uint32_t(headingX)),
+    float finest = skyNoise(pX, pY, int(uint32_t(laps) * uint32_t(headingX)),
         int(uint32_t(laps) * uint32_t(headingY)));
     const float UNIT = 1.0f / 4294967296.0f;
     return coarseX * (UNIT * 0.5f) + coarseY * (UNIT * 0.25f) + coarseZ * (UNIT * 0.125f)
@@ -365,12 +365,6 @@ inline float blend(float a, float b, float t) {
     return a * (1.0f - t) + b * t;
 }
 
-// Like smoothstep, but also defined when the edges are reversed.
-inline float hermiteStep2(float edge0, float edge1, float x) {
-    float t = clamped((x - edge0) / (edge1 - edge0), 0.0f, 1.0f);
-    return t * t * (3.0f - 2.0f * t);
-}
-
 inline void effect(float iUvX, float iUvY, float iPositionX, float iPositionY, float iPositionZ,
     float iNormalX, float iNormalY, float iNormalZ, float iViewX, float iViewY, float iViewZ,
     float iTime, float iFragCoordX, float iFragCoordY, float iResolutionX, float iResolutionY,
@@ -395,7 +389,7 @@ inline void effect(float iUvX, float iUvY, float iPositionX, float iPositionY, f
     float toLinearCloudShadeZ{};
     toLinear(cloudShade.x, cloudShade.y, cloudShade.z, toLinearCloudShadeX, toLinearCloudShadeY,
         toLinearCloudShadeZ);
-    float product = 0.8f * hermiteStep2(0.0f, 0.35f, excess);
+    float product = 0.8f * hermiteStep(0.0f, 0.35f, excess);
     float cloudX = blend(toLinearCloudLitX, toLinearCloudShadeX, product);
     float cloudY = blend(toLinearCloudLitY, toLinearCloudShadeY, product);
     float cloudZ = blend(toLinearCloudLitZ, toLinearCloudShadeZ, product);

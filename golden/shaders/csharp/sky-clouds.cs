@@ -239,7 +239,7 @@ public static class SkyClouds {
     }
 
     // Value noise from 0 to 2^32.
-    static float skyNoise_float(float x, float y, int shiftX, int shiftY) {
+    static float skyNoise(float x, float y, int shiftX, int shiftY) {
         uint column = (uint)((int)(float)Math.Floor(x) + shiftX);
         uint row = (uint)((int)(float)Math.Floor(y) + shiftY);
         uint lower = stir_uint(fold_uint(row));
@@ -302,25 +302,25 @@ public static class SkyClouds {
             } else if (octave == 3) {
                 yW = pY;
             }
-            int value = laps * headingX;
+            int product = laps * headingX;
             if (octave == 0) {
-                shiftXX = value;
+                shiftXX = product;
             } else if (octave == 1) {
-                shiftXY = value;
+                shiftXY = product;
             } else if (octave == 2) {
-                shiftXZ = value;
+                shiftXZ = product;
             } else if (octave == 3) {
-                shiftXW = value;
+                shiftXW = product;
             }
-            value = laps * headingY;
+            product = laps * headingY;
             if (octave == 0) {
-                shiftYX = value;
+                shiftYX = product;
             } else if (octave == 1) {
-                shiftYY = value;
+                shiftYY = product;
             } else if (octave == 2) {
-                shiftYZ = value;
+                shiftYZ = product;
             } else if (octave == 3) {
-                shiftYW = value;
+                shiftYW = product;
             }
             float nextPY = (float)((float)((float)(turn0Y * pX) + (float)(turn1Y * pY)) + 9.1f);
             pX = (float)((float)((float)(turn0X * pX) + (float)(turn1X * pY)) + 17.3f);
@@ -335,7 +335,7 @@ public static class SkyClouds {
         float coarseW = 0.0f;
         skyNoise4D(xX, xY, xZ, xW, yX, yY, yZ, yW, shiftXX, shiftXY, shiftXZ, shiftXW, shiftYX,
             shiftYY, shiftYZ, shiftYW, out coarseX, out coarseY, out coarseZ, out coarseW);
-        float finest = skyNoise_float(pX, pY, laps * headingX, laps * headingY);
+        float finest = skyNoise(pX, pY, laps * headingX, laps * headingY);
         float UNIT = 1.0f / 4294967296.0f;
         return (float)((float)((float)((float)((float)(coarseX * (UNIT * 0.5f))
             + (float)(coarseY * (UNIT * 0.25f))) + (float)(coarseZ * (UNIT * 0.125f)))
@@ -412,12 +412,6 @@ public static class SkyClouds {
         return (float)((float)(a * (float)(1.0f - t)) + (float)(b * t));
     }
 
-    // Like smoothstep, but also defined when the edges are reversed.
-    static float hermiteStep2(float edge0, float edge1, float x) {
-        float t = clamped((float)((float)(x - edge0) / (float)(edge1 - edge0)), 0.0f, 1.0f);
-        return (float)((float)(t * t) * (float)(3.0f - 2.0f * t));
-    }
-
     static void effect(float iUvX, float iUvY, float iPositionX, float iPositionY,
         float iPositionZ, float iNormalX, float iNormalY, float iNormalZ, float iViewX,
         float iViewY, float iViewZ, float iTime, float iFragCoordX, float iFragCoordY,
@@ -443,7 +437,7 @@ public static class SkyClouds {
         float toLinearCloudShadeZ = 0.0f;
         toLinear(cloudShade.x, cloudShade.y, cloudShade.z, out toLinearCloudShadeX,
             out toLinearCloudShadeY, out toLinearCloudShadeZ);
-        float product = (float)(0.8f * hermiteStep2(0.0f, 0.35f, excess));
+        float product = (float)(0.8f * hermiteStep(0.0f, 0.35f, excess));
         float cloudX = blend(toLinearCloudLitX, toLinearCloudShadeX, product);
         float cloudY = blend(toLinearCloudLitY, toLinearCloudShadeY, product);
         float cloudZ = blend(toLinearCloudLitZ, toLinearCloudShadeZ, product);

@@ -191,7 +191,7 @@ static func _stir_uint(bits: int) -> int:
 	return ((bits ^ (bits >> 13)) * 0xc2b2ae35) & 0xffffffff
 
 # Value noise from 0 to 2^32.
-static func _skyNoise_float(x: float, y: float, shiftX: int, shiftY: int) -> float:
+static func _skyNoise(x: float, y: float, shiftX: int, shiftY: int) -> float:
 	var column: int = (int(floorf(x)) + shiftX) & 0xffffffff
 	var row: int = (int(floorf(y)) + shiftY) & 0xffffffff
 	var lower: int = _stir_uint(_fold_uint(row))
@@ -251,24 +251,24 @@ static func _skyFbm(pX: float, pY: float, laps: int, headingX: int, headingY: in
 			yZ = pY
 		elif octave == 3:
 			yW = pY
-		var value: int = (((laps * headingX) & 0xffffffff) ^ 0x80000000) - 0x80000000
+		var product: int = (((laps * headingX) & 0xffffffff) ^ 0x80000000) - 0x80000000
 		if octave == 0:
-			shiftXX = value
+			shiftXX = product
 		elif octave == 1:
-			shiftXY = value
+			shiftXY = product
 		elif octave == 2:
-			shiftXZ = value
+			shiftXZ = product
 		elif octave == 3:
-			shiftXW = value
-		value = (((laps * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000
+			shiftXW = product
+		product = (((laps * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000
 		if octave == 0:
-			shiftYX = value
+			shiftYX = product
 		elif octave == 1:
-			shiftYY = value
+			shiftYY = product
 		elif octave == 2:
-			shiftYZ = value
+			shiftYZ = product
 		elif octave == 3:
-			shiftYW = value
+			shiftYW = product
 		var nextPY: float = _f32(_f32(_f32(turn0Y * pX) + _f32(turn1Y * pY)) + 9.100000381469727)
 		pX = _f32(_f32(_f32(turn0X * pX) + _f32(turn1X * pY)) + 17.299999237060547)
 		pY = nextPY
@@ -282,7 +282,7 @@ static func _skyFbm(pX: float, pY: float, laps: int, headingX: int, headingY: in
 	var coarseY: float = skyNoise4DResults.y
 	var coarseZ: float = skyNoise4DResults.z
 	var coarseW: float = skyNoise4DResults.w
-	var finest: float = _skyNoise_float(pX, pY,
+	var finest: float = _skyNoise(pX, pY,
 		(((laps * headingX) & 0xffffffff) ^ 0x80000000) - 0x80000000,
 		(((laps * headingY) & 0xffffffff) ^ 0x80000000) - 0x80000000)
 	var UNIT: float = 1.0 / 4294967296.0
@@ -356,11 +356,6 @@ static func _toLinear(srgbX: float, srgbY: float, srgbZ: float) -> Vector3:
 static func _blend(a: float, b: float, t: float) -> float:
 	return _f32(_f32(a * _f32(1.0 - t)) + _f32(b * t))
 
-# Like smoothstep, but also defined when the edges are reversed.
-static func _hermiteStep2(edge0: float, edge1: float, x: float) -> float:
-	var t: float = _clamped(_f32(_f32(x - edge0) / _f32(edge1 - edge0)), 0.0, 1.0)
-	return _f32(_f32(t * t) * _f32(3.0 - 2.0 * t))
-
 static func _effect(iUvX: float, iUvY: float, iPositionX: float, iPositionY: float,
 	iPositionZ: float, iNormalX: float, iNormalY: float, iNormalZ: float, iViewX: float,
 	iViewY: float, iViewZ: float, iTime: float, iFragCoordX: float, iFragCoordY: float,
@@ -385,7 +380,7 @@ static func _effect(iUvX: float, iUvY: float, iPositionX: float, iPositionY: flo
 	var toLinearCloudShadeX: float = toLinearResultsCloudShade.x
 	var toLinearCloudShadeY: float = toLinearResultsCloudShade.y
 	var toLinearCloudShadeZ: float = toLinearResultsCloudShade.z
-	var product: float = _f32(0.800000011920929 * _hermiteStep2(0.0, 0.3499999940395355, excess))
+	var product: float = _f32(0.800000011920929 * _hermiteStep(0.0, 0.3499999940395355, excess))
 	var cloudX: float = _blend(toLinearCloudLitX, toLinearCloudShadeX, product)
 	var cloudY: float = _blend(toLinearCloudLitY, toLinearCloudShadeY, product)
 	var cloudZ: float = _blend(toLinearCloudLitZ, toLinearCloudShadeZ, product)

@@ -54,8 +54,8 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     int forwards = int(laps);
     int backwards = -forwards;
     float restBackwards = -rest;
-    Drift value = {speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest};
-    return value;
+    Drift drift = {speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest};
+    return drift;
 }
 
 // Each octave turns and doubles its position by a matrix of fifths. A lap of 5^4 cells thus lands on
@@ -137,45 +137,45 @@ float skyFbm(float2 p, int laps, int2 heading) {
     int4 shiftY = (int4)0;
     heading *= LAP;
     for (int octave = 0; octave < 4; octave++) {
-        float value = p.x;
+        float pX = p.x;
         if (octave == 0) {
-            x[0] = value;
+            x[0] = pX;
         } else if (octave == 1) {
-            x[1] = value;
+            x[1] = pX;
         } else if (octave == 2) {
-            x[2] = value;
+            x[2] = pX;
         } else if (octave == 3) {
-            x[3] = value;
+            x[3] = pX;
         }
-        float value2 = p.y;
+        float pY = p.y;
         if (octave == 0) {
-            y[0] = value2;
+            y[0] = pY;
         } else if (octave == 1) {
-            y[1] = value2;
+            y[1] = pY;
         } else if (octave == 2) {
-            y[2] = value2;
+            y[2] = pY;
         } else if (octave == 3) {
-            y[3] = value2;
+            y[3] = pY;
         }
-        int value3 = laps * heading.x;
+        int product = laps * heading.x;
         if (octave == 0) {
-            shiftX[0] = value3;
+            shiftX[0] = product;
         } else if (octave == 1) {
-            shiftX[1] = value3;
+            shiftX[1] = product;
         } else if (octave == 2) {
-            shiftX[2] = value3;
+            shiftX[2] = product;
         } else if (octave == 3) {
-            shiftX[3] = value3;
+            shiftX[3] = product;
         }
-        int value4 = laps * heading.y;
+        int product2 = laps * heading.y;
         if (octave == 0) {
-            shiftY[0] = value4;
+            shiftY[0] = product2;
         } else if (octave == 1) {
-            shiftY[1] = value4;
+            shiftY[1] = product2;
         } else if (octave == 2) {
-            shiftY[2] = value4;
+            shiftY[2] = product2;
         } else if (octave == 3) {
-            shiftY[3] = value4;
+            shiftY[3] = product2;
         }
         p = mul(p, turn) + float2(17.3, 9.1);
         heading = int2(8 * heading.x - 6 * heading.y, 6 * heading.x + 8 * heading.y) / 5;

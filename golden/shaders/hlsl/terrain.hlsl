@@ -334,10 +334,10 @@ Inputs inputsAtDual(float2 uv, float3 position, float3 normal, float3 worldPosit
     float2 fragCoord = uv * resolution;
     resultPositionDx = positionDx;
     resultPositionDy = positionDy;
-    Inputs value = {uv, position, normal, view, float(u_epoch) + u_time, fragCoord, resolution,
+    Inputs inputs = {uv, position, normal, view, float(u_epoch) + u_time, fragCoord, resolution,
         u_epoch + uint(u_time), frac(u_time), worldPosition, (float3)0.0, (float3)0.0, false, lift,
         baseNormal};
-    return value;
+    return inputs;
 }
 
 // liftAt and its gradient.
@@ -364,8 +364,9 @@ float reliefAtGrad(float2 away, Spot at, float lift, float2 rise, float3x3 frame
     out float2 gradient) {
     // The normal is a little too long, which tells it from one that has been set.
     float2 mHeightGrad = (float2)0.0;
-    Material_ value = {(float3)1.0, 1.0, 0.0, (float3)0.0, 1.0, 1.0, 0.0, float3(0.0, 0.0, 1.001)};
-    m = value;
+    Material_ material = {(float3)1.0, 1.0, 0.0, (float3)0.0, 1.0, 1.0, 0.0,
+        float3(0.0, 0.0, 1.001)};
+    m = material;
     float3 position = at.position + away.x * at.tangent + away.y * at.bitangent;
     float3 positionDx = at.tangent;
     float3 positionDy = at.bitangent;
@@ -407,10 +408,10 @@ Material_ materialAt(Spot at, out float3x3 frame) {
 Spot onSquare(float2 uv) {
     float3 position = float3(uv - 0.5, 0.0);
     float3x3 axes = float3x3(float3(1.0, 0.0, 0.0), float3(0.0, 1.0, 0.0), float3(0.0, 0.0, 1.0));
-    Spot value = {uv, position, axes[2], axes[0], axes[1],
+    Spot spot = {uv, position, axes[2], axes[0], axes[1],
         float2x2(float2(1.0, 0.0), float2(0.0, 1.0)), (float3)0.0, (float3)0.0, position, axes,
         axes[2]};
-    return value;
+    return spot;
 }
 
 // Lambert and GGX under the sun, and an even light from around that is brighter from above.

@@ -131,8 +131,8 @@ Drift drift(uint seconds, float subsecond, float speed, int period) {
     int forwards = int(laps);
     int backwards = -forwards;
     float restBackwards = -rest;
-    Drift value = {speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest};
-    return value;
+    Drift drift = {speed < 0.0 ? backwards : forwards, speed < 0.0 ? restBackwards : rest};
+    return drift;
 }
 
 // Moves a value from one range to the same place in another, without clamping it.

@@ -227,7 +227,7 @@ function stir_uint(bits) {
   return Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
 }
 
-function skyNoise_float_body(shiftX, shiftY) {
+function skyNoiseBody(shiftX, shiftY) {
   let x = slots[0];
   let y = slots[1];
   const column = ((Math.floor(x) | 0) + shiftX) | 0;
@@ -250,10 +250,10 @@ function skyNoise_float_body(shiftX, shiftY) {
 }
 
 // Value noise from 0 to 2^32.
-function skyNoise_float(x, y, shiftX, shiftY) {
+function skyNoise(x, y, shiftX, shiftY) {
   slots[0] = x;
   slots[1] = y;
-  skyNoise_float_body(shiftX, shiftY);
+  skyNoiseBody(shiftX, shiftY);
   return slots[0];
 }
 
@@ -301,25 +301,25 @@ function skyFbmBody(laps, headingX, headingY) {
     } else if (octave === 3) {
       yW = pY;
     }
-    let value = Math.imul(laps, headingX);
+    let product = Math.imul(laps, headingX);
     if (octave === 0) {
-      shiftXX = value;
+      shiftXX = product;
     } else if (octave === 1) {
-      shiftXY = value;
+      shiftXY = product;
     } else if (octave === 2) {
-      shiftXZ = value;
+      shiftXZ = product;
     } else if (octave === 3) {
-      shiftXW = value;
+      shiftXW = product;
     }
-    value = Math.imul(laps, headingY);
+    product = Math.imul(laps, headingY);
     if (octave === 0) {
-      shiftYX = value;
+      shiftYX = product;
     } else if (octave === 1) {
-      shiftYY = value;
+      shiftYY = product;
     } else if (octave === 2) {
-      shiftYZ = value;
+      shiftYZ = product;
     } else if (octave === 3) {
-      shiftYW = value;
+      shiftYW = product;
     }
     const nextPY = Math.fround(Math.fround(Math.fround(turn0Y * pX) + Math.fround(turn1Y * pY))
       + Math.fround(9.1));
@@ -336,7 +336,7 @@ function skyFbmBody(laps, headingX, headingY) {
   const coarseY = results[1];
   const coarseZ = results[2];
   const coarseW = results[3];
-  const finest = skyNoise_float(pX, pY, Math.imul(laps, headingX), Math.imul(laps, headingY));
+  const finest = skyNoise(pX, pY, Math.imul(laps, headingX), Math.imul(laps, headingY));
   const UNIT = 1.0 / 4294967296.0;
   slots[0] = Math.fround(Math.fround(Math.fround(Math.fround(Math.fround(coarseX * (UNIT * 0.5))
     + Math.fround(coarseY * (UNIT * 0.25))) + Math.fround(coarseZ * (UNIT * 0.125)))
@@ -475,12 +475,6 @@ function blend(a, b, t) {
   return Math.fround(Math.fround(a * Math.fround(1.0 - t)) + Math.fround(b * t));
 }
 
-// Like smoothstep, but also defined when the edges are reversed.
-function hermiteStep2(edge0, edge1, x) {
-  const t = clamped(Math.fround(Math.fround(x - edge0) / Math.fround(edge1 - edge0)), 0.0, 1.0);
-  return Math.fround(Math.fround(t * t) * Math.fround(3.0 - 2.0 * t));
-}
-
 function effectBody(iSeconds) {
   const iUvX = slots[0];
   const iUvY = slots[1];
@@ -520,7 +514,7 @@ function effectBody(iSeconds) {
   const toLinearCloudShadeX = results[0];
   const toLinearCloudShadeY = results[1];
   const toLinearCloudShadeZ = results[2];
-  const product = Math.fround(Math.fround(0.8) * hermiteStep2(0.0, Math.fround(0.35), excess));
+  const product = Math.fround(Math.fround(0.8) * hermiteStep(0.0, Math.fround(0.35), excess));
   const cloudX = blend(toLinearCloudLitX, toLinearCloudShadeX, product);
   const cloudY = blend(toLinearCloudLitY, toLinearCloudShadeY, product);
   const cloudZ = blend(toLinearCloudLitZ, toLinearCloudShadeZ, product);

@@ -83,7 +83,7 @@ class TwinPrinter(GlslPrinter):
         super().function(function)
 
     def fresh(self, wish: str) -> str:
-        """A name that the function does not use."""
+        """Return a name like `wish` that the current function does not use."""
         own: list[tree.Symbol] = [*self.current.parameters, *self.mentioned]
         called = (call.callee for call in find(self.current, tree.Call))
         taken = {self.names[symbol] for symbol in [*own, *called]}
@@ -110,7 +110,7 @@ class TwinPrinter(GlslPrinter):
 
     @abstractmethod
     def composite(self, type_: Type, parts: Sequence[Expr]) -> str:
-        """A vector, matrix, array or struct."""
+        """Print the constructor of a vector, matrix, array or struct."""
 
     def loose(self, node: Expr, at_least: int) -> str:
         """Spell an integer that need only be right in its low 32 bits."""
@@ -139,7 +139,7 @@ class TwinPrinter(GlslPrinter):
 
     @staticmethod
     def respelt(literal: tree.Literal) -> tree.Literal:
-        """Without what only some languages read: octal, a bare point, a sign in the top bit."""
+        """Drop a spelling that some languages misread: octal, a bare point, a hex sign bit."""
         digits = literal.spelling
         if literal.type is FLOAT:
             is_plain = digits[:1].isdigit() and digits.partition(".")[2][:1].isdigit()

@@ -31,7 +31,7 @@ class CsharpPrinter(TwinPrinter):
         self._depth = 1
 
     def reflection(self, name: str) -> Reflection:
-        """A class cannot share its name with a member."""
+        """Name the class, which cannot share its name with one of its members."""
         members = {self.names[s] for s in map(symbol_of, self.module.declarations) if s}
         words = self.vocabulary
         taken = members | words.keywords | words.predeclared
@@ -96,14 +96,14 @@ class CsharpPrinter(TwinPrinter):
         return f"{self._access(function.callee)}static {text}"
 
     def define(self, function: Function) -> None:
-        """The compiler wants to see each `out` parameter set, on every way through."""
+        """Print a function, first zeroing each `out` parameter that C# cannot see being set."""
         outputs = (p for p in function.parameters if self._passing(p.type, p.storage) == "out ")
         doubtful = (nodes.name(p) for p in outputs if not _is_set_at_once(p, function))
         starts = tuple(nodes.assign(place, nodes.zero(place.type)) for place in doubtful)
         self.braced(self.signature(function), starts + function.body)
 
     def statement(self, statement: Stmt) -> None:
-        """An array goes into the caller's own."""
+        """Print a statement. An array result is copied into the caller's array."""
         value = own_expression(statement)
         if isinstance(value, tree.Assign) and value.type.kind == "array":
             self._fill(self.text(value.operands[0]), value.operands[1])

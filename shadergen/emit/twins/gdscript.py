@@ -54,7 +54,7 @@ class GdscriptPrinter(TwinPrinter):
         return f"{name}: {self.type_name(type_)}"
 
     def wrapped(self, text: str) -> list[str]:
-        """Outside brackets, a line goes on only after a backslash."""
+        """Break a long line. Outside brackets, GDScript needs a backslash to go on."""
         *lines, last = super().wrapped(text)
         depth = 0
         for n, line in enumerate(lines):
@@ -248,7 +248,7 @@ class GdscriptPrinter(TwinPrinter):
         return super().operation(node)
 
     def _operator(self, node: tree.Binary) -> Text:
-        """Godot refuses to shift a negative number."""
+        """Print a binary operator, with masks, and without shifting a negative number."""
         operator, (left, right) = node.operator, node.operands
         if operator in _WORDS:
             level, needed = PRECEDENCE[operator], PRECEDENCE["=="]

@@ -74,7 +74,7 @@ class JsPrinter(TwinPrinter):
         return f"[{', '.join(self._for_host(nodes.literal(scalar, n)) for n in numbers)}]"
 
     def struct(self, struct: tree.Struct) -> None:
-        """Only the declaration of types has them."""
+        """Print nothing: structs appear only in the TypeScript declarations."""
 
     def global_variable(self, declaration: tree.Global) -> str:
         variable, value = declaration.variable, declaration.value
@@ -119,7 +119,7 @@ class JsPrinter(TwinPrinter):
         return f"{'const' if is_fixed else 'let'} {self.names[variable]} = {value}"
 
     def statement(self, statement: Stmt) -> None:
-        """What is no scalar goes into the host's list, or between our functions into `results`."""
+        """Print a statement. A vector or struct goes into the host's list, or into `results`."""
         value = own_expression(statement)
         if value is None or value.type.kind in ("scalar", "void"):
             super().statement(statement)
@@ -169,7 +169,7 @@ class JsPrinter(TwinPrinter):
         return super().loose(node, at_least)
 
     def _number(self, node: Expr, at_least: int) -> str:
-        """A scalar's true value."""
+        """Print a scalar as its true value, so that a large `uint` is not negative."""
         text, level = self.conversion(FLOAT, node) if node.type is UINT else self.expression(node)
         return text if level >= at_least else f"({text})"
 
@@ -272,7 +272,7 @@ class JsPrinter(TwinPrinter):
 
 
 def _is_returned(whole: Expr) -> bool:
-    """The only locals that are no scalars or arrays hold what a function has just returned."""
+    """True if it names the results of the latest call, the only locals that are not scalars."""
     return (
         isinstance(whole, tree.Name)
         and whole.variable.storage == "local"

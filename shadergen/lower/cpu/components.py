@@ -62,7 +62,7 @@ class Components:
         return list(zip(*widened, strict=True))
 
     def construct(self, type_: Type, operands: Sequence[Scalars]) -> Scalars:
-        """Constructors must have been simplified."""
+        """Return the scalars of a constructor, which must have been simplified."""
         given = [each for operand in operands for each in operand]
         if type_.is_aggregate:
             return given

@@ -49,7 +49,7 @@ def lower_scalar_builtins(module: Module, can: Abilities) -> Module:
 
 
 def _ignore_nans(module: Module) -> Module:
-    """GLSL does not promise it, but people count on `max(sqrt(x), 0.0)` to give a number."""
+    """Make `min`, `max` and `clamp` ignore a NaN, as people count on in `max(sqrt(x), 0.0)`."""
     helpers = Helpers()
 
     def rule(call: tree.Builtin) -> Expr:

@@ -42,7 +42,7 @@ def name_temporaries(module: Module) -> Module:
 def _renamed(block: Block, in_library: bool) -> Block:
     block = tuple(with_blocks(each, partial(_renamed, in_library=in_library)) for each in block)
     namesakes: dict[str, list[Variable]] = defaultdict(list)
-    # For each variable, the positions of its declaration and of its last use, and what it is made of.
+    # For each variable, where it is declared, where it is last used, and what it is made from.
     first: dict[Variable, int] = {}
     last: dict[Variable, int] = {}
     sources: dict[Variable, list[Variable]] = {}

@@ -39,7 +39,7 @@ def _folded(operator: str, left: Expr, right: Expr) -> Expr:
 
 
 def _counted_cell(node: Expr) -> Expr | None:
-    """The library reads a whole number off a float's bits; a CPU does better to convert it."""
+    """Convert a cell to an integer, where the library reads it off a float's bits."""
     match node:
         case tree.Binary(
             operator="&", operands=(tree.Builtin(name="floatBitsToUint") as bits, mask)
@@ -56,7 +56,7 @@ def _counted_cell(node: Expr) -> Expr | None:
 
 
 def _needless_ceiling(node: Expr) -> Expr | None:
-    """A clamp to 1 costs a GPU nothing, but a number less some squares cannot exceed that number."""
+    """Drop the clamp to 1, free on a GPU, from a smaller number less some squares."""
     match node:
         case tree.Builtin(
             name="min", operands=(tree.Builtin(name="max", operands=(rest, low)) as raised, high)
@@ -100,7 +100,7 @@ def _is_exact(value: Expr) -> bool:
 
 
 def _computed_choice(choice: Expr) -> Expr | None:
-    """The library's tests come out at random, so a branch on one would be mispredicted."""
+    """Replace `?:` with arithmetic, since a branch on random bits would be mispredicted."""
     if not isinstance(choice, tree.Conditional):
         return None
     test, yes, no = choice.operands

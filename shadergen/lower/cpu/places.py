@@ -1,4 +1,4 @@
-"""Where the scalars of a value are, once every variable has been split into leaves.
+"""Track where a value's scalars are stored, once every variable has been split into leaves.
 
 A leaf is a scalar, or an array of scalars: `vec2 points[3]` has `pointsX[3]` and `pointsY[3]`.
 """
@@ -99,7 +99,7 @@ class Place:
 
 
 def for_host(type_: Type, scalars: Sequence[Expr]) -> Expr:
-    """The value in one piece, for the host."""
+    """Put scalars together as the vector, matrix or struct that the host sees."""
     remaining = iter(scalars)
 
     def leaf(part: Type) -> Expr | None:

@@ -27,7 +27,7 @@ from shadergen.support.spans import NOWHERE
 
 
 def return_outputs(module: Module) -> Module:
-    """Several results come as a vector or, where none fits, as a struct."""
+    """Return outputs as values. Several go in a vector or, where none fits, in a struct."""
     cores = (f for f in module.functions if _outputs(f.callee) and not f.is_facade)
     changed = {function.callee: _hand_back(function) for function in cores}
     callees = {old: new.callee for old, new in changed.items()}

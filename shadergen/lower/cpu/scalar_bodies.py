@@ -1,4 +1,4 @@
-"""Rewrite one function's body on leaves; `scalars.py` is the transform.
+"""Rewrite one function's body to work on scalars, for the transform in `scalars.py`.
 
 Side effects must have been moved into statements, and stores to components spelt out.
 """
@@ -45,7 +45,7 @@ class Body:
         add_constant: Callable[[tree.Global], Place],
         result: Place | None = None,
     ) -> None:
-        """`result` takes what the function returns, unless that is a scalar."""
+        """`result` is where the function stores what it returns, unless that is a scalar."""
         self._places, self._cores, self._effects = places, cores, effects
         self._add_constant, self._result = add_constant, result
         self._math = Components(self._share)
@@ -144,7 +144,7 @@ class Body:
             self._store(place, results, operator)
 
     def _store(self, place: Held, value: Held, operator: str = "") -> None:
-        """With `operator`, a value that starts with its own target becomes `+=` or the like."""
+        """Store each scalar. With `operator`, `x = x + y` is written as `x += y`."""
         if isinstance(place, Place) and isinstance(value, Place) and is_large(place.type):
             self._copy(place, value)
             return
@@ -242,7 +242,7 @@ class Body:
         return self.declare(nodes.temporary("items", type_), value)
 
     def _lazy(self, node: Expr) -> Held:
-        """`?:`, `&&` and `||` become an `if` where an arm needs statements."""
+        """Split `?:`, `&&` or `||`. It becomes an `if` where an operand needs statements."""
         test, arms = self._scalar(node.operands[0]), []
         for operand in node.operands[1:]:
             with self._apart() as lines:
@@ -283,7 +283,7 @@ class Body:
     def received(
         self, core: Callee, arguments: Sequence[Expr], into: Variable | Place, is_inline: bool
     ) -> Held:
-        """A call that stores anything is a statement of its own, or all of a declaration."""
+        """Call a split function. Unless `is_inline`, a statement of its own stores the result."""
         if isinstance(into, Variable) and into.type.kind == "scalar":
             call = nodes.call(core, *arguments)
             return [call] if is_inline else self.declare(into, [call])

@@ -30,13 +30,13 @@ def has_only_scalars(callee: Callee) -> bool:
 
 
 def takes_signed_scalars(callee: Callee) -> bool:
-    """And gives nothing back through its parameters."""
+    """True if it has only scalars, none of them unsigned, and no `out` parameter."""
     is_unsigned = UINT in (callee.returns, *callee.types)
     return has_only_scalars(callee) and not is_unsigned and set(callee.directions) <= {"in"}
 
 
 def split_into_scalars(module: Module, can: Abilities) -> Module:
-    """The module must be pruned."""
+    """Split every value of a pruned module."""
     return _Splitter(module, can.is_plain_export or has_only_scalars).run()
 
 

@@ -71,7 +71,7 @@ class _Rounding:
                     self._whole.add(each.variable)
 
     def _is_whole(self, value: Expr) -> bool:
-        """Such as a cell's number. Sums of these need no rounding."""
+        """True for a whole number, such as a cell's. Sums of those need no rounding."""
         match value:
             case tree.Literal():
                 return abs(value.value) < 2**16 and value.value == int(value.value)

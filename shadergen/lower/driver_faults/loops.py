@@ -43,7 +43,7 @@ def anchor_loops(module: Module) -> Module:
     numbers = count(1)
 
     def never() -> Expr:
-        """Each is different, since past an exit an optimiser knows that its test was false."""
+        """Return a false test. Each differs, or an optimiser would learn from the one before."""
         return nodes.binary("==", output_width(module), nodes.literal(FLOAT, -next(numbers)))
 
     def hide(statement: Stmt) -> Stmt:
@@ -63,7 +63,7 @@ def anchor_loops(module: Module) -> Module:
 
 
 def output_width(module: Module) -> Expr:
-    """A positive float that no optimiser knows."""
+    """Return the output's width, as a positive float that no optimiser can know."""
     sizes = (u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE))
     size = next(u.variable for u in sizes if u.variable in module.roots)
     return nodes.convert(nodes.part(nodes.name(size), 0), "float")

@@ -24,7 +24,7 @@ MOST_EXITS = 24
 
 
 class _Flag(NamedTuple):
-    """True while the code under it has to run."""
+    """A variable that is true while the code under it has to run."""
 
     variable: Variable
     # The jump that clears the flags up to this one.
@@ -32,7 +32,7 @@ class _Flag(NamedTuple):
 
 
 def _is_fragile(switch: tree.Switch) -> bool:
-    """llvmpipe also loops forever on a `continue` inside nested switches."""
+    """True if it is long, or has a `continue`, on which llvmpipe may loop forever."""
     return len(switch.cases) > MOST_EXITS or jumps_out((switch,), "continue")
 
 

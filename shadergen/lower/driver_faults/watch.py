@@ -15,7 +15,7 @@ _ANY = 0xFFFFFFFF
 
 
 def watch_values(module: Module, format_: Format | None) -> Module:
-    """`format_` is a field's; a picture is read back as floats."""
+    """Guard the stores of a field that has this format. For a picture, `format_` is None."""
     to_display = Helpers().callee("toDisplay")
 
     def rule(call: tree.Call, helpers: Helpers) -> Expr:

@@ -84,7 +84,7 @@ class BlockPlan:
     is_light: bool
 
     def order(self) -> list[int]:
-        """Samples at one place follow each other, so what they share soon frees its registers."""
+        """Order the samples so that those at one position are adjacent, and share registers."""
         places = [symbolic.identity(sample.position) for sample in self.samples]
         return sorted(range(len(places)), key=lambda n: places.index(places[n]))
 
@@ -92,7 +92,7 @@ class BlockPlan:
 def plan_blocks(
     module: Module, entry: Callee, block_functions: Mapping[Callee, Callee]
 ) -> BlockPlan | None:
-    """Return None if nothing can be hoisted, or if a block could not be baked safely."""
+    """Plan a bake in blocks. Returns None if nothing can be hoisted, or if it is unsafe."""
     # Mutable globals would carry over from one texel of a block to the next.
     if not block_functions or any(
         g.variable.storage in GLOBAL_STORAGE for g in prune(module).globals
@@ -126,7 +126,7 @@ def _inlined_sizes(pruned: Module) -> dict[Callee, int]:
 
 
 def _cell_counts(plan: BlockPlan, values: Mapping[str, Value]) -> list[Value | None]:
-    """For each sample, its cells across the volume; None where the host has a say."""
+    """Count each sample's cells across the volume; None if that depends on a host input."""
     known = {
         u.variable: values.get(u.parameter.name, u.parameter.default)
         for u in plan.module.uniforms

@@ -55,12 +55,12 @@ class Call(NamedTuple):
 
 
 def spell_input(name: str, read: Collection[str]) -> str:
-    """Where nothing gives it. `read` are the scene's inputs that the source reads."""
+    """Spell an input that no parameter gives. A scene input that is not in `read` is zero."""
     return _VALUES[name] if name in read or name not in SCENE_INPUTS else f"{INPUTS[name]}(0)"
 
 
 def spell_call(entry: Entry, given: Collection[str], read: Collection[str]) -> Call:
-    """`given` are the inputs that the surrounding function has as its parameters."""
+    """Spell the call. `given` are the inputs that the calling function has as parameters."""
     lines, texts, color = [], [], ""
     names: dict[str, Symbol] = {}
     for argument, type_ in zip(entry.arguments, entry.callee.types, strict=True):

@@ -14,7 +14,7 @@ from shadergen.support.errors import UsageError, unknown
 
 
 def show_checkpoint(program: Program, wanted: str) -> Program:
-    """`wanted` is its name in any case, or its place from 1. The last value set is shown."""
+    """Show the last value of a checkpoint, given by its name in any case or its number from 1."""
     names = program.checkpoint_names
     if not names:
         raise UsageError(f"{program.name} has no checkpoints; mark a variable with // @stage NAME")
@@ -36,7 +36,7 @@ def show_checkpoint(program: Program, wanted: str) -> Program:
 
 
 def _as_color(variable: Variable) -> Expr:
-    """One number is grey, and two are red and green."""
+    """Show a variable as a colour: one number as grey, and two as red and green."""
     value = nodes.splat(nodes.convert(nodes.name(variable), "float"), VEC3)
     rest = (nodes.literal(FLOAT, number) for number in (0, 1)[value.type.rows - 2 :])
     return value if value.type is VEC4 else nodes.construct(VEC4, value, *rest)

@@ -66,7 +66,7 @@ def split_initialisers(
 
 
 def require_constant_globals(library: Module) -> Module:
-    """A library has no entry point in which to run an initialiser.
+    """Refuse a library's run-time initialisers, since it has no entry point to run them in.
 
     A global without one starts as zero. If it is too large to spell, the first call clears it.
     """
@@ -89,7 +89,7 @@ def require_constant_globals(library: Module) -> Module:
 
 
 def _run_at_first_call(library: Module, statements: Block, needed: list[Variable]) -> Module:
-    """The exports that use one of the variables start by running the statements, unless one has."""
+    """Run the statements in the first call of an export that uses one of the variables."""
     flag = Variable("isCleared", BOOL, "global", needed[0].span, synthetic=True)
     done = nodes.assign(nodes.name(flag), nodes.literal(BOOL, True))
     body = (tree.If(nodes.unary("!", nodes.name(flag)), (*statements, done)),)

@@ -39,9 +39,9 @@ def add_entry(
     probe: bool = False,
     fits_blocks: bool = False,
 ) -> Module:
-    """With `probe`, the result shows where the driver cut a loop short, in place of the colour.
+    """Add the stage's entry. With `probe`, it shows where the driver cut a loop short.
 
-    With `fits_blocks`, it bakes in blocks and need not check that they suit the values.
+    With `fits_blocks`, it bakes in blocks without checking that they suit the uniforms' values.
     """
     entry = plan.field if plan else program.entry.callee
     effectful = [g.variable for g in module.globals if g.value and nodes.may_write(g.value)]
@@ -140,14 +140,14 @@ def add_entry(
 
 
 def from_engine(program: Program) -> list[str]:
-    """The further parameters of a picture's function for surfaces."""
+    """Return the scene's inputs that an engine hands to a picture on a surface."""
     return [
         name for name in program.interface.scene_inputs if name in ("worldPosition", "isAmbient")
     ]
 
 
 def _start_outputs(module: Module, entry: Entry) -> Module:
-    """An `out` parameter does not bring the caller's value along."""
+    """Give the entry's `out` parameters their initial values, which a call does not bring along."""
 
     def start(function: Function) -> Function:
         if function.callee is not entry.callee:
@@ -187,7 +187,7 @@ def _host_inputs(
 
 
 def _stand_ins(plan: BlockPlan, axes: int) -> dict[Callee, Callable[..., Expr]]:
-    """The template calls these, and each call is then replaced by an expression."""
+    """Return the functions that the template may call, each with what replaces its calls."""
     point = vector("float", axes)
     hoisted: dict[Callee, Callable[..., Expr]] = {}
     for n, sample in enumerate(plan.samples):

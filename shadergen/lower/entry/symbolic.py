@@ -76,7 +76,7 @@ def slope(position: Expr) -> Expr:
 
 
 def identity(expression: Expr) -> Hashable:
-    """Equal for formulas that are equal up to the order of factors: (f * 2) * 2 and f * 4."""
+    """Return a key that ignores the order of factors, so that (f * 2) * 2 equals f * 4."""
     coefficient, factors = _monomial(expression)
     return coefficient, tuple(sorted(factors, key=hash))
 

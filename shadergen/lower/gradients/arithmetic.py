@@ -14,7 +14,7 @@ def folded(expression: Expr) -> Expr:
 
 
 def times(factor: Expr, rate: Expr) -> Expr:
-    """Component by component. The result may be a scalar that stands for them all."""
+    """Multiply component by component. A scalar result stands for all components."""
     if is_all(factor, 1) or is_all(rate, 0):
         return rate
     if is_all(rate, 1) or is_all(factor, 0):
@@ -36,7 +36,7 @@ def times(factor: Expr, rate: Expr) -> Expr:
 
 
 def _scaled(rate: Expr) -> tuple[Expr, Expr]:
-    """A number and a vector that multiply to it. It is cheapest to combine the numbers first."""
+    """Split a rate into a number and a vector, since it is cheapest to multiply numbers first."""
     one = nodes.literal(FLOAT, 1)
     match rate:
         case tree.Unary(operator="-", operands=(inner,)) if rate.type.kind == "vector":
@@ -60,7 +60,7 @@ def _addends(expression: Expr) -> Iterator[Expr]:
 
 
 def total(terms: Iterable[Expr]) -> Expr:
-    """Multiples of one vector are gathered."""
+    """Add the terms, gathering the multiples of one vector."""
 
     def plus(sum_: Expr, term: Expr) -> Expr:
         positive = negated(term)
@@ -79,7 +79,7 @@ def total(terms: Iterable[Expr]) -> Expr:
 
 
 def filled(expression: Expr, type_: Type) -> Expr:
-    """A scalar in every component."""
+    """Widen a scalar to this type, with its value in every component."""
     if expression.type is type_:
         return expression
     if is_all(expression, 0):

@@ -24,7 +24,7 @@ from shadergen.lower.simplify.rules import is_number
 
 
 class BodyWriter(ExpressionWriter):
-    """A variable's tangent has one shape throughout, which is found by writing until it fits."""
+    """Writes a body again and again, until each variable's tangent has a shape that fits."""
 
     def write(self) -> Block:
         while True:

@@ -65,7 +65,7 @@ class ExpressionWriter(TangentStorage):
         self._function, self._library = function, library
 
     def _forward(self, node: Expr, paths: Collection[Path]) -> tuple[Expr, Tangents]:
-        """The expression to use in its place, and the tangents of those of its parts."""
+        """Return what replaces the node, and the tangents of its parts in `paths`."""
         match node:
             case tree.Name(variable=variable):
                 return node, {path: self._tangent((variable, path)) for path in paths}
@@ -202,7 +202,7 @@ class ExpressionWriter(TangentStorage):
     def _chain_position(
         self, function: Function, given: Collection[Leaf], wanted: frozenset[Leaf]
     ) -> int | None:
-        """The one argument by which the call's own gradient serves best, if there is one."""
+        """Return the one moving argument, if the chain rule can use the callee's own gradient."""
         if len(given) != 1 or wanted != {(RESULT, ())}:
             return None
         ((variable, _),) = given

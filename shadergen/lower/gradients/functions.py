@@ -46,7 +46,7 @@ _STATEMENTS_ONLY = Abilities(side_effects=False, lazy_conditional=False, short_c
 
 
 def write_gradients(module: Module, roots: Collection[Callee], *, across_texels: bool) -> Module:
-    """With `across_texels`, a texture's slope is the difference between neighbouring texels."""
+    """Write these gradients. With `across_texels`, a texture's slope comes from its neighbours."""
     writer = _Writer(module, across_texels)
     for callee in roots:
         writer.function(callee)
@@ -88,7 +88,7 @@ class _Writer:
             self._effects.add(helper)
 
     def sequenced(self, callee: Callee) -> Function:
-        """A call that writes anything is the whole value of its statement."""
+        """Return the function with each call that writes anything in a statement of its own."""
 
         def bound(node: Expr) -> Expr:
             is_call = isinstance(node, (tree.Call, tree.Builtin)) and node.type is not VOID
@@ -113,7 +113,7 @@ class _Writer:
         return self._sequenced[callee]
 
     def gradient(self, callee: Callee, position: int) -> Callee:
-        """The function that also gives the gradient by that argument."""
+        """Return the function that also gives the gradient by the argument at this position."""
         if position == 0 and (known := self.function(callee).gradient):
             return self.function(known).callee
         if position not in self.copies.of(callee):
@@ -123,7 +123,7 @@ class _Writer:
     def carrying(
         self, callee: Callee, axes: int, given: Mapping[Leaf, Shape], wanted: frozenset[Leaf]
     ) -> tuple[Callee, Sequence[Carried]]:
-        """A function that takes those tangents after its arguments, and gives the wanted ones."""
+        """Return a copy that takes the given tangents after its arguments, and gives the wanted."""
         key = callee, axes, frozenset(given.items()), wanted
         if key not in self._carrying:
             self._carrying[key] = self._write_carrying(callee, axes, given, wanted)
@@ -192,6 +192,6 @@ class _Writer:
 
 
 def _outer_leaves(writer: BodyWriter) -> list[Leaf]:
-    """Those with a tangent that are not the function's locals."""
+    """Return the parameters, globals and result that have a tangent."""
     outer = ("in", "out", "inout", *GLOBAL_STORAGE)
     return sorted((leaf for leaf in writer.shapes if leaf[0].storage in outer), key=leaf_order)

@@ -29,7 +29,7 @@ def leaf_types(type_: Type) -> dict[Path, Type]:
 
 
 def locate(place: Expr) -> tuple[Variable, Path, list[Expr]]:
-    """`s.list[i].x` is `s`, the path to `list`, and the further steps, innermost first."""
+    """Split `s.list[i].x` into `s`, the path to `list`, and the further steps, innermost first."""
     steps: list[Expr] = []
     while not isinstance(place, tree.Name):
         steps.insert(0, place)
@@ -74,7 +74,7 @@ class Influence:
         self._known: dict[tuple[Callee, frozenset[Leaf]], frozenset[Leaf]] = {}
 
     def on(self, callee: Callee, wanted: frozenset[Leaf]) -> frozenset[Leaf]:
-        """`wanted` are parts of its result, its `out` parameters and the globals that it writes."""
+        """Return all that flows into `wanted`: parts of its result, outputs and written globals."""
         if (callee, wanted) not in self._known:
             function, useful, count = self._function_of(callee), set(wanted), 0
             if function.gradient and wanted:

@@ -25,7 +25,7 @@ class Operations(Algebra):
         self.helpers, self._across_texels = helpers, across_texels
 
     def operation(self, node: Expr, tangents: Sequence[Tangent]) -> Dual:
-        """At least one operand moves."""
+        """Differentiate a node, of which at least one operand has a tangent."""
         types = [operand.type for operand in node.operands]
         match node:
             case tree.Builtin():
@@ -46,7 +46,7 @@ class Operations(Algebra):
         return self._linear(node, tangents)
 
     def finite(self, tangent: Tangent) -> Tangent:
-        """With 0 in place of infinity and NaN."""
+        """Replace infinity and NaN in a tangent with 0."""
         lanes = (
             self.helpers.call("finiteRate" if lane.type is FLOAT else "finiteRates", lane)
             for lane in tangent.lanes
@@ -168,7 +168,7 @@ class Operations(Algebra):
         return held, self.from_axes(FLOAT, lanes)
 
     def _texture(self, node: Expr, tangent: Tangent) -> Dual:
-        """The difference across one texel."""
+        """Take a texture's slope as the difference across one texel."""
         sampler, place, *rest = (node := self._holding(node, range(1, len(node.operands)))).operands
         level = nodes.zero(vector("int", 1))
         whole = nodes.builtin("textureSize", place.type.with_scalar("int"), sampler, level)

@@ -52,7 +52,7 @@ class Overflow:
 
 
 def _is_followed(call: tree.Call) -> bool:
-    """The exponentials inside `addLogs` are at most 1."""
+    """False for `addLogs`, whose exponentials are at most 1 and cannot overflow."""
     return not (call.callee.synthetic and call.callee.name == "addLogs")
 
 

@@ -8,7 +8,7 @@ from shadergen.support.spans import SourceFile
 def differentiate(
     module: Module, own: SourceFile | None = None, *, across_texels: bool = False
 ) -> Module:
-    """Those in the source's `own` file are written even if unused, so that their faults show."""
+    """Write the gradients that are used, and all in the `own` file, so that their faults show."""
     promised = [function.callee for function in module.functions if function.differentiates]
     if promised:
         roots = [*module.roots, *(item.variable for item in module.globals)]

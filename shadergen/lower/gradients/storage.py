@@ -1,4 +1,4 @@
-"""The variables that hold the tangents of a function's own."""
+"""Keep the variables that hold the tangents of one function's variables."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -93,7 +93,7 @@ class TangentStorage:
             self._assign(list(zip(places, lanes, strict=True)))
 
     def _assign(self, stores: Sequence[tuple[Expr, Expr]]) -> None:
-        """All at once: no store may change what a later one reads."""
+        """Store all the values as if at once, so that no store changes what a later one reads."""
         changed: set[Variable | None] = set()
         settled = []
         for place, value in stores:
@@ -107,7 +107,7 @@ class TangentStorage:
 
 
 def leaf_order(leaf: Leaf) -> tuple[bool, int, str, Path]:
-    """The same in every run."""
+    """Return a sort key that gives the same order in every run."""
     return leaf[0] is RESULT, leaf[0].span.start, leaf[0].name, leaf[1]
 
 
@@ -116,7 +116,7 @@ def moves(tangents: Tangents) -> bool:
 
 
 def assignment(place: Expr, value: Expr, may_compound: bool) -> Stmt:
-    """`x = x + y` is `x += y`."""
+    """Build an assignment. With `may_compound`, `x = x + y` is written as `x += y`."""
     if may_compound and isinstance(value, tree.Binary):
         left, right = value.operands
         if left is place or (

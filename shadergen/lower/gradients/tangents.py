@@ -1,4 +1,4 @@
-"""How a value changes along each axis of the argument, and the forms that this takes in code."""
+"""Tangents: how a value changes along each axis of the argument, and how code stores that."""
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
@@ -18,7 +18,7 @@ _COSTLY = (tree.Call, tree.Builtin, tree.Conditional)
 
 
 class Shape(IntEnum):
-    """Each can hold the ones before it."""
+    """The forms in which a tangent is stored. Each can hold those before it."""
 
     NONE = 0
     # A vector whose components each follow their own axis: all at one rate, or each at its own.
@@ -61,7 +61,7 @@ class Algebra:
         return ((), (FLOAT,), (self.packed_type,), (self.packed_type,))[shape]
 
     def along_axes(self, type_: Type, tangent: Tangent) -> Sequence[Expr]:
-        """One value of that type for each axis."""
+        """Expand a tangent into one value of this type for each axis."""
         if tangent is STILL:
             return [nodes.zero(type_)] * self.axes
         if len(tangent.lanes) == self.axes:
@@ -116,7 +116,7 @@ class Algebra:
     def aligned(
         self, type_: Type, operands: Sequence[tuple[Type, Tangent]], least: Shape = Shape.NONE
     ) -> tuple[Shape, list[Sequence[Expr]]]:
-        """The operands' lanes in one shape, for a result of that type. A scalar stays one."""
+        """Bring the operands' tangents to one shape, for a result of this type."""
         shape = max(least, *(tangent.shape for _, tangent in operands))
         if shape is Shape.FULL and type_ is not FLOAT:
             return shape, [self.along_axes(*operand) for operand in operands]
@@ -140,7 +140,7 @@ class Algebra:
     def chosen(
         self, type_: Type, test: Expr, yes: tuple[Type, Tangent], no: tuple[Type, Tangent]
     ) -> Tangent:
-        """A choice, and no product with 0 or 1, so that the other's infinity cannot get in."""
+        """Choose between two tangents with `?:`, since 0 times an infinite one would be NaN."""
         if yes[1] is no[1] is STILL:
             return STILL
         least = Shape.DIAGONAL if test.type.kind == "vector" else Shape.NONE
@@ -159,7 +159,7 @@ class Algebra:
         return self.gathered(type_, shape, lanes)
 
     def chained(self, slope: Expr, tangent: Tangent) -> Tangent:
-        """That of a float, from its slope by a float or vector, and the tangent of that."""
+        """Apply the chain rule to a float's slope by some value, and that value's tangent."""
         if tangent is STILL:
             return STILL
         if tangent.shape is not Shape.FULL or slope.type is FLOAT:

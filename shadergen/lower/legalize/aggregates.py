@@ -1,8 +1,7 @@
-"""Keep arrays and structs to what HLSL has: they are made only in declarations, and an array is
-never returned.
+"""Make arrays and structs only in declarations, and return no array, as HLSL demands.
 
-    return Hit(t, id);           ->    Hit value = {t, id}; return value;
-    float[2] pair() { ... }      ->    void pair(out float result[2]) { ... }
+return Hit(t, id);           ->    Hit value = {t, id}; return value;
+float[2] pair() { ... }      ->    void pair(out float result[2]) { ... }
 """
 
 from shadergen.ir import nodes, tree

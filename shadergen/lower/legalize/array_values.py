@@ -29,7 +29,7 @@ def is_struct_array(expression: Expr | None) -> bool:
 
 
 def _is_constructed_member(expression: Expr) -> bool:
-    """Where Godot expects an array, it takes any type's name for the start of its constructor."""
+    """True for `Ramp(a).steps`, in which Godot takes `Ramp` for the start of an array."""
     if not isinstance(expression, tree.Member) or expression.type.kind != "array":
         return False
     while isinstance(expression, (tree.Member, tree.Index)):

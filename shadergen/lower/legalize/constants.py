@@ -23,7 +23,7 @@ from shadergen.lower.abilities import Abilities
 
 
 def is_glsl_constant(expression: Expr) -> bool:
-    """glslang 12 cannot fold every built-in function, although GLSL says that it must."""
+    """True if glslang 12 can work out this node; it lacks some built-in functions."""
     if isinstance(expression, tree.Builtin):
         return has_trait(expression, ALL_FOLD | GLSLANG_FOLDS)
     if isinstance(expression, tree.Conditional):
@@ -43,7 +43,7 @@ def is_portable_constant(expression: Expr) -> bool:
 
 
 def is_godot_constant(expression: Expr) -> bool:
-    """Godot takes no built-in function in an array, nor one of a vector or conversion of a name."""
+    """True if Godot 4 can work out this node. It refuses built-in calls in arrays or on names."""
     fits = True
     if isinstance(expression, tree.Builtin):
         made = (e for e in subexpressions(expression) if isinstance(e, tree.Construct))
@@ -71,7 +71,7 @@ def fold_initialisers(module: Module, can: Abilities) -> Module:
 
 
 def fold_comparisons(module: Module) -> Module:
-    """glslang 12's HLSL compiler would fold a comparison of constant vectors to one bool."""
+    """Fold comparisons of constant vectors, which glslang 12's HLSL would fold to one bool."""
 
     def rule(call: tree.Builtin) -> Expr:
         return nodes.as_value(call) if row_of(call).operator in nodes.COMPARISONS else call
@@ -80,7 +80,7 @@ def fold_comparisons(module: Module) -> Module:
 
 
 def fold_non_square_constructors(module: Module) -> Module:
-    """Mesa 22.3 gets these wrong when their one argument is constant."""
+    """Fold non-square matrices made of one constant, which Mesa 22.3 gets wrong."""
 
     def rule(made: tree.Construct) -> Expr:
         if made.type.kind != "matrix" or len(made.operands) > 1:

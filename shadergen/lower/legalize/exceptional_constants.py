@@ -58,7 +58,7 @@ def fold_exceptional(module: Module) -> Module:
 
 @remembered
 def _may_be_exceptional(function: Function) -> bool:
-    """Only a node whose last operand is a constant can be, or a constant that is not finite."""
+    """A quick test that looks only at constants, and at nodes whose last operand is one."""
     constants = Evaluator()
     names = (name for name in find(function, tree.Name) if name.variable.constant)
     known: set[Expr] = {*find(function, tree.Literal), *names}
@@ -91,7 +91,7 @@ def _has_bad_count(node: Expr, last: Value | None) -> bool:
 
 
 def _is_misfolded(constant: Expr) -> bool:
-    """naga gets `select` and matrix arithmetic wrong; Godot takes `min(1, 2)` for floats."""
+    """True if naga would fold it wrongly (`select`, matrices), or Godot would (`min(1, 2)`)."""
     types = (constant.type, *(operand.type for operand in constant.operands))
     if isinstance(constant, tree.Builtin):
         return any(type_.scalar != "float" for type_ in types)

@@ -56,7 +56,7 @@ def with_test_after(loop: tree.Loop, lines: Sequence[Stmt], test: Expr | None) -
 
 
 def tidy_flow(module: Module, *, follows_loops: bool = False) -> Module:
-    """With `follows_loops`, nothing is left after a loop that has no exit."""
+    """Tidy each function. With `follows_loops`, nothing is left after a loop with no exit."""
     goes_on = may_go_on if follows_loops else falls_through
 
     def tidy_block(block: Block) -> Block:

@@ -24,7 +24,7 @@ from shadergen.ir.types import INT
 
 
 def gather_once(module: Module, arrays: Mapping[Expr, str]) -> Module:
-    """`arrays` are the constructors, each with the name of the uniform that it stands for."""
+    """Rewrite the reads of `arrays`: constructors, each with the name of its uniform."""
     readers: dict[Expr, Function] = {}
 
     def gather(function: Function) -> Function:

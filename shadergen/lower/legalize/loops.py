@@ -54,7 +54,7 @@ def simplify_headers(module: Module, can: Abilities) -> Module:
 
 
 def count_single_rounds(module: Module) -> Module:
-    """Godot 4's Forward+ renderer makes no pipeline of `do { } while (false)`."""
+    """Replace `do { } while (false)`, of which Godot 4's Forward+ makes no pipeline."""
 
     def rule(loop: tree.Loop) -> Block:
         is_single = loop.keyword == "do" and loop.value and constant_value(loop.value) == (False,)
@@ -64,7 +64,7 @@ def count_single_rounds(module: Module) -> Module:
 
 
 def use_while_loops(module: Module) -> Module:
-    """GDScript has only `while` loops, and `for` loops that count up to a fixed end."""
+    """Leave only `while` loops, and `for` loops that count up to a fixed end, as in GDScript."""
     counters = {v for function in module.functions for v in Bounds(function).variables}
 
     def rule(loop: tree.Loop) -> Block:

@@ -27,7 +27,7 @@ from shadergen.support.errors import warn
 
 
 def engine_name(parameter: Parameter) -> str:
-    """The name that a uniform travels under, if an engine's value can stand in for it."""
+    """Return the name under which a uniform is passed, if an engine can supply its value."""
     supplied = parameter.supplied
     if supplied is None or supplied.formula is None or supplied.is_optional:
         return ""
@@ -47,7 +47,7 @@ def is_set_by_engine(uniform: tree.Uniform) -> bool:
 
 
 def _tell_of_parameter(item: tree.Global) -> None:
-    """A library's caller can keep an array for it, but would not know any other starting value."""
+    """Warn that a library's zeroed array becomes a parameter, and refuse any other global."""
     variable, reason = item.variable, "Godot has no mutable globals"
     if not variable.synthetic and (variable.type.kind != "array" or any(item.known or ())):
         raise variable.span.error(

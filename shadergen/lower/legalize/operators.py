@@ -18,7 +18,7 @@ from shadergen.lower.legalize.undefined import remainder
 
 
 def lower_operators(module: Module, can: Abilities) -> Module:
-    """Shift counts become unsigned vectors or, if not, take the type of what is shifted."""
+    """Match operand types. A shift count is unsigned, or has the type of what is shifted."""
 
     def rule(expression: Expr) -> Expr:
         operator, (left, right) = nodes.operator_of(expression), expression.operands
@@ -39,7 +39,7 @@ def lower_operators(module: Module, can: Abilities) -> Module:
 
 
 def avoid_signed_remainders(module: Module) -> Module:
-    """naga takes a signed `%` through floats, when it reads SPIR-V."""
+    """Replace a signed `%`, which naga computes through floats when it reads SPIR-V."""
 
     def rule(node: tree.Binary, helpers: Helpers) -> Expr:
         is_signed = (node.operator, node.type.scalar) == ("%", "int")
@@ -63,7 +63,7 @@ def _equal(left: Expr, right: Expr) -> Expr:
 
 
 def _all(tests: Sequence[Expr]) -> Expr:
-    """Joined by halves, so that a long array does not make a deep tree."""
+    """Join tests with `&&`, by halves so that a long array does not make a deep tree."""
     if len(tests) == 1:
         return tests[0]
     middle = len(tests) - 1 if len(tests) <= 8 else len(tests) // 2

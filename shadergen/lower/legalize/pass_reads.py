@@ -32,7 +32,7 @@ class PassReader:
         return self._call("passArea", self._sampler, self._is_packed)
 
     def size(self, level: Expr) -> Expr:
-        """In place of `textureSize`."""
+        """Return what replaces `textureSize`."""
         if side := self._sampling.cube_side:
             halved = nodes.binary(">>", nodes.literal(INT, side), level)
             return nodes.construct(vector("int", 2), halved)
@@ -41,13 +41,13 @@ class PassReader:
         return nodes.swizzle(self._area(level), (0, 1))
 
     def texel(self, place: Expr, level: Expr) -> Expr:
-        """In place of `texelFetch`."""
+        """Return what replaces `texelFetch`."""
         if self._has_levels:
             return nodes.builtin("texelFetch", VEC4, self._sampler, place, level)
         return self._call("passTexel", self._sampler, place, self._area(level), self._is_packed)
 
     def lookup(self, function: str, point: Expr, rest: Sequence[Expr]) -> Expr:
-        """In place of `texture`, `textureLod` or `textureGrad`, whose last arguments are `rest`."""
+        """Replace `texture`, `textureLod` or `textureGrad`, given its last arguments."""
         if self._sampling.filter == "mipmap":
             return nodes.once(
                 [point, *rest], lambda p, *r: self._blended(p, self._level(function, p, r)), "at"

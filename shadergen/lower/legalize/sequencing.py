@@ -47,7 +47,7 @@ class Sequencer:
         return with_body(function, rewrite_statements(function.body, self.statement))
 
     def _is_plain(self, function: Function) -> bool:
-        """A quick test: only its statements store, and only to plain places."""
+        """A quick test: true if only whole statements store, and only to plain places."""
         roots = {statement.value for statement in find(function, tree.Evaluate)}
         stores = find(function, tree.Assign, tree.Increment)
         targets = (store.operands[0] for store in stores)
@@ -106,7 +106,7 @@ class Sequencer:
                     return True
                 has_effects = True
         if is_statement and isinstance(root, (tree.Assign, tree.Increment)):
-            # Later passes may write a swizzled target once for each component.
+            # Later transforms may write a swizzled target once for each component.
             target = root.operands[0]
             if isinstance(target, tree.Swizzle) and not isinstance(target.operands[0], tree.Name):
                 return has_effects or not self._can.side_effects
@@ -128,7 +128,7 @@ class Sequencer:
         return False
 
     def _is_long_chain(self, conditional: Expr) -> bool:
-        """`a ? x : b ? y : ...` nests in a compiler, just as `else if` does."""
+        """True if `a ? x : b ? y : ...` would nest too deeply in a compiler, as `else if` does."""
         for _ in range(self._can.longest_choice):
             conditional = conditional.operands[2]
             if not isinstance(conditional, tree.Conditional):

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.naming import noun_for
 from shadergen.ir.traversal import (
     function_writes,
     map_functions,
@@ -23,7 +24,7 @@ from shadergen.ir.types import INT
 
 
 def spell_out_indexed_stores(module: Module) -> Module:
-    """FXC stores to a vector or matrix only at constant indices."""
+    """Store to a vector or matrix only at constant indices, as FXC demands."""
     return map_statements(module, _by_index, tree.Evaluate)
 
 
@@ -49,7 +50,7 @@ def _by_index(statement: tree.Evaluate) -> Block:
         return value if is_plain else nodes.declared(value, name, before)
 
     whole, index = varying.operands[0], held(varying.operands[1], "index")
-    values = [held(value, "value") for value in values]
+    values = [held(value, noun_for(value)) for value in values]
 
     def arm(position: int) -> tuple[Expr, Block]:
         fixed = nodes.index(whole, nodes.literal(INT, position))
@@ -61,7 +62,7 @@ def _by_index(statement: tree.Evaluate) -> Block:
 
 
 def split_swizzle_stores(module: Module) -> Module:
-    """WGSL stores to one component at a time."""
+    """Store to one component at a time, as WGSL demands."""
     return map_statements(module, _split, tree.Evaluate)
 
 
@@ -80,7 +81,7 @@ def _split(statement: tree.Evaluate) -> Block:
 
 
 def copy_written_parameters(module: Module) -> Module:
-    """WGSL's value parameters are read-only."""
+    """Copy the value parameters that a function writes, since WGSL's are read-only."""
     return map_functions(module, _copy)
 
 

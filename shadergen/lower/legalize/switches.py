@@ -18,12 +18,12 @@ from shadergen.lower.legalize.flow import replace_continues
 
 
 def remove_fall_through(module: Module) -> Module:
-    """WGSL never falls through and demands a default; Godot wants that default last and alone."""
+    """Give each case its own code and end with a lone default, as WGSL and Godot demand."""
     return map_statements(module, lambda switch: (separate_cases(switch),), tree.Switch)
 
 
 def avoid_inner_jumps(module: Module, can: Abilities) -> Module:
-    """Godot misparses any jump inside a switch but a case's last, even a `break` in a loop."""
+    """Turn into `if`s a switch with a jump inside a case, which Godot 4 and FXC misread."""
     refused = {"break", "continue", "return"}.difference(can.inner_jumps)
 
     def has_inner_jump(switch: tree.Switch) -> bool:
@@ -35,7 +35,7 @@ def avoid_inner_jumps(module: Module, can: Abilities) -> Module:
 
 
 def avoid_stacked_labels(module: Module) -> Module:
-    """Labels with no code between them crash Godot's Compatibility renderer on macOS."""
+    """Turn stacked labels into `if`s: they crash Godot's Compatibility renderer on macOS."""
     return switches_to_ifs(module, lambda switch: any(len(c.labels) > 1 for c in switch.cases))
 
 

@@ -23,12 +23,12 @@ from shadergen.lower.legalize.gathered_arrays import gather_once
 
 
 def split_structs(module: Module) -> Module:
-    """Godot has no struct uniforms, and one set of names for all targets is easier on hosts."""
+    """Split struct uniforms on every target: Godot has none, and hosts get one set of names."""
     return _split(module, lambda whole: list(whole.fields))
 
 
 def split_arrays_with_defaults(module: Module) -> Module:
-    """Godot cannot give an array a default."""
+    """Split the arrays that have a default, which Godot can give only to their elements."""
 
     def elements(whole: Parameter) -> list[Parameter]:
         needed = whole.type.kind == "array" and (any(whole.default) or whole.supplied is TIME)

@@ -46,7 +46,7 @@ def store_as(module: Module, can: Abilities) -> Module:
 
 
 def as_std140(variable: Variable) -> Variable:
-    """WGSL's uniform buffers hold no bools, and want array elements 16 bytes apart."""
+    """Return the variable as a uniform buffer holds it: no bools, and elements 16 bytes apart."""
     type_, base = variable.type, variable.type.base
     if base.kind == "matrix" and base.rows == 2:
         base = matrix(base.columns, 4)

@@ -23,7 +23,7 @@ def clear(place: Expr) -> Block:
 
 
 def zero_unset_variables(module: Module, can: Abilities) -> Module:
-    """WGSL zeroes variables by itself, but naga forgets to when a loop comes round again."""
+    """Zero them on every target. WGSL promises to, but naga forgets when a loop comes round."""
     return map_functions(module, lambda function: _zero(function, can.short_zeroes))
 
 

@@ -39,7 +39,7 @@ def promote_unwritten(module: Module) -> Module:
     rename = renaming(constants)
 
     def rule(expression: Expr) -> Expr:
-        """An index that has just become constant may be out of range, in code that never runs."""
+        """Rename, and mend an index that is now out of range, in code that never runs."""
         if isinstance(expression, tree.Index):
             base, subscript = expression.operands
             position = constant_value(subscript)

@@ -21,7 +21,7 @@ from shadergen.ir.tree import Block, Expr, Stmt, Variable
 
 
 def without_dead_stores(body: Block, effects: Effects) -> Block:
-    """What a dead store's value writes elsewhere still happens."""
+    """Remove the dead stores, but keep the side effects of their values."""
     read: set[Variable] = set()
     feeds: dict[Variable, set[Variable]] = defaultdict(set)
     for variable, values in map(_stored, statements(body)):

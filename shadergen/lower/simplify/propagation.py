@@ -91,7 +91,7 @@ class _Walk:
         return with_operands(place, [self._place(place.operands[0], known, lines), *subscripts])
 
     def _value(self, old: Expr, known: Known, lines: list[Stmt] | None) -> Expr:
-        """Without `lines`, there is no room for statements before it."""
+        """Simplify an expression. Calls are inlined only if there are `lines` to add to."""
         if isinstance(old, tree.Name) and old.variable in known:
             return known[old.variable]
         places, later = written_places(old), None if nodes.is_lazy(old) else lines

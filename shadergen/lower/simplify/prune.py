@@ -26,7 +26,7 @@ def prune(module: Module) -> Module:
 
 
 def _surviving_comments(module: Module, used: set[Symbol]) -> dict[Symbol, list[tree.Comment]]:
-    """A paragraph goes with the next declaration; a file's opening ones, with the file."""
+    """Attach each comment to the next declaration, and a file's opening ones to its first used."""
     attached: dict[Symbol, list[tree.Comment]] = {}
     openings: dict[SourceFile, list[tree.Comment]] = {}
     begun: set[SourceFile] = set()

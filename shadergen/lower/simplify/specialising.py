@@ -3,8 +3,8 @@
     perlin(p, ivec2(0), seed)    ->    perlin(p, seed)        a copy with no period to wrap by
 
 A shader's own compiler folds constants and inlines well, so there only the constants that switch
-code off are used. A CPU's compiler may not, so a twin's copies take all constants, and the library's
-helpers are inlined. The user's own functions keep their shape. The module must be pruned.
+code off are used. A CPU's compiler may not, so a twin's copies take all constants, and the
+library's helpers are inlined. The user's own functions keep their shape. The module must be pruned.
 """
 
 import math
@@ -50,7 +50,7 @@ Fixed = dict[int, Expr]
 
 
 def specialise_library(module: Module, *, for_cpu: bool = False) -> Module:
-    """With `for_cpu`, the module must be all scalars."""
+    """Specialise the library's functions. With `for_cpu`, the module must be all scalars."""
     is_large = len(module.roots) > _MANY_EXPORTS
     if not for_cpu and (is_large or not any(map(is_library_noise, module.functions))):
         return module
@@ -147,7 +147,7 @@ class _ForShaders(_Specialiser):
     is_thorough, rule_sets = False, (rules.FOR_SHADERS, ())
 
     def _fixed(self, call: tree.Call) -> Fixed:
-        """An export is there in full anyway, so a copy of it would only add code."""
+        """Choose the arguments to fix. An export gets no copy, since it is there in full anyway."""
         constants = {} if call.callee in self._roots else self.constants(call)
         return {n: constant for n, constant in constants.items() if _switches_code_off(n, constant)}
 

@@ -1,4 +1,4 @@
-"""Compute each value once, and keep no temporary that only passes a value on.
+"""Compute each value once, and keep no temporary that only hands a value on.
 
 float a = floor(x); y = x - floor(x);    ->    float a = floor(x); y = x - a;
 float next = x * 2.0; y = next;          ->    y = x * 2.0;
@@ -40,7 +40,7 @@ def tidy_temporaries(module: Module, *, pins_results: bool = False) -> Module:
 
 
 def tidied(function: Function, effects: Effects, *, pins_results: bool = False) -> Function:
-    """With `pins_results`, what a call has returned lasts only until the next call."""
+    """Tidy a function. With `pins_results`, a call's results last only until the next call."""
     body = without_dead_stores(function.body, effects)
     if is_library_noise(function) and not pins_results:
         body = without_dead_stores(_Sharing(body, effects).block(body, {}), effects)
@@ -91,7 +91,7 @@ class _Sharing:
 
 
 def _pass_on(block: Block, once: set[Variable], effects: Effects) -> Block:
-    """Move the value of a temporary that is read once to where it is read, if it is the same there."""
+    """Move the value of a temporary that is read once to that place, if it is the same there."""
     lines: list[Stmt | None] = []
     waiting: dict[Variable, tuple[int, Expr]] = {}
 
