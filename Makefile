@@ -17,7 +17,8 @@ test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 quick: setup-dev
-	$(BIN)/pytest --quiet -m "not draws" tests/ir tests/front tests/lower tests/emit tests/test_structure.py
+	$(BIN)/pytest --quiet --numprocesses 2 -m "not draws" \
+		tests/ir tests/analysis tests/front tests/lower tests/emit tests/test_structure.py
 
 lint: setup-dev
 	$(BIN)/ruff check

@@ -5,10 +5,8 @@ import sys
 
 import pytest
 
-# Every pass of every compilation is checked, also in the commands that tests start.
+# Every transform of every compilation is checked, also in the commands that tests start.
 os.environ["SHADERGEN_VERIFY"] = "1"
-# The pictures are tiny, so most of llvmpipe's time would go to LLVM's optimiser. Mesa's still runs.
-os.environ.setdefault("GALLIVM_PERF", "nopt")
 # As in the command: compiling makes many objects and few cycles.
 gc.set_threshold(100_000)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from shadergen.emit.placement import Placement
 from shadergen.emit.printer import Printer
+from shadergen.ir import tree
 from shadergen.ir.builtins import CPU
 from shadergen.ir.tree import Module
 from shadergen.lower.abilities import Abilities
@@ -69,6 +70,7 @@ def twin_target(
     name: str, extension: str, printer: Callable[[Module, Placement], Printer], **abilities: Any
 ) -> Target:
     can = Abilities(
+        is_constant=lambda node: not isinstance(node, tree.Let),
         ordered_dot=False,
         mixed_operands=False,
         converting_constructors=False,

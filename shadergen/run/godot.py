@@ -33,7 +33,7 @@ class Godot:
         self._running: tuple[Path, Connection] | None = None
         self._driver = ""
         self._lock = threading.RLock()
-        atexit.register(self._stop)
+        atexit.register(self.stop)
 
     def start(self) -> None:
         with suppress(MissingToolError):  # the first request will report it
@@ -56,7 +56,7 @@ class Godot:
                     self._resources = stack.pop_all()
             return self._running
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         self._running, self._driver = None, ""
         self._resources.close()
 
@@ -68,7 +68,7 @@ class Godot:
                 try:
                     lines = read_until("@driver", self._connect()[1].read_line, _START_SECONDS)
                 except RunError as error:
-                    self._stop()
+                    self.stop()
                     raise MissingToolError(f"Godot 4 does not start ({error})") from None
                 self._driver = lines[-1].removeprefix("@driver ")
             return self._driver
@@ -93,7 +93,7 @@ class Godot:
             godot.write_line("next")
             lines = read_until("@end", godot.read_line, request.timeout)
         except BaseException as error:
-            self._stop()
+            self.stop()
             raise RunError(f"Godot {error}") if isinstance(error, RunError) else error from None
         # Godot carries on, and draws white, after a shader error.
         if faults := [line for line in lines if "ERROR:" in line]:

@@ -21,6 +21,7 @@ def faults():
     return faults_by_name(TRIALS)
 
 
+@pytest.mark.optimised
 @pytest.mark.parametrize("name", TRIALS)
 def test_draws_the_same_everywhere(faults, name):
     assert faults[name] == {}

@@ -24,6 +24,7 @@ def toy(body, expected, **parameters):
     return Trial(source, expected, SIZE, parameters=parameters, keeps_alpha=False)
 
 
+@pytest.mark.draws
 def test_conventions_hold_on_every_target():
     trials = {
         "opaque": toy("c = vec4(0.2, 0.4, 0.6, 0.0);", (0.2, 0.4, 0.6, 1)),

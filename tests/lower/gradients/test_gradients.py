@@ -102,6 +102,7 @@ def calling(number, callee):
     )
 
 
+@pytest.mark.draws
 def test_every_built_in_function():
     callees = [
         callee
@@ -170,6 +171,7 @@ float steepness(vec2 p) { vec2 slope; flowGrad(p * 0.3, 1u, 0.5, slope); float r
 """
 
 
+@pytest.mark.draws
 def test_the_whole_language_on_every_target_and_twin():
     (row,) = draw_everywhere([trial(LANGUAGE)], (*TARGETS, *TWINS, "hlsl"))
     for texels in row.values():
@@ -197,13 +199,18 @@ class Differentiable(Generator):
         return f"float total;\n{head}{start}\n// @gradient\nfloat f(vec3 spot) {{{body}"
 
 
+@pytest.mark.draws
 @settings(max_examples=int(os.environ.get("GRADIENT_BATCHES", "2")), deadline=None)
 @given(strategies.randoms(use_true_random=True))
 def test_random_programs(random):
     trials = [trial(Differentiable(random).program(), 6.0, 3.0) for _ in range(8)]
+    varying = 0
     for each, row in zip(trials, draw_everywhere(trials, ["cpp"]), strict=True):
         print(each.source)
-        verified(row["cpp"], least_smooth=0)
+        verified(row["cpp"])
+        varying += np.abs(row["cpp"][0, :, 1:3]).max() > 1e-3
+    # A program returns its sum plus `spot.x`, so only the other axes show that the sum has a slope.
+    assert varying >= 2
 
 
 def test_it_reads_as_written_by_hand():
@@ -321,6 +328,7 @@ STEEP_VALUES = {
 
 
 @pytest.mark.parametrize("target", ["gles300", "wgsl", "js"])
+@pytest.mark.draws
 def test_exponentials_that_overflow_leave_the_gradient_right(write, target):
     source, step = write("a.glsl", STEEP), 1e-7
     points = np.random.default_rng(0).uniform(-3.5, 3.5, (4000, 2)).astype("f4")

@@ -12,6 +12,7 @@ from shadergen.textures.texels import to_floats
 from tests.helpers import recipes
 from tests.helpers.targets import TARGETS, Trial, draw_everywhere, faults_by_name
 
+pytestmark = pytest.mark.optimised
 SOURCES = builtin_sources()
 ORIGINALS = json.loads((Path(__file__).parent / "original_values.json").read_text())
 pytestmark = pytest.mark.filterwarnings("ignore:.*aliases")
