@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 import shadergen
 from benchmarks.bakes import OWN_FIELD
-from benchmarks.peers import first_release, install_packages, pasted
+from benchmarks.peers import install_packages, pasted
 from benchmarks.pictures import TEXTBOOK_GLSL
 from shadergen.run import gpus
 
@@ -75,11 +75,11 @@ def _one_call(library, call):
     return _counts(FRAGMENT.format(re.sub(r"\bfor\b(?=\s*\()", "[[unroll]] for", library), call))
 
 
-def _our_call(generate, folder, body):
+def _our_call(folder, body):
     (source := folder / "probe.glsl").write_text(
         f"#include <shadergen/noise.glsl>\nvec4 probe(vec4 at, ivec4 laps) {{ {body} }}"
     )
-    return _one_call(generate(source, "glsl450", only=["probe"]).code, "probe(at, laps)")
+    return _one_call(shadergen.generate(source, "glsl450", only=["probe"]).code, "probe(at, laps)")
 
 
 def _compare(label, theirs, ours):
@@ -90,27 +90,22 @@ def _compare(label, theirs, ours):
     return geometric_mean(ratios), cycles
 
 
-def _means(ratios, blanks):
-    means = (f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
-    _row("geometric mean", *[""] * blanks, *means)
-
-
 def noise_costs(folder):
     packages, ratios = install_packages(folder), []
     _header("Call", "Peer", last=("Ratio", "In AMD's cycles"))
     for call, (file, peer_call) in PEERS.items():
         theirs = _one_call(pasted(packages / file), f"vec4({peer_call})")
-        ours = _our_call(shadergen.generate, folder, f"return vec4({call});")
+        ours = _our_call(folder, f"return vec4({call});")
         name, n = call.partition("(")[0], 2 if "xy)" in call else 3 if "xyz" in call else 4
         label = f"`{name}`, {n}D" + ", periodic" * ("laps" in call)
         peer = f"{file.partition('/')[0]} `{peer_call.partition('(')[0]}`"
         ratios.append(_compare((label, peer), theirs, ours))
-    _means(ratios, 5)
+    means = (f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
+    _row("geometric mean", *[""] * 5, *means)
 
 
 def library_costs(folder):
-    released, ratios = first_release(folder), []
-    _header("Call", last=("Ratio", "In AMD's cycles"))
+    _header("Call")
     for call in OTHERS:
         for n in (2, 3):
             start = f"vec{n} p = vec{n}(at), gradient;"
@@ -119,12 +114,8 @@ def library_costs(folder):
                 body = f"{start} return vec4({call}, vec{4 - n}(0));"
             else:
                 body = f"{start} float r = {call}; return {result.format(4 - n)};"
-            counts = (
-                _our_call(generate, folder, body.replace("vec1(", "float("))
-                for generate in (released, shadergen.generate)
-            )
-            ratios.append(_compare((f"`{call.partition('(')[0]}`, {n}D",), *counts))
-    _means(ratios, 4)
+            *counts, _ = _our_call(folder, body.replace("vec1(", "float("))
+            _row(f"`{call.partition('(')[0]}`, {n}D", *(f"{count:,}" for count in counts))
 
 
 def shader_costs(folder):

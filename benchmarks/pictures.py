@@ -7,7 +7,6 @@ import numpy as np
 
 import shadergen
 from benchmarks.hosts import Picture, context, gap, picture
-from benchmarks.peers import first_release
 from benchmarks.timing import medians, row
 
 FULL_HD = (1920, 1080)
@@ -40,25 +39,19 @@ def sky(_folder):
     )
 
 
-def volumetric(folder):
-    """Both read today's textures. They are lit differently, so their pixels are not compared."""
+def volumetric(_folder):
     size, textures = (640, 360), []
     for name in ("cloud-noise", "cloud-detail", "cloud-weather"):
         texels = np.rint(255 * shadergen.bake(name)).astype(np.uint8)
         create = context().texture3d if texels.ndim == 4 else context().texture
         textures.append(create(texels.shape[:-1], 4, texels.tobytes()))
     units = {"shapeVolume": [0], "detailVolume": [1], "weatherMap": [2]}
-    both = [
-        generate("volumetric-clouds", "gles300", size=size)
-        for generate in (first_release(folder), shadergen.generate)
-    ]
+    shader = shadergen.generate("volumetric-clouds", "gles300", size=size)
     for coverage in (0.47, 0.3, 0.7):
-        theirs, ours = (picture(shader, coverage=[coverage], **units) for shader in both)
+        ours = picture(shader, coverage=[coverage], **units)
         for unit, texture in enumerate(textures):
             texture.use(unit)
-        times = medians(theirs, ours, runs=3)
-        work = f"`volumetric-clouds`, 640x360, coverage {coverage}"
-        row(work, "version 0.1.0", *times)
+        row(f"`volumetric-clouds`, 640x360, coverage {coverage}", "", 0, *medians(ours, runs=3))
 
 
 def conformance(_folder):
