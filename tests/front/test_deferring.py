@@ -157,7 +157,7 @@ def in_a_copy(write, folder):
         shutil.copytree(source, folder / source.name)
     (folder / "tmp").mkdir()
     write("mine.glsl", "float mine() { return 1.25; }")
-    value = "mine() + perlinFbm(i.uv, 1u, 3, 2.0, 0.5, 0.0)"
+    value = "mine() + perlinFbm(i.uv, 1u, 3, 2.0, 0.5, i.time)"
     write("a.glsl", '#include "mine.glsl"\n' + NOISE + effect(value))
     environment = os.environ | {"PYTHONPATH": str(folder), "TMPDIR": str(folder / "tmp")}
 
@@ -173,7 +173,7 @@ def test_edits_are_noticed_in_a_warm_process_and_in_the_next(in_a_copy, folder):
     in_a_copy()
     edits = [
         ("mine.glsl", "1.25", "1.75"),
-        ("templates/noise/octaves.glsl", "pingPong", "toAndFro"),
+        ("templates/noise/octaves.glsl", "angle", "turnedBy"),
         ("templates/noise/hash.glsl.jinja", "0x85ebca6bu", "0x85ebca6du"),
         ("templates/noise/fractal.jinja", "total", "weightSum"),
     ]
