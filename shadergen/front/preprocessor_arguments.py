@@ -4,7 +4,7 @@ from shadergen.front import syntax
 from shadergen.front.expression_parser import ExpressionParser
 from shadergen.front.lexer import Token, parse_number
 from shadergen.front.macros import Macros
-from shadergen.ir.arithmetic import scalar_binary
+from shadergen.ir.arithmetic import BINARY
 from shadergen.ir.types import FLOAT
 
 _ES_VERSIONS = ("300", "310", "320")
@@ -104,5 +104,5 @@ def _apply(operator: str, left: int, right: syntax.Expr) -> int:
     value = _value(right)
     if operator in "/%" and value == 0:
         raise right.span.error("division by zero in #if")
-    wrapped = (int(scalar_binary(operator, left, value)) + 2**63) % 2**64
+    wrapped = (int(BINARY[operator](left, value)) + 2**63) % 2**64
     return wrapped - 2**63

@@ -74,10 +74,6 @@ BINARY: dict[str, Callable[[Any, Any], Scalar]] = {
 }
 
 
-def scalar_binary(symbol: str, a: Scalar, b: Scalar) -> Scalar:
-    return BINARY[symbol](a, b)
-
-
 def _single(number: Scalar) -> float:
     return narrow(number, "float")
 

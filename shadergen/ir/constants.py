@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from shadergen.ir import tree
-from shadergen.ir.arithmetic import dot, narrow, scalar_binary
+from shadergen.ir.arithmetic import BINARY, dot, narrow
 from shadergen.ir.builtins import WHOLE, Row, row_of
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import Scalar, Type, Value
@@ -154,7 +154,7 @@ def _binary(expression: tree.Binary, a: Value, b: Value) -> Sequence[Scalar]:
         rows = len(a) // right.rows
         columns = [b[start : start + right.rows] for start in range(0, len(b), right.rows)]
         return [dot(a[row::rows], column) for column in columns for row in range(rows)]
-    return [scalar_binary(symbol, x, y) for x, y in _broadcast((a, b))]
+    return [BINARY[symbol](x, y) for x, y in _broadcast((a, b))]
 
 
 def is_linear_product(left: Type, right: Type) -> bool:

@@ -28,7 +28,6 @@ def _context() -> Any:
 
 def _devices(faults: list[Exception]) -> Iterator[tuple[str, Any]]:
     """Yield each device's name and context. Only EGL, on Linux, lists more than one."""
-    """Only EGL offers a choice."""
     moderngl = import_extra("moderngl")
     egl = [{"backend": "egl", "device_index": n} for n in range(_MOST_DEVICES)]
     for settings in egl if sys.platform == "linux" else [{}]:
