@@ -1,6 +1,7 @@
 """Write a shader once; get tested GLSL ES, GLSL compute, Godot and WGSL.
 
-This module is the public API; its functions are defined in `api/`. CONTRIBUTING.md has the layers.
+This module is the public API; its functions are defined in `api/`, such as `api/building.py`.
+CONTRIBUTING.md has the layers.
 """
 
 import importlib

@@ -1,4 +1,4 @@
 """Read shadergen.toml, and check the sources, settings and outputs that a user names.
 
-Start with `Project` in `model.py`. `file.py` finds and reads the file, and `keys.py` lists its keys.
+Start with `Project` in `model.py`. `file.py` finds and reads the file, and `keys.py` has its keys.
 """
