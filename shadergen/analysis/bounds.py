@@ -2,19 +2,21 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, partial, reduce
 
 from shadergen.analysis.flow import counted
 from shadergen.analysis.sources import Sources, find_sources
 from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import (
     find,
+    function_writes,
     module_expressions,
     written_variables,
 )
-from shadergen.ir.tree import Expr, Function, Module, Variable
-from shadergen.ir.types import VEC2, vector
+from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
+from shadergen.ir.types import FLOAT, VEC2, vector
 
 Interval = tuple[float, float]
 WHOLE_RANGE: dict[str, Interval] = {
@@ -32,6 +34,12 @@ _MONOTONIC: dict[str, Callable[[float, float], float]] = {
     "*": operator.mul,
     "min": min,
     "max": max,
+}
+_RANGES: dict[str, Interval] = {
+    **dict.fromkeys(("sin", "cos", "tanh", "sign", "normalize"), (-1, 1)),
+    **dict.fromkeys(("fract", "step", "smoothstep"), (0, 1)),
+    **dict.fromkeys(("asin", "acos", "atan"), (-math.pi, math.pi)),
+    **dict.fromkeys(("length", "distance"), (0, math.inf)),
 }
 
 
@@ -146,3 +154,105 @@ class ModuleBounds(Bounds):
             if entry.types == (VEC2,):
                 self.variables[functions[entry].parameters[0]] = 0, _FAR  # the pixel's place
         return {variable: each for variable, each in sources.items() if variable not in written}
+
+
+class FloatBounds:
+    """Bounds of floats, which may be open at one end: `-dot(p, p)` is at most 0.
+
+    They follow functions' results and locals that never change. They ignore rounding and NaN, so
+    unlike `Bounds` they cannot show that an index is safe.
+    """
+
+    def __init__(self, function_of: Callable[[Callee], Function]) -> None:
+        self._function_of = function_of
+        self._known: dict[Variable | Callee, Interval] = {}
+
+    def of_result(self, callee: Callee) -> Interval:
+        """Return the bounds of what a function returns, and learn those of its locals."""
+        if callee not in self._known:
+            function = self._function_of(callee)
+            for local in find(function, tree.Declare):
+                if local.value and local.variable not in function_writes(function):
+                    self._known[local.variable] = self.of(local.value)
+            results = [self.of(jump.value) for jump in find(function, tree.Jump) if jump.value]
+            self._known[callee] = _hull(*results or [_ANYTHING])
+        return self._known[callee]
+
+    def of(self, node: Expr) -> Interval:
+        if node.type.scalar != "float" or node.type.kind not in ("scalar", "vector"):
+            return _ANYTHING
+        if (value := constant_value(node)) is not None:
+            return _hull(value)
+        match node:
+            case tree.Name():
+                return self._known.get(node.variable, _ANYTHING)
+            case tree.Call():
+                return self.of_result(node.callee)
+            case tree.Construct() | tree.Swizzle():
+                return _hull(*map(self.of, node.operands))
+            case tree.Unary(operator="-"):
+                return _of_floats("-", (0, 0), self.of(node.operands[0]))
+            case tree.Binary(operator="*"):
+                return self._of_product(node)
+            case tree.Builtin(name="dot", operands=(way, _)):
+                return _of_floats("*", (way.type.rows,) * 2, self._of_product(node))
+            case tree.Binary(operator=name) | tree.Builtin(name=name):
+                return _RANGES.get(name) or _of_floats(name, *map(self.of, node.operands))
+        return _ANYTHING
+
+    def _of_product(self, product: Expr) -> Interval:
+        """Pair equal factors, since `-4.0 * x * x` has a sign that `x` lacks."""
+        unpaired: dict[Hashable, Interval] = {}
+        bounds: list[Interval] = []
+        for factor in (each for operand in product.operands for each in _factors(operand)):
+            if equal := unpaired.pop(key := nodes.fingerprint(factor), None):
+                bounds += [_of_floats("abs", equal)] * 2
+            else:
+                unpaired[key] = self.of(factor)
+        return reduce(partial(_of_floats, "*"), [*bounds, *unpaired.values()])
+
+
+def _factors(node: Expr) -> list[Expr]:
+    match node:
+        case tree.Unary(operator="-", operands=(inner,)):
+            return [nodes.literal(FLOAT, -1), *_factors(inner)]
+        case tree.Binary(operator="*") if all(e.type.kind != "matrix" for e in node.operands):
+            return [factor for operand in node.operands for factor in _factors(operand)]
+    return [node]
+
+
+def _hull(*intervals: Sequence[float]) -> Interval:
+    ends = [end for interval in intervals for end in interval]
+    return _ANYTHING if any(map(math.isnan, ends)) else (min(ends), max(ends))
+
+
+def _of_floats(name: str, *operands: Interval) -> Interval:
+    match name, operands:
+        case "*", (x, y):
+            return _hull([a * b if a and b else 0 for a in x for b in y])
+        case "+" | "-" | "min" | "max", (x, y):
+            ends = map(_MONOTONIC[name], x, y[::-1] if name == "-" else y)
+            return _hull(list(ends))
+        case "/", (x, y) if y[0] >= 0:
+            return _of_floats("*", x, _hull([1 / end if end else math.inf for end in y]))
+        case "abs", ((low, high),):
+            return max(low, -high, 0), max(-low, high)
+        case "clamp", (x, low, high):
+            return _of_floats("min", _of_floats("max", x, low), high)
+        case "mix", (x, y, share) if lies_within(share, (0, 1)):
+            return _hull(x, y)
+        case "exp", (x,):
+            return _hull([math.exp(end) if end < 700 else math.inf for end in x])
+        case "exp2", (x,):
+            return _of_floats("pow", (2, 2), x)
+        case "sqrt", (x,):
+            return _of_floats("pow", x, (0.5, 0.5))
+        case "sinh" | "cosh", (x,):
+            most = _of_floats("exp", _of_floats("abs", x))[1]
+            return -most if name == "sinh" else 1, most
+        case "pow", (x, y):
+            # Of a negative base, drivers give NaN or either sign of the power of its size.
+            logs = _hull([math.log(end) if end else -math.inf for end in _of_floats("abs", x)])
+            least, most = _of_floats("exp", _of_floats("*", logs, y))
+            return least if x[0] >= 0 or y in ((0.5, 0.5), (2, 2)) else -most, most
+    return _ANYTHING
