@@ -303,6 +303,8 @@ float softplus(vec2 p) { float e = exp(40.0 * p.x); return log(1.0 + e) / 40.0; 
 float rim(vec2 p) { return smoothstep(0.0, 1.0, exp(vec2(60.0) * p).x) + exp(-exp(60.0 * p.y)); }
 // @gradient
 float alsoRead(vec2 p) { float sum = exp(p.x) + exp(p.y); return log(sum) + 0.1 * sum; }
+// @gradient
+float vanishing(vec2 p) { return 1.0 / (1.0 + 1.0 / exp(-20.0 * p.x * p.x)); }
 """
 
 
@@ -324,6 +326,7 @@ STEEP_VALUES = {
         (t := np.exp(60 * x).clip(0, 1)) * t * (3 - 2 * t) + np.exp(-np.exp(60 * y))
     ),
     "alsoRead": lambda x, y: np.logaddexp(x, y) + 0.1 * (np.exp(x) + np.exp(y)),
+    "vanishing": lambda x, _: _logistic(-20 * x * x),
 }
 
 
@@ -338,3 +341,28 @@ def test_exponentials_that_overflow_leave_the_gradient_right(write, target):
         rises = exact(x + step, y) - exact(x - step, y), exact(x, y + step) - exact(x, y - step)
         np.testing.assert_allclose(values, exact(x, y), atol=1e-4, err_msg=name)
         np.testing.assert_allclose(slopes.T, np.divide(rises, 2 * step), 1e-3, 1e-3, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_guarded"),
+    [
+        ("float h = exp(sin(p.x) - 1.0) / k;", False),
+        ("float wave = sin(p.x) - 1.0, h = exp(abs(k) * wave);", False),
+        ("float h = exp2(-dot(p, p) / (k * k));", False),
+        ("float h = pow(unit(p.x), 32.0);", False),
+        ("float h = cosh(2.0 * cos(p.x));", False),
+        ("float h = 1.0 / (1.0 + exp(-length(p)));", False),
+        ("float h = exp(k * (sin(p.x) - 1.0));", True),
+        ("float h = exp(100.0 * sin(p.x));", True),
+        ("float h = pow(exp(20.0 * sin(p.x)), 8.0);", True),
+        ("float h = pow(unit(p.x), k);", True),
+        ("float wave = sin(p.x); wave *= k; float h = exp(wave);", True),
+        ("float h = pow(exp(-length(p)), -2.0);", True),
+        ("float h = 1.0; h /= exp(-length(p));", True),
+    ],
+)
+def test_a_slope_is_guarded_only_if_it_may_overflow(body, is_guarded):
+    source = f"""float unit(float x) {{ return clamp(x, 0.0, 1.0); }}
+        // @gradient
+        float f(vec2 p, float k) {{ {body} return tanh(h); }}"""
+    assert ("finiteRate" in lowered(differentiate, source)) == is_guarded
