@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from shadergen.ir import tree
+from shadergen.ir import nodes, tree
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.traversal import find, function_writes, remembered, written_variables
 from shadergen.ir.tree import GLOBAL_STORAGE, Callee, Expr, Module, Variable
 from shadergen.ir.types import VOID
 
-# Stands for the picture: `discard` and the wrapper's functions write to it.
+# Stands for all that is outside: `discard`, barriers and the wrapper's functions write to it.
 WORLD = Variable("world", VOID, "global")
 
 
@@ -58,6 +58,8 @@ class Effects:
             is_steady = expression.variable.storage in ("const", "uniform")
             return Effect() if is_steady else Effect(reads=frozenset({expression.variable}))
         own = Effect(writes=frozenset(written_variables([expression])))
+        if nodes.has_effect(expression):
+            return own.merged(Effect(writes=frozenset({WORLD})))
         if isinstance(expression, tree.Call):
             return own.merged(self.of_function(expression.callee))
         return own
@@ -67,7 +69,8 @@ class Effects:
 def _own_effect(function: tree.Function) -> Effect:
     reads = (name.variable for name in find(function, tree.Name))
     discards = any(jump.keyword == "discard" for jump in find(function, tree.Jump))
-    writes = (*function_writes(function), *[WORLD] * discards)
+    waits = any(map(nodes.has_effect, find(function, tree.Builtin)))
+    writes = (*function_writes(function), *[WORLD] * (discards or waits))
     return Effect(
         frozenset([variable for variable in reads if variable.storage in GLOBAL_STORAGE]),
         frozenset([variable for variable in writes if variable.storage in GLOBAL_STORAGE]),

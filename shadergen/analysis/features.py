@@ -1,12 +1,12 @@
 """Find which features and inputs a program uses."""
 
-from shadergen.ir import tree
-from shadergen.ir.builtins import DERIVATIVE, has_trait
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ATOMIC, DERIVATIVE, has_trait
 from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.host_inputs import following
 from shadergen.ir.program import Program
-from shadergen.ir.traversal import find, find_everywhere
-from shadergen.ir.tree import Member, Module
+from shadergen.ir.traversal import find, find_everywhere, module_expressions, written_variables
+from shadergen.ir.tree import Member, Module, Variable
 
 _CLOCK_INPUTS = {"time", "seconds", "subsecond"}
 
@@ -17,6 +17,22 @@ def uses_derivatives(module: Module) -> bool:
         has_trait(call, DERIVATIVE) or call.name in ("texture", "textureOffset")
         for call in find_everywhere(module, tree.Builtin)
     )
+
+
+def memory_access(module: Module) -> dict[Variable, str]:
+    """Say how the code uses each image and buffer: "read", "write" or "read_write"."""
+    written = written_variables(module_expressions(module))
+    calls = find_everywhere(module, tree.Builtin)
+    loads = (c for c in calls if c.name == "imageLoad" or has_trait(c, ATOMIC))
+    loaded = {nodes.root_variable(call.operands[0]) for call in loads}
+    return {
+        each: "read"
+        if each not in written
+        else "read_write"
+        if each in loaded or each.storage != "image"
+        else "write"
+        for each in (memory.variable for memory in module.memories)
+    }
 
 
 def uses_discard(module: Module) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from shadergen.compile.variant import Variant
-from shadergen.ir.builtins import CPU, CPU_VECTORS, GLSL
+from shadergen.ir.builtins import CPU, CPU_VECTORS
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
 from shadergen.ir.types import Value
@@ -167,7 +167,7 @@ def target_transforms(
         (not can.exceptional_constants, fold_exceptional),
         (not can.non_square_constants, fold_non_square_constructors),
         (not can.ordered_dot, order_hash_sums),
-        (can.language is not GLSL, fallbacks),
+        (True, fallbacks),
         (not can.mixed_arguments, widen_arguments),
         (not can.signed_remainders, avoid_signed_remainders),
         (not can.unsigned_negation, avoid_unsigned_negation),

@@ -29,7 +29,7 @@ _BITWISE = ("&", "|", "^")
 
 class Printer(ABC):
     vocabulary: ClassVar[Vocabulary]
-    language: ClassVar[Language] = Language.GLSL
+    language: ClassVar[Language] = Language.GLSL_ES
     namer: ClassVar[type[Names]] = Names
     # A struct's first line, the line of each field, and its last line.
     struct_patterns: ClassVar = "struct {} {{", "{};", "};"

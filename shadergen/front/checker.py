@@ -6,25 +6,22 @@ from dataclasses import replace
 from shadergen.front import syntax
 from shadergen.front.deferring import parse_function
 from shadergen.front.directives import FUNCTION, Directive
+from shadergen.front.global_checker import GlobalChecker
 from shadergen.front.gradients import find_written, gradient_header
 from shadergen.front.lexer import Token
 from shadergen.front.log import Log
-from shadergen.front.qualifiers import global_place, unfit
-from shadergen.front.scopes import VERTEX_REFUSAL, Meaning, Scopes
+from shadergen.front.scopes import Meaning, Scopes
 from shadergen.front.search import is_noise_library
-from shadergen.front.statement_checker import StatementChecker
-from shadergen.front.variable_checker import joined
 from shadergen.ir import tree
-from shadergen.ir.constants import constant_value
 from shadergen.ir.dependencies import needs, symbol_of
-from shadergen.ir.traversal import jumps
+from shadergen.ir.traversal import jumps, variables_in
 from shadergen.ir.tree import Callee, Declaration, Symbol, Variable
 from shadergen.ir.types import VOID, Type
 from shadergen.support.errors import SourceError
 from shadergen.support.spans import Span
 
 
-class Checker(StatementChecker):
+class Checker(GlobalChecker):
     def __init__(self, names: Mapping[str, Symbol], log: Log, *, synthetic: bool = False) -> None:
         super().__init__(Scopes(names, log), log, synthetic)
         self._defined: set[Callee] = set()
@@ -34,8 +31,8 @@ class Checker(StatementChecker):
         self._written_gradients: dict[int, tuple[tree.Function, Callee, dict[str, Meaning]]] = {}
         # The text of each deferred function, and the globals that were declared before it.
         self._deferred: dict[Callee, tuple[Span, dict[str, Meaning]]] = {}
-        # The directives of each uniform and function.
-        self.marks: dict[Variable | Callee, list[Directive]] = {}
+        # The outputs that `invariant` names after their declaration.
+        self.invariant: set[Variable] = set()
 
     def check(self, unit: list[syntax.Declaration]) -> list[Declaration]:
         for node in unit:
@@ -47,11 +44,13 @@ class Checker(StatementChecker):
                     self._function(node)
                 case syntax.Variables():
                     self._globals(node)
-                case syntax.UniformBlock():
-                    self._uniform_block(node)
+                case syntax.InterfaceBlock():
+                    self._block_declaration(node)
+                case syntax.Defaults():
+                    self._defaults(node)
                 case syntax.Evaluate():
                     with self.log.attempt():
-                        self.expression(node.expression)
+                        self.invariant |= variables_in(self.expression(node.expression))
                 case Token():
                     self._module_edge(node)
                 case syntax.Broken():
@@ -123,52 +122,12 @@ class Checker(StatementChecker):
             case [*_, alias]:
                 self.scopes.spoil(alias)
 
-    def _globals(self, node: syntax.Variables) -> None:
-        if "attribute" in node.qualifiers:
-            raise self.log.fatal(node.span.error(VERTEX_REFUSAL))
-        self._check_qualifiers(node, place := global_place(node.qualifiers))
-        storage = {"varying": "input", "global variable": "global"}.get(place, place)
-        above = () if node.type.fields else node.above
-        for item in self._variables(node, storage):
-            if storage != "uniform":
-                lines, beside = self.directives.lines(above)[0], joined(node.beside)
-            elif self.scopes.shared_uniform(item.variable):
-                continue
-            else:
-                (lines, marks), beside = self.directives.uniform(above, node.beside)
-                self.marks[item.variable] = marks
-            if fault := unfit(node.qualifiers, item.variable.type, has_value=bool(item.value)):
-                self.log.error(item.variable.span, fault)
-            known = constant_value(item.value) if item.value else None
-            self.declarations.append(tree.Global(item.variable, item.value, lines, beside, known))
-            above = ()
-
-    def _uniform_block(self, node: syntax.UniformBlock) -> None:
-        """Declare the members as plain uniforms, or as one struct if there is an instance name."""
-        self._check_qualifiers(node, "uniform block")
-        self.scopes.declare_block(node.name, node.span)
-        for member in node.members:
-            with self.log.attempt():
-                self._check_member(member, "block member")
-            if member.type.name.startswith("sampler"):
-                self.log.error(member.span, "a block member cannot be a sampler")
-        uniform = frozenset({"uniform"})
-        if node.instance is None:
-            for member in node.members:
-                self._globals(member._replace(qualifiers=uniform))
-        elif not self.log.has_errors:
-            fields = [member._replace(qualifiers=frozenset()) for member in node.members]
-            type_ = syntax.TypeName(node.span, node.name, [], fields)
-            self._globals(syntax.Variables(node.span, uniform, type_, [node.instance]))
-        else:
-            self.scopes.spoil(node.instance.name)
-
     def _function(self, node: syntax.Function) -> None:
         self._check_qualifiers(node, "function")
         self._returns = None
         with self.log.attempt():
             returns = self._sized(self._named_type(node.returns), node.returns)
-            if returns.kind == "sampler":
+            if returns.base.shape:
                 raise node.span.error("a function cannot return a sampler")
             self._returns = returns
         checked = [self._parameter(parameter) for parameter in node.parameters]
@@ -241,9 +200,11 @@ class Checker(StatementChecker):
             direction = "inout"
         with self.log.attempt():
             type_ = self._sized(self._named_type(node.type), node.type, declarator)
-            if type_ is VOID or (type_.kind == "sampler" and direction != "in"):
+            if type_ is VOID or (type_.base.shape and (direction != "in" or type_.item)):
                 raise declarator.span.error(f"an {direction} parameter cannot be {type_}")
             name, read_only = declarator.name or "unused", "const" in node.qualifiers
+            if type_.kind == "image":
+                raise declarator.span.error("a parameter cannot be an image; name the image itself")
             return Variable(name, type_, direction, declarator.span, read_only=read_only)
         return None
 

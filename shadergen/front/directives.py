@@ -87,6 +87,7 @@ DIRECTIVES = {
         lambda text: require_format(_matching(r"\w+")(text)),
     ),
     "bind": Rule(SOURCE, "@bind GROUP FIRST_BINDING, such as @bind 2 0", _binding),
+    "fragment": Rule(SOURCE, "@fragment and the fragment shader's file", _matching(r"\S.*\.\w+")),
     "block": Rule(FUNCTION, "@block and the block function's name", _matching(r"\w+")),
     "gradient": Rule(
         FUNCTION, "@gradient alone, or with the name of one that you wrote", _matching(r"\w*")
@@ -184,6 +185,8 @@ class DirectiveReader:
         if rule.place == UNIFORM:  # it is misplaced, or only prose
             has_argument = rest.startswith("(") and ")" in rest
             return Directive(word, None, span) if has_argument or not rest else None
+        if word == "fragment" and not _fits(rule, rest):  # WGSL has such an attribute
+            return None
         if _PROSE.match(rest) and not _fits(rule, rest):
             return None
         return self._parse(word, rest, span)

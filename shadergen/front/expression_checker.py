@@ -1,5 +1,7 @@
 """Resolve the names in expressions and give every node its type."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from shadergen.front import syntax, type_rules
@@ -8,15 +10,18 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Scopes
 from shadergen.ir import builtins, nodes, tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.traversal import rewrite
 from shadergen.ir.tree import Callee, Expr, Variable
-from shadergen.ir.types import BOOL, INT, VOID, Type, array, vector
+from shadergen.ir.types import BOOL, INT, VOID, Type, array, is_open_ended, vector
 from shadergen.support import limits
 from shadergen.support.errors import SourceError, suggestion
 from shadergen.support.spans import Span
+from shadergen.support.stages import COMPUTE, Stage
 
 # A longer chain of operators is cut into pieces, or it would overflow the stacks of the
 # compilers downstream, and our own.
 _LONGEST_CHAIN = 48
+_MOST_SAMPLERS = 32
 
 
 class ExpressionChecker:
@@ -25,21 +30,22 @@ class ExpressionChecker:
         self.scopes = scopes
         self.declarations: list[tree.Declaration] = []
         self._aliases: dict[tuple[str, str], Variable] = {}
+        # The stage that the source is written for, if it is a kernel or a part of a program.
+        self.stage: Stage | None = None
+        # The samplers and images that are elements or fields, by the whole and its subscript.
+        self._opaque_parts: dict[tuple[Variable, str], Variable] = {}
+        self._is_in_buffer = False
 
     def expression(self, node: syntax.Expr) -> Expr:
         match node:
-            case syntax.Name():
-                return self._name(node)
+            case syntax.Name() | syntax.Member() | syntax.Index():
+                return _require_whole(self._part(node))
             case syntax.Number():
                 return self._number(node)
             case syntax.Chain():
                 return self._chain(node)
             case syntax.Call():
                 return self._call(node)
-            case syntax.Member():
-                return self._member(node)
-            case syntax.Index():
-                return self._index(node)
             case syntax.Assign():
                 return self._assign(node)
             case syntax.Unary():
@@ -72,15 +78,47 @@ class ExpressionChecker:
         return int(value[0])
 
     def array_of(self, element: Type, length: int, span: Span) -> Type:
-        if element.kind == "array":
-            raise span.error("arrays of arrays are not supported; wrap the inner one in a struct")
-        if not element.size:
+        if element.kind == "array" and self.stage is not COMPUTE:
+            raise span.error("only kernels have arrays of arrays; wrap the inner one in a struct")
+        if not (element.size or element.shape):
             raise span.error(f"arrays of {element} are not supported")
         if length < 1:
             raise span.error("an array needs at least one element")
-        if length * element.size > limits.ARRAY_COMPONENTS:
-            raise span.error(f"an array may hold {limits.ARRAY_COMPONENTS:,} numbers at most")
+        most = limits.BUFFER_BYTES // 4 if self._is_in_buffer else limits.ARRAY_COMPONENTS
+        most = _MOST_SAMPLERS if element.shape else most
+        if length * max(element.size, 1) > most:
+            raise span.error(
+                f"an array may hold {most:,} {element.kind if element.shape else 'number'}s at most"
+            )
         return array(element, length)
+
+    def arrays_of(
+        self, base: Type, sizes: Sequence[syntax.Expr | None], inferred: Sequence[int], span: Span
+    ) -> Type:
+        """Apply the sizes, the outermost first. An empty one takes that of `inferred`."""
+        for depth, size in reversed(list(enumerate(sizes))):
+            if not size and depth >= len(inferred):
+                raise span.error("this array needs a size")
+            length = self.constant_integer(size, "an array's size") if size else inferred[depth]
+            is_open = self._is_in_buffer and not (size or depth) and base.size
+            base = array(base, 0) if is_open else self.array_of(base, length, span)
+        return base
+
+    def _part(self, node: syntax.Expr) -> Expr:
+        """Check what a part is taken of. It may be something that cannot be used as a whole."""
+        match node:
+            case syntax.Name():
+                return self._name(node)
+            case syntax.Member():
+                return self._member(node)
+            case syntax.Index():
+                return self._index(node)
+        return self.expression(node)
+
+    def _opaque_part(self, whole: Expr, subscript: str, span: Span) -> Expr | None:
+        variable = nodes.variable_of(whole)
+        part = variable and self._opaque_parts.get((variable, subscript))
+        return nodes.name(part, span) if part else None
 
     def _name(self, node: syntax.Name) -> Expr:
         if node.text in ("true", "false"):
@@ -88,6 +126,8 @@ class ExpressionChecker:
         meaning = self.scopes.find(node.text)
         if isinstance(meaning, Variable):
             return nodes.name(meaning, node.span)
+        if isinstance(meaning, Expr):
+            return rewrite(meaning, lambda part: replace(part, span=node.span))
         if meaning is None:
             raise self.scopes.undeclared("variable", node.text, node.span)
         what = "type" if isinstance(meaning, Type) else "function"
@@ -145,12 +185,14 @@ class ExpressionChecker:
         condition, yes, no = self.operands(node.condition, node.yes, node.no)
         condition = type_rules.coerce(condition, BOOL, "a condition")
         yes, no = type_rules.balance(yes, no)
-        if yes.type is not no.type or yes.type.kind == "sampler":
+        if yes.type is not no.type or yes.type.shape:
             raise node.span.error(f"'?:' cannot choose between {yes.type} and {no.type}")
         return tree.Conditional(yes.type, node.span, (condition, yes, no))
 
     def _member(self, node: syntax.Member) -> Expr:
-        base, (_, name, span, *_) = self.expression(node.base), node.name
+        base, (_, name, span, *_) = self._part(node.base), node.name
+        if sampler := self._opaque_part(base, f".{name}", node.span):
+            return sampler
         if base.type.kind == "struct":
             names = [field.name for field in base.type.fields]
             if name not in names:
@@ -164,7 +206,7 @@ class ExpressionChecker:
         raise span.error(f"{base.type} has no component '{name}'")
 
     def _index(self, node: syntax.Index) -> Expr:
-        base = self.expression(node.base)
+        base = self._part(node.base)
         if base.type.item is None:
             raise node.span.error(f"{base.type} cannot be indexed")
         if node.subscript is None:
@@ -173,8 +215,14 @@ class ExpressionChecker:
         if subscript.type.kind != "scalar" or not subscript.type.is_integer:
             raise subscript.span.error(f"an index must be int or uint, not {subscript.type}")
         known = constant_value(subscript)
-        if known and not 0 <= known[0] < base.type.length:
+        if known and not 0 <= known[0] < (base.type.length or math.inf):
             raise subscript.span.error(f"index {known[0]} is outside {base.type}")
+        if base.type.element.shape:
+            if not (known and (part := self._opaque_part(base, f"[{known[0]}]", node.span))):
+                raise subscript.span.error(
+                    f"an array of {base.type.element} takes a constant index"
+                )
+            return part
         if isinstance(base, tree.Swizzle):
             # `v.zyx[i]` is `v[ivec3(2, 1, 0)[i]]`, which every target can also write to.
             order = nodes.from_value(vector("int", base.type.rows), base.components)
@@ -184,8 +232,11 @@ class ExpressionChecker:
     def _call(self, node: syntax.Call) -> Expr:
         callee = node.callee
         if isinstance(callee, syntax.Member) and callee.name.text == "length":
-            return self._length(node, self.expression(callee.base))
-        name = callee.base if isinstance(callee, syntax.Index) else callee
+            return self._length(node, self._part(callee.base))
+        name, sizes = callee, []
+        while isinstance(name, syntax.Index):
+            sizes.append(name.subscript)
+            name = name.base
         if not isinstance(name, syntax.Name):
             raise callee.span.error("only functions and types can be called")
         if not self.scopes.is_declared(name.text):
@@ -196,18 +247,15 @@ class ExpressionChecker:
         if isinstance(meaning, Type):
             if not arguments:
                 raise node.span.error(f"{meaning} needs at least one value")
-            if isinstance(callee, syntax.Index):
-                length = len(arguments)
-                if callee.subscript:
-                    length = self.constant_integer(callee.subscript, "an array's size")
-                meaning = self.array_of(meaning, length, callee.span)
+            given = [len(arguments), *lengths_of(arguments[0].type)]
+            meaning = self.arrays_of(meaning, sizes[::-1], given, callee.span)
             return type_rules.construct(meaning, arguments, node.span)
         if isinstance(callee, syntax.Index):
             raise self.scopes.undeclared("type", name.text, name.span)
         own = meaning if isinstance(meaning, list) else []
         if own or name.text in builtins.NAMES:
             return self._overload(name.text, own, arguments, node.span)
-        if isinstance(meaning, Variable):
+        if isinstance(meaning, Variable | Expr):
             raise name.span.error(f"'{name.text}' is a variable here, not a function")
         raise self.scopes.undeclared("function", name.text, name.span)
 
@@ -227,9 +275,22 @@ class ExpressionChecker:
         return tree.Builtin(callee.returns, span, tuple(operands), callee.name)
 
     def _length(self, node: syntax.Call, base: Expr) -> Expr:
+        if is_open_ended(base.type) and base.type.item and not node.arguments:
+            return tree.Builtin(INT, node.span, (base,), builtins.ARRAY_LENGTH)
         if node.arguments or base.type is VOID or not base.type.length:
             raise node.span.error(f"{base.type} has no such length() method")
         length = nodes.literal(INT, base.type.length, node.span)
         if not nodes.may_write(base):
             return length
         return tree.Comma(INT, node.span, (base, length))
+
+
+def lengths_of(type_: Type) -> list[int]:
+    """Return the sizes of an array of arrays, the outermost first."""
+    return [type_.length, *lengths_of(type_.element)] if type_.kind == "array" else []
+
+
+def _require_whole(value: Expr) -> Expr:
+    if is_open_ended(value.type) or (value.type.item and value.type.base.shape):
+        raise value.span.error(f"{value.type} cannot be used as a whole; take a part of it")
+    return value

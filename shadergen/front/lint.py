@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from shadergen.front.log import Log
-from shadergen.front.scopes import Scopes
-from shadergen.ir import tree
+from shadergen.front.scopes import ONLY_IN, Scopes
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ATOMIC, DERIVATIVE, has_trait
 from shadergen.ir.constants import constant_value
 from shadergen.ir.dependencies import symbol_of
-from shadergen.ir.traversal import declaration_expressions
+from shadergen.ir.traversal import declaration_expressions, find
+from shadergen.ir.tree import MEMORY_STORAGE, Function
+from shadergen.support.stages import COMPUTE, FRAGMENT, Stage
 
 # A factor this large lifts the error of a GPU's sine into the digits that `fract` keeps.
 _HASH_FACTOR = 100
@@ -15,14 +18,17 @@ _SINE_HASH = (
     "a sine hash gives different values on different GPUs; "
     "<shadergen/noise/hash.glsl> has integer hashes that do not"
 )
-_NO_DEPTH = "gl_FragDepth is not supported: the targets write only a colour"
+_NO_DEPTH = "gl_FragDepth is for a fragment shader with main()"
 
 
 def lint(used: Sequence[tree.Declaration], scopes: Scopes, log: Log) -> None:
     known = set(map(symbol_of, used))
     for node in (node for declaration in used for node in declaration_expressions(declaration)):
         match node:
-            case tree.Name() if node.variable.name == "gl_FragDepth":
+            case tree.Name() if (node.variable.name, node.variable.storage) == (
+                "gl_FragDepth",
+                "global",
+            ):
                 log.error(node.span, _NO_DEPTH)
             case tree.Builtin(name="fract") if _amplifies_sine(node.operands[0]):
                 log.warn(node.span, _SINE_HASH)
@@ -41,3 +47,21 @@ def _amplifies_sine(expression: tree.Expr) -> bool:
                 value = constant_value(factor)
                 return value is None or max(map(abs, value)) >= _HASH_FACTOR
     return any(map(_amplifies_sine, expression.operands))
+
+
+def refuse_other_stages(used: Sequence[tree.Declaration], stage: Stage | None, log: Log) -> None:
+    """Report what only a fragment shader or a kernel can do, in code of another stage."""
+    has_pixels = stage in (None, FRAGMENT)
+    for function in (each for each in used if isinstance(each, Function)):
+        for jump in find(function, tree.Jump):
+            if jump.keyword == "discard" and not has_pixels:
+                log.error(jump.span, f"'discard' {ONLY_IN[FRAGMENT]}")
+        for call in find(function, tree.Builtin):
+            if has_trait(call, DERIVATIVE) and not has_pixels:
+                log.error(call.span, f"{call.name}() {ONLY_IN[FRAGMENT]}")
+            elif nodes.has_effect(call) and stage is not COMPUTE:
+                log.error(call.span, f"{call.name}() {ONLY_IN[COMPUTE]}")
+            elif has_trait(call, ATOMIC):
+                root = nodes.root_variable(call.operands[0])
+                if not root or root.storage not in MEMORY_STORAGE:
+                    log.error(call.span, f"{call.name}() needs a buffer or a shared variable")

@@ -1,11 +1,13 @@
 """Load a source and its includes, rendering those that are templates."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
 from shadergen.front.search import TEMPLATE_SUFFIX, SearchPath, is_noise_library, read_source
 from shadergen.ir.program import Option, OptionValue
+from shadergen.support.errors import SourceError
 from shadergen.support.spans import SourceFile, Span
 
 # `deferring.py` caches by a file's identity, so an unchanged library file has to stay one object.
@@ -42,6 +44,24 @@ class Loader:
         else:
             file = (_shared_file if is_noise_library(path) else SourceFile)(path, read_source(path))
         return self._files.setdefault(path, file)
+
+    def three_chunk(self, name: str, span: Span) -> SourceFile | None:
+        """Find a name such as `<common>` among the shader chunks of an installed three.js."""
+        if not name.isidentifier():
+            return None
+        with suppress(SourceError):
+            return self.load(self.find(name, span, relative=False))
+        chunk = f"three/src/renderers/shaders/ShaderChunk/{name}.glsl.js"
+        try:
+            path = self._search.find_module(chunk, span.file.path.parent)
+        except LookupError:
+            raise span.error(
+                f"cannot find '{name}'; for a chunk of three.js, run `npm install three`"
+            ) from None
+        # The file is JavaScript with the GLSL between backticks. Its lines keep their numbers.
+        before, _, rest = read_source(path).partition("`")
+        text = "\n" * before.count("\n") + rest.rpartition("`")[0]
+        return self._files.setdefault(path, SourceFile(path, text))
 
     def find_module(self, name: str, span: Span) -> Path:
         try:

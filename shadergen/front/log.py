@@ -23,6 +23,8 @@ class Log:
         self.warnings: dict[Diagnostic, None] = {}
         # Whether text is missing that may have declared anything, such as an include.
         self.lacks_text = False
+        # Whether `#version` names desktop GLSL, in which a program's stages may differ more.
+        self.is_desktop = False
         # Whether library functions may be deferred, and were. Errors are then incomplete.
         self.may_defer, self.has_deferred = may_defer, False
 

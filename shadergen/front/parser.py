@@ -8,9 +8,10 @@ from shadergen.front import syntax
 from shadergen.front.expression_parser import KEYWORDS, ExpressionParser
 from shadergen.front.lexer import Token
 from shadergen.front.log import Log, ReportedError
-from shadergen.front.qualifiers import LAYOUTS, PRECISIONS
+from shadergen.front.qualifiers import LAYOUTS, MEMORY_ACCESS, PRECISIONS
 from shadergen.front.recovery import skip_statement
 from shadergen.front.syntax import Remark, remarks
+from shadergen.ir.types import NAMED
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, suggestion
 
@@ -19,6 +20,10 @@ _QUALIFIERS = frozenset("const in out inout uniform highp mediump lowp".split())
 _SOFT_QUALIFIERS = frozenset(
     "varying attribute flat smooth noperspective centroid invariant precise".split()
 )
+
+# And these only when a type and then a name follow, since a struct may be called so.
+_MEMORY_QUALIFIERS = MEMORY_ACCESS | {"buffer", "shared"}
+_BLOCKS = frozenset("uniform buffer in out".split())
 
 
 def parse(tokens: list[Token], log: Log) -> list[syntax.Declaration]:
@@ -59,7 +64,7 @@ class _Parser(ExpressionParser):
                 declarations.append(self._recover(error, start, 0))
 
     def _declaration(self, above: tuple[Remark, ...]) -> Sequence[syntax.Declaration]:
-        """declaration: function | uniform-block | variables | precision | ';'"""
+        """declaration: function | interface-block | qualifiers ';' | variables | precision | ';'"""
         first = self.token
         comments = [syntax.Trivia(first.span, above)] if above else []
         if first.kind == "deferred":
@@ -70,15 +75,14 @@ class _Parser(ExpressionParser):
             self._comment_beside()
             return comments
         qualifiers = self._qualifiers()
-        is_default = len(qualifiers) > 1 and qualifiers & {"uniform", "in", "out"}
-        if is_default and self.accept(";"):
-            return []  # such as `layout(std140) uniform;`
+        if len(qualifiers) > 1 and qualifiers & _BLOCKS and self.accept(";"):
+            return [*comments, syntax.Defaults(first.span, qualifiers)]
         if qualifiers == {"invariant"} and self.peek(1).text in (";", ","):
             names = self.expression()
             self._semicolon()
             return [syntax.Evaluate(first.span, names)]
-        if "uniform" in qualifiers and self.peek(1).text == "{":
-            return [self._uniform_block(qualifiers)]
+        if qualifiers & _BLOCKS and self.peek(1).text == "{" and self.token.text != "struct":
+            return [self._interface_block(qualifiers)._replace(above=above)]
         type_name = self._type()
         if self.peek(1).text == "(":
             function = self._function(type_name)._replace(above=above, qualifiers=qualifiers)
@@ -128,24 +132,35 @@ class _Parser(ExpressionParser):
 
     def _at_qualifier(self) -> bool:
         text = self.token.text
+        if text in _MEMORY_QUALIFIERS and self.peek(1).kind == "name":
+            return self.peek(2).kind == "name" or self.peek(2).text == "{" or self._at_sized_type()
         return text in _QUALIFIERS or (text in _SOFT_QUALIFIERS and self.peek(1).kind == "name")
 
-    def _qualifiers(self) -> frozenset[str]:
+    def _at_sized_type(self) -> bool:
+        return self.peek(2).text == "[" and self.peek(1).text in NAMED
+
+    def _qualifiers(self) -> syntax.Qualifiers:
         """qualifiers: (qualifier | 'layout' '(' layout (',' layout)* ')')*"""
-        found = set()
+        found: set[str] = set()
+        numbers = {}
         while True:
-            if self._at_qualifier():
+            is_default = bool(found) and (self.token.text, self.peek(1).text) == ("buffer", ";")
+            if self._at_qualifier() or (is_default and all("(" in each for each in found)):
                 if (word := self.advance()).text in found:
                     self.log.error(word.span, f"'{word.text}' is repeated")
                 found.add(word.text)
             elif self.peek(1).text == "(" and self.accept("layout"):
                 self.advance()
-                found.update(self.separated(self._layout))
+                for name, value in self.separated(self._layout):
+                    found.add(f"layout({name})")
+                    numbers |= {name: value} if value else {}
                 self.expect(")")
             else:
-                return frozenset(found)
+                qualifiers = syntax.Qualifiers(found)
+                qualifiers.numbers = numbers
+                return qualifiers
 
-    def _layout(self) -> str:
+    def _layout(self) -> tuple[str, syntax.Expr | None]:
         """layout: name ('=' expression)?"""
         token = self.identifier()
         if (name := token.text.lower()) not in LAYOUTS:
@@ -155,7 +170,7 @@ class _Parser(ExpressionParser):
         if bool(value) != LAYOUTS[name] or is_fraction or isinstance(value, syntax.Unary):
             form = f"{name} = N, with a whole number" if LAYOUTS[name] else f"{name} alone"
             raise token.span.error(f"write {form}")
-        return f"layout({name})"
+        return name, value
 
     def _type(self) -> syntax.TypeName:
         """type: (name | 'struct' name? fields) sizes"""
@@ -182,12 +197,12 @@ class _Parser(ExpressionParser):
         self.depth -= 1
         return fields
 
-    def _uniform_block(self, qualifiers: frozenset[str]) -> syntax.UniformBlock:
-        """uniform-block: qualifiers name fields (name sizes)? ';'"""
+    def _interface_block(self, qualifiers: syntax.Qualifiers) -> syntax.InterfaceBlock:
+        """interface-block: qualifiers name fields (name sizes)? ';'"""
         name, members = self.identifier(), self._fields()
         instance = self._optional_name()
         self._semicolon()
-        return syntax.UniformBlock(name.span, qualifiers, name.text, members, instance)
+        return syntax.InterfaceBlock(name.span, qualifiers, name.text, members, instance)
 
     def _sizes(self) -> list[syntax.Expr | None]:
         """sizes: ('[' expression? ']')*"""
@@ -198,7 +213,7 @@ class _Parser(ExpressionParser):
         return sizes
 
     def _variables(
-        self, qualifiers: frozenset[str], type_name: syntax.TypeName
+        self, qualifiers: syntax.Qualifiers, type_name: syntax.TypeName
     ) -> syntax.Variables:
         """variables: qualifiers type (declarator (',' declarator)*)? ';'"""
         declarators = [] if self.token.text in (";", ",") else [self._declarator()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import takewhile
 from pathlib import Path
 
 from shadergen.front import glslify
@@ -199,6 +199,8 @@ class _Preprocessor:
             case "extension":
                 # An extension's features are either built in, or reported where they are used.
                 self._extensions.add(read_extension(directive, rest))
+            case "[" if [token.text for token in rest] == ["compute", "]"]:
+                pass  # it opens a compute shader that was written for Godot
             case other:
                 hint = suggestion(other, _DIRECTIVES)
                 error = directive.span.error(f"unknown directive '#{other}'{hint}")
@@ -208,10 +210,12 @@ class _Preprocessor:
 
     def _version(self, directive: Token, rest: list[Token]) -> None:
         number, is_es = read_version(directive, rest)
-        code = (token for token in self._lexed[directive.span.file] if token.kind not in TRIVIA)
-        if next(islice(code, 1, None)).span.start != directive.span.start:
+        tokens = takewhile(lambda token: token is not directive, self._lexed[directive.span.file])
+        before = "".join(token.text for token in tokens if token.kind not in TRIVIA)
+        if before not in ("#", "#[compute]#"):
             raise directive.span.error("#version must come before all but comments")
         self._macros.predefine("__VERSION__", number)
+        self._log.is_desktop = not is_es
         if not is_es:
             self._macros.undefine("GL_ES")
 
@@ -229,6 +233,8 @@ class _Preprocessor:
             raise directive.span.error('expected #include "file" or #include <file>')
         span = rest[0].span.through(rest[-1].span)
         self._count_include(span, depth)
+        if written[0] == "<" and (chunk := self._loader.three_chunk(written[1:-1], span)):
+            return chunk
         path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
         return None if path in self._included_once else self._loader.load(path)
 

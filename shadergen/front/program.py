@@ -12,10 +12,18 @@ from shadergen.front.checker import Checker
 from shadergen.front.deferring import with_reachable_headers
 from shadergen.front.dialects import library
 from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
-from shadergen.front.dialects.images import FIELD
+from shadergen.front.dialects.images import FIELD, MAIN, NeedsVertexShaderError
 from shadergen.front.dialects.inputs import mentions_scene, scene_inputs
+from shadergen.front.dialects.stages import (
+    covering_vertex_shader,
+    describe_kernel,
+    describe_program,
+    find_fragment,
+    is_kernel,
+    with_stage_names,
+)
 from shadergen.front.directives import Directive
-from shadergen.front.lint import lint
+from shadergen.front.lint import lint, refuse_other_stages
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
@@ -28,11 +36,12 @@ from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.interface import Interface
 from shadergen.ir.program import BLOCK_SIDE, Option, OptionValue, Program
-from shadergen.ir.tree import Declaration, Module, Symbol
+from shadergen.ir.tree import Callee, Declaration, Module, Symbol
 from shadergen.support.errors import SourceError, UsageError, unknown
 from shadergen.support.paths import source_name
 from shadergen.support.sizes import parse_size
-from shadergen.support.spans import SourceFile
+from shadergen.support.spans import SourceFile, Span
+from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX, Stage
 
 _BLOCK_OPTION = Option(1, (1, BLOCK_SIDE))
 
@@ -49,6 +58,8 @@ class Hints(NamedTuple):
 
 
 NO_HINTS = Hints()
+# The files of each stage, the source's own last. With the key None, its text tells what it is.
+Texts = Mapping[Stage | None, Sequence[SourceFile]]
 
 
 def read_program(
@@ -64,16 +75,31 @@ def read_program(
 
     def read(own: Path, files: Sequence[SourceFile] = ()) -> Program:
         files = files or [loader.load(own.resolve())]
+        fragment = find_fragment(files[-1], loader)
+        try:
+            return read_stages(
+                own, {VERTEX: files, FRAGMENT: [fragment]} if fragment else {None: files}
+            )
+        except NeedsVertexShaderError as error:
+            vertex = covering_vertex_shader(own, error.varyings)
+            return read_stages(own, {VERTEX: [vertex], FRAGMENT: files}, files[-1])
+
+    def read_stages(own: Path, texts: Texts, file: SourceFile | None = None) -> Program:
+        file = file or next(iter(texts.values()))[-1]
         try:
             with (log := Log(may_defer=not hints.keeps_unused)).raising():
-                return _read(own, files, loader, only, hints, log)
+                return _read(own, file, texts, loader, only, hints, log)
         except SourceError:
             if not log.has_deferred:
                 raise
         # Suggestions and lists of overloads have to know the whole library.
         with (log := Log()).raising():
-            return _read(own, files, loader, only, hints, log)
+            return _read(own, file, texts, loader, only, hints, log)
 
+    if path.suffix.lower() == ".gdshader":
+        from shadergen.front.gdshader import read_gdshader
+
+        return read_gdshader(path, loader)
     if path.suffix.lower() == ".json":
         from shadergen.front.shadertoy.export import read_export
 
@@ -93,32 +119,74 @@ def read_program(
     return replace(program, options=declared, block_side=sides.get(str(chosen)))
 
 
+class _Unit(NamedTuple):
+    """One stage's text, once it has been checked."""
+
+    end: Span
+    predeclared: list[Declaration]
+    # The functions that may be its entry point.
+    visible: list[Callee]
+
+
+def _check(
+    files: Sequence[SourceFile],
+    stage: Stage | None,
+    checker: Checker,
+    loader: Loader,
+    only: Sequence[str],
+    hints: Hints,
+) -> _Unit:
+    tokens = preprocess(files, loader, checker.log)
+    unit, words = parse(tokens, checker.log), {token.text for token in tokens}
+    predeclared = snippets.predeclared(has_scene=not stage and mentions_scene(tokens))
+    unit = list(with_reachable_headers(unit, (*words, *only)))
+    stage = stage or (COMPUTE if is_kernel(unit) else None)
+    if not words.isdisjoint(CHANNELS) and not stage:
+        predeclared = with_channel_types(predeclared, unit, hints.volumes)
+    names = snippets.symbols(predeclared)
+    if stage:
+        predeclared, names = with_stage_names(predeclared, stage)
+    checker.begin_stage(stage, names)
+    start = len(checker.declarations)
+    functions = [
+        item.callee for item in checker.check(unit)[start:] if isinstance(item, tree.Function)
+    ]
+    comments = (token for token in tokens if token.kind == "comment" and "@" in token.text)
+    checker.directives.finish(remark for comment in comments for remark in remarks(comment))
+    # A function that is private to a glslify module cannot be the entry point.
+    visible = [f for f in functions if f.span.file is files[-1] or checker.scopes.sees(f)]
+    return _Unit(tokens[-1].span, predeclared, visible)
+
+
+def _main_of(unit: _Unit, log: Log) -> Callee:
+    main = next((f for f in unit.visible if f.name == "main" and MAIN.fits(f)), None)
+    if main is None:
+        raise (
+            ReportedError() if log.has_errors else unit.end.error("this shader has no void main()")
+        )
+    return main
+
+
 def _read(
     path: Path,
-    files: Sequence[SourceFile],
+    file: SourceFile,
+    texts: Texts,
     loader: Loader,
     only: Sequence[str],
     hints: Hints,
     log: Log,
 ) -> Program:
-    file, tokens = files[-1], preprocess(files, loader, log)
-    unit, predeclared = parse(tokens, log), snippets.predeclared(has_scene=mentions_scene(tokens))
-    words = {token.text for token in tokens}
-    unit = list(with_reachable_headers(unit, (*words, *only)))
-    if not words.isdisjoint(CHANNELS):
-        predeclared = with_channel_types(predeclared, unit, hints.volumes)
-    checker = Checker(snippets.symbols(predeclared), log)
-    own, scopes = checker.check(unit), checker.scopes
-    comments = (token for token in tokens if token.kind == "comment" and "@" in token.text)
-    checker.directives.finish(remark for comment in comments for remark in remarks(comment))
+    checker = Checker({}, log)
+    units = [_check(files, stage, checker, loader, only, hints) for stage, files in texts.items()]
+    predeclared = list(dict.fromkeys(item for unit in units for item in unit.predeclared))
+    own, scopes = checker.declarations, checker.scopes
     header: tuple[str, ...] = ()
     if own and isinstance(own[0], tree.Comment) and own[0].span.file is file:
         header, own = own[0].lines, own[1:]
-
     functions = [item.callee for item in own if isinstance(item, tree.Function)]
-    # A function that is private to a glslify module cannot be the entry point.
-    chosen = choose_dialect([f for f in functions if f.span.file is file or scopes.sees(f)])
-    dialect, entry = chosen or (None, None)
+    dialect, entry = (not checker.stage and choose_dialect(units[0].visible)) or (None, None)
+    if checker.stage:
+        dialect = MAIN._replace(has_plain_names=bool(units[1:]), yields_to_settings=True)
     supplied = find_supplied([*predeclared, *own], log, hints.given, dialect)
     declarations = tuple(
         to_uniform(item, checker, loader, dialect, supplied.get(item.variable))
@@ -133,7 +201,11 @@ def _read(
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     functions = [callee for callee in functions if callee in dependencies.declared]
     blocks = {f: block for f, block in blocks.items() if {f, block} <= dependencies.declared.keys()}
-    if dialect and entry:
+    if checker.stage:
+        module = Module(declarations, tuple(_main_of(unit, log) for unit in units))
+        module, interface = (describe_program if units[1:] else describe_kernel)(module, checker)
+        dependencies = Dependencies(module.declarations)
+    elif dialect and entry:
         companions = [callee for callee in functions if callee.name == dialect.companion]
         module = Module(declarations, (entry, *companions))
         interface = dialect.describe(entry, module, log)
@@ -150,7 +222,7 @@ def _read(
         exported = {f.name for f in functions if f in exports and (only or f.span.file is file)}
         # A second reading is needed to export all that it includes, or to suggest an `only` name.
         if not exports or (log.has_deferred and not (exported and exported >= set(only))):
-            raise tokens[-1].span.error("the source defines no function")
+            raise units[0].end.error("the source defines no function")
         module = Module(declarations, exports, is_library=True)
         interface = library.describe(_needed(exports, dependencies), log)
 
@@ -158,6 +230,9 @@ def _read(
     kept += [g.variable for g in module.globals if g.value and not g.known]
     used = _needed([*module.roots, *kept], dependencies)
     lint(used, scopes, log)
+    for each in interface.stages if checker.stage else ():
+        refuse_other_stages(_needed([each.callee], dependencies), each.stage, log)
+    refuse_other_stages([] if checker.stage else used, None, log)
     parameters = {
         leaf.name: leaf
         for uniform in module.uniforms
@@ -168,7 +243,9 @@ def _read(
     interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
     for directive in checker.directives.of_source:
-        if directive.span.file is file:
+        if directive.name != "fragment" and any(
+            directive.span.file is f[-1] for f in texts.values()
+        ):
             with log.attempt():
                 interface = _apply(directive, interface)
     checkpoints = tuple(each for _, each in sorted(checker.checkpoints, key=lambda pair: pair[0]))

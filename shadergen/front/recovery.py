@@ -46,6 +46,6 @@ def skip_statement(tokens: list[Token], start: int, fault: int) -> tuple[Broken,
 
 
 def _opens_body(tokens: list[Token], start: int, position: int) -> bool:
-    """True if this '{' opens statements, and not a struct, a uniform block or an initialiser."""
+    """True if this '{' opens statements, and not a struct, an interface block or an initialiser."""
     before = [token.text for token in tokens[max(start, position - 2) : position]]
-    return not {"struct", "uniform"} & set(before) and before[-1:] != ["="]
+    return not {"struct", "uniform", "buffer", "in", "out"} & set(before) and before[-1:] != ["="]

@@ -6,17 +6,24 @@ from contextlib import contextmanager
 
 from shadergen.front.log import Log, ReportedError
 from shadergen.ir import builtins
-from shadergen.ir.tree import Callee, Symbol, Variable
+from shadergen.ir.stage_values import STAGE_VALUES
+from shadergen.ir.tree import Callee, Expr, Symbol, Variable
 from shadergen.ir.types import NAMED, Type
 from shadergen.support.errors import SourceError, suggestion
 from shadergen.support.spans import Span
+from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
-Meaning = Variable | Type | list[Callee]
+# An expression stands for a member of a block that has no instance name.
+Meaning = Variable | Type | list[Callee] | Expr
 # The meaning of a name whose declaration was faulty. Its uses report no further errors.
 _SPOILT: Meaning = []
 
-VERTEX_REFUSAL = "this is a vertex shader; shadergen translates fragment shaders only"
-_VERTEX_NAMES = ("gl_Position", "gl_PointSize", "gl_VertexID", "gl_InstanceID")
+# What to tell a user whose source has a thing of another stage.
+ONLY_IN = {
+    VERTEX: "is for a vertex shader, which is a .vert file or has `// @fragment FILE`",
+    FRAGMENT: "is for a fragment shader",
+    COMPUTE: "is for a kernel, which has `layout(local_size_x = N) in;`",
+}
 _HLSL_NAMES = {
     "lerp": "mix",
     "frac": "fract",
@@ -39,8 +46,14 @@ class Scopes:
         self._importers: list[dict[str, Meaning]] = []
         self._uniforms: dict[str, Variable] = {}
         self._blocks: set[str] = set()
+        self._scopes: list[dict[str, Meaning]] = []
+        self.begin_unit(predeclared)
+
+    def begin_unit(self, predeclared: Mapping[str, Symbol]) -> None:
+        """Forget all names, as for a program's next stage. Only the uniforms stay shared."""
         outer = {name: [s] if isinstance(s, Callee) else s for name, s in predeclared.items()}
-        self._scopes: list[dict[str, Meaning]] = [{**outer, **NAMED}, self.globals]
+        self.globals, self._blocks = {}, set()
+        self._scopes = [{**outer, **NAMED}, self.globals]
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -59,10 +72,12 @@ class Scopes:
         self.globals = self._scopes[1] = self._importers.pop()
 
     def shared_uniform(self, uniform: Variable) -> Variable | None:
-        """Return the uniform of this name from another glslify module, since they share one."""
+        """Return the uniform of this name from another stage or glslify module, which share one."""
         known = self._uniforms.setdefault(uniform.name, uniform)
         if known.type is not uniform.type:
-            self._log.error(uniform.span, f"'{known.name}' is a uniform {known.type} elsewhere")
+            message = f"'{known.name}' is a uniform {known.type} elsewhere"
+            self._log.add(uniform.span.conflict(message, known.span, "it is declared here"))
+            self.spoil(uniform.name)
         elif known is not uniform:
             self.globals[uniform.name] = known
         return None if known is uniform else known
@@ -132,13 +147,14 @@ class Scopes:
         return error
 
     def _describe_undeclared(self, what: str, name: str, span: Span) -> SourceError:
-        if name in _VERTEX_NAMES:
-            return span.error(VERTEX_REFUSAL)
+        if value := next((each for each in STAGE_VALUES if each.name == name), None):
+            return span.error(f"{name} {ONLY_IN[value.stage]}")
         if what == "type" and name.lstrip("iu").startswith(("sampler", "mage")):
-            return span.error(f"{name} is not supported; use sampler2D, sampler3D or samplerCube")
+            shapes = "2D, 3D or 2DArray" if "mage" in name else "2D, 3D, Cube or 2DArray"
+            return span.error(f"{name} is not supported; use one that is {shapes}")
         if name == "double" or name.startswith(("dvec", "dmat")):
             return span.error(f"{name} is not supported: the targets have no double precision")
-        kind = {"variable": Variable, "function": list | Type, "type": Type}[what]
+        kind = {"variable": Variable | Expr, "function": list | Type, "type": Type}[what]
         visible = ChainMap(*self._scopes).items()
         known = [key for key, each in visible if isinstance(each, kind) and each is not _SPOILT]
         hint = suggestion(name, [*known, *(builtins.NAMES if what == "function" else ())])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from shadergen.front.lexer import Token
@@ -116,9 +117,16 @@ class Declarator(NamedTuple):
     value: Expr | None = None
 
 
+class Qualifiers(frozenset[str]):
+    """The words before a type. A layout qualifier is spelt "layout(location)"."""
+
+    # The value of each layout qualifier that has one, by its plain name.
+    numbers: Mapping[str, Expr] = {}
+
+
 class Variables(NamedTuple):
     span: Span
-    qualifiers: frozenset[str]
+    qualifiers: Qualifiers
     type: TypeName
     declarators: list[Declarator]
     # Filled in for globals and fields; within a function, comments are statements.
@@ -207,13 +215,25 @@ class Function(NamedTuple):
     qualifiers: frozenset[str] = frozenset()
 
 
-class UniformBlock(NamedTuple):
+class InterfaceBlock(NamedTuple):
+    """A block of uniforms, inputs or outputs, or a buffer."""
+
     span: Span
-    qualifiers: frozenset[str]
+    qualifiers: Qualifiers
     name: str
     members: list[Variables]
     instance: Declarator | None
+    above: tuple[Remark, ...] = ()
+
+
+class Defaults(NamedTuple):
+    """Qualifiers that stand alone, such as `layout(local_size_x = 64) in;`."""
+
+    span: Span
+    qualifiers: Qualifiers
 
 
 # An Evaluate here lists the outputs that `invariant` names, and a Token is a `glslify.edge`.
-Declaration = Evaluate | UniformBlock | Variables | Function | Deferred | Token | Broken | Trivia
+Declaration = (
+    Evaluate | InterfaceBlock | Defaults | Variables | Function | Deferred | Token | Broken | Trivia
+)

@@ -71,7 +71,13 @@ def require_writable(place: Expr) -> None:
     if variable is None:
         raise place.span.error("only a variable, or a part of one, can be written to")
     if variable.read_only or variable.type.kind == "sampler":
-        what = {"uniform": "a uniform", "input": "an input"}.get(variable.storage, "constant")
+        kinds = {
+            "uniform": "a uniform",
+            "input": "an input",
+            "buffer": "readonly",
+            "image": "readonly",
+        }
+        what = kinds.get(variable.storage, "constant")
         raise place.span.error(f"cannot write to '{variable.name}': it is {what}")
     while place.operands:
         if isinstance(place, tree.Swizzle) and len(set(place.components)) < len(place.components):

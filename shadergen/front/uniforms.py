@@ -16,7 +16,7 @@ from shadergen.ir.interface import Interface
 from shadergen.ir.parameters import Feed, Parameter, Range, Sampling
 from shadergen.ir.traversal import find, variables_in
 from shadergen.ir.tree import Declaration, Module, Uniform, Variable
-from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4
+from shadergen.ir.types import PLAIN_SAMPLERS, SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4, Type
 from shadergen.support.paths import builtin_sources
 
 _SUN = (
@@ -64,6 +64,8 @@ def to_uniform(
     is_fed = any(mark.name in ("pass", "keyboard") for mark in marks)
     is_channel = variable.name in CHANNELS and not is_fed
     sampling = Sampling(dialect.channel_filter) if dialect and is_channel else Sampling()
+    if variable.type.is_shadow or variable.type.texel in ("int", "uint"):
+        sampling = Sampling("linear", "clamp") if variable.type.is_shadow else Sampling("nearest")
     has_default = declaration.value or variable.synthetic or variable.name in _SHADERTOY_ZEROES
     parameter = Parameter(
         variable.name,
@@ -82,6 +84,8 @@ def to_uniform(
 
 def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parameter:
     (name, value, span), type_, sampling = directive, parameter.type, parameter.sampling
+    if sampling and type_ not in PLAIN_SAMPLERS and (name, value) not in _suiting(type_):
+        raise span.error(f"{span.text} does not apply to {type_}")
     if name in ("range", "limit") and type_.base.scalar not in ("", "bool"):
         return replace(parameter, **{name: value})
     if name == "color" and (type_.base in (VEC3, VEC4) or sampling):
@@ -103,6 +107,14 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
     raise span.error(f"@{name} does not apply to {type_}")
 
 
+def _suiting(sampler: Type) -> list[tuple[str, object]]:
+    """Return the directives, with their values, that an array, shadow or integer sampler takes."""
+    found: list[tuple[str, object]] = [("wrap", "repeat"), ("wrap", "clamp"), ("filter", "nearest")]
+    found += [("filter", "linear")] * (sampler.texel == "float")
+    colors = [("filter", "mipmap"), ("srgb", True), ("color", True)]
+    return found + colors * (sampler.texel == "float" and not sampler.is_shadow)
+
+
 def find_supplied(
     declarations: Sequence[Declaration], log: Log, given: Collection[str], dialect: Dialect | None
 ) -> dict[Variable, HostInput]:
@@ -116,7 +128,8 @@ def find_supplied(
         fitting = (e for e in HOST_INPUTS.values() if type_ in dict(e.names).get(plain, ()))
         named = next(fitting, None)
         if named and (plain_names or re.match(r"i[A-Z]", name)):
-            if name not in given or plain == named.role or item.variable.synthetic:
+            is_certain = plain == named.role and not (dialect and dialect.yields_to_settings)
+            if name not in given or is_certain or item.variable.synthetic:
                 found[item.variable] = named
         elif dialect and name not in given and _divides_pixels(item.variable, declarations):
             found[item.variable] = LIKELY_RESOLUTION

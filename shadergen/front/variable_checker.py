@@ -1,8 +1,10 @@
 """Check types and the declarations of variables."""
 
+from collections.abc import Sequence
+
 from shadergen.front import syntax, type_rules
 from shadergen.front.directives import DirectiveReader
-from shadergen.front.expression_checker import ExpressionChecker
+from shadergen.front.expression_checker import ExpressionChecker, lengths_of
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.qualifiers import misplaced
 from shadergen.front.scopes import Scopes
@@ -10,7 +12,7 @@ from shadergen.front.syntax import Remark
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.tree import Expr, Variable
-from shadergen.ir.types import VOID, Field, Type, struct
+from shadergen.ir.types import VOID, Field, Type, is_open_ended, struct
 from shadergen.support import limits
 from shadergen.support.errors import SourceError
 
@@ -26,9 +28,13 @@ class VariableChecker(ExpressionChecker):
         self.directives = DirectiveReader(log)
         # Fields' comments hold directives only if a uniform has the struct, which is known later.
         self.field_remarks: dict[Field, tuple[Remark, ...]] = {}
+        # A struct's samplers are left out of its type, and become uniforms of their own.
+        self._sampler_fields: dict[Type, list[Field]] = {}
+        # The structs of the stage before. One that is declared alike is the same type.
+        self._linked_structs: list[Type] = []
 
     def _check_qualifiers(
-        self, node: syntax.Variables | syntax.Function | syntax.UniformBlock, place: str
+        self, node: syntax.Variables | syntax.Function | syntax.InterfaceBlock, place: str
     ) -> None:
         if node.qualifiers and (fault := misplaced(node.qualifiers, place)):
             self.log.error(node.span, fault)
@@ -57,8 +63,13 @@ class VariableChecker(ExpressionChecker):
             except SourceError as error:
                 self.log.add(error)
                 is_whole = False
-        result = struct(node.name or "Unnamed", tuple(fields.values()))
-        if is_whole and not 0 < result.size <= limits.ARRAY_COMPONENTS:
+        result = struct(
+            node.name or "Unnamed", tuple(f for f in fields.values() if not f.type.base.shape)
+        )
+        self._sampler_fields[result] = [field for field in fields.values() if field.type.base.shape]
+        linked = next((each for each in self._linked_structs if _are_alike(each, result)), None)
+        result = linked or result
+        if is_whole and not self._is_in_buffer and not 0 < result.size <= limits.ARRAY_COMPONENTS:
             message = f"a struct holds from 1 to {limits.ARRAY_COMPONENTS:,} numbers"
             self.log.error(node.span, message)
             is_whole = False
@@ -67,7 +78,8 @@ class VariableChecker(ExpressionChecker):
             raise ReportedError
         if node.name and not self.scopes.is_block(node.name):
             self.scopes.declare(node.name, result, node.span)
-        self.declarations.append(tree.Struct(result, node.span, self.directives.lines(above)[0]))
+        lines = self.directives.lines(above)[0]
+        self.declarations += [] if linked else [tree.Struct(result, node.span, lines)]
         return result
 
     def _add_fields(self, group: syntax.Variables, fields: dict[str, Field]) -> None:
@@ -75,8 +87,10 @@ class VariableChecker(ExpressionChecker):
         base, remarks = self._named_type(group.type), group.beside or group.above
         self.directives.seen.update(remarks)
         for declarator in group.declarators:
-            type_ = self._sized(base, group.type, declarator)
-            if not type_.size:
+            type_ = self._sized(base, group.type, declarator, [0] * self._is_in_buffer)
+            if any(is_open_ended(field.type) for field in fields.values()):
+                raise declarator.span.error("only a buffer's last member may lack a size")
+            if type_ is VOID or type_.base.kind == "image" or self._sampler_fields.get(type_.base):
                 raise declarator.span.error(f"a field cannot be {type_}")
             if declarator.name in fields:
                 raise declarator.span.error(f"there is already a field '{declarator.name}'")
@@ -88,15 +102,10 @@ class VariableChecker(ExpressionChecker):
         base: Type,
         node: syntax.TypeName,
         declarator: syntax.Declarator | None = None,
-        inferred: int | None = None,
+        inferred: Sequence[int] = (),
     ) -> Type:
-        span = (declarator or node).span
-        for size in (*node.sizes, *(declarator.sizes if declarator else ())):
-            length = self.constant_integer(size, "an array's size") if size else inferred
-            if length is None:
-                raise span.error("this array needs a size")
-            base = self.array_of(base, length, span)
-        return base
+        sizes = (*(declarator.sizes if declarator else ()), *node.sizes)
+        return self.arrays_of(base, sizes, inferred, (declarator or node).span)
 
     def _variables(self, node: syntax.Variables, storage: str) -> list[tree.Declare]:
         """Declare the variables, and return those that have no error."""
@@ -121,7 +130,7 @@ class VariableChecker(ExpressionChecker):
             raise ReportedError
         type_, value = self._initialised(base, node.type, declarator)
         name, span = declarator.name, declarator.span
-        if type_ is VOID or (type_.kind == "sampler" and storage != "uniform"):
+        if type_ is VOID or (type_.base.shape and storage not in ("uniform", "image")):
             raise span.error(f"'{name}' cannot be a {storage} variable of type {type_}")
         is_const = "const" in node.qualifiers
         if is_const and value is None:
@@ -133,7 +142,7 @@ class VariableChecker(ExpressionChecker):
             storage if constant is None else "const",
             span,
             constant,
-            read_only=is_const or storage in ("uniform", "input"),
+            read_only=is_const or storage in ("uniform", "input") or "readonly" in node.qualifiers,
             synthetic=self._synthetic and storage != "local",
         )
         self.scopes.declare(name, variable, span)
@@ -156,10 +165,10 @@ class VariableChecker(ExpressionChecker):
         if declarator.value is None:
             return self._sized(base, node, declarator), None
         if isinstance(declarator.value, syntax.Braces):
-            type_ = self._sized(base, node, declarator, len(declarator.value.items))
+            type_ = self._sized(base, node, declarator, _list_lengths(declarator.value))
             return type_, self._braces(type_, declarator.value)
         value = self.expression(declarator.value)
-        type_ = self._sized(base, node, declarator, value.type.length or 1)
+        type_ = self._sized(base, node, declarator, lengths_of(value.type) or [1])
         return type_, type_rules.coerce(value, type_, f"the value of '{declarator.name}'")
 
     def _braces(self, type_: Type, node: syntax.Braces) -> Expr:
@@ -172,3 +181,14 @@ class VariableChecker(ExpressionChecker):
             for part, item in zip(type_.parts, node.items, strict=True)
         ]
         return type_rules.construct(type_, values, node.span)
+
+
+def _list_lengths(node: syntax.Expr) -> list[int]:
+    return (
+        [len(node.items), *_list_lengths(node.items[0])] if isinstance(node, syntax.Braces) else []
+    )
+
+
+def _are_alike(first: Type, second: Type) -> bool:
+    own, other = ([(field.name, field.type) for field in each.fields] for each in (first, second))
+    return first.name == second.name and own == other

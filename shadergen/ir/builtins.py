@@ -1,22 +1,23 @@
-"""The table of GLSL ES 3.00's built-in functions, with all that the compiler knows of each.
+"""The table of GLSL's built-in functions, with all that the compiler knows of each.
 
 To add a function, add its row. Overloads that behave differently have rows of their own.
 """
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Flag, auto
 from functools import cache
 from typing import Any, NamedTuple
 
 from shadergen.ir import arithmetic, tree
 from shadergen.ir.tree import Callee
-from shadergen.ir.types import NAMED, Type, matrix, vector
+from shadergen.ir.types import IMAGES, NAMED, SAMPLERS, Type, matrix, vector
 
 
 class Language(Flag):
-    GLSL = auto()
+    GLSL_ES = auto()
+    GLSL_450 = auto()
     GODOT = auto()
     WGSL = auto()
     HLSL = auto()
@@ -29,10 +30,13 @@ class Language(Flag):
     CPU_VECTORS = auto()
 
 
-GLSL, GODOT, WGSL, HLSL, SPIRV, CPP, CSHARP, GDSCRIPT, JS, CPU_VECTORS = Language
+GLSL_ES, GLSL_450, GODOT, WGSL, HLSL, SPIRV, CPP, CSHARP, GDSCRIPT, JS, CPU_VECTORS = Language
+GLSL = GLSL_ES | GLSL_450
 CPU = CPP | CSHARP | GDSCRIPT | JS
 # SPIR-V is read by naga and spirv-cross, and so has to do without what WGSL and HLSL lack.
 _MODERN = WGSL | HLSL | SPIRV
+# Those that lack what GLSL 4 added. Godot has it only in its Vulkan renderers.
+_OLDER = GLSL_ES | GODOT | CPU_VECTORS
 
 
 class Trait(Flag):
@@ -55,16 +59,21 @@ class Trait(Flag):
     # glslang 12 can work it out in a constant; or naga, Tint and Godot can too.
     GLSLANG_FOLDS = auto()
     ALL_FOLD = auto()
+    # It changes memory that other invocations see, or it waits for them or orders their stores.
+    ATOMIC = auto()
+    STORE = auto()
+    BARRIER = auto()
 
 
 WHOLE, STEPWISE, PERIODIC, EXPONENTIAL, FLATTENING, BILINEAR, DERIVATIVE, EXACT, *_OTHERS = Trait
-WIDENS, GLSLANG_FOLDS, ALL_FOLD = _OTHERS
+WIDENS, GLSLANG_FOLDS, ALL_FOLD, ATOMIC, STORE, BARRIER = _OTHERS
 
 
 class Row(NamedTuple):
-    """One function. Formulas are GLSL in the operands x, y and z, the result v, and x's rows {n}.
+    """One function. Formulas are GLSL in the operands x, y, z and w, and the result v.
 
-    They may call the functions of templates/support/helpers.glsl.
+    {n} is x's rows, and F, I, U and B are the types of x's size. They may call the functions of
+    templates/support/helpers.glsl.
     """
 
     name: str
@@ -85,6 +94,8 @@ class Row(NamedTuple):
     operator: str = ""
     # The helper function to differentiate in its place.
     differentiated_as: str = ""
+    # The positions of the operands that it stores to.
+    writes: tuple[int, ...] = ()
 
     def spelling(self, language: Language) -> str:
         return next((text for key, text in self.spellings.items() if language in key), self.name)
@@ -153,38 +164,95 @@ def _for_matrices(signature: Callable[[int, int], tuple[Type, ...]]) -> str:
     return "; ".join(" ".join(type_.name for type_ in signature(*shape)) for shape in shapes)
 
 
+def _lookups(sampler: Type) -> Iterator[tuple[str, str]]:
+    """Yield the name and a signature of each function that takes this sampler."""
+    result = "float" if sampler.is_shadow else vector(sampler.texel, 4).name
+    start, size = f"{result} {sampler}", sampler.axes + sampler.is_shadow
+    slope = f"vec{2 if sampler.shape.startswith('2D') else 3}"
+    offsets = [("", ""), *[("Offset", f"i{slope}")] * (sampler.shape != "Cube")]
+    projections = [("", f"vec{size}")]
+    if sampler.shape in ("2D", "3D"):
+        projections += [("Proj", f"vec{n}") for n in range(size + 1, 5)]
+    yield "textureSize", f"{sampler.size_type} {sampler} int"
+    for suffix, offset in offsets:
+        if sampler.shape != "Cube" and not sampler.is_shadow:
+            yield f"texelFetch{suffix}", f"{start} ivec{size} int {offset}"
+        for projection, point in projections:
+            yield f"texture{projection}{suffix}", f"{start} {point} {offset}"
+            yield f"texture{projection}{suffix}", f"{start} {point} {offset} float"  # with a bias
+            yield f"texture{projection}Lod{suffix}", f"{start} {point} float {offset}"
+            yield f"texture{projection}Grad{suffix}", f"{start} {point} {slope} {slope} {offset}"
+
+
 def _textures() -> Iterator[Row]:
-    for sampler, size in (("sampler2D", 2), ("sampler3D", 3), ("samplerCube", 3)):
-        is_cube = sampler == "samplerCube"
-        point, texel = f"vec{size}", f"ivec{size}"
-        offsets = [("", "")] if is_cube else [("", ""), ("Offset", texel)]
-        projections = [("", point)]
-        if not is_cube:
-            projections += [("Proj", f"vec{n}") for n in range(size + 1, 5)]
-            for suffix, offset in offsets:
-                signature, traits = (
-                    f"vec4 {sampler} {texel} int {offset}",
-                    Trait(0) if offset else STEPWISE,
-                )
-                yield Row(
-                    f"texelFetch{suffix}", signature, traits=traits, spellings={WGSL: "textureLoad"}
-                )
-        yield Row("textureSize", f"{'ivec2' if is_cube else texel} {sampler} int", traits=STEPWISE)
-        for projection, coordinate in projections:
-            for level, extra, method in (
-                ("", "", ""),
-                ("Lod", "float", "Level"),
-                ("Grad", f"{point} {point}", "Grad"),
-            ):
-                for suffix, offset in offsets:
-                    signature = f"vec4 {sampler} {coordinate} {extra} {offset}"
-                    signature += "" if level else f"; {signature} float"  # with a bias
-                    spellings = {WGSL: f"textureSample{method}", HLSL: f"Sample{method}"}
-                    yield Row(f"texture{projection}{level}{suffix}", signature, spellings=spellings)
+    signatures: dict[str, list[str]] = {}
+    for name, signature in (each for sampler in SAMPLERS for each in _lookups(sampler)):
+        signatures.setdefault(name, []).append(signature)
+    for name, each in signatures.items():
+        method = "Level" if "Lod" in name else "Grad" if "Grad" in name else ""
+        spellings = {WGSL: f"textureSample{method}", HLSL: f"Sample{method}"}
+        if name.startswith(("texelFetch", "textureSize")):
+            spellings = {WGSL: "textureLoad"} if name != "textureSize" else {}
+        traits = STEPWISE if name in ("texelFetch", "textureSize") else Trait(0)
+        yield Row(name, "; ".join(each), traits=traits, spellings=spellings)
+
+
+def _desktop_derivatives() -> Iterator[Row]:
+    for name in ("dFdx", "dFdy", "fwidth"):
+        for ending in ("Fine", "Coarse"):
+            yield Row(name + ending, "F F", None, "", DERIVATIVE, f"{name}(x)")
+
+
+def _bits(name: str, signatures: str, value: Any, fallback: str, **spelt: str) -> Row:
+    """The row of a function of GLSL 4. WGSL and HLSL lack it unless it is `spelt` for them."""
+    spellings = {Language[key.upper()]: text for key, text in spelt.items()}
+    lacking = _OLDER | (WGSL | HLSL) & ~Language(sum(key.value for key in spellings))
+    return Row(name, signatures, value, "", Trait(0), fallback, lacking, spellings)
+
+
+def _byte_packing(kind: str) -> Iterator[Row]:
+    for name, signature, helper in (("pack", "uint vec4", "to"), ("unpack", "vec4 uint", "from")):
+        fallback, spelling = f"{helper}{kind}Bytes(x)", {WGSL: f"{name}4x8{kind.lower()}"}
+        yield Row(f"{name}{kind}4x8", signature, None, "", WHOLE, fallback, _OLDER | HLSL, spelling)
+
+
+def _kernel_functions() -> Iterator[Row]:
+    def on_images(signature: str, images: Iterable[Type] = IMAGES) -> str:
+        return "; ".join(
+            signature.format(image=each, at=each.size_type, V=vector(each.texel, 4), S=each.texel)
+            for each in images
+        )
+
+    yield Row("imageLoad", on_images("{V} {image} {at}"), traits=STEPWISE)
+    yield Row("imageStore", on_images("void {image} {at} {V}"), traits=STORE, writes=(0,))
+    yield Row("imageSize", on_images("{at} {image}"), traits=STEPWISE)
+    whole = [image for image in IMAGES if image.texel != "float"]
+    for name in "Add Min Max And Or Xor Exchange CompSwap".split():
+        values, is_swap = " {S}" * (1 + (name == "CompSwap")), name == "CompSwap"
+        hlsl = {HLSL: f"Interlocked{'CompareExchange' if is_swap else name}"}
+        wgsl = {WGSL: "atomicCompareExchangeWeak"} if is_swap else {}
+        row = Row(f"atomic{name}", "", traits=ATOMIC, spellings=hlsl | wgsl, writes=(0,))
+        both = (("{S} {S}" + values).format(S=scalar) for scalar in ("int", "uint"))
+        yield row._replace(signatures="; ".join(both))
+        signatures = on_images("{S} {image} {at}" + values, whole)
+        yield row._replace(name=f"imageAtomic{name}", signatures=signatures)
+    waiting = {WGSL: "workgroupBarrier", HLSL: "GroupMemoryBarrierWithGroupSync"}
+    yield Row("barrier", "void", traits=BARRIER, spellings=waiting)
+    for name, wgsl_name, hlsl_name in (
+        ("memoryBarrier", "storageBarrier", "AllMemoryBarrier"),
+        ("groupMemoryBarrier", "storageBarrier", "AllMemoryBarrier"),
+        ("memoryBarrierBuffer", "storageBarrier", "DeviceMemoryBarrier"),
+        ("memoryBarrierImage", "textureBarrier", "DeviceMemoryBarrier"),
+        ("memoryBarrierShared", "workgroupBarrier", "GroupMemoryBarrier"),
+    ):
+        yield Row(name, "void", traits=STORE, spellings={WGSL: wgsl_name, HLSL: hlsl_name})
 
 
 # Only CPU twins call these: take a scalar from the host, give it one, and round to 32 bits.
 FROM_HOST, TO_HOST, SINGLE = "fromHost", "toHost", "single"
+# Only transforms call these: the length of a buffer's array, and a barrier that also reads a shared
+# variable, so that compilers see that all invocations get one value.
+ARRAY_LENGTH, UNIFORM_LOAD = "arrayLength", "workgroupUniformLoad"
 _PAIR = "T T T; vT vT S"
 _STEP_SLOPE = "smoothstepSlope(x, y, z)"
 
@@ -230,7 +298,7 @@ TABLE = (
     Row("fract", "F F", arithmetic.fract, "1.0", GLSLANG_FOLDS, "fraction(x)", CPU, {HLSL: "frac"}),
     Row("mod", "F F F; vF vF float", arithmetic.mod, "1.0; -floor(x / y)", GLSLANG_FOLDS,
         "floorMod(x, y)", _MODERN | CPU),
-    Row("modf", "F F F", None, "1.0; 0.0", fallback="splitFraction(x, y)"),
+    Row("modf", "F F F", None, "1.0; 0.0", fallback="splitFraction(x, y)", writes=(1,)),
     _limiting("min", _PAIR, min, spellings={CSHARP: "Math.Min({})", GDSCRIPT: "minf"}),
     _limiting("max", _PAIR, max, spellings={CSHARP: "Math.Max({})", GDSCRIPT: "maxf"}),
     _limiting("clamp", "T T T T; vT vT S S", lambda x, low, high: min(max(x, low), high),
@@ -294,6 +362,34 @@ TABLE = (
     Row("dFdy", "F F", traits=DERIVATIVE, spellings={WGSL: "dpdyFine", HLSL: "ddy_fine"}),
     Row("fwidth", "F F", None, "", DERIVATIVE, "slopeWidth(x)", HLSL, {WGSL: "fwidthFine"}),
     *_textures(),
+    # What GLSL 4 added.
+    *_desktop_derivatives(),
+    Row("fma", "F F F F", lambda a, b, c: a * b + c, "y; x; 1.0", fallback="x * y + z",
+        lacked_by=_OLDER, spellings={HLSL: "mad"}),
+    Row("mix", "I I I B; U U U B; B B B B", arithmetic.select, fallback="pick{n}(x, y, z)",
+        lacked_by=~GLSL_450),
+    _bits("bitCount", "I I; I U", lambda x: (x % 2**32).bit_count(), "I(countBits(U(x)))",
+        wgsl="countOneBits", hlsl="countbits"),
+    _bits("findLSB", "I I; I U", lambda x: (x & -x).bit_length() - 1, "lowestBit(U(x))",
+        wgsl="firstTrailingBit", hlsl="firstbitlow"),
+    _bits("findMSB", "I U", lambda x: x.bit_length() - 1, "highestBit(x)", wgsl="firstLeadingBit",
+        hlsl="firstbithigh"),
+    _bits("findMSB", "I I", lambda x: max(x, ~x).bit_length() - 1, "highestBit(U(max(x, ~x)))",
+        wgsl="firstLeadingBit"),
+    _bits("bitfieldReverse", "I I; U U", lambda x: int(f"{x % 2**32:032b}"[::-1], 2),
+        "reversed(x)", wgsl="reverseBits"),
+    _bits("bitfieldExtract", "I I int int; U U int int", None, "extractField(x, y, z)"),
+    _bits("bitfieldInsert", "I I I int int; U U U int int", None, "insertField(x, y, z, w)"),
+    _bits("ldexp", "F F I", None, "x * exp2(F(y))")._replace(partials="exp2(F(y)); 0.0"),
+    Row("frexp", "F F I", fallback="splitExponent(x, y)", writes=(1,)),
+    Row("uaddCarry", "U U U U", fallback="addWithCarry(x, y, z)", writes=(2,)),
+    Row("usubBorrow", "U U U U", fallback="subtractWithBorrow(x, y, z)", writes=(2,)),
+    Row("umulExtended", "void U U U U", fallback="multiplyWide(x, y, z, w)", writes=(2, 3)),
+    *_byte_packing("Unorm"),
+    *_byte_packing("Snorm"),
+    *_kernel_functions(),
+    Row(ARRAY_LENGTH, "", traits=STEPWISE),
+    Row(UNIFORM_LOAD, "", traits=BARRIER),
     Row(FROM_HOST, ""),
     Row(TO_HOST, "", traits=EXACT),
     Row(SINGLE, "", spellings={GDSCRIPT: "_f32", JS: "fround"}),
@@ -311,6 +407,9 @@ ALIASES = {
     for variant in ("", "Proj", "Lod", "ProjLod", "Grad", "ProjGrad")
     for suffix in ("", "EXT")
 }
+# Those that store to an operand, and those that a statement may consist of.
+WRITES = {row.name: row.writes for row in TABLE if row.writes}
+EFFECTS = frozenset(row.name for row in TABLE if row.traits & (ATOMIC | STORE | BARRIER))
 NAMES = frozenset(row.name for row in TABLE if row.signatures) | frozenset(ALIASES)
 _SCALARS = {"F": "float", "I": "int", "U": "uint", "B": "bool"}
 
@@ -324,7 +423,7 @@ def _overloads(name: str) -> dict[tuple[Type, ...], tuple[Callee, Row]]:
             sizes = (1,) if not generic else (2, 3, 4) if generic[0][0] == "v" else (1, 2, 3, 4)
             for size in sizes:
                 returns, *types = (NAMED.get(w) or vector(_SCALARS[w[-1]], size) for w in words)
-                directions = ("in", "out") if name == "modf" else ("in",) * len(types)
+                directions = tuple("out" if n in row.writes else "in" for n in range(len(types)))
                 found[tuple(types)] = Callee(name, returns, tuple(types), directions), row
     return found
 

@@ -8,6 +8,7 @@ A host knows a few quantities, each a list of numbers:
     tiles     the columns and rows of an atlas
     channels  the width, height and depth of each of iChannel0 to 3
     pointer   as Shadertoy's iMouse
+    groups    how many workgroups a kernel is dispatched in, along each axis
 
 Each input is a formula in one of them. The reflection data gives a uniform's role. The runners look
 its formula up here, and the code that does so in drops and the playground is generated from here.
@@ -86,6 +87,7 @@ ORIGIN = HostInput(
     "origin", "where this part of the output starts", Formula("origin"), is_optional=True
 )
 TILES = HostInput("tiles", "columns and rows of the atlas", Formula("tiles"))
+GROUPS = HostInput("groups", "number of workgroups in the dispatch", Formula("groups"))
 CHANNEL_RESOLUTION = HostInput(
     "channel_resolution",
     "size of each iChannel in texels",
@@ -100,7 +102,7 @@ HOST_INPUTS = {
     each.role: each
     for each in (
         *(RESOLUTION, TIME, TIME_AFTER_EPOCH, EPOCH, FRAME),
-        *(SIZE, ORIGIN, TILES, CHANNEL_RESOLUTION, MOUSE),
+        *(SIZE, ORIGIN, TILES, GROUPS, CHANNEL_RESOLUTION, MOUSE),
     )
 }
 CHANNELS = tuple(f"iChannel{number}" for number in range(4))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shadergen.ir.parameters import Parameter
-from shadergen.ir.tree import Callee, Variable
+from shadergen.ir.tree import Callee, Memory, Port, Variable
 from shadergen.ir.types import BOOL, FLOAT, UINT, VEC2, VEC3, Type, Value
 from shadergen.support.contents import Content
 from shadergen.support.sizes import Size
@@ -134,6 +134,9 @@ class Interface:
     pass_format: str = "rgba32f"
     # The group and first binding that a library has asked for.
     binding: tuple[int, int] | None = None
+    # What takes an array, by the name that `--set` takes: attributes, buffers and images.
+    arrays: Mapping[str, Port | Memory] = field(default_factory=dict)
+    workgroup_size: tuple[int, ...] = ()
 
     def entry(self, stage: Stage) -> Entry | None:
         return next((entry for entry in self.stages if entry.stage is stage), None)

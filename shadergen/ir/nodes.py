@@ -7,6 +7,7 @@ from itertools import chain, repeat
 
 from shadergen.ir import tree
 from shadergen.ir.arithmetic import float_bits, narrow
+from shadergen.ir.builtins import EFFECTS
 from shadergen.ir.constants import constant_value, is_linear_product
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import BOOL, INT, Scalar, Type, Value, matrix, vector
@@ -124,7 +125,7 @@ def binary(operator: str, left: Expr, right: Expr) -> Expr:
 
 
 def builtin(function: str, type_: Type, *arguments: Expr) -> Expr:
-    return tree.Builtin(type_, arguments[0].span, arguments, function)
+    return tree.Builtin(type_, arguments[0].span if arguments else NOWHERE, arguments, function)
 
 
 def choice(test: Expr, yes: Expr, no: Expr) -> Expr:
@@ -287,7 +288,12 @@ def update(place: Expr, value: Expr, combine: Callable[[Expr, Expr], Expr]) -> E
 
 def may_write(expression: Expr) -> bool:
     writes = isinstance(expression, (tree.Assign, tree.Increment, tree.Call))
-    return writes or any(map(may_write, expression.operands))
+    return writes or has_effect(expression) or any(map(may_write, expression.operands))
+
+
+def has_effect(node: Expr) -> bool:
+    """True for an atomic, a store to an image, or a barrier."""
+    return isinstance(node, tree.Builtin) and node.name in EFFECTS
 
 
 def fingerprint(node: Expr) -> Hashable:

@@ -48,4 +48,4 @@ def _differing_types(callee: Callee, group: Sequence[Function]) -> tuple[Type, .
 
 
 def _with_types(name: str, types: Sequence[Type]) -> str:
-    return "_".join([name, *(re.sub(r"\[(\d+)]", r"x\1", type_.name) for type_ in types)])
+    return "_".join([name, *(re.sub(r"\[(\d*)]", r"x\1", type_.name) for type_ in types)])

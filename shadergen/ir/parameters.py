@@ -27,6 +27,8 @@ class Sampling(NamedTuple):
     is_stacked: bool = False
     # The side of a face, if the pass is a cube. Its faces lie side by side in a 2D texture.
     cube_side: int = 0
+    # The shadow or integer sampler that this plain one stands for, where the host has none.
+    stands_for: Type | None = None
 
     @property
     def host_wrap(self) -> str:
@@ -71,7 +73,8 @@ class Parameter:
     # For a Shadertoy's channel: what to tell a user who has not set it.
     notice: Diagnostic | None = None
     supplied: HostInput | None = None
-    # What a live host sets it to: "sun", "sunLight", "keyboard", or a texture's "decoding".
+    # What a live host sets it to: "sun", "sunLight", "keyboard", a texture's "decoding", or one of
+    # `camera.FOLLOWED`.
     follows: str = ""
     # Whether it is zero only because the source gives it no value.
     lacks_default: bool = False

@@ -58,10 +58,8 @@ class Program:
 
     @property
     def entry(self) -> Entry:
-        """The entry point that computes a pixel or texel. A target may run it in any stage."""
-        entry = self.interface.entry(FRAGMENT)
-        assert entry
-        return entry
+        """A kernel's entry point, or else the one that computes a pixel or a texel."""
+        return self.interface.entry(FRAGMENT) or self.interface.stages[0]
 
     @property
     def output(self) -> Output:
@@ -90,7 +88,7 @@ class Program:
 
     @property
     def can_run(self) -> bool:
-        return bool(self.interface.stages)
+        return self.interface.output is not None
 
     @property
     def content(self) -> Content:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import WRITES
 from shadergen.ir.tree import Block, Declaration, Expr, Function, Module, Stmt, Variable
 
 ExpressionRule = Callable[[Expr], Expr]
@@ -142,8 +143,8 @@ def written_places(expression: Expr) -> Sequence[Expr]:
     if isinstance(expression, tree.Call):
         pairs = zip(expression.operands, expression.callee.directions, strict=True)
         return [operand for operand, direction in pairs if direction != "in"]
-    if isinstance(expression, tree.Builtin) and expression.name == "modf":
-        return expression.operands[1:]
+    if isinstance(expression, tree.Builtin) and expression.name in WRITES:
+        return [expression.operands[position] for position in WRITES[expression.name]]
     return ()
 
 

@@ -10,20 +10,25 @@ from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 from shadergen.ir.immutable import node
+from shadergen.ir.layout import Layout
 from shadergen.ir.parameters import Parameter
+from shadergen.ir.stage_values import StageValue
 from shadergen.ir.types import Scalar, Type, Value
 from shadergen.support.spans import NOWHERE, Span
 from shadergen.support.stages import Stage
 
 LOCAL_STORAGE = ("local", "in", "out", "inout")
-GLOBAL_STORAGE = ("global", "input", "output")
+# What a kernel's invocations have in common.
+MEMORY_STORAGE = ("buffer", "shared", "image")
+GLOBAL_STORAGE = ("global", "input", "output", *MEMORY_STORAGE)
 
 
 @node
 class Variable:
     name: str
     type: Type
-    # local, global, uniform, const; in, out or inout for parameters; input or output for varyings
+    # local, global, uniform, const; in, out or inout for parameters; input or output for varyings;
+    # and those of MEMORY_STORAGE
     storage: str
     span: Span = NOWHERE
     constant: Value | None = None
@@ -212,6 +217,60 @@ class Uniform:
 
 
 @node
+class Port:
+    """A value that enters or leaves a stage: an attribute, a varying, an output or a built-in."""
+
+    variable: Variable
+    # What the source calls it, such as `color` or `gl_FragData[1]`.
+    name: str
+    # None stands for the host.
+    written_by: Stage | None
+    read_by: Stage | None
+    location: int | None = None
+    # Any of flat, noperspective, centroid and invariant. A block also has some for each member.
+    qualifiers: frozenset[str] = frozenset()
+    member_qualifiers: tuple[frozenset[str], ...] = ()
+    builtin: StageValue | None = None
+    # For an attribute: what a mesh feeds it, and which of the source's scalars it starts at.
+    usual: str = ""
+    start: int = 0
+    above: tuple[str, ...] = ()
+    beside: str = ""
+
+    @property
+    def is_attribute(self) -> bool:
+        return not (self.written_by or self.builtin)
+
+    @property
+    def is_varying(self) -> bool:
+        return bool(self.written_by and self.read_by)
+
+    @property
+    def is_output(self) -> bool:
+        return not (self.read_by or self.builtin)
+
+
+@node
+class Memory:
+    """A kernel's buffer, image or shared variable. The variable's storage says which."""
+
+    variable: Variable
+    # What `--set` calls it: the name of a buffer's block, or an image's own.
+    name: str
+    binding: int | None = None
+    # Any of readonly, writeonly, coherent, volatile and restrict.
+    qualifiers: frozenset[str] = frozenset()
+    format: str = ""
+    # A buffer's layout. It stays as the source has it, even if the variable becomes plain words.
+    layout: Layout | None = None
+    packing: str = ""
+    row_major: frozenset[int] = frozenset()
+    # Whether the variable is the whole block, and not its only member.
+    is_block: bool = False
+    above: tuple[str, ...] = ()
+
+
+@node
 class Struct:
     type: Type
     span: Span = NOWHERE
@@ -240,7 +299,7 @@ class Function:
     facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
 
-Declaration = Global | Uniform | Struct | Function | Comment
+Declaration = Global | Uniform | Port | Memory | Struct | Function | Comment
 Symbol = Variable | Callee | Type
 
 
@@ -282,6 +341,17 @@ class Module:
     @property
     def globals(self) -> list[Global]:
         return [item for item in self.declarations if isinstance(item, Global)]
+
+    @property
+    def ports(self) -> list[Port]:
+        return [item for item in self.declarations if isinstance(item, Port)]
+
+    def ports_of(self, stage: Stage) -> list[Port]:
+        return [port for port in self.ports if stage in (port.written_by, port.read_by)]
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [item for item in self.declarations if isinstance(item, Memory)]
 
     def adding(self, *added: Declaration) -> Module:
         return replace(self, declarations=(*self.declarations, *added)) if added else self

@@ -23,7 +23,7 @@ class Field(NamedTuple):
 @dataclass(frozen=True, eq=False, slots=True, repr=False)
 class Type:
     name: str
-    kind: str  # void, scalar, vector, matrix, array, struct or sampler
+    kind: str  # void, scalar, vector, matrix, array, struct, sampler or image
     size: int = 0  # how many scalars a value holds in all
     scalar: str = ""  # bool, int, uint or float; empty unless a scalar, vector or matrix
     rows: int = 0
@@ -32,6 +32,10 @@ class Type:
     item: Type | None = None
     length: int = 0
     fields: tuple[Field, ...] = ()
+    # For a sampler or an image: 2D, 3D, Cube or 2DArray, and the scalar type of its texels.
+    shape: str = ""
+    texel: str = ""
+    is_shadow: bool = False
 
     def __repr__(self) -> str:
         return self.name
@@ -43,8 +47,23 @@ class Type:
 
     @property
     def base(self) -> Type:
-        """An array's element, or else the type itself."""
-        return self.element if self.kind == "array" else self
+        """An array's innermost element, or else the type itself."""
+        return self.element.base if self.kind == "array" else self
+
+    @property
+    def subscripts(self) -> str:
+        """An array's sizes, as GLSL writes them after its name."""
+        return self.name[len(self.base.name) :]
+
+    @property
+    def axes(self) -> int:
+        """How many coordinates address a texel of a sampler or an image."""
+        return 2 if self.shape == "2D" else 3
+
+    @property
+    def size_type(self) -> Type:
+        """The type of a sampler's or an image's size."""
+        return vector("int", 2 if self.shape in ("2D", "Cube") else 3)
 
     @property
     def is_aggregate(self) -> bool:
@@ -87,7 +106,8 @@ def matrix(columns: int, rows: int) -> Type:
 
 @cache
 def array(element: Type, length: int) -> Type:
-    name = f"{element.name}[{length}]"
+    """An array. With a length of 0, it is as long as the buffer that it ends."""
+    name = f"{element.base.name}[{length or ''}]{element.subscripts}"
     return Type(name, "array", element.size * length, item=element, length=length)
 
 
@@ -101,13 +121,29 @@ SCALARS = ("bool", "int", "uint", "float")
 VOID = Type("void", "void")
 BOOL, INT, UINT, FLOAT = (vector(scalar, 1) for scalar in SCALARS)
 VEC2, VEC3, VEC4 = (vector("float", size) for size in (2, 3, 4))
-SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE = (
-    Type(f"sampler{shape}", "sampler") for shape in ("2D", "3D", "Cube")
+_TEXELS = {"": "float", "i": "int", "u": "uint"}
+SAMPLERS = (
+    *(
+        Type(f"{prefix}sampler{shape}", "sampler", shape=shape, texel=texel)
+        for prefix, texel in _TEXELS.items()
+        for shape in ("2D", "3D", "Cube", "2DArray")
+    ),
+    *(
+        Type(f"sampler{shape}Shadow", "sampler", shape=shape, texel="float", is_shadow=True)
+        for shape in ("2D", "Cube", "2DArray")
+    ),
+)
+# Those that every engine has.
+PLAIN_SAMPLERS = SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE = SAMPLERS[:3]
+IMAGES = tuple(
+    Type(f"{prefix}image{shape}", "image", shape=shape, texel=texel)
+    for prefix, texel in _TEXELS.items()
+    for shape in ("2D", "3D", "2DArray")
 )
 
 _SIZES = (2, 3, 4)
 NAMED: dict[str, Type] = {
-    **{t.name: t for t in (VOID, SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE)},
+    **{t.name: t for t in (VOID, *SAMPLERS, *IMAGES)},
     **{vector(s, n).name: vector(s, n) for s in SCALARS for n in (1, *_SIZES)},
     **{f"mat{c}x{r}": matrix(c, r) for c in _SIZES for r in _SIZES},
     **{f"mat{n}": matrix(n, n) for n in _SIZES},
@@ -128,3 +164,9 @@ def conversion_cost(source: Type, wanted: Type) -> int | None:
     if not source.is_integer or source.kind != wanted.kind or source.rows != wanted.rows:
         return None
     return {"uint": 1, "float": 2}.get(wanted.scalar)
+
+
+def is_open_ended(type_: Type) -> bool:
+    """True for an array that has no length, and for a buffer's block that ends in one."""
+    last = type_.fields[-1].type if type_.fields else type_
+    return last.kind == "array" and not last.length

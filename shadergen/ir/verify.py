@@ -165,6 +165,8 @@ def _is_well_typed(node: Expr) -> bool:
             return (type_, given) == (node.callee.returns, node.callee.types)
         case tree.Builtin(name=builtins.FROM_HOST | builtins.TO_HOST | builtins.SINGLE):
             return given == (type_,)
+        case tree.Builtin(name=builtins.ARRAY_LENGTH | builtins.UNIFORM_LOAD):
+            return len(given) == 1
         case tree.Builtin():
             return any(
                 (type_, given) == (c.returns, c.types) for c in builtins.overloads(node.name)

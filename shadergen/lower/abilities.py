@@ -13,7 +13,7 @@ from shadergen.ir.types import Type
 
 class Abilities(NamedTuple):
     # Its column in the table of built-in functions.
-    language: Language = Language.GLSL
+    language: Language = Language.GLSL_ES
 
     # Uniforms. If the host cannot set every type: those that it can, and how it stores each one.
     holds_uniform: Callable[[Type], bool] | None = None

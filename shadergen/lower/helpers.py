@@ -13,7 +13,7 @@ from shadergen.ir.dependencies import needs
 from shadergen.ir.naming import noun_for
 from shadergen.ir.traversal import function_expressions, map_expressions, rewrite, substitution
 from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
-from shadergen.ir.types import Type
+from shadergen.ir.types import SCALARS, Type, vector
 
 _Expr = TypeVar("_Expr", bound=Expr)
 
@@ -37,14 +37,22 @@ def _text(name: str) -> str:
 @cache
 def _helper(name: str, types: tuple[Type, ...]) -> Function:
     """Return a helper. In a generic one, T is the widest of `types`, and S the narrowest."""
-    ordered = sorted(types, key=lambda type_: type_.size)
-    is_generic = re.search(r"\b[TS]\b", _text(name))
-    return _instantiate(name, *([ordered[-1], ordered[0]] if is_generic else []))
+    if not re.search(r"\b[TSFIUB]\b", _text(name)):
+        return _instantiate(name)
+    widest, narrowest = (pick(types, key=lambda type_: type_.size) for pick in (max, min))
+    if not re.search(r"\b[TS]\b", _text(name)):
+        widest = narrowest = vector("float", widest.rows)
+    return _instantiate(name, widest, narrowest)
+
+
+def _sized_like(type_: Type) -> dict[str, tree.Symbol]:
+    return {scalar[0].upper(): vector(scalar, type_.rows) for scalar in SCALARS if type_.rows}
 
 
 @cache
 def _instantiate(name: str, *generic: Type) -> Function:
     names: dict[str, tree.Symbol] = dict(zip("TS", generic, strict=False))
+    names |= _sized_like(generic[0]) if generic else {}
     names |= {n: _instantiate(n).callee for n in _helpers_in(_text(name)) if n != name}
     (function,) = snippets.check_snippet([_definitions()[name]], names)
     assert isinstance(function, Function)
@@ -73,9 +81,10 @@ class Formula(NamedTuple):
 
 @cache
 def _formula(text: str, types: tuple[Type, ...], result: Type) -> Formula:
-    names = [*"xyz"[: len(types)], "v"]
+    names = [*"xyzw"[: len(types)], "v"]
     variables = [nodes.temporary(n, t) for n, t in zip(names, (*types, result), strict=True)]
     visible: dict[str, tree.Symbol] = {variable.name: variable for variable in variables}
+    visible |= _sized_like(types[0]) if types else {}
     visible |= {name: _helper(name, types).callee for name in _helpers_in(text)}
     unit = snippets.parse_snippet("helpers.glsl", f"void formula() {{ {text}; }}")
     (function,) = snippets.check_snippet(unit, visible)

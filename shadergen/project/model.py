@@ -9,7 +9,14 @@ from typing import Any
 from shadergen.project.sources import find_source
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError
-from shadergen.support.paths import TEMPLATES, PathLike, display, real_path, source_name
+from shadergen.support.paths import (
+    TEMPLATES,
+    PathLike,
+    display,
+    real_path,
+    sibling_name,
+    source_name,
+)
 
 FILE_NAME = "shadergen.toml"
 # Each is a module of shadergen.drops, which imports the compiler and so is loaded only on use.
@@ -129,6 +136,9 @@ class Project:
         if not paths:
             where = f"{FILE_NAME} lists none" if self.root else f"there is no {FILE_NAME}"
             raise UsageError(f"no source is named, and {where}")
+        # A pattern such as `shaders/*` also matches the fragment shader of each vertex shader.
+        siblings = {path.with_name(name) for path in paths if (name := sibling_name(path))}
+        paths = [path for path in paths if path not in siblings]
         by_name: dict[str, Path] = {}
         for path in paths:
             # Some file systems ignore case.

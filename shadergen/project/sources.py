@@ -13,10 +13,6 @@ def find_source(name: PathLike, folder: Path) -> Path:
     path = Path(os.path.normpath(folder / name))
     reads.note(path)
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it never raises
-        if path.suffix.lower() in (".vert", ".vs"):
-            raise UsageError(
-                f"{name} is a vertex shader; shadergen translates fragment shaders only"
-            )
         return as_stored(path)
     builtins = builtin_sources()
     if str(name) in builtins:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from shadergen.support.stages import COMPUTE, NATIVE, PROGRAM, Stage
+
 
 class Content(NamedTuple):
     noun: str
@@ -14,9 +16,21 @@ class Content(NamedTuple):
     golden_suffix: str = ".png"
     # How many texels one dispatch may compute, in multiples of a draw's `PIXELS_AT_ONCE`.
     dispatch_scale: int = 1
+    # The stage that the source is written for. If it is None, each target chooses one.
+    stage: Stage | None = None
+    # Whether its result is several arrays by name, and not one image.
+    is_named: bool = False
+    # The largest error that a test allows by default, as a share of the range.
+    tolerance: float = 2 / 255
 
 
 PICTURE = Content("picture", is_upright=True, is_displayed=True)
 FIELD = Content("field", has_format=True, golden_suffix=".npy", dispatch_scale=4)
+# What a vertex and a fragment shader draw: one colour, or else several outputs or integers.
+MESH = PICTURE._replace(noun="program", stage=PROGRAM)
+OUTPUTS = Content("program", is_upright=True, golden_suffix=".npz", stage=PROGRAM, is_named=True)
+# One step of a simulation changes its buffers little, so they are compared more closely.
+KERNEL = Content("kernel", golden_suffix=".npz", stage=COMPUTE, is_named=True, tolerance=1e-4)
+GODOT_SHADER = PICTURE._replace(noun="Godot shader", stage=NATIVE)
 # What a library computes.
 NOTHING = Content("library")

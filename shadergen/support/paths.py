@@ -1,6 +1,7 @@
 """Where our own data lives, and how paths are named to users."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +13,8 @@ _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 TEMPLATES = _DATA / "templates"
 TARGETS = _DATA / "targets"
 SCRIPTS = _DATA / "scripts"
+
+_VERTEX_SUFFIXES = {"vert": "frag", "vs": "fs", "vsh": "fsh"}
 
 PathLike = str | os.PathLike[str]
 
@@ -65,9 +68,20 @@ def data_folder() -> Path:
 
 
 def source_name(path: Path) -> str:
-    return Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
+    """Return the name of a source's outputs: `sky` for `sky.glsl.jinja` or `sky.vert.glsl`."""
+    stem = Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem
+    return Path(stem).stem if stem.lower().endswith((".vert", ".comp")) else stem
 
 
 @cache
 def builtin_sources() -> dict[str, Path]:
     return {source_name(path): path for path in sorted(TEMPLATES.glob("effects/*.glsl*"))}
+
+
+def sibling_name(path: Path) -> str:
+    """If a file is named as a vertex shader is, return the name of its fragment shader."""
+    pattern = rf"\.({'|'.join(_VERTEX_SUFFIXES)})((?:\.glsl)?)(?:\.jinja)?$"
+    found = re.search(pattern, path.name, re.IGNORECASE)
+    if not found:
+        return ""
+    return f"{path.name[: found.start()]}.{_VERTEX_SUFFIXES[found[1].lower()]}{found[2]}"

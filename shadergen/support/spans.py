@@ -52,6 +52,11 @@ class Span(NamedTuple):
     def error(self, message: str) -> SourceError:
         return SourceError(self.diagnostic("error", message))
 
+    def conflict(self, message: str, other: Span, note: str) -> SourceError:
+        """Make an error that also shows the other place that is involved."""
+        error = self.diagnostic("error", message)
+        return SourceError(error._replace(notes=(*error.notes, other.diagnostic("note", note))))
+
     def diagnostic(self, severity: str, message: str) -> Diagnostic:
         origin, column, width = self._locate()
         inside = self.definition

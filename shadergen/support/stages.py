@@ -18,6 +18,8 @@ class Stage(NamedTuple):
     is_included: bool = False
     # Whether it needs a vertex shader to draw with.
     is_rasterised: bool = False
+    # The stages that it is made of, if a host links several.
+    parts: "tuple[Stage, ...]" = ()
 
 
 VERTEX = Stage("vertex", "displace", "vert")
@@ -26,7 +28,13 @@ COMPUTE = Stage("compute", "bake", "comp", is_dispatched=True)
 # A function of a point on a mesh, which an engine's own fragment shader calls.
 SURFACE = Stage("surface", "shade", is_included=True)
 LIBRARY = Stage("library", is_included=True)
-_BY_NAME = {stage.name: stage for stage in (VERTEX, FRAGMENT, COMPUTE, SURFACE, LIBRARY)}
+PROGRAM = Stage("program", parts=(VERTEX, FRAGMENT))
+# A shader in an engine's own language, which that engine runs as it is.
+NATIVE = Stage("native")
+
+_BY_NAME = {
+    stage.name: stage for stage in (VERTEX, FRAGMENT, COMPUTE, SURFACE, LIBRARY, PROGRAM, NATIVE)
+}
 
 
 def stage_of(reflection: Reflection) -> Stage:

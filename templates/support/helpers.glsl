@@ -1,5 +1,5 @@
 // Stand-ins for what some target lacks or leaves undefined. A transform asks for one by name
-// and says what the type names T and S mean.
+// and says what the type names T and S mean. F, I, U and B are the types of T's size.
 
 // Like smoothstep, but also defined when the edges are reversed.
 T hermiteStep(S edge0, S edge1, T x) {
@@ -433,4 +433,132 @@ vec2 flippedToTexel(vec2 uv, ivec2 size) {
 // A texture that is marked as sRGB gives linear light by itself.
 vec3 toLinearUnless(vec3 color, bool isDecoded) {
     return isDecoded ? color : toLinear(color);
+}
+
+T pick1(T a, T b, bool takesB) {
+    return takesB ? b : a;
+}
+
+T pick2(T a, T b, bvec2 takesB) {
+    return T(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y);
+}
+
+T pick3(T a, T b, bvec3 takesB) {
+    return T(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z);
+}
+
+T pick4(T a, T b, bvec4 takesB) {
+    return T(takesB.x ? b.x : a.x, takesB.y ? b.y : a.y, takesB.z ? b.z : a.z, takesB.w ? b.w : a.w);
+}
+
+U countBits(U bits) {
+    bits -= (bits >> 1u) & 0x55555555u;
+    bits = (bits & 0x33333333u) + ((bits >> 2u) & 0x33333333u);
+    return (((bits + (bits >> 4u)) & 0x0f0f0f0fu) * 0x01010101u) >> 24u;
+}
+
+// A float's exponent gives the place. The bit below the highest is cleared, so nothing rounds up.
+I highestBit(U bits) {
+    return max(I(floatBitsToUint(F(bits & ~(bits >> 1u))) >> 23u) - 127, -1);
+}
+
+I lowestBit(U bits) {
+    return max(I(floatBitsToUint(F(bits & (0u - bits))) >> 23u) - 127, -1);
+}
+
+T reversed(T value) {
+    U bits = U(value);
+    bits = ((bits >> 1u) & 0x55555555u) | ((bits & 0x55555555u) << 1u);
+    bits = ((bits >> 2u) & 0x33333333u) | ((bits & 0x33333333u) << 2u);
+    bits = ((bits >> 4u) & 0x0f0f0f0fu) | ((bits & 0x0f0f0f0fu) << 4u);
+    bits = ((bits >> 8u) & 0x00ff00ffu) | ((bits & 0x00ff00ffu) << 8u);
+    return T((bits >> 16u) | (bits << 16u));
+}
+
+T extractField(T value, int offset, int count) {
+    return count == 0 ? T(0) : (value << uint(32 - offset - count)) >> uint(32 - count);
+}
+
+T insertField(T whole, T field, int offset, int count) {
+    T mask = T((0xffffffffu >> uint(32 - count)) << uint(offset));
+    return count == 0 ? whole : (whole & ~mask) | ((field << uint(offset)) & mask);
+}
+
+F splitExponent(F x, out I exponent) {
+    U bits = floatBitsToUint(x);
+    U isNonZero = min(bits & 0x7f800000u, 1u);
+    exponent = (I((bits >> 23u) & 255u) - 126) * I(isNonZero);
+    return uintBitsToFloat(((bits & 0x807fffffu) | 0x3f000000u) * isNonZero);
+}
+
+U addWithCarry(U a, U b, out U carry) {
+    U sum = a + b;
+    carry = ((a & b) | ((a | b) & ~sum)) >> 31u;
+    return sum;
+}
+
+U subtractWithBorrow(U a, U b, out U borrow) {
+    U difference = a - b;
+    borrow = ((~a & b) | ((~a | b) & difference)) >> 31u;
+    return difference;
+}
+
+void multiplyWide(U a, U b, out U high, out U low) {
+    U across = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
+    U along = (a & 0xffffu) * (b >> 16u) + (across & 0xffffu);
+    high = (a >> 16u) * (b >> 16u) + (across >> 16u) + (along >> 16u);
+    low = a * b;
+}
+
+uint toUnormBytes(vec4 x) {
+    uvec4 bytes = uvec4(roundEven(clamp(x, 0.0, 1.0) * 255.0));
+    return bytes.x | bytes.y << 8u | bytes.z << 16u | bytes.w << 24u;
+}
+
+vec4 fromUnormBytes(uint bits) {
+    return vec4((uvec4(bits) >> uvec4(0u, 8u, 16u, 24u)) & 255u) / 255.0;
+}
+
+uint toSnormBytes(vec4 x) {
+    uvec4 bytes = uvec4(ivec4(roundEven(clamp(x, -1.0, 1.0) * 127.0))) & 255u;
+    return bytes.x | bytes.y << 8u | bytes.z << 16u | bytes.w << 24u;
+}
+
+vec4 fromSnormBytes(uint bits) {
+    return max(vec4(ivec4(uvec4(bits) << uvec4(24u, 16u, 8u, 0u)) >> 24) / 127.0, -1.0);
+}
+
+// The texel that a nearest sampler picks. `at` counts in texels.
+I nearestTexel(F at, F size, B repeats) {
+    F whole = floor(at);
+    return I(mix(clamp(whole, F(0.0), size - 1.0), mod(whole + 0.5, size), repeats));
+}
+
+// Compares at.z with the depths around at.xy, and blends the answers as a shadow sampler does.
+float shadowLookup(sampler2D depths, vec3 at, bool isLinear, bool repeats) {
+    vec2 size = vec2(textureSize(depths, 0));
+    vec2 place = isLinear ? at.xy * size - 0.5 : floor(at.xy * size);
+    float lit = 0.0;
+    for (int n = 0; n < 4; n++) {
+        vec2 corner = floor(place) + vec2(n & 1, n >> 1);
+        vec2 weights = 1.0 - abs(place - corner);
+        ivec2 texel = ivec2(repeats ? mod(corner + 0.5, size) : clamp(corner, vec2(0.0), size - 1.0));
+        lit += weights.x * weights.y * step(at.z, texelFetch(depths, texel, 0).r);
+    }
+    return lit;
+}
+
+// Compares at.w with the depths around at.xy in the layer at.z, and blends the answers.
+float layerShadowLookup(sampler2DArray depths, vec4 at, bool isLinear, bool repeats) {
+    vec3 size = vec3(textureSize(depths, 0));
+    vec2 place = isLinear ? at.xy * size.xy - 0.5 : floor(at.xy * size.xy);
+    int layer = int(clamp(at.z + 0.5, 0.0, size.z - 1.0));
+    float lit = 0.0;
+    for (int n = 0; n < 4; n++) {
+        vec2 corner = floor(place) + vec2(n & 1, n >> 1);
+        vec2 weights = 1.0 - abs(place - corner);
+        ivec2 texel = ivec2(repeats ? mod(corner + 0.5, size.xy) : clamp(corner, vec2(0.0), size.xy - 1.0));
+        lit += weights.x * weights.y * step(at.w, texelFetch(depths, ivec3(texel, layer), 0).r);
+    }
+    return lit;
 }

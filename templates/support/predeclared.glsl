@@ -47,7 +47,7 @@ uniform sampler2D iChannel3;
 
 in vec4 gl_FragCoord;
 out vec4 gl_FragColor;
-out vec4 gl_FragData[1];
+out vec4 gl_FragData[4];
 float gl_FragDepth;
 const bool gl_FrontFacing = true;
 

@@ -3,6 +3,7 @@
 from shadergen.compile.target import Target
 from shadergen.compile.targets import gles300
 from shadergen.emit.glsl import Glsl450Printer
+from shadergen.ir.builtins import Language
 from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 
@@ -10,7 +11,7 @@ TARGET = Target(
     "glsl450",
     "glsl450",
     {COMPUTE: ".comp", FRAGMENT: ".frag", LIBRARY: ".glsl"},
-    gles300.TARGET.can._replace(implicit_level=False),
+    gles300.TARGET.can._replace(language=Language.GLSL_450, implicit_level=False),
     Glsl450Printer,
     runtime="opengl",
     runtime_feature="compute shaders",

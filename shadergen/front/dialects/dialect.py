@@ -27,6 +27,8 @@ class Dialect(NamedTuple):
     channel_filter: str = "linear"
     # The name of a second entry point, which joins the module's roots if it is there.
     companion: str = ""
+    # Whether giving a value to a uniform such as `time` makes it an ordinary parameter.
+    yields_to_settings: bool = False
 
     @property
     def function(self) -> str:

@@ -1,10 +1,14 @@
 """The dialects that compute an image: the four kinds of picture, and the field."""
 
+from collections.abc import Mapping
+
 from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE, Dialect, globals_used
 from shadergen.front.dialects.inputs import find_varyings, inputs_argument
 from shadergen.front.log import Log
-from shadergen.ir import interface
+from shadergen.ir import interface, nodes, tree
+from shadergen.ir.constants import constant_value
 from shadergen.ir.interface import Argument, Entry, Interface, Output
+from shadergen.ir.traversal import find_everywhere
 from shadergen.ir.tree import Callee, Module, Variable
 from shadergen.ir.types import VEC2, VEC3, VEC4, VOID
 from shadergen.support import contents
@@ -18,25 +22,31 @@ _CUBE_SIZE, _CUBE_FORMAT = (1024, 1024), "rgba16f"
 _SIZES = {"vec2": (256, 256), "vec3": (64, 64, 64)}
 
 
+class NeedsVertexShaderError(Exception):
+    """A fragment shader writes more than one colour, so it has to be read again, as a program."""
+
+    def __init__(self, varyings: Mapping[Variable, str]) -> None:
+        self.varyings = varyings
+
+
 def _describe_main(main: Callee, module: Module, log: Log) -> Interface:
-    entry = Entry(FRAGMENT, main, (), find_varyings(module, log), _color_output(main, module, log))
+    used, varyings = globals_used(module), find_varyings(module, log)
+    outputs = [v for v in used if v.storage == "output" or v.name == "gl_FragDepth"]
+    if not (outputs or log.has_errors):  # the statement that writes it may be the faulty one
+        log.error(main.span, "main() writes neither gl_FragColor nor an 'out' variable")
+    if outputs and not log.has_errors and (outputs[1:] or not _is_one_color(outputs[0], module)):
+        raise NeedsVertexShaderError(varyings)
+    entry = Entry(FRAGMENT, main, (), varyings, next(iter(outputs), None))
     return Interface("main", PICTURE_SIZE, (entry,), Output(PICTURE_FORMAT, contents.PICTURE))
 
 
-def _color_output(main: Callee, module: Module, log: Log) -> Variable | None:
-    used = globals_used(module)
-    outputs = [each for each in used if each.storage == "output" and each.name != "gl_FragDepth"]
-    if not outputs:
-        if not log.has_errors:  # the statement that writes it may be the faulty one
-            log.error(main.span, "main() writes neither gl_FragColor nor an 'out' variable")
-        return None
-    type_ = outputs[0].type
-    if len(outputs) > 1 or (type_.kind == "array" and type_.length > 1):
-        place = main if outputs[-1].synthetic else outputs[-1]
-        log.error(place.span, "only one colour output is supported")
-    elif type_.base.scalar != "float" or type_.base.kind == "matrix":
-        log.error(outputs[0].span, "the output must be float, vec2, vec3 or vec4")
-    return outputs[0]
+def _is_one_color(output: Variable, module: Module) -> bool:
+    if output.storage != "output" or output.type.base.scalar != "float":
+        return False
+    indices = (each.operands for each in find_everywhere(module, tree.Index))
+    own = (constant_value(index) for whole, index in indices if nodes.variable_of(whole) is output)
+    is_first = output.synthetic and all(index == (0,) for index in own)
+    return output.type.kind != "array" or output.type.length == 1 or is_first
 
 
 def _describe_image(callee: Callee, module: Module, log: Log) -> Interface:

@@ -5,13 +5,15 @@
     round(x)                   ->    roundEven(x)
     clamp(x, 1.0, 0.0)         ->    min(max(x, 1.0), 0.0)
 
-`modf` is replaced here too, so that later transforms meet `out` arguments only in plain calls.
+So is every function whose row has a fallback but names no language that lacks it. `modf` is one, so
+that later transforms meet `out` arguments only in plain calls.
 """
 
 from functools import partial
 
 from shadergen.analysis.bounds import ModuleBounds
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import row_of
 from shadergen.ir.constants import Evaluator
 from shadergen.ir.tree import Expr, Module
 from shadergen.lower.helpers import Helpers, map_with_helpers
@@ -35,7 +37,7 @@ def define_the_undefined(module: Module) -> Module:
         operands = expression.operands
         match expression:
             case tree.Builtin(name=name) if (
-                name in ("round", "modf")
+                (row_of(expression).fallback and not row_of(expression).lacked_by)
                 or (name == "smoothstep" and order(*operands[:2]) != {1})
                 or (name == "clamp" and -1 in order(*operands[1:]))
             ):
