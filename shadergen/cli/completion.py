@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 import shadergen
+from shadergen.project.model import MESH_NAMES
 from shadergen.support.errors import ShadergenError
 from shadergen.support.paths import builtin_sources
 
@@ -34,14 +35,22 @@ def words(choices: Iterable[str]) -> _Completer:
     return lambda _context, _parameter, typed: [w for w in choices if w.startswith(typed)]
 
 
-def source_names(
-    context: click.Context, parameter: click.Parameter, typed: str
-) -> "list[str] | list[CompletionItem]":
-    """Bash offers either our words or file names, so if a built-in matches we list both."""
-    builtins = words(builtin_sources())(context, parameter, typed)
-    nearby = sorted(path.name for path in Path().glob("*") if path.name.startswith(typed))
-    nearby = [name for name in nearby if not name.startswith(".")]
-    return builtins + nearby if builtins else files(context, parameter, typed)
+def _names_or_files(
+    names: Callable[[], Iterable[str]],
+) -> "Callable[[click.Context, click.Parameter, str], list[str] | list[CompletionItem]]":
+    def complete(
+        context: click.Context, parameter: click.Parameter, typed: str
+    ) -> "list[str] | list[CompletionItem]":
+        """Bash offers either our words or file names, so if a built-in matches we list both."""
+        builtins = words(names())(context, parameter, typed)
+        nearby = sorted(path.name for path in Path().glob("*") if path.name.startswith(typed))
+        nearby = [name for name in nearby if not name.startswith(".")]
+        return builtins + nearby if builtins else files(context, parameter, typed)
+
+    return complete
+
+
+source_names, mesh_names = _names_or_files(builtin_sources), _names_or_files(lambda: MESH_NAMES)
 
 
 def _programs(context: click.Context) -> "list[Program]":

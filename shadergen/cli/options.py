@@ -9,6 +9,7 @@ import click
 from shadergen.cli import completion
 from shadergen.cli.completion import files, folders, source_names, words
 from shadergen.compile.targets import FALLBACK_TARGET, TARGET_NAMES, USUAL_TARGETS
+from shadergen.project.model import MESH_NAMES
 from shadergen.support import limits
 from shadergen.support.contents import Content
 from shadergen.support.formats import FORMATS
@@ -82,6 +83,25 @@ timeout = click.option(
     metavar="SECONDS",
     help="The time limit for one draw.",
 )
+
+
+_mesh = click.option(
+    "--mesh",
+    metavar="|".join([*MESH_NAMES, "FILE"]),
+    help="What a program draws. Default: sphere if it uses the camera, or else quad.",
+    shell_complete=completion.mesh_names,
+)
+_vertices = click.option(
+    "--vertices", type=int, metavar="N", help="Draw N vertices, three to a triangle, and no mesh."
+)
+_instances = click.option("--instances", type=int, metavar="N", help="Copies to draw. Default: 1.")
+groups = click.option(
+    "--groups", metavar="X[,Y[,Z]]", help="How many workgroups a kernel runs in. Default: 1."
+)
+
+
+def geometry(command: _Command) -> _Command:
+    return _mesh(_vertices(_instances(command)))
 
 
 def settings(command: _Command) -> _Command:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from shadergen.compile.driver import compile_program
 from shadergen.compile.shader import Shader
@@ -26,6 +26,8 @@ from shadergen.support.sizes import Size, atlas_tiles
 from shadergen.support.stages import stage_of
 
 if TYPE_CHECKING:
+    from shadergen.jobs.request import Request
+    from shadergen.project.settings import Bound
     from shadergen.textures.texels import Texels as Texels
 else:  # NumPy is slow to import, and a plain bake never needs it
     Texels = object
@@ -38,6 +40,9 @@ _BLACK = pack("vec4", (0, 0, 0, 1))
 
 @dataclass(frozen=True)
 class Job:
+    # The settings of a `Request` that only some kinds of job take, and that this one does.
+    takes: ClassVar[tuple[str, ...]] = ()
+
     program: Program
     target: str
     size: Size
@@ -53,6 +58,10 @@ class Job:
     may_widen: bool = False
     # The changes to the shader that this machine's driver needs.
     workarounds: Variant = AS_SHIPPED
+
+    def with_inputs(self, request: Request, bound: Bound) -> Job:
+        """Return the job with what only its kind needs, such as a mesh. It has no target yet."""
+        return self
 
     @cached_property
     def shader(self) -> Shader:

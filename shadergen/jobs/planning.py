@@ -12,6 +12,7 @@ from shadergen.ir.program import Program
 from shadergen.jobs.baked_textures import with_baked_textures
 from shadergen.jobs.devices import on_any_runtime, suited_to_device
 from shadergen.jobs.job import Job, runtime_of
+from shadergen.jobs.kinds import JOBS
 from shadergen.jobs.loading import bind_settings, load_all, require_entry
 from shadergen.jobs.request import Request
 from shadergen.lower.entry.blocks import finest_cells
@@ -39,7 +40,9 @@ def plan_job(program: Program, request: Request) -> Job:
     textures = with_baked_textures(program, bound, request)
     for each in (program, *program.passes):
         _warn_of_the_unset(each, {*bound.values, *textures})
-    job = Job(program, "", size, format_, time, bound.values, textures, request.timeout)
+    kind = JOBS[program.content]
+    job = kind(program, "", size, format_, time, bound.values, textures, request.timeout)
+    job = job.with_inputs(request, bound)
     return replace(job, may_widen=program.output.may_widen and request.format is None)
 
 

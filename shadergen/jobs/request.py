@@ -43,6 +43,12 @@ class Request:
     map: str | None = None
     normals: str | None = None
     checkpoint: str | None = None
+    # What a program draws: a built-in mesh or a file, and how many vertices and copies of it.
+    mesh: PathLike | None = None
+    vertices: int | None = None
+    instances: int | None = None
+    # How many workgroups a kernel runs in.
+    groups: SizeLike | None = None
     timeout: float = limits.RUN_SECONDS
 
     def with_saved(self, saved: Saved, **more: Any) -> Request:

@@ -21,6 +21,7 @@ from shadergen.support.paths import (
 FILE_NAME = "shadergen.toml"
 # Each is a module of shadergen.drops, which imports the compiler and so is loaded only on use.
 ENGINE_NAMES = ("godot", "webgl", "webgpu", "three", "qt", "unity", "unreal")
+MESH_NAMES = ("quad", "cube", "sphere", "plane")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The requests that runtimes and validators take. Nothing else is sent to their processes."""
 
+import mmap
 import re
 import struct
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from shadergen.ir.host_inputs import following, time_of
+from shadergen.ir.types import NAMED
 from shadergen.support import limits
 from shadergen.support.errors import ClippedError, RunError
 
@@ -20,7 +22,55 @@ _CLOCKS = following("time")
 class Texture(NamedTuple):
     size: tuple[int, int, int]  # a cube has six layers: +x, -x, +y, -y, +z, -z
     # Four floats a texel, whatever the source held: drivers differ in how they filter 8 bits.
+    # An integer sampler has four 32-bit integers, and a shadow sampler has its depth in red.
     levels: tuple[bytes, ...]
+
+
+class Piece(NamedTuple):
+    """A range of bytes in a file. Large arrays travel in files, since a pipe would copy them."""
+
+    file: Path
+    offset: int
+    length: int
+
+    def mapped(self) -> memoryview:
+        """Return the bytes without reading them. The file is held until the view is dropped."""
+        with self.file.open("rb") as file:
+            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return memoryview(whole)[self.offset : self.offset + self.length]
+
+
+class Attribute(NamedTuple):
+    # The scalars of its type in the reflection data, as 32-bit words with no padding.
+    words: Piece
+    is_per_instance: bool = False
+
+
+class Geometry(NamedTuple):
+    """The triangles that a program draws."""
+
+    # By the name in the reflection data. Every attribute is fed.
+    attributes: dict[str, Attribute]
+    vertices: int
+    # Three 32-bit indices a triangle, already in the order that the target's flat varyings need.
+    indices: Piece
+    instances: int = 1
+
+
+class Storage(NamedTuple):
+    """A kernel's buffer or image: its bytes as the device holds them."""
+
+    initial: Piece
+    # The file to write the same range of bytes to afterwards, if the kernel may change them.
+    result: Path | None = None
+    # An image's width, height, and depth or layers.
+    size: tuple[int, ...] = ()
+
+
+class Dispatch(NamedTuple):
+    groups: tuple[int, ...]  # along x, y and z
+    # Every buffer and image, by the name in the reflection data.
+    storage: dict[str, Storage]
 
 
 class Film(NamedTuple):
@@ -45,6 +95,8 @@ class Draw(NamedTuple):
     """One draw call or dispatch.
 
     A compute shader's texels go to `output` in its own format, a fragment shader's as floats.
+    A program's outputs follow each other there, each with four 32-bit words a pixel. A kernel
+    writes only to the files that its `dispatch` names.
     """
 
     code: str | bytes  # bytes are SPIR-V
@@ -66,6 +118,11 @@ class Draw(NamedTuple):
     passes: "tuple[Draw, ...]" = ()
     frames: int = 0
     film: Film | None = None
+    # For a program: what it draws, and its vertex shader if `code` has only the fragment shader.
+    geometry: Geometry | None = None
+    vertex_code: str | bytes | None = None
+    # For a kernel.
+    dispatch: Dispatch | None = None
 
     @property
     def continues(self) -> bool:
@@ -127,6 +184,8 @@ class Submission(NamedTuple):
     code: str | bytes
     reflection: dict[str, Any]
     timeout: float = limits.RUN_SECONDS
+    # A program's vertex shader, if `code` has only the fragment shader.
+    vertex_code: str | bytes | None = None
 
 
 def side_read(entry: dict[str, Any], frame: int) -> int:
@@ -143,7 +202,7 @@ def pack(type_name: str, numbers: Numbers) -> bytes:
 def level_sizes(texture: Texture, type_name: str) -> Iterator[tuple[int, int, int]]:
     for level in range(len(texture.levels)):
         width, height, depth = (max(1, side >> level) for side in texture.size)
-        yield width, height, depth if type_name == "sampler3D" else texture.size[2]
+        yield width, height, depth if NAMED[type_name].shape == "3D" else texture.size[2]
 
 
 _Scene = TypeVar("_Scene")
