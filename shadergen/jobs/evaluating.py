@@ -1,5 +1,6 @@
 """Run one GLSL function on NumPy arrays, in a target's own runtime."""
 
+from shadergen.textures.arrays import Array
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,9 +41,6 @@ from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.reflection import Reflection
 
-Array = NDArray[Any]
-
-_DTYPES = {"float": "<f4", "int": "<i4", "uint": "<u4", "bool": "<u4"}
 # For each GLSL scalar, the kinds of array that it takes, best first.
 _KINDS = {"float": "fiu", "int": "iu", "uint": "ui", "bool": "b"}
 _WIDTH = 2048
@@ -51,6 +49,11 @@ _ARGUMENTS = "<arguments>"
 
 def evaluate_function(request: Request, function: str, arguments: Sequence[ArrayLike]) -> Any:
     (program,) = load_all(replace(request, keeps_unused=True))
+    if program.content.stage:
+        raise UsageError(
+            f"{program.name} is a {program.content.noun}, whose functions cannot be called alone; "
+            "move them to a library that it includes, and evaluate that"
+        )
     arrays = [np.asarray(argument) for argument in arguments]
     callee = _choose(program, function, arrays)
     given, returned = _given(callee), _returned(callee)
@@ -192,14 +195,14 @@ def _choose(program: Program, wanted: str, arrays: Sequence[Array]) -> Callee:
 
 def _words(array: Array, type_: Type, batch: tuple[int, ...]) -> Array:
     """Return the 32 bits of each scalar, as [element, scalar]."""
-    narrowed = array.astype(_DTYPES[type_.base.scalar])
+    narrowed = array.astype(SCALAR_DTYPES[type_.base.scalar])
     if type_.base.scalar != "float" and (narrowed != array).any():
         raise UsageError(f"an argument has a value that {type_} cannot hold")
     return np.broadcast_to(narrowed.view("<u4"), (*batch, *_shape(type_))).reshape(-1, type_.size)
 
 
 def _from_words(words: Array, type_: Type, batch: tuple[int, ...]) -> Array:
-    values = words.copy().view(_DTYPES[type_.base.scalar]).reshape((*batch, *_shape(type_)))
+    values = words.copy().view(SCALAR_DTYPES[type_.base.scalar]).reshape((*batch, *_shape(type_)))
     return values.astype(bool) if type_.base.scalar == "bool" else values
 
 

@@ -1,5 +1,6 @@
 """Run jobs in their runtimes, and gather the texels."""
 
+from shadergen.jobs.named import NamedJob
 import math
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,12 +15,16 @@ from shadergen.run.runtimes import runtime
 from shadergen.support.errors import ClippedError, RunError, ShadergenError, caught
 from shadergen.support.formats import FORMATS
 
+if TYPE_CHECKING:
+    from shadergen.textures.arrays import Arrays
 
-def _require_whole_loops(probe: Texels) -> None:
-    if probe[..., 0].any():
+
+def _require_whole_loops(job: Job, probed: Texels) -> None:
+    if probed[..., 0].any():
+        unit = "invocation" if job.program.content.stage else "pixel"
         raise RunError(
             "is a loop endless? The driver cut it short, so the result would be wrong. Mesa's "
-            f"software driver allows one pixel {DRIVER_CAP:,} iterations in all; a GPU allows more"
+            f"software driver allows one {unit} {DRIVER_CAP:,} iterations in all; a GPU allows more"
         )
 
 
@@ -50,7 +55,7 @@ def stream(job: Job) -> Iterator[Texels]:
 def _run_probes(probes: Iterable[Job]) -> None:
     for probe in probes:
         for texels in stream(probe):
-            _require_whole_loops(texels)
+            _require_whole_loops(probe, texels)
 
 
 def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
@@ -60,7 +65,7 @@ def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
     own = [_film(probe, times) for probe in probes if probe.program is job.program]
     for texels, *probed in zip(_film(job, times), *own, strict=True):
         for each in probed:
-            _require_whole_loops(each)
+            _require_whole_loops(job, each)
         yield texels
 
 
@@ -74,7 +79,7 @@ def _film(job: Job, times: Sequence[float]) -> Iterator[Texels]:
                 draws = [_in_film(d, Film(str(d.output), *place)) for d in now.draws(slab, output)]
                 _run(job, draws)
                 slabs.append(job.read(slab, draws))
-            yield join(job, slabs)
+            yield job.join(slabs)
 
 
 def _in_film(draw: Draw, film: Film) -> Draw:
@@ -100,17 +105,28 @@ def call_twin(job: Job, calls: Calls) -> bytes:
         return output.read_bytes()
 
 
-def join(job: Job, slabs: Sequence[Texels]) -> Texels:
-    """Join the slabs into the whole output, with a picture's top row first."""
-    import numpy as np
-
-    whole = np.concatenate(slabs) if slabs[1:] else slabs[0]
-    return whole[::-1] if job.shader.reflection.get("first_row") == "bottom" else whole
+def collect_arrays(job: Job) -> "Arrays":
+    """Run a program or a kernel, and return its results by name."""
+    assert isinstance(job, NamedJob)
+    # A kernel's probe computes the same results, so a second run would only double the time.
+    if job.probes and job.is_compute:
+        (probe,) = job.probes
+        job = probe if is_software(runtime_of(job.target).driver()) else job
+    else:
+        _run_probes(job.probes)
+    assert isinstance(job, NamedJob)
+    with tempfile.TemporaryDirectory() as folder:
+        (slab,), output = job.slabs(), Path(folder, "results")
+        output.touch()
+        _run(job, draws := job.draws(slab, output))
+        if job.is_probe:
+            _require_whole_loops(job, job.read(slab, draws))
+        return job.arrays(draws)
 
 
 def collect(job: Job) -> Texels:
     """Run one job and return its finished output."""
-    return job.finish(join(job, list(stream(job))))
+    return job.finish(job.join(list(stream(job))))
 
 
 def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
@@ -131,9 +147,9 @@ def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
             for draw in (draw for _, each in slabs[id(job)] for draw in each):
                 if error := errors[draw.output]:
                     raise error
-            texels = join(job, [job.read(*slab) for slab in slabs[id(job)]])
+            texels = job.join([job.read(*slab) for slab in slabs[id(job)]])
             for probe in job.probes:
-                _require_whole_loops(read(probe))
+                _require_whole_loops(job, read(probe))
             return texels
 
         return [caught(read, job) for job in jobs]

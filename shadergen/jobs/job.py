@@ -35,7 +35,6 @@ else:  # NumPy is slow to import, and a plain bake never needs it
 # A large output is computed in slabs of at most this many texels, to bound memory.
 _SLAB_TEXELS = 2**22
 _FRAMES_A_TIMEOUT = 600
-_BLACK = pack("vec4", (0, 0, 0, 1))
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,10 @@ class Job:
             size = (width, height, 1)
             if "pass" not in entry:
                 given = self.textures.get(entry["parameter"])
-                textures[entry["name"]] = given or black(entry["type"])
+                declared = NAMED[entry.get("stands_for", entry["type"])]
+                texture = given or black(declared.name)
+                is_converted = declared.texel != NAMED[entry["type"]].texel
+                textures[entry["name"]] = _as_floats(texture, declared) if is_converted else texture
                 size = given.size if given else (1, 1, 1)
             sizes[channel_of(entry["parameter"])] = size
         quantities: dict[str, Numbers] = {
@@ -167,6 +169,7 @@ class Job:
             "origin": origin,
             "tiles": tiles,
             "channels": [side for name in CHANNELS for side in sizes[name]],
+            "groups": extent,
         }
         entries = filter(self._is_set, reflection["uniforms"])
         uniforms = {entry["name"]: self._numbers(entry, quantities) for entry in entries}
@@ -211,6 +214,18 @@ class Job:
             texels = from_atlas(texels, (*self.size[:-1], len(slab)))
         return texels
 
+    def join(self, slabs: Sequence[Texels]) -> Texels:
+        """Join the slabs into the whole output, with a picture's top row first."""
+        import numpy as np
+
+        whole = np.concatenate(slabs) if slabs[1:] else slabs[0]
+        is_image = whole.dtype.names is None
+        return whole[::-1] if is_image and self._is_bottom_up else whole
+
+    @property
+    def _is_bottom_up(self) -> bool:
+        return self.shader.reflection.get("first_row") == "bottom"
+
     def finish(self, texels: Texels) -> Texels:
         """Return a picture as it is displayed, or a field rounded to its format."""
         from shadergen.textures.texels import to_floats, to_format
@@ -246,6 +261,20 @@ def runtime_of(target: str) -> Runtime:
 
 
 def black(type_name: str) -> Texture:
-    """Return an opaque black texture, which is what an unbound sampler reads in OpenGL."""
-    layers = 6 if type_name == "samplerCube" else 1
-    return Texture((1, 1, layers), (_BLACK * layers,))
+    """Return what a sampler reads if it is not set: opaque black, as in OpenGL, or no shadow."""
+    type_ = NAMED[type_name]
+    texel = pack(type_.texel, (int(type_.is_shadow), 0, 0, 1))
+    layers = 6 if type_.shape == "Cube" else 1
+    return Texture((1, 1, layers), (texel * layers,))
+
+
+def _as_floats(texture: Texture, sampler: Type) -> Texture:
+    """Convert an integer sampler's texels, for a target that has only samplers of floats."""
+    import numpy as np
+
+    from shadergen.textures.arrays import SCALAR_DTYPES
+
+    numbers = np.frombuffer(texture.levels[0], SCALAR_DTYPES[sampler.texel])
+    if (inexact := numbers[numbers.astype("<f4") != numbers]).size:
+        raise RunError(f"this target holds a {sampler} as floats, which cannot hold {inexact[0]}")
+    return texture._replace(levels=(numbers.astype("<f4").tobytes(),))

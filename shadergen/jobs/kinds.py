@@ -1,12 +1,40 @@
-"""The table of the class of job that runs each kind of content."""
+"""The class of job that runs each kind of content, and the targets that can take it."""
 
+from collections.abc import Iterable, Sequence
+
+from shadergen.compile.lowering import has_stage
+from shadergen.compile.targets import find_target
+from shadergen.ir.program import Program
 from shadergen.jobs.godot_shaders import GodotShaderJob
 from shadergen.jobs.job import Job
+from shadergen.jobs.kernels import KernelJob
+from shadergen.jobs.programs import ProgramJob
 from shadergen.support import contents
 from shadergen.support.contents import Content
+from shadergen.support.errors import UsageError
 
 JOBS: dict[Content, type[Job]] = {
     contents.PICTURE: Job,
     contents.FIELD: Job,
+    contents.MESH: ProgramJob,
+    contents.OUTPUTS: ProgramJob,
+    contents.KERNEL: KernelJob,
     contents.GODOT_SHADER: GodotShaderJob,
 }
+# The settings of a request that only some jobs take.
+SPECIAL_SETTINGS = tuple(dict.fromkeys(name for kind in JOBS.values() for name in kind.takes))
+
+
+def require_taken(programs: Sequence[Program], settings: Mapping[str, object]) -> None:
+    """Refuse a special setting that applies to none of the programs."""
+    for name in (name for name in SPECIAL_SETTINGS if settings[name] is not None):
+        if not any(name in JOBS[each.content].takes for each in programs):
+            nouns = dict.fromkeys(f"a {c.noun}" for c, kind in JOBS.items() if name in kind.takes)
+            first = programs[0]
+            found = "there is none" if programs[1:] else f"{first.name} is a {first.content.noun}"
+            raise UsageError(f"'{name}' is for {' or '.join(nouns)}, and {found}")
+
+
+def able_targets(program: Program, names: Iterable[str]) -> list[str]:
+    """Leave out the targets that lack the stage which the source is written for."""
+    return [n for n in names if not program.content.stage or has_stage(program, find_target(n))]

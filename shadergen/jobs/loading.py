@@ -101,7 +101,10 @@ def bind_settings(program: Program, request: Request) -> Bound:
     kept = {name: value for name, value in request.saved.items() if name not in request.parameters}
     saved, given = bind(program, kept, request.project), bind(program, request.parameters)
     return Bound(
-        saved.values | given.values, saved.textures | given.textures, saved.fields | given.fields
+        saved.values | given.values,
+        saved.textures | given.textures,
+        saved.fields | given.fields,
+        saved.arrays | given.arrays,
     )
 
 

@@ -1,5 +1,6 @@
 """Load what `--mesh` names, and work out the usual attributes that it lacks."""
 
+from shadergen.textures.arrays import Array
 import logging
 import os
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shadergen.jobs.shapes import SHAPES, Array, Mesh, joined
+from shadergen.jobs.shapes import SHAPES, Mesh, joined
 from shadergen.support import limits, reads
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError, suggestion

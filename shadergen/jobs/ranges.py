@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from shadergen.jobs.execution import collect, join, stream
+from shadergen.jobs.execution import collect, stream
 from shadergen.jobs.job import Job, Texels
 from shadergen.support.errors import ClippedError, RunError, warn
 from shadergen.support.formats import FORMATS
@@ -91,7 +91,7 @@ def report_not_finite(job: Job, census: Census) -> None:
 def unclipped_picture(job: Job) -> Texels:
     """Draw a picture, top row first and encoded for display, keeping values above white."""
     job = replace(job, is_watched=not job.own_wrapper)
-    picture = join(job, list(stream(job)))
+    picture = job.join(list(stream(job)))
     report_not_finite(job, take_census([picture]))
     return picture
 

@@ -1,5 +1,6 @@
 """Read the values that users give to parameters."""
 
+from shadergen.ir import camera
 import math
 import numbers
 import os
@@ -28,6 +29,23 @@ class Bound(NamedTuple):
     textures: dict[str, Texture]
     # The samplers that are set to a field, which has yet to be baked.
     fields: dict[str, Path]
+    # What attributes, buffers and images are set to: an array, numbers, a path or `Zeros`. A block
+    # may have a mapping of those.
+    arrays: dict[str, Any]
+
+
+class Zeros(NamedTuple):
+    """The setting `zeros`, `zeros:N` or `zeros:WxH`."""
+
+    size: Size
+
+
+def parameters_of(program: Program) -> Mapping[str, Parameter]:
+    """Return the program's parameters, and the camera's matrices that only their products use."""
+    followed = {parameter.follows for parameter in program.parameters.values()}
+    factors = (camera.MODEL, camera.VIEW, camera.PROJECTION) if followed & camera.FOLLOWED else ()
+    implied = (Parameter(n, NAMED["mat4"], (), follows=n) for n in factors if n not in followed)
+    return {**{each.name: each for each in implied}, **program.parameters}
 
 
 @dataclass
@@ -36,6 +54,7 @@ class Declared:
 
     options: set[str] = field(default_factory=set)
     parameters: dict[str, Parameter] = field(default_factory=dict)
+    arrays: set[str] = field(default_factory=set)
 
     @classmethod
     def by(cls, programs: Iterable[Program]) -> "Declared":
@@ -46,13 +65,15 @@ class Declared:
 
     def add(self, program: Program) -> None:
         self.options |= program.options.keys()
-        self.parameters |= program.parameters
+        self.parameters |= parameters_of(program)
+        self.arrays |= program.interface.arrays.keys()
 
     def require(self, options: Iterable[str], parameters: Iterable[str]) -> None:
         for name in options:
             if name not in self.options:
                 raise unknown("option", name, sorted(self.options))
         settable = [name for name, parameter in self.parameters.items() if not parameter.role]
+        settable += sorted(self.arrays)
         for name in parameters:
             if name in self.parameters and name not in settable:
                 raise UsageError(f"'{name}' follows --size and --time, and cannot be set")
@@ -62,10 +83,13 @@ class Declared:
 
 def bind(program: Program, settings: Mapping[str, Any], saved_in: Project | None = None) -> Bound:
     """Read settings for a program. If they are `saved_in` a project, paths are that project's."""
-    bound, project = Bound({}, {}, {}), saved_in or Project()
+    bound, project = Bound({}, {}, {}, {}), saved_in or Project()
+    parameters = parameters_of(program)
     for name, setting in settings.items():
-        parameter = program.parameters.get(name)
-        if parameter and parameter.sampling and _names_a_source(setting):
+        parameter = parameters.get(name)
+        if name in program.interface.arrays:
+            bound.arrays[name] = _array_setting(name, setting, project)
+        elif parameter and parameter.sampling and _names_a_source(setting):
             bound.fields[name] = project.find_source(setting)
         elif parameter and parameter.sampling:
             from shadergen.textures.sampled import load_texture
@@ -78,6 +102,21 @@ def bind(program: Program, settings: Mapping[str, Any], saved_in: Project | None
         elif parameter and not parameter.role:
             bound.values[name] = _value(parameter, setting)
     return bound
+
+
+def _array_setting(name: str, setting: Any, project: Project) -> Any:
+    if isinstance(setting, Mapping):
+        return {k: _array_setting(f"{name}.{k}", each, project) for k, each in setting.items()}
+    if isinstance(setting, str) and setting.partition(":")[0] == "zeros":
+        if not re.fullmatch("zeros(:[0-9]{1,20}(x[0-9]{1,20})*)?", setting):
+            raise UsageError(f"write {name}=zeros, zeros:N or zeros:WxH, not '{setting}'")
+        return Zeros(tuple(map(int, re.findall("[0-9]+", setting))))
+    if isinstance(setting, str):
+        with suppress(ValueError):
+            return _numbers(setting, 3)
+    if isinstance(setting, str | os.PathLike):
+        return project.require_readable((project.root or Path()) / setting)
+    return setting
 
 
 def _names_a_source(setting: object) -> bool:

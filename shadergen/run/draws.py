@@ -12,6 +12,7 @@ from shadergen.ir.host_inputs import following, time_of
 from shadergen.ir.types import NAMED
 from shadergen.support import limits
 from shadergen.support.errors import ClippedError, RunError
+from shadergen.support.files import reserve
 
 Numbers = Sequence[bool | int | float]
 # Windows resets a GPU that takes 2 s over one piece of work, so none has more pixels than this.
@@ -36,7 +37,7 @@ class Piece(NamedTuple):
     def mapped(self) -> memoryview:
         """Return the bytes without reading them. The file is held until the view is dropped."""
         with self.file.open("rb") as file:
-            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)  # ctypes wants it writable
         return memoryview(whole)[self.offset : self.offset + self.length]
 
 
@@ -61,16 +62,31 @@ class Storage(NamedTuple):
     """A kernel's buffer or image: its bytes as the device holds them."""
 
     initial: Piece
-    # The file to write the same range of bytes to afterwards, if the kernel may change them.
+    # The file to write them to afterwards, if the kernel may change them.
     result: Path | None = None
     # An image's width, height, and depth or layers.
     size: tuple[int, ...] = ()
+
+    def save(self, content: bytes | memoryview) -> None:
+        assert self.result
+        with self.result.open("wb") as file:
+            reserve(file, self.initial.length)
+            file.write(content)
 
 
 class Dispatch(NamedTuple):
     groups: tuple[int, ...]  # along x, y and z
     # Every buffer and image, by the name in the reflection data.
     storage: dict[str, Storage]
+
+    def require_within(self, reflection: dict[str, Any], most_bytes: int) -> None:
+        """Refuse a buffer that is larger than the device can bind."""
+        for entry in reflection["buffers"]:
+            if (length := self.storage[entry["name"]].initial.length) > most_bytes:
+                raise RunError(
+                    f"the buffer '{entry['parameter']}' has {length:,} bytes with its padding, "
+                    f"and this device takes at most {most_bytes:,}"
+                )
 
 
 class Film(NamedTuple):
@@ -197,6 +213,11 @@ def pack(type_name: str, numbers: Numbers) -> bytes:
     """Pack the scalars of a GLSL type into 32-bit words. A bool takes a whole word."""
     code = {"i": "i", "u": "I", "b": "I"}.get(type_name[0], "f")
     return struct.pack(f"<{len(numbers)}{code}", *numbers)
+
+
+def depths(texels: bytes) -> bytes:
+    """Return the red channel of a shadow sampler's texels."""
+    return memoryview(texels).cast("f")[::4].tobytes()
 
 
 def level_sizes(texture: Texture, type_name: str) -> Iterator[tuple[int, int, int]]:

@@ -55,6 +55,8 @@ class _OpenGL(_InWorker):
         if not stage_of(draw.reflection).is_dispatched or self.has_compute():
             super()._run(draw)
             return
+        if draw.dispatch:
+            raise MissingToolError(f"{self.driver()} has no compute shaders")
         if draw.reflection["textures"]:
             raise MissingToolError("OpenGL has no compute here, and wgpu takes no GLSL samplers")
         binding = str(draw.reflection["uniform_buffer"]["binding"])
@@ -72,6 +74,9 @@ class _Hlsl(_InWorker):
 
     def _run(self, draw: Draw) -> None:
         def compiled(draw: Draw) -> Draw:
+            if parts := stage_of(draw.reflection).parts:
+                vertex, fragment = (from_hlsl(str(draw.code), draw.reflection, p) for p in parts)
+                return draw._replace(code=fragment, vertex_code=vertex)
             spirv = from_hlsl(str(draw.code), draw.reflection)
             return draw._replace(code=spirv, passes=tuple(map(compiled, draw.passes)))
 

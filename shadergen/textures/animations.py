@@ -14,7 +14,7 @@ from PIL import GifImagePlugin, Image
 
 from shadergen.support.sizes import Size, atlas_tiles
 from shadergen.textures.images import write_png
-from shadergen.textures.marks import ANIMATION_MARK
+from shadergen.textures.marks import TEXT_MARK
 from shadergen.textures.texels import Texels
 
 _CLEAR = 255
@@ -47,7 +47,7 @@ def write_webp(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> 
             # The last byte makes the frame replace the one before, and not blend over it.
             head = numbers(0, 0) + extent + numbers(duration) + b"\x02"
             file.write(chunk(b"ANMF", head + still.getvalue()[12:]))
-        file.write(chunk(b"NOTE", ANIMATION_MARK))
+        file.write(chunk(b"NOTE", TEXT_MARK))
         if (length := file.tell() - 8) >= 2**32 - 1:
             raise OSError("a WebP holds at most 4 GiB; write an .mp4")
         file.seek(4)
@@ -59,7 +59,7 @@ def write_gif(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> N
     with path.open("wb") as file:
         file.write(b"GIF89a" + struct.pack("<2H3B", *size, 0x70, 0, 0))
         file.write(b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0")  # loops for ever
-        file.write(b"!\xfe%c%s\0" % (len(ANIMATION_MARK), ANIMATION_MARK))
+        file.write(b"!\xfe%c%s\0" % (len(TEXT_MARK), TEXT_MARK))
         for frame, duration in zip(frames, _durations(fps, 100), strict=False):
             colors = (
                 Image.fromarray(frame).convert("RGB").quantize(_CLEAR, Image.Quantize.MAXCOVERAGE)

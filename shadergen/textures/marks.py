@@ -19,7 +19,7 @@ FIELD_KEY = "shadergenField"
 WRITER_KEY, WRITER = "Software", "shadergen"
 # A .npy is marked by padding: not every reader accepts a further key or a comment in its header.
 NPY_MARK = "," + " " * 19 + "}"
-ANIMATION_MARK = b"Made with shadergen"
+TEXT_MARK = b"Made with shadergen"
 RADIANCE_MARK = b"#?RADIANCE\n# Made with shadergen\n"
 
 _HEAD_BYTES = 2**16
@@ -31,7 +31,7 @@ _NPY = rb"\x93NUMPY.{4}\{'descr': '<f4', 'fortran_order': False, 'shape': \([\d 
 # Each mark has to stand just where we put it: an editor may keep one, but seldom its place.
 _MARKS = {
     ".png": _PNG % b"+",
-    ".gif": rb"GIF89a.{26}!\xfe." + ANIMATION_MARK,
+    ".gif": rb"GIF89a.{26}!\xfe." + TEXT_MARK,
     ".hdr": re.escape(RADIANCE_MARK),
     ".npy": _NPY + re.escape(NPY_MARK.encode()),
     ".dds": rb"DDS .{28}" + DDS_WRITER,
@@ -111,9 +111,9 @@ def _fingerprint(path: Path) -> str:
 
 
 def _has_mark(path: Path) -> bool:
-    """Look for an animation's mark, which comes last in a WebP and after the index in an MP4."""
+    """Look for the mark that comes last in a WebP or an .npz, and after the index in an MP4."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-        return whole.find(ANIMATION_MARK, 0, 2**21) >= 0 or ANIMATION_MARK in whole[-32:]
+        return whole.find(TEXT_MARK, 0, 2**21) >= 0 or TEXT_MARK in whole[-32:]
 
 
 def _is_our_exr(path: Path, *, is_listed: bool) -> bool:

@@ -13,7 +13,7 @@ from shadergen.support import children
 from shadergen.support.errors import MissingToolError, warn
 from shadergen.support.sizes import Size, format_size
 from shadergen.support.tools import FFMPEG
-from shadergen.textures.marks import ANIMATION_MARK
+from shadergen.textures.marks import TEXT_MARK
 
 if TYPE_CHECKING:
     from shadergen.textures.texels import Texels
@@ -46,7 +46,7 @@ def write_mp4(path: Path, frames: Iterable[Texels], size: Size, fps: float) -> N
         warn(f"an MP4's sides are even, so the last row or column repeats: {format_size(even)}")
     given = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", format_size(even), "-r", f"{fps:f}")
     command = [FFMPEG.find(), "-v", "error", "-y", *given, "-i", "-", *_ENCODING]
-    command += ["-metadata", f"comment={ANIMATION_MARK.decode()}", f"file:{path}"]
+    command += ["-metadata", f"comment={TEXT_MARK.decode()}", f"file:{path}"]
     with (
         tempfile.TemporaryFile() as log,
         children.start(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg,

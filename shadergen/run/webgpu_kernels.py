@@ -1,0 +1,79 @@
+"""Dispatch a kernel in wgpu."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from shadergen.ir.types import NAMED
+from shadergen.run.draws import Dispatch, Draw, Storage
+from shadergen.run.webgpu_device import Binding, current_device, pipeline_and_group
+from shadergen.run.webgpu_inputs import VIEWS, Inputs, new_texture, read_texels, write_texels
+from shadergen.support.image_formats import IMAGE_FORMATS
+
+_ACCESS = {"read": "read-only", "write": "write-only", "read_write": "read-write"}
+# A resource's binding, and the function that saves its contents.
+_Bound = tuple[Binding, Callable[[], None]]
+
+
+def encode_dispatch(encoder: Any, pipeline: Any, group: Any, groups: Sequence[int]) -> None:
+    commands = encoder.begin_compute_pass()
+    commands.set_pipeline(pipeline)
+    commands.set_bind_group(0, group)
+    commands.dispatch_workgroups(*groups)
+    commands.end()
+
+
+def run_kernel(draw: Draw, dispatch: Dispatch) -> None:
+    device, reflection = current_device(), draw.reflection
+    dispatch.require_within(reflection, device.limits["max-storage-buffer-binding-size"])
+    with ExitStack() as cleanup:
+        bound = [
+            bind(entry, dispatch.storage[entry["name"]], cleanup)
+            for bind, kind in ((_buffer, "buffers"), (_image, "images"))
+            for entry in reflection[kind]
+        ]
+        bindings = [*Inputs(draw).bindings(), *(binding for binding, _ in bound)]
+        pipeline, group = pipeline_and_group(draw.code, reflection["entry_points"], bindings)
+        encode_dispatch(
+            encoder := device.create_command_encoder(), pipeline, group, dispatch.groups
+        )
+        device.queue.submit([encoder.finish()])
+        device.queue.on_submitted_work_done_sync()
+        for _, save in bound:
+            save()
+
+
+def _buffer(entry: dict[str, Any], storage: Storage, cleanup: ExitStack) -> _Bound:
+    device = current_device()
+    buffer = device.create_buffer_with_data(data=storage.initial.mapped(), usage="STORAGE|COPY_SRC")
+    cleanup.callback(buffer.destroy)
+
+    def save() -> None:
+        if storage.result:  # `read_buffer` would make one more copy
+            readable = device.create_buffer(size=buffer.size, usage="COPY_DST|MAP_READ")
+            cleanup.callback(readable.destroy)
+            encoder = device.create_command_encoder()
+            encoder.copy_buffer_to_buffer(buffer, 0, readable, 0, buffer.size)
+            device.queue.submit([encoder.finish()])
+            readable.map_sync("READ")
+            storage.save(readable.read_mapped(copy=False))
+            readable.unmap()
+
+    layout = {"type": "read-only-storage" if entry["access"] == "read" else "storage"}
+    return (entry["binding"], {"buffer": layout}, {"buffer": buffer}), save
+
+
+def _image(entry: dict[str, Any], storage: Storage, cleanup: ExitStack) -> _Bound:
+    shape, format_ = NAMED[entry["type"]].shape, IMAGE_FORMATS[entry["format"]].wgsl
+    image = new_texture(shape, storage.size, format_, "STORAGE_BINDING|COPY_SRC|COPY_DST")
+    cleanup.callback(image.destroy)
+    write_texels(image, storage.initial.mapped(), storage.size)
+
+    def save() -> None:
+        if storage.result:
+            storage.save(read_texels(image, storage.initial.length // math.prod(storage.size)))
+
+    layout = {"access": _ACCESS[entry["access"]], "format": format_, "view_dimension": VIEWS[shape]}
+    view = image.create_view(dimension=VIEWS[shape])
+    return (entry["binding"], {"storage_texture": layout}, view), save
