@@ -20,19 +20,22 @@ def uses_derivatives(module: Module) -> bool:
 
 
 def memory_access(module: Module) -> dict[Variable, str]:
-    """Say how the code uses each image and buffer: "read", "write" or "read_write"."""
+    """Say "read", "write" or "read_write" of each buffer, as it is declared, and image, as it is used."""
     written = written_variables(module_expressions(module))
     calls = find_everywhere(module, tree.Builtin)
     loads = (c for c in calls if c.name == "imageLoad" or has_trait(c, ATOMIC))
     loaded = {nodes.root_variable(call.operands[0]) for call in loads}
-    return {
-        each: "read"
-        if each not in written
-        else "read_write"
-        if each in loaded or each.storage != "image"
-        else "write"
-        for each in (memory.variable for memory in module.memories)
-    }
+
+    def access(memory: tree.Memory) -> str:
+        if "readonly" in memory.qualifiers:
+            return "read"
+        if memory.variable.storage != "image":
+            return "read_write"
+        if memory.variable not in loaded:
+            return "write"
+        return "read_write" if memory.variable in written else "read"
+
+    return {memory.variable: access(memory) for memory in module.memories}
 
 
 def uses_discard(module: Module) -> bool:

@@ -97,18 +97,20 @@ def _encode(generated: Generated) -> list[object]:
     shader, reflection, not_validated, _ = generated
     contents = [
         (each.code, each.may_exceed_loop_cap, (each.binary or b"").hex(), each.types)
-        for each in (shader, *shader.passes)
+        for each in shader.parts
     ]
     return [contents, reflection, not_validated]
 
 
 def _decode(contents: list[tuple[str, bool, str, str]], text: str, not_validated: str) -> Generated:
     whole = json.loads(text)
-    described = zip(contents, (whole, *whole.get("passes", ())), strict=True)
+    vertex = [of_vertex_shader(whole)] if "vertex_file" in whole else []
+    described = zip(contents, (whole, *whole.get("passes", ()), *vertex), strict=True)
     shader, *passes = (
         Shader(own["target"], code, own, is_long, bytes.fromhex(binary) or None, types=types)
         for (code, is_long, binary, types), own in described
     )
+    shader = replace(shader, vertex=passes.pop() if vertex else None)
     return Generated(replace(shader, passes=tuple(passes)), text, not_validated, lacks_tool=False)
 
 

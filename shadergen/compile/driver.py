@@ -78,13 +78,18 @@ def compile_program(
 ) -> Shader:
     """Compile for one target. `format`, `size` and `defaults` replace the source's own."""
     target = find_target(target) if isinstance(target, str) else target
+    if program.content.stage is NATIVE and choose_stage(program, target):
+        from shadergen.compile.native import native_shader
+
+        return native_shader(program, size or program.size)
+    asked, target = target, target.suited_to(program.content)
     stored = FORMATS[require_format(format or program.format)]
     is_cube = program.can_run and program.output.is_cube
     size, observe = program.size if is_cube else size or program.size, observe or (lambda _: None)
     plain = variant._replace(is_probe=False, shows_bits=False, is_watched=False)
     earlier = tuple(
         _filed(
-            compile_program(each, _for_passes(target), size=size, defaults=defaults, variant=plain),
+            compile_program(each, _for_passes(asked), size=size, defaults=defaults, variant=plain),
             program,
         )
         for each in program.passes
@@ -112,19 +117,27 @@ def compile_program(
             program, target, printer, stage, stored.carrier, size, side if is_hoisted else 1
         )
         reflection |= {"passes": [each.reflection for each in earlier]} if earlier else {}
-        code, given = wrap(program, target, printer, reflection, variant)
-    binary = target.assemble(code, stage) if target.assemble else None
-    is_converted = target.translate or target.assemble
-    types = wrap_types(program, printer)
+        vertex = None
+        if "vertex_file" in reflection:
+            described = of_vertex_shader(reflection)
+            vertex = _finished(program, target, for_stage(printer, VERTEX), described, variant)
+            printer = for_stage(printer, FRAGMENT)
+        shader = _finished(program, target, printer, reflection, variant)
+    return replace(shader, may_exceed_loop_cap=is_long, passes=earlier, vertex=vertex)
+
+
+def _finished(
+    program: Program, target: Target, printer: Printer, reflection: Reflection, variant: Variant
+) -> Shader:
+    """Print and wrap one file, and have it assembled if the target is a binary."""
+    code, given = wrap(program, target, printer, reflection, variant)
     return Shader(
         target.name,
         code,
         reflection,
-        is_long,
-        binary,
-        given if is_converted else "",
-        types,
-        earlier,
+        binary=target.assemble(code, stage_of(reflection)) if target.assemble else None,
+        converted_from=given if target.translate or target.assemble else "",
+        types=wrap_types(program, printer),
     )
 
 
@@ -144,10 +157,10 @@ def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Varian
     """Return every workaround that the program might need on a software driver."""
     with _compiling(program.path):
         modules = []
-        for each in (program, *program.passes):
+        for each in (each for each in (program, *program.passes) if each.interface.stages):
             stage = choose_stage(each, find_target(target))
             modules.append(shared_steps(each, stage, Variant(in_blocks=in_blocks))[0][-1].module)
-        is_deep = max(map(branch_depth, modules)) > SAFE_DEPTH
+        is_deep = max(map(branch_depth, modules), default=0) > SAFE_DEPTH
         return Variant(
             anchors_loops=is_deep or any(map(has_fragile_loops, modules)),
             is_flat=is_deep or any(map(has_fragile_switch, modules)),

@@ -41,7 +41,22 @@ def run_transforms(module: Module, transforms: Iterable[Transform]) -> Iterator[
         yield Step(name, module)
 
 
+def has_stage(program: Program, target: Target) -> bool:
+    """False if the source is written for a stage that the target lacks."""
+    stage = program.content.stage
+    return stage is None or stage in target.suited_to(program.content).extensions
+
+
 def choose_stage(program: Program, target: Target) -> Stage:
+    if not has_stage(program, target):
+        able = [name for name in TARGET_NAMES if has_stage(program, find_target(name))]
+        lack = "has no compute stage" if program.content is KERNEL else "cannot take one"
+        raise UsageError(
+            f"{display(program.path)} is a {program.content.noun}, and {target.name} {lack}; "
+            f"choose from {', '.join(able)}"
+        )
+    if program.content.stage:
+        return program.content.stage
     if not program.can_run:
         if LIBRARY not in target.extensions:
             raise UsageError(f"{display(program.path)} is a library, which {target.name} cannot be")
@@ -61,7 +76,7 @@ def _needs_pixels(module: Module) -> bool:
 
 @lru_cache(maxsize=16)
 def _first_steps(program: Program) -> tuple[Step, ...]:
-    moves = program.interface.entry(VERTEX)
+    moves = program.interface.surface and program.interface.entry(VERTEX)
     if moves and _needs_pixels(replace(program.module, roots=(moves.callee,))):
         raise moves.callee.span.error(
             "displacement() runs for vertices, which have no derivatives and cannot discard; "

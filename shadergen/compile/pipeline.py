@@ -108,8 +108,12 @@ def shared_transforms(
 ) -> list[Transform]:
     """The transforms that depend on the stage alone, so that targets can share their result."""
     joining = partial(add_entry, program=program, stage=stage, plan=plan)
+    is_staged = bool(program.content.stage)
+    is_joined = program.can_run and not is_staged
     return _chosen(
-        (program.can_run, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
+        (is_staged, partial(add_stage_entries, program=program)),
+        (is_staged and variant.is_probe, add_probes),
+        (is_joined, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
         (True, prune),
         (not program.can_run, require_constant_globals),
         (not program.can_run, prune),
@@ -143,12 +147,15 @@ def target_transforms(
     is_flipped = (surface and "upright" in surface.encoding) or (
         can.top_down and (is_shown or not program.can_run)
     )
+    is_staged, is_kernel = bool(program.content.stage), program.content is KERNEL
     asking = _asking(can)
     colors = partial(follow_engine_colors, converts_result=is_shown and stage.is_rasterised)
     fallbacks = partial(use_fallbacks, language=CPU_VECTORS if is_cpu else can.language)
     return _chosen(
         # The host's side: defaults, textures, colours and uniforms.
         (True, partial(set_defaults, values=defaults, size=size)),
+        (is_staged, asking(adapt_ports)),
+        (not can.typed_samplers, use_plain_samplers),
         (can.may_decode, ask_about_decoding),
         (program.passes or program.is_state or can.unfiltered, asking(filter_by_hand)),
         (can.pictures_top_down, asking(turn_textures)),
@@ -159,9 +166,11 @@ def target_transforms(
         (can.converts_colors and program.can_run, colors),
         (can.holds_uniform, asking(split_until)),
         (not can.array_defaults, split_arrays_with_defaults),
-        (not can.local_pixels, add_viewport_origin),
+        (not (can.local_pixels or is_staged), add_viewport_origin),
         (can.stores_uniform, asking(store_as)),
         (is_cpu, refuse_gpu_features),
+        # These add code of every kind, which the transforms below then legalize.
+        *(_kernel_rows(can) if is_kernel else ()),
         (True, asking(zero_unset_variables)),
         # Expressions. Constants are worked out while they still call only built-in functions.
         (not can.exceptional_constants, fold_exceptional),
@@ -190,7 +199,8 @@ def target_transforms(
         (not can.swizzle_stores, split_swizzle_stores),
         (not can.fall_through, remove_fall_through),
         # A global is passed by reference, so sequencing must have seen it as a global.
-        (can.passes_uniform or is_cpu, prune),
+        (can.passes_uniform or is_cpu or is_kernel, prune),
+        (is_kernel and not can.global_ports, thread_ports),
         (can.passes_uniform, asking(thread_globals)),
         *(_cpu_rows(program, can) if is_cpu else ()),
         # Splitting into scalars and sequencing both put several statements into loop headers.
@@ -205,6 +215,18 @@ def target_transforms(
         (not can.unboxed_floats, unbox_calls),
         (not can.writable_parameters, copy_written_parameters),
         (True, prune),
+    )
+
+
+def _kernel_rows(can: Abilities) -> Iterable[tuple[object, Transform]]:
+    asking = _asking(can)
+    yield from (
+        (not can.image_atomics, refuse_image_atomics),
+        (not can.buffer_blocks, unwrap_buffers),
+        (can.holds_buffer or not can.loose_atomics, asking(keep_as_words)),
+        (not can.divergent_barriers, asking(make_barriers_uniform)),
+        (not can.memory_barriers, merge_memory_barriers),
+        (not can.safe_images, guard_images),
     )
 
 

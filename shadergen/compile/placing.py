@@ -1,5 +1,6 @@
 """Decide which names a shader shows to its host, and where it binds."""
 
+from shadergen.ir.builtins import GLSL
 from shadergen.compile.bindings import usual_binding
 from shadergen.compile.target import Target
 from shadergen.emit.placement import Placement
@@ -20,6 +21,8 @@ def place(program: Program, module: Module, target: Target) -> Placement:
         return Placement(name, target.prefix, frozenset(public), later)
     if target.is_private:
         return Placement(prefix=target.prefix)
+    if module.memories:
+        return _with_memory_bound(module, target, Placement(public=uniforms))
     if program.can_run:
         return Placement(prefix=target.prefix, public=uniforms, buffer_binding=target.bindings[0])
     group, first = program.interface.binding or usual_binding(program.name)
@@ -34,6 +37,31 @@ def place(program: Program, module: Module, target: Target) -> Placement:
         group,
         None if target.bindings[0] is None else first,
         first + 2,
+    )
+
+
+def _with_memory_bound(module: Module, target: Target, placement: Placement) -> Placement:
+    """Keep the bindings that a kernel states, unless two would meet. Uniforms take those left."""
+    bindings: dict[Variable, int] = {}
+
+    def taken(like: str = "") -> set[int]:
+        # OpenGL counts buffers and images apart.
+        is_apart = like and target.can.language in GLSL
+        return {n for each, n in bindings.items() if each.storage == like or not is_apart}
+
+    def free(like: str = "") -> int:
+        return next(number for number in count() if number not in taken(like))
+
+    bound = [each for each in module.memories if each.variable.storage != "shared"]
+    for memory in bound:
+        if memory.binding is not None and memory.binding not in taken(memory.variable.storage):
+            bindings[memory.variable] = memory.binding
+    for memory in (each for each in bound if each.variable not in bindings):
+        bindings[memory.variable] = free(memory.variable.storage)
+    uniform_buffer = free()
+    textures = max([uniform_buffer, *bindings.values()]) + 1
+    return placement._replace(
+        bindings=bindings, buffer_binding=uniform_buffer, first_texture_binding=textures
     )
 
 

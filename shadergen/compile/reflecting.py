@@ -1,5 +1,6 @@
 """Put together a shader's reflection data."""
 
+from shadergen.ir.builtins import GLSL
 import math
 from operator import mul
 
@@ -43,6 +44,8 @@ def reflect(
         reflection["functions"] = describe_exports(module, printer.names)
     if module.passed and not entries:
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
+    if program.content.stage:
+        return reflection | _of_stages(program, target, printer, stage, size)
     if entries:
         main = entries[stage] if target.is_twin else "main"
         reflection["entry_points"] = dict(target.entry_points.get(stage, {stage.name: main}))
@@ -72,3 +75,26 @@ def reflect(
     elif stage.is_rasterised and target.vertex_shader:
         reflection["vertex_shader"] = templates.render(f"{target.wrappers}/vertex.jinja")
     return reflection | describe_uniforms(module, printer.names, printer.placement)
+
+
+def _of_stages(
+    program: Program, target: Target, printer: Printer, stage: Stage, size: Size
+) -> Reflection:
+    """Describe what only a program or a kernel has, and its uniforms."""
+    module, names = printer.module, printer.names
+    usual = {each.name: "main" for each in stage.parts or (stage,)}
+    reflection: Reflection = {"entry_points": dict(target.entry_points.get(stage, usual))}
+    if stage.is_dispatched:
+        reflection["workgroup_size"] = list(program.interface.workgroup_size)
+        reflection |= describe_memory(module, names, printer.placement, program.interface)
+    else:
+        if VERTEX in target.extensions:
+            reflection["vertex_file"] = program.name + target.extensions[VERTEX]
+        reflection |= {
+            "size": list(size),
+            "format": program.format,
+            "first_row": "top" if target.can.top_down else "bottom",
+            "provoking_vertex": "last" if target.can.language in GLSL else "first",
+        }
+        reflection |= describe_ports(module, names)
+    return reflection | describe_uniforms(module, names, printer.placement) | printer.reflection(program.name)

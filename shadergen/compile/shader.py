@@ -26,6 +26,13 @@ class Shader:
     types: str = ""
     # What is drawn before it in each frame, in order.
     passes: "tuple[Shader, ...]" = ()
+    # A program's vertex shader, if that is a file of its own. This one is then the fragment shader.
+    vertex: "Shader | None" = None
+
+    @property
+    def parts(self) -> "tuple[Shader, ...]":
+        """Itself, and every other shader that has a file: its passes or its vertex shader."""
+        return (self, *self.passes, *filter(None, [self.vertex]))
 
     @property
     def file_name(self) -> str:
@@ -38,7 +45,11 @@ class Shader:
 
     @property
     def files(self) -> dict[str, str | bytes]:
-        """The contents of its files by name: its own, its passes' and its types, but no JSON."""
+        """The contents of its files by name: those of its parts and its types, but no JSON."""
         types = {self.reflection["types"]: self.types} if self.types else {}
-        shaders = (self, *self.passes)
-        return {each.file_name: each.binary or each.code for each in shaders} | types
+        return {each.file_name: each.binary or each.code for each in self.parts} | types
+
+
+def of_vertex_shader(program: Reflection) -> Reflection:
+    """Return the reflection data of a program's vertex shader."""
+    return program | {"file": program["vertex_file"], "stage": VERTEX.name}

@@ -21,7 +21,7 @@ class Target:
     name: str
     # The folder in targets/ that has its wrappers, STAGE.jinja.
     wrappers: str
-    # The stages that it has, each with its files' extension.
+    # The stages that it has, each with its files' extension. With VERTEX, a program is two files.
     extensions: Mapping[Stage, str]
     can: Abilities
     printer: Callable[[Module, Placement], Printer]
@@ -55,6 +55,11 @@ class Target:
     warnings: Callable[[Module], Iterable[Diagnostic]] | None = None
     # The user's template, for every stage but a library.
     own_wrapper: Path | None = None
+    # The target that stands in for it, for content that it takes in another language.
+    others: "Mapping[Content, Target]" = field(default_factory=dict)
+
+    def suited_to(self, content: Content) -> "Target":
+        return self.others.get(content, self)
 
     @property
     def is_twin(self) -> bool:

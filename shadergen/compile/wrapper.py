@@ -1,5 +1,6 @@
 """Put the printed code into a wrapper: the target's own, or one of the user's."""
 
+from copy import copy
 import re
 from functools import partial
 from typing import Any
@@ -27,6 +28,7 @@ def wrap(
 ) -> tuple[str, str]:
     """Return the finished code, and the text that glslang or spirv-cross makes it from."""
     module, names, stage = printer.module, printer.names, stage_of(reflection)
+    is_staged = bool(program.content.stage)
     header, entry = _header(program, printer), module.entries.get(stage)
     variables: dict[str, Any] = {
         "header": header,
@@ -48,7 +50,7 @@ def wrap(
         ],
     }
     text = templates.render(
-        f"{target.wrappers}/{stage.name}.jinja",
+        f"{target.wrappers}/{program.content.noun if is_staged else stage.name}.jinja",
         **variables,
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
         derivatives=uses_derivatives(module),
@@ -60,6 +62,8 @@ def wrap(
         host_inputs=HOST_INPUTS,
         scaffold=SCAFFOLD,
         printer=printer,
+        samplers=SAMPLERS,
+        stages={each.name: each for each in module.entries},
         exports=[
             (names[root], [printer.type_name(type_) for type_ in root.types])
             for root in module.roots
@@ -69,11 +73,26 @@ def wrap(
     given = text
     if target.translate:
         text = f"{header}\n\n{target.translate(text, stage, printer.placement)}"
-    if target.own_wrapper and program.can_run and not variant.needs_our_wrapper:
+    if target.own_wrapper and program.can_run and not (is_staged or variant.needs_our_wrapper):
         from shadergen.front.templating import render_wrapper
 
         text = given = render_wrapper(target.own_wrapper, variables | {"default": text})
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n", given
+
+
+def for_stage(printer: Printer, stage: Stage) -> Printer:
+    """Return a printer of one of a program's stages. All names stay as they are in the other."""
+    module, own = printer.module, copy(printer)
+    roots = (module.entries[stage], *(port.variable for port in module.ports_of(stage)))
+    uniforms = {uniform.variable for uniform in module.uniforms}
+    if printer.has_loose_uniforms:
+        unused = uniforms - used_symbols(module, module.entries.values())
+        uniforms &= used_symbols(module, roots) | (unused if stage is FRAGMENT else set())
+    part = prune(replace(module, roots=(*roots, *uniforms)))
+    own.module = expand_declarations(
+        part, lambda d: [] if isinstance(d, Uniform) and d.variable not in uniforms else [d]
+    )
+    return own
 
 
 def wrap_types(program: Program, printer: Printer) -> str:

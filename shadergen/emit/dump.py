@@ -51,8 +51,13 @@ class _Dumper(GlslPrinter):
                 type_, default = item.parameter.type, item.parameter.default
                 value = nodes.from_value(type_, default) if any(default) else None
                 item = tree.Global(item.variable, value, item.above)
+            elif isinstance(item, tree.Port | tree.Memory):
+                item = tree.Global(item.variable, None, item.above)
             self.declaration(item)
         return self.take()
+
+    def struct(self, struct: tree.Struct) -> None:
+        Printer.struct(self, struct)
 
     def wrapped(self, text: str) -> list[str]:
         return [self.indent * self._depth + text]

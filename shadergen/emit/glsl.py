@@ -9,21 +9,25 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_bits
 from shadergen.ir.types import FLOAT, Type
 
+# In the order that GLSL ES demands.
+_QUALIFIERS = ("invariant", "flat", "noperspective", "centroid")
+
 
 class GlslPrinter(Printer):
     """Prints GLSL ES 3.00, and is the base for the other languages that look like C."""
 
     vocabulary = reserved.GLSL
     uniform_initialisers: ClassVar[bool] = False
+    has_loose_uniforms = True
+    locates_varyings: ClassVar[bool] = False
 
     def type_name(self, type_: Type) -> str:
         if type_.kind == "array":
-            return f"{self.type_name(type_.element)}[{type_.length}]"
+            return self.type_name(type_.base) + type_.subscripts
         return self.names[type_]
 
     def declarator(self, type_: Type, name: str) -> str:
-        size = f"[{type_.length}]" if type_.kind == "array" else ""
-        return f"{self.type_name(type_.base)} {name}{size}"
+        return f"{self.type_name(type_.base)} {name}{type_.subscripts}"
 
     def uniforms(self) -> str:
         for uniform in self.module.uniforms:
@@ -49,6 +53,50 @@ class GlslPrinter(Printer):
         for uniform in self.module.value_uniforms:
             self.line(f"{self.typed(uniform.variable)};")
         self.close(f"}} {instance}".rstrip() + ";")
+
+    def port(self, port: tree.Port) -> None:
+        is_written = port.written_by in self.module.entries
+        qualifiers = [word for word in _QUALIFIERS if word in port.qualifiers]
+        qualifiers = [word for word in qualifiers if is_written or word != "invariant"]
+        if port.builtin:
+            for word in qualifiers:
+                self.line(f"{word} {self.names[port.variable]};")
+            return
+        is_located = self.locates_varyings or not port.is_varying
+        words = [f"layout(location = {port.location})"] * is_located + qualifiers
+        words += ["out" if is_written else "in", self.typed(port.variable)]
+        self.line(f"{' '.join(words)};", port.beside)
+
+    def struct(self, struct: tree.Struct) -> None:
+        """Declare a struct, unless it is a buffer's block, which `memory` declares."""
+        if not any(m.is_block and m.variable.type is struct.type for m in self.module.memories):
+            super().struct(struct)
+
+    def memory(self, memory: tree.Memory) -> None:
+        variable, words = memory.variable, set(memory.qualifiers)
+        if variable.storage == "shared":
+            self.line(f"shared {self.typed(variable)};")
+            return
+        words |= {"writeonly"} if memory_access(self.module)[variable] == "write" else set()
+        where = f"{memory.packing or memory.format}, binding = {self.placement.bindings[variable]}"
+        start = " ".join([f"layout({where})", *sorted(words)])
+        if variable.storage == "image":
+            self.line(f"{start} uniform {self.typed(variable)};")
+            return
+        type_, members = variable.type, [(self.typed(variable), "")]
+        if memory.is_block:
+            members = [(self.member(type_, n), each.comment) for n, each in enumerate(type_.fields)]
+        block = self.names[type_] if memory.is_block else self.names.extra(memory.name.strip("<>"))
+        self.open(f"{start} buffer {block} {{")
+        for position, (member, comment) in enumerate(members):
+            self.line("layout(row_major) " * (position in memory.row_major) + f"{member};", comment)
+        self.close(f"}} {self.names[variable]};" if memory.is_block else "};")
+        self.blank()
+
+    def builtin(self, call: tree.Builtin) -> Text:
+        if call.name == ARRAY_LENGTH:
+            return f"{self.text(call.operands[0], PRIMARY)}.length()", PRIMARY
+        return super().builtin(call)
 
     def global_variable(self, declaration: tree.Global) -> str:
         return self.local_variable(tree.Declare(declaration.variable, declaration.value))
@@ -102,7 +150,7 @@ class GlslPrinter(Printer):
 
 
 class Glsl450Printer(GlslPrinter):
-    uniform_initialisers = True
+    uniform_initialisers = locates_varyings = True
 
     def uniforms(self) -> str:
         loose = super().uniforms()

@@ -53,6 +53,9 @@ class GodotPrinter(GlslPrinter):
             self._in_default = False
         self.line(f"{text};", note)
 
+    def port(self, port: tree.Port) -> None:
+        """Print nothing, since the entry points take their ports as parameters."""
+
     def _follows_engine(self, parameter: Parameter) -> bool:
         """True if Godot supplies its value. A library can read TIME, but not the resolution."""
         name = engine_name(parameter)

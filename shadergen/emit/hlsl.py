@@ -19,6 +19,9 @@ from shadergen.ir.traversal import find_everywhere
 from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import FLOAT, SAMPLER_3D, Type
 
+_TEXELS = {"float": "", "depth": "<float>", "int": "<int4>", "uint": "<uint4>"}
+_INTERPOLATIONS = {"flat": "nointerpolation", "noperspective": "noperspective", "centroid": "centroid"}
+
 
 class HlslPrinter(GlslPrinter):
     vocabulary = reserved.HLSL
@@ -33,7 +36,7 @@ class HlslPrinter(GlslPrinter):
             case "matrix":
                 return f"float{type_.columns}x{type_.rows}"
             case "sampler":
-                return type_.name.replace("sampler", "Texture")
+                return f"Texture{type_.shape}" + _TEXELS["depth" if type_.is_shadow else type_.texel]
         return super().type_name(type_)
 
     def _register(self, kind: str, number: int | None) -> str:
@@ -66,7 +69,7 @@ class HlslPrinter(GlslPrinter):
     def code(self) -> str:
         calls = find_everywhere(self.module, tree.Builtin)
         for type_ in dict.fromkeys(c.operands[0].type for c in calls if c.name == "textureSize"):
-            n = 3 if type_ is SAMPLER_3D else 2
+            n = type_.size_type.rows
             name = f"{self.placement.prefix}textureSize"
             self.open(f"int{n} {name}({self.type_name(type_)} image, int level) {{")
             self.line(f"uint{n} size;")
@@ -78,13 +81,26 @@ class HlslPrinter(GlslPrinter):
             self.blank()
         return super().code()
 
+    def port(self, port: tree.Port) -> None:
+        Printer.port(self, port)
+
+    def port_field(self, port: tree.Port, name: str) -> str:
+        type_, semantic = port.variable.type, "SV_Target" if port.is_output else "TEXCOORD"
+        if port.builtin:
+            return f"{self.declarator(UINT if type_ is INT else type_, name)} : {port.builtin.hlsl}"
+        modes = [mode for word, mode in _INTERPOLATIONS.items() if word in port.qualifiers]
+        modes = modes[:1] if "flat" in port.qualifiers else modes
+        return " ".join([*modes, self.declarator(type_, name), f": {semantic}{port.location}"])
+
     def global_variable(self, declaration: tree.Global) -> str:
         return f"static {super().global_variable(declaration)}"
 
     def parameter(self, variable: Variable) -> str:
         text = super().parameter(variable)
-        is_texture = variable.type.kind == "sampler"
-        return f"{text}, SamplerState {self.names.sampler(variable)}" if is_texture else text
+        if variable.type.kind != "sampler":
+            return text
+        state = "SamplerComparisonState" if variable.type.is_shadow else "SamplerState"
+        return f"{text}, {state} {self.names.sampler(variable)}"
 
     def name(self, variable: Variable) -> Text:
         if variable.type.kind == "sampler":
@@ -119,8 +135,12 @@ class HlslPrinter(GlslPrinter):
 
     def builtin(self, call: tree.Builtin) -> Text:
         operands, name = call.operands, row_of(call).spelling(self.language)
-        if (image := nodes.variable_of(operands[0])) and image.type.kind == "sampler":
+        image = nodes.variable_of(operands[0]) if operands else None
+        if image and image.type.kind == "sampler":
             return self._lookup(call.name, name, image, operands[1:]), PRIMARY
+        if name in ("countbits", "firstbitlow", "firstbithigh"):  # HLSL's give a uint
+            bits = self.call(name, [nodes.convert(operands[0], "uint")])[0]
+            return f"{self.type_name(call.type)}({bits})", PRIMARY
         if name == "sign" and call.type.scalar == "float":  # HLSL's gives an int
             return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
         return self.as_operator(call) or self.call(self.spellings.get(call.name, name), operands)
@@ -131,6 +151,10 @@ class HlslPrinter(GlslPrinter):
             return f"{self.placement.prefix}textureSize({name}, {texts[0]})"
         if function == "texelFetch":
             return f"{name}.Load(int{operands[0].type.rows + 1}({', '.join(texts)}))"
+        if image.type.is_shadow:
+            *place, depth = range(operands[0].type.rows)
+            parts = (nodes.swizzle(operands[0], place), nodes.part(operands[0], depth))
+            method, texts[:2] = "SampleCmpLevelZero", map(self.text, parts)
         if method == "Sample" and operands[-1].type is FLOAT:
             method, texts[1:] = "SampleBias", texts[:0:-1]
         return f"{name}.{method}({self.names.sampler(image)}, {', '.join(texts)})"

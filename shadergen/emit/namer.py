@@ -1,5 +1,6 @@
 """Choose the final name of everything. Users' names stay, unless the target cannot take them."""
 
+from shadergen.ir.stage_values import POSITION
 import re
 from collections.abc import Callable, Iterable
 
@@ -16,8 +17,11 @@ from shadergen.ir.types import Type
 
 class Names:
     def __init__(self, module: Module, vocabulary: Vocabulary, placement: Placement) -> None:
+        if module.ports or module.memories:
+            vocabulary = vocabulary._replace(wrapper=vocabulary.stage_wrapper)
         self._placement = placement
         self._vocabulary = vocabulary
+        self._extras: dict[str, str] = {}
         self._reserved = vocabulary.keywords | vocabulary.predeclared | vocabulary.left_to_exports
         self._names: dict[Symbol, str] = {}
         self._samplers: dict[Variable, str] = {}
@@ -47,6 +51,13 @@ class Names:
     def sampler(self, texture: Variable) -> str:
         """Return the name of the sampler that goes with a texture, where those are separate."""
         return self._samplers[texture]
+
+    def extra(self, wish: str) -> str:
+        """Return a name for something that a printer or a wrapper adds, which nothing else has."""
+        if wish not in self._extras:
+            taken = {*self._globals, *self._names.values(), *self._extras.values()}
+            self._extras[wish] = self._choose(wish, taken.__contains__, set(), entitled=False)
+        return self._extras[wish]
 
     def _choose(
         self,
@@ -92,8 +103,11 @@ class Names:
         shared: dict[tuple[str, bool], tuple[str, set[tuple[Type, ...]]]] = {}
         # Uniforms and exports are the interface, so they choose first.
         uniforms = {uniform.variable for uniform in module.uniforms}
+        attributes = {port.variable for port in module.ports if port.is_attribute}
+        self._names |= _given_names(module, self._vocabulary)
         for symbol in sorted(
-            symbols, key=lambda s: (_is_synthetic(s), s not in uniforms, s not in public)
+            (symbol for symbol in symbols if symbol not in self._names),
+            key=lambda s: (s not in attributes, _is_synthetic(s), s not in uniforms, s not in public),
         ):
             wish = wishes.get(symbol, symbol.name)
             wish = wish if symbol in public else prefix + wish
@@ -103,7 +117,7 @@ class Names:
                     self._names[symbol] = family[0]
                     family[1].add(symbol.types)
                     continue
-            entitled = wish == symbol.name and not _is_synthetic(symbol)
+            entitled = wish == symbol.name and (symbol in attributes or not _is_synthetic(symbol))
             is_added = isinstance(symbol, Callee) and symbol.synthetic and wish in promised
             name = self._choose(
                 wish,
@@ -210,6 +224,17 @@ class Names:
         visit(function.body)
 
 
+def _given_names(module: Module, vocabulary: Vocabulary) -> dict[Symbol, str]:
+    """Return the names that the language itself gives to entry points and built-in variables."""
+    spell = vocabulary.built_in_name
+    names: dict[Symbol, str] = {
+        port.variable: spell(port.builtin) for port in module.ports if port.builtin and spell
+    }
+    is_program = any(port.builtin is POSITION for port in module.ports)
+    mains = (f for f in module.functions if f.workgroup_size or (f.stage and spell and is_program))
+    return names | {function.callee: "main" for function in mains}
+
+
 def _overload_names(module: Module, placement: Placement) -> dict[Symbol, str]:
     """Name overloads apart. An export's name depends on no overload that comes after it."""
     names: dict[Symbol, str] = {}
@@ -232,6 +257,8 @@ def _is_synthetic(symbol: Symbol) -> bool:
 
 def _legal(name: str) -> str:
     """Avoid the prefixes and the double underscore that GLSL, WebGL and WGSL reserve."""
+    if not name.isidentifier():  # a sampler in an array or in a struct
+        name = re.sub(r"\W+", "_", name.rstrip("]"))
     if "_" not in name:
         return name
     name = re.sub("__+", "_", name)

@@ -20,6 +20,8 @@ class Placement(NamedTuple):
     # Of the uniform buffer; None if there is none. Textures and their samplers come in pairs.
     buffer_binding: int | None = None
     first_texture_binding: int = 2
+    # The bindings of a kernel's buffers and images.
+    bindings: Mapping[Variable, int] = {}
 
     def texture_binding(self, position: int) -> int:
         return self.first_texture_binding + 2 * position

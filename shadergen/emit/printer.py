@@ -36,6 +36,8 @@ class Printer(ABC):
     indent: ClassVar[str] = "    "
     comment_mark: ClassVar[str] = "//"
     terminator: ClassVar[str] = ";"
+    # Whether each uniform is declared by itself, so that a stage may leave some out.
+    has_loose_uniforms: ClassVar[bool] = False
 
     def __init__(self, module: Module, placement: Placement) -> None:
         self.module = module
@@ -77,9 +79,11 @@ class Printer(ABC):
         opening, member, closing = self.struct_patterns
         self.open(opening.format(self.names[struct.type]))
         for position, field in enumerate(struct.type.fields):
-            name = self.names.field(struct.type, position)
-            self.line(member.format(self.declarator(field.type, name)), field.comment)
+            self.line(member.format(self.member(struct.type, position)), field.comment)
         self.close(closing)
+
+    def member(self, struct: Type, position: int) -> str:
+        return self.declarator(struct.fields[position].type, self.names.field(struct, position))
 
     def types(self) -> str:
         """Print the declarations of types, if the language keeps them in a file of their own."""
@@ -95,7 +99,8 @@ class Printer(ABC):
     def code(self) -> str:
         """Print every declaration but the uniforms."""
         others = (item for item in self.module.declarations if not isinstance(item, tree.Uniform))
-        for is_variable, group in groupby(others, lambda item: isinstance(item, tree.Global)):
+        variables = (tree.Global, tree.Port, tree.Memory)
+        for is_variable, group in groupby(others, lambda item: isinstance(item, variables)):
             self.blank()
             for declaration in group:
                 self.declaration(declaration)
@@ -113,8 +118,29 @@ class Printer(ABC):
                 self.struct(declaration)
             case tree.Global():
                 self.line(self.global_variable(declaration) + self.terminator, declaration.beside)
+            case tree.Port():
+                self.port(declaration)
+            case tree.Memory():
+                self.memory(declaration)
             case tree.Function():
                 self.function(declaration)
+
+    def port(self, port: tree.Port) -> None:
+        """Declare a program's port as a global, which the wrapper fills or reads."""
+        if port.read_by is not COMPUTE:
+            self.declaration(tree.Global(port.variable, None, (), port.beside))
+
+    def memory(self, memory: tree.Memory) -> None:
+        raise NotImplementedError
+
+    def port_field(self, port: tree.Port, name: str) -> str:
+        """Declare a port as a field or a parameter, in a language that has them so."""
+        raise NotImplementedError
+
+    def entry_parameters(self, entry: tree.Function) -> str:
+        """Declare the parameters by which a kernel takes its built-in variables."""
+        pairs = zip(self.module.ports, entry.parameters, strict=True)
+        return ", ".join(self.port_field(port, self.names[each]) for port, each in pairs)
 
     def function(self, function: tree.Function) -> None:
         self.braced(self.signature(function), function.body)

@@ -1,5 +1,6 @@
 """Describe a printed module's uniforms, textures and exports for the reflection data."""
 
+from shadergen.ir.layout import Layout, leaves
 from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
 from shadergen.emit.std140 import lay_out
@@ -40,6 +41,8 @@ def describe_uniforms(module: Module, names: Names, placement: Placement) -> Ref
                 entry |= {"pass": feed.name, "frame": "previous" if feed.is_previous else "current"}
             if sampling.is_top_down:
                 entry["first_row"] = "top"
+            if sampling.stands_for:
+                entry |= {"stands_for": sampling.stands_for.name, "filter": "nearest"}
             if sampling.cube_side:
                 entry["size"] = [sampling.cube_side] * 2
             if is_bound:
@@ -54,6 +57,53 @@ def describe_uniforms(module: Module, names: Names, placement: Placement) -> Ref
         buffer = {"group": placement.group, "binding": placement.buffer_binding, "size": size}
         described["uniform_buffer"] = buffer
     return described
+
+
+def describe_ports(module: Module, names: Names) -> Reflection:
+    """Describe a program's attributes, varyings and outputs."""
+    attributes, varyings, outputs = [], [], []
+    for port in sorted(module.ports, key=lambda each: each.location or 0):
+        type_ = port.declared or port.variable.type
+        entry: Reflection = {"name": names[port.variable], "parameter": port.name}
+        entry |= {"type": type_.name, "location": port.location}
+        if port.is_attribute:
+            attributes.append(entry | {"start": port.start} | ({"usual": port.usual} if port.usual else {}))
+        elif port.is_varying:
+            varyings.append(entry | {"qualifiers": sorted(port.qualifiers)})
+        elif port.is_output:
+            outputs.append(entry)
+    return {"attributes": attributes, "varyings": varyings, "outputs": outputs}
+
+
+def describe_memory(
+    module: Module, names: Names, placement: Placement, interface: Interface
+) -> Reflection:
+    """Describe a kernel's buffers and images."""
+    buffers, images, access = [], [], memory_access(module)
+    for memory in (each for each in module.memories if each.variable in placement.bindings):
+        variable, source = memory.variable, interface.arrays.get(memory.name)
+        entry: Reflection = {"name": names[variable], "parameter": memory.name}
+        entry |= {"group": placement.group, "binding": placement.bindings[variable]}
+        entry["access"] = access[variable]
+        if memory.layout is None:
+            images.append(entry | {"type": variable.type.name, "format": memory.format})
+        elif isinstance(source, Memory):
+            buffers.append(entry | {"layout": source.packing} | _describe_layout(memory.layout))
+        else:
+            buffers.append(entry | {"role": "probe", "layout": memory.packing} | _describe_layout(memory.layout))
+    return {"buffers": buffers, "images": images}
+
+
+def _describe_layout(layout: Layout) -> Reflection:
+    start, last = layout.fields[-1]
+    is_open = is_open_ended(layout.type)
+    sizes = {"size": start, "stride": last.stride} if is_open else {"size": layout.size}
+    members = [
+        {"name": ".".join(leaf.path), "type": leaf.scalar, "offset": leaf.offset}
+        | {"shape": list(leaf.shape), "strides": list(leaf.strides)}
+        for leaf in leaves(layout)
+    ]
+    return sizes | {"members": members}
 
 
 def _describe(parameter: Parameter) -> Reflection:

@@ -1,5 +1,6 @@
 """The words that each language keeps for itself."""
 
+from shadergen.ir.builtins import Language
 from typing import NamedTuple
 
 from shadergen.ir import builtins
@@ -21,6 +22,10 @@ class Vocabulary(NamedTuple):
     left_to_exports: frozenset[str] = frozenset()
     # Whether any name in capitals may be a macro of the host's. Only what is public keeps one.
     fears_capitals: bool = False
+    # The wrapper's own globals in a program or a kernel.
+    stage_wrapper: frozenset[str] = frozenset({"main", "main0", "vs_main", "fs_main", "Params"})
+    # What it calls a built-in variable, unless a shader has to declare and name those itself.
+    built_in_name: Callable[[StageValue], str] | None = None
 
 
 def words(text: str) -> frozenset[str]:
@@ -74,6 +79,7 @@ GLSL = Vocabulary(
         """main fragColor u_output store v_uv v_position v_normal v_view u_linear ubuf buf
         qt_TexCoord0"""
     ),
+    built_in_name=lambda value: value.name,
     overloads=True,
 )
 
@@ -99,6 +105,7 @@ VULKAN = GLSL._replace(
         lit log10 mad mul noise powr printf rcp rint rsqrt saturate select sincos params"""
     ),
     wrapper=GLSL.wrapper | words("Params main0 frag_main comp_main"),
+    built_in_name=lambda value: value.vulkan or value.name,
 )
 
 # A function of the user's would be an overload of these, and could make a call ambiguous.
@@ -131,7 +138,8 @@ HLSL = VULKAN._replace(
     | words(
         """NULL Texture String Matrix Vector PixelShader VertexShader technique10 technique11
         compile_fragment stateblock stateblock_state sampler_state pixelfragment vertexfragment
-        BlendState RasterizerState DepthStencilState StructuredBuffer ByteAddressBuffer
+        RWStructuredBuffer SamplerComparisonState BlendState
+        RasterizerState DepthStencilState StructuredBuffer ByteAddressBuffer
         LOG2_E INV_SQRT2 PI_DIV_FOUR INT_MAX UINT_MAX MILLIMETERS_PER_METER SAMPLER CBUFFER_START
         BRANCH FLATTEN LOOP UNROLL ISOLATE POSITIVE_INFINITY NEGATIVE_INFINITY EPSILON
         View ResolvedView Primitive Material"""
@@ -141,8 +149,10 @@ HLSL = VULKAN._replace(
         """ddx_fine ddy_fine ddx_coarse ddy_coarse countbits firstbithigh firstbitlow reversebits
         f16tof32 f32tof16 tex2D tex3D texCUBE _Time _SinTime _CosTime _ScreenParams Square Pow2 Pow3
         Pow4 Pow5 Luminance Remap SafeNormalize Min3 Max3 Sq Smootherstep MaxHalfFloat"""
-    ),
+    )
+    | builtins.spellings(Language.HLSL),
     wrapper=VULKAN.wrapper | words("position fromTop id"),
+    built_in_name=None,
 )
 
 # What the headers of Unity's URP and of Unreal declare, as far as a source might call something so.
@@ -242,6 +252,7 @@ GODOT = Vocabulary(
     overloads=False,
     shadowing=False,
 )
+GODOT = GODOT._replace(stage_wrapper=GODOT.wrapper)
 
 WGSL = Vocabulary(
     keywords=words(
@@ -275,8 +286,11 @@ WGSL = Vocabulary(
         """array atomic bool f16 f32 f64 i16 i32 i64 u16 u32 u64 ptr sampler vec2 vec3 vec4
         function private uniform storage workgroup read write read_write rgba8unorm rgba16float
         rgba32float atan2 bitcast select inverseSqrt faceForward dpdx dpdy fwidthFine textureSample
-        params"""
-    ),
+        params sampler_comparison textureNumLayers textureSampleCompareLevel arrayLength atomicLoad
+        atomicStore workgroupUniformLoad"""
+    )
+    | product("texture_depth texture_storage", "_2d _2d_array _cube")
+    | builtins.spellings(Language.WGSL),
     wrapper=words("main vs_main fs_main Params u_output store"),
     overloads=False,
 )

@@ -12,10 +12,11 @@ from shadergen.ir.types import Type
 
 class VulkanPrinter(GlslPrinter):
     vocabulary = reserved.VULKAN
+    has_loose_uniforms, locates_varyings = False, True
 
     def type_name(self, type_: Type) -> str:
         name = super().type_name(type_)
-        return name.replace("sampler", "texture") if type_.kind == "sampler" else name
+        return name.replace("sampler", "texture").removesuffix("Shadow") if type_.kind == "sampler" else name
 
     def uniforms(self) -> str:
         if self.module.value_uniforms:
@@ -29,8 +30,8 @@ class VulkanPrinter(GlslPrinter):
     def parameter(self, variable: Variable) -> str:
         if variable.type.kind != "sampler":
             return super().parameter(variable)
-        texture = self.typed(variable)
-        return f"{texture}, sampler {self.names.sampler(variable)}"
+        sampler = "samplerShadow" if variable.type.is_shadow else "sampler"
+        return f"{self.typed(variable)}, {sampler} {self.names.sampler(variable)}"
 
     def name(self, variable: Variable) -> Text:
         name = self.names[variable]
@@ -40,7 +41,7 @@ class VulkanPrinter(GlslPrinter):
 
     def call(self, function: str, arguments: Sequence[Expr]) -> Text:
         texts = [self.text(argument) for argument in arguments]
-        if function in NAMES and arguments[0].type.kind == "sampler":
+        if function in NAMES and arguments and arguments[0].type.kind == "sampler":
             texts[0] = f"{arguments[0].type.name}({texts[0]})"
         return f"{function}({', '.join(texts)})", PRIMARY
 

@@ -1,5 +1,6 @@
 """The printer of WGSL."""
 
+from shadergen.ir.stage_values import POSITION
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -17,7 +18,7 @@ from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type
 UNIFORM_BINDING, OUTPUT_BINDING = 0, 1
 
 _SCALARS = {"bool": "bool", "int": "i32", "uint": "u32", "float": "f32"}
-_TEXTURES = {"sampler2D": "texture_2d", "sampler3D": "texture_3d", "samplerCube": "texture_cube"}
+SHAPES = {"2D": "2d", "3D": "3d", "Cube": "cube", "2DArray": "2d_array"}
 # Chromium refuses a number above the largest f32, even one that would round to it.
 _LARGEST = "3.4028234e38"
 
@@ -38,9 +39,11 @@ class WgslPrinter(Printer):
             case "matrix":
                 return f"mat{type_.columns}x{type_.rows}f"
             case "array":
-                return f"array<{self.type_name(type_.element)}, {type_.length}>"
+                return array_of(self.type_name(type_.element), type_.length)
+            case "sampler" if type_.is_shadow:
+                return f"texture_depth_{SHAPES[type_.shape]}"
             case "sampler":
-                return f"{_TEXTURES[type_.name]}<f32>"
+                return f"texture_{SHAPES[type_.shape]}<{_SCALARS[type_.texel]}>"
         return self.names[type_]
 
     def uniforms(self) -> str:
@@ -64,9 +67,22 @@ class WgslPrinter(Printer):
             self.comments(uniform.above)
             note = self.describe(uniform.parameter, with_default=False)
             self.line(f"{group} @binding({binding}) var {self.typed(uniform.variable)};", note)
-            sampler = self.names.sampler(uniform.variable)
-            self.line(f"{group} @binding({binding + 1}) var {sampler}: sampler;")
+            self.line(f"{group} @binding({binding + 1}) var {self._typed_sampler(uniform.variable)};")
         return self.take()
+
+    def _typed_sampler(self, texture: Variable) -> str:
+        return f"{self.names.sampler(texture)}: sampler" + "_comparison" * texture.type.is_shadow
+
+    def port_field(self, port: tree.Port, name: str) -> str:
+        type_, qualifiers = port.variable.type, port.qualifiers
+        if port.builtin:
+            marks = "@invariant " * ("invariant" in qualifiers and port.builtin is POSITION)
+            declared = self.declarator(UINT if type_ is INT else type_, name)
+            return f"@builtin({port.builtin.wgsl}) {marks}{declared}"
+        modes = ["linear" if "noperspective" in qualifiers else "perspective"]
+        modes = ["flat"] if "flat" in qualifiers else modes + ["centroid"] * ("centroid" in qualifiers)
+        marks = "" if modes == ["perspective"] else f"@interpolate({', '.join(modes)}) "
+        return f"@location({port.location}) {marks}{self.declarator(type_, name)}"
 
     def declarator(self, type_: Type, name: str) -> str:
         return f"{name}: {self.type_name(type_)}"
@@ -89,7 +105,7 @@ class WgslPrinter(Printer):
                 type_name = self.type_name(parameter.type)
                 parameters.append(f"{self.names[parameter]}: ptr<function, {type_name}>")
             if parameter.type.kind == "sampler":
-                parameters.append(f"{self.names.sampler(parameter)}: sampler")
+                parameters.append(self._typed_sampler(parameter))
         returns = function.callee.returns
         result = "" if returns is VOID else f" -> {self.type_name(returns)}"
         # A directive would have to stand before the host's code, and before other libraries.
@@ -205,15 +221,37 @@ class WgslPrinter(Printer):
         name, operands = row_of(call).spelling(self.language), call.operands
         if "BitsTo" in name:
             return self.call(f"bitcast<{self.type_name(call.type)}>", operands)
-        if name == "textureSize":
-            size = self.call("textureDimensions", operands)[0]
-            return f"{self.type_name(call.type)}({size})", PRIMARY
-        if name.startswith("textureSample"):
-            texture, point, *rest = (self.text(operand) for operand in operands)
-            if name == "textureSample" and operands[-1].type is FLOAT:
-                name, rest = "textureSampleBias", rest[::-1]
-            return self._call(name, [texture, self._sampler(operands[0]), point, *rest])
+        if operands and operands[0].type.shape:
+            return self._on_texture(name, call)
+        if call.name in ("bitCount", "findLSB", "findMSB") and operands[0].type is not call.type:
+            return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
         return self.as_operator(call) or self.call(name, operands)
+
+    def _on_texture(self, name: str, call: tree.Builtin) -> Text:
+        texture, *operands = call.operands
+        first, is_layered = self.text(texture), texture.type.shape == "2DArray"
+        if name.endswith("Size"):
+            size = self.call("textureDimensions", call.operands)[0]
+            size = f"vec3u({size}, textureNumLayers({first}))" if is_layered else size
+            return f"{self.type_name(call.type)}({size})", PRIMARY
+        point, rest = operands[0], list(map(self.text, operands[1:]))
+        # A layer, and a depth to compare with, are arguments of their own.
+        axes = texture.type.axes - is_layered
+        place = [self.text(nodes.swizzle(point, range(axes)) if axes < point.type.rows else point)]
+        place += (self.text(nodes.part(point, n)) for n in range(axes, point.type.rows))
+        if not name.startswith("textureSample"):
+            return self._call(name, [first, *place, *rest])
+        if is_layered:
+            place[1] = f"clamp(i32({place[1]} + 0.5), 0, i32(textureNumLayers({first})) - 1)"
+        if texture.type.is_shadow:
+            name, rest = "textureSampleCompareLevel", rest[1:]
+        elif name == "textureSample" and operands[-1].type is FLOAT:
+            name, rest = "textureSampleBias", rest[::-1]
+        return self._call(name, [first, self._sampler(texture), *place, *rest])
+
+
+def array_of(element: str, length: int) -> str:
+    return f"array<{element}, {length}>" if length else f"array<{element}>"
 
 
 def _is_zero_aggregate(value: Expr) -> bool:

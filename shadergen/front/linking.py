@@ -82,10 +82,6 @@ def _require_match(source: Port, port: Port, log: Log) -> None:
     raise ours.span.conflict(message, theirs.span, "the vertex shader declares it here")
 
 
-def locations_taken(type_: Type) -> int:
-    return sum(map(locations_taken, type_.parts)) if type_.kind not in ("scalar", "vector") else 1
-
-
 def _with_locations(module: Module) -> Module:
     """Give each port that is used a location. Those that the source states are kept."""
     used = used_symbols(module, module.roots)

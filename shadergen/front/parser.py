@@ -77,7 +77,7 @@ class _Parser(ExpressionParser):
         qualifiers = self._qualifiers()
         if len(qualifiers) > 1 and qualifiers & _BLOCKS and self.accept(";"):
             return [*comments, syntax.Defaults(first.span, qualifiers)]
-        if qualifiers == {"invariant"} and self.peek(1).text in (";", ","):
+        if set(qualifiers) == {"invariant"} and self.peek(1).text in (";", ","):
             names = self.expression()
             self._semicolon()
             return [syntax.Evaluate(first.span, names)]
@@ -142,7 +142,7 @@ class _Parser(ExpressionParser):
     def _qualifiers(self) -> syntax.Qualifiers:
         """qualifiers: (qualifier | 'layout' '(' layout (',' layout)* ')')*"""
         found: set[str] = set()
-        numbers = {}
+        numbers: dict[str, syntax.Expr] = {}
         while True:
             is_default = bool(found) and (self.token.text, self.peek(1).text) == ("buffer", ";")
             if self._at_qualifier() or (is_default and all("(" in each for each in found)):

@@ -223,8 +223,9 @@ def _kernel_functions() -> Iterator[Row]:
             for each in images
         )
 
-    yield Row("imageLoad", on_images("{V} {image} {at}"), traits=STEPWISE)
-    yield Row("imageStore", on_images("void {image} {at} {V}"), traits=STORE, writes=(0,))
+    yield Row("imageLoad", on_images("{V} {image} {at}"), traits=STEPWISE, spellings={WGSL: "textureLoad"})
+    storing = Row("imageStore", on_images("void {image} {at} {V}"), traits=STORE, writes=(0,))
+    yield storing._replace(spellings={WGSL: "textureStore"})
     yield Row("imageSize", on_images("{at} {image}"), traits=STEPWISE)
     whole = [image for image in IMAGES if image.texel != "float"]
     for name in "Add Min Max And Or Xor Exchange CompSwap".split():
@@ -442,3 +443,8 @@ def row_of(call: tree.Builtin) -> Row:
 def has_trait(node: tree.Expr, traits: Trait) -> bool:
     """True if the node calls a built-in function that has any of these traits."""
     return isinstance(node, tree.Builtin) and bool(row_of(node).traits & traits)
+
+
+def spellings(language: Language) -> frozenset[str]:
+    """Return what the language calls the functions, except those that are a texture's methods."""
+    return frozenset(row.spelling(language) for row in TABLE if "sampler" not in row.signatures)

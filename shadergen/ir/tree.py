@@ -234,6 +234,8 @@ class Port:
     # For an attribute: what a mesh feeds it, and which of the source's scalars it starts at.
     usual: str = ""
     start: int = 0
+    # For an output that was widened to four components: its type in the source.
+    declared: Type | None = None
     above: tuple[str, ...] = ()
     beside: str = ""
 
@@ -295,6 +297,8 @@ class Function:
     differentiates: Callee | None = None
     # The stage whose wrapper calls it, if it is an entry point.
     stage: Stage | None = None
+    # A kernel's entry point also states the size of its workgroups.
+    workgroup_size: tuple[int, ...] = ()
     # What has been worked out about it; see `traversal.remembered`. A changed copy starts afresh.
     facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 

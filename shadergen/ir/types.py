@@ -170,3 +170,8 @@ def is_open_ended(type_: Type) -> bool:
     """True for an array that has no length, and for a buffer's block that ends in one."""
     last = type_.fields[-1].type if type_.fields else type_
     return last.kind == "array" and not last.length
+
+
+def locations_taken(type_: Type) -> int:
+    """Return how many locations a value takes as an attribute, a varying or an output."""
+    return sum(map(locations_taken, type_.parts)) if type_.kind not in ("scalar", "vector") else 1

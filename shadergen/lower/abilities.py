@@ -30,7 +30,34 @@ class Abilities(NamedTuple):
     # Whether the engine may convert colours to linear light on their way in.
     converts_colors: bool = False
 
-    # Textures.
+    # Programs and kernels. The built-in variables that it lacks, by their names in GLSL.
+    lacks_values: tuple[str, ...] = ()
+    # Whether a matrix, or a varying that is an array, passes between stages in one piece.
+    compound_ports: bool = True
+    linear_varyings: bool = True
+    # Whether clip space's z runs from -w to w, and not from 0.
+    symmetric_depth: bool = True
+    # Whether a kernel's built-in variables are globals, and not parameters of its entry point.
+    global_ports: bool = True
+    # If it cannot declare every buffer as the source does: those that it can.
+    holds_buffer: Callable[[Memory], bool] | None = None
+    # Whether a buffer may be a block of several members that ends in an open array.
+    buffer_blocks: bool = True
+    # Whether any integer in memory may be both used atomically and copied with its neighbours.
+    loose_atomics: bool = True
+    image_atomics: bool = True
+    # Whether a load outside an image gives zero, and a store there does nothing.
+    safe_images: bool = True
+    # Whether a barrier may stand where its compiler cannot prove that all invocations arrive.
+    divergent_barriers: bool = True
+    # Whether stores can be ordered without waiting for the other invocations.
+    memory_barriers: bool = True
+
+    # Textures. Whether it has shadow and integer samplers, and whether `texture` takes the latter.
+    typed_samplers: bool = True
+    samples_integers: bool = True
+    # Whether a layer, and a depth to compare with, are parts of the coordinates.
+    whole_coordinates: bool = True
     texel_offsets: bool = True
     # Whether a plain `texture` is allowed in compute shaders and in divergent branches.
     implicit_level: bool = True

@@ -86,10 +86,7 @@ def _formula(text: str, types: tuple[Type, ...], result: Type) -> Formula:
     visible: dict[str, tree.Symbol] = {variable.name: variable for variable in variables}
     visible |= _sized_like(types[0]) if types else {}
     visible |= {name: _helper(name, types).callee for name in _helpers_in(text)}
-    unit = snippets.parse_snippet("helpers.glsl", f"void formula() {{ {text}; }}")
-    (function,) = snippets.check_snippet(unit, visible)
-    assert isinstance(function, Function)
-    return Formula(function_expressions(function)[0], variables)
+    return Formula(expressions(statements_of(f"{text};", **visible))[0], variables)
 
 
 class Helpers:
@@ -163,3 +160,11 @@ def map_with_helpers(
 ) -> Module:
     helpers = Helpers()
     return helpers.add_to(map_expressions(module, lambda node: rule(node, helpers), *classes))
+
+
+def statements_of(text: str, **names: tree.Symbol) -> tree.Block:
+    """Check statements that are written in GLSL, in which `names` are all that is declared."""
+    unit = snippets.parse_snippet("helpers.glsl", f"void statements() {{ {' '.join(text.split())} }}")
+    (function,) = snippets.check_snippet(unit, names)
+    assert isinstance(function, Function)
+    return function.body

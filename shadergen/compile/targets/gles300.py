@@ -12,8 +12,8 @@ from shadergen.support.stages import FRAGMENT, LIBRARY
 TARGET = Target(
     "gles300",
     "gles300",
-    {FRAGMENT: ".frag", LIBRARY: ".glsl"},
-    Abilities(is_constant=is_glsl_constant, non_square_constants=False),
+    {FRAGMENT: ".frag", LIBRARY: ".glsl", PROGRAM: ".frag", VERTEX: ".vert"},
+    Abilities(is_constant=is_glsl_constant, non_square_constants=False, linear_varyings=False),
     GlslPrinter,
     runtime="opengl",
     runtime_feature="es",

@@ -10,8 +10,8 @@ from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 TARGET = Target(
     "glsl450",
     "glsl450",
-    {COMPUTE: ".comp", FRAGMENT: ".frag", LIBRARY: ".glsl"},
-    gles300.TARGET.can._replace(language=Language.GLSL_450, implicit_level=False),
+    {**gles300.TARGET.extensions, COMPUTE: ".comp"},
+    gles300.TARGET.can._replace(language=Language.GLSL_450, implicit_level=False, linear_varyings=True),
     Glsl450Printer,
     runtime="opengl",
     runtime_feature="compute shaders",

@@ -1,5 +1,6 @@
 """Godot 4's shading language."""
 
+from shadergen.compile.targets import spirv
 from shadergen.compile.target import Target
 from shadergen.emit.godot import GodotPrinter
 from shadergen.ir.builtins import Language
@@ -14,6 +15,11 @@ _ABILITIES = Abilities(
     passes_uniform=is_set_by_engine,
     top_down=True,
     converts_colors=True,
+    lacks_values=("gl_PointSize", "gl_PointCoord"),
+    compound_ports=False,
+    linear_varyings=False,
+    typed_samplers=False,
+    samples_integers=False,
     texel_offsets=False,
     float_passes=False,
     mipmaps_passes=False,
@@ -34,10 +40,22 @@ _ABILITIES = Abilities(
     inner_jumps=(),
 )
 
+# A RenderingDevice takes GLSL for Vulkan, which it compiles with glslang.
+_FOR_KERNELS = Target(
+    "godot",
+    "godot",
+    {COMPUTE: ".glsl"},
+    spirv.TARGET.can._replace(holds_buffer=None, loose_atomics=True, samples_integers=True),
+    VulkanPrinter,
+    runtime="godot",
+    validator="godot",
+    bindings=spirv.TARGET.bindings,
+)
+
 TARGET = Target(
     "godot",
     "godot",
-    {FRAGMENT: ".gdshader", LIBRARY: ".gdshaderinc"},
+    {FRAGMENT: ".gdshader", LIBRARY: ".gdshaderinc", PROGRAM: ".gdshader", NATIVE: ".gdshader"},
     _ABILITIES,
     GodotPrinter,
     runtime="godot",
@@ -45,5 +63,6 @@ TARGET = Target(
     library_host="shader_type canvas_item;\n{}",
     exact_floats=False,
     has_defaults=True,
-    entry_points={FRAGMENT: {"fragment": "fragment"}},
+    entry_points={FRAGMENT: {"fragment": "fragment"}, PROGRAM: {"vertex": "vertex", "fragment": "fragment"}},
+    others={KERNEL: _FOR_KERNELS},
 )

@@ -11,6 +11,13 @@ from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 # It is run by way of SPIR-V, and so also does without all that that lacks.
 _ABILITIES = spirv.TARGET.can._replace(
     language=Language.HLSL,
+    lacks_values=("gl_PointSize", "gl_PointCoord", "gl_NumWorkGroups"),
+    global_ports=False,
+    holds_buffer=is_structured,
+    buffer_blocks=False,
+    safe_images=True,
+    divergent_barriers=False,
+    whole_coordinates=False,
     constant_comparisons=False,
     # Before 2021, HLSL evaluates both sides of `?:`, `&&` and `||`.
     lazy_conditional=False,
@@ -25,13 +32,14 @@ _ABILITIES = spirv.TARGET.can._replace(
 TARGET = Target(
     "hlsl",
     "hlsl",
-    dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY), ".hlsl"),
+    dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY, PROGRAM), ".hlsl"),
     _ABILITIES,
-    HlslPrinter,
+    HlslKernelPrinter,
     runtime="hlsl",
     validator="glslang-hlsl",
     library_host="{}void main() {{}}\n",
     computes=(FIELD,),
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
     shares_uniforms=False,
+    entry_points={PROGRAM: {"vertex": "vs_main", "fragment": "fs_main"}},
 )

@@ -10,10 +10,11 @@ from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
 TARGET = replace(
     spirv.TARGET,
     name="msl",
-    extensions=dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY), ".metal"),
+    extensions=dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY), ".metal")
+    | {PROGRAM: ".frag.metal", VERTEX: ".vert.metal"},
     runtime="",
     validator="",
-    entry_points={stage: {stage.name: "main0"} for stage in (COMPUTE, FRAGMENT)},
+    entry_points={stage: {each.name: "main0" for each in stage.parts or (stage,)} for stage in (COMPUTE, FRAGMENT, PROGRAM)},
     printer=MetalPrinter,
     shares_uniforms=False,
     translate=bridge.to_msl,

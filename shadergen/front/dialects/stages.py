@@ -10,7 +10,7 @@ from typing import Any
 from shadergen.front import snippets, syntax
 from shadergen.front.checker import Checker
 from shadergen.front.dialects.dialect import PICTURE_FORMAT, PICTURE_SIZE
-from shadergen.front.linking import link, locations_taken
+from shadergen.front.linking import link
 from shadergen.front.loader import Loader
 from shadergen.ir import camera, nodes, tree
 from shadergen.ir.constants import constant_value
@@ -188,8 +188,8 @@ def describe_program(module: Module, checker: Checker) -> tuple[Module, Interfac
         return item
 
     module = _with_declared_uniforms(map_declarations(_written_elements(module), annotated))
-    module = link(_at_base_level(module, module.roots[0]), checker.log)
     vertex, fragment = (root for root in module.roots if isinstance(root, Callee))
+    module = link(_at_base_level(module, vertex), checker.log)
     used = used_symbols(module, module.roots)
     outputs = [
         port.variable.type for port in module.ports if port.is_output and port.variable in used

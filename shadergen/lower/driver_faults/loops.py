@@ -25,6 +25,10 @@ from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
 from shadergen.ir.types import FLOAT, INT
 from shadergen.lower.helpers import Helpers
 
+_WIDTH = tree.Uniform(
+    Variable("u_width", FLOAT, "uniform", synthetic=True), Parameter("<width>", FLOAT, (1.0,))
+)
+
 
 def has_fragile_loops(module: Module) -> bool:
     return any(map(_is_fragile, find_everywhere(module, tree.Loop)))
@@ -40,7 +44,7 @@ def _is_fragile(loop: tree.Loop) -> bool:
 
 
 def anchor_loops(module: Module) -> Module:
-    numbers = count(1)
+    module, numbers = with_width(module), count(1)
 
     def never() -> Expr:
         """Return a false test. Each differs, or an optimiser would learn from the one before."""
@@ -62,10 +66,22 @@ def anchor_loops(module: Module) -> Module:
     return map_statements(module, rule, tree.Loop)
 
 
+def _width(module: Module) -> Variable | None:
+    sizes = (u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE) or u is _WIDTH)
+    return next((u.variable for u in sizes if u.variable in module.roots), None)
+
+
+def with_width(module: Module) -> Module:
+    """Give a program or a kernel, which may not know its size, a uniform to stand for that."""
+    if _width(module):
+        return module
+    return replace(module.adding(_WIDTH), roots=(*module.roots, _WIDTH.variable))
+
+
 def output_width(module: Module) -> Expr:
     """Return the output's width, as a positive float that no optimiser can know."""
-    sizes = (u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE))
-    size = next(u.variable for u in sizes if u.variable in module.roots)
+    size = _width(module)
+    assert size
     return nodes.convert(nodes.part(nodes.name(size), 0), "float")
 
 

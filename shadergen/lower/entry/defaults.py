@@ -3,6 +3,7 @@
 uniform float gain = 0.5;    ->    uniform float gain = 0.8;        with --set gain=0.8
 """
 
+from shadergen.ir import camera
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -24,6 +25,8 @@ def set_defaults(module: Module, values: Mapping[str, Value], size: Size) -> Mod
         parameter, type_ = item.parameter, item.parameter.type
         formula = parameter.supplied and parameter.supplied.formula
         default = known.get(formula.quantity if formula else "", parameter.default)
+        if parameter.follows in camera.FOLLOWED:
+            default = camera.camera_value(parameter.follows, type_, size, {})
         if parameter.name in values and not parameter.role:
             default = values[parameter.name]
         default = tuple(narrow(number, type_.base.scalar) for number in default[: type_.size])

@@ -25,8 +25,13 @@ from shadergen.lower.legalize.flow import end_each_round_with
 
 
 def simplify_headers(module: Module, can: Abilities) -> Module:
+    def is_too_long(part: Block) -> bool:
+        """An atomic may have to be printed as several statements."""
+        has_atomic = not can.side_effects and any(map(nodes.has_effect, expressions(part)))
+        return has_atomic or (len(part) > 1 and not can.header_lists)
+
     def fits_start(start: Block) -> bool:
-        if len(start) > 1 and not can.header_lists:
+        if is_too_long(start):
             return False
         if all(isinstance(statement, tree.Evaluate) for statement in start):
             return can.assigning_start or not start
@@ -42,9 +47,7 @@ def simplify_headers(module: Module, can: Abilities) -> Module:
     def rule(loop: tree.Loop) -> Block:
         before: Block = ()
         step = loop.step
-        if not all(isinstance(s, tree.Evaluate) for s in step) or (
-            len(step) > 1 and not can.header_lists
-        ):
+        if not all(isinstance(s, tree.Evaluate) for s in step) or is_too_long(step):
             loop = replace(loop, step=(), body=end_each_round_with(loop.body, lambda: clone(step)))
         if not fits_start(loop.start) or (step and not loop.step):
             before, loop = loop.start, replace(loop, start=())

@@ -38,7 +38,7 @@ def lower_matrices(module: Module, can: Abilities) -> Module:
     def rule(expression: Expr) -> Expr:
         operands, type_ = expression.operands, expression.type
         types = [operand.type for operand in operands]
-        if "matrix" not in (type_.kind, types[0].kind, types[-1].kind):
+        if not types or "matrix" not in (type_.kind, types[0].kind, types[-1].kind):
             return expression
         match expression:
             case tree.Binary(operator=operator) if not is_native(operator, *types):

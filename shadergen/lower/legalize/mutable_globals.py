@@ -76,26 +76,39 @@ def thread_globals(module: Module, can: Abilities) -> Module:
         and can.passes_uniform(u)
         and (can.passes_to_libraries or not module.is_library)
     }
-    if not mutable and not supplied:
+    return _thread(module, mutable, supplied)
+
+
+def thread_ports(module: Module) -> Module:
+    """Pass a kernel's built-in variables down from its entry point."""
+    return _thread(module, [], {})
+
+
+def _thread(module: Module, mutable: list[tree.Global], supplied: dict[Variable, Variable]) -> Module:
+    """An entry point takes the `supplied` uniforms, and then the ports of its stage."""
+    if not (mutable or supplied or module.ports):
         return module
     module = map_expressions(module, renaming(supplied), tree.Name)
-    effects = Effects(module)
-    order = {v: n for n, v in enumerate([*supplied.values(), *(item.variable for item in mutable)])}
+    effects, ports = Effects(module), [port.variable for port in module.ports]
+    threaded = [*supplied.values(), *ports, *(item.variable for item in mutable)]
     entries = {f.callee for f in module.functions if module.is_library or f.callee in module.roots}
     entries = set() if module.is_library and mutable else entries
-
     passed: dict[Callee, dict[Variable, Variable]] = {}
     changed: dict[Callee, Function] = {}
     for function in module.functions:
         reads, writes = effects.of_function(function.callee)
         is_entry = function.callee in entries
-        incoming = supplied.values() if is_entry else sorted(reads, key=order.__getitem__)
+        incoming = [variable for variable in threaded if variable in reads]
+        if is_entry:
+            own_ports = module.ports_of(function.stage) if function.stage else ()
+            incoming = [*supplied.values(), *(port.variable for port in own_ports)]
         own = {v: replace(v, storage="inout" if v in writes else "in") for v in incoming}
         if own:
             parameters = (*function.parameters, *own.values())
             changed[function.callee] = with_signature(function, parameters, function.body)
         if is_entry:
-            own |= {item.variable: replace(item.variable, storage="local") for item in mutable}
+            started = (item.variable for item in mutable if item.variable in reads or not ports)
+            own |= {variable: replace(variable, storage="local") for variable in started}
         passed[changed.get(function.callee, function).callee] = own
 
     entry_callees = {changed[each].callee if each in changed else each for each in entries}
@@ -108,12 +121,13 @@ def thread_globals(module: Module, can: Abilities) -> Module:
         if not (own := passed[function.callee]):
             return function
         is_entry = function.callee in entry_callees
-        starts = (tree.Declare(own[item.variable], item.value) for item in mutable if is_entry)
+        started = (item for item in mutable if is_entry and item.variable in own)
+        starts = (tree.Declare(own[item.variable], item.value) for item in started)
         return with_body(function, (*starts, *rewrite_block(function.body, renaming(own))))
 
     module = map_functions(replace_functions(module, changed, with_globals), use_own)
     module = expand_declarations(module, lambda item: [] if item in mutable else [item])
-    return replace(module, roots=(*module.roots, *supplied), passed=(*supplied,))
+    return replace(module, roots=(*module.roots, *supplied, *ports), passed=(*supplied,))
 
 
 def start_globals_afresh(module: Module) -> Module:

@@ -49,6 +49,8 @@ def _takes_samplers(callee: Callee) -> bool:
 
 
 def _type_read(declared: Type, sampling: Sampling | None) -> Type:
+    if sampling and sampling.stands_for:
+        return NAMED[f"sampler{declared.shape}"]
     return SAMPLER_2D if sampling and sampling.by_hand else declared
 
 
@@ -120,7 +122,7 @@ class _Specialiser:
             return replace(
                 expression, callee=self._copies.find(callee, tuple(settings), make).callee
             )
-        if expression.operands[0].type.kind != "sampler":
+        if not expression.operands or expression.operands[0].type.kind != "sampler":
             return expression
         if expression.name == "textureSize":
             return self._size(expression.operands[0], settings[0], expression.operands[1])
@@ -134,8 +136,7 @@ class _Specialiser:
     def _size(self, sampler: Expr, sampling: Sampling | None, level: Expr) -> Expr:
         if sampling and sampling.by_hand:
             return PassReader(sampler, sampling, self._helpers).size(level)
-        type_ = vector("int", 3 if sampler.type is SAMPLER_3D else 2)
-        return nodes.builtin("textureSize", type_, sampler, level)
+        return nodes.builtin("textureSize", sampler.type.size_type, sampler, level)
 
     def _flipped(self, point: Expr, sampler: Expr, sampling: Sampling) -> Expr:
         if sampling.filter != "nearest":
@@ -145,7 +146,8 @@ class _Specialiser:
 
     def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
         name, (sampler, point, *rest) = call.name, call.operands
-        dimensions = 2 if sampler.type is SAMPLER_2D else 3
+        declared = (sampling and sampling.stands_for) or sampler.type
+        dimensions = declared.axes + declared.is_shadow
         single_level = sampling is not None and sampling.filter != "mipmap"
         if "Proj" in name:
             name = name.replace("Proj", "")
@@ -158,6 +160,9 @@ class _Specialiser:
             if value is None or not all(-8 <= texels <= 7 for texels in value):
                 raise offset.span.error("a texel offset must be a constant from -8 to 7")
             offset = nodes.from_value(offset.type, value)
+        if declared not in PLAIN_SAMPLERS:
+            reader = TypedReader(sampler, declared, sampling, self._can, self._helpers)
+            return reader.lookup(replace(call, name=name), point, rest, offset)
         by_hand = sampling and sampling.by_hand and PassReader(sampler, sampling, self._helpers)
         is_flipped = sampling and sampling.flip
         if name == "texelFetch":

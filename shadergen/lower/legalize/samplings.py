@@ -71,3 +71,13 @@ def ask_about_decoding(module: Module) -> Module:
         return sampling._replace(is_decoded=added[-1].variable)
 
     return map_samplings(module, mark).adding(*added)
+
+
+def use_plain_samplers(module: Module) -> Module:
+    """Let samplers of floats stand for shadow and integer samplers."""
+
+    def mark(parameter: Parameter, sampling: Sampling) -> Sampling:
+        is_plain = parameter.type.texel == "float" and not parameter.type.is_shadow
+        return sampling if is_plain else sampling._replace(stands_for=parameter.type)
+
+    return map_samplings(module, mark)

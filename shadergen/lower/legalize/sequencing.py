@@ -54,6 +54,7 @@ class Sequencer:
         return (
             roots == set(stores)
             and not find(function, tree.Let, tree.Comma, tree.Conditional)
+            and not any(map(nodes.has_effect, find(function, tree.Builtin)))
             and not any(map(self._would_call_eagerly, find(function, tree.Binary)))
             and not any(isinstance(t, tree.Swizzle) and t.operands[0].operands for t in targets)
             and not any(
@@ -85,13 +86,20 @@ class Sequencer:
 
     def _needs_work(self, statement: Stmt, root: Expr) -> bool:
         is_statement = isinstance(statement, tree.Evaluate)
-        if is_statement and not isinstance(root, (tree.Assign, tree.Increment, tree.Call)):
+        acts = isinstance(root, (tree.Assign, tree.Increment, tree.Call)) or nodes.has_effect(root)
+        if is_statement and not acts:
             return True
         every = subexpressions(root)
         if any(map(self._would_call_eagerly, every)):
             return True
         has_effects = False
         for node in every:
+            if nodes.has_effect(node):
+                # An atomic may stand alone, or give a new variable its value.
+                stands_alone = node is root and (is_statement or isinstance(statement, tree.Declare))
+                if not (stands_alone or self._can.side_effects):
+                    return True
+                has_effects = True
             if type(node) in _ALWAYS_PLAIN:
                 continue
             if isinstance(node, tree.Let) or self._branches(node):
@@ -177,6 +185,8 @@ class Sequencer:
                 out.append(tree.Evaluate(with_operands(node, [place])))
             case tree.Call():
                 self._call(node, out, wanted=False)
+            case tree.Builtin() if nodes.has_effect(node):
+                out.append(tree.Evaluate(self._on_memory(node, out)))
             case tree.Let():
                 self._discard(self._bind(node, out), out)
             case _ if nodes.is_lazy(node):
@@ -207,6 +217,8 @@ class Sequencer:
                 return self._value(self._bind(node, out), out)
             case tree.Call():
                 return self._call(node, out, wanted=True)
+            case tree.Builtin() if nodes.has_effect(node):
+                return nodes.declared(self._on_memory(node, out), "old", out)
             case tree.Conditional():
                 return self._conditional(node, out)
             case _ if _is_logical(node):
@@ -214,6 +226,12 @@ class Sequencer:
         later = self._later_effects(node)
         pairs = zip(node.operands, later, strict=True)
         return with_operands(node, [self._operand(operand, after, out) for operand, after in pairs])
+
+    def _on_memory(self, node: Expr, out: list[Stmt]) -> Expr:
+        """Prepare the operands of an atomic or a store, of which the first is a place."""
+        places = [self._place(each, self._effects.of(node), out) for each in node.operands[:1]]
+        pairs = zip(node.operands[1:], self._later_effects(node)[1:], strict=True)
+        return with_operands(node, [*places, *(self._operand(*pair, out) for pair in pairs)])
 
     def _later_effects(self, node: Expr) -> list[Effect]:
         """For each operand, what the operands after it do."""

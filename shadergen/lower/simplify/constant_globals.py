@@ -43,7 +43,7 @@ def promote_unwritten(module: Module) -> Module:
         if isinstance(expression, tree.Index):
             base, subscript = expression.operands
             position = constant_value(subscript)
-            if position and not 0 <= position[0] < base.type.length:
+            if position and base.type.length and not 0 <= position[0] < base.type.length:
                 return nodes.index(base, nodes.zero(subscript.type))
         return rename(expression)
 

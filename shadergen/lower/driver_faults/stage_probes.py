@@ -1,0 +1,81 @@
+"""Make a program or a kernel report whether the driver cut one of its loops short.
+
+A kernel sets a word in a buffer of its own. A program draws red, in place of all its outputs.
+"""
+
+from dataclasses import replace
+
+from shadergen.ir.layout import lay_out
+from shadergen.ir.stage_values import POSITION, VERTEX_ID
+
+# What the probe's buffer is called, which no block in a source can be.
+PROBE = "<probe>"
+
+_IS_CUT = "bool isCut = rounds < 0 || !loopsStillRun(width);"
+# A vertex whose loops were cut may lie anywhere, so it moves to where it is seen.
+_AFTER_VERTEX = """
+    cut = float(isCut);
+    if (isCut) { clip = vec4(cos(2.4 * float(id)), sin(2.4 * float(id)), -0.999, 1.0); }
+"""
+
+
+def add_probes(module: Module) -> Module:
+    module, helpers = with_width(module), Helpers()
+    rounds = Variable("rounds", INT, "global", synthetic=True)
+    module = module.adding(tree.Global(rounds, nodes.zero(INT), known=(0,)))
+    module = instrument(module, rounds, helpers)
+    width = nodes.temporary("width", FLOAT)
+
+    def ending(text: str, **names: Symbol) -> Block:
+        names |= {"rounds": rounds, "width": width, "loopsStillRun": helpers.callee("loopsStillRun")}
+        return (tree.Scope(clone(statements_of(_IS_CUT + text, **names), {width: size})),)
+
+    size = output_width(module)
+    probed = (_probe_kernel if COMPUTE in module.entries else _probe_program)(module, ending)
+    return helpers.add_to(probed)
+
+
+def _probe_kernel(module: Module, ending: Callable[..., Block]) -> Module:
+    flag = Variable("wasCut", UINT, "buffer", synthetic=True)
+    layout = lay_out(struct("Probe", (Field(flag.name, UINT, "", NOWHERE),)), is_std140=False)
+    module = module.adding(Memory(flag, PROBE, layout=layout, packing="std430"))
+    return around_entries(module, {}, {COMPUTE: ending("if (isCut) { flag = 1u; }", flag=flag)})
+
+
+def _probe_program(module: Module, ending: Callable[..., Block]) -> Module:
+    used = used_symbols(module, module.roots)
+    outputs = {
+        port.variable: replace(port.variable, storage="global")
+        for port in module.ports
+        if port.is_output and port.variable in used
+    }
+    varyings = [port for port in module.ports if port.is_varying]
+    ends = ((port.location or 0) + locations_taken(port.variable.type) for port in varyings)
+    cut = Variable("cut", FLOAT, "output", synthetic=True)
+    color = Variable("probed", VEC4, "output", synthetic=True)
+    added = (
+        Port(cut, cut.name, VERTEX, FRAGMENT, max(ends, default=0)),
+        Port(color, color.name, FRAGMENT, None, 0),
+    )
+
+    def hidden(item: Declaration) -> Declaration:
+        if isinstance(item, Port) and item.variable in outputs:
+            return tree.Global(outputs[item.variable], None)
+        return item
+
+    module = map_expressions(map_declarations(module, hidden), renaming(outputs), tree.Name)
+    # Green and blue keep the work from being optimised away.
+    names = {f"output{number}": each for number, each in enumerate(outputs.values())}
+    terms = (
+        f"dot(vec{part.rows}({name}{index}), vec{part.rows}(1.0))".replace("vec1", "float")
+        for name, each in names.items()
+        for part in [each.type.base]
+        for index in ([f"[{n}]" for n in range(each.type.length)] if each.type.subscripts else [""])
+    )
+    drawing = f"color = vec4(isCut || cut > 0.0, {' + '.join(terms)}, rounds, 1.0);"
+    clip, id_ = built_in(module, POSITION), built_in(module, VERTEX_ID)
+    after = {
+        VERTEX: ending(_AFTER_VERTEX, cut=cut, clip=clip, id=id_),
+        FRAGMENT: ending(drawing, cut=cut, color=color, **names),
+    }
+    return around_entries(module.adding(*added), {}, after)
