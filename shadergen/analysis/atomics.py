@@ -1,4 +1,12 @@
-"""Find the integers in memory that a kernel uses atomically, which WGSL gives a type of their own."""
+"""Find the integers that a kernel uses atomically, to which WGSL gives a type of their own."""
+
+from collections import Counter
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ARRAY_LENGTH, ATOMIC, has_trait
+from shadergen.ir.traversal import find_everywhere, module_expressions
+from shadergen.ir.tree import Expr, Module, Variable
+from shadergen.ir.types import Type
 
 # A variable that holds such integers, or a struct and the position of such a field.
 Holder = Variable | tuple[Type, int]

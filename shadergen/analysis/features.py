@@ -20,7 +20,7 @@ def uses_derivatives(module: Module) -> bool:
 
 
 def memory_access(module: Module) -> dict[Variable, str]:
-    """Say "read", "write" or "read_write" of each buffer, as it is declared, and image, as it is used."""
+    """Say "read", "write" or "read_write": of a buffer as declared, and of an image as used."""
     written = written_variables(module_expressions(module))
     calls = find_everywhere(module, tree.Builtin)
     loads = (c for c in calls if c.name == "imageLoad" or has_trait(c, ATOMIC))

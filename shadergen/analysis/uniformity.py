@@ -2,7 +2,25 @@
 
 They accept a barrier only where they can prove that all invocations arrive together.
 """
-from shadergen.ir.builtins import ARRAY_LENGTH, BARRIER
+
+from collections.abc import Collection
+
+from shadergen.analysis.effects import Effects
+from shadergen.analysis.flow import jumps_out
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ARRAY_LENGTH, BARRIER, has_trait
+from shadergen.ir.dependencies import Dependencies
+from shadergen.ir.traversal import (
+    blocks,
+    expressions,
+    find_everywhere,
+    function_expressions,
+    jumps,
+    own_expression,
+    subexpressions,
+    written_variables,
+)
+from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Expr, Module, Stmt
 
 
 class Uniformity:

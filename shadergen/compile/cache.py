@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shadergen.compile.shader import Shader
+from shadergen.compile.shader import Shader, of_vertex_shader
 from shadergen.support import reads, tools
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import MissingToolError, ShaderWarning, warn

@@ -13,22 +13,26 @@ from shadergen.compile.lowering import Step, choose_stage, run_transforms, share
 from shadergen.compile.pipeline import target_transforms, variant_transforms
 from shadergen.compile.placing import place
 from shadergen.compile.reflecting import reflect
-from shadergen.compile.shader import PASS_MARK, Shader
+from shadergen.compile.shader import PASS_MARK, Shader, of_vertex_shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
-from shadergen.compile.wrapper import wrap, wrap_types
+from shadergen.compile.wrapper import for_stage, wrap, wrap_types
+from shadergen.emit.printer import Printer
 from shadergen.front.program import NO_HINTS, Hints, read_program
+from shadergen.ir.builtins import HLSL, SPIRV
 from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.types import Value
+from shadergen.lower.driver_faults.layers import is_beyond_naga
 from shadergen.lower.driver_faults.loops import has_fragile_loops
 from shadergen.lower.driver_faults.predication import has_fragile_switch
 from shadergen.lower.driver_faults.tables import find_tables
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
 from shadergen.support.formats import FORMATS, require_format
+from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size
-from shadergen.support.stages import SURFACE
+from shadergen.support.stages import FRAGMENT, NATIVE, SURFACE, VERTEX, stage_of
 
 _RECURSION_LIMIT = 6000
 
@@ -105,9 +109,12 @@ def compile_program(
         # A plan for blocks is made only where it stays under the cap, and a CPU has none.
         entries = () if is_hoisted or target.is_twin else step.module.entries.values()
         is_long = any(iteration_bounds(step.module)[each] > SAFE_ITERATIONS for each in entries)
+        can = target.can
+        if variant.is_for_naga:
+            can = can._replace(counts_layers=False, image_atomics=False)
         transforms = [
             *variant_transforms(variant, stored if program.content.has_format else None),
-            *target_transforms(program, target.can, stage, defaults or {}, size),
+            *target_transforms(program, can, stage, defaults or {}, size),
         ]
         for step in run_transforms(steps[-1].module, transforms):
             observe(step)
@@ -160,9 +167,11 @@ def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Varian
         for each in (each for each in (program, *program.passes) if each.interface.stages):
             stage = choose_stage(each, find_target(target))
             modules.append(shared_steps(each, stage, Variant(in_blocks=in_blocks))[0][-1].module)
+        is_spirv = find_target(target).can.language in SPIRV | HLSL
         is_deep = max(map(branch_depth, modules), default=0) > SAFE_DEPTH
         return Variant(
             anchors_loops=is_deep or any(map(has_fragile_loops, modules)),
             is_flat=is_deep or any(map(has_fragile_switch, modules)),
             moves_tables=any(map(find_tables, modules)),
+            is_for_naga=is_spirv and any(map(is_beyond_naga, modules)),
         )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shadergen.analysis.features import uses_derivatives, uses_discard
 from shadergen.compile.pipeline import Transform, first_transforms, shared_transforms
 from shadergen.compile.target import Target
+from shadergen.compile.targets import TARGET_NAMES, find_target
 from shadergen.compile.variant import Variant
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
@@ -16,7 +17,7 @@ from shadergen.lower.abilities import Abilities
 from shadergen.lower.entry.blocks import BlockPlan, plan_blocks
 from shadergen.lower.legalize.samplers import lower_samplers
 from shadergen.lower.simplify.prune import prune
-from shadergen.support.contents import FIELD
+from shadergen.support.contents import FIELD, KERNEL
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import display
 from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, SURFACE, VERTEX, Stage

@@ -21,6 +21,7 @@ from shadergen.lower.cpu.noise_tuning import tune_noise
 from shadergen.lower.cpu.returned_outputs import return_outputs
 from shadergen.lower.cpu.scalars import export_field, split_into_scalars
 from shadergen.lower.cpu.single_precision import round_to_single
+from shadergen.lower.driver_faults.layers import tell_layers
 from shadergen.lower.driver_faults.loops import anchor_loops
 from shadergen.lower.driver_faults.predication import (
     avoid_deep_switches,
@@ -28,6 +29,7 @@ from shadergen.lower.driver_faults.predication import (
     predicate_if_deep,
     require_shallow,
 )
+from shadergen.lower.driver_faults.stage_probes import add_probes
 from shadergen.lower.driver_faults.tables import move_tables
 from shadergen.lower.driver_faults.watch import watch_values
 from shadergen.lower.entry.blocks import BlockPlan
@@ -35,9 +37,13 @@ from shadergen.lower.entry.colors import decode_colors, follow_engine_colors
 from shadergen.lower.entry.defaults import set_defaults
 from shadergen.lower.entry.global_initialisers import require_constant_globals
 from shadergen.lower.entry.joining import add_entry, add_viewport_origin
+from shadergen.lower.entry.ports import adapt_ports
+from shadergen.lower.entry.stages import add_stage_entries
 from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.legalize.aggregates import declare_aggregates, return_arrays_as_parameters
 from shadergen.lower.legalize.array_values import simplify_array_values
+from shadergen.lower.legalize.barriers import make_barriers_uniform, merge_memory_barriers
+from shadergen.lower.legalize.buffers import keep_as_words, unwrap_buffers
 from shadergen.lower.legalize.constants import (
     fold_comparisons,
     fold_initialisers,
@@ -49,16 +55,26 @@ from shadergen.lower.legalize.exceptional_constants import fold_exceptional
 from shadergen.lower.legalize.flow import tidy_flow
 from shadergen.lower.legalize.functions import flip_derivatives, use_fallbacks, widen_arguments
 from shadergen.lower.legalize.hashes import order_hash_sums
+from shadergen.lower.legalize.images import wrap_images
 from shadergen.lower.legalize.loops import count_single_rounds, simplify_headers, use_while_loops
 from shadergen.lower.legalize.matrices import lower_matrices
-from shadergen.lower.legalize.mutable_globals import start_globals_afresh, thread_globals
+from shadergen.lower.legalize.mutable_globals import (
+    start_globals_afresh,
+    thread_globals,
+    thread_ports,
+)
 from shadergen.lower.legalize.operators import (
     avoid_signed_remainders,
     avoid_unsigned_negation,
     lower_operators,
 )
 from shadergen.lower.legalize.samplers import lower_samplers
-from shadergen.lower.legalize.samplings import ask_about_decoding, filter_by_hand, turn_textures
+from shadergen.lower.legalize.samplings import (
+    ask_about_decoding,
+    filter_by_hand,
+    turn_textures,
+    use_plain_samplers,
+)
 from shadergen.lower.legalize.sequencing import sequence
 from shadergen.lower.legalize.stores import (
     copy_written_parameters,
@@ -83,6 +99,7 @@ from shadergen.lower.simplify.constant_globals import promote_unwritten
 from shadergen.lower.simplify.prune import prune
 from shadergen.lower.simplify.specialising import specialise_library
 from shadergen.lower.simplify.temporaries import tidy_temporaries
+from shadergen.support.contents import KERNEL
 from shadergen.support.formats import Format
 from shadergen.support.sizes import Size
 from shadergen.support.stages import Stage
@@ -171,6 +188,7 @@ def target_transforms(
         (is_cpu, refuse_gpu_features),
         # These add code of every kind, which the transforms below then legalize.
         *(_kernel_rows(can) if is_kernel else ()),
+        (not can.counts_layers, tell_layers),
         (True, asking(zero_unset_variables)),
         # Expressions. Constants are worked out while they still call only built-in functions.
         (not can.exceptional_constants, fold_exceptional),
@@ -221,12 +239,11 @@ def target_transforms(
 def _kernel_rows(can: Abilities) -> Iterable[tuple[object, Transform]]:
     asking = _asking(can)
     yield from (
-        (not can.image_atomics, refuse_image_atomics),
         (not can.buffer_blocks, unwrap_buffers),
         (can.holds_buffer or not can.loose_atomics, asking(keep_as_words)),
         (not can.divergent_barriers, asking(make_barriers_uniform)),
         (not can.memory_barriers, merge_memory_barriers),
-        (not can.safe_images, guard_images),
+        (not (can.safe_images and can.image_atomics), asking(wrap_images)),
     )
 
 

@@ -1,13 +1,15 @@
 """Decide which names a shader shows to its host, and where it binds."""
 
-from shadergen.ir.builtins import GLSL
+from itertools import count
+
 from shadergen.compile.bindings import usual_binding
 from shadergen.compile.target import Target
 from shadergen.emit.placement import Placement
 from shadergen.ir import tree
+from shadergen.ir.builtins import GLSL
 from shadergen.ir.naming import identifier
 from shadergen.ir.program import Program
-from shadergen.ir.tree import Callee, Module, Symbol
+from shadergen.ir.tree import Callee, Module, Symbol, Variable
 from shadergen.support.spans import Span
 
 

@@ -1,12 +1,17 @@
 """Put together a shader's reflection data."""
 
-from shadergen.ir.builtins import GLSL
 import math
 from operator import mul
 
 from shadergen.compile.target import Target
 from shadergen.emit.printer import Printer
-from shadergen.emit.reflection import describe_exports, describe_uniforms
+from shadergen.emit.reflection import (
+    describe_exports,
+    describe_memory,
+    describe_ports,
+    describe_uniforms,
+)
+from shadergen.ir.builtins import GLSL
 from shadergen.ir.interface import CUBE_TILES
 from shadergen.ir.program import Program
 from shadergen.lower.entry.joining import from_engine
@@ -97,4 +102,8 @@ def _of_stages(
             "provoking_vertex": "last" if target.can.language in GLSL else "first",
         }
         reflection |= describe_ports(module, names)
-    return reflection | describe_uniforms(module, names, printer.placement) | printer.reflection(program.name)
+    return (
+        reflection
+        | describe_uniforms(module, names, printer.placement)
+        | printer.reflection(program.name)
+    )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from shadergen.support.reflection import Reflection
+from shadergen.support.stages import VERTEX
 
 # Stands between the names of a source and of its pass, in a file's name.
 PASS_MARK = ".pass-"

@@ -16,6 +16,8 @@ class Variant(NamedTuple):
     anchors_loops: bool = False
     is_flat: bool = False
     moves_tables: bool = False
+    # Avoids what naga cannot read in SPIR-V: the sizes of array textures, and atomics on images.
+    is_for_naga: bool = False
 
     @property
     def needs_our_wrapper(self) -> bool:

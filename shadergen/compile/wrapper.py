@@ -1,7 +1,7 @@
 """Put the printed code into a wrapper: the target's own, or one of the user's."""
 
-from copy import copy
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,15 +12,19 @@ from shadergen.compile.variant import Variant
 from shadergen.emit import layout
 from shadergen.emit.bridge import SCAFFOLD
 from shadergen.emit.printer import Printer
+from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.host_inputs import HOST_INPUTS
 from shadergen.ir.program import Program
-from shadergen.ir.tree import Callee
+from shadergen.ir.traversal import expand_declarations
+from shadergen.ir.tree import Callee, Symbol, Uniform
+from shadergen.ir.types import SAMPLERS
 from shadergen.lower.legalize.mutable_globals import passed_uniforms
+from shadergen.lower.simplify.prune import prune
 from shadergen.support import templates
 from shadergen.support.contents import PICTURE
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
-from shadergen.support.stages import stage_of
+from shadergen.support.stages import FRAGMENT, Stage, stage_of
 
 
 def wrap(
@@ -82,17 +86,20 @@ def wrap(
 
 def for_stage(printer: Printer, stage: Stage) -> Printer:
     """Return a printer of one of a program's stages. All names stay as they are in the other."""
-    module, own = printer.module, copy(printer)
-    roots = (module.entries[stage], *(port.variable for port in module.ports_of(stage)))
+    module = printer.module
+    roots: tuple[Symbol, ...] = (
+        module.entries[stage],
+        *(port.variable for port in module.ports_of(stage)),
+    )
     uniforms = {uniform.variable for uniform in module.uniforms}
     if printer.has_loose_uniforms:
         unused = uniforms - used_symbols(module, module.entries.values())
         uniforms &= used_symbols(module, roots) | (unused if stage is FRAGMENT else set())
     part = prune(replace(module, roots=(*roots, *uniforms)))
-    own.module = expand_declarations(
+    part = expand_declarations(
         part, lambda d: [] if isinstance(d, Uniform) and d.variable not in uniforms else [d]
     )
-    return own
+    return printer.for_part(part)
 
 
 def wrap_types(program: Program, printer: Printer) -> str:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
-from shadergen.emit.printer import PRIMARY, Text
+from shadergen.emit.printer import PRIMARY, Printer, Text
 from shadergen.ir import nodes, tree
 from shadergen.ir.tree import LOCAL_STORAGE, Expr, Module, Stmt, Symbol, Variable
 from shadergen.ir.types import Type

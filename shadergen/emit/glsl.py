@@ -3,10 +3,12 @@
 import math
 from typing import ClassVar
 
+from shadergen.analysis.features import memory_access
 from shadergen.emit import reserved
 from shadergen.emit.printer import COMMA, PRIMARY, Printer, Text
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_bits
+from shadergen.ir.builtins import ARRAY_LENGTH
 from shadergen.ir.types import FLOAT, Type
 
 # In the order that GLSL ES demands.

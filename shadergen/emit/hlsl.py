@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
-from shadergen.emit.printer import ASSIGNMENT, PRIMARY, UNARY, Text
+from shadergen.emit.printer import ASSIGNMENT, PRIMARY, UNARY, Printer, Text
 from shadergen.emit.std140 import lay_out
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_bits
@@ -17,10 +17,14 @@ from shadergen.ir.builtins import Language, row_of
 from shadergen.ir.constants import is_linear_product
 from shadergen.ir.traversal import find_everywhere
 from shadergen.ir.tree import Expr, Variable
-from shadergen.ir.types import FLOAT, SAMPLER_3D, Type
+from shadergen.ir.types import FLOAT, INT, UINT, Type
 
 _TEXELS = {"float": "", "depth": "<float>", "int": "<int4>", "uint": "<uint4>"}
-_INTERPOLATIONS = {"flat": "nointerpolation", "noperspective": "noperspective", "centroid": "centroid"}
+_INTERPOLATIONS = {
+    "flat": "nointerpolation",
+    "noperspective": "noperspective",
+    "centroid": "centroid",
+}
 
 
 class HlslPrinter(GlslPrinter):
@@ -36,7 +40,9 @@ class HlslPrinter(GlslPrinter):
             case "matrix":
                 return f"float{type_.columns}x{type_.rows}"
             case "sampler":
-                return f"Texture{type_.shape}" + _TEXELS["depth" if type_.is_shadow else type_.texel]
+                return (
+                    f"Texture{type_.shape}" + _TEXELS["depth" if type_.is_shadow else type_.texel]
+                )
         return super().type_name(type_)
 
     def _register(self, kind: str, number: int | None) -> str:

@@ -2,6 +2,16 @@
 
 from functools import cached_property
 
+from shadergen.emit.hlsl import HlslPrinter
+from shadergen.emit.printer import ASSIGNMENT, PRIMARY, Printer, Text
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ARRAY_LENGTH, ATOMIC, has_trait, row_of
+from shadergen.ir.naming import joined
+from shadergen.ir.traversal import find_everywhere, own_expression
+from shadergen.ir.tree import Expr, Stmt, Variable
+from shadergen.ir.types import INT, vector
+from shadergen.support.image_formats import IMAGE_FORMATS
+
 
 class HlslKernelPrinter(HlslPrinter):
     @cached_property
@@ -24,9 +34,15 @@ class HlslKernelPrinter(HlslPrinter):
             self.line(f"groupshared {self.typed(variable)};")
             return
         type_, register = variable.type, "u"
-        if memory.format:
+        if variable.storage == "image":
             stored = IMAGE_FORMATS[memory.format]
-            scale = "" if not stored.is_normalised else "snorm " if "snorm" in memory.format else "unorm "
+            scale = (
+                ""
+                if not stored.is_normalised
+                else "snorm "
+                if "snorm" in memory.format
+                else "unorm "
+            )
             texel = self.type_name(vector(stored.scalar, stored.channels))
             text = f"RWTexture{type_.shape}<{scale}{texel}>"
         else:
@@ -70,7 +86,7 @@ class HlslKernelPrinter(HlslPrinter):
         memory = self._memories.get(nodes.variable_of(call.operands[0])) if call.operands else None
         if memory and call.name in (ARRAY_LENGTH, "imageSize"):
             return f"{self._size_function(memory.variable)}()", PRIMARY
-        if not (memory and memory.format):
+        if not (memory and memory.variable.storage == "image"):
             return super().builtin(call)
         channels, texel = IMAGE_FORMATS[memory.format].channels, self._texel(*call.operands[:2])
         if call.name == "imageStore":
@@ -86,7 +102,10 @@ class HlslKernelPrinter(HlslPrinter):
         if not (isinstance(call, tree.Builtin) and has_trait(call, ATOMIC)):
             super().statement(statement)
             return
-        function, arguments = row_of(call).spelling(self.language), list(map(self.text, call.operands))
+        function, arguments = (
+            row_of(call).spelling(self.language),
+            list(map(self.text, call.operands)),
+        )
         if call.operands[0].type.kind == "image":
             arguments[:2] = [self._texel(*call.operands[:2])]
         if isinstance(statement, tree.Declare):

@@ -1,6 +1,5 @@
 """Choose the final name of everything. Users' names stay, unless the target cannot take them."""
 
-from shadergen.ir.stage_values import POSITION
 import re
 from collections.abc import Callable, Iterable
 
@@ -10,6 +9,7 @@ from shadergen.ir import tree
 from shadergen.ir.dependencies import needs, symbol_of
 from shadergen.ir.naming import joined
 from shadergen.ir.overloads import by_signature, short_names
+from shadergen.ir.stage_values import POSITION
 from shadergen.ir.traversal import blocks, find
 from shadergen.ir.tree import Block, Callee, Function, Module, Symbol, Variable
 from shadergen.ir.types import Type
@@ -107,7 +107,12 @@ class Names:
         self._names |= _given_names(module, self._vocabulary)
         for symbol in sorted(
             (symbol for symbol in symbols if symbol not in self._names),
-            key=lambda s: (s not in attributes, _is_synthetic(s), s not in uniforms, s not in public),
+            key=lambda s: (
+                s not in attributes,
+                _is_synthetic(s),
+                s not in uniforms,
+                s not in public,
+            ),
         ):
             wish = wishes.get(symbol, symbol.name)
             wish = wish if symbol in public else prefix + wish

@@ -1,5 +1,6 @@
 """How generated code keeps out of the way of the code that it shares a file with."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from shadergen.ir.tree import Symbol, Variable

@@ -9,7 +9,7 @@ from shadergen.emit import layout
 from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
-from shadergen.ir import nodes, tree
+from shadergen.ir import camera, nodes, tree
 from shadergen.ir.arithmetic import float_text
 from shadergen.ir.builtins import Language, row_of
 from shadergen.ir.nodes import PRECEDENCE
@@ -17,6 +17,7 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
 from shadergen.ir.types import FLOAT, UINT, Type
 from shadergen.support.reflection import Reflection
+from shadergen.support.stages import COMPUTE
 
 # Below the binary operators' own levels, and above them.
 COMMA, ASSIGNMENT, CONDITIONAL = -2, -1, 0
@@ -45,6 +46,12 @@ class Printer(ABC):
         self.names = self.namer(module, self.vocabulary, placement)
         self._lines: list[str] = []
         self._depth = 0
+
+    def for_part(self, part: Module) -> "Printer":
+        """Return a printer of a part of the module, which keeps the names of the whole."""
+        printer = type(self)(part, self.placement)
+        printer.names = self.names
+        return printer
 
     @abstractmethod
     def type_name(self, type_: Type) -> str: ...
@@ -338,6 +345,8 @@ class Printer(ABC):
         if parameter.sampling:
             facts.append(f"{parameter.sampling.filter}, {parameter.sampling.host_wrap}")
             facts += [f"bake {parameter.bake} for it"] if parameter.bake else []
+        elif parameter.follows in camera.FOLLOWED:
+            facts.append(f"three.js's {parameter.follows}" * (parameter.follows != parameter.name))
         elif with_default and not parameter.role and any(parameter.default):
             numbers = (
                 float_text(n) if isinstance(n, float) else str(n).lower()
@@ -347,10 +356,10 @@ class Printer(ABC):
             facts.append(f"default {', '.join(numbers)}{more}")
         if parameter.range:
             facts.append(f"{parameter.range.low:g} to {parameter.range.high:g}")
-        details = "; ".join(facts)
+        details = "; ".join(filter(None, facts))
         return (
             f"{parameter.label} ({details})"
-            if parameter.label and facts
+            if parameter.label and details
             else parameter.label or details
         )
 

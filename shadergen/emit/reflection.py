@@ -1,14 +1,16 @@
 """Describe a printed module's uniforms, textures and exports for the reflection data."""
 
-from shadergen.ir.layout import Layout, leaves
+from shadergen.analysis.features import memory_access
 from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
 from shadergen.emit.std140 import lay_out
 from shadergen.ir.arithmetic import float_text
 from shadergen.ir.host_inputs import GRAY
+from shadergen.ir.interface import Interface
+from shadergen.ir.layout import Layout, leaves
 from shadergen.ir.parameters import Parameter
-from shadergen.ir.tree import Callee, Module
-from shadergen.ir.types import Scalar
+from shadergen.ir.tree import Callee, Memory, Module
+from shadergen.ir.types import Scalar, is_open_ended
 from shadergen.support.reflection import Reflection
 
 
@@ -67,7 +69,9 @@ def describe_ports(module: Module, names: Names) -> Reflection:
         entry: Reflection = {"name": names[port.variable], "parameter": port.name}
         entry |= {"type": type_.name, "location": port.location}
         if port.is_attribute:
-            attributes.append(entry | {"start": port.start} | ({"usual": port.usual} if port.usual else {}))
+            attributes.append(
+                entry | {"start": port.start} | ({"usual": port.usual} if port.usual else {})
+            )
         elif port.is_varying:
             varyings.append(entry | {"qualifiers": sorted(port.qualifiers)})
         elif port.is_output:
@@ -86,11 +90,16 @@ def describe_memory(
         entry |= {"group": placement.group, "binding": placement.bindings[variable]}
         entry["access"] = access[variable]
         if memory.layout is None:
-            images.append(entry | {"type": variable.type.name, "format": memory.format})
+            entry |= {"type": source.variable.type.name if source else "", "format": memory.format}
+            images.append(entry | ({"is_buffer": True} if variable.storage == "buffer" else {}))
         elif isinstance(source, Memory):
             buffers.append(entry | {"layout": source.packing} | _describe_layout(memory.layout))
         else:
-            buffers.append(entry | {"role": "probe", "layout": memory.packing} | _describe_layout(memory.layout))
+            buffers.append(
+                entry
+                | {"role": "probe", "layout": memory.packing}
+                | _describe_layout(memory.layout)
+            )
     return {"buffers": buffers, "images": images}
 
 

@@ -1,9 +1,11 @@
 """The words that each language keeps for itself."""
 
-from shadergen.ir.builtins import Language
+from collections.abc import Callable
 from typing import NamedTuple
 
 from shadergen.ir import builtins
+from shadergen.ir.builtins import Language
+from shadergen.ir.stage_values import StageValue
 from shadergen.ir.types import NAMED
 
 

@@ -16,7 +16,11 @@ class VulkanPrinter(GlslPrinter):
 
     def type_name(self, type_: Type) -> str:
         name = super().type_name(type_)
-        return name.replace("sampler", "texture").removesuffix("Shadow") if type_.kind == "sampler" else name
+        return (
+            name.replace("sampler", "texture").removesuffix("Shadow")
+            if type_.kind == "sampler"
+            else name
+        )
 
     def uniforms(self) -> str:
         if self.module.value_uniforms:

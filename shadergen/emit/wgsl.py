@@ -1,6 +1,5 @@
 """The printer of WGSL."""
 
-from shadergen.ir.stage_values import POSITION
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -11,9 +10,10 @@ from shadergen.emit.printer import ASSIGNMENT, COMMA, PRIMARY, UNARY, Printer, T
 from shadergen.emit.wgsl_literals import Suffixed, made_concrete
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import Language, row_of
+from shadergen.ir.stage_values import POSITION
 from shadergen.ir.traversal import function_writes
 from shadergen.ir.tree import Expr, Module, Variable
-from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type
+from shadergen.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type
 
 UNIFORM_BINDING, OUTPUT_BINDING = 0, 1
 
@@ -67,7 +67,9 @@ class WgslPrinter(Printer):
             self.comments(uniform.above)
             note = self.describe(uniform.parameter, with_default=False)
             self.line(f"{group} @binding({binding}) var {self.typed(uniform.variable)};", note)
-            self.line(f"{group} @binding({binding + 1}) var {self._typed_sampler(uniform.variable)};")
+            self.line(
+                f"{group} @binding({binding + 1}) var {self._typed_sampler(uniform.variable)};"
+            )
         return self.take()
 
     def _typed_sampler(self, texture: Variable) -> str:
@@ -80,7 +82,9 @@ class WgslPrinter(Printer):
             declared = self.declarator(UINT if type_ is INT else type_, name)
             return f"@builtin({port.builtin.wgsl}) {marks}{declared}"
         modes = ["linear" if "noperspective" in qualifiers else "perspective"]
-        modes = ["flat"] if "flat" in qualifiers else modes + ["centroid"] * ("centroid" in qualifiers)
+        modes = (
+            ["flat"] if "flat" in qualifiers else modes + ["centroid"] * ("centroid" in qualifiers)
+        )
         marks = "" if modes == ["perspective"] else f"@interpolate({', '.join(modes)}) "
         return f"@location({port.location}) {marks}{self.declarator(type_, name)}"
 

@@ -6,7 +6,16 @@ with functions: `count = 0u;` becomes `atomicStore(&count, 0u);`.
 
 from functools import cached_property
 
+from shadergen.analysis.atomics import Holder, atomic_holders, holder_of
+from shadergen.analysis.features import memory_access
+from shadergen.emit.printer import PRIMARY, Text
 from shadergen.emit.wgsl import SHAPES, WgslPrinter, array_of
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ARRAY_LENGTH, ATOMIC, UNIFORM_LOAD, has_trait, row_of
+from shadergen.ir.traversal import own_expression
+from shadergen.ir.tree import Expr, Stmt
+from shadergen.ir.types import Type
+from shadergen.support.image_formats import IMAGE_FORMATS
 
 
 class WgslKernelPrinter(WgslPrinter):
@@ -32,11 +41,13 @@ class WgslKernelPrinter(WgslPrinter):
             return
         access, place = memory_access(self.module)[variable], self.placement
         start = f"@group({place.group}) @binding({place.bindings[variable]}) var"
-        if memory.format:
+        if variable.storage == "image":
             stored = f"{IMAGE_FORMATS[memory.format].wgsl}, {access}"
             text = f"{start} {name}: texture_storage_{SHAPES[variable.type.shape]}<{stored}>"
         else:
-            text = f"{start}<storage, {access}> {name}: {self._stored_type(variable.type, variable)}"
+            text = (
+                f"{start}<storage, {access}> {name}: {self._stored_type(variable.type, variable)}"
+            )
         self.line(f"{text};")
 
     def signature(self, function: tree.Function) -> str:

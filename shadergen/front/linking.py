@@ -14,7 +14,7 @@ from shadergen.ir import tree
 from shadergen.ir.dependencies import Dependencies, symbol_of, used_symbols
 from shadergen.ir.traversal import expand_declarations, map_declarations, map_expressions, renaming
 from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Port, Symbol, Variable
-from shadergen.ir.types import Type
+from shadergen.ir.types import Type, locations_taken
 from shadergen.support.spans import Span
 from shadergen.support.stages import FRAGMENT, VERTEX
 

@@ -223,7 +223,9 @@ def _kernel_functions() -> Iterator[Row]:
             for each in images
         )
 
-    yield Row("imageLoad", on_images("{V} {image} {at}"), traits=STEPWISE, spellings={WGSL: "textureLoad"})
+    yield Row(
+        "imageLoad", on_images("{V} {image} {at}"), traits=STEPWISE, spellings={WGSL: "textureLoad"}
+    )
     storing = Row("imageStore", on_images("void {image} {at} {V}"), traits=STORE, writes=(0,))
     yield storing._replace(spellings={WGSL: "textureStore"})
     yield Row("imageSize", on_images("{at} {image}"), traits=STEPWISE)

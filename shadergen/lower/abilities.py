@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from shadergen.ir.builtins import Language
-from shadergen.ir.tree import Callee, Expr, Uniform, Variable
+from shadergen.ir.tree import Callee, Expr, Memory, Uniform, Variable
 from shadergen.ir.types import Type
 
 
@@ -46,6 +46,8 @@ class Abilities(NamedTuple):
     # Whether any integer in memory may be both used atomically and copied with its neighbours.
     loose_atomics: bool = True
     image_atomics: bool = True
+    # Whether an array texture's size includes its number of layers.
+    counts_layers: bool = True
     # Whether a load outside an image gives zero, and a store there does nothing.
     safe_images: bool = True
     # Whether a barrier may stand where its compiler cannot prove that all invocations arrive.

@@ -11,7 +11,12 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import row_of
 from shadergen.ir.dependencies import needs
 from shadergen.ir.naming import noun_for
-from shadergen.ir.traversal import function_expressions, map_expressions, rewrite, substitution
+from shadergen.ir.traversal import (
+    expressions,
+    map_expressions,
+    rewrite,
+    substitution,
+)
 from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
 from shadergen.ir.types import SCALARS, Type, vector
 
@@ -164,7 +169,9 @@ def map_with_helpers(
 
 def statements_of(text: str, **names: tree.Symbol) -> tree.Block:
     """Check statements that are written in GLSL, in which `names` are all that is declared."""
-    unit = snippets.parse_snippet("helpers.glsl", f"void statements() {{ {' '.join(text.split())} }}")
+    unit = snippets.parse_snippet(
+        "helpers.glsl", f"void statements() {{ {' '.join(text.split())} }}"
+    )
     (function,) = snippets.check_snippet(unit, names)
     assert isinstance(function, Function)
     return function.body

@@ -1,5 +1,7 @@
 """Compile GLSL and HLSL to SPIR-V, with glslang."""
 
+import re
+
 from shadergen.support.reflection import Reflection
 from shadergen.support.stages import Stage, stage_of
 from shadergen.support.tools import GLSLANG
@@ -13,7 +15,7 @@ def to_spirv(code: str, stage: Stage, *options: str) -> bytes:
 
 
 def from_hlsl(code: str, reflection: Reflection, stage: Stage | None = None) -> bytes:
-    """Compile HLSL, or one `stage` of a program. This adds what SPIR-V needs and Direct3D does not."""
+    """Compile HLSL, or one `stage` of a program. This adds the marks that only SPIR-V needs."""
     stage = stage or stage_of(reflection)
     images = reflection.get("images", ())
     if "output" in reflection:
@@ -25,4 +27,6 @@ def from_hlsl(code: str, reflection: Reflection, stage: Stage | None = None) -> 
         code = re.sub(declaration, marks, code, flags=re.MULTILINE)
     code = re.sub(r"^(.* : TEXCOORD(\d+);)$", r"[[vk::location(\2)]]\1", code, flags=re.MULTILINE)
     entry = reflection.get("entry_points", {}).get(stage.name, "main")
-    return to_spirv(code, stage, "-D", "-e", entry, *["--hlsl-dx-position-w"] * ("varyings" in reflection))
+    return to_spirv(
+        code, stage, "-D", "-e", entry, *["--hlsl-dx-position-w"] * ("varyings" in reflection)
+    )

@@ -562,3 +562,8 @@ float layerShadowLookup(sampler2DArray depths, vec4 at, bool isLinear, bool repe
     }
     return lit;
 }
+
+// The size of an array texture's mipmap level.
+ivec3 levelSize(ivec3 size, int level) {
+    return ivec3(max(size.xy >> level, ivec2(1)), size.z);
+}

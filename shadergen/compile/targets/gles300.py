@@ -7,7 +7,7 @@ from shadergen.lower.abilities import Abilities
 from shadergen.lower.legalize.constants import (
     is_glsl_constant,
 )
-from shadergen.support.stages import FRAGMENT, LIBRARY
+from shadergen.support.stages import FRAGMENT, LIBRARY, PROGRAM, VERTEX
 
 TARGET = Target(
     "gles300",

@@ -5,13 +5,15 @@ from shadergen.compile.targets import gles300
 from shadergen.emit.glsl import Glsl450Printer
 from shadergen.ir.builtins import Language
 from shadergen.support.contents import FIELD, PICTURE
-from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
+from shadergen.support.stages import COMPUTE
 
 TARGET = Target(
     "glsl450",
     "glsl450",
     {**gles300.TARGET.extensions, COMPUTE: ".comp"},
-    gles300.TARGET.can._replace(language=Language.GLSL_450, implicit_level=False, linear_varyings=True),
+    gles300.TARGET.can._replace(
+        language=Language.GLSL_450, implicit_level=False, linear_varyings=True
+    ),
     Glsl450Printer,
     runtime="opengl",
     runtime_feature="compute shaders",

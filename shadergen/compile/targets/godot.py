@@ -1,13 +1,15 @@
 """Godot 4's shading language."""
 
-from shadergen.compile.targets import spirv
 from shadergen.compile.target import Target
+from shadergen.compile.targets import spirv
 from shadergen.emit.godot import GodotPrinter
+from shadergen.emit.vulkan import VulkanPrinter
 from shadergen.ir.builtins import Language
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.legalize.constants import is_godot_constant
 from shadergen.lower.legalize.mutable_globals import is_set_by_engine
-from shadergen.support.stages import FRAGMENT, LIBRARY
+from shadergen.support.contents import KERNEL
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, NATIVE, PROGRAM
 
 _ABILITIES = Abilities(
     Language.GODOT,
@@ -63,6 +65,9 @@ TARGET = Target(
     library_host="shader_type canvas_item;\n{}",
     exact_floats=False,
     has_defaults=True,
-    entry_points={FRAGMENT: {"fragment": "fragment"}, PROGRAM: {"vertex": "vertex", "fragment": "fragment"}},
+    entry_points={
+        FRAGMENT: {"fragment": "fragment"},
+        PROGRAM: {"vertex": "vertex", "fragment": "fragment"},
+    },
     others={KERNEL: _FOR_KERNELS},
 )

@@ -3,10 +3,11 @@
 from shadergen.compile.target import Target
 from shadergen.compile.targets import spirv
 from shadergen.emit import wgsl
-from shadergen.emit.hlsl import HlslPrinter
+from shadergen.emit.hlsl_kernels import HlslKernelPrinter
 from shadergen.ir.builtins import Language
+from shadergen.lower.legalize.buffers import is_structured
 from shadergen.support.contents import FIELD
-from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, PROGRAM
 
 # It is run by way of SPIR-V, and so also does without all that that lacks.
 _ABILITIES = spirv.TARGET.can._replace(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from shadergen.compile.targets import spirv
 from shadergen.emit import bridge
 from shadergen.emit.vulkan import MetalPrinter
-from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, PROGRAM, VERTEX
 
 TARGET = replace(
     spirv.TARGET,
@@ -14,7 +14,10 @@ TARGET = replace(
     | {PROGRAM: ".frag.metal", VERTEX: ".vert.metal"},
     runtime="",
     validator="",
-    entry_points={stage: {each.name: "main0" for each in stage.parts or (stage,)} for stage in (COMPUTE, FRAGMENT, PROGRAM)},
+    entry_points={
+        stage: {each.name: "main0" for each in stage.parts or (stage,)}
+        for stage in (COMPUTE, FRAGMENT, PROGRAM)
+    },
     printer=MetalPrinter,
     shares_uniforms=False,
     translate=bridge.to_msl,

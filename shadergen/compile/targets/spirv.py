@@ -5,13 +5,14 @@ from shadergen.emit import wgsl
 from shadergen.emit.vulkan import VulkanPrinter
 from shadergen.ir.builtins import Language
 from shadergen.lower.abilities import Abilities
+from shadergen.lower.legalize.buffers import is_std430
 from shadergen.lower.legalize.constants import (
     is_portable_constant,
 )
 from shadergen.lower.legalize.uniform_storage import as_std140
 from shadergen.support.contents import FIELD
 from shadergen.support.spirv import to_spirv
-from shadergen.support.stages import COMPUTE, FRAGMENT
+from shadergen.support.stages import COMPUTE, FRAGMENT, PROGRAM, VERTEX
 
 # wgpu reads SPIR-V with naga, so what WGSL lacks is best left out of it as well.
 _ABILITIES = Abilities(

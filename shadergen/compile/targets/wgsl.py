@@ -3,14 +3,16 @@
 from shadergen.analysis.browser_limits import safari_warnings
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
+from shadergen.emit.wgsl_kernels import WgslKernelPrinter
 from shadergen.ir.builtins import Language
 from shadergen.lower.abilities import Abilities
+from shadergen.lower.legalize.buffers import is_std430
 from shadergen.lower.legalize.constants import (
     is_portable_constant,
 )
 from shadergen.lower.legalize.uniform_storage import as_std140
 from shadergen.support.contents import FIELD
-from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, PROGRAM
 
 _ABILITIES = Abilities(
     Language.WGSL,

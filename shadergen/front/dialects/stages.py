@@ -27,7 +27,7 @@ from shadergen.ir.traversal import (
     rewrite_function,
 )
 from shadergen.ir.tree import Callee, Declaration, Expr, Module, Port, Symbol, Uniform, Variable
-from shadergen.ir.types import FLOAT, VEC4, Type, array
+from shadergen.ir.types import FLOAT, VEC4, Type, array, locations_taken
 from shadergen.support import contents, templates
 from shadergen.support.errors import SourceError
 from shadergen.support.paths import sibling_name

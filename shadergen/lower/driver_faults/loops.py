@@ -13,6 +13,7 @@ from itertools import count
 from shadergen.analysis.iterations import rounds_of
 from shadergen.ir import nodes, tree
 from shadergen.ir.host_inputs import RESOLUTION, SIZE
+from shadergen.ir.parameters import Parameter
 from shadergen.ir.traversal import (
     find_everywhere,
     jumps,
@@ -67,7 +68,9 @@ def anchor_loops(module: Module) -> Module:
 
 
 def _width(module: Module) -> Variable | None:
-    sizes = (u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE) or u is _WIDTH)
+    sizes = (
+        u for u in module.uniforms if u.parameter.supplied in (RESOLUTION, SIZE) or u is _WIDTH
+    )
     return next((u.variable for u in sizes if u.variable in module.roots), None)
 
 

@@ -3,10 +3,21 @@
 A kernel sets a word in a buffer of its own. A program draws red, in place of all its outputs.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from shadergen.ir import nodes, tree
+from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.layout import lay_out
 from shadergen.ir.stage_values import POSITION, VERTEX_ID
+from shadergen.ir.traversal import clone, map_declarations, map_expressions, renaming
+from shadergen.ir.tree import Block, Declaration, Memory, Module, Port, Symbol, Variable
+from shadergen.ir.types import FLOAT, INT, UINT, VEC4, Field, locations_taken, struct
+from shadergen.lower.driver_faults.loops import instrument, output_width, with_width
+from shadergen.lower.entry.stages import around_entries, built_in
+from shadergen.lower.helpers import Helpers, statements_of
+from shadergen.support.spans import NOWHERE
+from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
 # What the probe's buffer is called, which no block in a source can be.
 PROBE = "<probe>"
@@ -27,7 +38,11 @@ def add_probes(module: Module) -> Module:
     width = nodes.temporary("width", FLOAT)
 
     def ending(text: str, **names: Symbol) -> Block:
-        names |= {"rounds": rounds, "width": width, "loopsStillRun": helpers.callee("loopsStillRun")}
+        names |= {
+            "rounds": rounds,
+            "width": width,
+            "loopsStillRun": helpers.callee("loopsStillRun"),
+        }
         return (tree.Scope(clone(statements_of(_IS_CUT + text, **names), {width: size})),)
 
     size = output_width(module)

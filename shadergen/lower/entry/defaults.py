@@ -3,11 +3,10 @@
 uniform float gain = 0.5;    ->    uniform float gain = 0.8;        with --set gain=0.8
 """
 
-from shadergen.ir import camera
 from collections.abc import Mapping
 from dataclasses import replace
 
-from shadergen.ir import tree
+from shadergen.ir import camera, tree
 from shadergen.ir.arithmetic import narrow
 from shadergen.ir.traversal import map_declarations
 from shadergen.ir.tree import Declaration, Module

@@ -1,15 +1,33 @@
 """Fit what enters and leaves a stage to the target, and convert between its spaces and OpenGL's.
 
-    out mat2 m;      ->    mat2 m; out vec2 m_0; out vec2 m_1;    and at the end: m_0 = m[0]; ...
-    out vec3 color;  ->    vec3 color; out vec4 color_rgba;
-    gl_Position      ->    at the end: gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);
+out mat2 m;      ->    mat2 m; out vec2 m_0; out vec2 m_1;    and at the end: m_0 = m[0]; ...
+out vec3 color;  ->    vec3 color; out vec4 color_rgba;
+gl_Position      ->    at the end: gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
+from shadergen.ir import nodes, tree
 from shadergen.ir.host_inputs import GROUPS, ORIGIN, RESOLUTION
 from shadergen.ir.stage_values import FRAG_COORD, GROUP_COUNT, POINT_SIZE, POSITION
+from shadergen.ir.traversal import (
+    expand_declarations,
+    find_everywhere,
+    map_expressions,
+    map_roots,
+    renaming,
+)
+from shadergen.ir.tree import Declaration, Expr, Module, Port, Stmt, Variable
+from shadergen.ir.types import VEC2, vector
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.entry.joining import host_uniform
+from shadergen.lower.entry.stages import around_entries
+from shadergen.lower.helpers import statements_of
+from shadergen.support.errors import warn
+from shadergen.support.spans import NOWHERE
+from shadergen.support.stages import FRAGMENT, VERTEX, Stage
 
 _FROM_TOP = """
     vec2 fromTop = window.xy - vec2(origin);

@@ -5,8 +5,32 @@
 An output that may be left unwritten starts at zero, so that all targets agree on it.
 """
 
-from shadergen.ir.stage_values import FRAG_COORD, FRAG_DEPTH, POSITION, StageValue
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+
+from shadergen.analysis.effects import Effects
+from shadergen.analysis.flow import falls_through
+from shadergen.ir import nodes, tree
+from shadergen.ir.dependencies import used_symbols
+from shadergen.ir.program import Program
+from shadergen.ir.signatures import replace_functions, with_signature
+from shadergen.ir.stage_values import FRAG_COORD, FRAG_DEPTH, POSITION, StageValue
+from shadergen.ir.traversal import (
+    block_writes,
+    clone,
+    expressions,
+    jumps,
+    map_functions,
+    rewrite_statements,
+    stored_whole,
+    with_body,
+)
+from shadergen.ir.tree import Block, Function, Memory, Module, Port, Stmt, Variable
+from shadergen.ir.types import VEC4
+from shadergen.lower.entry.global_initialisers import split_initialisers
+from shadergen.lower.legalize.zeroes import clear
+from shadergen.support.errors import UsageError
+from shadergen.support.stages import FRAGMENT, Stage
 
 
 def add_stage_entries(module: Module, program: Program) -> Module:
@@ -16,7 +40,9 @@ def add_stage_entries(module: Module, program: Program) -> Module:
         main, stage = module.by_callee[entry.callee], entry.stage
         used = used_symbols(module, [entry.callee, *(port.variable for port in ports)])
         # An initialiser also runs if it only changes something that the stage uses.
-        started = [g.variable for g in module.globals if g.value and effects.of(g.value).writes & used]
+        started = [
+            g.variable for g in module.globals if g.value and effects.of(g.value).writes & used
+        ]
         used |= used_symbols(module, started)
         settled, initialisers = split_initialisers(module, used)
         own = [statement for statement in initialisers if block_writes([statement]) & used]
@@ -24,11 +50,15 @@ def add_stage_entries(module: Module, program: Program) -> Module:
         unset = [port for port in outputs if not _is_surely_written(port.variable, main, effects)]
         starts = [statement for port in unset for statement in _start(port, module)]
         named = with_signature(main, (), (*starts, *own, *main.body), name=f"{stage.name}Main")
-        changed[entry.callee] = replace(named, stage=stage, workgroup_size=program.interface.workgroup_size)
+        changed[entry.callee] = replace(
+            named, stage=stage, workgroup_size=program.interface.workgroup_size
+        )
     module = replace_functions(settled, changed)
     # A host binds every buffer and image that the source declares.
-    bound = (each for each in program.interface.arrays.values() if isinstance(each, Memory))
-    module = replace(module, roots=(*module.roots, *(each.variable for each in (*ports, *bound))))
+    bound = [
+        each.variable for each in program.interface.arrays.values() if isinstance(each, Memory)
+    ]
+    module = replace(module, roots=(*module.roots, *(port.variable for port in ports), *bound))
     return _showing(module, program.shown) if program.shown else module
 
 
@@ -58,7 +88,7 @@ def _showing(module: Module, shown: Variable) -> Module:
     outputs = [port.variable for port in module.ports if port.is_output and port.variable in used]
     if shown not in used or [each.type for each in outputs] != [VEC4]:
         raise UsageError("--stage shows a value of a fragment shader that has one vec4 output")
-    ending = [nodes.assign(nodes.name(*outputs), nodes.name(shown))]
+    ending = [nodes.assign(nodes.name(outputs[0]), nodes.name(shown))]
     return around_entries(module, {}, {FRAGMENT: ending})
 
 

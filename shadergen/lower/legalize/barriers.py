@@ -9,8 +9,39 @@ A loop that some invocations may leave early goes on until a vote shows that all
 A kernel whose barriers are provably reached by all stays as it is.
 """
 
-from shadergen.ir.builtins import STORE, UNIFORM_LOAD, WGSL
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from shadergen.analysis.features import memory_access
+from shadergen.analysis.flow import jumps_out
+from shadergen.analysis.uniformity import Uniformity, waiting_functions
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import STORE, UNIFORM_LOAD, WGSL, has_trait
+from shadergen.ir.naming import noun_for
+from shadergen.ir.signatures import new_function, replace_functions, with_signature
+from shadergen.ir.traversal import (
+    block_writes,
+    blocks,
+    clone,
+    find_everywhere,
+    jumps,
+    map_functions,
+    map_statements,
+    rewrite_block,
+    with_blocks,
+    with_body,
+    with_expression,
+    with_operands,
+)
+from shadergen.ir.tree import Block, Callee, Expr, Function, Memory, Module, Stmt, Variable
+from shadergen.ir.types import BOOL, UINT, VOID
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.helpers import statements_of
+from shadergen.lower.legalize.loops import simplify_headers
+from shadergen.lower.legalize.sequencing import sequence
+from shadergen.lower.legalize.switches import as_ifs, separate_cases
 
 _BREAK = tree.Jump("break")
 
@@ -29,7 +60,7 @@ def make_barriers_uniform(module: Module, can: Abilities) -> Module:
 
 
 def _with_waits_apart(module: Module, waiting: Collection[Callee]) -> Module:
-    """Give each call that waits, and each of its arguments with an effect, a statement of its own."""
+    """Give a statement to each call that waits, and to each of its arguments with an effect."""
 
     def rule(node: Expr) -> Expr:
         if not (isinstance(node, tree.Call) and node.callee in waiting):
@@ -75,27 +106,38 @@ class _Predicator:
         return module.adding(Memory(self._ballot, self._ballot.name), self._vote)
 
     def _function(self, function: Function) -> Function:
-        flag = _Flag(Variable("isLive", BOOL, "local" if function.stage else "in", synthetic=True), "return")
+        flag = _Flag(
+            Variable("isLive", BOOL, "local" if function.stage else "in", synthetic=True), "return"
+        )
         self._result = nodes.temporary("result", function.callee.returns)
         if function.stage:
             is_plain = [not (self._known.waits(s) or jumps([s], "return")) for s in function.body]
             first = is_plain.index(False)
             start = tree.Declare(flag.variable, nodes.literal(BOOL, True))
-            rest = self._block(function.body[first:], (flag,))
+            rest = self._block(function.body[first:], (flag,), is_certain=True)
             return with_body(function, (*function.body[:first], start, *rest))
-        body = self._block(function.body, (flag,))
+        body = function.body
+        match body:
+            case (*before, tree.Jump(value=Expr() as value)):
+                body = (*before, nodes.assign(nodes.name(self._result), value))
+        body = self._block(body, (flag,))
         if self._result.type is not VOID:
-            body = tree.Declare(self._result, None), *body, tree.Jump("return", nodes.name(self._result))
+            body = (
+                tree.Declare(self._result, None),
+                *body,
+                tree.Jump("return", nodes.name(self._result)),
+            )
         return with_signature(function, (*function.parameters, flag.variable), body)
 
-    def _block(self, block: Block, flags: _Flags) -> Block:
-        """Guard the runs of statements between barriers."""
+    def _block(self, block: Block, flags: _Flags, *, is_certain: bool = False) -> Block:
+        """Guard the runs of statements between barriers. At first, the flag may be certain."""
         lines: list[Stmt] = []
         run: list[Stmt] = []
 
         def flush() -> None:
             is_code = any(not isinstance(each, tree.Comment) for each in run)
-            lines.extend([tree.If(flags[-1].is_set, tuple(run))] if is_code else run)
+            is_guarded = is_code and not is_certain
+            lines.extend([tree.If(flags[-1].is_set, tuple(run))] if is_guarded else run)
             run.clear()
 
         for statement in block:
@@ -117,27 +159,34 @@ class _Predicator:
                 run += self._without_exits((statement,), flags, ())
                 if _exits((statement,), ()):
                     flush()
+            is_certain &= not jumps([statement], "return")
         flush()
         return tuple(lines)
 
     def _is_for_all(self, statement: Stmt) -> bool:
         """True for a store to a variable that does not vary, which it would if it were guarded."""
         written = block_writes([statement])
-        is_store = isinstance(statement, tree.Evaluate) and bool(written)
+        is_store = isinstance(statement, tree.Evaluate) and bool(written - {self._result})
         return is_store and written.isdisjoint(self._known.varying)
 
     def _without_exits(self, block: Block, flags: _Flags, inside: tuple[str, ...]) -> Block:
-        """Turn the jumps that leave this code into flags. `inside` are those that stay within it."""
+        """Turn the jumps that leave this code into flags. Those `inside` stay within it."""
         for position, statement in enumerate(block):
             if not _exits((statement,), inside):
                 continue
             if isinstance(statement, tree.Jump):
                 first = max(n for n, flag in enumerate(flags) if flag.ends == statement.keyword)
-                value = [nodes.assign(nodes.name(self._result), statement.value)] if statement.value else []
+                value = (
+                    [nodes.assign(nodes.name(self._result), statement.value)]
+                    if statement.value
+                    else []
+                )
                 cleared = (nodes.assign(flag.is_set, nodes.zero(BOOL)) for flag in flags[first:])
                 return (*block[:position], *value, *cleared, *[_BREAK] * bool(inside))
             within = inside + _captured(statement)
-            changed = with_blocks(statement, partial(self._without_exits, flags=flags, inside=within))
+            changed = with_blocks(
+                statement, partial(self._without_exits, flags=flags, inside=within)
+            )
             rest = self._without_exits(block[position + 1 :], flags, inside)
             if inside and _captured(statement):
                 rest = tree.If(nodes.unary("!", flags[-1].is_set), (_BREAK,)), *rest
@@ -168,7 +217,8 @@ class _Predicator:
         live, otherwise = flags[-1].is_set, nodes.unary("!", yes.is_set)
         return (
             tree.Declare(yes.variable, nodes.binary("&&", live, branch.value)),
-            *[tree.Declare(no.variable, nodes.binary("&&", live, otherwise))] * bool(branch.otherwise),
+            *[tree.Declare(no.variable, nodes.binary("&&", live, otherwise))]
+            * bool(branch.otherwise),
             *self._block(branch.body, (*flags, yes)),
             *self._block(branch.otherwise, (*flags, no)),
         )
@@ -177,7 +227,9 @@ class _Predicator:
         going = _Flag(nodes.temporary("isLooping", BOOL), "break")
         this_round = _Flag(nodes.temporary("isInRound", BOOL), "continue")
         within = (*flags, going)
-        test = loop.value and nodes.assign(going.is_set, nodes.binary("&&", going.is_set, loop.value))
+        test = loop.value and nodes.assign(
+            going.is_set, nodes.binary("&&", going.is_set, loop.value)
+        )
         tests, is_late = [test] if test else [], loop.keyword == "do"
         is_over = nodes.unary("!", nodes.call(self._vote.callee, going.is_set))
         continues = jumps_out(loop.body, "continue")

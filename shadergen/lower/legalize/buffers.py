@@ -6,13 +6,33 @@
 The bytes stay where the source has them, so a host fills a buffer alike for every target.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
+from shadergen.analysis.atomics import atomic_calls, whole_values, with_loose_atomics
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ARRAY_LENGTH, ATOMIC, has_trait
+from shadergen.ir.constants import constant_value
 from shadergen.ir.layout import WORD, Layout, lay_out, leaves, scalar_offsets
+from shadergen.ir.traversal import (
+    map_declarations,
+    map_expressions,
+    map_functions,
+    map_roots,
+    rewrite_statements,
+    with_body,
+    with_expression,
+    with_operands,
+)
+from shadergen.ir.tree import Block, Declaration, Expr, Memory, Module, Stmt, Variable
+from shadergen.ir.types import FLOAT, INT, UINT, Type, array, is_open_ended, vector
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.legalize.sequencing import sequence
 
 
 def is_std430(buffer: Memory) -> bool:
-    """True if it has no bools and lies as std430 would have it, which is how WGSL lays types out."""
+    """True if it has no bools and lies as std430 would have it, as all types do in WGSL."""
     assert buffer.layout
     own, usual = (list(leaves(each)) for each in (buffer.layout, _std430(buffer.layout.type)))
     return own == usual and all(leaf.scalar != "bool" for leaf in own)
@@ -52,10 +72,12 @@ def unwrap_buffers(module: Module) -> Module:
         block = nodes.variable_of(member.operands[0])
         return nodes.name(bare[block], member.span) if block and block in bare else member
 
-    return _redeclared(map_expressions(module, rule, tree.Member), bare)
+    return redeclared(map_expressions(module, rule, tree.Member), bare)
 
 
-def _redeclared(module: Module, variables: Mapping[Variable, Variable], **changes: Any) -> Module:
+def redeclared(module: Module, variables: Mapping[Variable, Variable], **changes: Any) -> Module:
+    """Give memory other variables, none of which is a block."""
+
     def change(item: Declaration) -> Declaration:
         if isinstance(item, Memory) and item.variable in variables:
             return replace(item, variable=variables[item.variable], is_block=False, **changes)
@@ -71,27 +93,29 @@ def keep_as_words(module: Module, can: Abilities) -> Module:
     copied = () if can.buffer_blocks else map(nodes.variable_of, whole_values(module))
     loose |= {each for each in copied if each and each.type.kind == "array"}
     chosen = [
-        each for each in module.memories if each.variable in loose or (each.layout and not holds(each))
+        each
+        for each in module.memories
+        if each.variable in loose or (each.layout and not holds(each))
     ]
     if not chosen:
         return module
     module = sequence(module, Abilities(side_effects=False))
     words = _Words(module, chosen)
     module = map_functions(module, lambda f: with_body(f, rewrite_statements(f.body, words.rule)))
-    return _redeclared(module, words.variables, packing="std430", row_major=frozenset())
+    return redeclared(module, words.variables, packing="std430", row_major=frozenset())
 
 
 class _Spot(NamedTuple):
     """Where a value lies: in which words, from what index on, and how many bytes after that."""
 
     words: Variable
-    index: Expr | None
+    base: Expr | None
     start: int
     layout: Layout
 
     def word(self, offset: int) -> Expr:
         number = nodes.literal(UINT, (self.start + offset) // WORD)
-        terms = [*filter(None, [self.index]), *[number] * bool(number.value or not self.index)]
+        terms = [*filter(None, [self.base]), *[number] * bool(number.value or not self.base)]
         return nodes.index(nodes.name(self.words), nodes.chained("+", terms))
 
 
@@ -101,7 +125,9 @@ class _Words:
         self._layouts: dict[Variable, Layout] = {}
         for memory in memories:
             old, layout = memory.variable, memory.layout or _std430(memory.variable.type)
-            self._layouts[old] = layout.fields[0][1] if memory.layout and not memory.is_block else layout
+            self._layouts[old] = (
+                layout.fields[0][1] if memory.layout and not memory.is_block else layout
+            )
             length = 0 if memory.layout else layout.size // WORD
             self.variables[old] = replace(old, type=array(_word_type(module, old), length))
 
@@ -124,8 +150,8 @@ class _Words:
         step = nodes.convert(self._value(place.operands[1]), "uint")
         if stride != WORD:
             step = nodes.binary("*", nodes.literal(UINT, stride // WORD), step)
-        index = nodes.binary("+", outer.index, step) if outer.index else step
-        return outer._replace(index=index, layout=item)
+        index = nodes.binary("+", outer.base, step) if outer.base else step
+        return outer._replace(base=index, layout=item)
 
     def _is_place(self, node: Expr) -> bool:
         return nodes.root_variable(node) in self.variables
@@ -148,13 +174,15 @@ class _Words:
 
     def rule(self, statement: Stmt) -> Block:
         store = statement.value if isinstance(statement, tree.Evaluate) else None
-        if not (isinstance(store, (tree.Assign, tree.Increment)) and self._is_place(store.operands[0])):
+        if not (
+            isinstance(store, (tree.Assign, tree.Increment)) and self._is_place(store.operands[0])
+        ):
             return (with_expression(statement, self._value),)
         lines: list[Stmt] = []
         spot, value = self._spot(store.operands[0]), self._value(nodes.updated(store))
         if value.type.size > 1:
-            if spot.index and not nodes.is_trivial(spot.index):
-                spot = spot._replace(index=nodes.declared(spot.index, "word", lines))
+            if spot.base and not nodes.is_trivial(spot.base):
+                spot = spot._replace(base=nodes.declared(spot.base, "word", lines))
             value = value if nodes.is_trivial(value) else nodes.declared(value, "value", lines)
         for offset, scalar in zip(scalar_offsets(spot.layout), _scalars(value), strict=True):
             lines.append(nodes.assign(word := spot.word(offset), _recast(scalar, word.type)))
@@ -164,26 +192,26 @@ class _Words:
 def _word_type(module: Module, memory: Variable) -> Type:
     """Words are unsigned, unless an atomic compares them as signed numbers."""
     own = (call for call in atomic_calls(module) if nodes.root_variable(call.operands[0]) is memory)
-    first, *others = [call for call in own if call.name in ("atomicMin", "atomicMax")] or [None]
-    for call in others:
-        if first and call and call.type is not first.type:
+    comparing = [call for call in own if call.name in ("atomicMin", "atomicMax")]
+    for call in comparing:
+        if call.type is not comparing[0].type:
             raise call.span.error(
                 f"in WGSL, HLSL and SPIR-V, '{memory.name}' cannot have both signed and unsigned "
                 "atomicMin or atomicMax; give one of them a buffer of its own"
             )
-    return first.type if first else UINT
+    return comparing[0].type if comparing else UINT
 
 
 def _load(spot: _Spot) -> Expr:
     def assemble(index: Expr | None = None) -> Expr:
-        words = map(spot._replace(index=index).word, scalar_offsets(spot.layout))
+        words = map(spot._replace(base=index).word, scalar_offsets(spot.layout))
         return nodes.assembled(
             spot.layout.type, lambda t: _recast(next(words), t) if t.kind == "scalar" else None
         )
 
-    if spot.index and spot.layout.type.size > 1:
-        return nodes.once([spot.index], assemble, "word")
-    return assemble(spot.index)
+    if spot.base and spot.layout.type.size > 1:
+        return nodes.once([spot.base], assemble, "word")
+    return assemble(spot.base)
 
 
 def _scalars(value: Expr) -> list[Expr]:

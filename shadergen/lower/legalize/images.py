@@ -1,47 +1,86 @@
-"""Give an access outside an image OpenGL's meaning: a load gives zero, and a store does nothing.
+"""Reach a kernel's images through functions, where a target's own access means something else.
 
-imageStore(picture, at, color);    ->    storeInPicture(at, color);    which tests `at` first
+    imageStore(picture, at, color);    ->    storeInPicture(at, color);
+
+Such a function tests its texel first, since in OpenGL a load outside the image gives zero and a store
+there does nothing. An image that is used atomically may also become a buffer, row after row.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 
-_INSIDE = "all(lessThan(U(at), U(imageSize(image))))"
+from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import ATOMIC, has_trait
+from shadergen.ir.naming import joined
+from shadergen.ir.parameters import Parameter
+from shadergen.ir.signatures import new_function
+from shadergen.ir.traversal import find_everywhere, map_expressions
+from shadergen.ir.tree import Expr, Function, Memory, Module, Uniform, Variable
+from shadergen.ir.types import VOID, array, vector
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.helpers import statements_of
+from shadergen.lower.legalize.buffers import redeclared
+from shadergen.support.image_formats import IMAGE_FORMATS
+
+_VERBS = {"imageLoad": "loadFrom", "imageStore": "storeIn"}
+# For an image, and for one that has become a buffer: each access, with the result as `value`.
+_IN_IMAGE = {"imageLoad": "value = imageLoad(image, at)", "imageStore": "imageStore(image, at, x)"}
+_IN_BUFFER = {"imageLoad": "value.x = image[{index}]", "imageStore": "image[{index}] = x.x"}
+_INDICES = {2: "at.y * size.x + at.x", 3: "(at.z * size.y + at.y) * size.x + at.x"}
 
 
-def guard_images(module: Module) -> Module:
-    formats = {each.variable: each.format for each in module.memories if each.format}
-    guards: dict[tuple[str, Variable], Function] = {}
+def size_uniform(texture: Variable, name: str) -> Uniform:
+    """Return a uniform by which the host tells the size of the image or sampler with this name."""
+    type_ = texture.type.size_type
+    variable = Variable(joined(texture.name, "size", like=name), type_, "uniform", synthetic=True)
+    return Uniform(variable, Parameter(f"{name}.size", type_, (1,) * type_.size, follows="size"))
+
+
+def wrap_images(module: Module, can: Abilities) -> Module:
+    images = {each.variable: each for each in module.memories if each.format}
+    calls = (call for call in find_everywhere(module, tree.Builtin) if has_trait(call, ATOMIC))
+    atomic = set() if can.image_atomics else {nodes.variable_of(c.operands[0]) for c in calls}
+    buffers = {
+        image: replace(image, type=array(vector(image.type.texel, 1), 0), storage="buffer")
+        for image in images
+        if image in atomic
+    }
+    sizes = {image: size_uniform(image, images[image].name) for image in buffers}
+    wrappers: dict[tuple[str, Variable], Function] = {}
 
     def rule(call: tree.Builtin) -> Expr:
-        if call.name not in ("imageLoad", "imageStore"):
+        image = nodes.variable_of(call.operands[0]) if call.operands else None
+        if image in buffers and call.name == "imageSize":
+            return nodes.name(sizes[image].variable)
+        is_guarded = image in images and call.name in _VERBS and not can.safe_images
+        if not (image and (is_guarded or image in buffers)):
             return call
-        image = nodes.variable_of(call.operands[0])
-        assert image
-        if (call.name, image) not in guards:
-            guards[call.name, image] = _guard(image, formats[image], is_load=call.type is not VOID)
-        return nodes.call(guards[call.name, image].callee, *call.operands[1:])
+        if (call.name, image) not in wrappers:
+            stored = (
+                {"image": buffers[image], "size": sizes[image].variable} if image in buffers else {}
+            )
+            wrappers[call.name, image] = _wrapper(call, images[image], stored)
+        return nodes.call(wrappers[call.name, image].callee, *call.operands[1:])
 
-    return map_expressions(module, rule, tree.Builtin).adding(*guards.values())
-
-
-def _guard(image: Variable, format_: str, *, is_load: bool) -> Function:
-    texel = vector(image.type.texel, 4)
-    at = Variable("at", image.type.size_type, "in", synthetic=True)
-    value = Variable("value", texel, "local" if is_load else "in", synthetic=True)
-    access = "value = imageLoad(image, at);" if is_load else "imageStore(image, at, value);"
-    names: dict[str, Symbol] = {"image": image, "at": at, "value": value}
-    body = statements_of(f"if ({_INSIDE}) {{ {access} }}", U=at.type.with_scalar("uint"), **names)
-    name = joined("loadFrom" if is_load else "storeIn", image.name, like=image.name)
-    if not is_load:
-        return new_function(name, VOID, [at, value], body)
-    outside = nodes.from_value(texel, (0, 0, 0, IMAGE_FORMATS[format_].channels < 4))
-    body = (tree.Declare(value, outside), *body, tree.Jump("return", nodes.name(value)))
-    return new_function(name, texel, [at], body)
+    module = map_expressions(module, rule, tree.Builtin).adding(*wrappers.values(), *sizes.values())
+    return redeclared(module, buffers, packing="std430")
 
 
-def refuse_image_atomics(module: Module) -> Module:
-    for call in find_everywhere(module, tree.Builtin):
-        if has_trait(call, ATOMIC) and call.operands[0].type.kind == "image":
-            raise call.span.error(f"WGSL has no {call.name}(); keep those integers in a buffer")
-    return module
+def _wrapper(call: tree.Builtin, image: Memory, stored: Mapping[str, Variable]) -> Function:
+    """Make the function for one kind of access. `stored` names the buffer and the size, if any."""
+    pairs = zip(("at", "x", "y"), call.operands[1:], strict=False)
+    parameters = {name: Variable(name, each.type, "in", synthetic=True) for name, each in pairs}
+    value, at = nodes.temporary("value", call.type), parameters["at"].type
+    function = call.name.replace("imageAtomic", "atomic")
+    atomic = f"value = {function}(image[{{index}}], {', '.join(list(parameters)[1:])})"
+    access = (_IN_BUFFER if stored else _IN_IMAGE).get(call.name, atomic)
+    size = "size" if stored else "imageSize(image)"
+    text = f"if (all(lessThan(U(at), U({size})))) {{ {access.format(index=_INDICES[at.rows])}; }}"
+    names = {"image": image.variable, "value": value, **parameters, **stored}
+    body = statements_of(text, U=at.with_scalar("uint"), **names)
+    if call.type is not VOID:
+        outside = (0, 0, 0, IMAGE_FORMATS[image.format].channels < 4)[: call.type.size]
+        start = tree.Declare(value, nodes.from_value(call.type, outside))
+        body = (start, *body, tree.Jump("return", nodes.name(value)))
+    name = joined(_VERBS.get(call.name, f"{function}In"), own := image.variable.name, like=own)
+    return new_function(name, call.type, list(parameters.values()), body)

@@ -16,6 +16,7 @@ from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import (
     block_writes,
     clone,
+    expressions,
     map_statements,
     variables_in,
 )

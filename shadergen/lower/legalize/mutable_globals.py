@@ -84,7 +84,9 @@ def thread_ports(module: Module) -> Module:
     return _thread(module, [], {})
 
 
-def _thread(module: Module, mutable: list[tree.Global], supplied: dict[Variable, Variable]) -> Module:
+def _thread(
+    module: Module, mutable: list[tree.Global], supplied: dict[Variable, Variable]
+) -> Module:
     """An entry point takes the `supplied` uniforms, and then the ports of its stage."""
     if not (mutable or supplied or module.ports):
         return module

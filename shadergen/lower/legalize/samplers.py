@@ -21,17 +21,18 @@ from shadergen.ir.tree import Block, Callee, Declaration, Expr, Function, Module
 from shadergen.ir.types import (
     FLOAT,
     INT,
+    NAMED,
+    PLAIN_SAMPLERS,
     SAMPLER_2D,
-    SAMPLER_3D,
     SAMPLER_CUBE,
     VEC4,
     Type,
     Value,
-    vector,
 )
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.pass_reads import PassReader
+from shadergen.lower.legalize.typed_samplers import TypedReader
 
 # None for a library's parameter: only its caller knows.
 _Settings = tuple[Sampling | None, ...]

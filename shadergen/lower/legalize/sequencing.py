@@ -96,7 +96,9 @@ class Sequencer:
         for node in every:
             if nodes.has_effect(node):
                 # An atomic may stand alone, or give a new variable its value.
-                stands_alone = node is root and (is_statement or isinstance(statement, tree.Declare))
+                stands_alone = node is root and (
+                    is_statement or isinstance(statement, tree.Declare)
+                )
                 if not (stands_alone or self._can.side_effects):
                     return True
                 has_effects = True

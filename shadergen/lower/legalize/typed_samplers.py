@@ -6,9 +6,16 @@
 Shadow and integer textures have no mipmaps, so every level of detail reads the same.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import GLSL, SPIRV
+from shadergen.ir.parameters import Sampling
+from shadergen.ir.tree import Expr
+from shadergen.ir.types import BOOL, FLOAT, INT, VEC2, VEC3, Type, vector
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.helpers import Helpers
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,9 @@ class TypedReader:
     def _shifted(self, at: Expr, offset: Expr, call: tree.Builtin) -> Expr:
         if not self.sampling or self.sampling.filter == "mipmap":
             raise call.span.error("in Godot, a texel offset needs a sampler without mipmaps")
-        shift = nodes.binary("/", nodes.convert(offset, "float"), nodes.swizzle(self._size(), (0, 1)))
+        shift = nodes.binary(
+            "/", nodes.convert(offset, "float"), nodes.swizzle(self._size(), (0, 1))
+        )
         return nodes.binary("+", at, _padded(shift, at.type))
 
     def _compared(self, at: Expr) -> Expr:
@@ -90,7 +99,9 @@ class TypedReader:
         name = "shadowLookup" if self.declared.shape == "2D" else "layerShadowLookup"
         return nodes.call(self.helpers.callee(name), self.sampler, at, is_linear, self._repeats)
 
-    def _sample(self, call: tree.Builtin, at: Expr, rest: Sequence[Expr], offset: Expr | None) -> Expr:
+    def _sample(
+        self, call: tree.Builtin, at: Expr, rest: Sequence[Expr], offset: Expr | None
+    ) -> Expr:
         name, operands, declared = call.name, list(rest), self.declared
         is_single = declared.is_shadow or (self.sampling and self.sampling.filter != "mipmap")
         # GLSL has few forms for a cube or an array of depths, but slopes of 0 always read level 0.
@@ -108,4 +119,8 @@ class TypedReader:
 def _padded(offset: Expr, like: Type) -> Expr:
     """Add zeroes for the layer and the depth, which an offset leaves as they are."""
     zeroes = [nodes.zero(offset.type.element)] * (like.rows - offset.type.rows)
-    return nodes.construct(vector(offset.type.scalar, like.rows), offset, *zeroes) if zeroes else offset
+    return (
+        nodes.construct(vector(offset.type.scalar, like.rows), offset, *zeroes)
+        if zeroes
+        else offset
+    )
