@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shadergen.analysis.features import uses_derivatives, uses_discard
 from shadergen.compile.pipeline import Transform, first_transforms, shared_transforms
 from shadergen.compile.target import Target
+from shadergen.compile.targets import TARGET_NAMES, find_target
 from shadergen.compile.variant import Variant
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
@@ -16,7 +17,7 @@ from shadergen.lower.abilities import Abilities
 from shadergen.lower.entry.blocks import BlockPlan, plan_blocks
 from shadergen.lower.legalize.samplers import lower_samplers
 from shadergen.lower.simplify.prune import prune
-from shadergen.support.contents import FIELD
+from shadergen.support.contents import FIELD, KERNEL
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import display
 from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, SURFACE, VERTEX, Stage
@@ -41,7 +42,22 @@ def run_transforms(module: Module, transforms: Iterable[Transform]) -> Iterator[
         yield Step(name, module)
 
 
+def has_stage(program: Program, target: Target) -> bool:
+    """False if the source is written for a stage that the target lacks."""
+    stage = program.content.stage
+    return stage is None or stage in target.suited_to(program.content).extensions
+
+
 def choose_stage(program: Program, target: Target) -> Stage:
+    if not has_stage(program, target):
+        able = [name for name in TARGET_NAMES if has_stage(program, find_target(name))]
+        lack = "has no compute stage" if program.content is KERNEL else "cannot take one"
+        raise UsageError(
+            f"{display(program.path)} is a {program.content.noun}, and {target.name} {lack}; "
+            f"choose from {', '.join(able)}"
+        )
+    if program.content.stage:
+        return program.content.stage
     if not program.can_run:
         if LIBRARY not in target.extensions:
             raise UsageError(f"{display(program.path)} is a library, which {target.name} cannot be")
@@ -61,7 +77,7 @@ def _needs_pixels(module: Module) -> bool:
 
 @lru_cache(maxsize=16)
 def _first_steps(program: Program) -> tuple[Step, ...]:
-    moves = program.interface.entry(VERTEX)
+    moves = program.interface.surface and program.interface.entry(VERTEX)
     if moves and _needs_pixels(replace(program.module, roots=(moves.callee,))):
         raise moves.callee.span.error(
             "displacement() runs for vertices, which have no derivatives and cannot discard; "

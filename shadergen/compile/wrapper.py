@@ -1,6 +1,7 @@
 """Put the printed code into a wrapper: the target's own, or one of the user's."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,15 +12,19 @@ from shadergen.compile.variant import Variant
 from shadergen.emit import layout
 from shadergen.emit.bridge import SCAFFOLD
 from shadergen.emit.printer import Printer
+from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.host_inputs import HOST_INPUTS
 from shadergen.ir.program import Program
-from shadergen.ir.tree import Callee
+from shadergen.ir.traversal import expand_declarations
+from shadergen.ir.tree import Callee, Symbol, Uniform
+from shadergen.ir.types import SAMPLERS
 from shadergen.lower.legalize.mutable_globals import passed_uniforms
+from shadergen.lower.simplify.prune import prune
 from shadergen.support import templates
 from shadergen.support.contents import PICTURE
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
-from shadergen.support.stages import stage_of
+from shadergen.support.stages import FRAGMENT, Stage, stage_of
 
 
 def wrap(
@@ -27,6 +32,7 @@ def wrap(
 ) -> tuple[str, str]:
     """Return the finished code, and the text that glslang or spirv-cross makes it from."""
     module, names, stage = printer.module, printer.names, stage_of(reflection)
+    is_staged = bool(program.content.stage)
     header, entry = _header(program, printer), module.entries.get(stage)
     variables: dict[str, Any] = {
         "header": header,
@@ -48,7 +54,7 @@ def wrap(
         ],
     }
     text = templates.render(
-        f"{target.wrappers}/{stage.name}.jinja",
+        f"{target.wrappers}/{program.content.noun if is_staged else stage.name}.jinja",
         **variables,
         wgsl_format=FORMATS[reflection.get("format", program.format)].wgsl,
         derivatives=uses_derivatives(module),
@@ -60,6 +66,8 @@ def wrap(
         host_inputs=HOST_INPUTS,
         scaffold=SCAFFOLD,
         printer=printer,
+        samplers=SAMPLERS,
+        stages={each.name: each for each in module.entries},
         exports=[
             (names[root], [printer.type_name(type_) for type_ in root.types])
             for root in module.roots
@@ -69,11 +77,29 @@ def wrap(
     given = text
     if target.translate:
         text = f"{header}\n\n{target.translate(text, stage, printer.placement)}"
-    if target.own_wrapper and program.can_run and not variant.needs_our_wrapper:
+    if target.own_wrapper and program.can_run and not (is_staged or variant.needs_our_wrapper):
         from shadergen.front.templating import render_wrapper
 
         text = given = render_wrapper(target.own_wrapper, variables | {"default": text})
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n", given
+
+
+def for_stage(printer: Printer, stage: Stage) -> Printer:
+    """Return a printer of one of a program's stages. All names stay as they are in the other."""
+    module = printer.module
+    roots: tuple[Symbol, ...] = (
+        module.entries[stage],
+        *(port.variable for port in module.ports_of(stage)),
+    )
+    uniforms = {uniform.variable for uniform in module.uniforms}
+    if printer.has_loose_uniforms:
+        unused = uniforms - used_symbols(module, module.entries.values())
+        uniforms &= used_symbols(module, roots) | (unused if stage is FRAGMENT else set())
+    part = prune(replace(module, roots=(*roots, *uniforms)))
+    part = expand_declarations(
+        part, lambda d: [] if isinstance(d, Uniform) and d.variable not in uniforms else [d]
+    )
+    return printer.for_part(part)
 
 
 def wrap_types(program: Program, printer: Printer) -> str:

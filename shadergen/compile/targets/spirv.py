@@ -5,13 +5,14 @@ from shadergen.emit import wgsl
 from shadergen.emit.vulkan import VulkanPrinter
 from shadergen.ir.builtins import Language
 from shadergen.lower.abilities import Abilities
+from shadergen.lower.legalize.buffers import is_std430
 from shadergen.lower.legalize.constants import (
     is_portable_constant,
 )
 from shadergen.lower.legalize.uniform_storage import as_std140
 from shadergen.support.contents import FIELD
 from shadergen.support.spirv import to_spirv
-from shadergen.support.stages import COMPUTE, FRAGMENT
+from shadergen.support.stages import COMPUTE, FRAGMENT, PROGRAM, VERTEX
 
 # wgpu reads SPIR-V with naga, so what WGSL lacks is best left out of it as well.
 _ABILITIES = Abilities(
@@ -19,6 +20,12 @@ _ABILITIES = Abilities(
     stores_uniform=as_std140,
     local_pixels=False,
     top_down=True,
+    compound_ports=False,
+    symmetric_depth=False,
+    holds_buffer=is_std430,
+    loose_atomics=False,
+    safe_images=False,
+    samples_integers=False,
     implicit_level=False,
     is_constant=is_portable_constant,
     exceptional_constants=False,
@@ -33,7 +40,7 @@ _ABILITIES = Abilities(
 TARGET = Target(
     "spirv",
     "vulkan",
-    {COMPUTE: ".spv", FRAGMENT: ".spv"},
+    {COMPUTE: ".spv", FRAGMENT: ".spv", PROGRAM: ".frag.spv", VERTEX: ".vert.spv"},
     _ABILITIES,
     VulkanPrinter,
     runtime="webgpu",
