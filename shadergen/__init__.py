@@ -5,6 +5,7 @@ CONTRIBUTING.md has the layers.
 """
 
 import importlib
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from shadergen.api.previewing import preview as preview
     from shadergen.api.rendering import render as render
     from shadergen.api.rendering import render_to_file as render_to_file
+    from shadergen.api.running import run as run
+    from shadergen.api.running import run_to_file as run_to_file
     from shadergen.api.starting import init as init
     from shadergen.api.starting import schema as schema
     from shadergen.api.testing import run_tests as run_tests
@@ -53,6 +56,7 @@ else:
         "api.inspecting": "cost describe generate",
         "api.previewing": "preview",
         "api.rendering": "render render_to_file",
+        "api.running": "run run_to_file",
         "api.starting": "init schema",
         "api.testing": "run_tests",
         "compile.shader": "Shader",
@@ -73,3 +77,15 @@ else:
         if name not in _HOMES:
             raise AttributeError(f"module 'shadergen' has no attribute '{name}'")
         return vars(importlib.import_module(f"shadergen.{_HOMES[name]}"))[name]
+
+    class _Run(ModuleType):
+        """`shadergen.run` is the package of the runtimes, and calling it calls the function."""
+
+        @property
+        def __wrapped__(self) -> object:  # which is where `inspect` finds the signature
+            return __getattr__("run")
+
+        def __call__(self, *arguments: object, **settings: object) -> object:
+            return self.__wrapped__(*arguments, **settings)
+
+    importlib.import_module("shadergen.run").__class__ = _Run

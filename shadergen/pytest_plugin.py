@@ -45,20 +45,26 @@ def _project_of(test: pytest.Item) -> Project:
 
 class ProjectFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        from shadergen.compile.targets import target_names
         from shadergen.golden.cases import Survey
-        from shadergen.golden.judge import BUDGET
+        from shadergen.golden.results import BUDGET
         from shadergen.jobs.request import Request
         from shadergen.project.file import read_project
 
         try:
             project = read_project(self.path, self.config.getoption("shadergen_allow"))
-            targets = _targets(self.config, project)
-            survey = Survey(Request(project)) if project.sources else None
+            named = (
+                target_names(named) if (named := self.config.getoption("shadergen_target")) else ()
+            )
+            survey = Survey(Request(project, targets=named)) if project.sources else None
         except ShadergenError as error:
             raise self.CollectError(str(error)) from None
-        for path in survey.unused if survey else ():
+        if not survey:
+            return
+        for path in survey.unused:
             yield UnusedGolden.from_parent(self, name=path.name)
-        for case in survey.cases if survey else ():
+        for case in survey.cases:
+            targets = survey.targets[case.name]
             for target in [*targets, BUDGET] if case.budget else targets:
                 name = f"{case.name}[{target}]"
                 yield CaseItem.from_parent(self, name=name, run=(project, case, target))

@@ -62,17 +62,19 @@ def build(
     with reads.recording() as settings:
         project = find_project(granted=include)
     folder = Path(output) if output is not None else project.output or project.folder / "generated"
+    project.choose_sources(sources)  # which refuses a wrong name before any validator starts
+    chosen = target_names(targets or project.targets)
     request = make_request(
         locals(),
-        sources=project.choose_sources(sources),
-        targets=target_names(targets or project.targets),
+        sources=list(sources),
+        targets=list(dict.fromkeys(targets)),
         parameters=parameters and dict(parameters),
         options=options and dict(options),
     )
     if dump is not None:
         require_harmless(Path(dump), project, {})
 
-    make = partial(_generate, request, None if dump is None else Path(dump))
+    make = partial(_generate, request, chosen, None if dump is None else Path(dump))
     with reads.recording() as inputs:
         generated = cached(vars(request), make) if dump is None else make()
     for shader, _, reason, lacks_tool in generated:
@@ -118,13 +120,13 @@ def build(
     return built
 
 
-def _generate(request: Request, dump: Path | None) -> list[Generated]:
+def _generate(request: Request, targets: Sequence[str], dump: Path | None) -> list[Generated]:
     """Compile and validate. A build from the cache never gets here, and so skips these imports."""
     from shadergen.run.batches import in_background
     from shadergen.run.validation import start_validator
 
     with in_background() as begin:
-        for name in EARLY_VALIDATORS.keys() & request.targets:
+        for name in EARLY_VALIDATORS.keys() & targets:
             begin(start_validator, EARLY_VALIDATORS[name])
         from shadergen.jobs.generating import compile_and_validate
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shadergen.jobs.animation import USUAL_FPS, Flipbook, Timeline, animate, finished_frames
 from shadergen.jobs.job import Job
+from shadergen.jobs.named import NamedJob
 from shadergen.jobs.planning import carry_out, render_job
 from shadergen.jobs.ranges import to_array, unclipped_picture
 from shadergen.jobs.request import Options, Request, Settings, make_request
@@ -40,14 +41,21 @@ def render(
     options: Options | None = None,
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
-) -> NDArray[np.float32]:
+) -> Any:
     """Return a picture as [y, x, rgba], top row first, with values as displayed. A field is baked.
 
     `stage` names or numbers a checkpoint, marked by `// @stage`, to draw in place of the result.
     With `frames` it is [frame, y, x, rgba], and frame n is at `time + n / fps`.
+
+    A program draws `mesh`, or else `vertices` vertices, `instances` times. If it has several
+    outputs, or integers, the result is a dict with a [y, x, component] array for each.
     """
     request = make_request(locals())
     job = render_job(request, ".npy")
+    if frames is None and job.program.content.is_named:
+        from shadergen.jobs.array_files import to_arrays
+
+        return to_arrays(job, request)
     if frames is None:
         return carry_out(job, request, to_array)
     import numpy as np
@@ -81,6 +89,8 @@ def render_to_file(
 ) -> Flipbook | None:
     """Write `.png`, `.npy`, or `.exr` in linear light. `force` replaces another tool's file.
 
+    A program's outputs go to an `.npz`, by name and unclipped.
+
     With `frames`, write `.webp`, `.gif`, `.mp4`, `.npy`, or a `.png` sheet, whose grid is returned.
     `progress` is then called after each frame with the fraction that is done.
     """
@@ -90,7 +100,17 @@ def render_to_file(
         return animate(job, path, request, Timeline(frames, fps), progress, force=force)
     if path.suffix.lower() in (".webp", ".gif", ".mp4"):
         raise UsageError(f"a {path.suffix} is an animation; say how long with --frames")
-    if job.program.content.is_displayed:
+    if path.suffix.lower() == ".npz" and isinstance(job, NamedJob):
+        from shadergen.jobs.array_files import arrays_to_file
+
+        arrays_to_file(job, path, request)
+    elif job.program.content.is_named:
+        names = ", ".join(entry["parameter"] for entry in job.shader.reflection["outputs"])
+        raise UsageError(
+            f"{job.program.name} has several outputs or integers ({names}), which a "
+            f"{path.suffix} cannot hold; write an .npz"
+        )
+    elif job.program.content.is_displayed:
         _write_picture(job, path, request)
     else:
         field_to_file(job, path, request)

@@ -21,6 +21,10 @@ def run_tests(
     size: SizeLike | None = None,
     time: float | None = None,
     format: str | None = None,
+    mesh: PathLike | None = None,
+    vertices: int | None = None,
+    instances: int | None = None,
+    groups: SizeLike | None = None,
     parameters: Settings | None = None,
     options: Options | None = None,
     include: Sequence[PathLike] = (),
@@ -31,7 +35,7 @@ def run_tests(
     The HTML report and the images of failures go to the folder `report`. Unless that is given, they
     are written only if something fails.
 
-    `size`, `time`, `format`, `parameters` and `options` override those of every case. With
+    The settings from `size` to `options` override those of every case that takes them. With
     `update`, a case on which all targets agree gets a new golden if it fails against the old one.
     """
     folder, xml = (None if path is None else Path(path) for path in (report, junit))

@@ -62,8 +62,10 @@ def _programs(context: click.Context) -> "list[Program]":
 
 
 def parameter_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    settable = (p for each in _programs(context) for p in each.parameters.values() if not p.role)
-    return words(sorted({f"{each.name}=" for each in settable}))(context, parameter, typed)
+    programs = _programs(context)
+    names = {p.name for each in programs for p in each.parameters.values() if not p.role}
+    names |= {name for each in programs for name in each.interface.arrays}
+    return words(sorted(f"{name}=" for name in names))(context, parameter, typed)
 
 
 def option_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:

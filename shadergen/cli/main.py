@@ -65,7 +65,9 @@ def build(watch: bool, **arguments: Any) -> None:
 @commands.command()
 @options.source
 @options.output(
-    "FILE", ".png, .exr or .npy; with --frames, .webp, .gif, .mp4, .png or .npy.", required=True
+    "FILE",
+    ".png, .exr, .npy, or .npz of a program; with --frames, .webp, .gif, .mp4, .png or .npy.",
+    required=True,
 )
 @options.target(PICTURE)
 @options.size
@@ -78,7 +80,7 @@ def build(watch: bool, **arguments: Any) -> None:
 @options.force
 @options.timeout
 def render(fps: float | None, **arguments: Any) -> None:
-    """Draw a picture or an animation in a target's own runtime."""
+    """Draw a picture, a program or an animation in a target's own runtime."""
     if fps is not None and arguments["frames"] is None:
         raise click.UsageError("--fps is for --frames.")
     arguments |= {} if fps is None else {"fps": fps}
@@ -127,6 +129,23 @@ def bake(**arguments: Any) -> None:
 
 
 @commands.command()
+@options.source
+@options.output("FILE", "An .npz, of each buffer and image that it may write.", required=True)
+@options.target(FIELD)
+@options.groups
+@options.time
+@options.settings
+@options.force
+@options.timeout
+def run(**arguments: Any) -> None:
+    """Dispatch a kernel in a target's own runtime.
+
+    Give each buffer and image as --set NAME=FILE.npy, or as NAME=zeros, zeros:N or zeros:WxH.
+    """
+    printing.ran(arguments["output"], shadergen.run_to_file(**arguments))
+
+
+@commands.command()
 @options.sources
 @options.targets
 @click.option("--update", is_flag=True, help="Write goldens, where all targets agree.")
@@ -139,6 +158,8 @@ def bake(**arguments: Any) -> None:
 @options.size
 @click.option("--time", type=float, metavar="SECONDS", help="Default: the case's own, or 1.5.")
 @options.format_
+@options.geometry
+@options.groups
 @options.settings
 @options.timeout
 def test(**arguments: Any) -> None:
@@ -155,7 +176,7 @@ def test(**arguments: Any) -> None:
     "-t",
     "--target",
     metavar="TARGET",
-    help=f"Default: {USUAL_TARGETS[PICTURE]} for a picture, {USUAL_TARGETS[FIELD]} for a field.",
+    help=f"Default: {USUAL_TARGETS[FIELD]} for fields and kernels, else {USUAL_TARGETS[PICTURE]}.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a list of objects, one for each GPU.")
 @options.format_

@@ -44,7 +44,7 @@ targets = _target(
 parameters = _pairs_option(
     "--set",
     "parameters",
-    help="A parameter: 0.3, 0.2,0.4,0.8, #3873d1, or an image file for a sampler.",
+    help="A parameter: 0.3, 0.2,0.4,0.8, #3873d1, an image for a sampler, or a .npy array.",
     shell_complete=completion.parameter_names,
 )
 defines = _pairs_option(

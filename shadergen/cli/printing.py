@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from shadergen import BuiltShader, Cost, DroppedFile, Finding, Flipbook, Report, Result, Written
     from shadergen.ir.parameters import Parameter
     from shadergen.ir.program import Program
+    from shadergen.ir.tree import Memory, Port
+    from shadergen.textures.arrays import Arrays
 
 
 def built(shaders: Sequence[BuiltShader]) -> None:
@@ -46,6 +48,10 @@ def baked(written: Written) -> None:
 def rendered(output: str, grid: Flipbook | None) -> None:
     about = grid and f": {grid.frames} frames in {grid.columns} columns and {grid.rows} rows"
     echo(f"wrote {output}{about or ''}")
+
+
+def ran(output: str, arrays: Arrays) -> None:
+    echo(f"wrote {output}: " + ", ".join(f"{name} {list(a.shape)}" for name, a in arrays.items()))
 
 
 def dropped(files: Sequence[DroppedFile]) -> None:
@@ -112,7 +118,8 @@ def report(report: Report) -> None:
             annotate(diagnostic, title, results[0].source)
     images = [path for result in report.results for path in result.images]
     if images:
-        echo(f"expected, actual and diff images: {display(images[0].parent)}")
+        kind = "expected, actual and diff images" if images[0].suffix == ".png" else "actual arrays"
+        echo(f"{kind}: {display(images[0].parent)}")
     for path in report.updated:
         echo(f"wrote {display(path)}")
     if report.page:
@@ -144,14 +151,23 @@ def costs(costs: Sequence[Cost], *, as_json: bool) -> None:
 
 
 def programs(programs: Sequence[Program]) -> None:
+    from shadergen.ir.camera import FOLLOWED
+
     for program in programs:
         size = "x".join(map(str, program.size))
         about = f", {size}" * program.can_run + f" {program.format}" * program.content.has_format
+        if group := program.interface.workgroup_size:
+            about = f", {'x'.join(map(str, group))} to a workgroup"
         echo(f"{program.name} ({program.content.noun}{about})")
         for line in program.header[:1]:
             echo(f"    {line.strip()}")
+        for name, array in program.interface.arrays.items():
+            echo(f"    --set {f'{name}=FILE.npy':<28} {_array_meaning(array)}")
         for parameter in program.parameters.values():
-            if not parameter.role:
+            if parameter.follows in FOLLOWED:
+                meaning = f"{parameter.type}, by default the camera's {parameter.follows}"
+                echo(f"    --set {f'{parameter.name}=NUMBERS':<28} {meaning}")
+            elif not parameter.role:
                 echo(f"    --set {_setting(parameter):<28} {_meaning(parameter)}".rstrip())
         for name, option in program.options.items():
             choices = "|".join(map(str, option.choices))
@@ -161,6 +177,19 @@ def programs(programs: Sequence[Program]) -> None:
         for number, checkpoint in enumerate(program.checkpoint_names, start=1):
             echo(f"    --stage {number:<26} {checkpoint}")
         echo()
+
+
+def _array_meaning(array: Port | Memory) -> str:
+    from shadergen.ir.tree import Port
+
+    type_ = array.variable.type
+    if isinstance(array, Port):
+        return f"attribute {type_}" + f", by default the mesh's {array.usual}" * bool(array.usual)
+    access = [word for word in ("readonly", "writeonly") if word in array.qualifiers]
+    if not array.layout:
+        return " ".join([*access, array.format, type_.name])
+    members = (f"{f.type.base} {f.name}{f.type.subscripts};" for f in array.layout.type.fields)
+    return " ".join([*access, "buffer {", *members, "}"])
 
 
 def _setting(parameter: Parameter) -> str:

@@ -4,24 +4,29 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+from shadergen.compile.lowering import choose_stage
 from shadergen.compile.targets import find_target, target_names
 from shadergen.golden.compare import ROUNDING
-from shadergen.golden.store import golden_path, list_goldens
+from shadergen.golden.store import CONTENTS, golden_path, list_goldens
 from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
 from shadergen.jobs.bakeable import as_map
 from shadergen.jobs.job import Job
+from shadergen.jobs.kinds import able_targets, require_taken, usual_target, warn_of_left_out
 from shadergen.jobs.loading import load, require_entry
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
 from shadergen.jobs.spelling import setting_flags
 from shadergen.project.model import FILE_NAME, Case, Project
 from shadergen.project.settings import Declared
+from shadergen.project.sources import is_native
 from shadergen.support import errors
-from shadergen.support.contents import FIELD, PICTURE
+from shadergen.support.contents import FIELD, Content
 from shadergen.support.errors import ShadergenError, SourceError, UsageError
 from shadergen.support.paths import PathLike, source_name
+from shadergen.support.stages import NATIVE
 
 # Not zero, so that a change to anything that moves shows up.
 DEFAULT_TIME = 1.5
@@ -37,6 +42,13 @@ def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
     return target_names(named or runnable or project.targets)
 
 
+class Planned(NamedTuple):
+    case: Case
+    # It has no target yet.
+    job: Job | ShadergenError
+    targets: Sequence[str]
+
+
 class Survey:
     """Finds and checks the cases of the request's sources, or else of the whole project.
 
@@ -44,33 +56,44 @@ class Survey:
     """
 
     def __init__(self, request: Request) -> None:
+        """The request's targets are those that the user has named, if any."""
         self._request, project = request, request.project
         self._programs: dict[object, Program | SourceError] = {}
         self._room = _DECLARATIONS_HELD
         self.cases: list[Case] = []
         # Sources that the project lists for `build` alone.
         self.libraries: list[Path] = []
+        # By a case's name, the targets that it runs on.
+        self.targets: dict[str, list[str]] = {}
         used, declared, is_whole = set(), Declared(), True
+        kinds: dict[Content, Program] = {}
         for case in list_cases(project, request.sources):
-            program, contents = self._program(case), [PICTURE, FIELD]
+            program, contents = self._program(case), list(CONTENTS)
             if isinstance(program, SourceError):
                 is_whole = False
             elif program.can_run or request.sources or case in project.cases:
                 _check(case, program)
                 declared.add(program)
+                kinds.setdefault(program.content, program)
                 contents = [FIELD if case.map else program.content]
             else:
                 self.libraries.append(case.source)
                 continue
-            self.cases.append(case)
+            if targets := _targets_of(case, program, request):
+                self.cases.append(case)
+                self.targets[case.name] = targets
             used |= {golden_path(project.folder, case.name, each) for each in contents}
         if is_whole:
             declared.require(request.options, request.parameters)
+        if is_whole and kinds:
+            require_taken(list(kinds.values()), vars(request))
         goldens = [] if request.sources else list_goldens(project.folder)
         self.unused = [path for path in goldens if path not in used]
 
-    def jobs(self) -> Iterator[tuple[Case, Job | ShadergenError]]:
-        return ((case, _job(case, self._program(case), self._request)) for case in self.cases)
+    def jobs(self) -> Iterator[Planned]:
+        for case in self.cases:
+            job = _job(case, self._program(case), self._request)
+            yield Planned(case, job, self.targets[case.name])
 
     def _program(self, case: Case) -> Program | SourceError:
         own = self._request.with_saved(case)
@@ -84,6 +107,22 @@ class Survey:
             # An error keeps its traceback alive, which weighs about as much as a small program.
             self._room -= len(program.module.declarations) if isinstance(program, Program) else 200
         return self._programs[key]
+
+
+def _targets_of(case: Case, program: Program | SourceError, request: Request) -> list[str]:
+    """Leave out the targets that lack the source's stage, unless the user has named both."""
+    names = targets_to_test(request.targets, request.project)
+    if isinstance(program, SourceError):
+        hosts = [name for name in names if NATIVE in find_target(name).extensions]
+        return (hosts or names) if is_native(case.source) else names
+    able = able_targets(program, names)
+    if not request.targets:
+        return able or [usual_target(program)]
+    if left_out := [name for name in names if name not in able]:
+        if request.sources:
+            choose_stage(program, find_target(left_out[0]))  # which raises the error
+        warn_of_left_out(program, left_out)
+    return able
 
 
 def plan_case(case: Case, request: Request) -> Job | ShadergenError:
@@ -143,7 +182,8 @@ def _check(case: Case, program: Program) -> None:
     require_entry(program)
     with _naming(case):
         Declared.by([program]).require(case.options, case.parameters)
-        if case.tolerance * ROUNDING >= 1:
+        require_taken([program], vars(case))
+        if case.tolerance and case.tolerance * ROUNDING >= 1:
             raise UsageError(
                 f"a tolerance of {case.tolerance:g} would let anything pass; "
                 "it is a share of the range, so 2/255 is 0.008"
@@ -155,7 +195,7 @@ def _job(case: Case, program: Program | SourceError, request: Request) -> Job | 
     if isinstance(program, SourceError):
         return program
     time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
-    request = request.with_saved(case, time=time)
+    request = request.with_saved(case, time=time).with_drawing(case)
     if request.size is None and program.dimensions == 3:
         size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
         request = replace(request, size=size)
@@ -166,3 +206,8 @@ def _job(case: Case, program: Program | SourceError, request: Request) -> Job | 
             return plan_job(program, request)
         except (SourceError, errors.RunError, errors.MissingToolError) as error:
             return error
+        except UsageError as error:
+            # The other sources are still tested if a kernel has no case to fill its buffers.
+            if request.sources or case in request.project.cases or not program.interface.arrays:
+                raise
+            return UsageError(f"{error}; give it a [[case]] with `parameters` in {FILE_NAME}")

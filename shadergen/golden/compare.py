@@ -41,7 +41,9 @@ def errors(expected: Texels, actual: Texels) -> NDArray[np.float32]:
         return np.divide(gaps, scales(expected), out=gaps, casting="unsafe")
 
 
-def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float) -> Difference:
+def compare(
+    expected: Texels, actual: Texels, tolerance: float, outliers: float, *, has_edges: bool = True
+) -> Difference:
     """Compare two images. A NaN in either fails, however many outliers are allowed."""
     error, limit = errors(expected, actual), tolerance * ROUNDING
     worst = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
@@ -56,7 +58,7 @@ def compare(expected: Texels, actual: Texels, tolerance: float, outliers: float)
     pixels_off = int(off.sum())
     excess = pixels_off - outliers * off.size
     forgiven = 0
-    if tolerance and 0 < excess <= most_forgiven(off.size):
+    if has_edges and tolerance and 0 < excess <= most_forgiven(off.size):
         wanted, got = (evened(each, expected) for each in (expected, actual))
         forgiven = count_forgiven(wanted, got, off, limit)
     passes = not np.isnan(largest) and excess <= forgiven
@@ -96,7 +98,7 @@ def evened(texels: Texels, expected: Texels) -> Texels:
 
 def _spreads(expected: Texels) -> Floats:
     """Return each channel's median, usual range and whole range, as three rows."""
-    channels = expected.reshape(-1, 4).T
+    channels = expected.reshape(-1, expected.shape[-1]).T
     return np.array([_spread(each[np.isfinite(each)].astype(np.float64)) for each in channels]).T
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shadergen.compile.targets import find_target
+from shadergen.golden.cases import Planned
 from shadergen.jobs.devices import with_workarounds
 from shadergen.jobs.execution import run_all
 from shadergen.jobs.generating import validate_shaders
@@ -32,13 +33,13 @@ class Drawn:
 
 
 def start_drawing(
-    cases: list[Job | ShadergenError], request: Request, begin: Begin
+    cases: list[Planned], request: Request, begin: Begin
 ) -> Callable[[], list[list[Drawn]]]:
     """Compile the cases, and start to validate and run them in the background.
 
-    Returns a function that waits, and gives a row for each case with a column for each target.
+    Returns a function that waits, and gives a row for each case with a cell for each target.
     """
-    table = [[caught(_compiled, case, name, request) for name in request.targets] for case in cases]
+    table = [[caught(_compiled, job, name, request) for name in names] for _, job, names in cases]
     jobs = [job for row in table for job in row if isinstance(job, Job)]
     separate = [job for job in jobs if find_target(job.target).validator in APART_FROM_RUNNING]
     validating = begin(validate_shaders, [job.shader for job in separate], request.timeout)
@@ -61,10 +62,11 @@ def start_drawing(
             faults = [each for each in both if isinstance(each, ShadergenError)]
             return Drawn(target, fault=faults[0]) if faults else _finish(job, *both)
 
-        rows = [list(map(drawn, request.targets, row)) for row in table]
+        rows = [list(map(drawn, c.targets, row)) for c, row in zip(cases, table, strict=True)]
         for number, (case, row) in enumerate(zip(cases, rows, strict=True)):
-            if isinstance(case, Job) and (wider := max(each.wider for each in row)):
-                (rows[number],) = start_drawing([replace(case, format=wider)], request, begin)()
+            if isinstance(case.job, Job) and (wider := max(each.wider for each in row)):
+                again = case._replace(job=replace(case.job, format=wider))
+                (rows[number],) = start_drawing([again], request, begin)()
         return rows
 
     return wait
@@ -75,7 +77,7 @@ def _unclipped_jobs(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
 
     Each comes with the `id` of the job that it stands in for.
     """
-    jobs = [job for job in row if isinstance(job, Job)]
+    jobs = [job for job in row if isinstance(job, Job) and not job.program.content.stage]
     effects = [job for job in jobs if job.program.output.is_linear]
     rounding = [job for job in jobs if job.is_compute and FORMATS[job.format].carrier != "rgba32f"]
     watched = [(id(job), replace(job, is_watched=True, own_wrapper=None)) for job in effects[:1]]
@@ -83,6 +85,8 @@ def _unclipped_jobs(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
 
 
 def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:
+    if job.program.content.is_named:
+        return Drawn(job.target, output)
     channels = FORMATS[job.format].channels
     for texels in (output, floats):
         if np.isnan(texels[..., :channels]).any():

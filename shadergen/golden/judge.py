@@ -1,18 +1,20 @@
 """Judge a case against its golden and its budget, and advise the user if it fails."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from shadergen.golden import results
+from shadergen.golden.arrays import Limits, Mismatch, compare_arrays, find_nans, find_other_form
 from shadergen.golden.cases import targets_to_test
 from shadergen.golden.compare import compare, in_255ths
 from shadergen.golden.drawing import Drawn
-from shadergen.golden.results import FAILED, NOT_RUN, PASSED, Evidence, Result
-from shadergen.golden.store import Shelf, read_golden
+from shadergen.golden.results import BUDGET, FAILED, NOT_RUN, PASSED, Evidence, Result
+from shadergen.golden.store import Shelf, read_golden, write_golden
 from shadergen.jobs.costs import measure
 from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
@@ -22,10 +24,8 @@ from shadergen.support.contents import Content
 from shadergen.support.errors import MissingToolError, RunError, ShadergenError, UsageError, caught
 from shadergen.support.paths import display
 from shadergen.support.sizes import format_size
+from shadergen.textures.arrays import filled, unbundled
 from shadergen.textures.texels import Texels
-
-# The name of the column that holds the results of budgets, beside those of the targets.
-BUDGET = "budget"
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,12 @@ class Judge:
     report: Path
     # Keeps the compared images, if an HTML report may need them.
     shelf: Shelf | None = None
+    # For each named array that a driver may round up or down, the step between its values.
+    steps: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def tolerance(self) -> float:
+        return self.content.tolerance if self.case.tolerance is None else self.case.tolerance
 
     def check(self, drawn: list[Drawn]) -> list[Result]:
         try:
@@ -63,37 +69,71 @@ class Judge:
         """Judge one target, and write the images that show how it failed."""
         case, actual = self.case, drawn.texels
         paths = results.image_paths(self.report, case.name, drawn.target)
-        for path in paths.values():
+        archive = self.report / f"{case.name}.{drawn.target}.actual.npz"
+        for path in (*paths.values(), archive):
             with suppress(OSError):
                 path.unlink()  # an earlier run's would mislead
         result = self._verdict(drawn, expected, against, absent)
         if actual is None:
             return result
+        if self.content.is_named:
+            if result.status != PASSED:
+                write_golden(archive, actual)
+                result = replace(result, images=(archive,))
+            if not self.content.is_upright:
+                return result
+            expected, actual = self._worst_output(expected, actual)
         if self.shelf:
             is_comparable = expected is not None and expected.shape == actual.shape
             kept = self.shelf.put(expected) if expected is not None and is_comparable else None
-            settings = self.content, case.tolerance, case.outliers
+            settings = self.content, self.tolerance, case.outliers
             result = replace(result, evidence=Evidence(kept, self.shelf.put(actual), *settings))
         if result.status == PASSED:
             return result
         if expected is not None and (expected.ndim, expected.shape[-1:]) != (actual.ndim, (4,)):
             expected = None
-        images = results.write_images(paths, expected, actual, case.tolerance, self.content)
-        return replace(result, images=images)
+        images = results.write_images(paths, expected, actual, self.tolerance, self.content)
+        return replace(result, images=(*images, *result.images))
+
+    def _mismatches(self, expected: Texels, actual: Texels, against: str) -> list[Mismatch]:
+        limits = Limits(self.tolerance, self.case.outliers, self.steps, self.content.is_upright)
+        return compare_arrays(expected, actual, limits, against)
+
+    def _worst_output(
+        self, expected: Texels | None, actual: Texels
+    ) -> tuple[Texels | None, Texels]:
+        """Return the pictures of the one output that the report shows."""
+        outputs = unbundled(actual)
+        name = max(outputs, key=lambda name: bool(np.isnan(outputs[name]).any()))
+
+        def picture(record: Texels) -> Texels:
+            return filled(record[name].astype(np.float32), 4)
+
+        if expected is None or find_other_form(expected, actual, ""):
+            return None, picture(actual)
+        if not find_nans(actual):
+            found = self._mismatches(expected, actual, "")
+            name = max(found, key=lambda each: (bool(each.message), each.largest or 0)).name
+        return picture(expected), picture(actual)
 
     def _verdict(self, drawn: Drawn, expected: Texels | None, against: str, absent: str) -> Result:
         """`against` names what is expected. `absent` is the message if the golden is missing."""
-        actual, tolerance = drawn.texels, self.case.tolerance
+        actual, tolerance = drawn.texels, self.tolerance
         result = partial(Result, self.case.name, drawn.target, source=self.case.source)
         if actual is None:
             assert drawn.fault
             cause = results.NOT_DRAWN if isinstance(drawn.fault, RunError) else results.NOT_COMPILED
             return _faulty(result(FAILED, cause=cause), drawn.fault)
+        if self.content.is_named and (message := find_nans(actual)):
+            return result(FAILED, np.nan, message, cause=results.NAN)
         if actual.dtype.kind == "f" and len(places := np.argwhere(np.isnan(actual).any(axis=-1))):
             message = f"NaN in {len(places)} pixel(s), first at {_place(tuple(places[0]))}"
             return result(FAILED, np.nan, message, cause=results.NAN)
         if expected is None:
             return result(FAILED, None, absent, cause=results.NO_GOLDEN)
+        cause = results.DIFFERENT if absent else results.DISAGREEING
+        if self.content.is_named:
+            return self._of_arrays(result(FAILED, cause=cause), expected, actual, against)
         if expected.shape != actual.shape:
             sizes = [format_size(texels.shape[-2::-1]) for texels in (actual, expected)]
             message = f"the result is {sizes[0]}, but {against} is {sizes[1]}"
@@ -107,8 +147,22 @@ class Judge:
             f"{unit} from {against}; the worst is {in_255ths(found.largest)} in "
             f"{'RGBA'[found.worst[-1]]} at {_place(found.worst[:-1])}"
         )
-        cause = results.DIFFERENT if absent else results.DISAGREEING
         return result(FAILED, found.largest, message, cause=cause)
+
+    def _of_arrays(self, failed: Result, expected: Texels, actual: Texels, against: str) -> Result:
+        if message := find_other_form(expected, actual, against):
+            return replace(failed, message=message, cause=results.RESIZED)
+        found = self._mismatches(expected, actual, against)
+        errors = [each.largest for each in found if each.largest is not None]
+        message = "\n".join(each.message for each in found if each.message)
+        return replace(
+            failed,
+            status=FAILED if message else PASSED,
+            error=max(errors) if len(errors) == len(found) else None,
+            message=message,
+            forgiven=sum(each.forgiven for each in found),
+            is_of_pixels=self.content.is_upright,
+        )
 
 
 def _faulty(result: Result, error: ShadergenError) -> Result:
@@ -137,12 +191,13 @@ def check_budget(case: Case, job: Job | ShadergenError, request: Request) -> Res
     return replace(result, status=FAILED if excesses else PASSED, message="\n".join(excesses))
 
 
-def advised(result: Result, case: Case, request: Request) -> Result:
+def advised(result: Result, case: Case, request: Request, able: Sequence[str]) -> Result:
+    """Add what to do next. `able` are the targets that the case ran on."""
     if result.status == PASSED:
         return replace(result, cause="")
     source, flags = source_word(case.source), setting_flags(request)
     is_narrowed = list(request.targets) != targets_to_test((), request.project)
-    targets = [word for name in request.targets for word in ("-t", name)] * is_narrowed
+    targets = [word for name in able for word in ("-t", name)] * is_narrowed
     update = ["test", source, *targets, *flags, "--update"]
     again = ["test", source, *["-t", result.target] * (result.target != BUDGET), *flags]
     options = Request(options={**case.options, **request.options}, include=request.include)

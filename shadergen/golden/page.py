@@ -23,10 +23,8 @@ _ORDER = (results.FAILED, results.NOT_RUN, results.PASSED)
 
 
 def write_page(path: Path, report: Report) -> None:
-    cases: dict[str, list[Result]] = {}
-    for result in report.results:
-        cases.setdefault(result.case, []).append(result)
-    rows = sorted(cases.values(), key=lambda row: min(_ORDER.index(r.status) for r in row))
+    cases = (list(row.values()) for row in report.rows.values())
+    rows = sorted(cases, key=lambda row: min(_ORDER.index(r.status) for r in row))
     with tempfile.TemporaryFile("w+", encoding="ascii") as urls, replacing(path) as scratch:
         pictures = _Pictures(urls)
         details = [[_details(result, pictures) for result in row] for row in rows]
@@ -63,6 +61,8 @@ class _Pictures:
 def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
     told = ("case", "target", "status", "message", "advice", "command")
     details = {key: vars(result)[key] for key in told}
+    if not result.is_of_pixels and result.error is not None:
+        details["figures"] = [("Largest error", f"{result.error:.3g} of the usual range")]
     if not (evidence := result.evidence):
         return details
     expected, actual = evidence.expected() if evidence.expected else None, evidence.actual()

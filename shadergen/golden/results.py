@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -22,6 +21,8 @@ PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
 NO_GOLDEN, RESIZED, DIFFERENT, NAN = "no golden", "size", "pixels", "NaN"
 DISAGREEING, NOT_COMPILED, NOT_DRAWN, OVER_BUDGET = "disagrees", "compile", "run", "budget"
 UNUSED_ADVICE = "no case draws it, so delete it, or give its source an entry point again"
+# The name of the column that holds the results of budgets, beside those of the targets.
+BUDGET = "budget"
 DIFF_GAIN = 16
 _MAGENTA = (1.0, 0.0, 1.0)
 
@@ -59,16 +60,20 @@ class Result:
     cause: str = ""
     advice: str = ""
     command: str = ""
+    # If not, it is a kernel's, whose errors are far too small to count in 255ths.
+    is_of_pixels: bool = True
 
     @property
     def summary(self) -> str:
         if self.status == NOT_RUN:
             return "NOT RUN"
         error = "" if self.error is None else in_255ths(self.error)
+        if self.error is not None and not self.is_of_pixels:
+            error = f"{self.error:.2g}"
         if self.forgiven and self.status == PASSED:
             error = f"but for {self.forgiven} on edges"
         if self.status == FAILED and not error:
-            error = self.cause
+            error = self.cause if self.is_of_pixels else "values"
         return f"{'ok' if self.status == PASSED else 'FAIL'} {error}".rstrip()
 
 
@@ -92,18 +97,28 @@ class Report:
     @property
     def columns(self) -> list[str]:
         """The targets, and then "budget" if some case has one."""
-        return list(dict.fromkeys(result.target for result in self.results))
+        rows = sorted(self.rows.values(), key=lambda row: -len(row.keys() - {BUDGET}))
+        return sorted(dict.fromkeys(name for row in rows for name in row), key=BUDGET.__eq__)
+
+    @property
+    def rows(self) -> dict[str, dict[str, Result]]:
+        """Each case's results by target. A target that lacks the case's stage has none."""
+        rows: dict[str, dict[str, Result]] = {}
+        for result in self.results:
+            rows.setdefault(result.case, {})[result.target] = result
+        return rows
 
     def count(self, status: str) -> int:
         return sum(result.status == status for result in self.results)
 
     def table(self) -> str:
         """Return a table with a row for each case, and the largest error on each target."""
-        rows: dict[str, list[str]] = {}
-        for result in self.results:
-            rows.setdefault(result.case, [result.case]).append(result.summary)
-        lines = [["case", *self.columns], *rows.values()]
-        widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+        columns = self.columns
+        lines = [["case", *columns]]
+        for case, row in self.rows.items():
+            cells = (row[n].summary if n in row else "-" * (n != BUDGET) for n in columns)
+            lines.append([case, *cells])
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 

@@ -1,4 +1,7 @@
-"""Read and write goldens: an 8-bit PNG for a picture, and a `.npy` for a field."""
+"""Read and write goldens: an 8-bit PNG for a picture, and a `.npy` for a field.
+
+Arrays by name go in an `.npz`, and are read as one record with a field for each.
+"""
 
 import hashlib
 import zlib
@@ -8,14 +11,18 @@ from typing import IO
 
 import numpy as np
 
-from shadergen.support.contents import FIELD, PICTURE, Content
+from shadergen.support.contents import FIELD, KERNEL, PICTURE, Content
+from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
-from shadergen.support.paths import in_order
+from shadergen.support.paths import display, in_order
+from shadergen.textures.arrays import bundled, read_arrays, unbundled, write_arrays
 from shadergen.textures.images import write_png
 from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels, to_floats, to_rgba
 
-_SUFFIXES = (PICTURE.golden_suffix, FIELD.golden_suffix)
+# One content for each kind of golden.
+CONTENTS = (PICTURE, FIELD, KERNEL)
+_SUFFIXES = [each.golden_suffix for each in CONTENTS]
 # Reads back an array that was put on a `Shelf`.
 Shelved = Callable[[], Texels]
 
@@ -32,6 +39,10 @@ def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:
     """Return None if there is no golden. For an opaque picture, its alpha is ignored."""
     if not path.exists():
         return None
+    if path.suffix == KERNEL.golden_suffix:
+        if not isinstance(arrays := read_arrays(path), dict):
+            raise UsageError(f"cannot read {display(path)}: it holds one array, without a name")
+        return bundled(arrays)
     texels = read_file(path).stored
     if path.suffix == ".png":
         texels = to_rgba(texels, spreads_grey=True)
@@ -45,6 +56,8 @@ def write_golden(path: Path, texels: Texels) -> None:
     with replacing(path) as scratch:
         if path.suffix == ".png":
             write_png(scratch, texels)
+        elif texels.dtype.names:
+            write_arrays(scratch, unbundled(texels), compresses=True)
         else:
             np.save(scratch, texels)
 

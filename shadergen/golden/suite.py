@@ -1,6 +1,5 @@
 """Run cases on every target and judge them against their goldens."""
 
-import math
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target
-from shadergen.golden.cases import Survey, plan_case, refuse_overrides, targets_to_test
+from shadergen.golden.cases import Planned, Survey, plan_case, refuse_overrides, targets_to_test
 from shadergen.golden.drawing import Drawn, start_drawing
-from shadergen.golden.judge import BUDGET, Judge, advised, check_budget
-from shadergen.golden.results import FAILED, Report, Result, write_junit
+from shadergen.golden.judge import Judge, advised, check_budget
+from shadergen.golden.results import BUDGET, FAILED, Report, Result, write_junit
 from shadergen.golden.store import Shelf, Shelved, golden_path, write_golden
 from shadergen.jobs.job import Job, runtime_of
+from shadergen.jobs.named import NamedJob
 from shadergen.jobs.request import Request
 from shadergen.project.file import project_folder
 from shadergen.project.model import Case, Project
@@ -29,7 +29,6 @@ from shadergen.support.paths import display
 
 # Bounds what is in memory at once, while each runtime still gets work in bulk.
 _BATCH_TEXELS, _BATCH_CASES = 2**19, 16
-_Planned = tuple[Case, Job | ShadergenError]
 REPORT_FOLDER, PAGE = "shadergen-report", "index.html"
 # What shows that a report or a JUnit file is ours to replace.
 _PAGE_MARK = b'<meta name="generator" content="shadergen">'
@@ -37,13 +36,15 @@ JUNIT_MARK = b' name="shadergen" tests="'
 
 
 def run_suite(request: Request, *, update: bool, report: Path | None, junit: Path | None) -> Report:
-    request = replace(request, targets=targets_to_test(request.targets, request.project))
+    targets = targets_to_test(request.targets, request.project)
     with in_background() as begin, reads.recording() as inputs:
-        for name in request.targets:
+        for name in targets:
             begin(runtime_of(name).start)
         survey = Survey(request)
     if not survey.cases:
-        raise UsageError("the project has only libraries, so there is nothing to run")
+        found = "sources that those targets cannot take" if not survey.libraries else "libraries"
+        raise UsageError(f"the project has only {found}, so there is nothing to run")
+    request = replace(request, targets=targets)
     if update:
         refuse_overrides(survey.cases, request)
     folder = report or request.project.folder / REPORT_FOLDER
@@ -74,11 +75,11 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
     results: list[Result] = []
     updates: dict[Path, Shelved] = {}
     with in_background() as begin:
-        for (case, job), drawn in _draw_all(survey, request, begin):
+        for (case, job, able), drawn in _draw_all(survey, request, begin):
             judge = replace(_judge(request.project, case, job, folder), shelf=shelf)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
             judged += [check_budget(case, job, request)] if case.budget else []
-            results += (advised(result, case, request) for result in judged)
+            results += (advised(result, case, request, able) for result in judged)
             if golden is not None:
                 updates[judge.golden] = shelf.put(golden)
     for path in updates:
@@ -86,7 +87,7 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
     for path, fetch in updates.items():
         write_golden(path, fetch())
     drivers = {}
-    for name in request.targets:
+    for name in dict.fromkeys(name for names in survey.targets.values() for name in names):
         with suppress(ShadergenError):
             drivers[name] = driver_for(find_target(name).runtime, find_target(name).runtime_feature)
     if any(result.target == BUDGET for result in results):
@@ -98,11 +99,11 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
 
 def _draw_all(
     survey: Survey, request: Request, begin: Begin
-) -> Iterator[tuple[_Planned, list[Drawn]]]:
+) -> Iterator[tuple[Planned, list[Drawn]]]:
     """Each batch is compiled while the one before it is validated and run."""
     started = []
     for batch in _batches(survey.jobs()):
-        started.append((batch, start_drawing([job for _, job in batch], request, begin)))
+        started.append((batch, start_drawing(batch, request, begin)))
         if len(started) == 2:
             batch, wait = started.pop(0)
             yield from zip(batch, wait(), strict=True)
@@ -110,12 +111,11 @@ def _draw_all(
         yield from zip(batch, wait(), strict=True)
 
 
-def _batches(planned: Iterable[_Planned]) -> Iterator[list[_Planned]]:
+def _batches(planned: Iterable[Planned]) -> Iterator[list[Planned]]:
     batch, texels = [], 0
-    for case, job in planned:
-        batch.append((case, job))
-        if isinstance(job, Job):
-            texels += sum(map(math.prod, [job.size, *(t.size for t in job.textures.values())]))
+    for each in planned:
+        batch.append(each)
+        texels += each.job.texels_held if isinstance(each.job, Job) else 0
         if texels >= _BATCH_TEXELS or len(batch) == _BATCH_CASES:
             yield batch
             batch, texels = [], 0
@@ -129,7 +129,8 @@ def check_case(project: Project, case: Case, target: str) -> Result:
         return check_budget(case, plan_case(case, Request(project)), Request(project))
     request = Request(project, targets=[target])
     with in_background() as begin:
-        (drawn,) = start_drawing([job := plan_case(case, request)], request, begin)()
+        job = plan_case(case, request)
+        (drawn,) = start_drawing([Planned(case, job, [target])], request, begin)()
     return _judge(project, case, job, project.folder / REPORT_FOLDER).check(drawn)[0]
 
 
@@ -138,7 +139,8 @@ def _judge(project: Project, case: Case, job: Job | ShadergenError, report: Path
     project.require_readable(golden := golden_path(project.folder, case.name, content))
     require_within(project.folder, report)
     is_opaque = isinstance(job, Job) and job.program.output.is_opaque
-    return Judge(case, golden, content, is_opaque, report)
+    steps = job.steps if isinstance(job, NamedJob) else {}
+    return Judge(case, golden, content, is_opaque, report, steps=steps)
 
 
 def is_report(path: Path, mark: bytes = _PAGE_MARK) -> bool:

@@ -52,6 +52,10 @@ def plan_times(job: Job, timeline: Timeline) -> list[float]:
     if not limits.FPS[0] <= fps <= limits.FPS[1]:
         low, high = limits.FPS
         raise UsageError(f"bad frame rate '{fps:g}': it must be from {low:g} to {high:g}")
+    if job.program.content.is_named:
+        raise UsageError(
+            f"{job.program.name} has several outputs or integers; only one colour can be animated"
+        )
     if len(job.size) != 2:
         raise UsageError(f"{job.program.name} is a volume; only pictures and 2D fields have frames")
     times = [job.time + number / fps for number in range(frames)]

@@ -108,7 +108,9 @@ def _rows(port: Port, setting: Any) -> Array:
     is_short = is_vector and len(own) == 1 and 0 < own[0] < type_.size
     if not (len(array) and (is_short or own in (_shape(type_), (type_.size,)))):
         form = ", ".join(map(str, ("vertex", *_shape(type_))))
-        raise UsageError(f"{what} is {type_}, and takes an array of [{form}], not {described(array)}")
+        raise UsageError(
+            f"{what} is {type_}, and takes an array of [{form}], not {described(array)}"
+        )
     if len(array) > limits.VERTICES:
         raise UsageError(f"{what} has {len(array):,} rows, and the limit is {limits.VERTICES:,}")
     return filled(narrowed(array, dtype, what).reshape(len(array), -1), type_.size)

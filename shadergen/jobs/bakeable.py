@@ -25,6 +25,9 @@ _USUAL_SIDE = 256
 
 def bake_job(request: Request, suffix: str) -> Job:
     require_entry(program := load_to_run(request, FIELD))
+    if program.content.stage:
+        verb = "render" if program.content.is_upright else "run"
+        raise UsageError(f"{program.name} is a {program.content.noun}, not a field; use {verb}")
     if request.cube:
         program = _as_sphere(as_dome(program, request), request, suffix)
         request = replace(request, size=None)

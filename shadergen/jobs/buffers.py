@@ -4,15 +4,14 @@ Users give arrays without padding: `[n, 3]` for `vec3 p[]`, and records for stru
 """
 
 import math
-from collections.abc import Callable, Mapping, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
-from operator import getitem
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shadergen.ir.layout import WORD, Layout, Leaf, leaves
+from shadergen.ir.layout import Layout, Leaf, leaves
 from shadergen.ir.types import Type, is_open_ended
 from shadergen.jobs.given_arrays import one_array, opened
 from shadergen.project.settings import Zeros
@@ -52,8 +51,8 @@ def buffer_contents(name: str, layout: Layout, setting: Any) -> Contents:
         if setting.ndim == 1 and (setting.dtype == np.uint8 or not is_bare):
             return _unshaped(name, layout, setting)
     given = {fields[0].name: setting} if is_bare else setting
-    if not is_bare and np.shape(given) == (1,):
-        given = np.reshape(given, ())
+    if isinstance(given, np.ndarray) and given.shape == (1,):
+        given = given.reshape(())
     parts = list(_parts(layout.type, given, name, hides_member=is_bare))
     pairs = zip(leaves(layout), parts, strict=True)
     lengths = (len(part) for leaf, (_, part) in pairs if 0 in leaf.shape and part.ndim)
@@ -118,17 +117,23 @@ class _Buffer:
         shapes = [shape := self._shape(leaf)] + [(1, *shape)] * (0 not in leaf.shape)
         if part.shape not in shapes or part.dtype.kind not in _KINDS[leaf.scalar]:
             is_counted = part.shape[:1] != shape[:1] and part.ndim > 0
-            sides = ", ".join(str(side or (self.count if is_counted else "n")) for side in leaf.shape)
+            sides = ", ".join(
+                str(side or (self.count if is_counted else "n")) for side in leaf.shape
+            )
             wanted = f"{np.dtype(_DTYPES[leaf.scalar]).name} [{sides}]"
             raise UsageError(f"the buffer '{label}' takes {wanted}, not {described(part)}")
 
     def restore(self, stored: Array, shape: tuple[int, ...] | None = None) -> Array:
+        record: Array
         if self.is_dense:
             record = stored.view(self._record).reshape(())
         else:
             record = np.zeros((), self._record)
             for leaf in leaves(self.layout):
-                reduce(getitem, leaf.path, record)[...] = self._view(stored, leaf)
+                part = record
+                for field in leaf.path:
+                    part = part[field]
+                part[...] = self._view(stored, leaf)
         whole = record[self.layout.type.fields[0].name] if self.is_bare else record
         return whole if shape is None else whole.reshape(shape)
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from shadergen.compile.shader import NOTICE, PASS_MARK, Shader
+from shadergen.compile.shader import NOTICE, PASS_MARK, Shader, of_vertex_shader
 from shadergen.ir.naming import identifier
 from shadergen.project.model import Project
 from shadergen.support import reads
@@ -20,7 +20,7 @@ _Data = str | bytes
 _NOTICE = re.compile(re.escape(NOTICE).replace(r"\{\}", "(.+)"))
 _SPIRV_MAGIC = b"\3\2\x23\7"
 _SUFFIXES = (
-    ".frag .comp .glsl .gdshader .gdshaderinc .wgsl .hlsl .metal .hpp .js .ts .gd .cs".split()
+    ".vert .frag .comp .glsl .gdshader .gdshaderinc .wgsl .hlsl .metal .hpp .js .ts .gd .cs".split()
 )
 _KEYS = {"version", "name", "target", "file", "kind", "stage"}
 
@@ -32,6 +32,9 @@ def with_provenance(shader: Shader, source: Path, project: Project) -> Shader:
         more["input_digest"] = _digest(shader.converted_from)
     if shader.converted_from or shader.target in project.wrappers:
         more["file_digest"] = _digest(shader.binary or shader.code)
+    if (vertex := shader.vertex) and vertex.converted_from:
+        more["input_digest"] = _digest(vertex.converted_from + shader.converted_from)
+        more["vertex_digest"] = _digest(vertex.binary or vertex.code)
     if project.root and real_path(source) not in map(real_path, project.sources):
         is_built_in = builtin_sources().get(name := source_name(source)) == source
         more["unlisted_source"] = name if is_built_in else relative(source, project.root)
@@ -56,6 +59,9 @@ def read_built(path: Path) -> _Data | None:
 
 def _stem(path: Path) -> str:
     stem = path.name.removesuffix(".d.ts") if path.name.endswith(".d.ts") else path.stem
+    # A program's two files have the same suffix in these languages.
+    if path.suffix in (".spv", ".metal") and stem.endswith((".vert", ".frag")):
+        stem = stem if path.with_suffix(".json").exists() else stem.rpartition(".")[0]
     return stem.partition(PASS_MARK)[0]
 
 
@@ -64,6 +70,9 @@ def _reflection_beside(path: Path) -> Reflection:
     with suppress(ValueError, AttributeError, RecursionError, TypeError, KeyError):
         data: Reflection = json.loads(read_built(path.with_name(f"{_stem(path)}.json")) or "")
         if data.keys() >= _KEYS and data["target"] == path.parent.name:
+            if data.get("vertex_file") == path.name:
+                digest = {"file_digest": data["vertex_digest"]} if "vertex_digest" in data else {}
+                return of_vertex_shader(data) | digest
             own = (each for each in data.get("passes", ()) if each["file"] == path.name)
             return next(own, data)
     return {}
@@ -85,9 +94,13 @@ def is_ours(path: Path, project: Project) -> bool:
 
 def differs_only_by_tools(shader: Shader, path: Path) -> bool:
     """True if another version of glslang or spirv-cross made the file from the same text."""
-    old, content = _reflection_beside(path), read_built(path)
-    is_whole = content and old.get("file_digest") == _digest(content) and not shader.passes
-    now = shader.reflection | {"file_digest": old.get("file_digest")}
+    old, is_whole = _reflection_beside(path), not shader.passes
+    now = dict(shader.reflection)
+    for key, part in (("file_digest", shader), ("vertex_digest", shader.vertex)):
+        if part:
+            content = read_built(path.with_name(part.file_name))
+            is_whole &= bool(content and old.get(key) == _digest(content))
+            now[key] = old.get(key)
     return bool(is_whole and "input_digest" in old and old == json.loads(json.dumps(now)))
 
 

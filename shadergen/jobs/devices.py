@@ -21,7 +21,7 @@ _Result = TypeVar("_Result")
 
 def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
     """Add the workarounds for the driver's faults. The driver is asked only if any may apply."""
-    if (target := find_target(job.target)).is_twin:
+    if (target := find_target(job.target).suited_to(job.program.content)).is_twin:
         return job
     needed = workarounds_for(job.program, job.target, in_blocks=in_blocks)
     if needed == AS_SHIPPED and target.exact_floats:
@@ -37,6 +37,7 @@ def with_workarounds(job: Job, *, in_blocks: bool = False) -> Job:
         anchors_loops=needed.anchors_loops and miscounts_loops(driver),
         is_flat=needed.is_flat and "llvmpipe" in driver,
         moves_tables=needed.moves_tables and is_software_vulkan,
+        is_for_naga=needed.is_for_naga,
     )
     return replace(job, workarounds=workarounds)
 

@@ -1,13 +1,12 @@
 """Run one GLSL function on NumPy arrays, in a target's own runtime."""
 
-from shadergen.textures.arrays import Array
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from shadergen.analysis.effects import Effects
 from shadergen.compile.targets import find_target
@@ -40,6 +39,7 @@ from shadergen.support import templates
 from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.errors import UsageError, unknown
 from shadergen.support.reflection import Reflection
+from shadergen.textures.arrays import SCALAR_DTYPES, Array
 
 # For each GLSL scalar, the kinds of array that it takes, best first.
 _KINDS = {"float": "fiu", "int": "iu", "uint": "ui", "bool": "b"}

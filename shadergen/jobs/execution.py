@@ -1,16 +1,18 @@
 """Run jobs in their runtimes, and gather the texels."""
 
-from shadergen.jobs.named import NamedJob
 import math
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from shadergen.analysis.iterations import DRIVER_CAP
 from shadergen.compile.targets import find_target
 from shadergen.jobs.job import Job, Texels, runtime_of
+from shadergen.jobs.named import NamedJob
 from shadergen.run.batches import in_parallel_groups
 from shadergen.run.draws import Calls, Draw, Film
+from shadergen.run.drivers import is_software
 from shadergen.run.runtimes import runtime
 from shadergen.support.errors import ClippedError, RunError, ShadergenError, caught
 from shadergen.support.formats import FORMATS

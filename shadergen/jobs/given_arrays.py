@@ -33,5 +33,7 @@ def one_array(name: str, setting: Any, what: str, scalar: str) -> Array:
         raise UsageError(f"{what} takes an array, whose rows are all of one length") from None
     if array.dtype.kind in "iub" and scalar == "float":
         return array.astype(float)
-    is_whole = array.dtype.kind == "f" and ((np.abs(array) < 2**53) & (array == array.round())).all()
+    is_whole = (
+        array.dtype.kind == "f" and ((np.abs(array) < 2**53) & (array == array.round())).all()
+    )
     return array.astype(np.int64) if is_whole and scalar != "float" else array

@@ -25,7 +25,9 @@ def image_contents(image: Memory, setting: Any) -> Contents:
     dtype = np.dtype(format_.dtype)
     if isinstance(setting, Zeros):
         if len(setting.size) not in (1, axes):
-            raise UsageError(f"{what} needs a size; write {image.name}=zeros:{'WxHxD'[: 2 * axes - 1]}")
+            raise UsageError(
+                f"{what} needs a size; write {image.name}=zeros:{'WxHxD'[: 2 * axes - 1]}"
+            )
         sides = setting.size * (axes // len(setting.size))
         shape, array = (*sides[::-1], format_.channels), None
     else:

@@ -16,10 +16,11 @@ from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.ir.arithmetic import narrow
 from shadergen.ir.host_inputs import CHANNELS, channel_of, frame_at, operands, time_of
 from shadergen.ir.program import BLOCK_SIDE, Program
-from shadergen.ir.types import NAMED, Value
+from shadergen.ir.types import NAMED, Type, Value
 from shadergen.run.draws import PIXELS_AT_ONCE, Draw, Numbers, Texture, pack
 from shadergen.run.runtimes import Runtime, runtime
 from shadergen.support import limits
+from shadergen.support.errors import RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, atlas_tiles
@@ -88,6 +89,11 @@ class Job:
     def _compile(self, variant: Variant) -> Shader:
         target = replace(find_target(self.target), own_wrapper=self.own_wrapper)
         return compile_program(self.program, target, format=self.format, variant=variant)
+
+    @property
+    def texels_held(self) -> int:
+        """A measure of the memory that its inputs and its output take."""
+        return sum(map(math.prod, [self.size, *(each.size for each in self.textures.values())]))
 
     @property
     def is_compute(self) -> bool:
@@ -180,7 +186,8 @@ class Job:
         """False for a uniform whose default is in the shader's text, so that the run tests it."""
         name = entry["parameter"]
         is_users = "role" not in entry and name in self.program.parameters
-        return not (is_users and find_target(self.target).has_defaults) or name in self.values
+        has_defaults = find_target(self.target).suited_to(self.program.content).has_defaults
+        return not (is_users and has_defaults) or name in self.values
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
         type_, count = NAMED[entry["type"]], len(entry["default"])
@@ -189,9 +196,15 @@ class Job:
         if "role" in entry:
             formula, given = operands(entry, quantities)
             numbers = list(map(formula.evaluate, given))
+        elif entry.get("follows") == "size":
+            numbers = self._size_of(entry["parameter"].removesuffix(".size"))[:count]
         elif entry["parameter"] in self.values:
             numbers = self.values[entry["parameter"]][start : start + count]
         return [narrow(number, type_.scalar) for number in numbers]
+
+    def _size_of(self, name: str) -> Size:
+        """Return the width, height and layers of what a sampler or an image is set to."""
+        return (self.textures.get(name) or black(self.program.parameters[name].type.name)).size
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
         """Read one slab as the runtime wrote it, unrounded: [y, x, rgba] or [z, y, x, rgba]."""

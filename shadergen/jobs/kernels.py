@@ -46,7 +46,14 @@ class KernelJob(NamedJob):
         _require_all(self.program, bound.arrays)
         given = (each for each in _memories(self.program) if each.name in bound.arrays)
         contents = {each.name: _contents(each, bound.arrays[each.name]) for each in given}
-        return replace(self, groups=groups, contents=contents)
+        job = replace(self, groups=groups, contents=contents)
+        if not job._written:
+            raise UsageError(f"{self.program.name} writes no buffer or image, so it has no result")
+        return job
+
+    @property
+    def texels_held(self) -> int:
+        return super().texels_held + sum(each.length for each in self.contents.values()) // 16
 
     @property
     def _written(self) -> list[str]:
@@ -72,6 +79,9 @@ class KernelJob(NamedJob):
             storage[entry["name"]] = Storage(initial, result, given.size if given else ())
         draw = self._draw(self.shader, self.groups, output)
         return [draw._replace(dispatch=Dispatch(self.groups, storage))]
+
+    def _size_of(self, name: str) -> Size:
+        return self.contents[name].size if name in self.contents else super()._size_of(name)
 
     def _results(self, draw: Draw) -> dict[str, Path]:
         """Return the files that the runtime wrote, by the resource's role or else its name."""

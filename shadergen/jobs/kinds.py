@@ -1,9 +1,9 @@
 """The class of job that runs each kind of content, and the targets that can take it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from shadergen.compile.lowering import has_stage
-from shadergen.compile.targets import find_target
+from shadergen.compile.targets import DEFAULT_TARGETS, find_target
 from shadergen.ir.program import Program
 from shadergen.jobs.godot_shaders import GodotShaderJob
 from shadergen.jobs.job import Job
@@ -11,7 +11,8 @@ from shadergen.jobs.kernels import KernelJob
 from shadergen.jobs.programs import ProgramJob
 from shadergen.support import contents
 from shadergen.support.contents import Content
-from shadergen.support.errors import UsageError
+from shadergen.support.errors import UsageError, warn
+from shadergen.support.paths import display
 
 JOBS: dict[Content, type[Job]] = {
     contents.PICTURE: Job,
@@ -38,3 +39,16 @@ def require_taken(programs: Sequence[Program], settings: Mapping[str, object]) -
 def able_targets(program: Program, names: Iterable[str]) -> list[str]:
     """Leave out the targets that lack the stage which the source is written for."""
     return [n for n in names if not program.content.stage or has_stage(program, find_target(n))]
+
+
+def usual_target(program: Program) -> str:
+    """Return the target that runs a source if the user names none."""
+    return able_targets(program, DEFAULT_TARGETS)[0]
+
+
+def warn_of_left_out(program: Program, targets: Sequence[str]) -> None:
+    lack = "cannot take one" if program.content.is_upright else "there is no compute stage"
+    warn(
+        f"{display(program.path)} is a {program.content.noun}, so it is left out of "
+        f"{', '.join(targets)}, {'which' if program.content.is_upright else 'where'} {lack}"
+    )

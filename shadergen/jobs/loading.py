@@ -1,10 +1,11 @@
 """Load the programs that a request names, and read its settings for them."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from shadergen.compile.bindings import bound_apart, usual_binding
@@ -16,6 +17,7 @@ from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, Declared, bind
+from shadergen.project.sources import is_native
 from shadergen.support import reads
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError, unknown, warn
@@ -47,11 +49,11 @@ def _is_set_to_a_cube(program: Program, name: str, request: Request) -> bool:
     return False
 
 
-def load_all(request: Request) -> list[Program]:
+def load_all(request: Request, skips: Callable[[Path], bool] = lambda _: False) -> list[Program]:
     """Load every source of the request. The errors of all of them are raised together."""
     programs = []
     errors: dict[Diagnostic, None] = {}
-    for path in request.project.choose_sources(request.sources):
+    for path in filterfalse(skips, request.project.choose_sources(request.sources)):
         try:
             programs.append(load(path, request))
         except SourceError as error:
@@ -59,7 +61,7 @@ def load_all(request: Request) -> list[Program]:
     if errors:
         raise SourceError(*errors)
     Declared.by(programs).require(request.options, [*request.parameters, *request.saved])
-    if request.only and all(program.can_run for program in programs):
+    if request.only and programs and all(program.can_run for program in programs):
         raise UsageError(
             "--only picks functions from a library, but this source has an entry point"
         )
@@ -86,7 +88,7 @@ def _rivals(programs: Sequence[Program], request: Request) -> list[Program]:
 def _require_picked(programs: Sequence[Program], request: Request) -> None:
     """Check that each name in `only` is a function of a library that it applies to."""
     project, libraries = request.project, [each for each in programs if not each.can_run]
-    is_whole = {each.path for each in programs} >= set(project.sources)
+    is_whole = {each.path for each in programs} >= set(filterfalse(is_native, project.sources))
     wishes = [(request.only or (project.only if is_whole else ()), libraries)]
     if not request.only:
         wishes += [(project.only_by_source.get(each.name, ()), [each]) for each in libraries]

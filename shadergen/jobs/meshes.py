@@ -1,6 +1,5 @@
 """Load what `--mesh` names, and work out the usual attributes that it lacks."""
 
-from shadergen.textures.arrays import Array
 import logging
 import os
 from pathlib import Path
@@ -13,6 +12,7 @@ from shadergen.support import limits, reads
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError, suggestion
 from shadergen.support.paths import PathLike, display
+from shadergen.textures.arrays import Array
 from shadergen.textures.texels import to_floats
 
 _SUFFIXES = (".obj", ".ply", ".stl", ".off", ".gltf", ".glb")

@@ -42,9 +42,9 @@ def write_piece(array: Array, file: Path) -> Piece:
     from shadergen.support.files import reserve
     from shadergen.textures.arrays import as_bytes
 
-    if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
-        if array.filename and array.mode == "r" and array.flags.c_contiguous:
-            return Piece(Path(array.filename), array.offset, array.nbytes)
+    is_whole = isinstance(array.base, mmap.mmap) and array.flags.c_contiguous
+    if is_whole and isinstance(array, np.memmap) and array.filename and array.mode == "r":
+        return Piece(Path(array.filename), array.offset, array.nbytes)
     with file.open("wb") as stream:
         reserve(stream, array.nbytes)
         stream.write(as_bytes(array).data)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import TypeVar
 
-from shadergen.compile.lowering import block_plan
+from shadergen.compile.lowering import block_plan, choose_stage
+from shadergen.compile.targets import FALLBACK_TARGET, USUAL_TARGETS, find_target
 from shadergen.front.passes import feeds
 from shadergen.ir.dependencies import Dependencies
 from shadergen.ir.host_inputs import FRAMES_A_SECOND, frame_at
@@ -12,15 +13,15 @@ from shadergen.ir.program import Program
 from shadergen.jobs.baked_textures import with_baked_textures
 from shadergen.jobs.devices import on_any_runtime, suited_to_device
 from shadergen.jobs.job import Job, runtime_of
-from shadergen.jobs.kinds import JOBS
+from shadergen.jobs.kinds import JOBS, able_targets, require_taken, usual_target
 from shadergen.jobs.loading import bind_settings, load_all, require_entry
 from shadergen.jobs.request import Request
 from shadergen.lower.entry.blocks import finest_cells
 from shadergen.lower.entry.checkpoints import show_checkpoint
 from shadergen.project.settings import require_time
 from shadergen.support import limits
-from shadergen.support.contents import PICTURE, Content
-from shadergen.support.errors import warn
+from shadergen.support.contents import FIELD, PICTURE, Content
+from shadergen.support.errors import UsageError, warn
 from shadergen.support.formats import require_format
 from shadergen.support.sizes import format_size, parse_size
 
@@ -55,7 +56,8 @@ def require_few_frames(program: Program, time: float) -> None:
 
 
 def on_target(job: Job, target: str, request: Request) -> Job:
-    return replace(job, target=target, own_wrapper=request.project.runnable_wrapper(target))
+    wrapper = None if job.program.content.stage else request.project.runnable_wrapper(target)
+    return replace(job, target=target, own_wrapper=wrapper)
 
 
 def load_to_run(request: Request, usual: Content) -> Program:
@@ -66,10 +68,25 @@ def load_to_run(request: Request, usual: Content) -> Program:
 
 
 def render_job(request: Request, _suffix: str) -> Job:
-    return plan_run(load_to_run(request, PICTURE), request, request.target_for(PICTURE))
+    program = load_to_run(request, PICTURE)
+    if not program.content.is_upright and program.content.is_named:
+        raise UsageError(f"{program.name} is a kernel, which draws nothing; use run")
+    usual = usual_target(program) if program.content.stage else USUAL_TARGETS[PICTURE]
+    return plan_run(program, request, (*request.targets, usual)[0])
+
+
+def kernel_job(request: Request, _suffix: str) -> Job:
+    require_entry(program := load_to_run(request, FIELD))
+    if program.content.is_upright or not program.content.is_named:
+        verb = "bake" if program.content.has_format else "render"
+        raise UsageError(f"{program.name} is a {program.content.noun}, not a kernel; use {verb}")
+    return plan_run(program, request, (*request.targets, usual_target(program))[0])
 
 
 def plan_run(program: Program, request: Request, target: str) -> Job:
+    require_taken([program], vars(request))
+    if program.content.stage:
+        choose_stage(program, find_target(target))  # which refuses a target that lacks it
     job = plan_job(program, request)
     _warn_of_aliasing(job)
     return on_target(job, target, request)
@@ -77,7 +94,8 @@ def plan_run(program: Program, request: Request, target: str) -> Job:
 
 def carry_out(job: Job, request: Request, work: Callable[[Job], _Result]) -> _Result:
     """Do the work on the job's target. If the user named none, fall back to one that runs here."""
-    return work(suited_to_device(job)) if request.targets else on_any_runtime(job, work)
+    has_fallback = not request.targets and able_targets(job.program, [FALLBACK_TARGET])
+    return on_any_runtime(job, work) if has_fallback else work(suited_to_device(job))
 
 
 def _warn_of_the_unset(program: Program, given: Collection[str]) -> None:
@@ -88,8 +106,9 @@ def _warn_of_the_unset(program: Program, given: Collection[str]) -> None:
         if name in given or parameter.supplied or parameter.fields or parameter.feed:
             continue
         if parameter.sampling:
+            effect = "nothing is in shadow" if parameter.type.is_shadow else "it is black"
             remedy = f"--set {name}=FILE"
-            warn(f"{program.name} samples '{name}', which is not set, so it is black; {remedy}")
+            warn(f"{program.name} samples '{name}', which is not set, so {effect}; {remedy}")
         elif parameter.lacks_default:
             message = f"'{name}' has no default and is not set, so it is zero"
             warn(uniform.variable.span.diagnostic("warning", message))

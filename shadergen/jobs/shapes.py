@@ -1,12 +1,11 @@
 """The built-in meshes, with the vertices and triangles that three.js's geometries have."""
 
-from shadergen.textures.arrays import Array
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from shadergen.textures.arrays import Array
 
 
 class Mesh(NamedTuple):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from shadergen.jobs.kinds import SPECIAL_SETTINGS
 from shadergen.jobs.request import Request
 from shadergen.support.paths import builtin_sources, display, relative, source_name
 from shadergen.support.shells import shell_line
@@ -27,6 +28,7 @@ def command_line(*words: str) -> str:
 def setting_flags(request: Request) -> list[str]:
     size = request.size if isinstance(request.size, str | int | None) else format_size(request.size)
     single = {"--size": size, "--time": request.time, "--format": request.format}
+    single |= {f"--{name}": vars(request)[name] for name in SPECIAL_SETTINGS}
     pairs = [(flag, _word(value)) for flag, value in single.items() if value is not None]
     pairs += [("--set", f"{name}={_word(value)}") for name, value in request.parameters.items()]
     pairs += [("-D", f"{name}={_word(value)}") for name, value in request.options.items()]
@@ -39,6 +41,7 @@ def case_table(name: str, source: Path, request: Request) -> str:
         "name": name,
         "source": source_word(source, request.project.folder),
         "time": request.time,
+        **{name: vars(request)[name] for name in SPECIAL_SETTINGS},
         "parameters": request.parameters or None,
         "options": request.options or None,
     }

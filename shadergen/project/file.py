@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from shadergen.project.keys import BUDGETS, PROJECT, VERSION, require_kind
-from shadergen.project.model import FILE_NAME, Bake, Case, Drop, Project, Wrapper
+from shadergen.project.model import FILE_NAME, MESH_NAMES, Bake, Case, Drop, Project, Wrapper
+from shadergen.project.sources import fragments_of
 from shadergen.support import reads
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError, unknown
@@ -77,7 +78,9 @@ def _with_paths(table: dict[str, Any], home: Project) -> dict[str, Any]:
     if "source" in table:
         found["source"] = home.find_source(table["source"])
     if "sources" in table:
-        found["sources"] = tuple(path for each in table["sources"] for path in _matches(each, home))
+        matches = [(each, path) for each in table["sources"] for path in _matches(each, home)]
+        fragments = fragments_of(path for _, path in matches)
+        found["sources"] = tuple(p for each, p in matches if "*" not in each or p not in fragments)
     if "output" in table:
         found["output"] = home.folder / table["output"]
         # A downloaded project must not be able to overwrite files elsewhere.
@@ -118,7 +121,9 @@ def _cases(table: dict[str, Any], home: Project) -> list[Case]:
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
     name = "-".join(filter(None, (source_name(source), table.get("map"))))
     case = Case(**{"name": name, **table, "source": source})
-    if not (case.tolerance >= 0 and 0 <= case.outliers < 1):
+    if "mesh" in table and case.mesh not in MESH_NAMES:
+        case = replace(case, mesh=home.require_readable(home.folder / table["mesh"]))
+    if not ((case.tolerance or 0) >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
     if "budget" in table and min(case.budget.values(), default=-1) < 0:
         raise UsageError(f"a 'budget' limits {', '.join(BUDGETS)}, each to 0 or more")

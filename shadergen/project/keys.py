@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from shadergen.compile.targets import TARGET_NAMES
-from shadergen.project.model import ENGINE_NAMES
+from shadergen.project.model import ENGINE_NAMES, MESH_NAMES
 from shadergen.support.errors import UsageError, suggestion, unknown
 from shadergen.support.formats import FORMATS, MAPS, NORMALS
 
@@ -60,7 +60,11 @@ _CASE = _table(
     **_SAVED,
     time=(_either(_NUMBER, _list(_NUMBER)), "Seconds, or a list with a golden for each."),
     **_MAP,
-    tolerance=(_NUMBER, "The largest error, as a share of the range. Default: 2/255."),
+    mesh=(_TEXT, f"What a program draws: {', '.join(MESH_NAMES)}, or a file."),
+    vertices=(_WHOLE, "How many vertices a program draws without a mesh."),
+    instances=(_WHOLE, "How many copies a program draws. Default: 1."),
+    groups=(_either(_WHOLE, _list(_WHOLE), _TEXT), "A kernel's workgroups: X, or [X, Y, Z]."),
+    tolerance=(_NUMBER, "The largest error, as a share of the range: 2/255, or 1e-4 in a kernel."),
     outliers=(_NUMBER, "The share of pixels that may be further off."),
     budget=(_BUDGET, "Limits on what `shadergen cost` reports."),
 )

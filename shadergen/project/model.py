@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from shadergen.project.sources import find_source
+from shadergen.project.sources import find_source, fragments_of
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError
 from shadergen.support.paths import (
@@ -41,13 +41,20 @@ class Case(Saved):
     name: str
     source: Path
     time: float | None = None
-    tolerance: float = 2 / 255
+    # If it is None, the content's own applies.
+    tolerance: float | None = None
     # The share of pixels that may be further off than the tolerance.
     outliers: float = 0.0
     # The most instructions, registers or spills that any GPU's compiler may make of it.
     budget: Mapping[str, int] = field(default_factory=dict)
     # For a material: the map that the golden holds, in place of the swatch.
     map: str | None = None
+    # For a program: a built-in mesh or a file, or else a number of vertices.
+    mesh: str | Path | None = None
+    vertices: int | None = None
+    instances: int | None = None
+    # For a kernel.
+    groups: int | str | Sequence[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -133,11 +140,13 @@ class Project:
 
     def choose_sources(self, named: Iterable[PathLike]) -> list[Path]:
         """Return the named sources, or else the project's. No two may have the same name."""
-        paths = [find_source(name, Path.cwd()) for name in named] or list(self.sources)
+        paths = [find_source(name, Path.cwd()) for name in named]
+        # A pattern such as `shaders/*` also matches the fragment shader of each vertex shader.
+        fragments = fragments_of(paths) if paths[1:] else set()
+        paths = [path for path in paths if path not in fragments] or paths or list(self.sources)
         if not paths:
             where = f"{FILE_NAME} lists none" if self.root else f"there is no {FILE_NAME}"
             raise UsageError(f"no source is named, and {where}")
-        # A pattern such as `shaders/*` also matches the fragment shader of each vertex shader.
         siblings = {path.with_name(name) for path in paths if (name := sibling_name(path))}
         paths = [path for path in paths if path not in siblings]
         by_name: dict[str, Path] = {}

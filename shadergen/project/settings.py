@@ -1,23 +1,25 @@
 """Read the values that users give to parameters."""
 
-from shadergen.ir import camera
 import math
 import numbers
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shadergen.ir import camera
 from shadergen.ir.arithmetic import narrow
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
-from shadergen.ir.types import Scalar, Value
+from shadergen.ir.types import NAMED, Scalar, Value
 from shadergen.project.model import Project
 from shadergen.run.draws import Texture
 from shadergen.support.errors import UsageError, unknown, warn
 from shadergen.support.paths import builtin_sources
+from shadergen.support.sizes import Size
 
 _HEX_COLOR = re.compile(r"#((?:[0-9a-fA-F]{2}){3,4}|[0-9a-fA-F]{3,4})")
 _NOUNS = {"float": "number", "bool": "true or false value", "int": "whole number"}

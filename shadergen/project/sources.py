@@ -1,11 +1,16 @@
 """Find the source that a name stands for."""
 
 import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from shadergen.support import reads
+from shadergen.support import limits, reads
 from shadergen.support.errors import UsageError, suggestion
-from shadergen.support.paths import PathLike, as_stored, builtin_sources
+from shadergen.support.paths import PathLike, as_stored, builtin_sources, sibling_name
+
+NAMES_FRAGMENT = re.compile(r"^[ \t]*//[ \t]*@fragment[ \t]+(\S.*\.\w+)[ \t]*$", re.MULTILINE)
 
 
 def find_source(name: PathLike, folder: Path) -> Path:
@@ -20,3 +25,21 @@ def find_source(name: PathLike, folder: Path) -> Path:
     if os.path.isdir(path):  # noqa: PTH112
         raise UsageError(f"'{name}' is a folder, not a source file")
     raise UsageError(f"no file or built-in named '{name}'{suggestion(str(name), builtins)}")
+
+
+def is_native(path: Path) -> bool:
+    """True for a shader in Godot's own language, which is run and tested but never built."""
+    return path.suffix.lower() == ".gdshader"
+
+
+def fragments_of(paths: Iterable[Path]) -> set[Path]:
+    """Return the fragment shaders that belong to the vertex shaders among these sources."""
+    found = set()
+    for path in paths:
+        text = ""
+        with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(limits.SOURCE_BYTES)
+        stated = NAMES_FRAGMENT.search(text) if "@fragment" in text else None
+        if name := stated[1] if stated else sibling_name(path):
+            found |= {Path(os.path.normpath(path.parent / name))} - {path}
+    return found

@@ -81,7 +81,7 @@ class Dispatch(NamedTuple):
 
     def require_within(self, reflection: dict[str, Any], most_bytes: int) -> None:
         """Refuse a buffer that is larger than the device can bind."""
-        for entry in reflection["buffers"]:
+        for entry in filter(is_buffer, (*reflection["buffers"], *reflection["images"])):
             if (length := self.storage[entry["name"]].initial.length) > most_bytes:
                 raise RunError(
                     f"the buffer '{entry['parameter']}' has {length:,} bytes with its padding, "
@@ -213,6 +213,11 @@ def pack(type_name: str, numbers: Numbers) -> bytes:
     """Pack the scalars of a GLSL type into 32-bit words. A bool takes a whole word."""
     code = {"i": "i", "u": "I", "b": "I"}.get(type_name[0], "f")
     return struct.pack(f"<{len(numbers)}{code}", *numbers)
+
+
+def is_buffer(entry: dict[str, Any]) -> bool:
+    """True for a kernel's buffer, and for an image that the target keeps in one."""
+    return bool("format" not in entry or entry.get("is_buffer"))
 
 
 def depths(texels: bytes) -> bytes:

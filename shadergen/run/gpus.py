@@ -1,7 +1,7 @@
 """Get a shader's statistics from Mesa's compilers for four real GPUs. No GPU is needed."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -123,18 +123,39 @@ def _for_vulkan(code: str, extension: str) -> bytes:
     return GLSLANG.convert(*options, given=text.encode(), name=f"shader.{extension}")
 
 
+def statistics_by_stage(
+    code: str, vertex_shader: str | None, timeout: float, *, counts_vertices: bool
+) -> dict[str, list[dict[str, int]]]:
+    """Return every statistic of each compiler: for the shader, and then for its vertex shader."""
+    shader = bind_in_order(_for_vulkan(code, "frag" if vertex_shader else "comp"))
+    first = bind_in_order(_for_vulkan(vertex_shader, "vert"), shader) if vertex_shader else None
+    return _ask_all("statistics", shader, first, counts_vertices, timeout=timeout)
+
+
 def statistics(
     code: str, vertex_shader: str | None, timeout: float = limits.RUN_SECONDS
 ) -> dict[str, dict[str, int]]:
     """Return every statistic of each compiler, for a fragment shader or a compute shader."""
-    shader = bind_in_order(_for_vulkan(code, "frag" if vertex_shader else "comp"))
-    first = _for_vulkan(vertex_shader, "vert") if vertex_shader else None
-    return _ask_all("statistics", shader, first, timeout=timeout)
+    found = statistics_by_stage(code, vertex_shader, timeout, counts_vertices=False)
+    return {name: stages[0] for name, stages in found.items()}
 
 
 @lru_cache(maxsize=64)
-def costs(code: str, vertex_shader: str | None, timeout: float = limits.RUN_SECONDS) -> list[Cost]:
+def costs(
+    code: str,
+    vertex_shader: str | None,
+    timeout: float = limits.RUN_SECONDS,
+    *,
+    counts_vertices: bool = False,
+) -> list[Cost]:
+    found = statistics_by_stage(code, vertex_shader, timeout, counts_vertices=counts_vertices)
     return [
-        Cost(name, *(rows[key] for key in GPUS[name].statistics))
-        for name, rows in statistics(code, vertex_shader, timeout).items()
+        combined(*(Cost(name, *(rows[key] for key in GPUS[name].statistics)) for rows in stages))
+        for name, stages in found.items()
     ]
+
+
+def combined(*costs: Cost) -> Cost:
+    """Return the cost of shaders that run one after another."""
+    gpu, instructions, registers, spills, occupancy = zip(*map(astuple, costs), strict=True)
+    return Cost(gpu[0], sum(instructions), max(registers), sum(spills), min(occupancy))

@@ -1,7 +1,5 @@
 """Run GLSL with moderngl. This module lives in a worker process, and draws pictures itself."""
 
-from shadergen.run.opengl_kernels import run_kernel
-from shadergen.run.opengl_programs import ProgramScene
 from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -18,7 +16,8 @@ from shadergen.run.opengl_context import driver as driver
 from shadergen.run.opengl_context import has_compute as has_compute
 from shadergen.run.opengl_context import has_es as has_es
 from shadergen.run.opengl_inputs import Inputs
-from shadergen.run.opengl_programs import render_in_strips
+from shadergen.run.opengl_kernels import run_kernel
+from shadergen.run.opengl_programs import ProgramScene, render_in_strips
 from shadergen.support.errors import RunError
 from shadergen.support.stages import stage_of
 

@@ -9,9 +9,6 @@ from itertools import pairwise
 from typing import Any
 
 from shadergen.run.draws import Draw, Scenes, side_read
-from shadergen.run.webgpu_inputs import Inputs
-from shadergen.run.webgpu_kernels import run_kernel
-from shadergen.run.webgpu_programs import ProgramScene
 from shadergen.run.webgpu_device import (
     Binding,
     current_device,
@@ -20,8 +17,9 @@ from shadergen.run.webgpu_device import (
     shader_module,
 )
 from shadergen.run.webgpu_device import driver as driver
-from shadergen.run.webgpu_inputs import read_texels
-from shadergen.run.webgpu_kernels import encode_dispatch
+from shadergen.run.webgpu_inputs import Inputs, read_texels
+from shadergen.run.webgpu_kernels import encode_dispatch, run_kernel
+from shadergen.run.webgpu_programs import ProgramScene
 from shadergen.run.wgpu_header import load_backend
 from shadergen.support.formats import FORMATS
 from shadergen.support.paths import TARGETS

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from shadergen.ir.types import NAMED
-from shadergen.run.draws import Dispatch, Draw, Storage
+from shadergen.run.draws import Dispatch, Draw, Storage, is_buffer
 from shadergen.run.webgpu_device import Binding, current_device, pipeline_and_group
 from shadergen.run.webgpu_inputs import VIEWS, Inputs, new_texture, read_texels, write_texels
 from shadergen.support.image_formats import IMAGE_FORMATS
@@ -29,9 +29,10 @@ def run_kernel(draw: Draw, dispatch: Dispatch) -> None:
     dispatch.require_within(reflection, device.limits["max-storage-buffer-binding-size"])
     with ExitStack() as cleanup:
         bound = [
-            bind(entry, dispatch.storage[entry["name"]], cleanup)
-            for bind, kind in ((_buffer, "buffers"), (_image, "images"))
-            for entry in reflection[kind]
+            (_buffer if is_buffer(entry) else _image)(
+                entry, dispatch.storage[entry["name"]], cleanup
+            )
+            for entry in (*reflection["buffers"], *reflection["images"])
         ]
         bindings = [*Inputs(draw).bindings(), *(binding for binding, _ in bound)]
         pipeline, group = pipeline_and_group(draw.code, reflection["entry_points"], bindings)

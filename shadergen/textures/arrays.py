@@ -26,7 +26,7 @@ _ZIP_MAGIC = b"PK"
 
 def narrowed(array: Array, dtype: DTypeLike, what: str) -> Array:
     """Convert numbers to a type. Floats are rounded, but integers have to stay as they are."""
-    wanted = np.dtype(dtype)
+    wanted: np.dtype[Any] = np.dtype(dtype)
     if array.dtype == wanted:
         return array
     if array.dtype.kind not in ("fiub" if wanted.kind == "f" else "iub"):

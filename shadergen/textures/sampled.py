@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from shadergen.ir.parameters import Parameter
-from shadergen.ir.types import SAMPLER_2D, SAMPLER_CUBE
 from shadergen.run.draws import Texture
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
-from shadergen.support.sizes import atlas_size, parse_size
+from shadergen.support.sizes import Size, atlas_size, parse_size
+from shadergen.textures.arrays import SCALAR_DTYPES, filled, narrowed
 from shadergen.textures.readers import Contents, read_file
 from shadergen.textures.texels import Texels, from_atlas, interpolate, to_floats, to_rgba
 

@@ -1,0 +1,23 @@
+"""Run a program or a kernel, and write its results to an `.npz`."""
+
+from pathlib import Path
+
+from shadergen.jobs.execution import collect_arrays
+from shadergen.jobs.job import Job
+from shadergen.jobs.planning import carry_out
+from shadergen.jobs.request import Request
+from shadergen.support.files import replacing, require_room, require_suffix
+from shadergen.textures.arrays import Arrays, write_arrays
+
+
+def to_arrays(job: Job, request: Request) -> Arrays:
+    return carry_out(job, request, collect_arrays)
+
+
+def arrays_to_file(job: Job, output: Path, request: Request) -> Arrays:
+    require_suffix(output, [".npz"])
+    with replacing(output) as scratch:
+        arrays = to_arrays(job, request)
+        require_room(scratch, output, sum(each.nbytes for each in arrays.values()))
+        write_arrays(scratch, arrays)
+    return arrays
