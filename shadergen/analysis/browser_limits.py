@@ -1,17 +1,22 @@
-"""Find what is valid, but more than Safari or ANGLE accepts."""
+"""Find what is valid, but more than Safari, ANGLE or a plain WebGPU device accepts."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 
+from shadergen.analysis.features import memory_access
 from shadergen.analysis.flow import jumps_out
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import find, jumps
 from shadergen.ir.tree import Block, Function, Module, Variable
-from shadergen.ir.types import Type
+from shadergen.ir.types import Type, locations_taken
 from shadergen.support.diagnostics import Diagnostic
 
 _SAFARI_BYTES = 8192
 _ANGLE_BYTES = 65_536
+# The formats of the images that every WebGPU has, and of those that it can update in place.
+_STORED_FORMATS, _UPDATED_FORMATS = r"rgba8.*|rgba16(f|u?i)|.*32.*", r"r32.*"
 
 
 def safari_warnings(module: Module) -> Iterator[Diagnostic]:
@@ -59,3 +64,29 @@ def _bytes(type_: Type) -> int:
 
 def _has_exit(body: Block) -> bool:
     return bool(jumps(body, "return", "discard")) or jumps_out(body, "break")
+
+
+def webgpu_warnings(module: Module) -> Iterator[Diagnostic]:
+    """Warn of what Safari refuses, and of what is beyond a WebGPU device's default limits."""
+    yield from safari_warnings(module)
+    shared = [each.variable for each in module.memories if each.variable.storage == "shared"]
+    buffers = [each.variable for each in module.memories if each.variable.storage == "buffer"]
+    varyings = [port.variable for port in module.ports if port.is_varying]
+    kernels = [function for function in module.functions if function.workgroup_size]
+    invocations = sum(math.prod(function.workgroup_size) for function in kernels)
+    for symbols, count, what, most in (
+        (shared, sum(_bytes(each.type) for each in shared), "bytes of shared memory", 16_384),
+        (buffers, len(buffers), "buffers", 8),
+        (varyings, sum(locations_taken(each.type) for each in varyings), "varyings", 16),
+        ([function.callee for function in kernels], invocations, "invocations in a group", 256),
+    ):
+        if count > most:
+            message = f"this makes {count:,} {what}, and a WebGPU host must ask for over {most:,}"
+            yield symbols[-1].span.diagnostic("warning", message)
+    access = memory_access(module)
+    for image in (each for each in module.memories if each.format):
+        is_updated = access[image.variable] == "read_write"
+        if not re.fullmatch(_UPDATED_FORMATS if is_updated else _STORED_FORMATS, image.format):
+            use = "both reads and writes" if is_updated else "has"
+            message = f"WebGPU {use} an image of {image.format} only with an optional feature"
+            yield image.variable.span.diagnostic("warning", message)

@@ -11,6 +11,7 @@ from shadergen.compile.pipeline import Transform, first_transforms, shared_trans
 from shadergen.compile.target import Target
 from shadergen.compile.targets import TARGET_NAMES, find_target
 from shadergen.compile.variant import Variant
+from shadergen.ir.builtins import GLSL_450
 from shadergen.ir.program import Program
 from shadergen.ir.tree import Module
 from shadergen.lower.abilities import Abilities
@@ -71,7 +72,7 @@ def choose_stage(program: Program, target: Target) -> Stage:
 @lru_cache(maxsize=16)
 def _needs_pixels(module: Module) -> bool:
     """True if the code needs derivatives or `discard`, which only a fragment shader has."""
-    explicit = lower_samplers(prune(module), Abilities(implicit_level=False))
+    explicit = lower_samplers(prune(module), Abilities(GLSL_450, implicit_level=False))
     return uses_derivatives(explicit) or uses_discard(explicit)
 
 

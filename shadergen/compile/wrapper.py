@@ -68,11 +68,7 @@ def wrap(
         printer=printer,
         samplers=SAMPLERS,
         stages={each.name: each for each in module.entries},
-        exports=[
-            (names[root], [printer.type_name(type_) for type_ in root.types])
-            for root in module.roots
-            if isinstance(root, Callee)
-        ],
+        exports=[(names[root], root.types) for root in module.roots if isinstance(root, Callee)],
     )
     given = text
     if target.translate:

@@ -157,6 +157,8 @@ class HlslPrinter(GlslPrinter):
             return f"{self.placement.prefix}textureSize({name}, {texts[0]})"
         if function == "texelFetch":
             return f"{name}.Load(int{operands[0].type.rows + 1}({', '.join(texts)}))"
+        if function.startswith("textureGather"):
+            method = "Gather" + ("Red", "Green", "Blue", "Alpha")[int(texts.pop())]
         if image.type.is_shadow:
             *place, depth = range(operands[0].type.rows)
             parts = (nodes.swizzle(operands[0], place), nodes.part(operands[0], depth))

@@ -243,6 +243,10 @@ class WgslPrinter(Printer):
         axes = texture.type.axes - is_layered
         place = [self.text(nodes.swizzle(point, range(axes)) if axes < point.type.rows else point)]
         place += (self.text(nodes.part(point, n)) for n in range(axes, point.type.rows))
+        if name.startswith("textureGather"):
+            return self._call(
+                "textureGather", [rest.pop(), first, self._sampler(texture), *place, *rest]
+            )
         if not name.startswith("textureSample"):
             return self._call(name, [first, *place, *rest])
         if is_layered:

@@ -1,6 +1,7 @@
 """Check global variables, and what a source shares with its host: uniforms, ports and memory."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.layout import lay_out
 from shadergen.ir.tree import MEMORY_STORAGE, Callee, Memory, Port, Symbol, Variable
-from shadergen.ir.types import NAMED, VOID, Field, Type, vector
+from shadergen.ir.types import NAMED, VOID, Field, Type, struct, vector
 from shadergen.support import limits
 from shadergen.support.errors import SourceError
 from shadergen.support.image_formats import IMAGE_FORMATS, WIDEST
@@ -43,6 +44,8 @@ class GlobalChecker(StatementChecker):
         self.workgroup_size = [1, 1, 1]
         # The uniform of each block that has an instance name, which may differ between stages.
         self._instances: dict[str, Variable] = {}
+        # The type and the name of each member of a uniform block, and where it is first declared.
+        self._members: dict[str, tuple[list[tuple[str, str]], Span]] = {}
         self._buffer_defaults: frozenset[str] = frozenset()
 
     def begin_stage(self, stage: Stage | None, names: Mapping[str, Symbol]) -> None:
@@ -82,7 +85,10 @@ class GlobalChecker(StatementChecker):
         place = global_place(node.qualifiers, self.stage)
         if "attribute" in node.qualifiers:
             self._require_stage(VERTEX, "an attribute", node.span)
-        if place == "uniform" and NAMED.get(node.type.name, VOID).kind == "image":
+        if (place, node.type.name) == ("uniform", "atomic_uint"):
+            self._counters(node)
+            return
+        if place == "uniform" and re.fullmatch(r"[iu]?image(\dD|Cube|Buffer)\w*", node.type.name):
             place = "image"
         if place in ("image", "shared variable"):
             self._require_stage(
@@ -185,6 +191,18 @@ class GlobalChecker(StatementChecker):
             access = qualifiers & MEMORY_ACCESS
             self.declarations.append(Memory(image, image.name, own, access, format_, above=above))
 
+    def _counters(self, node: syntax.Variables) -> None:
+        """Declare each atomic counter as a buffer of its own, which is all that Vulkan has."""
+        self._require_stage(COMPUTE, "an atomic counter", node.span)
+        self._check_qualifiers(node, "counter")
+        as_uint = node._replace(type=node.type._replace(name="uint"))
+        for variable in (item.variable for item in self._variables(as_uint, "buffer")):
+            block = struct(variable.name, (Field(variable.name, variable.type, "", variable.span),))
+            layout = lay_out(block, is_std140=False)
+            self.declarations.append(
+                Memory(variable, variable.name, layout=layout, packing="std430")
+            )
+
     def _block_declaration(self, node: syntax.InterfaceBlock) -> None:
         if node.name == "gl_PerVertex":  # it only repeats built-in variables
             return
@@ -272,6 +290,11 @@ class GlobalChecker(StatementChecker):
     def _uniform_block(self, node: syntax.InterfaceBlock) -> None:
         """Declare the members as plain uniforms, or as one struct if there is an instance name."""
         self._check_qualifiers(node, "uniform block")
+        members = [(g.type.name, each.name) for g in node.members for each in g.declarators]
+        earlier, span = self._members.setdefault(node.name, (members, node.span))
+        if earlier != members:
+            message = f"the block '{node.name}' has other members elsewhere"
+            self.log.add(node.span.conflict(message, span, "it is declared here"))
         if node.instance is None:
             for member in node.members:
                 with self.log.attempt():

@@ -37,6 +37,7 @@ _ALLOWED = {
     | _INTERPOLATIONS
     | _allowing("out varying centroid invariant", "location component"),
     "image": _ANY_VALUE | MEMORY_ACCESS | _allowing("uniform", f"location binding set {_FORMATS}"),
+    "counter": _ANY_VALUE | _allowing("uniform", "binding offset"),
     "shared variable": _ANY_VALUE | MEMORY_ACCESS | {"shared"},
     "buffer": MEMORY_ACCESS | _allowing("buffer", f"{_PACKINGS} {_ORDERS} binding set"),
     "buffer member": _ANY_VALUE | MEMORY_ACCESS | _allowing("buffer", _ORDERS),
@@ -47,7 +48,8 @@ _ALLOWED = {
     "parameter": _ANY_VALUE | MEMORY_ACCESS | _allowing("const in out inout"),
     "function": _ANY_VALUE,
     "field": _ANY_VALUE,
-    "uniform block": _allowing("uniform", f"{_PACKINGS} {_ORDERS} binding set align push_constant"),
+    "uniform block": MEMORY_ACCESS
+    | _allowing("uniform", f"{_PACKINGS} {_ORDERS} binding set align push_constant"),
     "block member": _ANY_VALUE | _allowing("uniform", f"{_ORDERS} offset align"),
 }
 _EXCLUSIVE = (PRECISIONS, _INTERPOLATIONS, {"const", "out", "inout"}, {"in", "inout"})

@@ -150,8 +150,7 @@ class Scopes:
         if value := next((each for each in STAGE_VALUES if each.name == name), None):
             return span.error(f"{name} {ONLY_IN[value.stage]}")
         if what == "type" and name.lstrip("iu").startswith(("sampler", "mage")):
-            shapes = "2D, 3D or 2DArray" if "mage" in name else "2D, 3D, Cube or 2DArray"
-            return span.error(f"{name} is not supported; use one that is {shapes}")
+            return span.error(f"{name} is not supported; use one that is 2D, 3D, Cube or 2DArray")
         if name == "double" or name.startswith(("dvec", "dmat")):
             return span.error(f"{name} is not supported: the targets have no double precision")
         kind = {"variable": Variable | Expr, "function": list | Type, "type": Type}[what]

@@ -219,7 +219,13 @@ def _byte_packing(kind: str) -> Iterator[Row]:
 def _kernel_functions() -> Iterator[Row]:
     def on_images(signature: str, images: Iterable[Type] = IMAGES) -> str:
         return "; ".join(
-            signature.format(image=each, at=each.size_type, V=vector(each.texel, 4), S=each.texel)
+            signature.format(
+                image=each,
+                at=vector("int", each.axes),
+                size=each.size_type,
+                V=vector(each.texel, 4),
+                S=each.texel,
+            )
             for each in images
         )
 
@@ -228,7 +234,7 @@ def _kernel_functions() -> Iterator[Row]:
     )
     storing = Row("imageStore", on_images("void {image} {at} {V}"), traits=STORE, writes=(0,))
     yield storing._replace(spellings={WGSL: "textureStore"})
-    yield Row("imageSize", on_images("{at} {image}"), traits=STEPWISE)
+    yield Row("imageSize", on_images("{size} {image}"), traits=STEPWISE)
     whole = [image for image in IMAGES if image.texel != "float"]
     for name in "Add Min Max And Or Xor Exchange CompSwap".split():
         values, is_swap = " {S}" * (1 + (name == "CompSwap")), name == "CompSwap"
@@ -239,6 +245,12 @@ def _kernel_functions() -> Iterator[Row]:
         yield row._replace(signatures="; ".join(both))
         signatures = on_images("{S} {image} {at}" + values, whole)
         yield row._replace(name=f"imageAtomic{name}", signatures=signatures)
+    for name, fallback in (
+        ("atomicCounter", "atomicAdd(x, 0u)"),
+        ("atomicCounterIncrement", "atomicAdd(x, 1u)"),
+        ("atomicCounterDecrement", "atomicAdd(x, 0xffffffffu) - 1u"),
+    ):
+        yield Row(name, "uint uint", traits=ATOMIC, fallback=fallback, writes=(0,))
     waiting = {WGSL: "workgroupBarrier", HLSL: "GroupMemoryBarrierWithGroupSync"}
     yield Row("barrier", "void", traits=BARRIER, spellings=waiting)
     for name, wgsl_name, hlsl_name in (
@@ -366,6 +378,8 @@ TABLE = (
     Row("fwidth", "F F", None, "", DERIVATIVE, "slopeWidth(x)", HLSL, {WGSL: "fwidthFine"}),
     *_textures(),
     # What GLSL 4 added.
+    Row("textureGather", "vec4 sampler2D vec2; vec4 sampler2D vec2 int"),
+    Row("textureGatherOffset", "vec4 sampler2D vec2 ivec2; vec4 sampler2D vec2 ivec2 int"),
     *_desktop_derivatives(),
     Row("fma", "F F F F", lambda a, b, c: a * b + c, "y; x; 1.0", fallback="x * y + z",
         lacked_by=_OLDER, spellings={HLSL: "mad"}),

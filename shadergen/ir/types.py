@@ -138,7 +138,7 @@ PLAIN_SAMPLERS = SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE = SAMPLERS[:3]
 IMAGES = tuple(
     Type(f"{prefix}image{shape}", "image", shape=shape, texel=texel)
     for prefix, texel in _TEXELS.items()
-    for shape in ("2D", "3D", "2DArray")
+    for shape in ("2D", "3D", "Cube", "2DArray")
 )
 
 _SIZES = (2, 3, 4)

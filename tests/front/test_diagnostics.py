@@ -81,7 +81,7 @@ def test_a_fault_in_a_statement(error, body, complaint):
         (shadertoy("") + shadertoy(""), "for several tabs"),
         ("vec2 mainSound(int n, float t) { return vec2(t); }", "no sound or VR passes"),
         ("void mainImage(vec4 c) {}", "an entry point is one of"),
-        ("uniform sampler2DArray s;", "sampler2DArray is not supported"),
+        ("uniform sampler2DMS s;", "sampler2DMS is not supported"),
         ("uniform float x = iTime;", "finite constant"),
         ("uniform float x; // @range(2, 1)", "write @range(low, high)"),
         ("uniform float x; // @color", "does not apply to float"),
@@ -94,7 +94,6 @@ def test_a_fault_in_a_statement(error, body, complaint):
             "in float depth; out vec4 c; void main() { c = vec4(depth); }",
             "no vertex shader to fill",
         ),
-        ("out vec4 a, b; void main() { a = b = vec4(1); }", "only one colour output"),
         ("void main() {}", "writes neither"),
         ("", "defines no function"),
         (

@@ -77,8 +77,8 @@ def test_a_vec2_varying_of_unknown_meaning_is_named():
     )
 
 
-def test_depth_is_refused():
-    (error,) = said("void main() { gl_FragColor = vec4(1.0);\ngl_FragDepth = 0.5; }")
+def test_only_a_fragment_shader_with_main_has_a_depth():
+    (error,) = said("vec4 effect(Inputs i) {\ngl_FragDepth = 0.5; return vec4(1.0); }")
     assert error.startswith("2: ") and "gl_FragDepth" in error
 
 

@@ -8,6 +8,7 @@ from shadergen.compile.driver import load_program
 from shadergen.emit.dump import dump
 from shadergen.ir.tree import Function
 from shadergen.ir.verify import verify
+from shadergen.lower.entry.stages import add_stage_entries
 from shadergen.lower.simplify.prune import prune
 
 
@@ -30,3 +31,19 @@ def show(module, *, helpers=False):
 
 def lowered(lowering, source, **settings):
     return show(lowering(prune(program_of(source).module), **settings))
+
+
+def pair_of(vertex, fragment):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a.frag").write_text(fragment, encoding="utf-8")
+        (path := Path(folder, "a.vert")).write_text(vertex, encoding="utf-8")
+        return load_program(path, {})
+
+
+def kernel_of(source):
+    return program_of(f"layout(local_size_x = 4) in; {source}")
+
+
+def entered(program):
+    """The module of a program or a kernel, as the targets' transforms get it."""
+    return prune(add_stage_entries(program.module, program))

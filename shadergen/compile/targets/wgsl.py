@@ -1,6 +1,6 @@
 """WGSL, for WebGPU."""
 
-from shadergen.analysis.browser_limits import safari_warnings
+from shadergen.analysis.browser_limits import webgpu_warnings
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
 from shadergen.emit.wgsl_kernels import WgslKernelPrinter
@@ -62,7 +62,7 @@ TARGET = Target(
     runtime="webgpu",
     validator="naga",
     computes=(FIELD,),
-    warnings=safari_warnings,
+    warnings=webgpu_warnings,
     shares_uniforms=False,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
     entry_points=dict.fromkeys((FRAGMENT, PROGRAM), _ENTRY_POINTS),

@@ -2,8 +2,8 @@
 
     imageStore(picture, at, color);    ->    storeInPicture(at, color);
 
-Such a function tests its texel first, since in OpenGL a load outside the image gives zero and a store
-there does nothing. An image that is used atomically may also become a buffer, row after row.
+Such a function tests its texel first, since in OpenGL a load outside the image gives zero and a
+store there does nothing. An image that is used atomically may also become a buffer, row after row.
 """
 
 from collections.abc import Mapping

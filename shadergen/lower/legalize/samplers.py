@@ -12,11 +12,19 @@ from dataclasses import replace
 from functools import partial
 
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import GLSL_ES, GODOT
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
 from shadergen.ir.parameters import Sampling
 from shadergen.ir.signatures import Copies, with_signature
-from shadergen.ir.traversal import clone, map_declarations, renaming, rewrite_block, with_body
+from shadergen.ir.traversal import (
+    clone,
+    map_declarations,
+    renaming,
+    rewrite_block,
+    with_body,
+    with_operands,
+)
 from shadergen.ir.tree import Block, Callee, Declaration, Expr, Function, Module, Variable
 from shadergen.ir.types import (
     FLOAT,
@@ -145,6 +153,20 @@ class _Specialiser:
         size = self._size(sampler, sampling, nodes.zero(INT))
         return self._helpers.call("flippedToTexel", point, size)
 
+    def _gather(
+        self, call: tree.Builtin, sampling: Sampling | None, offset: list[Expr], rest: list[Expr]
+    ) -> Expr:
+        channel = constant_value(rest[0]) if rest else (0,)
+        if not channel or not 0 <= channel[0] < 4:
+            raise rest[0].span.error("the channel to gather must be a constant from 0 to 3")
+        if self._can.language in GLSL_ES | GODOT:
+            raise call.span.error(f"GLSL ES 3.00 and Godot have no {call.name}()")
+        if sampling and (
+            sampling.flip or sampling.srgb or sampling.by_hand or sampling.wrap == "mirror"
+        ):
+            raise call.span.error(f"{call.name}() cannot follow @flip, @srgb or @wrap(mirror)")
+        return with_operands(call, [*call.operands[:2], *offset, nodes.literal(INT, channel[0])])
+
     def _lookup(self, call: tree.Builtin, sampling: Sampling | None) -> Expr:
         name, (sampler, point, *rest) = call.name, call.operands
         declared = (sampling and sampling.stands_for) or sampler.type
@@ -156,7 +178,7 @@ class _Specialiser:
         offset = None
         if name.endswith("Offset"):
             name = name.removesuffix("Offset")
-            offset = rest.pop({"texture": 0, "textureGrad": 2}.get(name, 1))
+            offset = rest.pop({"texture": 0, "textureGather": 0, "textureGrad": 2}.get(name, 1))
             value = constant_value(offset)
             if value is None or not all(-8 <= texels <= 7 for texels in value):
                 raise offset.span.error("a texel offset must be a constant from -8 to 7")
@@ -164,6 +186,8 @@ class _Specialiser:
         if declared not in PLAIN_SAMPLERS:
             reader = TypedReader(sampler, declared, sampling, self._can, self._helpers)
             return reader.lookup(replace(call, name=name), point, rest, offset)
+        if name == "textureGather":
+            return self._gather(call, sampling, [*filter(None, [offset])], rest)
         by_hand = sampling and sampling.by_hand and PassReader(sampler, sampling, self._helpers)
         is_flipped = sampling and sampling.flip
         if name == "texelFetch":
