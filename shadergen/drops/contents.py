@@ -1,4 +1,4 @@
-"""Work out what a drop holds, whatever the engine: pictures, libraries and textures."""
+"""Work out what a drop holds, whatever the engine: pictures, programs, libraries and so on."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ from shadergen.ir.naming import class_name, in_ascii
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.traversal import statements
-from shadergen.ir.types import SAMPLER_3D, SAMPLER_CUBE
+from shadergen.ir.types import SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE, Type
 from shadergen.jobs.baked_textures import (
     NO_KEYS,
     fields_read,
@@ -38,17 +38,23 @@ from shadergen.run.draws import Texture
 from shadergen.support.contents import FIELD
 from shadergen.support.errors import SourceError, UsageError, warn
 from shadergen.support.formats import FORMATS, UNCOMPRESSED, require_format
+from shadergen.support.image_formats import WIDEST
 from shadergen.support.paths import TEMPLATES, display
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, parse_size
+from shadergen.support.stages import COMPUTE, PROGRAM
 from shadergen.textures.containers import Layout
 from shadergen.textures.texels import Texels, to_floats, to_format
 from shadergen.textures.writers import write_slabs
 
+# The samplers that every engine has.
+PLAIN_SAMPLERS = (SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE)
+_DTYPES = {"float": "<f4", "int": "<i4", "uint": "<u4"}
+
 
 @dataclass(frozen=True)
 class Item:
-    """A picture, library or field of the drop, with the settings that it is compiled with."""
+    """One source of the drop, with the settings that it is compiled with."""
 
     name: str  # safe in any file name, URL or string
     program: Program
@@ -120,6 +126,8 @@ class Item:
     @property
     def is_opaque(self) -> bool:
         """True if alpha is unused, or each `return` of the entry point gives a literal 1."""
+        if self.program.content.stage:  # where no triangle lies, the page shows
+            return False
         if self.surface:
             return "alpha" not in self.surface.sets
         entry = next(
@@ -142,8 +150,11 @@ class Asset:
     layout: Layout
     request: Request
     field: Item | None = None
-    # One array for each face.
+    # One array for each face or layer, or one for a whole volume.
     given: Sequence[Texels] = ()
+    # The type of its sampler, if that is not a plain one. `layout.faces` then also counts layers,
+    # and the format is rgba32i or rgba32ui for integers, or r32f for depths.
+    sampler: Type | None = None
 
     @property
     def title(self) -> str:
@@ -155,6 +166,9 @@ class Asset:
 
     def write(self, path: Path, progress: Progress | None = None, *, upright: bool = False) -> None:
         """Write the texture to a file. With `upright`, a 2D texture has its top row first."""
+        if self.sampler and self.sampler.texel != "float":  # no container has these formats
+            path.write_bytes(b"".join(each.tobytes() for each in self.given))
+            return
         upright &= not self.is_volume and self.layout.faces == 1
         layout = self.layout._replace(is_upright=upright)
         if self.field and self.field.format == layout.format and not upright:
@@ -212,8 +226,10 @@ class Contents:
         self.pictures = [
             self._viewer(self._field(p.path, 0)) if p.content is FIELD else self._item(p)
             for p in programs
-            if p.can_run
+            if p.can_run and not p.content.stage
         ]
+        self.programs = [self._item(p) for p in programs if p.content.stage is PROGRAM]
+        self.kernels = [self._item(p) for p in programs if p.content.stage is COMPUTE]
 
     def as_dome(self, picture: Item) -> Item:
         dome = as_dome(picture.program, self.request)
@@ -277,19 +293,17 @@ class Contents:
         return self._fields[key]
 
     def _given(self, owner: str, parameter: Parameter, texture: Texture) -> Asset:
-        """Return the asset for a given texture, in the smallest format that loses nothing."""
+        """Return the asset for a given texture."""
         name = self._claim(f"{owner}-{parameter.name}", (owner, parameter.name))
         if known := next((asset for asset in self.assets if asset.name == name), None):
             return known
-        floats = np.frombuffer(texture.levels[0], "<f4").reshape(*texture.size[::-1], 4)
-        exact = (
-            f for f in ("rgba8", "rgba16f") if (to_floats(to_format(floats, f)) == floats).all()
-        )
-        format_, is_volume = next(exact, "rgba32f"), parameter.type is SAMPLER_3D
-        texels = to_format(floats, format_)
-        faces = 6 if parameter.type is SAMPLER_CUBE else 1
-        layout = Layout(texture.size[: 2 + is_volume], format_, faces=faces)
+        type_, (*_, depth) = parameter.type, texture.size
+        numbers = np.frombuffer(texture.levels[0], _DTYPES[type_.texel])
+        texels, format_ = _stored(numbers.reshape(*texture.size[::-1], 4), type_)
+        is_volume = type_.shape == "3D"
+        layout = Layout(texture.size[: 2 + is_volume], format_, faces=1 if is_volume else depth)
         asset = Asset(name, layout, self.request, given=[texels] if is_volume else [*texels])
+        asset.sampler = None if type_ in PLAIN_SAMPLERS else type_
         self.assets.append(asset)
         return asset
 
@@ -310,3 +324,14 @@ class Contents:
             first, second = (display(o) if isinstance(o, Path) else o for o in (other, owner))
             raise UsageError(f"{first} and {second} would both be called {name}; rename one")
         return name
+
+
+def _stored(texels: Texels, sampler: Type) -> tuple[Texels, str]:
+    """Return texels in the smallest format that loses nothing, with that format."""
+    if sampler.texel != "float":
+        return texels, WIDEST[sampler.texel]
+    if sampler.is_shadow:
+        return texels, "r32f"
+    exact = (f for f in ("rgba8", "rgba16f") if (to_floats(to_format(texels, f)) == texels).all())
+    format_ = next(exact, "rgba32f")
+    return to_format(texels, format_), format_

@@ -2,24 +2,28 @@
 
 import importlib
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.compile.target import Target
-from shadergen.drops.contents import Contents
+from shadergen.drops.contents import PLAIN_SAMPLERS, Contents
 from shadergen.drops.folder import MANIFEST, Draft, DroppedFile, install
 from shadergen.drops.validation import validate_drop
 from shadergen.front.passes import feeds
+from shadergen.ir.program import Program
+from shadergen.ir.types import Type
 from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
 from shadergen.project.model import ENGINE_NAMES
 from shadergen.project.outputs import require_harmless
 from shadergen.support import reads
-from shadergen.support.errors import SourceError, unknown, warn
+from shadergen.support.errors import SourceError, UsageError, unknown, warn
 from shadergen.support.formats import UNCOMPRESSED
+from shadergen.support.paths import display
 from shadergen.support.reflection import Reflection
+from shadergen.support.stages import NATIVE, Stage
 
 AS_FLOATS = {"r16": "r32f", "rgba16": "rgba32f", "rgba8snorm": "rgba16f"}
 
@@ -32,6 +36,10 @@ class Engine(NamedTuple):
     libraries: Target
     twins: Target | None = None
     runs_passes: bool = False
+    # Which of the stages PROGRAM and COMPUTE it takes sources for.
+    stages: tuple[Stage, ...] = ()
+    # The types of sampler that it can feed.
+    samplers: Collection[Type] = PLAIN_SAMPLERS
     # For each texel format that the engine lacks, one that is at least as precise.
     substitutes: Mapping[str, str] = AS_FLOATS | UNCOMPRESSED
     # The suffixes of the files that are validated by having the engine itself load them.
@@ -72,9 +80,10 @@ def find_engine(name: str) -> Engine:
 def write_drop(name: str, request: Request, output: Path, *, force: bool) -> list[DroppedFile]:
     engine = find_engine(name)
     with tempfile.TemporaryDirectory() as folder, reads.recording() as inputs:
-        contents = Contents(load_all(request), request, engine.substitutes)
-        if not engine.runs_passes:
-            _refuse_passes(name, contents)
+        programs = load_all(request)
+        for program in programs:
+            _require_support(name, program)
+        contents = Contents(programs, request, engine.substitutes)
         draft = _fill(engine, contents, Path(folder))
         for file in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
             require_harmless(output / file, request.project, inputs)
@@ -82,12 +91,32 @@ def write_drop(name: str, request: Request, output: Path, *, force: bool) -> lis
         return install(draft, output, contents.origins, force=force)
 
 
-def _refuse_passes(name: str, contents: Contents) -> None:
-    for item in (item for item in contents.pictures if item.program.passes):
-        *others, last = (each for each in ENGINE_NAMES if find_engine(each).runs_passes)
-        raise feeds(item.program)[0].span.error(
-            f"the {name} drop cannot run passes; those for {', '.join(others)} and {last} can"
+def _require_support(name: str, program: Program) -> None:
+    """Refuse a source that the engine cannot take, and name the engines that can."""
+
+    def lack(what: str, has_it: Callable[[Engine], bool]) -> str:
+        *others, last = (each for each in ENGINE_NAMES if has_it(find_engine(each)))
+        able = f"those for {', '.join(others)} and {last}" if others else f"the one for {last}"
+        return f"the {name} drop cannot {what}; {able} can"
+
+    engine, stage, shown = find_engine(name), program.content.stage, display(program.path)
+    if stage is NATIVE:
+        raise UsageError(
+            f"{shown} is Godot's own shader, so there is nothing to drop; "
+            "use the file as it is, or check it with `render` or `test`"
         )
+    if stage and stage not in engine.stages:
+        what = f"take {shown}, which is a {program.content.noun}"
+        raise UsageError(lack(what, lambda each: stage in each.stages))
+    if program.passes and not engine.runs_passes:
+        raise feeds(program)[0].span.error(lack("run passes", lambda each: each.runs_passes))
+    parts = (program, *program.passes)
+    read = (
+        u for part in parts for u in part.module.uniforms if u.parameter.name in part.parameters
+    )
+    samplers = (uniform.variable for uniform in read if uniform.parameter.sampling)
+    if unfit := next((each for each in samplers if each.type not in engine.samplers), None):
+        raise unfit.span.error(lack(f"feed {unfit.type}", lambda each: unfit.type in each.samplers))
 
 
 def _fill(engine: Engine, contents: Contents, folder: Path) -> Draft:

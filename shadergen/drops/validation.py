@@ -38,7 +38,7 @@ def validate_drop(
     done = {submission.validator for _, submission in checks}
     for target, whole in contents.compiled:
         if target.validator and target.validator not in done and not target.is_twin:
-            for shader in (whole, *whole.passes):
+            for shader in whole.parts:
                 check(shader.file_name, target, _hosted(shader, target), shader.reflection)
     outcomes = validate([submission for _, submission in checks])
     for (name, _), outcome in zip(checks, outcomes, strict=True):

@@ -10,8 +10,10 @@ from shadergen.drops.engines import Engine
 from shadergen.drops.folder import Draft
 from shadergen.ir.host_inputs import CHANNELS, FRAMES_A_SECOND, HOST_INPUTS
 from shadergen.ir.naming import class_name
+from shadergen.ir.types import SAMPLERS
 from shadergen.support import limits, templates
 from shadergen.support.reflection import to_json
+from shadergen.support.stages import PROGRAM
 
 INPUTS_MODULE = "shadergen-inputs.js"
 TWINS = find_target("js")
@@ -33,7 +35,14 @@ def bare_api(
             draft_runtime(draft, engine.name, "player", *runtime)
 
     return Engine(
-        fill, target, target, TWINS, runs_passes=True, variables=variables(host, texture_type)
+        fill,
+        target,
+        target,
+        TWINS,
+        runs_passes=True,
+        stages=(PROGRAM,),
+        samplers=SAMPLERS,
+        variables=variables(host, texture_type),
     )
 
 

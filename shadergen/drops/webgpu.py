@@ -5,7 +5,7 @@ from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.drops import web
 from shadergen.drops.contents import Asset
-from shadergen.support.stages import stage_of
+from shadergen.support.stages import COMPUTE, PROGRAM, stage_of
 
 
 def _generator(asset: Asset, target: Target) -> Shader | None:
@@ -18,3 +18,4 @@ def _generator(asset: Asset, target: Target) -> Shader | None:
 
 
 ENGINE = web.bare_api(find_target("wgsl"), "device", "GPUTexture", _generator)
+ENGINE = ENGINE._replace(stages=(PROGRAM, COMPUTE))
