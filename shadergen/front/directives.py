@@ -16,6 +16,7 @@ from shadergen.ir.parameters import Range
 from shadergen.support.errors import UsageError, close_names
 from shadergen.support.formats import FORMATS, require_format
 from shadergen.support.spans import Span
+from shadergen.support.stages import FRAGMENT
 
 # Where a directive belongs, in the words of a message.
 SOURCE = "in a comment of its own"
@@ -185,7 +186,7 @@ class DirectiveReader:
         if rule.place == UNIFORM:  # it is misplaced, or only prose
             has_argument = rest.startswith("(") and ")" in rest
             return Directive(word, None, span) if has_argument or not rest else None
-        if word == "fragment" and not _fits(rule, rest):  # WGSL has such an attribute
+        if word == FRAGMENT.name and not _fits(rule, rest):  # WGSL has such an attribute
             return None
         if _PROSE.match(rest) and not _fits(rule, rest):
             return None

@@ -124,6 +124,8 @@ class GlobalChecker(StatementChecker):
         variable = item.variable
         if variable.type.item and variable.type.element.kind == "array":
             self.log.error(variable.span, "a uniform cannot be an array of arrays")
+        if item.value and variable.type.base.shape:
+            self.log.error(item.value.span, "a sampler cannot have a default; see @bake")
         (lines, marks), label = self.directives.uniform(above, beside)
         earlier = self.scopes.shared_uniform(variable)
         if earlier and earlier.type is variable.type:
@@ -292,7 +294,7 @@ class GlobalChecker(StatementChecker):
         self._check_qualifiers(node, "uniform block")
         members = [(g.type.name, each.name) for g in node.members for each in g.declarators]
         earlier, span = self._members.setdefault(node.name, (members, node.span))
-        if earlier != members:
+        if earlier != members and self.stage is FRAGMENT:
             message = f"the block '{node.name}' has other members elsewhere"
             self.log.add(node.span.conflict(message, span, "it is declared here"))
         if node.instance is None:

@@ -13,6 +13,12 @@ from shadergen.support.spans import SourceFile, Span
 # `deferring.py` caches by a file's identity, so an unchanged library file has to stay one object.
 _shared_file = lru_cache(maxsize=64)(SourceFile)
 
+# What the two chunks that end most of three.js's fragment shaders do, with its default settings.
+_FINAL_CHUNKS = {
+    "tonemapping_fragment": "",
+    "colorspace_fragment": "gl_FragColor = linearToOutputTexel(gl_FragColor);",
+}
+
 
 class Loader:
     """Reads one source and its includes, and remembers which options they declare."""
@@ -55,6 +61,8 @@ class Loader:
         try:
             path = self._search.find_module(chunk, span.file.path.parent)
         except LookupError:
+            if name in _FINAL_CHUNKS:
+                return SourceFile(Path(name), _FINAL_CHUNKS[name])
             raise span.error(
                 f"cannot find '{name}'; for a chunk of three.js, run `npm install three`"
             ) from None

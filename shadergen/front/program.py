@@ -243,7 +243,7 @@ def _read(
     interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
     for directive in checker.directives.of_source:
-        if directive.name != "fragment" and any(
+        if directive.name != FRAGMENT.name and any(
             directive.span.file is f[-1] for f in texts.values()
         ):
             with log.attempt():

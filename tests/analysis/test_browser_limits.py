@@ -1,8 +1,8 @@
 import pytest
 
-from shadergen.analysis.browser_limits import angle_warnings, safari_warnings
+from shadergen.analysis.browser_limits import angle_warnings, safari_warnings, webgpu_warnings
 from tests.helpers.diagnostics import effect
-from tests.helpers.transforms import program_of
+from tests.helpers.transforms import entered, kernel_of, program_of
 
 
 def lines(check, source):
@@ -42,3 +42,12 @@ def test_build_says_so_for_the_target_concerned(command, write):
     write("a.glsl", effect("float a[3000]; a[int(i.time)] = 1.0; i.time = a[7];"))
     assert "a.glsl:3:7: warning" in command("build", "a.glsl", "-t", "wgsl").stderr
     assert command("build", "a.glsl", "-t", "gles300").stderr == ""
+
+
+def test_a_kernel_beyond_the_default_limits_of_webgpu_gets_a_warning_for_each():
+    source = """layout(local_size_y = 128) in; shared vec3 tile[1025];
+    layout(rgba32f) uniform image2D a; layout(r32f) uniform image2D b;
+    void main() { imageStore(a, ivec2(0), imageLoad(a, ivec2(1)) + imageLoad(b, ivec2(tile[0]))); }"""
+    said = " ".join(each.message for each in webgpu_warnings(entered(kernel_of(source))))
+    assert "16,400 bytes of shared memory" in said and "512 invocations" in said
+    assert "reads and writes an image of rgba32f" in said and "r32f" not in said

@@ -82,7 +82,7 @@ def _built_in(stage: Stage) -> list[tuple[tuple[str, ...], Port]]:
 
     found: list[tuple[tuple[str, ...], Port]] = [
         (
-            (v.name, v.vulkan or v.name),
+            (v.name, v.vulkan or v.name, f"{v.name}EXT"),
             replace(port(v.plain_name, v.type, v.is_output, builtin=v), name=v.name),
         )
         for v in STAGE_VALUES

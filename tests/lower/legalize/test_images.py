@@ -1,0 +1,23 @@
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.legalize.images import wrap_images
+from tests.helpers.transforms import entered, kernel_of, show
+
+
+def wrapped(source, **abilities):
+    return show(wrap_images(entered(kernel_of(source)), Abilities(**abilities)), helpers=True)
+
+
+def test_a_store_is_made_only_inside_the_image():
+    source = "writeonly uniform image2D a; void main() { imageStore(a, ivec2(9), vec4(1.0)); }"
+    text = wrapped(source, safe_images=False)
+    assert "if (all(lessThan(uvec2(at), uvec2(imageSize(a))))) { imageStore(a, at, x); }" in text
+    assert "storeInA(ivec2(9), vec4(1.0));" in text
+
+
+def test_an_atomic_image_becomes_a_buffer_with_a_size():
+    source = (
+        "layout(r32ui) uniform uimage2D a; void main() { imageAtomicMax(a, imageSize(a), 2u); }"
+    )
+    text = wrapped(source, image_atomics=False)
+    assert "value = atomicMax(a[at.y * aSize.x + at.x], x);" in text
+    assert "buffer uint a[];" in text and "atomicMaxInA(aSize, 2u);" in text
