@@ -226,7 +226,7 @@ def test_what_makes_no_sense_for_a_kernel_is_refused(write):
 @pytest.mark.parametrize("target", TARGETS[:2])
 def test_a_buffer_that_the_device_cannot_hold_is_named(write, target):
     given = {"Values": f"zeros:{2**28}", "Total": "zeros"}
-    with pytest.raises(shadergen.RunError, match="'Values' has 1,073,741,824 bytes .* this device"):
+    with pytest.raises(shadergen.RunError, match=r"'Values' has 1,073,741,824 bytes .* this device"):
         shadergen.run(write("a.comp", SUM), target=target, parameters=given)
 
 
@@ -236,7 +236,7 @@ def test_an_endless_kernel_fails_and_a_long_one_does_not(write, target):
         "a.comp",
         "layout(local_size_x = 1) in; buffer B { uint end; uint steps; };\nvoid main() { for (uint i = 0u; i != end; i += 2u) { steps++; } }",
     )
-    with pytest.raises(shadergen.RunError, match="is a loop endless|did not finish within"):
+    with pytest.raises(shadergen.RunError, match=r"is a loop endless|did not finish within"):
         shadergen.run("a.comp", target=target, parameters={"B": [1, 0]}, timeout=20)
     assert shadergen.run("a.comp", target=target, parameters={"B": [2000, 0]})["B"][1] == 1000
 

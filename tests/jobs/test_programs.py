@@ -28,6 +28,7 @@ void main() { color = paint; ids = uvec2(tag, gl_FrontFacing); row = gl_FragCoor
 SAMPLERS = """uniform sampler2DArray layers; uniform isampler2D numbers; uniform usampler3D cells;
 uniform sampler2DShadow depths; uniform sampler2DArrayShadow cascades; uniform samplerCubeShadow sky;
 vec4 field(vec2 p) {
+    p += 0.25;
     float shadows = texture(depths, vec3(p, 0.5)) + 2.0 * texture(cascades, vec4(p, 1.0, 0.5));
     shadows += 4.0 * texture(sky, vec4(p.x - 0.5, 0.0, 0.0, 0.5));
     return vec4(texture(layers, vec3(p, 1.0)).r, texture(numbers, p).r, texture(cells, vec3(p, 0.75)).r, shadows);
