@@ -50,7 +50,7 @@ def test_no_code_compares_a_stage_with_a_string_or_finds_an_entry_by_position():
 
 
 def test_no_attribute_is_looked_up_by_name_except_in_other_peoples_libraries():
-    assert mentioning(r"(?<!_)getattr\(") == {"run/pipelines.py", "run/wgpu_header.py"}
+    assert mentioning(r"(?<!_)getattr\(") == {"run/vulkan_device.py", "run/wgpu_header.py"}
 
 
 def test_each_folder_says_where_to_start():

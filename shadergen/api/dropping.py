@@ -23,6 +23,9 @@ def drop(
     size: SizeLike | None = None,
     format: str | None = None,
     mipmaps: bool = False,
+    mesh: PathLike | None = None,
+    vertices: int | None = None,
+    instances: int | None = None,
     only: Sequence[str] = (),
     force: bool = False,
     timeout: float = limits.RUN_SECONDS,
@@ -45,6 +48,6 @@ def drop_project(
     for entry in general.project.drops:
         request = general.with_saved(
             entry, sources=entry.sources, mipmaps=entry.mipmaps, only=entry.only
-        )
+        ).with_drawing(entry)
         dropped += write_drop(entry.engine, request, entry.output, force=force)
     return dropped

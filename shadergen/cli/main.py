@@ -195,6 +195,7 @@ def cost(as_json: bool, **arguments: Any) -> None:
 @options.size
 @options.format_
 @options.mipmaps
+@options.geometry
 @options.settings
 @options.only
 @click.option("--force", is_flag=True, help="Overwrite files that you wrote or edited.")
@@ -222,6 +223,7 @@ def drop(force: bool, timeout: float, **arguments: Any) -> None:
 @click.option(
     "--open/--no-open", "opens", default=None, help="Open a browser. Default: on a terminal."
 )
+@options.geometry
 @options.settings
 def preview(opens: bool | None, **arguments: Any) -> None:
     """Serve a live playground to this machine's browser."""

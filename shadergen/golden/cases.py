@@ -195,7 +195,8 @@ def _job(case: Case, program: Program | SourceError, request: Request) -> Job | 
     if isinstance(program, SourceError):
         return program
     time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
-    request = request.with_saved(case, time=time).with_drawing(case)
+    groups = case.groups if request.groups is None else request.groups
+    request = request.with_saved(case, time=time, groups=groups).with_drawing(case)
     if request.size is None and program.dimensions == 3:
         size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
         request = replace(request, size=size)

@@ -8,7 +8,7 @@ from typing import Any
 
 from shadergen.compile.targets import USUAL_TARGETS
 from shadergen.project.file import find_project
-from shadergen.project.model import Case, Project, Saved
+from shadergen.project.model import Drawing, Project, Saved
 from shadergen.support import limits
 from shadergen.support.contents import Content
 from shadergen.support.paths import PathLike
@@ -62,16 +62,11 @@ class Request:
             **more,
         )
 
-    def with_drawing(self, case: Case) -> Request:
-        """Fill in what a case draws or dispatches. A mesh and a number of vertices go together."""
-        drawn = case if self.mesh is None and self.vertices is None else self
-        return replace(
-            self,
-            mesh=drawn.mesh,
-            vertices=drawn.vertices,
-            instances=case.instances if self.instances is None else self.instances,
-            groups=case.groups if self.groups is None else self.groups,
-        )
+    def with_drawing(self, saved: Drawing) -> Request:
+        """Fill in what a program draws. A mesh and a number of vertices replace each other."""
+        drawn = saved if self.mesh is None and self.vertices is None else self
+        instances = saved.instances if self.instances is None else self.instances
+        return replace(self, mesh=drawn.mesh, vertices=drawn.vertices, instances=instances)
 
     def target_for(self, content: Content) -> str:
         """Return the first target that is named, or else the usual one for this content."""

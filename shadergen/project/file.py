@@ -81,6 +81,8 @@ def _with_paths(table: dict[str, Any], home: Project) -> dict[str, Any]:
         matches = [(each, path) for each in table["sources"] for path in _matches(each, home)]
         fragments = fragments_of(path for _, path in matches)
         found["sources"] = tuple(p for each, p in matches if "*" not in each or p not in fragments)
+    if "mesh" in table and table["mesh"] not in MESH_NAMES:
+        found["mesh"] = home.require_readable(home.folder / table["mesh"])
     if "output" in table:
         found["output"] = home.folder / table["output"]
         # A downloaded project must not be able to overwrite files elsewhere.
@@ -116,13 +118,11 @@ def _note_folders(folder: Path, patterns: Sequence[str]) -> None:
 
 def _cases(table: dict[str, Any], home: Project) -> list[Case]:
     """Read a `[[case]]`, which stands for one case at each of its times."""
-    source = home.find_source(table["source"])
+    given = _with_paths(table, home)
     if "name" in table and not _is_file_name(table["name"]):
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
-    name = "-".join(filter(None, (source_name(source), table.get("map"))))
-    case = Case(**{"name": name, **table, "source": source})
-    if "mesh" in table and case.mesh not in MESH_NAMES:
-        case = replace(case, mesh=home.require_readable(home.folder / table["mesh"]))
+    name = "-".join(filter(None, (source_name(given["source"]), table.get("map"))))
+    case = Case(**{"name": name, **given})
     if not ((case.tolerance or 0) >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
     if "budget" in table and min(case.budget.values(), default=-1) < 0:

@@ -51,6 +51,11 @@ _SAVED = {
 _MIPMAPS = {"mipmaps": (_FLAG, "Whether textures get mipmaps.")}
 _MAP = {"map": (_choice(MAPS), "Which map of a material.")}
 _SOURCES = {"sources": (_TEXTS, "Files, patterns with *, and built-ins.")}
+_DRAWING = {
+    "mesh": (_TEXT, f"What a program draws: {', '.join(MESH_NAMES)}, or a file."),
+    "vertices": (_WHOLE, "How many vertices a program draws without a mesh."),
+    "instances": (_WHOLE, "How many copies a program draws. Default: 1."),
+}
 BUDGETS = ("instructions", "registers", "spills")
 _BUDGET = _table(**{name: (_WHOLE, f"The most {name} on any GPU.") for name in BUDGETS})
 _CASE = _table(
@@ -60,9 +65,7 @@ _CASE = _table(
     **_SAVED,
     time=(_either(_NUMBER, _list(_NUMBER)), "Seconds, or a list with a golden for each."),
     **_MAP,
-    mesh=(_TEXT, f"What a program draws: {', '.join(MESH_NAMES)}, or a file."),
-    vertices=(_WHOLE, "How many vertices a program draws without a mesh."),
-    instances=(_WHOLE, "How many copies a program draws. Default: 1."),
+    **_DRAWING,
     groups=(_either(_WHOLE, _list(_WHOLE), _TEXT), "A kernel's workgroups: X, or [X, Y, Z]."),
     tolerance=(_NUMBER, "The largest error, as a share of the range: 2/255, or 1e-4 in a kernel."),
     outliers=(_NUMBER, "The share of pixels that may be further off."),
@@ -88,6 +91,7 @@ _DROP = _table(
     **_SOURCES,
     **_SAVED,
     **_MIPMAPS,
+    **_DRAWING,
     only=(_TEXTS, "The functions that libraries export."),
 )
 _WRAPPER = _table(

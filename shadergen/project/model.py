@@ -34,8 +34,18 @@ class Saved:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Drawing(Saved):
+    """The settings of a case and a drop that say what a program draws."""
+
+    # A built-in mesh or a file, or else a number of vertices.
+    mesh: str | Path | None = None
+    vertices: int | None = None
+    instances: int | None = None
+
+
 @dataclass(frozen=True)
-class Case(Saved):
+class Case(Drawing):
     """One golden image, and how to draw it."""
 
     name: str
@@ -49,10 +59,6 @@ class Case(Saved):
     budget: Mapping[str, int] = field(default_factory=dict)
     # For a material: the map that the golden holds, in place of the swatch.
     map: str | None = None
-    # For a program: a built-in mesh or a file, or else a number of vertices.
-    mesh: str | Path | None = None
-    vertices: int | None = None
-    instances: int | None = None
     # For a kernel.
     groups: int | str | Sequence[int] | None = None
 
@@ -71,7 +77,7 @@ class Bake(Saved):
 
 
 @dataclass(frozen=True)
-class Drop(Saved):
+class Drop(Drawing):
     """One folder that `shadergen drop` writes when it is given no engine."""
 
     engine: str

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _HEADER_WORDS = 5
 _INT, _FLOAT, _VECTOR, _MATRIX, _IMAGE, _SAMPLER, _SAMPLED_IMAGE, _ARRAY = range(21, 29)
-_POINTER, _CONSTANT, _VARIABLE, _DECORATE = 32, 43, 59, 71
+_POINTER, _CONSTANT, _VARIABLE, _DECORATE, _COMPARE_EXCHANGE = 32, 43, 59, 71, 230
 _BUFFER_BLOCK, _LOCATION, _BINDING, _DESCRIPTOR_SET = 3, 30, 33, 34
 _INPUT, _OUTPUT, _STORAGE_BUFFER = 1, 3, 12
 # The "Sampled" operand of an image that is stored to.
@@ -81,3 +81,7 @@ def _ports(words: "array[int]", storage: int) -> dict[int, str]:
             kind, count = types.get(first, ("SFLOAT", 1))
             found |= {locations[rest[0]] + n: kind for n in range(count)}
     return found
+
+
+def compares_and_swaps(binary: bytes) -> bool:
+    return any(opcode == _COMPARE_EXCHANGE for _, opcode, _ in instructions(array("I", binary)))

@@ -3,7 +3,7 @@
 import mmap
 import re
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -213,6 +213,15 @@ def pack(type_name: str, numbers: Numbers) -> bytes:
     """Pack the scalars of a GLSL type into 32-bit words. A bool takes a whole word."""
     code = {"i": "i", "u": "I", "b": "I"}.get(type_name[0], "f")
     return struct.pack(f"<{len(numbers)}{code}", *numbers)
+
+
+def write_uniforms(data: bytearray, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
+    """Write values into the bytes of a uniform buffer, where each column takes 16."""
+    for entry, numbers in values:
+        rows = NAMED[entry["type"]].rows
+        for column in range(len(numbers) // rows):
+            start, part = entry["offset"] + 16 * column, numbers[column * rows :][:rows]
+            data[start : start + 4 * rows] = pack(entry["type"], part)
 
 
 def is_buffer(entry: dict[str, Any]) -> bool:

@@ -33,12 +33,12 @@ _CHANNELS, _INTEGER_CHANNELS = (0x1903, 0x8227, 0x1908), (0x8D94, 0x8228, 0x8D99
 _TYPES = {
     "i1": 0x1400,
     "u1": 0x1401,
-    "<i2": 0x1402,
-    "<u2": 0x1403,
-    "<i4": 0x1404,
-    "<u4": 0x1405,
-    "<f4": 0x1406,
-    "<f2": 0x140B,
+    "i2": 0x1402,
+    "u2": 0x1403,
+    "i4": 0x1404,
+    "u4": 0x1405,
+    "f4": 0x1406,
+    "f2": 0x140B,
 }
 
 
@@ -50,7 +50,7 @@ class Format(NamedTuple):
     type: int
 
 
-_DEPTH = Format(0x8CAC, 0x1902, _TYPES["<f4"])
+_DEPTH = Format(0x8CAC, 0x1902, _TYPES["f4"])
 
 
 def format_of(qualifier: str) -> Format:
@@ -58,7 +58,7 @@ def format_of(qualifier: str) -> Format:
     column = format_.channels // 2
     channels = _CHANNELS if format_.scalar == "float" else _INTEGER_CHANNELS
     internal = _INTERNAL[qualifier.lstrip("rgba")]
-    return Format(internal[column], channels[column], _TYPES[format_.dtype])
+    return Format(internal[column], channels[column], _TYPES[format_.dtype.lstrip("<")])
 
 
 class Uploaded:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import vulkan as vk
 
 from shadergen.run.descriptors import Bound
+from shadergen.run.vulkan_device import constant, instance, make_object
 from shadergen.support.errors import RunError
 
 _LAST_STAGES = vk.VK_SHADER_STAGE_FRAGMENT_BIT | vk.VK_SHADER_STAGE_COMPUTE_BIT
@@ -15,14 +16,8 @@ _CAPTURE = vk.VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
 
 
 @cache
-def _instance() -> Any:
-    application = vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, 2, 0))
-    return vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
-
-
-@cache
 def _gpu() -> Any:
-    return vk.vkEnumeratePhysicalDevices(_instance())[0]
+    return vk.vkEnumeratePhysicalDevices(instance())[0]
 
 
 @cache
@@ -48,13 +43,7 @@ def statistics(shader: Bound, vertex_shader: Bound | None, is_mesh: bool) -> lis
     If it draws a mesh, it has a depth test, and the vertex shader is measured too.
     """
     with ExitStack() as stack:
-
-        def make(kind: str, **settings: object) -> Any:
-            info = getattr(vk, f"Vk{kind}CreateInfo")(**settings)
-            made = getattr(vk, f"vkCreate{kind}")(_device(), info, None)
-            stack.callback(getattr(vk, f"vkDestroy{kind}"), _device(), made, None)
-            return made
-
+        make = partial(make_object, _device(), stack)
         try:
             pipeline = _pipeline(make, shader, vertex_shader, has_depth=is_mesh)
         except vk.VkError as error:
@@ -74,7 +63,7 @@ def _pipeline(
     bindings = [
         vk.VkDescriptorSetLayoutBinding(
             binding=number,
-            descriptorType=getattr(vk, f"VK_DESCRIPTOR_TYPE_{kind}"),
+            descriptorType=constant(f"DESCRIPTOR_TYPE_{kind}"),
             descriptorCount=1,
             stageFlags=vk.VK_SHADER_STAGE_ALL,
         )
@@ -106,7 +95,9 @@ def _plain_drawing(
     kinds = (outputs.get(n, "SFLOAT") for n in range(max(outputs, default=0) + 1))
     colors = [f"R8G8B8A8_{kind.replace('SFLOAT', 'UNORM')}" for kind in kinds]
     targets = [
-        vk.VkAttachmentDescription(format=_format(name), samples=1, finalLayout=general)
+        vk.VkAttachmentDescription(
+            format=constant(f"FORMAT_{name}"), samples=1, finalLayout=general
+        )
         for name in colors + ["D32_SFLOAT"] * has_depth
     ]
     places = [vk.VkAttachmentReference(number, general) for number in range(len(targets))]
@@ -140,16 +131,12 @@ def _plain_drawing(
 
 def _vertex_input(inputs: Mapping[int, str]) -> Any:
     attributes = [
-        vk.VkVertexInputAttributeDescription(n, 0, _format(f"R32G32B32A32_{kind}"), 16 * n)
+        vk.VkVertexInputAttributeDescription(n, 0, constant(f"FORMAT_R32G32B32A32_{kind}"), 16 * n)
         for n, kind in inputs.items()
     ]
     buffer = vk.VkVertexInputBindingDescription(0, 16 * (max(inputs, default=0) + 1))
     fed = {"pVertexBindingDescriptions": [buffer], "pVertexAttributeDescriptions": attributes}
     return vk.VkPipelineVertexInputStateCreateInfo(**fed if inputs else {})
-
-
-def _format(name: str) -> int:
-    return int(getattr(vk, f"VK_FORMAT_{name}"))
 
 
 def _read(pipeline: Any, stages: int) -> dict[str, int]:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from shadergen.run.batches import Outcomes, attempt_each
+from shadergen.run.descriptors import compares_and_swaps
 from shadergen.run.draws import Draw
 from shadergen.run.drivers import is_software
 from shadergen.support import limits
@@ -66,7 +67,20 @@ class _OpenGL(_InWorker):
         webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
 
 
-class _Hlsl(_InWorker):
+class _WebGpu(_InWorker):
+    def _run(self, draw: Draw) -> None:
+        # naga 29, in wgpu 0.33, loses the result of OpAtomicCompareExchange when it reads SPIR-V.
+        if not (draw.dispatch and isinstance(draw.code, bytes) and compares_and_swaps(draw.code)):
+            super()._run(draw)
+        elif "Vulkan" in self.driver():
+            _vulkan().call("run", draw, timeout=draw.timeout)
+        else:
+            raise NotExecutedError(
+                "wgpu cannot read SPIR-V with atomicCompSwap, so it needs Vulkan"
+            )
+
+
+class _Hlsl(_WebGpu):
     """Compiles HLSL to SPIR-V with glslang, and runs that in wgpu's worker."""
 
     def driver(self) -> str:
@@ -105,7 +119,12 @@ def opengl() -> _OpenGL:
 
 @cache
 def webgpu() -> _InWorker:
-    return _InWorker(Worker("shadergen.run.webgpu", "the shader in wgpu"))
+    return _WebGpu(Worker("shadergen.run.webgpu", "the shader in wgpu"))
+
+
+@cache
+def _vulkan() -> Worker:
+    return Worker("shadergen.run.vulkan_kernels", "the shader in Vulkan")
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from shadergen.ir.types import NAMED, Type
-from shadergen.run.draws import Draw, Numbers, Texture, depths, level_sizes, pack
+from shadergen.run.draws import Draw, Numbers, Texture, depths, level_sizes, write_uniforms
 from shadergen.run.webgpu_device import Binding, current_device, driver, pipeline_and_group
 from shadergen.support.errors import MissingToolError
 from shadergen.support.image_formats import IMAGE_FORMATS, WIDEST
@@ -41,11 +41,7 @@ class Inputs:
         }
 
     def write(self, values: Iterable[tuple[dict[str, Any], Numbers]]) -> None:
-        for entry, numbers in values:
-            rows = NAMED[entry["type"]].rows
-            for column in range(len(numbers) // rows):
-                start, part = entry["offset"] + 16 * column, numbers[column * rows :][:rows]
-                self._data[start : start + 4 * rows] = pack(entry["type"], part)
+        write_uniforms(self._data, values)
         current_device().queue.write_buffer(self._buffer, 0, self._data)
 
     def bindings(

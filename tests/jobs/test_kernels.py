@@ -226,7 +226,9 @@ def test_what_makes_no_sense_for_a_kernel_is_refused(write):
 @pytest.mark.parametrize("target", TARGETS[:2])
 def test_a_buffer_that_the_device_cannot_hold_is_named(write, target):
     given = {"Values": f"zeros:{2**28}", "Total": "zeros"}
-    with pytest.raises(shadergen.RunError, match=r"'Values' has 1,073,741,824 bytes .* this device"):
+    with pytest.raises(
+        shadergen.RunError, match=r"'Values' has 1,073,741,824 bytes .* this device"
+    ):
         shadergen.run(write("a.comp", SUM), target=target, parameters=given)
 
 
@@ -259,3 +261,32 @@ print(run("a.comp", parameters={"Values": [2] * 64, "Total": 0})["Total"])"""
     write("a.comp", SUM)
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "128\n"
     assert "groups" in inspect.signature(shadergen.run).parameters
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_compare_and_swap_with_every_kind_of_resource(write, target):
+    """wgpu cannot read it from SPIR-V, so two of the targets run in Vulkan itself."""
+    source = """layout(local_size_x = 8) in;
+buffer Lock { uint owner; uint winners; };
+layout(rgba16f) uniform image3D seen;
+uniform sampler2D ramp; // @filter(mipmap)
+uniform sampler2DShadow depths;
+uniform samplerCube sky;
+uniform uint free;
+void main() {
+    if (atomicCompSwap(owner, free, 99u) == free) {
+        winners++;
+        vec3 read = vec3(textureLod(ramp, vec2(0.25), 1.0).r, texture(depths, vec3(0.5)), texture(sky, vec3(0, 1, 0)).r);
+        imageStore(seen, ivec3(0, 0, 1), vec4(read, imageLoad(seen, ivec3(0)).a));
+    }
+}"""
+    given = {
+        "Lock": [5, 0],
+        "seen": np.full((2, 1, 1, 4), 9.0),
+        "ramp": [[0.0, 2], [4, 6]],
+        "free": 5,
+    }
+    given |= {"depths": [[0.75]], "sky": np.arange(6.0).reshape(6, 1, 1)}
+    after = shadergen.run(write("a.comp", source), target=target, groups=3, parameters=given)
+    assert after["Lock"].tolist() == [99, 1]
+    assert after["seen"].reshape(2, 4).tolist() == [[9] * 4, [3, 1, 2, 9]]
