@@ -25,6 +25,8 @@ class Log:
         self.lacks_text = False
         # Whether `#version` names desktop GLSL, in which a program's stages may differ more.
         self.is_desktop = False
+        # The names that a conditional has asked about, and that were no macros.
+        self.undefined_macros: set[str] = set()
         # Whether library functions may be deferred, and were. Errors are then incomplete.
         self.may_defer, self.has_deferred = may_defer, False
 

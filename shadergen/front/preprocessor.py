@@ -42,16 +42,18 @@ class _Conditional:
     had_else: bool = False
 
 
-def preprocess(files: Sequence[SourceFile], loader: Loader, log: Log) -> list[Token]:
-    return _Preprocessor(loader, log).run(files)
+def preprocess(
+    files: Sequence[SourceFile], loader: Loader, log: Log, defined: Sequence[str] = ()
+) -> list[Token]:
+    return _Preprocessor(loader, log, defined).run(files)
 
 
 class _Preprocessor:
-    def __init__(self, loader: Loader, log: Log) -> None:
+    def __init__(self, loader: Loader, log: Log, defined: Sequence[str]) -> None:
         self._log = log
         self._loader = loader
         self._macros = Macros(log)
-        for name, value in _PREDEFINED.items():
+        for name, value in (_PREDEFINED | dict.fromkeys(defined, 1)).items():
             self._macros.predefine(name, value)
         self._output: list[Token] = []
         self._unexpanded: list[Token] = []
@@ -149,6 +151,8 @@ class _Preprocessor:
             group.active, group.decided, self._log.lacks_text = False, True, True
 
     def _holds(self, directive: Token, rest: list[Token]) -> bool:
+        names = (token.text for token in rest if token.kind == "name" and token.text != "defined")
+        self._log.undefined_macros |= {name for name in names if name not in self._macros}
         if directive.text in ("if", "elif"):
             return evaluate(directive, rest, self._macros) != [0]
         name = _macro_name(directive, rest)

@@ -55,6 +55,8 @@ class Hints(NamedTuple):
     volumes: frozenset[str] = frozenset()
     # Whether the program has to keep the noise library's functions that the source does not use.
     keeps_unused: bool = False
+    # The macros that a host defines for each stage of a program.
+    defined: Mapping[Stage | None, Sequence[str]] = {}
 
 
 NO_HINTS = Hints()
@@ -136,7 +138,7 @@ def _check(
     only: Sequence[str],
     hints: Hints,
 ) -> _Unit:
-    tokens = preprocess(files, loader, checker.log)
+    tokens = preprocess(files, loader, checker.log, hints.defined.get(stage, ()))
     unit, words = parse(tokens, checker.log), {token.text for token in tokens}
     predeclared = snippets.predeclared(has_scene=not stage and mentions_scene(tokens))
     unit = list(with_reachable_headers(unit, (*words, *only)))
@@ -260,6 +262,7 @@ def _read(
         header,
         checkpoints,
         blocks,
+        undefined_macros=frozenset(log.undefined_macros),
     )
 
 

@@ -55,6 +55,8 @@ class Program:
     block_side: int | None = None
     # What is drawn before it in each frame, in order.
     passes: "tuple[Program, ...]" = ()
+    # The names that its conditionals asked about and found undefined, which a host might define.
+    undefined_macros: frozenset[str] = frozenset()
 
     @property
     def entry(self) -> Entry:
