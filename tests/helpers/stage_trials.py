@@ -1,0 +1,193 @@
+"""Run programs and kernels on every target, and compare with the untranslated source in OpenGL."""
+
+import os
+import re
+import warnings
+import zlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+import shadergen
+from shadergen.support.worker import Worker
+from tests.helpers.opengl import image_format
+from tests.helpers.tint import tint_errors
+from tests.helpers.vkd3d import vkd3d_errors
+
+EVERY_TARGET = "gles300 glsl450 wgsl hlsl spirv godot"
+TARGETS = tuple(os.environ.get("TEST_TARGETS", EVERY_TARGET).split())
+REFERENCE = Worker("tests.helpers.opengl", "the untranslated shader")
+# Both are shares of a value, or of 1 if that is larger. Integers have to be equal.
+PIXEL_TOLERANCE, BUFFER_TOLERANCE = 2 / 255, 1e-4
+
+
+def made_up(name, shape, dtype, low=-1):
+    """Numbers that depend only on the name: floats up to 1, and integers that are small."""
+    random, dtype = np.random.default_rng(zlib.crc32(name.encode())), np.dtype(dtype)
+    if dtype.kind == "f":
+        return random.uniform(low, 1, shape).astype(dtype)
+    return random.integers(-99 * (low < 0 and dtype.kind == "i"), 100, shape).astype(dtype)
+
+
+@dataclass
+class StageTrial:
+    """A `.vert` or `.comp` file. Whatever it declares and `given` lacks is made up."""
+
+    source: Path
+    # By the driver's names. A buffer is its bytes.
+    given: dict = field(default_factory=dict)
+    size: tuple = (40, 30)
+    vertices: int = 24
+    instances: int = 1
+    groups: tuple = (2, 2, 1)
+    # The elements of an open array, and the last axes of a texture or an image.
+    length: int = 256
+    extent: tuple = (4, 8, 16)
+    # What OpenGL runs, if not the files' own texts.
+    reference: tuple = ()
+    tolerance: float | None = None
+
+    @property
+    def is_kernel(self):
+        return self.source.suffix != ".vert"
+
+    @property
+    def targets(self):
+        return [target for target in TARGETS if not (self.is_kernel and target == "gles300")]
+
+    @cached_property
+    def texts(self):
+        files = [self.source, *[self.source.with_suffix(".frag")] * (not self.is_kernel)]
+        return self.reference or tuple(path.read_text("utf-8") for path in files)
+
+    @cached_property
+    def declared(self):
+        return REFERENCE.call("declarations", *self.texts, timeout=120)
+
+    def numbers(self, variable, shape):
+        if variable.scalar == "bool":
+            return made_up(variable.name, shape, "u4") % 2
+        return made_up(variable.name, shape, f"{variable.scalar[0]}4")
+
+    def texels(self, variable):
+        shape = {"2D": self.extent[1:], "Cube": (6, 8, 8)}.get(variable.texture_shape, self.extent)
+        format_ = image_format(variable, self.texts[0] if "image" in variable.type else "")
+        channels, bits, ending = re.fullmatch(r"(\D+)(\d+)(.*)", format_).groups()
+        kind = {"f": "f", "i": "i", "_snorm": "i"}.get(ending, "u")
+        return made_up(variable.name, (*shape, len(channels)), f"{kind}{int(bits) // 8}", low=0)
+
+    def buffer(self, name):
+        members, size = self.declared.buffers[name], self.declared.sizes[name]
+        if open_ := [each for each in members if each.counts[:1] == (0,)]:
+            size = min(each.offset for each in open_) + self.length * open_[0].strides[0]
+        data = np.zeros(size, "u1")
+        for each in members:
+            view = each.within(data)
+            view[...] = self.numbers(each, view.shape)
+        return data
+
+    @cached_property
+    def inputs(self):
+        found = {name: self.buffer(name) for name in self.declared.buffers}
+        for each in self.declared.attributes:
+            found[each.name] = self.numbers(each, (self.vertices, *(each.shape or (1,))))
+        for each in self.declared.uniforms:
+            found[each.name] = self.texels(each) if each.texture_shape else self.numbers(each, each.shape)
+        return found | {name: self.given[name] for name in found.keys() & self.given.keys()}
+
+    @cached_property
+    def expected(self):
+        drawing = "draw", self.size, self.vertices, self.instances
+        function, *settings = ("dispatch", self.groups) if self.is_kernel else drawing
+        return REFERENCE.call(function, self.texts, self.inputs, *settings, timeout=120)
+
+    @cached_property
+    def parameters(self):
+        """The inputs by shadergen's names, where a uniform block goes by its instance's name."""
+        found, text = dict(self.inputs), "\n".join(self.texts)
+        for each in (u for u in self.declared.uniforms if not u.texture_shape):
+            name = each.name
+            if each.block and name.startswith(f"{each.block}."):
+                instance = re.search(rf"\b{each.block}\s*{{[^}}]*}}\s*(\w+)", text)[1]
+                name = instance + name.removeprefix(each.block)
+            found[name] = np.ravel(found.pop(each.name)).tolist()
+        return found
+
+    def run(self, target):
+        """What a user gets from the target, in the form of `expected`."""
+        settings = {"target": target, "parameters": self.parameters, "timeout": 120}
+        with warnings.catch_warnings(action="ignore"):
+            if self.is_kernel:
+                return shadergen.run(self.source, groups=self.groups, **settings)
+            settings |= {"vertices": self.vertices, "instances": self.instances}
+            drawn = shadergen.render(self.source, size=self.size, **settings)
+        if isinstance(drawn, dict):
+            return drawn
+        return {name: drawn[..., : like.shape[-1]] for name, like in self.expected.items()}
+
+    def compared(self, found):
+        """Yield the name of each part of the result, what it is, and what it should be."""
+        for name, wanted in self.expected.items():
+            # What a kernel cannot write is not in its result.
+            ours = found.get(name, self.inputs.get(name) if self.is_kernel else None)
+            for each in self.declared.buffers.get(name, ()):
+                yield f"{name}: {each.name}", each.within(ours), each.within(wanted)
+            if name not in self.declared.buffers:
+                yield name, np.reshape(ours, wanted.shape), wanted
+
+    def difference(self, found):
+        """Say how a result differs from the reference's, or return an empty string."""
+        tolerance = self.tolerance or (BUFFER_TOLERANCE if self.is_kernel else PIXEL_TOLERANCE)
+        for name, ours, wanted in self.compared(found):
+            if (wrong := is_wrong(ours, wanted, tolerance)).any():
+                at = tuple(np.argwhere(wrong)[0].tolist())
+                return f"{name} is {wrong.mean():.1%} wrong; at {at}, {ours[at]} and not {wanted[at]}"
+        return ""
+
+    def fault(self, target):
+        try:
+            return self.difference(self.run(target))
+        except shadergen.ShadergenError as error:
+            return f"{type(error).__name__}: {error}"
+
+
+def is_wrong(ours, wanted, tolerance):
+    """Where the reference has no finite number, GLSL defines none."""
+    if wanted.dtype.kind != "f":
+        return np.asarray(ours != wanted)
+    # A half float may be rounded either way.
+    tolerance = max(tolerance, np.finfo(wanted.dtype).eps)
+    with np.errstate(invalid="ignore", over="ignore"):
+        ours, wanted = ours.astype("f8"), wanted.astype("f8")
+        return np.isfinite(wanted) & ~(abs(ours - wanted) <= tolerance * np.maximum(1, abs(wanted)))
+
+
+def refusals(trials):
+    """For each trial, what the compilers that do not run it here say: Tint, vkd3d and MSL's."""
+    found, codes = [{} for _ in trials], {}
+    for number, trial in enumerate(trials):
+        for target in {"msl", *TARGETS} & {"wgsl", "hlsl", "msl"}:
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    shader = shadergen.generate(trial.source, target)
+            except shadergen.ShadergenError as error:
+                found[number][target] = f"{type(error).__name__}: {error}"
+                continue
+            if target == "wgsl":
+                codes[number] = shader.code
+            for stage, entry in shader.reflection["entry_points"].items() if target == "hlsl" else ():
+                if errors := vkd3d_errors(shader.code, stage, entry=entry):
+                    found[number]["vkd3d"] = errors
+    for number, errors in zip(codes, tint_errors(codes.values()) if codes else (), strict=True):
+        found[number] |= {"Tint": errors} if errors else {}
+    return found
+
+
+def faults_by_name(trials):
+    """{name: {target or compiler: what is wrong}}; an empty inner dict means that all are right."""
+    faults = dict(zip(trials, refusals(list(trials.values())), strict=True))
+    for name, trial in trials.items():
+        faults[name] |= {target: fault for target in trial.targets if (fault := trial.fault(target))}
+    return faults
