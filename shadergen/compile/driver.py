@@ -13,22 +13,26 @@ from shadergen.compile.lowering import Step, choose_stage, run_transforms, share
 from shadergen.compile.pipeline import target_transforms, variant_transforms
 from shadergen.compile.placing import place
 from shadergen.compile.reflecting import reflect
-from shadergen.compile.shader import PASS_MARK, Shader
+from shadergen.compile.shader import PASS_MARK, Shader, of_vertex_shader
 from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target
 from shadergen.compile.variant import AS_SHIPPED, Variant
-from shadergen.compile.wrapper import wrap, wrap_types
+from shadergen.compile.wrapper import for_stage, wrap, wrap_types
+from shadergen.emit.printer import Printer
 from shadergen.front.program import NO_HINTS, Hints, read_program
+from shadergen.ir.builtins import HLSL, SPIRV
 from shadergen.ir.program import BLOCK_SIDE, OptionValue, Program
 from shadergen.ir.types import Value
+from shadergen.lower.driver_faults.layers import is_beyond_naga
 from shadergen.lower.driver_faults.loops import has_fragile_loops
 from shadergen.lower.driver_faults.predication import has_fragile_switch
 from shadergen.lower.driver_faults.tables import find_tables
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, warn
 from shadergen.support.formats import FORMATS, require_format
+from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size
-from shadergen.support.stages import SURFACE
+from shadergen.support.stages import FRAGMENT, NATIVE, SURFACE, VERTEX, stage_of
 
 _RECURSION_LIMIT = 6000
 
@@ -78,13 +82,18 @@ def compile_program(
 ) -> Shader:
     """Compile for one target. `format`, `size` and `defaults` replace the source's own."""
     target = find_target(target) if isinstance(target, str) else target
+    if program.content.stage is NATIVE and choose_stage(program, target):
+        from shadergen.compile.native import native_shader
+
+        return native_shader(program, size or program.size)
+    asked, target = target, target.suited_to(program.content)
     stored = FORMATS[require_format(format or program.format)]
     is_cube = program.can_run and program.output.is_cube
     size, observe = program.size if is_cube else size or program.size, observe or (lambda _: None)
     plain = variant._replace(is_probe=False, shows_bits=False, is_watched=False)
     earlier = tuple(
         _filed(
-            compile_program(each, _for_passes(target), size=size, defaults=defaults, variant=plain),
+            compile_program(each, _for_passes(asked), size=size, defaults=defaults, variant=plain),
             program,
         )
         for each in program.passes
@@ -100,9 +109,12 @@ def compile_program(
         # A plan for blocks is made only where it stays under the cap, and a CPU has none.
         entries = () if is_hoisted or target.is_twin else step.module.entries.values()
         is_long = any(iteration_bounds(step.module)[each] > SAFE_ITERATIONS for each in entries)
+        can = target.can
+        if variant.is_for_naga:
+            can = can._replace(counts_layers=False, image_atomics=False)
         transforms = [
             *variant_transforms(variant, stored if program.content.has_format else None),
-            *target_transforms(program, target.can, stage, defaults or {}, size),
+            *target_transforms(program, can, stage, defaults or {}, size),
         ]
         for step in run_transforms(steps[-1].module, transforms):
             observe(step)
@@ -112,19 +124,27 @@ def compile_program(
             program, target, printer, stage, stored.carrier, size, side if is_hoisted else 1
         )
         reflection |= {"passes": [each.reflection for each in earlier]} if earlier else {}
-        code, given = wrap(program, target, printer, reflection, variant)
-    binary = target.assemble(code, stage) if target.assemble else None
-    is_converted = target.translate or target.assemble
-    types = wrap_types(program, printer)
+        vertex = None
+        if "vertex_file" in reflection:
+            described = of_vertex_shader(reflection)
+            vertex = _finished(program, target, for_stage(printer, VERTEX), described, variant)
+            printer = for_stage(printer, FRAGMENT)
+        shader = _finished(program, target, printer, reflection, variant)
+    return replace(shader, may_exceed_loop_cap=is_long, passes=earlier, vertex=vertex)
+
+
+def _finished(
+    program: Program, target: Target, printer: Printer, reflection: Reflection, variant: Variant
+) -> Shader:
+    """Print and wrap one file, and have it assembled if the target is a binary."""
+    code, given = wrap(program, target, printer, reflection, variant)
     return Shader(
         target.name,
         code,
         reflection,
-        is_long,
-        binary,
-        given if is_converted else "",
-        types,
-        earlier,
+        binary=target.assemble(code, stage_of(reflection)) if target.assemble else None,
+        converted_from=given if target.translate or target.assemble else "",
+        types=wrap_types(program, printer),
     )
 
 
@@ -144,12 +164,14 @@ def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Varian
     """Return every workaround that the program might need on a software driver."""
     with _compiling(program.path):
         modules = []
-        for each in (program, *program.passes):
+        for each in (each for each in (program, *program.passes) if each.interface.stages):
             stage = choose_stage(each, find_target(target))
             modules.append(shared_steps(each, stage, Variant(in_blocks=in_blocks))[0][-1].module)
-        is_deep = max(map(branch_depth, modules)) > SAFE_DEPTH
+        is_spirv = find_target(target).can.language in SPIRV | HLSL
+        is_deep = max(map(branch_depth, modules), default=0) > SAFE_DEPTH
         return Variant(
             anchors_loops=is_deep or any(map(has_fragile_loops, modules)),
             is_flat=is_deep or any(map(has_fragile_switch, modules)),
             moves_tables=any(map(find_tables, modules)),
+            is_for_naga=is_spirv and any(map(is_beyond_naga, modules)),
         )

@@ -21,6 +21,7 @@ from shadergen.lower.cpu.noise_tuning import tune_noise
 from shadergen.lower.cpu.returned_outputs import return_outputs
 from shadergen.lower.cpu.scalars import export_field, split_into_scalars
 from shadergen.lower.cpu.single_precision import round_to_single
+from shadergen.lower.driver_faults.layers import tell_layers
 from shadergen.lower.driver_faults.loops import anchor_loops
 from shadergen.lower.driver_faults.predication import (
     avoid_deep_switches,
@@ -28,6 +29,7 @@ from shadergen.lower.driver_faults.predication import (
     predicate_if_deep,
     require_shallow,
 )
+from shadergen.lower.driver_faults.stage_probes import add_probes
 from shadergen.lower.driver_faults.tables import move_tables
 from shadergen.lower.driver_faults.watch import watch_values
 from shadergen.lower.entry.blocks import BlockPlan
@@ -35,9 +37,13 @@ from shadergen.lower.entry.colors import decode_colors, follow_engine_colors
 from shadergen.lower.entry.defaults import set_defaults
 from shadergen.lower.entry.global_initialisers import require_constant_globals
 from shadergen.lower.entry.joining import add_entry, add_viewport_origin
+from shadergen.lower.entry.ports import adapt_ports
+from shadergen.lower.entry.stages import add_stage_entries
 from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.legalize.aggregates import declare_aggregates, return_arrays_as_parameters
 from shadergen.lower.legalize.array_values import simplify_array_values
+from shadergen.lower.legalize.barriers import make_barriers_uniform, merge_memory_barriers
+from shadergen.lower.legalize.buffers import keep_as_words, unwrap_buffers
 from shadergen.lower.legalize.constants import (
     fold_comparisons,
     fold_initialisers,
@@ -49,16 +55,26 @@ from shadergen.lower.legalize.exceptional_constants import fold_exceptional
 from shadergen.lower.legalize.flow import tidy_flow
 from shadergen.lower.legalize.functions import flip_derivatives, use_fallbacks, widen_arguments
 from shadergen.lower.legalize.hashes import order_hash_sums
+from shadergen.lower.legalize.images import wrap_images
 from shadergen.lower.legalize.loops import count_single_rounds, simplify_headers, use_while_loops
 from shadergen.lower.legalize.matrices import lower_matrices
-from shadergen.lower.legalize.mutable_globals import start_globals_afresh, thread_globals
+from shadergen.lower.legalize.mutable_globals import (
+    start_globals_afresh,
+    thread_globals,
+    thread_ports,
+)
 from shadergen.lower.legalize.operators import (
     avoid_signed_remainders,
     avoid_unsigned_negation,
     lower_operators,
 )
 from shadergen.lower.legalize.samplers import lower_samplers
-from shadergen.lower.legalize.samplings import ask_about_decoding, filter_by_hand, turn_textures
+from shadergen.lower.legalize.samplings import (
+    ask_about_decoding,
+    filter_by_hand,
+    turn_textures,
+    use_plain_samplers,
+)
 from shadergen.lower.legalize.sequencing import sequence
 from shadergen.lower.legalize.stores import (
     copy_written_parameters,
@@ -83,6 +99,7 @@ from shadergen.lower.simplify.constant_globals import promote_unwritten
 from shadergen.lower.simplify.prune import prune
 from shadergen.lower.simplify.specialising import specialise_library
 from shadergen.lower.simplify.temporaries import tidy_temporaries
+from shadergen.support.contents import KERNEL
 from shadergen.support.formats import Format
 from shadergen.support.sizes import Size
 from shadergen.support.stages import Stage
@@ -108,8 +125,12 @@ def shared_transforms(
 ) -> list[Transform]:
     """The transforms that depend on the stage alone, so that targets can share their result."""
     joining = partial(add_entry, program=program, stage=stage, plan=plan)
+    is_staged = bool(program.content.stage)
+    is_joined = program.can_run and not is_staged
     return _chosen(
-        (program.can_run, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
+        (is_staged, partial(add_stage_entries, program=program)),
+        (is_staged and variant.is_probe, add_probes),
+        (is_joined, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
         (True, prune),
         (not program.can_run, require_constant_globals),
         (not program.can_run, prune),
@@ -143,12 +164,15 @@ def target_transforms(
     is_flipped = (surface and "upright" in surface.encoding) or (
         can.top_down and (is_shown or not program.can_run)
     )
+    is_staged, is_kernel = bool(program.content.stage), program.content is KERNEL
     asking = _asking(can)
     colors = partial(follow_engine_colors, converts_result=is_shown and stage.is_rasterised)
     fallbacks = partial(use_fallbacks, language=CPU_VECTORS if is_cpu else can.language)
     return _chosen(
         # The host's side: defaults, textures, colours and uniforms.
         (True, partial(set_defaults, values=defaults, size=size)),
+        (is_staged, asking(adapt_ports)),
+        (not can.typed_samplers, use_plain_samplers),
         (can.may_decode, ask_about_decoding),
         (program.passes or program.is_state or can.unfiltered, asking(filter_by_hand)),
         (can.pictures_top_down, asking(turn_textures)),
@@ -159,9 +183,12 @@ def target_transforms(
         (can.converts_colors and program.can_run, colors),
         (can.holds_uniform, asking(split_until)),
         (not can.array_defaults, split_arrays_with_defaults),
-        (not can.local_pixels, add_viewport_origin),
+        (not (can.local_pixels or is_staged), add_viewport_origin),
         (can.stores_uniform, asking(store_as)),
         (is_cpu, refuse_gpu_features),
+        # These add code of every kind, which the transforms below then legalize.
+        *(_kernel_rows(can) if is_kernel else ()),
+        (not can.counts_layers, tell_layers),
         (True, asking(zero_unset_variables)),
         # Expressions. Constants are worked out while they still call only built-in functions.
         (not can.exceptional_constants, fold_exceptional),
@@ -190,7 +217,8 @@ def target_transforms(
         (not can.swizzle_stores, split_swizzle_stores),
         (not can.fall_through, remove_fall_through),
         # A global is passed by reference, so sequencing must have seen it as a global.
-        (can.passes_uniform or is_cpu, prune),
+        (can.passes_uniform or is_cpu or is_kernel, prune),
+        (is_kernel and not can.global_ports, thread_ports),
         (can.passes_uniform, asking(thread_globals)),
         *(_cpu_rows(program, can) if is_cpu else ()),
         # Splitting into scalars and sequencing both put several statements into loop headers.
@@ -205,6 +233,17 @@ def target_transforms(
         (not can.unboxed_floats, unbox_calls),
         (not can.writable_parameters, copy_written_parameters),
         (True, prune),
+    )
+
+
+def _kernel_rows(can: Abilities) -> Iterable[tuple[object, Transform]]:
+    asking = _asking(can)
+    yield from (
+        (not can.buffer_blocks, unwrap_buffers),
+        (can.holds_buffer or not can.loose_atomics, asking(keep_as_words)),
+        (not can.divergent_barriers, asking(make_barriers_uniform)),
+        (not can.memory_barriers, merge_memory_barriers),
+        (not (can.safe_images and can.image_atomics), asking(wrap_images)),
     )
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from shadergen.emit.glsl import GlslPrinter
 from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
-from shadergen.emit.printer import PRIMARY, Text
+from shadergen.emit.printer import PRIMARY, Printer, Text
 from shadergen.ir import nodes, tree
 from shadergen.ir.tree import LOCAL_STORAGE, Expr, Module, Stmt, Symbol, Variable
 from shadergen.ir.types import Type
@@ -51,8 +51,13 @@ class _Dumper(GlslPrinter):
                 type_, default = item.parameter.type, item.parameter.default
                 value = nodes.from_value(type_, default) if any(default) else None
                 item = tree.Global(item.variable, value, item.above)
+            elif isinstance(item, tree.Port | tree.Memory):
+                item = tree.Global(item.variable, None, item.above)
             self.declaration(item)
         return self.take()
+
+    def struct(self, struct: tree.Struct) -> None:
+        Printer.struct(self, struct)
 
     def wrapped(self, text: str) -> list[str]:
         return [self.indent * self._depth + text]

@@ -1,5 +1,6 @@
 """How generated code keeps out of the way of the code that it shares a file with."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from shadergen.ir.tree import Symbol, Variable
@@ -20,6 +21,8 @@ class Placement(NamedTuple):
     # Of the uniform buffer; None if there is none. Textures and their samplers come in pairs.
     buffer_binding: int | None = None
     first_texture_binding: int = 2
+    # The bindings of a kernel's buffers and images.
+    bindings: Mapping[Variable, int] = {}
 
     def texture_binding(self, position: int) -> int:
         return self.first_texture_binding + 2 * position

@@ -9,7 +9,7 @@ from shadergen.emit import layout
 from shadergen.emit.namer import Names
 from shadergen.emit.placement import Placement
 from shadergen.emit.reserved import Vocabulary
-from shadergen.ir import nodes, tree
+from shadergen.ir import camera, nodes, tree
 from shadergen.ir.arithmetic import float_text
 from shadergen.ir.builtins import Language, row_of
 from shadergen.ir.nodes import PRECEDENCE
@@ -17,6 +17,7 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Block, Expr, Module, Stmt, Variable
 from shadergen.ir.types import FLOAT, UINT, Type
 from shadergen.support.reflection import Reflection
+from shadergen.support.stages import COMPUTE
 
 # Below the binary operators' own levels, and above them.
 COMMA, ASSIGNMENT, CONDITIONAL = -2, -1, 0
@@ -36,6 +37,8 @@ class Printer(ABC):
     indent: ClassVar[str] = "    "
     comment_mark: ClassVar[str] = "//"
     terminator: ClassVar[str] = ";"
+    # Whether each uniform is declared by itself, so that a stage may leave some out.
+    has_loose_uniforms: ClassVar[bool] = False
 
     def __init__(self, module: Module, placement: Placement) -> None:
         self.module = module
@@ -43,6 +46,12 @@ class Printer(ABC):
         self.names = self.namer(module, self.vocabulary, placement)
         self._lines: list[str] = []
         self._depth = 0
+
+    def for_part(self, part: Module) -> "Printer":
+        """Return a printer of a part of the module, which keeps the names of the whole."""
+        printer = type(self)(part, self.placement)
+        printer.names = self.names
+        return printer
 
     @abstractmethod
     def type_name(self, type_: Type) -> str: ...
@@ -77,9 +86,11 @@ class Printer(ABC):
         opening, member, closing = self.struct_patterns
         self.open(opening.format(self.names[struct.type]))
         for position, field in enumerate(struct.type.fields):
-            name = self.names.field(struct.type, position)
-            self.line(member.format(self.declarator(field.type, name)), field.comment)
+            self.line(member.format(self.member(struct.type, position)), field.comment)
         self.close(closing)
+
+    def member(self, struct: Type, position: int) -> str:
+        return self.declarator(struct.fields[position].type, self.names.field(struct, position))
 
     def types(self) -> str:
         """Print the declarations of types, if the language keeps them in a file of their own."""
@@ -95,7 +106,8 @@ class Printer(ABC):
     def code(self) -> str:
         """Print every declaration but the uniforms."""
         others = (item for item in self.module.declarations if not isinstance(item, tree.Uniform))
-        for is_variable, group in groupby(others, lambda item: isinstance(item, tree.Global)):
+        variables = (tree.Global, tree.Port, tree.Memory)
+        for is_variable, group in groupby(others, lambda item: isinstance(item, variables)):
             self.blank()
             for declaration in group:
                 self.declaration(declaration)
@@ -113,8 +125,29 @@ class Printer(ABC):
                 self.struct(declaration)
             case tree.Global():
                 self.line(self.global_variable(declaration) + self.terminator, declaration.beside)
+            case tree.Port():
+                self.port(declaration)
+            case tree.Memory():
+                self.memory(declaration)
             case tree.Function():
                 self.function(declaration)
+
+    def port(self, port: tree.Port) -> None:
+        """Declare a program's port as a global, which the wrapper fills or reads."""
+        if port.read_by is not COMPUTE:
+            self.declaration(tree.Global(port.variable, None, (), port.beside))
+
+    def memory(self, memory: tree.Memory) -> None:
+        raise NotImplementedError
+
+    def port_field(self, port: tree.Port, name: str) -> str:
+        """Declare a port as a field or a parameter, in a language that has them so."""
+        raise NotImplementedError
+
+    def entry_parameters(self, entry: tree.Function) -> str:
+        """Declare the parameters by which a kernel takes its built-in variables."""
+        pairs = zip(self.module.ports, entry.parameters, strict=True)
+        return ", ".join(self.port_field(port, self.names[each]) for port, each in pairs)
 
     def function(self, function: tree.Function) -> None:
         self.braced(self.signature(function), function.body)
@@ -312,6 +345,8 @@ class Printer(ABC):
         if parameter.sampling:
             facts.append(f"{parameter.sampling.filter}, {parameter.sampling.host_wrap}")
             facts += [f"bake {parameter.bake} for it"] if parameter.bake else []
+        elif parameter.follows in camera.FOLLOWED:
+            facts.append(f"three.js's {parameter.follows}" * (parameter.follows != parameter.name))
         elif with_default and not parameter.role and any(parameter.default):
             numbers = (
                 float_text(n) if isinstance(n, float) else str(n).lower()
@@ -321,10 +356,10 @@ class Printer(ABC):
             facts.append(f"default {', '.join(numbers)}{more}")
         if parameter.range:
             facts.append(f"{parameter.range.low:g} to {parameter.range.high:g}")
-        details = "; ".join(facts)
+        details = "; ".join(filter(None, facts))
         return (
             f"{parameter.label} ({details})"
-            if parameter.label and facts
+            if parameter.label and details
             else parameter.label or details
         )
 

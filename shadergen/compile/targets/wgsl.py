@@ -3,20 +3,34 @@
 from shadergen.analysis.browser_limits import safari_warnings
 from shadergen.compile.target import Target
 from shadergen.emit import wgsl
+from shadergen.emit.wgsl_kernels import WgslKernelPrinter
 from shadergen.ir.builtins import Language
 from shadergen.lower.abilities import Abilities
+from shadergen.lower.legalize.buffers import is_std430
 from shadergen.lower.legalize.constants import (
     is_portable_constant,
 )
 from shadergen.lower.legalize.uniform_storage import as_std140
 from shadergen.support.contents import FIELD
-from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY
+from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, PROGRAM
 
 _ABILITIES = Abilities(
     Language.WGSL,
     stores_uniform=as_std140,
     local_pixels=False,
     top_down=True,
+    compound_ports=False,
+    symmetric_depth=False,
+    holds_buffer=is_std430,
+    loose_atomics=False,
+    safe_images=False,
+    samples_integers=False,
+    lacks_values=("gl_PointSize", "gl_PointCoord"),
+    global_ports=False,
+    image_atomics=False,
+    divergent_barriers=False,
+    memory_barriers=False,
+    whole_coordinates=False,
     implicit_level=False,
     is_constant=is_portable_constant,
     exceptional_constants=False,
@@ -37,18 +51,19 @@ _ABILITIES = Abilities(
     header_lists=False,
     fall_through=False,
 )
+_ENTRY_POINTS = {"vertex": "vs_main", "fragment": "fs_main"}
 
 TARGET = Target(
     "wgsl",
     "wgsl",
-    {COMPUTE: ".wgsl", FRAGMENT: ".wgsl", LIBRARY: ".wgsl"},
+    dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY, PROGRAM), ".wgsl"),
     _ABILITIES,
-    wgsl.WgslPrinter,
+    WgslKernelPrinter,
     runtime="webgpu",
     validator="naga",
     computes=(FIELD,),
     warnings=safari_warnings,
     shares_uniforms=False,
     bindings=(wgsl.UNIFORM_BINDING, wgsl.OUTPUT_BINDING),
-    entry_points={FRAGMENT: {"vertex": "vs_main", "fragment": "fs_main"}},
+    entry_points=dict.fromkeys((FRAGMENT, PROGRAM), _ENTRY_POINTS),
 )
