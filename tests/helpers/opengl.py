@@ -21,6 +21,7 @@ TYPE, COUNT, OFFSET, BLOCK, ARRAY_STRIDE, MATRIX_STRIDE, IS_ROW_MAJOR = range(0x
 DATA_SIZE, OUTER_COUNT, OUTER_STRIDE, LOCATION = 0x9303, 0x930C, 0x930D, 0x930E
 ARRAY_BUFFER, UNIFORM_BUFFER, STORAGE_BUFFER, FRAMEBUFFER = 0x8892, 0x8A11, 0x90D2, 0x8D40
 COLOR_ATTACHMENT, DEPTH_ATTACHMENT, DEPTH_32F, DEPTH, LEQUAL = 0x8CE0, 0x8D00, 0x8CAC, 0x1902, 0x203
+COUNTERS, COUNTER_BUFFERS, COUNTER_BUFFER, BINDING = "atomic counters", 0x92C0, 0x9301, 0x9302
 DTYPES = {"float": "f4", "int": "i4", "uint": "u4", "bool": "u4"}
 SCALARS = {"i1": 0x1400, "u1": 0x1401, "i2": 0x1402, "u2": 0x1403, "i4": 0x1404, "u4": 0x1405}
 SCALARS |= {"f4": 0x1406, "f2": 0x140B}
@@ -34,6 +35,7 @@ _TYPES = {
     0x8DC1: """sampler2DArray - - sampler2DArrayShadow samplerCubeShadow uvec2 uvec3 uvec4 - isampler2D
         isampler3D isamplerCube - - isampler2DArray - - usampler2D usampler3D usamplerCube - -
         usampler2DArray""",
+    0x92DB: "atomic_uint",
     0x904C: " ".join(f"{p}image{s}" for p in ("", "i", "u") for s in "1D 2D 3D - Cube - - 2DArray - - -".split()),
 }  # fmt: skip
 _FORMATS = {
@@ -91,6 +93,7 @@ class Declarations(NamedTuple):
     attributes: list
     outputs: list
     uniforms: list
+    counters: list
     # The members of each storage block.
     buffers: dict
     # The bytes that each block takes, with one element of an open array.
@@ -155,7 +158,8 @@ def _resources(program, interface):
             asked = np.array([what], "i4")
             return _answer(gl.GetProgramResourceiv, program, interface, index, 1, asked, 1, None)
 
-        yield _text(gl.GetProgramResourceName, program, interface, index), ask
+        has_name = interface != COUNTER_BUFFERS
+        yield has_name and _text(gl.GetProgramResourceName, program, interface, index), ask
 
 
 def _variables(program, interface, blocks=None):
@@ -172,7 +176,16 @@ def _variables(program, interface, blocks=None):
             if "mat" in type_:
                 strides += (ask(MATRIX_STRIDE), 4)[:: -1 if ask(IS_ROW_MAJOR) else 1]
             strides += (4,) * ("vec" in type_)
-            yield Variable(variable.name, type_, counts, -1, blocks[ask(BLOCK)], ask(OFFSET), strides)
+            yield Variable(
+                variable.name, type_, counts, -1, blocks[ask(BLOCK)], ask(OFFSET), strides
+            )
+        elif type_ == "atomic_uint":
+            yield Variable(
+                name, "uint", location=ask(COUNTER_BUFFER), block=COUNTERS, offset=ask(OFFSET)
+            )
+        elif counts and variable.texture_shape:
+            for n in range(*counts):
+                yield Variable(f"{variable.name}[{n}]", type_, location=ask(LOCATION) + n)
         elif (location := ask(LOCATION)) >= 0 or name in ("gl_FragColor", "gl_FragData[0]"):
             yield variable._replace(location=max(location, 0))
 
@@ -185,10 +198,16 @@ def declarations(*texts):
         for interface in (UNIFORM_BLOCK, STORAGE_BLOCK)
     )
     members = list(_variables(program, BUFFER_VARIABLE, list(storage)))
+    uniforms = list(_variables(program, UNIFORM, list(uniform)))
+    # Each counter is given and returned as a buffer of its own.
+    counters = [each for each in uniforms if each.block == COUNTERS]
+    members += [Variable(each.name, "uint", block=each.name) for each in counters]
+    storage |= {each.name: 4 for each in counters}
     return Declarations(
         list(_variables(program, INPUT)),
         list(_variables(program, OUTPUT)),
-        list(_variables(program, UNIFORM, list(uniform))),
+        [each for each in uniforms if each not in counters],
+        counters,
         {block: [each for each in members if each.block == block] for block in storage},
         uniform | storage,
         () if texts[1:] else tuple(_answer(gl.GetProgramiv, program, 0x8267, count=3)),
@@ -197,8 +216,11 @@ def declarations(*texts):
 
 def image_format(image, text):
     """The qualifier that an image is declared with, or else the widest for its type."""
-    found = re.search(rf"\b(r(?:g|gba)?\d+\w*)\b[^;]*\b{image.name}\b\s*[;\[]", text)
-    return found[1] if found else f"rgba32{ {'float': 'f', 'int': 'i', 'uint': 'ui'}[image.scalar] }"
+    name = image.name.partition("[")[0]
+    found = re.search(rf"\b(r(?:g|gba)?\d+\w*)\b[^;]*\b{name}\s*[;\[]", text)
+    return (
+        found[1] if found else f"rgba32{ {'float': 'f', 'int': 'i', 'uint': 'ui'}[image.scalar] }"
+    )
 
 
 class _Run:
@@ -260,7 +282,9 @@ class _Run:
         """Texels are [y, x, channel] or [layer, y, x, channel]."""
         name, size = self.make("Textures", SHAPES[shape]), texels.shape[-2::-1]
         stored = size[:2] if shape == "Cube" else size
-        getattr(gl, f"TextureStorage{len(stored)}D")(name, levels, FORMATS.get(format_, DEPTH_32F), *stored)
+        getattr(gl, f"TextureStorage{len(stored)}D")(
+            name, levels, FORMATS.get(format_, DEPTH_32F), *stored
+        )
         upload, texels = getattr(gl, f"TextureSubImage{len(size)}D"), np.ascontiguousarray(texels)
         upload(name, 0, *(0 for _ in size), *size, *_transfer(format_, texels), texels)
         return name
@@ -306,7 +330,9 @@ class _Run:
 def _transfer(format_, texels):
     """OpenGL's names for the channels and the scalars of an array of texels."""
     channels = (0x8D94, 0x8228, 0, 0x8D99) if format_.endswith("i") else (0x1903, 0x8227, 0, 0x1908)
-    return DEPTH if format_ == "depth" else channels[texels.shape[-1] - 1], SCALARS[texels.dtype.str[1:]]
+    return DEPTH if format_ == "depth" else channels[texels.shape[-1] - 1], SCALARS[
+        texels.dtype.str[1:]
+    ]
 
 
 def _read(name, format_, like):
@@ -349,9 +375,16 @@ def dispatch(texts, inputs, groups):
         for index, buffer in enumerate(buffers.values()):
             gl.ShaderStorageBlockBinding(run.program, index, index)
             gl.BindBufferBase(STORAGE_BUFFER, index, buffer)
+        places = {name: (buffer, 0) for name, buffer in buffers.items()}
+        for index, (_, ask) in enumerate(_resources(run.program, COUNTER_BUFFERS)):
+            buffer = run.buffer(np.zeros(ask(DATA_SIZE), "u1"))
+            gl.BindBufferBase(COUNTER_BUFFERS, ask(BINDING), buffer)
+            for each in (each for each in run.declared.counters if each.location == index):
+                places[each.name] = buffer, each.offset
+                gl.NamedBufferSubData(buffer, each.offset, 4, inputs[each.name])
         gl.DispatchCompute(*groups)
         gl.MemoryBarrier(0xFFFFFFFF)
-        after = {name: np.empty_like(inputs[name]) for name in buffers}
+        after = {name: np.empty_like(inputs[name]) for name in places}
         for name, data in after.items():
-            gl.GetNamedBufferSubData(buffers[name], 0, data.nbytes, data)
+            gl.GetNamedBufferSubData(*places[name], data.nbytes, data)
         return after | {name: _read(*image) for name, image in run.images.items()}

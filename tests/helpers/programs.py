@@ -9,6 +9,8 @@ from hypothesis import strategies
 
 from tests.helpers.expressions import NAMES, VECTORS, Access, Expressions, Function
 
+SHOWN = "vec4(uvec4(digest) >> uvec4(0, 8, 16, 24) & 255u) / 255.0"
+
 
 def programs():
     return strategies.randoms(use_true_random=True).map(lambda random: Generator(random).program())
@@ -144,7 +146,8 @@ class Generator(Expressions):
         signature = ", ".join(f"{way} {type_} {name}" for name, (way, type_) in pairs)
         return f"{returns} {name}({signature}) {{\n" + "\n".join(lines) + "\n}"
 
-    def program(self):
+    def definitions(self):
+        """The lines before the entry point."""
         # The hash is a sum, so the order in which operands add to it does not matter.
         lines = [
             "uint digest = 0u;",
@@ -161,21 +164,24 @@ class Generator(Expressions):
                 value = self.value(type_, Access(list(self.constants), may_call=False), 2)
                 lines.append(f"{qualifier} {type_} {name} = {value};")
                 group.append((name, type_))
-        lines += [self.function() for _ in range(self.random.randint(1, 4))]
-        lines.append("void mainImage(out vec4 fragColor, in vec2 fragCoord) {")
-        lines.append(
-            "ivec2 pixel = ivec2(fragCoord) - 3; vec3 spot = vec3(pixel, pixel.x - pixel.y);"
-        )
+        return lines + [self.function() for _ in range(self.random.randint(1, 4))]
+
+    def work(self, pixel, depths=(2, 3, 1, 2)):
+        """The statements of an entry point, which leave the hash in `digest`."""
+        lines = [f"ivec2 pixel = {pixel}; vec3 spot = vec3(pixel, pixel.x - pixel.y);"]
         self.locals = [("pixel", "ivec2"), ("spot", "vec3")]
         wanted = [t for f in self.functions for way, t in f.parameters if way != "in"]
         lines += [self.declaration(type_) for type_ in (*wanted[:4], None, None)]
-        lines += [self.statement(depth, []) for depth in (2, 3, 1, 2)]
+        lines += [self.statement(depth, []) for depth in depths]
         for function in self.functions:
             call = self.call_to(function, self.access(), 1)
             if call and function.returns != "void":
                 name = self.name()
                 lines.append(f"{function.returns} {name} = {call};")
                 self.locals.append((name, function.returns))
-        lines += [self.absorb(*variable) for variable in self.locals + self.globals]
-        lines.append("fragColor = vec4(uvec4(digest) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;\n}\n")
+        return lines + [self.absorb(*variable) for variable in self.locals + self.globals]
+
+    def program(self):
+        lines = [*self.definitions(), "void mainImage(out vec4 fragColor, in vec2 fragCoord) {"]
+        lines += [*self.work("ivec2(fragCoord) - 3"), f"fragColor = {SHOWN};\n}}\n"]
         return "\n".join(lines)

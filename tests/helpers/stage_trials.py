@@ -94,7 +94,9 @@ class StageTrial:
         for each in self.declared.attributes:
             found[each.name] = self.numbers(each, (self.vertices, *(each.shape or (1,))))
         for each in self.declared.uniforms:
-            found[each.name] = self.texels(each) if each.texture_shape else self.numbers(each, each.shape)
+            found[each.name] = (
+                self.texels(each) if each.texture_shape else self.numbers(each, each.shape)
+            )
         return found | {name: self.given[name] for name in found.keys() & self.given.keys()}
 
     @cached_property
@@ -143,7 +145,9 @@ class StageTrial:
         for name, ours, wanted in self.compared(found):
             if (wrong := is_wrong(ours, wanted, tolerance)).any():
                 at = tuple(np.argwhere(wrong)[0].tolist())
-                return f"{name} is {wrong.mean():.1%} wrong; at {at}, {ours[at]} and not {wanted[at]}"
+                return (
+                    f"{name} is {wrong.mean():.1%} wrong; at {at}, {ours[at]} and not {wanted[at]}"
+                )
         return ""
 
     def fault(self, target):
@@ -177,7 +181,9 @@ def refusals(trials):
                 continue
             if target == "wgsl":
                 codes[number] = shader.code
-            for stage, entry in shader.reflection["entry_points"].items() if target == "hlsl" else ():
+            for stage, entry in (
+                shader.reflection["entry_points"].items() if target == "hlsl" else ()
+            ):
                 if errors := vkd3d_errors(shader.code, stage, entry=entry):
                     found[number]["vkd3d"] = errors
     for number, errors in zip(codes, tint_errors(codes.values()) if codes else (), strict=True):
@@ -189,5 +195,7 @@ def faults_by_name(trials):
     """{name: {target or compiler: what is wrong}}; an empty inner dict means that all are right."""
     faults = dict(zip(trials, refusals(list(trials.values())), strict=True))
     for name, trial in trials.items():
-        faults[name] |= {target: fault for target in trial.targets if (fault := trial.fault(target))}
+        faults[name] |= {
+            target: fault for target in trial.targets if (fault := trial.fault(target))
+        }
     return faults
