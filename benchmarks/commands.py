@@ -1,8 +1,6 @@
 """Whole commands, and the compiler in a warm process."""
 
-import itertools
 import os
-import time
 
 import shadergen
 from benchmarks.timing import command, medians, row
@@ -14,9 +12,6 @@ from shadergen.support.tools import SPIRV_CROSS
 
 TARGETS = ("gles300", "glsl450", "godot", "wgsl")
 COLD = {"MESA_SHADER_CACHE_DISABLE": "true"}
-EFFECT = """#include <shadergen/noise/perlin.glsl>
-vec4 effect(Inputs i) {{ return vec4(0.5 + 0.5 * perlin(i.uv * {n}.5), i.uv, 1.0); }}
-"""
 
 
 def bake_command(folder):
@@ -88,26 +83,3 @@ def build_command(folder):
     row("`build sky-clouds`, three targets, validated", "", 0, fresh)
     row("the same when nothing changed", "", 0, again)
     row("`--help`", "", 0, help_)
-
-
-def test_command(folder):
-    def project(count):
-        (root := folder / str(count)).mkdir()
-        cases = (f'[[case]]\nsource = "s{n}.glsl"\nsize = 64\n' for n in range(count))
-        (root / "shadergen.toml").write_text("".join(cases))
-        for n in range(count):
-            (root / f"s{n}.glsl").write_text(EFFECT.format(n=n))
-        command("test", "--update", cwd=root)()
-        return root
-
-    few, many = project(10), project(100)
-    start = time.perf_counter()
-    for n, target in itertools.product(range(10), TARGETS):
-        command("test", f"s{n}.glsl", "-t", target, cwd=many)()
-    one_by_one = 10 * (time.perf_counter() - start)
-    ten, hundred = medians(command("test", cwd=few), command("test", cwd=many), runs=1)
-    row("`test` of 100 sources on four targets", "a process each, 40 timed", one_by_one, hundred)
-    start = time.perf_counter()
-    command("test", cwd=many, env=os.environ | COLD)()
-    row("the same, cold driver caches", "", 0, time.perf_counter() - start)
-    row("the same, warm", "ten times 10 sources", 10 * ten, hundred)

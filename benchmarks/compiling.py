@@ -17,7 +17,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from shutil import copytree
 
-from benchmarks.commands import EFFECT
 from benchmarks.timing import HEADER, command, medians, row
 
 ROOT = Path(__file__).parents[1]
@@ -29,6 +28,9 @@ vec4 effect(Inputs i) {{
     vec2 p = i.uv * {scale};
     return vec4(0.5 + 0.5 * {noise}, i.uv, 1.0);
 }}
+"""
+EFFECT = """#include <shadergen/noise/perlin.glsl>
+vec4 effect(Inputs i) {{ return vec4(0.5 + 0.5 * perlin(i.uv * {n}.5), i.uv, 1.0); }}
 """
 # Reads the path of a source from each line, and answers with the seconds that it took to compile.
 COMPILER = """
@@ -106,7 +108,7 @@ def build_after_edit(folder):
 
 
 def test_of_a_project(folder):
-    """The project is that of `commands.test_command`. Each run follows an edit of one source."""
+    """Each run follows an edit of one source."""
 
     def tester(release):
         project, names = release["cwd"], [f"s{n}.glsl" for n in range(100)]

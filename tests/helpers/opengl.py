@@ -6,6 +6,7 @@ the rest is plain OpenGL. Call these functions in a worker, since the driver may
 """
 
 import ctypes
+import operator
 import re
 from functools import cache
 from typing import NamedTuple
@@ -341,8 +342,11 @@ def _read(name, format_, like):
     return texels
 
 
-def draw(texts, inputs, size, vertices, instances=1):
-    """Draw triangles, and return each output as [y, x, channel] with the top row first."""
+def draw(texts, inputs, size, vertices, instances=1, call=operator.call):
+    """Draw triangles, and return each output as [y, x, channel] with the top row first.
+
+    `call` makes the one call that does the work, so that a benchmark can time it.
+    """
     with _Run(texts, inputs) as run:
         gl.BindVertexArray(run.make("VertexArrays"))
         for each in run.declared.attributes:
@@ -364,11 +368,11 @@ def draw(texts, inputs, size, vertices, instances=1):
         gl.Disable(0x0C11)  # moderngl's scissor
         gl.Enable(0x0B71)
         gl.DepthFunc(LEQUAL)
-        gl.DrawArraysInstanced(4, 0, vertices, instances)
+        call(gl.DrawArraysInstanced, 4, 0, vertices, instances)
         return {key: _read(*rest)[::-1, :, :n] for key, (*rest, n) in outputs.items()}
 
 
-def dispatch(texts, inputs, groups):
+def dispatch(texts, inputs, groups, call=operator.call):
     """Run a kernel, and return each buffer's bytes and each image's texels."""
     with _Run(texts, inputs) as run:
         buffers = {name: run.buffer(inputs[name]) for name in run.blocks(STORAGE_BLOCK)}
@@ -382,7 +386,7 @@ def dispatch(texts, inputs, groups):
             for each in (each for each in run.declared.counters if each.location == index):
                 places[each.name] = buffer, each.offset
                 gl.NamedBufferSubData(buffer, each.offset, 4, inputs[each.name])
-        gl.DispatchCompute(*groups)
+        call(gl.DispatchCompute, *groups)
         gl.MemoryBarrier(0xFFFFFFFF)
         after = {name: np.empty_like(inputs[name]) for name in places}
         for name, data in after.items():

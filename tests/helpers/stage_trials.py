@@ -1,5 +1,6 @@
 """Run programs and kernels on every target, and compare with the untranslated source in OpenGL."""
 
+import ast
 import os
 import re
 import warnings
@@ -13,6 +14,7 @@ import numpy as np
 import shadergen
 from shadergen.support.worker import Worker
 from tests.helpers.opengl import image_format
+from tests.helpers.sources import ROOT
 from tests.helpers.tint import tint_errors
 from tests.helpers.vkd3d import vkd3d_errors
 
@@ -155,6 +157,16 @@ class StageTrial:
             return self.difference(self.run(target))
         except shadergen.ShadergenError as error:
             return f"{type(error).__name__}: {error}"
+
+
+def conformance_trials():
+    """A line such as `// groups = 3, 1, 1` in a source changes a setting of its trial."""
+    folder, trials = ROOT / "tests/conformance", {}
+    for path in sorted([*folder.glob("programs/*.vert"), *folder.glob("kernels/*.comp")]):
+        lines = re.findall(r"(?m)^// (\w+) = (.*)", path.read_text("utf-8"))
+        settings = {name: ast.literal_eval(value) for name, value in lines}
+        trials[f"{path.parent.name}/{path.stem}"] = StageTrial(path, **settings)
+    return trials
 
 
 def is_wrong(ours, wanted, tolerance):

@@ -1,0 +1,123 @@
+"""Translated programs and kernels against their untranslated sources.
+
+Both sides are timed in one OpenGL host, and counted by the same GPU compilers.
+"""
+
+import subprocess
+import time
+from dataclasses import replace
+from statistics import geometric_mean
+
+import shadergen
+from benchmarks.timing import medians, row
+from shadergen.run import gpus
+from shadergen.run.descriptors import bind_in_order
+from tests.helpers import opengl
+from tests.helpers.stage_trials import conformance_trials
+
+TIMED, COUNTED = "glsl450", ("glsl450", "spirv")
+LEAST_SECONDS = 0.02
+
+
+def _texts(shader):
+    return tuple(each.code for each in (shader.vertex, shader) if each)
+
+
+def _instructions(texts, folder):
+    """On each GPU, for the stages together. glslang links them, to give varyings their places."""
+    stages = ("vert", "frag") if texts[1:] else ("comp",)
+    for stage, text in zip(stages, texts, strict=True):
+        (folder / f"a.{stage}").write_text(
+            text.replace(" 300 es", " 450").replace(" 100\n", " 450\n")
+        )
+    line = ["glslangValidator", "-V", "-R", "-l", "--amb", "--aml", *(f"a.{s}" for s in stages)]
+    subprocess.run(line, cwd=folder, check=True, capture_output=True)
+    *first, last = ((folder / f"{stage}.spv").read_bytes() for stage in stages)
+    last = bind_in_order(last)
+    vertex = bind_in_order(*first, last) if first else None
+    found = gpus._ask_all("statistics", last, vertex, bool(first), timeout=120)
+    return [sum(each[gpu.statistics[0]] for each in found[name]) for name, gpu in gpus.GPUS.items()]
+
+
+def instruction_ratios(trial, folder):
+    """For each target, its instructions over the untranslated source's, on each GPU."""
+    theirs = _instructions(trial.texts, folder)
+    ours = {t: _instructions(_texts(shadergen.generate(trial.source, t)), folder) for t in COUNTED}
+    return {t: [a / b for a, b in zip(ours[t], theirs, strict=True)] for t in COUNTED}
+
+
+def _timer(trial, texts, inputs):
+    """Return work that gives the processor time of one draw or dispatch, whatever else runs."""
+    seconds = []
+
+    def timed(function, *arguments):
+        function(*arguments)  # the driver compiles now
+        opengl.gl.Finish()
+        start, count = time.process_time(), 0
+        while (spent := time.process_time() - start) < LEAST_SECONDS:
+            function(*arguments)
+            opengl.gl.Finish()
+            count += 1
+        seconds.append(spent / count)
+
+    def work():
+        if trial.is_kernel:
+            opengl.dispatch(texts, inputs, trial.groups, timed)
+        else:
+            opengl.draw(texts, inputs, trial.size, trial.vertices, trial.instances, timed)
+        return seconds.pop()
+
+    return work
+
+
+def times(trial, runs=15):
+    """The untranslated source's time, and then the translation's."""
+    shader = shadergen.generate(trial.source, TIMED)
+    kinds = ("attributes", "uniforms", "textures", "buffers", "images")
+    entries = (entry for kind in kinds for entry in shader.reflection.get(kind, ()))
+    ours = {
+        e["name"]: trial.parameters[e["parameter"]]
+        for e in entries
+        if e.get("parameter") in trial.parameters
+    }
+    # The driver knows a buffer by its block's name, and the sampling by the source's comments.
+    ours |= {name: trial.inputs[name] for name in trial.declared.buffers}
+    texts = _texts(shader)
+    return medians(_timer(trial, trial.texts, trial.inputs), _timer(trial, texts, ours), runs=runs)
+
+
+def _by_kind():
+    trials = conformance_trials()
+    for kind in ("programs", "kernels"):
+        yield kind, {n.partition("/")[2]: t for n, t in trials.items() if n.startswith(kind)}
+
+
+def stage_times(_folder):
+    for kind, trials in _by_kind():
+        larger = {"size": (512, 512), "vertices": 96, "groups": (1024, 1, 1), "length": 40_000}
+        found = {name: times(replace(trial, **larger)) for name, trial in trials.items()}
+        means = (geometric_mean(column) for column in zip(*found.values(), strict=True))
+        row(f"{len(found)} conformance {kind}, geometric mean", "untranslated", *means)
+        worst = min(found, key=lambda name: found[name][0] / found[name][1])
+        row(f"the worst of them, `{worst}`", "untranslated", *found[worst])
+
+
+def print_costs(label, found):
+    """Print the rows for {name: instruction_ratios}."""
+    for target in COUNTED:
+        means = map(geometric_mean, zip(*(each[target] for each in found.values()), strict=True))
+        overall = {name: geometric_mean(each[target]) for name, each in found.items()}
+        worst, over = max(overall, key=overall.get), sum(r > 1.05 for r in overall.values())
+        cells = " | ".join(f"{mean:.2f}" for mean in means)
+        print(
+            f"| {len(found)} {label}, `{target}` | {cells} | {over} | `{worst}`, {overall[worst]:.2f} |"
+        )
+
+
+def stage_costs(folder):
+    print(
+        f"\n| Translated / untranslated | {' | '.join(gpus.GPUS)} | Over 1.05 | Worst |\n{'|---' * 7}|"
+    )
+    for kind, trials in _by_kind():
+        found = {name: instruction_ratios(trial, folder) for name, trial in trials.items()}
+        print_costs(f"conformance {kind}", found)
