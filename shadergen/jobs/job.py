@@ -16,10 +16,11 @@ from shadergen.compile.variant import AS_SHIPPED, Variant
 from shadergen.ir.arithmetic import narrow
 from shadergen.ir.host_inputs import CHANNELS, channel_of, frame_at, operands, time_of
 from shadergen.ir.program import BLOCK_SIDE, Program
-from shadergen.ir.types import NAMED, Value
+from shadergen.ir.types import NAMED, Type, Value
 from shadergen.run.draws import PIXELS_AT_ONCE, Draw, Numbers, Texture, pack
 from shadergen.run.runtimes import Runtime, runtime
 from shadergen.support import limits
+from shadergen.support.errors import RunError
 from shadergen.support.formats import FORMATS
 from shadergen.support.reflection import Reflection
 from shadergen.support.sizes import Size, atlas_tiles
@@ -35,7 +36,6 @@ else:  # NumPy is slow to import, and a plain bake never needs it
 # A large output is computed in slabs of at most this many texels, to bound memory.
 _SLAB_TEXELS = 2**22
 _FRAMES_A_TIMEOUT = 600
-_BLACK = pack("vec4", (0, 0, 0, 1))
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,11 @@ class Job:
     def _compile(self, variant: Variant) -> Shader:
         target = replace(find_target(self.target), own_wrapper=self.own_wrapper)
         return compile_program(self.program, target, format=self.format, variant=variant)
+
+    @property
+    def texels_held(self) -> int:
+        """A measure of the memory that its inputs and its output take."""
+        return sum(map(math.prod, [self.size, *(each.size for each in self.textures.values())]))
 
     @property
     def is_compute(self) -> bool:
@@ -158,7 +163,10 @@ class Job:
             size = (width, height, 1)
             if "pass" not in entry:
                 given = self.textures.get(entry["parameter"])
-                textures[entry["name"]] = given or black(entry["type"])
+                declared = NAMED[entry.get("stands_for", entry["type"])]
+                texture = given or black(declared.name)
+                is_converted = declared.texel != NAMED[entry["type"]].texel
+                textures[entry["name"]] = _as_floats(texture, declared) if is_converted else texture
                 size = given.size if given else (1, 1, 1)
             sizes[channel_of(entry["parameter"])] = size
         quantities: dict[str, Numbers] = {
@@ -167,6 +175,7 @@ class Job:
             "origin": origin,
             "tiles": tiles,
             "channels": [side for name in CHANNELS for side in sizes[name]],
+            "groups": extent,
         }
         entries = filter(self._is_set, reflection["uniforms"])
         uniforms = {entry["name"]: self._numbers(entry, quantities) for entry in entries}
@@ -177,7 +186,8 @@ class Job:
         """False for a uniform whose default is in the shader's text, so that the run tests it."""
         name = entry["parameter"]
         is_users = "role" not in entry and name in self.program.parameters
-        return not (is_users and find_target(self.target).has_defaults) or name in self.values
+        has_defaults = find_target(self.target).suited_to(self.program.content).has_defaults
+        return not (is_users and has_defaults) or name in self.values
 
     def _numbers(self, entry: Reflection, quantities: Mapping[str, Numbers]) -> Numbers:
         type_, count = NAMED[entry["type"]], len(entry["default"])
@@ -186,9 +196,15 @@ class Job:
         if "role" in entry:
             formula, given = operands(entry, quantities)
             numbers = list(map(formula.evaluate, given))
+        elif entry.get("follows") == "size":
+            numbers = self._size_of(entry["parameter"].removesuffix(".size"))[:count]
         elif entry["parameter"] in self.values:
             numbers = self.values[entry["parameter"]][start : start + count]
         return [narrow(number, type_.scalar) for number in numbers]
+
+    def _size_of(self, name: str) -> Size:
+        """Return the width, height and layers of what a sampler or an image is set to."""
+        return (self.textures.get(name) or black(self.program.parameters[name].type.name)).size
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
         """Read one slab as the runtime wrote it, unrounded: [y, x, rgba] or [z, y, x, rgba]."""
@@ -210,6 +226,18 @@ class Job:
         if texels.ndim == len(self.size):
             texels = from_atlas(texels, (*self.size[:-1], len(slab)))
         return texels
+
+    def join(self, slabs: Sequence[Texels]) -> Texels:
+        """Join the slabs into the whole output, with a picture's top row first."""
+        import numpy as np
+
+        whole = np.concatenate(slabs) if slabs[1:] else slabs[0]
+        is_image = whole.dtype.names is None
+        return whole[::-1] if is_image and self._is_bottom_up else whole
+
+    @property
+    def _is_bottom_up(self) -> bool:
+        return self.shader.reflection.get("first_row") == "bottom"
 
     def finish(self, texels: Texels) -> Texels:
         """Return a picture as it is displayed, or a field rounded to its format."""
@@ -246,6 +274,20 @@ def runtime_of(target: str) -> Runtime:
 
 
 def black(type_name: str) -> Texture:
-    """Return an opaque black texture, which is what an unbound sampler reads in OpenGL."""
-    layers = 6 if type_name == "samplerCube" else 1
-    return Texture((1, 1, layers), (_BLACK * layers,))
+    """Return what a sampler reads if it is not set: opaque black, as in OpenGL, or no shadow."""
+    type_ = NAMED[type_name]
+    texel = pack(type_.texel, (int(type_.is_shadow), 0, 0, 1))
+    layers = 6 if type_.shape == "Cube" else 1
+    return Texture((1, 1, layers), (texel * layers,))
+
+
+def _as_floats(texture: Texture, sampler: Type) -> Texture:
+    """Convert an integer sampler's texels, for a target that has only samplers of floats."""
+    import numpy as np
+
+    from shadergen.textures.arrays import SCALAR_DTYPES
+
+    numbers = np.frombuffer(texture.levels[0], SCALAR_DTYPES[sampler.texel])
+    if (inexact := numbers[numbers.astype("<f4") != numbers]).size:
+        raise RunError(f"this target holds a {sampler} as floats, which cannot hold {inexact[0]}")
+    return texture._replace(levels=(numbers.astype("<f4").tobytes(),))

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from shadergen.jobs.shapes import SHAPES, Array, Mesh, joined
+from shadergen.jobs.shapes import SHAPES, Mesh, joined
 from shadergen.support import limits, reads
 from shadergen.support.confinement import is_within
 from shadergen.support.errors import UsageError, suggestion
 from shadergen.support.paths import PathLike, display
+from shadergen.textures.arrays import Array
 from shadergen.textures.texels import to_floats
 
 _SUFFIXES = (".obj", ".ply", ".stl", ".off", ".gltf", ".glb")

@@ -1,12 +1,11 @@
 """The built-in meshes, with the vertices and triangles that three.js's geometries have."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from shadergen.textures.arrays import Array
 
 
 class Mesh(NamedTuple):
