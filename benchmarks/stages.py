@@ -109,15 +109,13 @@ def print_costs(label, found):
         overall = {name: geometric_mean(each[target]) for name, each in found.items()}
         worst, over = max(overall, key=overall.get), sum(r > 1.05 for r in overall.values())
         cells = " | ".join(f"{mean:.2f}" for mean in means)
-        print(
-            f"| {len(found)} {label}, `{target}` | {cells} | {over} | `{worst}`, {overall[worst]:.2f} |"
-        )
+        worst = f"`{worst}`, {overall[worst]:.2f}"
+        print(f"| {len(found)} {label}, `{target}` | {cells} | {over} | {worst} |")
 
 
 def stage_costs(folder):
-    print(
-        f"\n| Translated / untranslated | {' | '.join(gpus.GPUS)} | Over 1.05 | Worst |\n{'|---' * 7}|"
-    )
+    columns = ("Translated / untranslated", *gpus.GPUS, "Over 1.05", "Worst")
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     for kind, trials in _by_kind():
         found = {name: instruction_ratios(trial, folder) for name, trial in trials.items()}
         print_costs(f"conformance {kind}", found)

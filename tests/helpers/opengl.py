@@ -139,6 +139,8 @@ def link(*texts):
     context()
     program = gl.CreateProgram()
     for stage, text in zip((VERTEX, FRAGMENT) if texts[1:] else (COMPUTE,), texts, strict=True):
+        # Mesa 22.3 moves loads of shared memory across a barrier, which GLSL 4.50 forbids.
+        text = re.sub(r"\bbarrier\s*\(\s*\)", "(memoryBarrierShared(), barrier())", text)
         shader = gl.CreateShader(stage)
         gl.ShaderSource(shader, 1, (ctypes.c_char_p * 1)(text.encode()), None)
         gl.CompileShader(shader)
@@ -306,7 +308,13 @@ class _Run:
         levels = texels.shape[-2].bit_length() if has_levels else 1
         name = self.texture(each.texture_shape, format_, texels, levels)
         filter_ = 0x2600 if each.scalar != "float" or "@filter(nearest)" in words else 0x2601
-        wrap = 0x812F if "@wrap(clamp)" in words else 0x8370 if "@wrap(mirror)" in words else 0x2901
+        wrap = (
+            0x812F
+            if is_shadow or "@wrap(clamp)" in words
+            else 0x8370
+            if "@wrap(mirror)" in words
+            else 0x2901
+        )
         settings = {0x2800: filter_, 0x2801: 0x2703 if has_levels else filter_}
         settings |= dict.fromkeys((0x2802, 0x2803, 0x8072), wrap)
         for setting in (settings | ({0x884C: 0x884E, 0x884D: LEQUAL} if is_shadow else {})).items():

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import tempfile
 import warnings
 import zlib
 from dataclasses import dataclass, field
@@ -126,10 +127,12 @@ class StageTrial:
             if self.is_kernel:
                 return shadergen.run(self.source, groups=self.groups, **settings)
             settings |= {"vertices": self.vertices, "instances": self.instances}
-            drawn = shadergen.render(self.source, size=self.size, **settings)
-        if isinstance(drawn, dict):
-            return drawn
-        return {name: drawn[..., : like.shape[-1]] for name, like in self.expected.items()}
+            with tempfile.TemporaryDirectory() as folder:
+                shadergen.render_to_file(
+                    self.source, file := Path(folder, "a.npz"), size=self.size, **settings
+                )
+                with np.load(file) as drawn:
+                    return dict(drawn)
 
     def compared(self, found):
         """Yield the name of each part of the result, what it is, and what it should be."""
@@ -180,6 +183,11 @@ def is_wrong(ours, wanted, tolerance):
         return np.isfinite(wanted) & ~(abs(ours - wanted) <= tolerance * np.maximum(1, abs(wanted)))
 
 
+def _without_sizes(hlsl):
+    """vkd3d lacks FXC's GetDimensions for buffers and writable textures."""
+    return re.sub(r"\w+\.GetDimensions\(dimensions\.x.*", "dimensions = 1;", hlsl)
+
+
 def refusals(trials):
     """For each trial, what the compilers that do not run it here say: Tint, vkd3d and MSL's."""
     found, codes = [{} for _ in trials], {}
@@ -196,7 +204,7 @@ def refusals(trials):
             for stage, entry in (
                 shader.reflection["entry_points"].items() if target == "hlsl" else ()
             ):
-                if errors := vkd3d_errors(shader.code, stage, entry=entry):
+                if errors := vkd3d_errors(_without_sizes(shader.code), stage, entry=entry):
                     found[number]["vkd3d"] = errors
     for number, errors in zip(codes, tint_errors(codes.values()) if codes else (), strict=True):
         found[number] |= {"Tint": errors} if errors else {}

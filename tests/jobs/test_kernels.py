@@ -226,7 +226,9 @@ def test_what_makes_no_sense_for_a_kernel_is_refused(write):
 @pytest.mark.parametrize("target", TARGETS[:2])
 def test_a_buffer_that_the_device_cannot_hold_is_named(write, target):
     given = {"Values": f"zeros:{2**28}", "Total": "zeros"}
-    with pytest.raises(shadergen.RunError, match=r"'Values' has 1,073,741,824 bytes .* this device"):
+    with pytest.raises(
+        shadergen.RunError, match=r"'Values' has 1,073,741,824 bytes .* this device"
+    ):
         shadergen.run(write("a.comp", SUM), target=target, parameters=given)
 
 
