@@ -79,6 +79,8 @@ class GlslPrinter(Printer):
         if variable.storage == "shared":
             self.line(f"shared {self.typed(variable)};")
             return
+        # An image that is only written needs no format feature; naga takes no such buffer.
+        words -= {"writeonly"}
         words |= {"writeonly"} if memory_access(self.module)[variable] == "write" else set()
         where = f"{memory.packing or memory.format}, binding = {self.placement.bindings[variable]}"
         start = " ".join([f"layout({where})", *sorted(words)])

@@ -402,6 +402,7 @@ TABLE = (
     Row("uaddCarry", "U U U U", fallback="addWithCarry(x, y, z)", writes=(2,)),
     Row("usubBorrow", "U U U U", fallback="subtractWithBorrow(x, y, z)", writes=(2,)),
     Row("umulExtended", "void U U U U", fallback="multiplyWide(x, y, z, w)", writes=(2, 3)),
+    Row("imulExtended", "void I I I I", fallback="multiplySigned(x, y, z, w)", writes=(2, 3)),
     *_byte_packing("Unorm"),
     *_byte_packing("Snorm"),
     *_kernel_functions(),

@@ -1,16 +1,19 @@
 """Find the source that a name stands for."""
 
 import os
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from shadergen.support import limits, reads
 from shadergen.support.errors import UsageError, suggestion
-from shadergen.support.paths import PathLike, as_stored, builtin_sources, sibling_name
-
-NAMES_FRAGMENT = re.compile(r"^[ \t]*//[ \t]*@fragment[ \t]+(\S.*\.\w+)[ \t]*$", re.MULTILINE)
+from shadergen.support.paths import (
+    NAMES_FRAGMENT,
+    PathLike,
+    as_stored,
+    builtin_sources,
+    sibling_name,
+)
 
 
 def find_source(name: PathLike, folder: Path) -> Path:

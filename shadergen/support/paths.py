@@ -14,6 +14,7 @@ TEMPLATES = _DATA / "templates"
 TARGETS = _DATA / "targets"
 SCRIPTS = _DATA / "scripts"
 
+NAMES_FRAGMENT = re.compile(r"^[ \t]*//[ \t]*@fragment[ \t]+(\S.*\.\w+)[ \t]*$", re.MULTILINE)
 _VERTEX_SUFFIXES = {"vert": "frag", "vs": "fs", "vsh": "fsh"}
 
 PathLike = str | os.PathLike[str]

@@ -510,6 +510,13 @@ void multiplyWide(U a, U b, out U high, out U low) {
     low = a * b;
 }
 
+void multiplySigned(I a, I b, out I high, out I low) {
+    I across = (a >> 16) * (b & 0xffff) + I((U(a & 0xffff) * U(b & 0xffff)) >> 16u);
+    I along = (a & 0xffff) * (b >> 16) + (across & 0xffff);
+    high = (a >> 16) * (b >> 16) + (across >> 16) + (along >> 16);
+    low = a * b;
+}
+
 uint toUnormBytes(vec4 x) {
     uvec4 bytes = uvec4(roundEven(clamp(x, 0.0, 1.0) * 255.0));
     return bytes.x | bytes.y << 8u | bytes.z << 16u | bytes.w << 24u;

@@ -40,11 +40,10 @@ from shadergen.ir.tree import (
 from shadergen.ir.types import FLOAT, NAMED, VEC4, Type, array, locations_taken
 from shadergen.support import contents, templates
 from shadergen.support.errors import SourceError
-from shadergen.support.paths import sibling_name
+from shadergen.support.paths import NAMES_FRAGMENT, sibling_name
 from shadergen.support.spans import SourceFile, Span
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX, Stage
 
-_NAMES_FRAGMENT = re.compile(r"^[ \t]*//[ \t]*@fragment[ \t]+(\S.*\.\w+)[ \t]*$", re.MULTILINE)
 # What a program's stages can use without declaring it, besides the built-in variables.
 _OF_THREE = {VERTEX: "three_vertex.glsl", FRAGMENT: "three_fragment.glsl"}
 _DRAW_BUFFERS = 4
@@ -52,7 +51,7 @@ _DRAW_BUFFERS = 4
 
 def find_fragment(file: SourceFile, loader: Loader) -> SourceFile | None:
     """Return the fragment shader that goes with a vertex shader, or None for any other source."""
-    if stated := _NAMES_FRAGMENT.search(file.text):
+    if stated := NAMES_FRAGMENT.search(file.text):
         return loader.load(loader.find(stated[1], Span(file, *stated.span(1)), relative=True))
     if not (name := sibling_name(file.path)):
         return None
