@@ -30,6 +30,8 @@ class Rule(NamedTuple):
     usage: str
     # Takes the argument's text, and raises ValueError if that is malformed.
     parse: Callable[[str], Any]
+    # Whether it applies to its whole file when it is not in its place.
+    may_cover_file: bool = False
 
 
 def _nothing(text: str) -> bool:
@@ -94,6 +96,7 @@ DIRECTIVES = {
         FUNCTION, "@gradient alone, or with the name of one that you wrote", _matching(r"\w*")
     ),
     "iterations": Rule(FUNCTION, "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
+    "antialias": Rule(FUNCTION, "@antialias on or @antialias off", _matching("on|off"), True),
     "internal": Rule(FUNCTION, "@internal alone", _nothing),
     "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),
 }
@@ -136,7 +139,8 @@ class DirectiveReader:
                 lines.append(remark.text)
             if directive is None:
                 continue
-            belongs = DIRECTIVES[directive.name].place
+            belongs = (rule := DIRECTIVES[directive.name]).place
+            belongs = SOURCE if rule.may_cover_file and place != belongs else belongs
             if belongs in (SOURCE, place):
                 (self.of_source if belongs == SOURCE else directives).append(directive)
             elif directive.name != "internal":  # Doxygen has an @internal too

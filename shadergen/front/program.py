@@ -199,6 +199,7 @@ def _read(
     blocks = find_block_functions(functions, checker)
     # Only a field is ever baked in blocks.
     declarations = checker.finish_deferred(declarations, only, blocks if dialect is FIELD else {})
+    declarations = tuple(_with_antialiasing(item, checker) for item in declarations)
     dependencies = Dependencies(declarations)
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     functions = [callee for callee in functions if callee in dependencies.declared]
@@ -245,7 +246,7 @@ def _read(
     interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
     for directive in checker.directives.of_source:
-        if directive.name != FRAGMENT.name and any(
+        if directive.name in ("size", "bind", "format") and any(
             directive.span.file is f[-1] for f in texts.values()
         ):
             with log.attempt():
@@ -264,6 +265,15 @@ def _read(
         blocks,
         undefined_macros=frozenset(log.undefined_macros),
     )
+
+
+def _with_antialiasing(item: Declaration, checker: Checker) -> Declaration:
+    """Note on a function what `@antialias` says above it, or else in its file."""
+    if not isinstance(item, tree.Function):
+        return item
+    of_file = (d for d in checker.directives.of_source if d.span.file is item.callee.span.file)
+    said = [d for d in (*of_file, *checker.marks.get(item.callee, ())) if d.name == "antialias"]
+    return replace(item, antialias=said[-1].value == "on") if said else item
 
 
 def _needed(roots: Sequence[Symbol], dependencies: Dependencies) -> list[Declaration]:

@@ -289,6 +289,8 @@ class Function:
     iterations: int | None = None
     # Whether it is marked `@internal`.
     is_internal: bool = False
+    # What `@antialias` says of it or of its file, if anything.
+    antialias: bool | None = None
     # Whether it only hands a host's values to a function of scalars, in a CPU twin.
     is_facade: bool = False
     # The function that also gives its gradient, if it is marked `@gradient`.

@@ -22,6 +22,7 @@ from shadergen.lower.driver_faults.loops import instrument
 from shadergen.lower.entry.blocks import CELLS_PER_TEXEL, BlockPlan
 from shadergen.lower.entry.calls import Call, spell_call, spell_input, spell_varying
 from shadergen.lower.entry.global_initialisers import split_initialisers
+from shadergen.lower.filtering.roots import filter_entry, is_filtered, without_marks
 from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.helpers import Helpers
 from shadergen.support import templates
@@ -106,6 +107,7 @@ def add_entry(
         cells_per_texel=None if fits_blocks else CELLS_PER_TEXEL,
         probe=probe,
         shows_checkpoint=program.shown is not None,
+        filters=is_filtered(program),
     )
     shell = Module(tuple(snippets.check_snippet(snippets.parse_snippet(template, text), names)), ())
     originals = {writable[name]: nodes.name(variable) for name, variable in varyings.items()}
@@ -132,8 +134,11 @@ def add_entry(
     module = Module(
         (*module.declarations, *uniforms, *shell.declarations), roots, external=(store,)
     )
+    if is_filtered(program):
+        module = filter_entry(helpers.add_to(module), shell, stage)
     if surface:
         module = differentiate(helpers.add_to(module), across_texels=True)
+    module = without_marks(module) if is_filtered(program) else module
     if probe:
         module = instrument(module, shell.globals[0].variable, helpers)
     return helpers.add_to(module)
