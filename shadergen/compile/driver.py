@@ -101,6 +101,7 @@ def compile_program(
     with _compiling(program.path):
         stage = choose_stage(program, target)
         shared = Variant(is_probe=variant.is_probe, in_blocks=variant.in_blocks)
+        shared = shared._replace(is_for_cpu=target.is_twin and not program.can_run)
         steps, is_hoisted = shared_steps(program, stage, shared)
         for step in steps:
             observe(step)

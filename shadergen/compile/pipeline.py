@@ -39,6 +39,7 @@ from shadergen.lower.entry.global_initialisers import require_constant_globals
 from shadergen.lower.entry.joining import add_entry, add_viewport_origin
 from shadergen.lower.entry.ports import adapt_ports
 from shadergen.lower.entry.stages import add_stage_entries
+from shadergen.lower.filtering.roots import filter_library, is_filtered
 from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.legalize.aggregates import declare_aggregates, return_arrays_as_parameters
 from shadergen.lower.legalize.array_values import simplify_array_values
@@ -132,6 +133,7 @@ def shared_transforms(
         (is_staged and variant.is_probe, add_probes),
         (is_joined, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
         (True, prune),
+        (not (program.can_run or variant.is_for_cpu) and is_filtered(program), filter_library),
         (not program.can_run, require_constant_globals),
         (not program.can_run, prune),
         # Gradients, also those of a material's entry, are written for the library as it stands.

@@ -12,6 +12,8 @@ class Variant(NamedTuple):
     is_watched: bool = False
     # Bakes in blocks, with values that are known to suit them.
     in_blocks: bool = False
+    # Leaves a library unfiltered, since a CPU has no neighbouring pixels.
+    is_for_cpu: bool = False
     # Avoid the faults of software drivers.
     anchors_loops: bool = False
     is_flat: bool = False

@@ -265,6 +265,8 @@ def _kernel_functions() -> Iterator[Row]:
 
 # Only CPU twins call these: take a scalar from the host, give it one, and round to 32 bits.
 FROM_HOST, TO_HOST, SINGLE = "fromHost", "toHost", "single"
+# Only filtering calls this. It gives its operand, but has no derivative.
+STEADY = "steady"
 # Only transforms call these: the length of a buffer's array, and a barrier that also reads a shared
 # variable, so that compilers see that all invocations get one value.
 ARRAY_LENGTH, UNIFORM_LOAD = "arrayLength", "workgroupUniformLoad"
@@ -408,6 +410,7 @@ TABLE = (
     *_kernel_functions(),
     Row(ARRAY_LENGTH, "", traits=STEPWISE),
     Row(UNIFORM_LOAD, "", traits=BARRIER),
+    Row(STEADY, "", traits=STEPWISE),
     Row(FROM_HOST, ""),
     Row(TO_HOST, "", traits=EXACT),
     Row(SINGLE, "", spellings={GDSCRIPT: "_f32", JS: "fround"}),

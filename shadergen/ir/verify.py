@@ -163,7 +163,9 @@ def _is_well_typed(node: Expr) -> bool:
             return type_ is given[0].fields[node.position].type
         case tree.Call():
             return (type_, given) == (node.callee.returns, node.callee.types)
-        case tree.Builtin(name=builtins.FROM_HOST | builtins.TO_HOST | builtins.SINGLE):
+        case tree.Builtin(
+            name=builtins.FROM_HOST | builtins.TO_HOST | builtins.SINGLE | builtins.STEADY
+        ):
             return given == (type_,)
         case tree.Builtin(name=builtins.ARRAY_LENGTH | builtins.UNIFORM_LOAD):
             return len(given) == 1

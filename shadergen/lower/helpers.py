@@ -18,14 +18,15 @@ from shadergen.ir.traversal import (
     substitution,
 )
 from shadergen.ir.tree import Callee, Expr, Function, Module, Variable
-from shadergen.ir.types import SCALARS, Type, vector
+from shadergen.ir.types import SCALARS, VOID, Type, vector
 
 _Expr = TypeVar("_Expr", bound=Expr)
+_FILES = ("helpers.glsl", "filters.glsl")
 
 
 @cache
 def _definitions() -> dict[str, syntax.Function]:
-    unit = snippets.parse_snippet("helpers.glsl")
+    unit = (item for file in _FILES for item in snippets.parse_snippet(file))
     return {item.name: item for item in unit if isinstance(item, syntax.Function)}
 
 
@@ -85,8 +86,10 @@ class Formula(NamedTuple):
 
 
 @cache
-def _formula(text: str, types: tuple[Type, ...], result: Type) -> Formula:
-    names = [*"xyzw"[: len(types)], "v"]
+def _formula(
+    text: str, types: tuple[Type, ...], result: Type, given: Sequence[str] = ""
+) -> Formula:
+    names = [*(given or "xyzw"[: len(types)]), "v"]
     variables = [nodes.temporary(n, t) for n, t in zip(names, (*types, result), strict=True)]
     visible: dict[str, tree.Symbol] = {variable.name: variable for variable in variables}
     visible |= _sized_like(types[0]) if types else {}
@@ -114,6 +117,13 @@ class Helpers:
         for name in _helpers_in(text):
             self.callee(name, *types)
         return _formula(text, types, result)
+
+    def spelt(self, text: str, **operands: Expr) -> Expr:
+        """Return an expression that is written in GLSL, with these operands in place of its names."""
+        types = tuple(operand.type for operand in operands.values())
+        for name in _helpers_in(text):
+            self.callee(name, *types)
+        return _formula(text, types, VOID, tuple(operands)).applied(list(operands.values()))
 
     def fallback(self, call: tree.Builtin, *, is_pure: bool = False) -> Expr:
         """Expand a call's fallback. Unless `is_pure`, each operand is evaluated once, in order."""

@@ -19,17 +19,10 @@ from shadergen.ir.traversal import (
     function_writes,
     map_functions,
     renaming,
-    rewrite,
     rewrite_block,
-    rewrite_statements,
-    with_body,
-    with_expression,
-    with_operands,
-    written_places,
 )
-from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Expr, Function, Module, Stmt, Variable
-from shadergen.ir.types import FLOAT, VOID, gradient_type
-from shadergen.lower.abilities import Abilities
+from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Function, Module, Stmt, Variable
+from shadergen.ir.types import FLOAT, gradient_type
 from shadergen.lower.gradients.bodies import BodyWriter
 from shadergen.lower.gradients.expressions import Carried
 from shadergen.lower.gradients.influence import RESULT, Influence, Leaf
@@ -39,10 +32,8 @@ from shadergen.lower.gradients.overflow import Overflow
 from shadergen.lower.gradients.storage import leaf_order
 from shadergen.lower.gradients.tangents import STILL, Shape, Tangent
 from shadergen.lower.helpers import Helpers
-from shadergen.lower.legalize.sequencing import Sequencer
+from shadergen.lower.legalize.sequencing import with_writes_apart
 from shadergen.lower.simplify.dead_stores import without_dead_stores
-
-_STATEMENTS_ONLY = Abilities(side_effects=False, lazy_conditional=False, short_circuits=False)
 
 
 def write_gradients(module: Module, roots: Collection[Callee], *, across_texels: bool) -> Module:
@@ -90,26 +81,10 @@ class _Writer:
     def sequenced(self, callee: Callee) -> Function:
         """Return the function with each call that writes anything in a statement of its own."""
 
-        def bound(node: Expr) -> Expr:
-            is_call = isinstance(node, (tree.Call, tree.Builtin)) and node.type is not VOID
-            writes = isinstance(node, tree.Call) and self._effects.of_function(node.callee).writes
-            if not is_call or not (writes or written_places(node)):
-                return node
-            return nodes.named(node, "result")
-
-        def isolate(statement: Stmt) -> Block:
-            def change(root: Expr) -> Expr:
-                inner = with_operands(root, [rewrite(each, bound) for each in root.operands])
-                is_whole = isinstance(statement, tree.Evaluate) and isinstance(root, tree.Call)
-                return inner if is_whole or isinstance(statement, tree.Declare) else bound(inner)
-
-            return (with_expression(statement, change),)
-
         if callee not in self._sequenced:
             function = keep_logarithms(self.function(callee), self.helpers)
             self._know_helpers()
-            function = with_body(function, rewrite_statements(function.body, isolate))
-            self._sequenced[callee] = Sequencer(self._effects, _STATEMENTS_ONLY).function(function)
+            self._sequenced[callee] = with_writes_apart(function, self._effects)
         return self._sequenced[callee]
 
     def gradient(self, callee: Callee, position: int) -> Callee:

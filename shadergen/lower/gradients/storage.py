@@ -1,6 +1,6 @@
 """Keep the variables that hold the tangents of one function's variables."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.naming import joined
@@ -93,17 +93,21 @@ class TangentStorage:
             self._assign(list(zip(places, lanes, strict=True)))
 
     def _assign(self, stores: Sequence[tuple[Expr, Expr]]) -> None:
-        """Store all the values as if at once, so that no store changes what a later one reads."""
-        changed: set[Variable | None] = set()
-        settled = []
-        for place, value in stores:
-            if nodes.variable_of(place) is None or nodes.variable_of(
-                place
-            ) is not nodes.variable_of(value):
-                is_stale = not changed.isdisjoint(variables_in(value))
-                settled.append((place, self._do.declared(value, "rate") if is_stale else value))
-                changed.add(nodes.root_variable(place))
-        self._do.lines += (assignment(place, value, True) for place, value in settled)
+        self._do.lines += all_at_once(stores, lambda value: self._do.declared(value, "rate"))
+
+
+def all_at_once(stores: Sequence[tuple[Expr, Expr]], hold: Callable[[Expr], Expr]) -> list[Stmt]:
+    """Store the values so that no store changes what a later one reads. `hold` declares a value."""
+    changed: set[Variable | None] = set()
+    settled = []
+    for place, value in stores:
+        if (variable := nodes.variable_of(place)) is None or variable is not nodes.variable_of(
+            value
+        ):
+            is_stale = not changed.isdisjoint(variables_in(value))
+            settled.append((place, hold(value) if is_stale else value))
+            changed.add(nodes.root_variable(place))
+    return [assignment(place, value, True) for place, value in settled]
 
 
 def leaf_order(leaf: Leaf) -> tuple[bool, int, str, Path]:

@@ -15,9 +15,11 @@ from shadergen.ir.traversal import (
     find,
     map_functions,
     own_expression,
+    rewrite,
     rewrite_statements,
     subexpressions,
     with_body,
+    with_expression,
     with_operands,
     written_places,
 )
@@ -34,6 +36,29 @@ _ALWAYS_PLAIN = frozenset(
 
 def sequence(module: Module, can: Abilities) -> Module:
     return map_functions(module, Sequencer(Effects(module), can).function)
+
+
+def with_writes_apart(function: Function, effects: Effects) -> Function:
+    """Give a statement of its own to each store, and to each call that writes or may be skipped."""
+
+    def bound(node: Expr) -> Expr:
+        is_call = isinstance(node, (tree.Call, tree.Builtin)) and node.type is not VOID
+        writes = isinstance(node, tree.Call) and effects.of_function(node.callee).writes
+        if not is_call or not (writes or written_places(node)):
+            return node
+        return nodes.named(node, "result")
+
+    def isolate(statement: Stmt) -> Block:
+        def change(root: Expr) -> Expr:
+            inner = with_operands(root, [rewrite(each, bound) for each in root.operands])
+            is_whole = isinstance(statement, tree.Evaluate) and isinstance(root, tree.Call)
+            return inner if is_whole or isinstance(statement, tree.Declare) else bound(inner)
+
+        return (with_expression(statement, change),)
+
+    can = Abilities(side_effects=False, lazy_conditional=False, short_circuits=False)
+    isolated = with_body(function, rewrite_statements(function.body, isolate))
+    return Sequencer(effects, can).function(isolated)
 
 
 class Sequencer:

@@ -1,0 +1,180 @@
+"""Fade the library's noises to their means, and skip them once they have faded.
+
+    perlin(p)    ->    float noise = 0.0; if (weight > 0.0) { noise = weight * perlin(p); }
+
+`scripts/noise_statistics.py` measures what they fade to.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache, reduce
+from typing import Any, NamedTuple
+
+from shadergen.analysis.origins import is_in_noise_library
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.naming import joined
+from shadergen.ir.traversal import written_places
+from shadergen.ir.tree import Callee, Expr, Stmt, Variable
+from shadergen.lower.filtering.spreads import (
+    Arithmetic,
+    Bounds,
+    Spread,
+    Spreads,
+    number,
+)
+from shadergen.lower.gradients.arithmetic import times, total
+from shadergen.lower.gradients.influence import Path
+from shadergen.lower.simplify.rules import is_all
+from shadergen.support.paths import TEMPLATES
+
+# The summed variance of a position whose cells are eight pixels wide, with a little to spare.
+EIGHT_PIXELS = 0.003
+# Detail is gone once its steepness times the variance of its position reaches this.
+_REACH = 5.0
+# Detail that jumps from cell to cell has no slope to measure, and fades as if it had this.
+_OF_CELLS, _STEEPEST = 8.0, 25.0
+_OF_GRADIENTS = {"valueGrad": "valueNoise", "cubicGrad": "cubicNoise", "flowGrad": "flowNoise"}
+_OF_GRADIENTS |= {f"{name}Grad": name for name in ("perlin", "simplex", "worley")}
+# For each field of what `nearestCell` gives, the `result` for which `cellular` gives the same.
+_CELL_FIELDS, _CELL_ID = {"f1": 0, "f2": 1, "id": 6}, 6
+
+
+class Statistics(NamedTuple):
+    mean: Expr
+    variance: Expr
+    # The variance of its slope along one axis, over its own.
+    steepness: float
+    is_smooth: bool = True
+    is_distance: bool = False
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return dict(json.loads((TEMPLATES / "support/noise_statistics.json").read_text("utf-8")))
+
+
+def is_noise(callee: Callee) -> bool:
+    name = _OF_GRADIENTS.get(callee.name, callee.name)
+    is_listed = name in ("cellular", "nearestCell") or f"{name} 2" in _table()
+    return is_listed and is_in_noise_library(callee.span)
+
+
+def is_hash(callee: Callee) -> bool:
+    return is_in_noise_library(callee.span) and callee.span.file.path.name.startswith("hash.")
+
+
+def weight_of(do: Arithmetic, variance: Expr, steepness: float, intact: float) -> Expr:
+    """Return how much is left of some detail. Up to the variance `intact`, all of it is."""
+    rate = steepness / _REACH
+    excess = total([times(number(rate), variance), number(-rate * intact)])
+    return do.steady(do.helpers.call("fadeWeight", excess), "weight")
+
+
+def fade_hash(do: Arithmetic, value: Expr, cells: Expr) -> tuple[Expr, Spread]:
+    """Fade a random number from 0 to 1, which is the same all over a cell."""
+    weight = weight_of(do, cells, _OF_CELLS, EIGHT_PIXELS)
+    lost = do.held(do.spelt("(1.0 - weight * weight) / 12.0", weight=weight), "lost")
+    faded = do.spelt("mix(F(0.5), value, weight)", value=value, weight=weight)
+    return faded, do.linear(variance=lost, lost=lost, hashed=cells)
+
+
+def fade_noise(
+    do: Arithmetic, call: tree.Call, parameters: Sequence[Variable], position: Spread
+) -> tuple[Expr, Spreads] | None:
+    """Return what replaces the call, and its spreads; None if what it fades to is not known."""
+    call = replace(
+        call,
+        operands=tuple(
+            do.held(each, parameter.name) if parameter.name in ("jitter", "softness") else each
+            for parameter, each in zip(parameters, call.operands, strict=True)
+        ),
+    )
+    given = {
+        parameter.name: each for parameter, each in zip(parameters, call.operands, strict=True)
+    }
+    fields: dict[Path, str] = {
+        (n,): field.name for n, field in enumerate(call.type.fields) if field.name in _CELL_FIELDS
+    }
+    known = {
+        path: _statistics(do, call, given, name) for path, name in (fields or {(): ""}).items()
+    }
+    if not (statistics := {path: each for path, each in known.items() if each}):
+        return None
+    first = next(iter(statistics.values()))
+    variance = do.steady(do.summed_variance(position, call.operands[0].type), "footprint")
+    weight = weight_of(do, variance, first.steepness, EIGHT_PIXELS)
+    result = nodes.temporary(joined(call.callee.name, "faded", like=call.callee.name), call.type)
+    means = [
+        statistics[n,].mean if (n,) in statistics else nodes.zero(t)
+        for n, t in enumerate(call.type.parts)
+    ]
+    do.lines.append(
+        tree.Declare(result, nodes.construct(call.type, *means) if fields else first.mean)
+    )
+    faded, slopes = nodes.name(result), written_places(call)
+    body: list[Stmt] = []
+    value = nodes.declared(call, "cell", body) if fields else call
+    for place, part in (
+        zip(nodes.parts(faded), nodes.parts(value), strict=True) if fields else [(faded, value)]
+    ):
+        body.append(
+            nodes.assign(
+                place, do.spelt("mix(mean, value, weight)", mean=place, value=part, weight=weight)
+            )
+        )
+    if not fields and is_all(first.mean, 0):
+        body = [nodes.assign(faded, times(weight, call))]
+    do.lines += (nodes.assign(slope, nodes.zero(slope.type)) for slope in slopes)
+    body += (nodes.assign(slope, weight, "*") for slope in slopes)
+    do.lines.append(tree.If(nodes.binary(">", weight, number(0)), tuple(body)))
+    gone = do.held(do.spelt("1.0 - weight * weight", weight=weight), "gone")
+    return faded, {path: _spread(do, each, variance, gone) for path, each in statistics.items()}
+
+
+def _spread(do: Arithmetic, noise: Statistics, variance: Expr, gone: Expr) -> Spread:
+    lost = do.held(times(noise.variance, gone), "lost")
+    if not noise.is_smooth:
+        return do.linear(variance=lost, lost=lost)
+    # Before it fades, its slope is taken for a typical one.
+    sloping = times(
+        number(noise.steepness), do.spelt("min(x, most)", x=variance, most=number(EIGHT_PIXELS))
+    )
+    slopes = times(times(number(12 * noise.steepness), variance), lost)
+    spread = do.linear(
+        variance=total([lost, times(noise.variance, sloping)]), lost=lost, slopes=slopes
+    )
+    return spread._replace(bounds=Bounds(0.0) if noise.is_distance else Bounds())
+
+
+def _statistics(
+    do: Arithmetic, call: tree.Call, given: Mapping[str, Expr], field: str
+) -> Statistics | None:
+    name = "cellular" if field else _OF_GRADIENTS.get(call.callee.name, call.callee.name)
+    choices = [constant_value(given[key]) for key in ("metric", "result") if key in given]
+    choices += [(_CELL_FIELDS[field],)] if field else []
+    key = " ".join(map(str, [name, call.operands[0].type.rows, *(c and c[0] for c in choices)]))
+    if (row := _table().get(key)) is None:
+        return None
+
+    def setting(key: str, least: float) -> Expr:
+        value = do.spelt("clamp(x, least, 1.0)", x=given.get(key, number(1)), least=number(least))
+        return do.held(nodes.as_value(value), key)
+
+    jitter, softness = setting("jitter", 0.0), setting("softness", 0.01)
+
+    def evaluated(rows: list[list[float]]) -> Expr:
+        columns = [_polynomial(list(map(number, each)), softness) for each in rows]
+        return do.steady(nodes.as_value(_polynomial(columns, jitter)), "statistic")
+
+    is_smooth = choices[1:] != [(_CELL_ID,)]
+    steepness = min(row["steepness"], _STEEPEST) if is_smooth else _OF_CELLS
+    is_distance = name == "cellularEdge" or choices[1:] == [(2,)]
+    return Statistics(
+        evaluated(row["mean"]), evaluated(row["variance"]), steepness, is_smooth, is_distance
+    )
+
+
+def _polynomial(coefficients: Sequence[Expr], x: Expr) -> Expr:
+    return reduce(lambda higher, own: total([own, times(higher, x)]), reversed(coefficients))
