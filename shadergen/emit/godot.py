@@ -51,7 +51,14 @@ class GodotPrinter(GlslPrinter):
             self._in_default = True
             text += f" = {self.text(nodes.from_value(squared(type_), padded(type_, default)))}"
             self._in_default = False
+        sections = ["", *(each.parameter.section for each in self.module.uniforms), ""]
+        place = self.module.uniforms.index(uniform)
+        before, section, after = sections[place : place + 3]
+        if section and section != before:
+            self.line(f"group_uniforms {section[0].upper()}{section[1:]};")  # never a keyword
         self.line(f"{text};", note)
+        if section and not after:
+            self.line("group_uniforms;")
 
     def port(self, port: tree.Port) -> None:
         """Print nothing, since the entry points take their ports as parameters."""

@@ -130,6 +130,7 @@ def _describe(parameter: Parameter) -> Reflection:
         "bake": parameter.bake or None,
         "color": parameter.color or None,
         "label": parameter.label or None,
+        "section": parameter.section or None,
     }
     return {key: value for key, value in entry.items() if value is not None}
 

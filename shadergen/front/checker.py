@@ -9,16 +9,18 @@ from shadergen.front.directives import FUNCTION, Directive
 from shadergen.front.global_checker import GlobalChecker
 from shadergen.front.gradients import find_written, gradient_header
 from shadergen.front.lexer import Token
-from shadergen.front.log import Log
+from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Meaning, Scopes
 from shadergen.front.search import is_noise_library
 from shadergen.ir import tree
 from shadergen.ir.dependencies import needs, symbol_of
 from shadergen.ir.traversal import jumps, variables_in
 from shadergen.ir.tree import Callee, Declaration, Symbol, Variable
-from shadergen.ir.types import VOID, Type
+from shadergen.ir.types import NAMED, VOID, Type
 from shadergen.support.errors import SourceError
-from shadergen.support.spans import Span
+from shadergen.support.spans import SourceFile, Span
+
+_ENTRIES = ("material", "displacement")
 
 
 class Checker(GlobalChecker):
@@ -114,13 +116,44 @@ class Checker(GlobalChecker):
                 self.scopes.leave_module()
             case ["name", number, alias] if exported := self._exported[number]:
                 with self.log.attempt():
-                    if isinstance(exported, list):
-                        overloads = self.scopes.overloads(alias, node.span)
-                        overloads += [callee for callee in exported if callee not in overloads]
-                    elif self.scopes.globals.get(alias) is not exported:
-                        self.scopes.declare(alias, exported, node.span)
+                    self.scopes.adopt(alias, exported, node.span)
+            case ["open", name]:
+                self._open_material(name, node.span)
+            case ["close", name]:
+                self._close_material(name, node.span)
+            case ["share"]:
+                self._share(node.span.file)
             case [*_, alias]:
                 self.scopes.spoil(alias)
+
+    def _open_material(self, name: str, span: Span) -> None:
+        if name in self.scopes.globals or name in NAMED or name == "material":
+            raise self.log.fatal(span.error(f"'{name}' is taken; give the material another name"))
+        self.scopes.enter_material(name)
+
+    def _close_material(self, name: str, span: Span) -> None:
+        """Bring out what an included material declares, with its name as a prefix."""
+        own = self.scopes.leave_material()
+        if "Inputs" in own:
+            raise self.log.fatal(span.error("this file declares its own Inputs; leave that out"))
+        wanted = self.scopes.find("Inputs"), self.scopes.find("Material")
+        entries = own.get("material")
+        if not isinstance(entries, list) or all(each.types != wanted for each in entries):
+            error = span.error("this file has no void material(Inputs, inout Material)")
+            raise self.log.fatal(ReportedError() if self.log.has_errors else error)
+        for inner, meaning in own.items():
+            with self.log.attempt():
+                self.scopes.adopt(f"{name}_{inner}", meaning, span)
+
+    def _share(self, file: SourceFile) -> None:
+        """Declare in this scope what a library file has declared in another."""
+        for item in self.declarations:
+            symbol = symbol_of(item)
+            span = item.span if isinstance(item, tree.Struct) else getattr(symbol, "span", None)
+            if symbol and span and span.file is file:
+                with self.log.attempt():
+                    meaning = [symbol] if isinstance(symbol, Callee) else symbol
+                    self.scopes.adopt(symbol.name, meaning, span)
 
     def _function(self, node: syntax.Function) -> None:
         self._check_qualifiers(node, "function")
@@ -224,7 +257,9 @@ class Checker(GlobalChecker):
         overloads = self.scopes.overloads(node.name, node.span)
         callee = next((earlier for earlier in overloads if earlier.types == types), None)
         if callee is None:
-            callee = Callee(node.name, returns, types, directions, node.span, self._synthetic)
+            # An included material's entry points must not pass for the source's own.
+            name = self.scopes.prefixed(node.name) if node.name in _ENTRIES else node.name
+            callee = Callee(name, returns, types, directions, node.span, self._synthetic)
             overloads.append(callee)
         constness = [parameter.read_only for parameter in parameters]
         earlier = callee.returns, callee.directions, self._constness.setdefault(callee, constness)

@@ -162,6 +162,8 @@ class GlobalChecker(StatementChecker):
         known = constant_value(again.value) if again.value else None
         for position, item in enumerate(self.declarations):
             if isinstance(item, tree.Global) and item.variable is uniform:
+                if again.value and self.scopes.is_included_uniform(again.variable.span.text):
+                    item = replace(item, value=None)
                 if item.value and again.value and known != item.known:
                     message = f"'{uniform.name}' has another default elsewhere"
                     self.log.add(again.variable.span.conflict(message, uniform.span, "it is here"))
@@ -314,8 +316,9 @@ class GlobalChecker(StatementChecker):
     def _uniform_instance(self, node: syntax.InterfaceBlock, instance: syntax.Declarator) -> None:
         block = self._block_type(node, "block member")
         type_ = self.arrays_of(block, instance.sizes, (), instance.span)
-        own = Variable(instance.name, type_, "uniform", instance.span, read_only=True)
-        known = self._instances.setdefault(node.name, own)
+        name = self.scopes.parameter_name(instance.name, instance.span)
+        own = Variable(name, type_, "uniform", instance.span, read_only=True)
+        known = self._instances.setdefault(self.scopes.prefixed(node.name), own)
         if known.type is not type_:
             message = f"the block '{node.name}' has other members elsewhere"
             raise node.span.conflict(message, known.span, "it is declared here")

@@ -31,6 +31,7 @@ class Macros:
         self.log = log
         self._macros: dict[str, Macro] = {}
         self._inherited: dict[str, Macro] = {}
+        self._predefined: dict[str, Macro] = {}
         self._produced = 0
         self._line_breaks = cache(lambda file: [m.start() for m in re.finditer("\n", file.text)])
         # What `#line` adds to a file's real line numbers.
@@ -44,10 +45,11 @@ class Macros:
         return not self._macros.keys().isdisjoint(names) or not names.isdisjoint(_PLACES)
 
     @contextmanager
-    def private(self) -> Iterator[None]:
-        """Open a scope for a glslify module, which may redefine macros and leaks none."""
+    def private(self, *, inherits: bool = True) -> Iterator[None]:
+        """Open a scope that may redefine macros and leaks none. It always has the predefined."""
         outer = self._macros, self._inherited
-        self._macros, self._inherited = dict(self._macros), dict(self._macros)
+        known = self._macros if inherits else self._predefined
+        self._macros, self._inherited = dict(known), dict(known)
         try:
             yield
         finally:
@@ -55,6 +57,7 @@ class Macros:
 
     def predefine(self, name: str, value: int) -> None:
         self._macros[name] = Macro(None, (Token("number", str(value), NOWHERE),))
+        self._predefined.setdefault(name, self._macros[name])
 
     def spoil(self, name: Token) -> None:
         """Mark a macro whose definition was faulty, so that its uses report no errors."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from shadergen.front import glslify
+from shadergen.front import glslify, named_includes
 from shadergen.front.deferring import library_tokens, outline
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
@@ -63,6 +63,11 @@ class _Preprocessor:
         # The number of each glslify module, or None while it is being read.
         self._modules: dict[object, int | None] = {}
         self._exports: dict[SourceFile, glslify.Export] = {}
+        # What stands before the names of the material that is being included.
+        self._prefix = ""
+        # Each library file that has been read, with those that it includes.
+        self._shared: dict[Path, list[Path]] = {}
+        self._plain_includes: dict[SourceFile, Span] = {}
         self._includes = 0
         self._tokens_read = 0
 
@@ -73,6 +78,10 @@ class _Preprocessor:
             self._unexpanded.append(Token("blank", "", Span(each, 0, 0), True))
         self._file(file, depth=0)
         self._flush()
+        if self._plain_includes and (
+            clash := named_includes.clash_of_materials(self._output, self._plain_includes)
+        ):
+            raise self._log.fatal(clash)
         if _ENTRY in self._macros and all(token.text != _ENTRY for token in self._output):
             self._output += tokenize(SourceFile(file.path, _ENTRY_HEADER))
             self._output += self._macros.expand(tokenize(SourceFile(file.path, _ENTRY_BODY)))
@@ -232,15 +241,53 @@ class _Preprocessor:
         self._macros.renumber(directive.span, line, next(iter(file_number), None))
 
     def _include(self, directive: Token, rest: list[Token], depth: int) -> SourceFile | None:
+        rest, name = named_includes.split_name(rest)
         written = _as_written(rest)
         if len(written) < 3 or written[0] + written[-1] not in ('""', "<>"):
             raise directive.span.error('expected #include "file" or #include <file>')
         span = rest[0].span.through(rest[-1].span)
         self._count_include(span, depth)
+        if name:
+            path = self._loader.find_material(written[1:-1], span, relative=written[0] == '"')
+            self._material(path, name, depth)
+            return None
         if written[0] == "<" and (chunk := self._loader.three_chunk(written[1:-1], span)):
             return chunk
         path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
-        return None if path in self._included_once else self._loader.load(path)
+        self._shared.get(span.file.path, []).append(path)
+        if (file := self._unless_known(path)) and not named_includes.is_shared(path):
+            self._plain_includes[file] = span
+        return file
+
+    def _unless_known(self, path: Path) -> SourceFile | None:
+        """Load a file, unless this scope has it already, or can share another scope's reading."""
+        if path in self._included_once:
+            return None
+        if not named_includes.is_shared(path):
+            return self._loader.load(path, self._prefix)
+        file = self._loader.load(path)
+        if path not in self._shared:
+            self._shared[path] = []
+            return file
+        self._included_once.add(path)
+        for inner in self._shared[path]:
+            self._unless_known(inner)
+        self._output.append(glslify.edge(Span(file, 0, 0), "share"))
+        return None
+
+    def _material(self, path: Path, name: Token, depth: int) -> None:
+        if mixing := self._unless_known(named_includes.MIXING):
+            self._file(mixing, depth + 1)
+            self._flush()
+        outer = self._included_once, self._prefix
+        self._included_once, self._prefix = set(), f"{self._prefix}{name.text}_"
+        self._output.append(glslify.edge(name.span, "open", name.text))
+        with self._macros.private(inherits=False):
+            self._file(self._loader.load(path, self._prefix), depth + 1)
+            self._flush()
+        self._included_once, self._prefix = outer
+        self._output.append(glslify.edge(name.span, "close", name.text))
+        self._output += named_includes.calling_function(name)
 
     def _count_include(self, span: Span, depth: int) -> None:
         self._includes += 1
@@ -256,11 +303,11 @@ class _Preprocessor:
             self._exports[pragma.span.file] = pragma
             return None
         self._count_include(pragma.span, depth)
-        file = self._loader.load(self._loader.find_module(pragma.path, pragma.span))
+        file = self._loader.load(self._loader.find_module(pragma.path, pragma.span), self._prefix)
         if not pragma.name:
             return file
         # A module with bindings is read anew each time, since they may differ.
-        key = (file, self._includes if pragma.bindings else None)
+        key = (file, self._prefix, self._includes if pragma.bindings else None)
         if key not in self._modules:
             self._modules[key] = None
             self._modules[key] = self._module(file, pragma, depth)
@@ -272,7 +319,8 @@ class _Preprocessor:
     def _module(self, file: SourceFile, pragma: glslify.Require, depth: int) -> int:
         number, aliases = self._includes, []
         values = [(name, self._macros.expand(list(value))) for name, value in pragma.bindings]
-        once, self._included_once = self._included_once, set()
+        outer = self._included_once, self._shared
+        self._included_once, self._shared = set(), {}
         with self._macros.private():
             for name, value in values:
                 is_name = [token.kind for token in value] == ["name"]
@@ -283,7 +331,7 @@ class _Preprocessor:
             self._output.append(glslify.edge(pragma.span, "enter", *aliases))
             self._file(file, depth + 1)
             self._flush()
-        self._included_once = once
+        self._included_once, self._shared = outer
         export = self._exports.get(file)
         words = (number, export.name) if export else (number,)
         self._output.append(glslify.edge((export or pragma).span, "leave", *words))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from shadergen.front.log import Log, ReportedError
+from shadergen.front.named_includes import is_shared
 from shadergen.ir import builtins
 from shadergen.ir.stage_values import STAGE_VALUES
 from shadergen.ir.tree import Callee, Expr, Symbol, Variable
@@ -46,6 +47,10 @@ class Scopes:
         self._importers: list[dict[str, Meaning]] = []
         self._uniforms: dict[str, Variable] = {}
         self._blocks: set[str] = set()
+        # The names under which the materials that are being read were included, outermost first.
+        self._materials: list[str] = []
+        # By a uniform's name, the same for the material that first declared it.
+        self.owners: dict[str, tuple[str, ...]] = {}
         self._scopes: list[dict[str, Meaning]] = []
         self.begin_unit(predeclared)
 
@@ -71,6 +76,45 @@ class Scopes:
     def leave_module(self) -> None:
         self.globals = self._scopes[1] = self._importers.pop()
 
+    def enter_material(self, name: str) -> None:
+        self.enter_module({})
+        self._materials.append(name)
+
+    def leave_material(self) -> dict[str, Meaning]:
+        """Return the material's globals."""
+        own = self.globals
+        self.leave_module()
+        self._materials.pop()
+        return own
+
+    def prefixed(self, name: str) -> str:
+        return "_".join((*self._materials, name))
+
+    def parameter_name(self, name: str, span: Span) -> str:
+        """Name a uniform for users. All materials share the library's, the host's and the sun's."""
+        is_common = name in self._scopes[0] or name in ("sun", "sunLight")
+        if not self._materials or is_common or is_shared(span.file.path):
+            return name
+        self.owners.setdefault(self.prefixed(name), tuple(self._materials))
+        return self.prefixed(name)
+
+    def is_included_uniform(self, name: str) -> bool:
+        """True if this name stands for a uniform of a material that this scope has included."""
+        known = self.globals.get(name)
+        owners = self.owners.get(known.name, ()) if isinstance(known, Variable) else ()
+        return len(owners) > len(self._materials)
+
+    def adopt(self, name: str, meaning: Meaning, span: Span) -> None:
+        """Declare a global of another scope here too. Functions join the overloads of the name."""
+        if meaning is _SPOILT:
+            self.spoil(name)
+        elif isinstance(meaning, list):
+            overloads = self.overloads(name, span)
+            taken = [callee.types for callee in overloads]
+            overloads += [callee for callee in meaning if callee.types not in taken]
+        elif self.globals.get(name) is not meaning:
+            self.declare(name, meaning, span)
+
     def shared_uniform(self, uniform: Variable) -> Variable | None:
         """Return the uniform of this name from another stage or glslify module, which share one."""
         known = self._uniforms.setdefault(uniform.name, uniform)
@@ -79,7 +123,7 @@ class Scopes:
             self._log.add(uniform.span.conflict(message, known.span, "it is declared here"))
             self.spoil(uniform.name)
         elif known is not uniform:
-            self.globals[uniform.name] = known
+            self.globals |= {name: known for name, each in self.globals.items() if each is uniform}
         return None if known is uniform else known
 
     def find(self, name: str) -> Meaning | None:
@@ -125,12 +169,12 @@ class Scopes:
 
     def is_block(self, name: str) -> bool:
         """True if a uniform block has this name, which no other global may then take."""
-        return name in self._blocks and self._scopes[-1] is self.globals
+        return self.prefixed(name) in self._blocks and self._scopes[-1] is self.globals
 
     def declare_block(self, name: str, span: Span) -> None:
         if reason := self.refusal(name):
             self._log.error(span, reason)
-        self._blocks.add(name)
+        self._blocks.add(self.prefixed(name))
 
     def declare(self, name: str, meaning: Meaning, span: Span) -> None:
         if reason := self.refusal(name):

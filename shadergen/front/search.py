@@ -88,7 +88,7 @@ class SearchPath(NamedTuple):
 
 
 def _library_files() -> list[str]:
-    paths = (*_NOISE.glob("*.glsl*"), *TEMPLATES.glob("sky/*"))
+    paths = (*_NOISE.glob("*.glsl*"), *TEMPLATES.glob("sky/*"), *TEMPLATES.glob("materials/*"))
     names = (f"{LIBRARY_PREFIX}{path.parent.name}/{path.name}" for path in paths)
     return [name.removesuffix(TEMPLATE_SUFFIX) for name in names]
 

@@ -51,7 +51,9 @@ def to_uniform(
         for position, type_ in enumerate(whole.type.parts):
             default = whole.default[start : start + type_.size]
             name = f"{whole.name}[{position}]"
-            part = Parameter(name, type_, default, lacks_default=whole.lacks_default)
+            part = Parameter(
+                name, type_, default, lacks_default=whole.lacks_default, section=whole.section
+            )
             start += type_.size
             if whole.type.kind == "struct":
                 field = whole.type.fields[position]
@@ -75,6 +77,7 @@ def to_uniform(
         sampling=sampling if variable.type.kind == "sampler" else None,
         supplied=supplied,
         lacks_default=not has_default,
+        section=next(iter(checker.scopes.owners.get(re.split(r"[.\[]", variable.name)[0], ())), ""),
     )
     parameter = directed(parameter, marks)
     if variable.type.base.kind == "struct":

@@ -137,7 +137,7 @@ class VariableChecker(ExpressionChecker):
             raise span.error(f"the constant '{name}' needs a value")
         constant = constant_value(value) if is_const and value else None
         variable = Variable(
-            name,
+            self.scopes.parameter_name(name, span) if storage == "uniform" else name,
             type_,
             storage if constant is None else "const",
             span,
@@ -145,7 +145,9 @@ class VariableChecker(ExpressionChecker):
             read_only=is_const or storage in ("uniform", "input") or "readonly" in node.qualifiers,
             synthetic=self._synthetic and storage != "local",
         )
-        self.scopes.declare(name, variable, span)
+        # Declaring an included material's uniform again gives it another default.
+        if not (storage == "uniform" and self.scopes.is_included_uniform(name)):
+            self.scopes.declare(name, variable, span)
         return tree.Declare(variable, value)
 
     def _declare_anyway(

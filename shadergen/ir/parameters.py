@@ -78,6 +78,8 @@ class Parameter:
     follows: str = ""
     # Whether it is zero only because the source gives it no value.
     lacks_default: bool = False
+    # The name of the included material that it belongs to, under which an inspector lists it.
+    section: str = ""
     # Set when a target splits an array parameter, and this uniform is one element of it.
     element: int | None = None
     # If it holds structs: one parameter for each field, at any depth.

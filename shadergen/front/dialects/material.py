@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from shadergen.front.dialects.dialect import PICTURE_FORMAT, Dialect
 from shadergen.front.dialects.inputs import fields_read, find_varyings, inputs_argument
 from shadergen.front.log import Log
+from shadergen.front.named_includes import MIXING
 from shadergen.front.snippets import SUPPORT
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
@@ -38,7 +39,9 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     dependencies = Dependencies(module.functions)
     used = [dependencies.declared[symbol] for symbol in dependencies.closure([callee])]
     functions = [each for each in used if isinstance(each, Function)]
-    sets = frozenset(name for each in functions for name in _fields_set(each, material))
+    # Mixing only passes on what other functions have set.
+    setters = (each for each in functions if each.callee.span.file.path != MIXING)
+    sets = frozenset(name for each in setters for name in _fields_set(each, material))
     has_relief = "height" in sets and not (functions and _always_sets_normal(functions[-1]))
     read = fields_read(inputs, functions if has_relief else ())
     varyings = find_varyings(module, log, has_mesh=False)

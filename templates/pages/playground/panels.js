@@ -50,7 +50,10 @@ export function showSource(answer, reload) {
   const applyOnServer = (_, undo) => reload(undo);
   const list = (id, entries, kind, apply) =>
     fill(id, [entries, source, isField], () =>
-      entries.map((entry) => parameterControl(entry, setting(kind, entry.parameter, entry.default, apply))),
+      [...Map.groupBy(entries.toSorted((a, b) => Number("section" in a) - Number("section" in b)), (entry) => entry.section)].flatMap(([section, own]) => [
+        ...(section ? [element("h3", {}, section)] : []),
+        ...own.map((entry) => parameterControl(entry, setting(kind, entry.parameter, entry.default, apply))),
+      ]),
     );
   list("parameters", parameters, "values", isField ? applyOnServer : applyAtOnce);
   list("viewer", isField ? shader.reflection.uniforms.filter((entry) => !entry.role) : [], "viewer", applyAtOnce);
