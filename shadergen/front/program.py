@@ -99,7 +99,7 @@ def read_program(
     if path.suffix.lower() == ".gdshader":
         from shadergen.front.gdshader import read_gdshader
 
-        return read_gdshader(path, loader)
+        return read_gdshader(path, loader, options)
     if path.suffix.lower() == ".json":
         from shadergen.front.shadertoy.export import read_export
 

@@ -19,7 +19,7 @@ from shadergen.ir.tree import Declaration, Module, Uniform, Variable
 from shadergen.ir.types import PLAIN_SAMPLERS, SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4, Type
 from shadergen.support.paths import builtin_sources
 
-_SUN = (
+SUN = (
     Parameter("sun", VEC3, (-0.45, 0.55, 0.7), "Towards the sun", Range(-1, 1, 0.01)),
     Parameter("sunLight", VEC3, (1.0, 1.0, 1.0), "Sunlight, in linear colour", Range(0, 4, 0.01)),
 )
@@ -153,7 +153,7 @@ def _divides_pixels(uniform: Variable, declarations: Sequence[Declaration]) -> b
 def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, Interface]:
     """Add the sun's parameters. A source may declare them itself, to change their defaults."""
     declarations, parameters = list(module.declarations), dict(interface.parameters)
-    for standard in _SUN:
+    for standard in SUN:
         name = standard.name
         if not interface.surface and name not in interface.scene_inputs:
             continue

@@ -22,6 +22,8 @@ from shadergen.support.tools import Tool, find_program, godot_candidates
 
 # The runner reads its standard input in a way that came with this version.
 _OLDEST = (4, 4)
+COMPATIBILITY = "gl_compatibility"
+_IMPORT_SECONDS = 300
 # Returns Godot's next line of standard error; None at its end. Raises queue.Empty on time-out.
 ReadLine = Callable[[float], str | None]
 
@@ -103,19 +105,36 @@ def screen(
         yield {"DISPLAY": f":{number}", "WAYLAND_DISPLAY": ""}
 
 
+def _environment(project: Path) -> dict[str, str]:
+    # Godot's logs, settings and caches go with the temporary project.
+    return os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
+
+
+def import_project(project: Path) -> None:
+    """Have Godot's editor import a project's files, as it does when a user opens it."""
+    command = [find_godot(), "--headless", "--path", str(project), "--import"]
+    # The editor starts a second sooner once it has cached its documentation.
+    cache_home = {"XDG_CACHE_HOME": str(cache_folder() / "shadergen-godot-editor")}
+    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    with _running(command, env=_environment(project) | cache_home, **quiet) as editor:
+        try:
+            editor.wait(_IMPORT_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise RunError(f"Godot's import did not finish within {_IMPORT_SECONDS} s") from None
+
+
 @contextmanager
 def launch(
     project: Path,
     script: str,
     *,
     headless: bool,
-    renderer: str = "gl_compatibility",
+    renderer: str = COMPATIBILITY,
     arguments: Sequence[str] = (),
     has_gpu: Callable[[], bool] = bool,
 ) -> Iterator[Connection]:
     command = [find_godot(), "--path", str(project), "--audio-driver", "Dummy", "--script", script]
-    # Godot's logs, settings and caches go with the temporary project.
-    environment = os.environ | {f"XDG_{kind}_HOME": str(project) for kind in ("DATA", "CONFIG")}
+    environment = _environment(project)
     # Each Godot may bring a Mesa of its own. Two versions that share a cache resize its index under
     # each other, and the one that has it mapped dies of SIGBUS.
     mesa_cache = Path(os.environ.get("MESA_SHADER_CACHE_DIR") or cache_folder(), "shadergen-godot")
