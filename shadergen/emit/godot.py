@@ -5,6 +5,7 @@ from functools import cached_property
 
 from shadergen.emit import reserved
 from shadergen.emit.glsl import GlslPrinter
+from shadergen.emit.godot_programs import GodotStages
 from shadergen.emit.printer import PRIMARY, Text
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import float_text, narrow
@@ -16,6 +17,8 @@ from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, INT, Type
 from shadergen.lower.legalize.array_values import is_struct_array
 from shadergen.lower.legalize.mutable_globals import engine_name
+from shadergen.support.reflection import Reflection
+from shadergen.support.stages import VERTEX
 
 _FILTERS = {
     "nearest": "filter_nearest",
@@ -52,6 +55,13 @@ class GodotPrinter(GlslPrinter):
             text += f" = {self.text(nodes.from_value(squared(type_), padded(type_, default)))}"
             self._in_default = False
         self.line(f"{text};", note)
+
+    @cached_property
+    def stages(self) -> GodotStages:
+        return GodotStages(self.module, self.names)
+
+    def reflection(self, name: str) -> Reflection:
+        return self.stages.reflection() if VERTEX in self.module.entries and self.module.ports else {}
 
     def port(self, port: tree.Port) -> None:
         """Print nothing, since the entry points take their ports as parameters."""

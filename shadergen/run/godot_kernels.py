@@ -66,8 +66,8 @@ def kernel_request(draw: Draw | Submission, folder: Path) -> Request:
         if NAMED[entry["type"]].is_shadow:
             layers = [memoryview(layer).cast("f")[::4].tobytes() for layer in layers]
         file.write_bytes(b"".join(layers))
-        counts = {"layers": len(layers), "levels": len(texture.levels)}
-        textures.append(entry | counts | {"file": str(file), "size": texture.size})
+        shape = {"size": texture.size, "levels": len(texture.levels)}
+        textures.append(entry | shape | {"file": str(file)})
     return request | {
         "reflection": reflection,
         "groups": draw.dispatch.groups,

@@ -22,11 +22,7 @@ func dispatch(kernel: Kernel, request: Dictionary):
 	for uniform in request.uniforms:
 		kernel.set_parameter(uniform[0], uniform[1])
 	for texture in request.textures:
-		var file := FileAccess.open(texture.file, FileAccess.READ)
-		var layers: Array[PackedByteArray] = []
-		for layer in int(texture.layers):
-			layers.append(file.get_buffer(file.get_length() / int(texture.layers)))
-		kernel.set_texels(texture.name, size_of(texture), layers, texture.levels)
+		kernel.set_texels(texture.name, size_of(texture), FileAccess.get_file_as_bytes(texture.file), texture.levels)
 	for each in request.storage:
 		if each.length > SOFTWARE_BUFFER_BYTES and not each.has("format") and "llvmpipe" in device.get_device_name():
 			printerr("ERROR: the buffer '%s' is larger than the 128 MiB that this device takes" % each.parameter)

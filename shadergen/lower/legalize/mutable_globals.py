@@ -129,7 +129,8 @@ def _thread(
 
     module = map_functions(replace_functions(module, changed, with_globals), use_own)
     module = expand_declarations(module, lambda item: [] if item in mutable else [item])
-    return replace(module, roots=(*module.roots, *supplied, *ports), passed=(*supplied,))
+    roots = (root for root in module.roots if all(root is not g.variable for g in mutable))
+    return replace(module, roots=(*roots, *supplied, *ports), passed=(*supplied,))
 
 
 def start_globals_afresh(module: Module) -> Module:

@@ -98,13 +98,10 @@ func set_image(name: String, size: Vector3i, bytes := PackedByteArray()) -> RID:
 	var constant := "DATA_FORMAT_%s_%s" % [channels, _ENDINGS[parts[3]]]
 	var format := _format(entry, size, ClassDB.class_get_integer_constant("RenderingDevice", constant))
 	format.usage_bits |= RenderingDevice.TEXTURE_USAGE_STORAGE_BIT | RenderingDevice.TEXTURE_USAGE_CAN_COPY_FROM_BIT
-	var length := (size.x * size.y * format.depth * parts[1].length() * int(parts[2])) >> 3
 	if bytes.is_empty():
 		bytes = PackedByteArray()
-		bytes.resize(length * format.array_layers)
-	var layers := range(format.array_layers).map(func(i): return bytes.slice(i * length, (i + 1) * length))
-	var image := device.texture_create(format, RDTextureView.new(), layers)
-	return _own(entry.binding, RenderingDevice.UNIFORM_TYPE_IMAGE, image)
+		bytes.resize((size.x * size.y * format.depth * format.array_layers * parts[1].length() * int(parts[2])) >> 3)
+	return _own(entry.binding, RenderingDevice.UNIFORM_TYPE_IMAGE, _new_texture(format, bytes))
 
 
 ## Gives a sampler a copy of a texture. As everywhere in shadergen, v = 0 is a picture's bottom row.
@@ -114,7 +111,7 @@ func set_texture(name: String, texture: Texture) -> RID:
 		images = [texture.get_image()]
 	else:
 		images = texture.get_data() if texture is Texture3D else range(texture.get_layers()).map(texture.get_layer_data)
-	var layers: Array[PackedByteArray] = []
+	var bytes := PackedByteArray()
 	var levels := 1
 	for image: Image in images:
 		image = image.duplicate()
@@ -122,21 +119,18 @@ func set_texture(name: String, texture: Texture) -> RID:
 		image.convert(Image.FORMAT_RGBAF)
 		if texture is Texture2D:
 			image.flip_y()
-		if texture is Texture3D and layers:
-			layers[0].append_array(image.get_data())
-		else:
-			layers.append(image.get_data())
+		bytes.append_array(image.get_data())
 		levels = image.get_mipmap_count() + 1
-	var size := Vector3i(texture.get_width(), texture.get_height(), layers.size())
+	var size := Vector3i(texture.get_width(), texture.get_height(), images.size())
 	if texture is Texture3D:
 		size.z = texture.get_depth()
 		levels = String.num_int64(size[size.max_axis_index()], 2).length() if texture.has_mipmaps() else 1
-	return set_texels(name, size, layers, levels)
+	return set_texels(name, size, bytes, levels)
 
 
 ## Gives a sampler texels of four 32-bit numbers, or a shadow sampler one float each. Each layer or
 ## face is followed by its mipmaps. A volume is one layer.
-func set_texels(name: String, size: Vector3i, layers: Array[PackedByteArray], levels := 1) -> RID:
+func set_texels(name: String, size: Vector3i, bytes: PackedByteArray, levels := 1) -> RID:
 	var entry := _find(name, _resources)
 	if not entry:
 		return RID()
@@ -149,8 +143,7 @@ func set_texels(name: String, size: Vector3i, layers: Array[PackedByteArray], le
 	format.mipmaps = levels
 	if "Shadow" in entry.type:
 		format.usage_bits |= RenderingDevice.TEXTURE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
-	var texture := device.texture_create(format, RDTextureView.new(), layers)
-	return _own(entry.binding, RenderingDevice.UNIFORM_TYPE_TEXTURE, texture)
+	return _own(entry.binding, RenderingDevice.UNIFORM_TYPE_TEXTURE, _new_texture(format, bytes))
 
 
 ## Uses a buffer or a texture of the same device, such as another kernel's or a MultiMesh's. Whoever
@@ -251,6 +244,13 @@ func _uniform(binding: int) -> RDUniform:
 	uniform.uniform_type = _bound[binding][1]
 	uniform.add_id(_bound[binding][0])
 	return uniform
+
+
+func _new_texture(format: RDTextureFormat, bytes: PackedByteArray) -> RID:
+	@warning_ignore("integer_division")
+	var length := bytes.size() / format.array_layers
+	var layers := range(format.array_layers).map(func(i): return bytes.slice(i * length, (i + 1) * length))
+	return device.texture_create(format, RDTextureView.new(), layers)
 
 
 func _new_sampler(entry: Dictionary) -> RID:
