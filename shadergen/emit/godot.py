@@ -61,7 +61,9 @@ class GodotPrinter(GlslPrinter):
         return GodotStages(self.module, self.names)
 
     def reflection(self, name: str) -> Reflection:
-        return self.stages.reflection() if VERTEX in self.module.entries and self.module.ports else {}
+        return (
+            self.stages.reflection() if VERTEX in self.module.entries and self.module.ports else {}
+        )
 
     def port(self, port: tree.Port) -> None:
         """Print nothing, since the entry points take their ports as parameters."""

@@ -84,7 +84,9 @@ class GodotStages:
         entry = self._module.by_callee[self._module.entries[stage]]
         read = {variable for node in expressions(entry.body) for variable in variables_in(node)}
         uniforms = zip(passed_uniforms(self._module), entry.parameters, strict=False)
-        supplied = [self._supplied(u) if own in read else self._names[u.variable] for u, own in uniforms]
+        supplied = [
+            self._supplied(u) if own in read else self._names[u.variable] for u, own in uniforms
+        ]
         return supplied + [
             self.local(port) if port.is_varying and stage is VERTEX else self._argument(port)
             for port in self._module.ports_of(stage)
@@ -124,7 +126,10 @@ class GodotStages:
             return value + f".{'xyzw'[: type_.rows]}" * (type_.rows < size)
         missing = ("0.0", "0.0", "0.0", "1.0")[size : type_.rows]
         channel, _, lanes = rest.partition(".")
-        parts = [f"{channel}.{lane}" + " + 1.0" * (n == "1.0") for lane, n in zip(lanes, missing, strict=False)]
+        parts = [
+            f"{channel}.{lane}" + " + 1.0" * (n == "1.0")
+            for lane, n in zip(lanes, missing, strict=False)
+        ]
         return f"{type_}({', '.join([value, *parts])})"
 
     def reflection(self) -> Reflection:
@@ -133,7 +138,9 @@ class GodotStages:
         for entry in describe_ports(self._module, self._names)["attributes"]:
             channel, rest = feeds[entry["name"]]
             del entry["location"]
-            attributes.append(entry | {"channel": channel} | ({"rest_channel": rest} if rest else {}))
+            attributes.append(
+                entry | {"channel": channel} | ({"rest_channel": rest} if rest else {})
+            )
         ports = self._module.ports_of(VERTEX)
         counters = [port.name for port in ports if port.builtin and not port.builtin.is_output]
         facts = {"front_face": "clockwise", "counters": counters, "has_margin": self.has_margin}
@@ -154,7 +161,9 @@ def _feeds(attributes: list[Port]) -> dict[Port, Feed]:
     for port in sorted(needs, key=lambda port: -needs[port] * is_packed):
         # OpenGL reads the w of a channel that the mesh lacks as 1, which is no difference of 0.
         room = {c: lanes.removesuffix("w") if port in usual else lanes for c, lanes in free.items()}
-        fitting = (c for c in free if len(room[c]) >= needs[port] and not (c.usual and port in usual))
+        fitting = (
+            c for c in free if len(room[c]) >= needs[port] and not (c.usual and port in usual)
+        )
         if (channel := next(fitting, None)) is None:
             raise port.variable.span.error(
                 f"a mesh in Godot has no room for '{port.name}': besides the usual attributes, "

@@ -28,7 +28,6 @@ from shadergen.support.paths import source_name
 from shadergen.support.sizes import Size
 from shadergen.support.spans import SourceFile, Span
 
-
 TEXTURE = Parameter("TEXTURE", SAMPLER_2D, (), "The item's texture", sampling=Sampling())
 SCREEN = Parameter("SCREEN", SAMPLER_2D, (), "What lies behind it", sampling=Sampling())
 
@@ -53,7 +52,9 @@ _UNSEEN_TYPES = {
     "fog": "a fog shader only changes how a scene's lights scatter",
 }
 # The scene fills these samplers itself.
-OF_SCREEN = frozenset({"hint_screen_texture", "hint_depth_texture", "hint_normal_roughness_texture"})
+OF_SCREEN = frozenset(
+    {"hint_screen_texture", "hint_depth_texture", "hint_normal_roughness_texture"}
+)
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".exr", ".hdr")
 # The project's settings that change a shader's picture.
 _SETTINGS = (
@@ -97,7 +98,7 @@ def read_gdshader(path: Path, loader: Loader, options: Mapping[str, OptionValue]
         declarations = list(statements(text.tokens))
         name = _shader_type(declarations, file)
     shader_type = SHADER_TYPES[name]
-    parameters, scopes, images = {}, {}, {}
+    parameters, scopes, images = {}, {}, dict[str, Path]()
     for uniform in find_uniforms(declarations, has_mipmaps=shader_type.has_mipmaps):
         parameter = uniform.parameter
         if uniform.scope == "global":
@@ -124,7 +125,9 @@ def read_gdshader(path: Path, loader: Loader, options: Mapping[str, OptionValue]
         {},
         renderer=renderer,
         files={RESOURCES + p.relative_to(root).as_posix(): f for p, f in text.files.items()},
-        unique_ids={name: RESOURCES + p.relative_to(root).as_posix() for name, p in text.ids.items()},
+        unique_ids={
+            name: RESOURCES + p.relative_to(root).as_posix() for name, p in text.ids.items()
+        },
         scopes=scopes,
         global_images=images,
         words=frozenset(token.text for token in text.tokens if token.kind == "name"),
@@ -156,7 +159,9 @@ def _from_project(
     declared = project.shader_global(name)
     if declared is None or len(declared.numbers) != type_.size:
         lack = f"no project.godot has a shader global '{name}' of type {type_}"
-        notice = span.diagnostic("warning", f"{lack}, so it is {'white' if type_.shape else 'zero'}")
+        notice = span.diagnostic(
+            "warning", f"{lack}, so it is {'white' if type_.shape else 'zero'}"
+        )
         log.warnings[notice] = None
         return replace(parameter, default=(0,) * type_.size), None
     if not declared.path:

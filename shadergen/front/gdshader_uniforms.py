@@ -48,7 +48,9 @@ def statements(tokens: Sequence[Token]) -> Iterator[Statement]:
             continue
         depth += _BRACKETS.get(token.text, 0)
         if depth == 0 and token.text == ";":
-            beside = [t.text for t in tokens[n + 1 : n + 2] if t.kind == "comment" and not t.starts_line]
+            beside = [
+                t.text for t in tokens[n + 1 : n + 2] if t.kind == "comment" and not t.starts_line
+            ]
             lines = (label or "".join(beside)).splitlines()
             yield Statement(words, " ".join(filter(None, (s.strip("/* \t") for s in lines))))
         elif depth or token.text != "}" or _is_variable(words):

@@ -1,4 +1,4 @@
-"""The job of a shader in Godot's own language: the scene around it, and the picture made of that."""
+"""The job of a shader in Godot's own language: the scene around it, and its picture."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ from shadergen.run.godot_requests import Request, picture_request
 from shadergen.run.godot_wiring import script
 from shadergen.support.errors import MissingToolError, RunError
 from shadergen.support.paths import TARGETS
-from shadergen.support.stages import NATIVE, stage_of
+from shadergen.support.stages import COMPUTE, NATIVE, stage_of
 
 _START_SECONDS = 60
 _SCRIPTS = (
@@ -122,6 +122,7 @@ class Godot:
         return self._process().driver()
 
     def run(self, requests: Sequence[Draw | Submission]) -> Outcomes:
+        requests = list(map(_with_kernel_text, requests))
         missing: dict[str, MissingToolError] = {}
         kernels = [str(each.code) for each in requests if _is_kernel(each)]
 
@@ -165,6 +166,13 @@ class Godot:
             if is_own:
                 raise rejection(lines, reflection)
             raise RunError(f"Godot rejected the shader: {faults[0]}")
+
+
+def _with_kernel_text(request: Draw | Submission) -> Draw | Submission:
+    """A kernel's file cannot be loaded like a drop's others, but has to be imported."""
+    if not (file := request.reflection.get("load", "")).endswith(".glsl"):
+        return request
+    return request._replace(code=Path(file).read_text("utf-8"), reflection={"stage": COMPUTE.name})
 
 
 def _is_kernel(request: Draw | Submission) -> bool:

@@ -20,7 +20,7 @@ KERNEL_RENDERER = "mobile"
 
 
 class _Importer:
-    """Only Godot's editor reads a .glsl file. It takes seconds to start, so it gets many at once."""
+    """Only Godot's editor reads a .glsl file. It is slow to start, so it gets many at once."""
 
     def __init__(self) -> None:
         self._folder = Path(tempfile.mkdtemp())

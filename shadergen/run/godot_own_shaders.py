@@ -24,7 +24,7 @@ class RejectedError(RunError):
 def own_shader_request(draw: Draw, folder: Path) -> Request:
     """The draw's reflection data also has a "view": the time, the camera and the sun."""
     copied = ("shader_type", "files", "unique_ids", "words", "settings")
-    request = drawing(draw, folder) | draw.reflection["view"] | {"kind": "own"}
+    request: Request = drawing(draw, folder) | draw.reflection["view"] | {"kind": "own"}
     request |= {key: draw.reflection[key] for key in copied}
     if geometry := draw.geometry:
         channels = {name: each.words for name, each in geometry.attributes.items()}
@@ -46,5 +46,7 @@ def rejection(lines: Sequence[str], reflection: Reflection) -> RejectedError:
         message = "Godot's preprocessor rejects this directive or a later one"
     elif "high-end platforms" in message:
         message += " Try -D renderer=forward_plus."
-    place = Place(Path(file["path"]), number, len(text) - len(text.lstrip()) + 1, len(text.strip()), text)
+    place = Place(
+        Path(file["path"]), number, len(text) - len(text.lstrip()) + 1, len(text.strip()), text
+    )
     return RejectedError(Diagnostic("error", message, place))

@@ -106,9 +106,9 @@ def _unfit(channel: str, values: _Array) -> str:
 
 
 def as_stored(channel: str, values: _Array) -> _Array:
-    """Return what Godot is given for a usual attribute: v grows downwards, and colours are bytes."""
+    """Convert a usual attribute for Godot, where v grows downwards, and colours are bytes."""
     if channel in ("UV", "UV2"):
-        values = (0, 1) + (1, -1) * values
+        values = values * (1, -1) + (0, 1)
     elif channel == "COLOR":  # Godot rounds down
         values = (np.rint(255 * values) + 0.25) / 255
     return np.asarray(values, "<f4")

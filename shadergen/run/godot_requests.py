@@ -1,4 +1,4 @@
-"""Describe a picture's draw, and any shader's uniforms and textures, for targets/godot/runner.gd."""
+"""Describe a picture's draw, and any shader's uniforms and textures, for Godot's runner.gd."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -40,7 +40,7 @@ def _material(draw: Draw, stem: Path) -> Request:
         entry = entries.get(name, {"type": "int"})
         type_ = NAMED[entry["type"]]
         value = [float(number) for number in padded(type_, tuple(numbers))]
-        uniform = {"name": name, "value": value, "type": squared(type_).name}
+        uniform: Request = {"name": name, "value": value, "type": squared(type_).name}
         uniform |= {"is_array": "length" in entry, "scope": entry.get("scope", "material")}
         uniforms.append(uniform | {"is_color": entry.get("color", False)})
     textures = [
@@ -94,7 +94,9 @@ def _in_bytes(texture: Texture) -> Texture | None:
 def _slices(texture: Texture, type_name: str) -> list[list[bytes]]:
     return [
         [level[n * len(level) // depth : (n + 1) * len(level) // depth] for n in range(depth)]
-        for level, (_, _, depth) in zip(texture.levels, level_sizes(texture, type_name), strict=True)
+        for level, (_, _, depth) in zip(
+            texture.levels, level_sizes(texture, type_name), strict=True
+        )
     ]
 
 
