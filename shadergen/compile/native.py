@@ -20,7 +20,7 @@ def native_shader(program: Program, size: Size) -> Shader:
         "target": TARGET.name,
         "file": program.path.name,
         "stage": NATIVE.name,
-        "shader_type": program.kind,
+        "shader_type": program.shader_type.name,
         "renderer": program.renderer,
         "size": list(size),
         "format": program.format,

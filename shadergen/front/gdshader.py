@@ -33,6 +33,7 @@ SCREEN = Parameter("SCREEN", SAMPLER_2D, (), "What lies behind it", sampling=Sam
 
 
 class ShaderType(NamedTuple):
+    name: str = ""
     # The parameters of the scene around the shader.
     scene: tuple[Parameter, ...] = ()
     size: Size = PICTURE_SIZE
@@ -43,9 +44,12 @@ class ShaderType(NamedTuple):
 
 
 SHADER_TYPES = {
-    "canvas_item": ShaderType((TEXTURE, SCREEN), has_mipmaps=False),
-    "spatial": ShaderType((*SUN, SCREEN), has_mesh=True),
-    "sky": ShaderType(SUN, (1024, 512), is_panorama=True),
+    each.name: each
+    for each in (
+        ShaderType("canvas_item", (TEXTURE, SCREEN), has_mipmaps=False),
+        ShaderType("spatial", (*SUN, SCREEN), has_mesh=True),
+        ShaderType("sky", SUN, (1024, 512), is_panorama=True),
+    )
 }
 _UNSEEN_TYPES = {
     "particles": "a particles shader only moves what another material draws",
@@ -66,7 +70,7 @@ _SETTINGS = (
 
 @dataclass(frozen=True, eq=False)
 class GodotShader(Program):
-    """A program with no tree. Its `kind` is its shader_type."""
+    """A program that has no tree, but only what Godot needs to draw it."""
 
     renderer: str = ""
     # Itself and then its includes, by their paths in Godot.

@@ -53,7 +53,7 @@ func draw_frame(draw: Dictionary):
 		scenes = scenes if scenes else load("res://scenes.gd").new()
 		if film.is_first:
 			films[film.name] = {}
-		scenes.render(root, films[film.name], draw)
+		await scenes.render(root, films[film.name], draw)
 	if film.is_last:
 		films.erase(film.name)
 

@@ -42,7 +42,7 @@ func render(root: Window, kept: Dictionary, draw: Dictionary):
 	viewport.own_world_3d = true
 	viewport.render_target_update_mode = SubViewport.UPDATE_DISABLED
 	root.add_child(viewport)
-	var images: Array = program(viewport, kept, draw) if draw.kind == "program" else own_shader(viewport, kept, draw)
+	var images: Array = program(viewport, kept, draw) if draw.kind == "program" else await own_shader(viewport, kept, draw)
 	var bytes := PackedByteArray()
 	for image: Image in images:
 		image = image.get_region(Rect2i(0, margin, draw.width, draw.height))
@@ -96,6 +96,7 @@ func own_shader(viewport: SubViewport, kept: Dictionary, draw: Dictionary) -> Ar
 		var of_instance := values_in("instance", inputs)
 		for name in of_instance:
 			node.set_instance_shader_parameter(name, of_instance[name])
+		await viewport.get_tree().process_frame  # which lays the nodes out
 		images = [picture(viewport)]
 	for name in globals:
 		RenderingServer.global_shader_parameter_remove(name)
