@@ -53,6 +53,22 @@ def test_commands(write, page):
     assert shell(*examples(f"docs/{page}.md", "sh")) == 0
 
 
+def test_programs(write):
+    for name, text in zip(
+        ("blob.vert", "blob.frag"), examples("docs/programs.md", "glsl"), strict=True
+    ):
+        write(name, text)
+    assert shell(*examples("docs/programs.md", "sh")) == 0
+
+
+def test_kernels(write):
+    write("sum.comp", *examples("docs/kernels.md", "glsl"))
+    assert shell(*examples("docs/kernels.md", "sh")) == 0
+    exec(*examples("docs/kernels.md", "python"), {})
+    write("shadergen.toml", *examples("docs/kernels.md", "toml"))
+    assert shadergen.run_tests(targets=["glsl450"]).passed
+
+
 def test_the_example_of_a_pass_test():
     exec(*[textwrap.dedent(text) for text in examples("CONTRIBUTING.md", "python")], names := {})
     names["test_y_is_flipped"]()
