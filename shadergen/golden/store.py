@@ -17,6 +17,7 @@ from shadergen.support.files import replacing
 from shadergen.support.paths import display, in_order
 from shadergen.textures.arrays import bundled, read_arrays, unbundled, write_arrays
 from shadergen.textures.images import write_png
+from shadergen.textures.marks import is_replaceable
 from shadergen.textures.readers import read_file
 from shadergen.textures.texels import Texels, to_floats, to_rgba
 
@@ -32,7 +33,9 @@ def golden_path(project_folder: Path, case_name: str, content: Content) -> Path:
 
 
 def list_goldens(project_folder: Path) -> list[Path]:
-    return in_order(p for p in project_folder.glob("golden/*") if p.suffix in _SUFFIXES)
+    """Return the goldens. An `.npz` that shadergen did not write may be another test's data."""
+    found = (path for path in project_folder.glob("golden/*") if path.suffix in _SUFFIXES)
+    return in_order(p for p in found if p.suffix != KERNEL.golden_suffix or is_replaceable(p))
 
 
 def read_golden(path: Path, *, is_opaque: bool = False) -> Texels | None:

@@ -98,6 +98,9 @@ def test_a_case_may_state_its_tolerance_but_integers_stay_exact(project, write):
     assert shadergen.run_tests(**step, update=True).passed
     assert not failures(**step, parameters={"speed": 1.01})
     assert failures(**step, parameters={"years": 2})
+    shutil.copy("golden/step.npz", "golden/old.npz")
+    np.savez("golden/their data.npz", a=[1])
+    assert [path.name for path in shadergen.run_tests(targets=["wgsl"]).unused] == ["old.npz"]
 
 
 def test_a_target_without_compute_is_left_out_unless_it_is_named(project, write, command):
