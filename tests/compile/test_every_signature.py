@@ -6,6 +6,7 @@ through every compiler involved.
 
 import itertools
 import random
+import re
 
 import pytest
 
@@ -22,6 +23,12 @@ packSnorm2x16 unpackSnorm2x16 packUnorm2x16 unpackUnorm2x16 packHalf2x16 unpackH
 distance dot cross normalize faceforward reflect refract matrixCompMult outerProduct transpose
 determinant inverse lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all not
 dFdx dFdy fwidth""".split()
+# Those that GLSL 4 added. It also has `mix` of integers and booleans.
+NEWER = """mix fma ldexp bitCount findLSB findMSB bitfieldReverse bitfieldExtract bitfieldInsert
+packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8""".split()
+# tests/conformance/kernels has these. Fine and coarse derivatives are translated as plain ones.
+ELSEWHERE = r"""tex.*|image.*|atomic.*|.*[bB]arrier.*|frexp|uaddCarry|usubBorrow|[iu]mulExtended|\w+(Fine|Coarse)"""
+WIDE = (1 - 2**31, 2**31 - 1)
 # Where each argument must lie for the result to be defined.
 DOMAINS = {
     **dict.fromkeys(("asin", "acos", "atanh", "tan"), ((-0.9, 0.9),)),
@@ -29,6 +36,10 @@ DOMAINS = {
     **dict.fromkeys(("clamp",), ((-4, 9), (0, 2), (3, 5))),
     **dict.fromkeys(("intBitsToFloat", "uintBitsToFloat"), ((0x3E000000, 0x40000000),)),
     **dict.fromkeys(("unpackSnorm2x16", "unpackUnorm2x16"), ((0, 2**32 - 1),)),
+    **dict.fromkeys(("unpackSnorm4x8", "unpackUnorm4x8"), ((0, 2**32 - 1),)),
+    **dict.fromkeys(("bitCount", "findLSB", "findMSB", "bitfieldReverse"), (WIDE,)),
+    "bitfieldExtract": (WIDE, (0, 16), (0, 16)),
+    "bitfieldInsert": (WIDE, WIDE, (0, 16), (0, 16)),
     "unpackHalf2x16": ((0x34003000, 0x34004000),),
     "smoothstep": ((-2, 0), (1, 3), (-3, 3)),
     "refract": ((-0.5, 0.5), (-0.5, 0.5), (0.5, 1.5)),
@@ -58,9 +69,11 @@ class Operands:
         return f"({text})" if self.constant else f"({text} {zero})"
 
 
-def function_forms(operand):
-    for name in FUNCTIONS:
+def function_forms(operand, names=FUNCTIONS):
+    for name in names:
         for callee in builtins.overloads(name):
+            if name == "mix" and (callee.returns.scalar == "float") == (names is NEWER):
+                continue
             domains = itertools.chain(DOMAINS.get(name, ()), itertools.repeat((-3, 3)))
             arguments = [
                 operand(t, *domain) for t, domain in zip(callee.types, domains, strict=False)
@@ -75,6 +88,10 @@ def function_forms(operand):
                 yield callee.returns, f"{name}({arguments[0]} * (slope.x - 2.0 * slope.y))"
             else:
                 yield callee.returns, f"{name}({', '.join(arguments)})"
+
+
+def newer_forms(operand):
+    return function_forms(operand, NEWER)
 
 
 def operator_forms(operand):
@@ -137,13 +154,14 @@ def program(forms, constant):
 def trials():
     found = {}
     for constant, make in itertools.product(
-        (False, True), (function_forms, operator_forms, constructor_forms)
+        (False, True), (function_forms, newer_forms, operator_forms, constructor_forms)
     ):
         forms = list(make(Operands(constant)))
         for start in range(0, len(forms), PER_PROGRAM):
             name = f"{make.__name__}-{'constant' if constant else 'run-time'}-{start}"
             source = program(forms[start : start + PER_PROGRAM], constant)
-            found[name] = Trial(source, size=(2 * PER_PROGRAM, 4))
+            version = "450" if make is newer_forms else "300 es"
+            found[name] = Trial(source, size=(2 * PER_PROGRAM, 4), version=version)
     return found
 
 
@@ -161,9 +179,9 @@ def test_matches_the_untranslated_draw(faults, name):
 
 
 def test_the_table_has_the_specifications_functions_and_no_others():
-    others = {name for name in builtins.NAMES if not name.startswith("tex")}
-    assert others == set(FUNCTIONS)
-    assert all(builtins.overloads(name) for name in FUNCTIONS)
+    others = {name for name in builtins.NAMES if not re.fullmatch(ELSEWHERE, name)}
+    assert others == {*FUNCTIONS, *NEWER}
+    assert all(builtins.overloads(name) for name in others)
 
 
 def test_constant_non_square_matrices_follow_the_specification():

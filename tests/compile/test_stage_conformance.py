@@ -1,7 +1,7 @@
 """Hard programs and kernels on every target, against their untranslated run in OpenGL.
 
-Their inputs are made up from what they declare. A line `// Godot refuses: WORDS` in a source says
-that Godot cannot take it, and what the error has to say.
+Their inputs are made up from what they declare. A line `// Refused by TARGETS: WORDS` in a source
+names the targets that cannot take it, and what their error has to say.
 """
 
 import re
@@ -48,9 +48,10 @@ def faults(tmp_path_factory):
 
 @pytest.mark.parametrize("name", TRIALS)
 def test_gives_the_same_everywhere(faults, name):
-    found, text = dict(faults[name]), TRIALS[name].texts[0]
-    if (refusal := re.search("// Godot refuses: (.*)", text)) and "godot" in TRIALS[name].targets:
-        assert re.match(rf"SourceError: .*:\d+:\d+: error: .*{refusal[1]}", found.pop("godot"))
+    found = dict(faults[name])
+    for targets, words in re.findall("// Refused by (.*): (.*)", TRIALS[name].texts[0]):
+        for target in {*TRIALS[name].targets, "msl"}.intersection(targets.split(", ")):
+            assert re.match(rf"SourceError: .*:\d+:\d+: error: .*{words}", found.pop(target))
     assert found == {}
 
 

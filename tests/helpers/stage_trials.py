@@ -132,17 +132,25 @@ class StageTrial:
                     self.source, file := Path(folder, "a.npz"), size=self.size, **settings
                 )
                 with np.load(file) as drawn:
-                    return dict(drawn)
+                    found = dict(drawn)
+        # three.js's prefix has its own name for gl_FragColor.
+        return found if len(found) > 1 else dict(zip(self.expected, found.values(), strict=True))
 
     def compared(self, found):
         """Yield the name of each part of the result, what it is, and what it should be."""
+        float_images = [u.name for u in self.declared.uniforms if u.type.startswith("image")]
         for name, wanted in self.expected.items():
             # What a kernel cannot write is not in its result.
             ours = found.get(name, self.inputs.get(name) if self.is_kernel else None)
             for each in self.declared.buffers.get(name, ()):
                 yield f"{name}: {each.name}", each.within(ours), each.within(wanted)
-            if name not in self.declared.buffers:
-                yield name, np.reshape(ours, wanted.shape), wanted
+            if name in self.declared.buffers:
+                continue
+            ours = np.reshape(ours, wanted.shape)
+            if name in float_images and wanted.dtype.kind != "f":
+                # GLSL lets a float be stored as either of the two nearest steps.
+                ours = np.where(abs(ours.astype(int) - wanted) <= 1, wanted, ours)
+            yield name, ours, wanted
 
     def difference(self, found):
         """Say how a result differs from the reference's, or return an empty string."""

@@ -1,4 +1,5 @@
 #version 450
+// Refused by gles300, godot: noperspective
 layout(location = 0) in vec4 place;
 out Shading { vec2 uv; flat int kind; noperspective float along; } outgoing;
 layout(location = 5) out vec2 here;

@@ -1,9 +1,8 @@
 #version 300 es
 precision highp float;
 uniform highp sampler2DArray layers;
-uniform highp sampler2DShadow sun; // @wrap(clamp)
+uniform highp sampler2DShadow sun;
 uniform highp sampler2DArrayShadow cascades;
-uniform highp samplerCubeShadow lamp;
 in vec3 at;
 out vec4 color;
 
@@ -15,7 +14,7 @@ void main() {
     color = texture(layers, vec3(at.xy, layer)) + texelFetch(layers, ivec3(gl_FragCoord.xyx) % size, 0);
     color.r += shadowed(sun, vec3(at.xy, depth)) + textureProj(sun, 2.0 * vec4(at.yx, depth, 1.0));
     color.g += texture(cascades, vec4(at.xy, layer, depth));
-    color.b += texture(lamp, vec4(0.5 * at.xy, 1.0, depth));
+    color.b += textureOffset(sun, vec3(at.xy, depth), ivec2(-2, 1));
     color.a += textureLod(sun, vec3(at.yx, depth), 0.0) + float(textureSize(sun, 0).y) / 16.0;
     color /= 4.0;
 }

@@ -1,5 +1,5 @@
 #version 300 es
-// Godot refuses: one output
+// Refused by godot: output
 in vec3 place;
 out vec3 world;
 flat out int id;

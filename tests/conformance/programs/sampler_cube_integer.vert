@@ -1,0 +1,9 @@
+#version 300 es
+// Refused by wgsl, hlsl, spirv, msl, godot: usamplerCube
+in vec3 place;
+out vec3 at;
+
+void main() {
+    at = place;
+    gl_Position = vec4(place, 1.0);
+}
