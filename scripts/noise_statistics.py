@@ -1,6 +1,7 @@
 """Measure the mean, the variance and the steepness of each noise, for the filter to fade it by.
 
-A noise with a jitter or a softness gets polynomials in those, with a row for each power of the jitter.
+A noise with a jitter or a softness gets polynomials in those, with a row for each power of the
+jitter. The quantiles are those at full jitter, for the shares `smoothstep(0, 1, n / 24)`.
 """
 
 import json
@@ -35,11 +36,13 @@ def noises():
 
 
 def measured(source, jitters, softnesses):
-    points = np.random.default_rng(1).uniform(-500, 500, (SAMPLES // len(softnesses), 4))
+    points = np.random.default_rng(1).uniform(
+        -500, 500, (SAMPLES // len(softnesses) * (1 + 3 * (len(jitters) == 1)), 4)
+    )
     grid = np.array(list(product(jitters, softnesses)))
     pairs = np.stack([points, points + np.array([STEP, 0, 0, 0])])[:, None]
     here, ahead = shadergen.evaluate(
-        source, "sampled", pairs, grid[:, :1], grid[:, 1:], target="js"
+        source, "sampled", pairs, grid[:, :1], grid[:, 1:], target="cpp"
     )
     degrees = [min(len(jitters) - 1, 2), min(len(softnesses) - 1, 3)]
     terms = polyvander2d(*grid.T, degrees)
@@ -53,11 +56,14 @@ def measured(source, jitters, softnesses):
     mean = here.mean(1)
     # A noise from -1 to 1 is symmetric, so whatever mean it shows is chance.
     mean = mean * (here.min() >= 0 or len(jitters) > 1)
+    quantiles = np.quantile(here[-1], np.linspace(0, 1, 25) ** 2 * (3 - 2 * np.linspace(0, 1, 25)))
+    if not mean.any():
+        quantiles = (quantiles - quantiles[::-1]) / 2
     return {
         "mean": fitted(mean),
         "variance": fitted(here.var(1)),
         "steepness": round(float(steepness), 1),
-    }
+    } | ({"quantiles": np.round(quantiles, 3).tolist()} if len(softnesses) == 1 else {})
 
 
 def main():

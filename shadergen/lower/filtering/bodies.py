@@ -53,7 +53,6 @@ from shadergen.lower.filtering.spreads import (
     NO_LANES,
     RAW,
     WIDTH,
-    Bounds,
     Lane,
     Spread,
     Spreads,
@@ -84,7 +83,8 @@ class Writer:
         self._samplings = {each.variable: each.parameter.sampling for each in module.textures}
         # The variable of each lane. Those of a function's parameters are the same for all its calls.
         self.lanes: dict[_Key, Variable] = {}
-        self._bounds: dict[Holder, Bounds] = {}
+        # What else is known of the variables that are set only once.
+        self._facts: dict[Holder, Spread] = {}
         self.copies: dict[Callee, Function] = {}
         self.complaints: dict[Span, str] = {}
 
@@ -149,9 +149,7 @@ class Writer:
             case tree.Declare(variable=variable):
                 self._declare(variable, spreads)
                 if variable not in self._written:
-                    self._bounds |= {
-                        (variable, path): each.bounds for path, each in spreads.items()
-                    }
+                    self._facts |= {(variable, path): each for path, each in spreads.items()}
                 lines.append(tree.Declare(variable, value))
             case tree.Evaluate(tree.Assign(operands=(place, _)) as store) if value:
                 if variables_in(value) & self._variables_of(place):
@@ -215,7 +213,7 @@ class Writer:
             for lane in Lane
             if (holder, path, lane) in self.lanes
         }
-        return Spread(lanes, self._bounds.get((holder, path), Bounds()))
+        return self._facts.get((holder, path), EVEN)._replace(lanes=lanes)
 
     def _stores(
         self, holder: Variable | Callee, start: Path, spreads: Spreads
@@ -268,8 +266,9 @@ class Writer:
 
     def _forward(self, node: Expr, wants: Wants) -> tuple[Expr, Spreads]:
         """Return what replaces the node, and the wanted lanes of its parts."""
-        value, spreads = self._filtered(node, wants)
         types = leaf_types(node.type)
+        wants = {path: lanes for path, lanes in wants.items() if path in types}
+        value, spreads = self._filtered(node, wants)
         found = {
             p: self._do.narrowed(s, types[p], wants[p]) for p, s in spreads.items() if p in wants
         }
@@ -316,11 +315,14 @@ class Writer:
     def _check_texture(self, node: Expr) -> None:
         is_lookup = isinstance(node, tree.Builtin) and node.name == "texture"
         sampler = nodes.variable_of(node.operands[0]) if is_lookup else None
-        if sampler and (sampling := self._samplings.get(sampler)) and sampling.filter != "mipmap":
-            if not constant_value(node.operands[1]):
-                self._complain(
-                    node.span, f"'{sampler.name}' has no mipmaps; give it @filter(mipmap)"
-                )
+        sampling = self._samplings.get(sampler) if sampler else None
+        if (
+            sampler
+            and sampling
+            and sampling.filter != "mipmap"
+            and not constant_value(node.operands[1])
+        ):
+            self._complain(node.span, f"'{sampler.name}' has no mipmaps; give it @filter(mipmap)")
 
     def _call(
         self, call: tree.Call, given: Sequence[Spreads], wanted: Lane

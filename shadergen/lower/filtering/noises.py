@@ -6,6 +6,7 @@
 """
 
 import json
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 from shadergen.analysis.origins import is_in_noise_library
 from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import smoothstep
 from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined
 from shadergen.ir.traversal import written_places
@@ -20,8 +22,10 @@ from shadergen.ir.tree import Callee, Expr, Stmt, Variable
 from shadergen.lower.filtering.spreads import (
     Arithmetic,
     Bounds,
+    Origin,
     Spread,
     Spreads,
+    constant,
     number,
 )
 from shadergen.lower.gradients.arithmetic import times, total
@@ -32,7 +36,8 @@ from shadergen.support.paths import TEMPLATES
 # The summed variance of a position whose cells are eight pixels wide, with a little to spare.
 EIGHT_PIXELS = 0.003
 # Detail is gone once its steepness times the variance of its position reaches this.
-_REACH = 5.0
+_REACH = 6.0
+_SAMPLES = 400
 # Detail that jumps from cell to cell has no slope to measure, and fades as if it had this.
 _OF_CELLS, _STEEPEST = 8.0, 25.0
 _OF_GRADIENTS = {"valueGrad": "valueNoise", "cubicGrad": "cubicNoise", "flowGrad": "flowNoise"}
@@ -48,6 +53,7 @@ class Statistics(NamedTuple):
     steepness: float
     is_smooth: bool = True
     is_distance: bool = False
+    samples: tuple[float, ...] = ()
 
 
 @cache
@@ -145,7 +151,8 @@ def _spread(do: Arithmetic, noise: Statistics, variance: Expr, gone: Expr) -> Sp
     spread = do.linear(
         variance=total([lost, times(noise.variance, sloping)]), lost=lost, slopes=slopes
     )
-    return spread._replace(bounds=Bounds(0.0) if noise.is_distance else Bounds())
+    origin = Origin(gone, noise.samples) if noise.samples else None
+    return spread._replace(bounds=Bounds(0.0) if noise.is_distance else Bounds(), origin=origin)
 
 
 def _statistics(
@@ -171,9 +178,21 @@ def _statistics(
     is_smooth = choices[1:] != [(_CELL_ID,)]
     steepness = min(row["steepness"], _STEEPEST) if is_smooth else _OF_CELLS
     is_distance = name == "cellularEdge" or choices[1:] == [(2,)]
-    return Statistics(
-        evaluated(row["mean"]), evaluated(row["variance"]), steepness, is_smooth, is_distance
-    )
+    samples = _samples(tuple(row.get("quantiles", ()))) if constant(jitter) == 1 else ()
+    moments = evaluated(row["mean"]), evaluated(row["variance"])
+    return Statistics(*moments, steepness, is_smooth, is_distance, samples)
+
+
+@cache
+def _samples(quantiles: tuple[float, ...]) -> tuple[float, ...]:
+    """Return equally likely values between the quantiles, which lie closer at the two ends."""
+    shares = [smoothstep(0.0, 1.0, n / (len(quantiles) - 1)) for n in range(len(quantiles))]
+    found = []
+    for share in ((n + 0.5) / _SAMPLES for n in range(_SAMPLES if quantiles else 0)):
+        above = bisect(shares, share)
+        part = (share - shares[above - 1]) / (shares[above] - shares[above - 1])
+        found.append(quantiles[above - 1] * (1 - part) + quantiles[above] * part)
+    return tuple(found)
 
 
 def _polynomial(coefficients: Sequence[Expr], x: Expr) -> Expr:

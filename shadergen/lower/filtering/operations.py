@@ -7,9 +7,11 @@ has faded out of its operand, and so keeps its true mean. All else only passes s
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 from shadergen.ir import nodes, tree
+from shadergen.ir.builtins import WHOLE, has_trait
 from shadergen.ir.constants import constant_value, is_linear_product
 from shadergen.ir.naming import noun_for
 from shadergen.ir.traversal import rewrite, with_operands
@@ -34,6 +36,7 @@ from shadergen.lower.filtering.spreads import (
     Arithmetic,
     Bounds,
     Lane,
+    Origin,
     Spread,
     by_cell,
     constant,
@@ -57,9 +60,23 @@ _REACH_OF_NOISE, _REACH_OF_SAWTOOTH = 1.64, math.sqrt(3)
 class Operations(Arithmetic):
     def operation(self, node: Expr, spreads: Sequence[Spread], wanted: Lane) -> Filtered:
         """`wanted` are the lanes that are asked of the result."""
-        if isinstance(node, tree.Builtin) and (rule := RULES.get(node.name)):
-            if filtered := rule.apply(self, node, spreads, wanted):
-                return filtered
+        value, spread = self._estimated(node, spreads, wanted)
+        origin = _origin(node, spreads)
+        if not (origin and (is_square(node) or nodes.detail(node) in RULES)):
+            return value, spread._replace(origin=origin)
+        # The estimate takes every noise for a bell curve. From afar, the truth is known.
+        far = self.steady(square(square(origin.gone)), "far")
+        mean, lanes = fmean(origin.samples), dict(spread.lanes)
+        variance = number(fmean((each - mean) ** 2 for each in origin.samples))
+        for lane in spread.only(LOST | VARIANCE).lanes:
+            lanes[lane] = nodes.builtin("mix", FLOAT, lanes[lane], variance, far)
+        value = nodes.builtin("mix", FLOAT, value, number(mean), far)
+        return value, Spread(lanes, spread.bounds, origin)
+
+    def _estimated(self, node: Expr, spreads: Sequence[Spread], wanted: Lane) -> Filtered:
+        rule = RULES.get(node.name) if isinstance(node, tree.Builtin) else None
+        if rule and (filtered := rule.apply(self, node, spreads, wanted)):
+            return filtered
         if node.type is BOOL:
             return self._condition(node, spreads, wanted)
         if isinstance(node, tree.Conditional):
@@ -228,7 +245,7 @@ class Operations(Arithmetic):
             return node, self.linear(**hashed)
         (x,) = (node := self.holding(node)).operands
         variance = self.steady(self.variance(phase), "footprint")
-        weight = weight_of(self, variance, 1.2, _INTACT_WAVE)
+        weight = weight_of(self, variance, 1.4, _INTACT_WAVE)
         lost = self.held(self.spelt("0.5 - 0.5 * weight * weight", weight=weight), "lost")
         slope = (
             times(weight, self.spelt(partials(node)[0], x=x))
@@ -393,8 +410,8 @@ class Operations(Arithmetic):
         if nodes.detail(node) == "clamp":
             x, low, high = node.operands
             raised = nodes.builtin("max", node.type, x, low)
-            value, spread = self.operation(raised, spreads[:2], wanted | LOST)
-            return self.operation(
+            value, spread = self._estimated(raised, spreads[:2], wanted | LOST)
+            return self._estimated(
                 nodes.builtin("min", node.type, value, high), [spread, spreads[2]], wanted
             )
         a, b = (node := self.holding(node)).operands
@@ -488,6 +505,17 @@ class Operations(Arithmetic):
             self.spelt("way / max(size, 1e-14)", way=way, size=size), spread.only(widened(wanted))
         )
         return size, self.linear((_ONE, along), **more)
+
+
+def _origin(node: Expr, spreads: Sequence[Spread]) -> Origin | None:
+    """Return the origin of an operation on one value that has one, and on constants."""
+    varying = [(e, s) for e, s in zip(node.operands, spreads, strict=True) if constant(e) is None]
+    is_plain = isinstance(node, (tree.Unary, tree.Binary)) or nodes.detail(node) in RULES
+    if node.type is not FLOAT or not is_plain or not varying or has_trait(node, WHOLE):
+        return None
+    first, spread = varying[0]
+    is_alone = all(is_same(first, each) for each, _ in varying[1:])
+    return spread.origin.through(node) if is_alone and spread.origin else None
 
 
 def is_square(node: Expr) -> bool:

@@ -5,24 +5,28 @@ mod(floor(x) + floor(y), 2.0)          ->    two steps on sawtooths, joined by e
 if (d < 0.1) color = ink;              ->    color = d < 0.1 ? ink : color;
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import partial, reduce
 from itertools import permutations
 
+from shadergen.analysis.origins import is_in_noise_library
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import (
     block_writes,
     blocks,
+    own_expression,
     rewrite,
+    rewrite_function,
     stored_whole,
     subexpressions,
+    substitution,
     variables_in,
     with_blocks,
     with_body,
     with_expression,
 )
-from shadergen.ir.tree import Block, Expr, Function, Stmt, Variable
+from shadergen.ir.tree import Block, Callee, Expr, Function, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT
 from shadergen.lower.gradients.influence import locate
 from shadergen.lower.helpers import Helpers
@@ -36,6 +40,27 @@ _TOTAL = frozenset("abs min max clamp mix step smoothstep fract floor sin cos do
 
 def with_plain_patterns(function: Function, helpers: Helpers) -> Function:
     return with_body(function, _Rewriter(helpers).block(function.body, {}, in_loop=False))
+
+
+def with_shapes_inlined(function: Function, functions: Mapping[Callee, Function]) -> Function:
+    """Inline the library's `shapeOctave`, so that each shape is seen to follow from its noise."""
+
+    def rule(call: tree.Call) -> Expr:
+        if call.callee.name != "shapeOctave" or not is_in_noise_library(call.callee.span):
+            return call
+        shaping = functions[call.callee]
+
+        def inlined(*given: Expr) -> Expr:
+            known: dict[Variable, Expr] = dict(zip(shaping.parameters, given, strict=True))
+            for statement in shaping.body:
+                if value := own_expression(statement):
+                    result = rewrite(value, substitution(known))
+                    known |= dict.fromkeys(filter(None, stored_whole(statement)[:1]), result)
+            return result
+
+        return nodes.once(call.operands, inlined, "octave")
+
+    return rewrite_function(function, rule, tree.Call)
 
 
 def is_safe(value: Expr) -> bool:
@@ -124,10 +149,10 @@ def _as_choices(branch: Stmt) -> Block:
             store = (
                 statement.value if isinstance(statement, (tree.Evaluate, tree.Declare)) else None
             )
-            if isinstance(statement, tree.Declare) and store and store.type is BOOL:
-                if statement.variable.synthetic and not nodes.may_write(store) and not arm:
-                    lines.append(statement)  # the test of an inner branch
-                    continue
+            is_ours = isinstance(statement, tree.Declare) and statement.variable.synthetic
+            if is_ours and store and store.type is BOOL and not (nodes.may_write(store) or arm):
+                lines.append(statement)  # the test of an inner branch
+                continue
             if not (isinstance(store, tree.Assign) and is_safe(nodes.updated(store))):
                 return (branch,)
             if (key := nodes.fingerprint(store.operands[0])) in arm or not is_safe(

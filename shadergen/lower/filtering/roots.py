@@ -22,7 +22,7 @@ from shadergen.ir.tree import Callee, Declaration, Function, Module, Variable
 from shadergen.lower.filtering.bodies import Writer
 from shadergen.lower.filtering.demands import is_mark
 from shadergen.lower.filtering.noises import is_hash, is_noise
-from shadergen.lower.filtering.patterns import with_plain_patterns
+from shadergen.lower.filtering.patterns import with_plain_patterns, with_shapes_inlined
 from shadergen.lower.filtering.spreads import DX, DY, EVEN, Spread
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.sequencing import with_writes_apart
@@ -95,7 +95,8 @@ def _filtered(
 
     for root in roots:
         visit(root, is_on)
-    functions = {callee: with_writes_apart(every[callee], effects) for callee in is_active}
+    functions = {callee: with_shapes_inlined(every[callee], every) for callee in is_active}
+    functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
     functions = {callee: with_plain_patterns(each, helpers) for callee, each in functions.items()}
     writer = Writer(functions, {each for each in is_active if is_active[each]}, module, helpers)
     writer.write(roots)

@@ -5,13 +5,16 @@ A lane has the value's own type, or is one float that stands for all components.
 """
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from enum import Flag, auto
 from typing import NamedTuple
 
-from shadergen.ir import nodes
-from shadergen.ir.builtins import STEADY
+from shadergen.ir import nodes, tree
+from shadergen.ir.arithmetic import BINARY
+from shadergen.ir.builtins import STEADY, row_of
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import rewrite
 from shadergen.ir.tree import Expr, Stmt
@@ -65,9 +68,30 @@ class Bounds(NamedTuple):
         return Bounds(min(ends), max(ends), self.wraps) if scale else Bounds()
 
 
+class Origin(NamedTuple):
+    """For a float that follows from one noise and constants alone: what it comes to from afar."""
+
+    # How far the noise has faded, from 0 to 1.
+    gone: Expr
+    # Equally likely values.
+    samples: tuple[float, ...]
+
+    def through(self, node: Expr) -> "Origin | None":
+        """Follow it through an operation whose other operands are constants."""
+        function = BINARY.get(nodes.operator_of(node)) or operator.neg
+        if isinstance(node, tree.Builtin):
+            function = row_of(node).value or math.sqrt
+        given = list(map(constant, node.operands))
+        with suppress(ValueError, OverflowError, TypeError):
+            found = (function(*(x if c is None else c for c in given)) for x in self.samples)
+            return self._replace(samples=tuple(map(float, found)))
+        return None
+
+
 class Spread(NamedTuple):
     lanes: Mapping[Lane, Expr] = {}
     bounds: Bounds = Bounds()
+    origin: Origin | None = None
 
     def has(self, lanes: Lane) -> bool:
         return any(lane in lanes for lane in self.lanes)
