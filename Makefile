@@ -34,6 +34,7 @@ docs: setup-dev
 	$(BIN)/python -m scripts.noise_reference
 	$(BIN)/python -m scripts.tutorial
 	$(BIN)/python -m scripts.day_picture
+	$(BIN)/python -m scripts.materials_picture
 
 benchmark: setup-dev
 	$(BIN)/pip install --quiet pyfastnoiselite

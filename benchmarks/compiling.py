@@ -86,7 +86,9 @@ def warm_compiler(folder):
 
         return after_edits(path, text_of, compile_it)
 
-    stone = (ROOT / "templates/effects/stone.glsl").read_text()
+    stone = subprocess.check_output(
+        ["git", "show", f"{EARLIER}:templates/effects/stone.glsl"], cwd=ROOT, text=True
+    )
     sources = {
         "a small source that includes `noise.glsl`": small_source,
         "`stone`": lambda edit: f"{stone}\nconst float edit = {edit}.0;\n",

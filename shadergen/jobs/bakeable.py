@@ -6,7 +6,7 @@ from shadergen.front.passes import feeds
 from shadergen.ir.interface import PLACE, Output, Sphere
 from shadergen.ir.program import Program
 from shadergen.jobs.job import Job
-from shadergen.jobs.loading import as_dome, require_entry
+from shadergen.jobs.loading import as_dome, as_tile, require_entry
 from shadergen.jobs.planning import load_to_run, plan_run
 from shadergen.jobs.request import Request
 from shadergen.support import limits
@@ -44,6 +44,7 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
 
     Any other program is returned unchanged.
     """
+    program = as_tile(program, request) if request.map else program
     surface, name = program.interface.surface, request.map
     if request.normals is not None and name != "normal":
         raise UsageError("--normals is for --map normal")

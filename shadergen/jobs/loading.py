@@ -131,6 +131,15 @@ def as_dome(program: Program, request: Request) -> Program:
     return load(program.path, replace(request, options={**request.options, "dome": True}))
 
 
+def as_tile(program: Program, request: Request) -> Program:
+    """Reload a material for its maps, with each option `tiling` on that the user has not set."""
+    names = [name for name in program.options if name.rpartition("_")[2] == "tiling"]
+    if not (program.interface.surface and names):
+        return program
+    options = {**dict.fromkeys(names, True), **request.options}
+    return load(program.path, replace(request, options=options))
+
+
 def require_entry(program: Program) -> None:
     if not program.can_run:
         raise UsageError(

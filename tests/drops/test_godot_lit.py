@@ -26,6 +26,7 @@ SCENES = {
     "displaced": ("ball", "res://lit/shifted.tres"),
     "ball": ("ball", ""),
     "tilted": ("tilted", "res://lit/tilted.tres", 0),
+    "blended": ("tilted", "res://lit/blended.tres", 0),
     "turned": ("tilted", "res://lit/plain.tres", np.arctan(0.5)),
     "sunlit mesh": ("sunlit", "res://lit/sunlit_spatial.tres", False),
     "sunlit sky": ("sunlit", "res://lit/sunlit_sky.tres", True),
@@ -75,6 +76,7 @@ def test_a_displaced_ball_has_the_normals_and_the_shadow_of_its_shape(drawn):
 
 def test_a_solid_relief_needs_no_uvs(drawn):
     assert gap(drawn["tilted"], drawn["turned"]) <= 1
+    assert gap(drawn["blended"], drawn["turned"]) <= 1
 
 
 @pytest.mark.parametrize("key", ["sunlit mesh", "sunlit sky"])

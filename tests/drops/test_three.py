@@ -109,6 +109,7 @@ def test_a_displaced_ball_has_the_normals_and_the_shadow_of_its_shape(draw, back
 def test_a_solid_relief_needs_no_uvs(draw, backend):
     turned = draw(backend, "tilted", "/lit/plain.js", np.arctan(0.5))
     assert gap(draw(backend, "tilted", "/lit/tilted.js", 0), turned) <= 1
+    assert gap(draw(backend, "tilted", "/lit/blended.js", 0), turned) <= 1
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

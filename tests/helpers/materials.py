@@ -27,12 +27,21 @@ void material(Inputs i, inout Material m) { m.albedo = vec3(0.6); }
 # A solid relief that tilts every normal of a plane by 0.5 along x, and needs no UVs.
 TILTED = "void material(Inputs i, inout Material m) { m.albedo = vec3(0.6); m.height = -0.5 * i.position.x; }"
 PLAIN = "void material(Inputs i, inout Material m) { m.albedo = vec3(0.6); }"
+# The same tilt, half from that height and half from a normal that is set.
+BLENDED = """#include "tilted.glsl" as ramp
+#include "plain.glsl" as level
+void material(Inputs i, inout Material m) {
+    level_material(i, m);
+    m.normal = vec3(0.5, 0.0, 1.0);
+    m = mix(m, ramp(i), 0.5);
+}"""
 SUNLIT = "vec4 effect(Inputs i) { return vec4(i.uv.x < 0.5 ? 0.5 + 0.5 * i.sun : 0.25 * i.sunLight, 1.0); }"
 SOURCES = {
     "pattern": PATTERN,
     "shifted": SHIFTED,
     "tilted": TILTED,
     "plain": PLAIN,
+    "blended": BLENDED,
     "sunlit": SUNLIT,
 }
 SUN = np.array([0.48, 0.6, 0.64])

@@ -5,7 +5,9 @@ import pytest
 
 import shadergen
 from scripts.day_picture import draw_day
+from scripts.materials_picture import draw_grounds
 from shadergen.textures.readers import read_file
+from tests.helpers.materials import differences
 
 SKIES = {"volumetric-clouds": {}, "sky-clouds": {"sun": True, "overhead": True}}
 
@@ -69,12 +71,34 @@ def test_the_shadow_falls_where_a_cloud_hides_the_sun(write, sun):
     assert np.corrcoef(seen, lit)[0, 1] > 0.8
 
 
-@pytest.mark.parametrize("name", ["stone", "wood"])
-def test_a_materials_maps_tile(name):
-    height = shadergen.bake(name, map="height", size=256)[..., 0]
-    for rows in (height, height.T):
-        steps = np.abs(rows - np.roll(rows, 1, axis=0)).mean(axis=1)
-        assert steps[0] < 1.5 * max(steps[1], steps[-1])
+@pytest.mark.parametrize("name", ["stone", "wood", "terrain"])
+def test_a_material_repeats_only_in_its_maps(write, name):
+    """The halves of the map lie three units apart along both axes."""
+    write(
+        "apart.glsl",
+        f"""#include "{name}" as it
+        Inputs moved(Inputs i) {{
+            i.position.xy = fract(i.uv * vec2(2.0, 1.0)) + 3.0 * floor(2.0 * i.uv.x);
+            i.worldPosition = i.position;
+            return i;
+        }}
+        float displacement(Inputs i) {{ return {"it_displacement(moved(i))" if name == "terrain" else 0.0}; }}
+        void material(Inputs i, inout Material m) {{ m = it(moved(i)); }}""",
+    )
+
+    def difference(**options):
+        albedo = shadergen.bake("apart.glsl", map="albedo", size=(128, 64), options=options)
+        return np.abs(albedo[:, :64] - albedo[:, 64:]).mean()
+
+    assert difference() < 0.0005 < 0.01 < difference(it_tiling=False)
+
+
+def test_chunks_of_terrain_look_like_one_mesh(folder):
+    view = {"side": 2, "divisions": 64, "eye": 0.8, "pitch": 1.2}
+    panels = [("terrain", {}, {"chunks": chunks, **view}) for chunks in (1, 4)]
+    whole, chunks = draw_grounds(folder, panels, (96, 64), "gl_compatibility")
+    mean, most = differences(whole, chunks)
+    assert (mean < 0.2, most <= 1.01, whole[..., :3].std() > 0.05) == (True,) * 3, (mean, most)
 
 
 @pytest.mark.parametrize("name", ["stone", "wood", "terrain"])
