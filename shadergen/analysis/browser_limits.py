@@ -15,8 +15,12 @@ from shadergen.support.diagnostics import Diagnostic
 
 _SAFARI_BYTES = 8192
 _ANGLE_BYTES = 65_536
-# The formats of the images that every WebGPU has, and of those that it can update in place.
-_STORED_FORMATS, _UPDATED_FORMATS = r"rgba8.*|rgba16(f|u?i)|.*32.*", r"r32.*"
+# The formats of the images that every WebGPU has, and of those that a kernel can update, in a
+# buffer if need be.
+_STORED_FORMATS, _UPDATED_FORMATS = (
+    r"rgba8.*|rgba16(f|u?i)|.*32.*",
+    r".*32.*|rgba8(_snorm)?|rg(ba)?16(f|_snorm)?",
+)
 
 
 def safari_warnings(module: Module) -> Iterator[Diagnostic]:

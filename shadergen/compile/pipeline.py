@@ -42,7 +42,11 @@ from shadergen.lower.entry.stages import add_stage_entries
 from shadergen.lower.gradients.promises import differentiate
 from shadergen.lower.legalize.aggregates import declare_aggregates, return_arrays_as_parameters
 from shadergen.lower.legalize.array_values import simplify_array_values
-from shadergen.lower.legalize.barriers import make_barriers_uniform, merge_memory_barriers
+from shadergen.lower.legalize.barriers import (
+    make_barriers_uniform,
+    merge_memory_barriers,
+    order_shared_memory,
+)
 from shadergen.lower.legalize.buffers import keep_as_words, unwrap_buffers
 from shadergen.lower.legalize.constants import (
     fold_comparisons,
@@ -55,7 +59,7 @@ from shadergen.lower.legalize.exceptional_constants import fold_exceptional
 from shadergen.lower.legalize.flow import tidy_flow
 from shadergen.lower.legalize.functions import flip_derivatives, use_fallbacks, widen_arguments
 from shadergen.lower.legalize.hashes import order_hash_sums
-from shadergen.lower.legalize.images import wrap_images
+from shadergen.lower.legalize.images import cubes_as_layers, wrap_images
 from shadergen.lower.legalize.loops import count_single_rounds, simplify_headers, use_while_loops
 from shadergen.lower.legalize.matrices import lower_matrices
 from shadergen.lower.legalize.mutable_globals import (
@@ -63,6 +67,7 @@ from shadergen.lower.legalize.mutable_globals import (
     thread_globals,
     thread_ports,
 )
+from shadergen.lower.legalize.opaque_parameters import bind_images
 from shadergen.lower.legalize.operators import (
     avoid_signed_remainders,
     avoid_unsigned_negation,
@@ -129,6 +134,7 @@ def shared_transforms(
     is_joined = program.can_run and not is_staged
     return _chosen(
         (is_staged, partial(add_stage_entries, program=program)),
+        *((program.content is KERNEL, each) for each in (bind_images, cubes_as_layers)),
         (is_staged and variant.is_probe, add_probes),
         (is_joined, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
         (True, prune),
@@ -242,8 +248,9 @@ def _kernel_rows(can: Abilities) -> Iterable[tuple[object, Transform]]:
         (not can.buffer_blocks, unwrap_buffers),
         (can.holds_buffer or not can.loose_atomics, asking(keep_as_words)),
         (not can.divergent_barriers, asking(make_barriers_uniform)),
+        (not can.barriers_order, order_shared_memory),
         (not can.memory_barriers, merge_memory_barriers),
-        (not (can.safe_images and can.image_atomics), asking(wrap_images)),
+        (not (can.safe_images and can.image_atomics and can.updates_images), asking(wrap_images)),
     )
 
 

@@ -90,7 +90,8 @@ def describe_memory(
         entry |= {"group": placement.group, "binding": placement.bindings[variable]}
         entry["access"] = access[variable]
         if memory.layout is None:
-            entry |= {"type": source.variable.type.name if source else "", "format": memory.format}
+            declared = source.variable.type.name.replace("Cube", "2DArray") if source else ""
+            entry |= {"type": declared, "format": memory.format}
             images.append(entry | ({"is_buffer": True} if variable.storage == "buffer" else {}))
         elif isinstance(source, Memory):
             buffers.append(entry | {"layout": source.packing} | _describe_layout(memory.layout))

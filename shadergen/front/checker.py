@@ -19,6 +19,7 @@ from shadergen.ir.tree import Callee, Declaration, Symbol, Variable
 from shadergen.ir.types import VOID, Type
 from shadergen.support.errors import SourceError
 from shadergen.support.spans import Span
+from shadergen.support.stages import COMPUTE
 
 
 class Checker(GlobalChecker):
@@ -204,7 +205,8 @@ class Checker(GlobalChecker):
                 raise declarator.span.error(f"an {direction} parameter cannot be {type_}")
             name, read_only = declarator.name or "unused", "const" in node.qualifiers
             if type_.kind == "image":
-                raise declarator.span.error("a parameter cannot be an image; name the image itself")
+                self._require_stage(COMPUTE, type_.name, declarator.span)
+                read_only = "readonly" in node.qualifiers
             return Variable(name, type_, direction, declarator.span, read_only=read_only)
         return None
 

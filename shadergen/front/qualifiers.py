@@ -45,7 +45,7 @@ _ALLOWED = {
     "varying member": _ANY_VALUE
     | _INTERPOLATIONS
     | _allowing("in out centroid invariant", "location"),
-    "parameter": _ANY_VALUE | MEMORY_ACCESS | _allowing("const in out inout"),
+    "parameter": _ANY_VALUE | MEMORY_ACCESS | _allowing("const in out inout", _FORMATS),
     "function": _ANY_VALUE,
     "field": _ANY_VALUE,
     "uniform block": MEMORY_ACCESS

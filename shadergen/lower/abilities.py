@@ -46,6 +46,8 @@ class Abilities(NamedTuple):
     # Whether any integer in memory may be both used atomically and copied with its neighbours.
     loose_atomics: bool = True
     image_atomics: bool = True
+    # Whether a kernel may both read and write an image that has several channels.
+    updates_images: bool = True
     # Whether an array texture's size includes its number of layers.
     counts_layers: bool = True
     # Whether a load outside an image gives zero, and a store there does nothing.
@@ -54,6 +56,8 @@ class Abilities(NamedTuple):
     divergent_barriers: bool = True
     # Whether stores can be ordered without waiting for the other invocations.
     memory_barriers: bool = True
+    # Whether `barrier()` alone also orders the stores to shared memory.
+    barriers_order: bool = True
 
     # Textures. Whether it has shadow and integer samplers, and whether `texture` takes the latter.
     typed_samplers: bool = True

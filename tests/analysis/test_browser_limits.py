@@ -46,8 +46,8 @@ def test_build_says_so_for_the_target_concerned(command, write):
 
 def test_a_kernel_beyond_the_default_limits_of_webgpu_gets_a_warning_for_each():
     source = """layout(local_size_y = 128) in; shared vec3 tile[1025];
-    layout(rgba32f) uniform image2D a; layout(r32f) uniform image2D b;
+    layout(r8) uniform image2D a; layout(r32f) uniform image2D b;
     void main() { imageStore(a, ivec2(0), imageLoad(a, ivec2(1)) + imageLoad(b, ivec2(tile[0]))); }"""
     said = " ".join(each.message for each in webgpu_warnings(entered(kernel_of(source))))
     assert "16,400 bytes of shared memory" in said and "512 invocations" in said
-    assert "reads and writes an image of rgba32f" in said and "r32f" not in said
+    assert "reads and writes an image of r8" in said and "r32f" not in said

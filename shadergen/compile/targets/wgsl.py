@@ -28,6 +28,7 @@ _ABILITIES = Abilities(
     lacks_values=("gl_PointSize", "gl_PointCoord"),
     global_ports=False,
     image_atomics=False,
+    updates_images=False,
     divergent_barriers=False,
     memory_barriers=False,
     whole_coordinates=False,

@@ -30,14 +30,13 @@ from shadergen.ir.tree import (
     Callee,
     Declaration,
     Expr,
-    Memory,
     Module,
     Port,
     Symbol,
     Uniform,
     Variable,
 )
-from shadergen.ir.types import FLOAT, NAMED, VEC4, Type, array, locations_taken
+from shadergen.ir.types import FLOAT, VEC4, Type, array, locations_taken
 from shadergen.support import contents, templates
 from shadergen.support.errors import SourceError
 from shadergen.support.paths import NAMES_FRAGMENT, sibling_name
@@ -220,30 +219,8 @@ def describe_program(module: Module, checker: Checker) -> tuple[Module, Interfac
     return module, Interface("program", PICTURE_SIZE, entries, output, arrays=attributes)
 
 
-def _cubes_as_layers(module: Module) -> Module:
-    """Make an array of six layers of each cube image, as WGSL, HLSL and Metal have it."""
-    layered = {
-        cube: replace(cube, type=NAMED[cube.type.name.replace("Cube", "2DArray")])
-        for cube in (memory.variable for memory in module.memories)
-        if cube.type.shape == "Cube"
-    }
-
-    def rule(node: Expr) -> Expr:
-        if nodes.detail(node) == "imageSize" and node.type is not node.operands[0].type.size_type:
-            return nodes.swizzle(replace(node, type=node.operands[0].type.size_type), (0, 1))
-        return renaming(layered)(node)
-
-    def retyped(item: Declaration) -> Declaration:
-        if isinstance(item, Memory) and item.variable in layered:
-            return replace(item, variable=layered[item.variable])
-        return item
-
-    return map_expressions(map_declarations(module, retyped), rule, tree.Name, tree.Builtin)
-
-
 def describe_kernel(module: Module, checker: Checker) -> tuple[Module, Interface]:
     (main,) = (root for root in module.roots if isinstance(root, Callee))
-    module = _cubes_as_layers(module)
     arrays = {each.name: each for each in module.memories if each.variable.storage != "shared"}
     interface = Interface(
         "kernel",

@@ -44,6 +44,7 @@ from shadergen.lower.legalize.sequencing import sequence
 from shadergen.lower.legalize.switches import as_ifs, separate_cases
 
 _BREAK = tree.Jump("break")
+_ORDER_SHARED_MEMORY = ("memoryBarrierShared", "groupMemoryBarrier", "memoryBarrier")
 
 
 def make_barriers_uniform(module: Module, can: Abilities) -> Module:
@@ -292,3 +293,22 @@ def merge_memory_barriers(module: Module) -> Module:
         return () if nodes.detail(statement.value) in ordering else (statement,)
 
     return map_statements(module, rule, tree.Evaluate)
+
+
+def order_shared_memory(module: Module) -> Module:
+    """Put `memoryBarrierShared()` before each barrier. Mesa 22.3 moves loads across one without."""
+    if not any(memory.variable.storage == "shared" for memory in module.memories):
+        return module
+
+    def ordered(block: Block) -> Block:
+        lines: list[Stmt] = []
+        last = None
+        for statement in block:
+            called = nodes.detail(statement.value) if isinstance(statement, tree.Evaluate) else None
+            if called == "barrier" and last not in _ORDER_SHARED_MEMORY:
+                lines.append(tree.Evaluate(nodes.builtin("memoryBarrierShared", VOID)))
+            lines.append(with_blocks(statement, ordered))
+            last = last if isinstance(statement, tree.Comment) else called
+        return tuple(lines)
+
+    return map_functions(module, lambda function: with_body(function, ordered(function.body)))

@@ -53,7 +53,7 @@ def is_structured(buffer: Memory) -> bool:
     if buffer.is_block:
         return not is_open_ended(buffer.layout.type) and is_tight(buffer.layout)
     ((_, only),) = buffer.layout.fields
-    return is_tight(only)
+    return is_tight(only) and not (only.item and only.item.type.kind == "array")
 
 
 def _std430(type_: Type) -> Layout:

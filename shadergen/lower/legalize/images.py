@@ -3,20 +3,22 @@
     imageStore(picture, at, color);    ->    storeInPicture(at, color);
 
 Such a function tests its texel first, since in OpenGL a load outside the image gives zero and a
-store there does nothing. An image that is used atomically may also become a buffer, row after row.
+store there does nothing. An image that a target cannot update becomes a buffer, row after row.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
+from shadergen.analysis.features import memory_access
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import ATOMIC, has_trait
 from shadergen.ir.naming import joined
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.signatures import new_function
-from shadergen.ir.traversal import find_everywhere, map_expressions
+from shadergen.ir.traversal import find_everywhere, map_expressions, renaming
 from shadergen.ir.tree import Expr, Function, Memory, Module, Uniform, Variable
-from shadergen.ir.types import VOID, array, vector
+from shadergen.ir.types import NAMED, VOID, Type, array, vector
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.helpers import statements_of
 from shadergen.lower.legalize.buffers import redeclared
@@ -25,8 +27,41 @@ from shadergen.support.image_formats import IMAGE_FORMATS
 _VERBS = {"imageLoad": "loadFrom", "imageStore": "storeIn"}
 # For an image, and for one that has become a buffer: each access, with the result as `value`.
 _IN_IMAGE = {"imageLoad": "value = imageLoad(image, at)", "imageStore": "imageStore(image, at, x)"}
-_IN_BUFFER = {"imageLoad": "value.x = image[{index}]", "imageStore": "image[{index}] = x.x"}
+_IN_BUFFER = {"imageLoad": "value.{channels} = {loaded}", "imageStore": "image[{index}] = {stored}"}
+# The functions that put channels of fewer than 32 bits into a word, by the channels' type.
+_PACKINGS = {
+    "<f2": "Half2x16",
+    "<u2": "Unorm2x16",
+    "<i2": "Snorm2x16",
+    "u1": "Unorm4x8",
+    "i1": "Snorm4x8",
+}
 _INDICES = {2: "at.y * size.x + at.x", 3: "(at.z * size.y + at.y) * size.x + at.x"}
+
+
+class _Words(NamedTuple):
+    """How a buffer holds one texel, and the code that loads it from `{}` and stores `x` there."""
+
+    type: Type
+    spellings: dict[str, str]
+
+
+def _as_words(format_: str) -> _Words | None:
+    """Return None for a format whose texels do not fill whole words, or hold small integers."""
+    channels, dtype, scalar, _ = IMAGE_FORMATS[format_]
+    letters = "xyzw"[:channels]
+    if dtype.endswith("4"):
+        spellings = {"channels": letters, "loaded": "{}", "stored": f"x.{letters}"}
+        return _Words(vector(scalar, channels), spellings)
+    packing = _PACKINGS[dtype]
+    count, rest = divmod(channels, 4 // int(dtype[-1]))
+    if rest or scalar != "float":
+        return None
+    loaded, stored = f"unpack{packing}({{0}})", f"pack{packing}(x.{letters})"
+    if count == 2:
+        loaded = f"vec4(unpack{packing}({{0}}.x), unpack{packing}({{0}}.y))"
+        stored = f"uvec2(pack{packing}(x.xy), pack{packing}(x.zw))"
+    return _Words(vector("uint", count), {"channels": letters, "loaded": loaded, "stored": stored})
 
 
 def size_uniform(texture: Variable, name: str) -> Uniform:
@@ -40,10 +75,13 @@ def wrap_images(module: Module, can: Abilities) -> Module:
     images = {each.variable: each for each in module.memories if each.format}
     calls = (call for call in find_everywhere(module, tree.Builtin) if has_trait(call, ATOMIC))
     atomic = set() if can.image_atomics else {nodes.variable_of(c.operands[0]) for c in calls}
+    access = memory_access(module)
+    updated = {each for each in images if access[each] == "read_write" and not can.updates_images}
     buffers = {
-        image: replace(image, type=array(vector(image.type.texel, 1), 0), storage="buffer")
-        for image in images
-        if image in atomic
+        image: replace(image, type=array(stored.type, 0), storage="buffer")
+        for image, memory in images.items()
+        if (stored := _as_words(memory.format))
+        if image in atomic or (image in updated and not memory.format.startswith("r32"))
     }
     sizes = {image: size_uniform(image, images[image].name) for image in buffers}
     wrappers: dict[tuple[str, Variable], Function] = {}
@@ -75,7 +113,11 @@ def _wrapper(call: tree.Builtin, image: Memory, stored: Mapping[str, Variable]) 
     atomic = f"value = {function}(image[{{index}}], {', '.join(list(parameters)[1:])})"
     access = (_IN_BUFFER if stored else _IN_IMAGE).get(call.name, atomic)
     size = "size" if stored else "imageSize(image)"
-    text = f"if (all(lessThan(U(at), U({size})))) {{ {access.format(index=_INDICES[at.rows])}; }}"
+    index, words = _INDICES[at.rows], _as_words(image.format)
+    spellings = {"index": index}
+    if words:
+        spellings |= {key: text.format(f"image[{index}]") for key, text in words.spellings.items()}
+    text = f"if (all(lessThan(U(at), U({size})))) {{ {access.format(**spellings)}; }}"
     names = {"image": image.variable, "value": value, **parameters, **stored}
     body = statements_of(text, U=at.with_scalar("uint"), **names)
     if call.type is not VOID:
@@ -84,3 +126,19 @@ def _wrapper(call: tree.Builtin, image: Memory, stored: Mapping[str, Variable]) 
         body = (start, *body, tree.Jump("return", nodes.name(value)))
     name = joined(_VERBS.get(call.name, f"{function}In"), own := image.variable.name, like=own)
     return new_function(name, call.type, list(parameters.values()), body)
+
+
+def cubes_as_layers(module: Module) -> Module:
+    """Make an array of six layers of each cube image, as WGSL, HLSL and Metal have it."""
+    layered = {
+        cube: replace(cube, type=NAMED[cube.type.name.replace("Cube", "2DArray")])
+        for cube in (memory.variable for memory in module.memories)
+        if cube.type.shape == "Cube"
+    }
+
+    def rule(node: Expr) -> Expr:
+        if nodes.detail(node) == "imageSize" and node.type is not node.operands[0].type.size_type:
+            return nodes.swizzle(replace(node, type=node.operands[0].type.size_type), (0, 1))
+        return renaming(layered)(node)
+
+    return redeclared(map_expressions(module, rule, tree.Name, tree.Builtin), layered)

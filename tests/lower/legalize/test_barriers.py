@@ -1,7 +1,11 @@
 import pytest
 
 from shadergen.lower.abilities import Abilities
-from shadergen.lower.legalize.barriers import make_barriers_uniform, merge_memory_barriers
+from shadergen.lower.legalize.barriers import (
+    make_barriers_uniform,
+    merge_memory_barriers,
+    order_shared_memory,
+)
 from tests.helpers.transforms import entered, kernel_of, show
 
 START = "shared int s[4]; uniform int n; readonly buffer B { int given[]; };"
@@ -41,3 +45,8 @@ def test_stores_to_a_buffer_are_ordered_at_each_barrier():
     source = "buffer B { int n; }; void main() { n = 1; memoryBarrier(); n = 2; barrier(); }"
     text = show(merge_memory_barriers(entered(kernel_of(source))))
     assert text.endswith("{ n = 1; n = 2; memoryBarrierBuffer(); barrier(); }")
+
+
+def test_shared_memory_is_ordered_once_before_each_barrier():
+    text = show(order_shared_memory(kernel("s[i] = 1; barrier(); memoryBarrier(); barrier();")))
+    assert text.endswith("memoryBarrierShared(); barrier(); memoryBarrier(); barrier(); }")

@@ -1,5 +1,5 @@
 from shadergen.lower.abilities import Abilities
-from shadergen.lower.legalize.images import wrap_images
+from shadergen.lower.legalize.images import cubes_as_layers, wrap_images
 from tests.helpers.transforms import entered, kernel_of, show
 
 
@@ -21,3 +21,16 @@ def test_an_atomic_image_becomes_a_buffer_with_a_size():
     text = wrapped(source, image_atomics=False)
     assert "value = atomicMax(a[at.y * aSize.x + at.x], x);" in text
     assert "buffer uint a[];" in text and "atomicMaxInA(aSize, 2u);" in text
+
+
+def test_an_image_that_is_updated_becomes_a_buffer_of_its_own_bytes():
+    source = """layout(rgba16f) uniform image2D a;
+    void main() { imageStore(a, ivec2(0), imageLoad(a, ivec2(1))); }"""
+    text = wrapped(source, updates_images=False)
+    assert "a[at.y * aSize.x + at.x] = uvec2(packHalf2x16(x.xy), packHalf2x16(x.zw));" in text
+
+
+def test_a_cube_has_six_layers_but_the_size_of_a_face():
+    source = "uniform imageCube a; void main() { imageStore(a, imageSize(a).xyx, vec4(0.0)); }"
+    text = show(cubes_as_layers(entered(kernel_of(source))))
+    assert "image2DArray a;" in text and "imageSize(a).xy.xyx" in text
