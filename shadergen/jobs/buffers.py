@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shadergen.ir.layout import Layout, Leaf, leaves
+from shadergen.ir.layout import WORD, Layout, Leaf, leaves, round_up
 from shadergen.ir.types import Type, is_open_ended
 from shadergen.jobs.given_arrays import one_array, opened
 from shadergen.project.settings import Zeros
@@ -109,7 +109,7 @@ class _Buffer:
         for leaf, (label, part) in pairs:
             values = part != 0 if leaf.scalar == "bool" else part
             values = narrowed(values, SCALAR_DTYPES[leaf.scalar], f"the buffer '{label}'")
-            self._view(stored, leaf)[...] = values.reshape(self._shape(leaf))
+            _copy(values.reshape(self._shape(leaf)), self._view(stored, leaf))
         return Contents(stored, length, restore)
 
     def _require_fit(self, leaf: Leaf, label: str, part: Array) -> None:
@@ -133,9 +133,17 @@ class _Buffer:
                 part = record
                 for field in leaf.path:
                     part = part[field]
-                part[...] = self._view(stored, leaf)
+                _copy(self._view(stored, leaf), part)
         whole = record[self.layout.type.fields[0].name] if self.is_bare else record
         return whole if shape is None else whole.reshape(shape)
+
+
+def _copy(source: Array, target: Array) -> None:
+    """NumPy copies a short vector much faster as one item than as several."""
+    is_alike = source.dtype == target.dtype and source.ndim > 1 and source.shape[-1] <= 4
+    if is_alike and source.strides[-1] == target.strides[-1] == WORD:
+        source, target = (each.view(f"V{WORD * each.shape[-1]}") for each in (source, target))
+    target[...] = source
 
 
 def _open_end(layout: Layout) -> tuple[int, int]:
@@ -202,7 +210,10 @@ def _unshaped(name: str, layout: Layout, array: Array) -> Contents:
             next(_parts(layout.type, array, name))  # which says what it takes
         array = narrowed(array, SCALAR_DTYPES[scalar], what)
     count = max(1, (array.nbytes - start) // (stride or 1))
-    if array.nbytes != _Buffer(name, layout, count, is_bare=False).length:
+    length = _Buffer(name, layout, count, is_bare=False).length
+    # OpenGL rounds the size of a fixed block up to 16 bytes.
+    is_rounded = array.dtype == np.uint8 and not stride and array.nbytes % WORD == 0
+    if not length <= array.nbytes <= (round_up(length, 16) if is_rounded else length):
         wanted = f"{start} + {stride} n" if start and stride else f"{stride} n" if stride else start
         raise UsageError(f"{what} has {wanted} bytes, but {described(array)} has {array.nbytes:,}")
     return Contents(array, array.nbytes, lambda stored: stored.view(array.dtype))

@@ -7,10 +7,12 @@ from typing import Any
 
 from shadergen.ir.types import NAMED
 from shadergen.run.draws import Dispatch, Draw, Storage
-from shadergen.run.opengl_context import current_context, gl, last_program, owned
+from shadergen.run.drivers import is_software
+from shadergen.run.opengl_context import current_context, driver, gl, last_program, owned
 from shadergen.run.opengl_inputs import Inputs, Uploaded, format_of
 
 _READ_ONLY, _READ_WRITE = 0x88B8, 0x88BA
+_STORAGE_BUFFER, _OUR_MEMORY, _DYNAMIC_COPY = 0x90D2, 0x9160, 0x88EA
 
 
 def run_kernel(draw: Draw, dispatch: Dispatch) -> None:
@@ -34,15 +36,27 @@ def run_kernel(draw: Draw, dispatch: Dispatch) -> None:
 
 def _bind_buffer(entry: dict[str, Any], storage: Storage, cleanup: ExitStack) -> Callable[[], None]:
     """Upload and bind a buffer, and return the function that saves it."""
-    buffer = owned(current_context().buffer(storage.initial.mapped()), cleanup)
-    buffer.bind_to_storage_buffer(entry["binding"])
+    content = storage.initial.mapped()
+    gl("glCreateBuffers", 1, ctypes.byref(buffer := ctypes.c_uint()))
+    cleanup.callback(_release, buffer, content)
+    # A software driver can work in the mapped file itself, and copy only the pages that change.
+    is_shared = "GL_AMD_pinned_memory" in current_context().extensions and is_software(driver())
+    target = _OUR_MEMORY if is_shared else _STORAGE_BUFFER
+    gl("glBindBuffer", target, buffer)
+    gl("glBufferData", target, ctypes.c_ssize_t(len(content)), content, _DYNAMIC_COPY)
+    gl("glBindBufferBase", _STORAGE_BUFFER, entry["binding"], buffer)
 
     def save() -> None:
-        # moderngl's `read` would make a copy first. Releasing the buffer unmaps it.
-        if storage.result and (address := gl("glMapNamedBuffer", buffer.glo, _READ_ONLY)):
-            storage.save(memoryview((ctypes.c_char * buffer.size).from_address(address)))
+        # Mapping spares the copy that reading would make. Deleting the buffer unmaps it.
+        if storage.result and (address := gl("glMapNamedBuffer", buffer, _READ_ONLY)):
+            storage.save(memoryview((ctypes.c_char * len(content)).from_address(address)))
 
     return save
+
+
+def _release(buffer: ctypes.c_uint, content: memoryview) -> None:
+    gl("glDeleteBuffers", 1, ctypes.byref(buffer))
+    content.release()
 
 
 def _bind_image(entry: dict[str, Any], storage: Storage, cleanup: ExitStack) -> Callable[[], None]:

@@ -125,6 +125,13 @@ def test_other_forms_of_a_block(write):
     assert words == [[2, 5, 7]] * 4 + [[1, 7, 0]]
 
 
+def test_raw_bytes_may_be_rounded_up_as_opengl_does(write):
+    given = {"Values": np.ones(64, "u4"), "Total": np.zeros(16, "u1")}
+    assert (
+        shadergen.run(write("a.comp", SUM), parameters=given)["Total"].tolist() == [64] + [0] * 15
+    )
+
+
 def test_a_large_file_in_any_order_of_bytes_and_axes(write):
     write(
         "a.comp",
