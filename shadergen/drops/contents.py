@@ -233,7 +233,11 @@ class Contents:
 
     def as_dome(self, picture: Item) -> Item:
         dome = as_dome(picture.program, self.request)
-        return picture if dome is picture.program else self._item(dome)
+        return picture if dome is picture.program else self.item_of(dome)
+
+    def item_of(self, program: Program) -> Item:
+        """Return the item for another reading of one of the sources."""
+        return self._item(program)
 
     def _item(self, program: Program, depth: int = 0, *, is_named: bool = True) -> Item:
         request = self.request if is_named else self.request.without_settings()

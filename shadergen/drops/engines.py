@@ -18,6 +18,7 @@ from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
 from shadergen.project.model import ENGINE_NAMES
 from shadergen.project.outputs import require_harmless
+from shadergen.project.sources import is_native
 from shadergen.support import reads
 from shadergen.support.errors import SourceError, UsageError, unknown, warn
 from shadergen.support.formats import UNCOMPRESSED
@@ -80,7 +81,7 @@ def find_engine(name: str) -> Engine:
 def write_drop(name: str, request: Request, output: Path, *, force: bool) -> list[DroppedFile]:
     engine = find_engine(name)
     with tempfile.TemporaryDirectory() as folder, reads.recording() as inputs:
-        programs = load_all(request)
+        programs = load_all(request, skips=lambda path: is_native(path) and not request.sources)
         for program in programs:
             _require_support(name, program)
         contents = Contents(programs, request, engine.substitutes)

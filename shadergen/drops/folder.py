@@ -21,7 +21,7 @@ from shadergen.support.paths import TARGETS, display, in_order, real_path
 # This file records the digest of each other file, as it was last dropped.
 MANIFEST = ".shadergen-drop.json"
 _VERSION = 1
-_BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb")
+_BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb", ".raw", ".mesh")
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,12 @@ from shadergen.drops import web, webgl, webgpu
 from shadergen.drops.contents import Contents, Item
 from shadergen.drops.engines import Engine
 from shadergen.drops.folder import Draft
-from shadergen.ir.types import NAMED, Type
+from shadergen.drops.programs import is_showable
+from shadergen.drops.three_programs import draft_program
+from shadergen.ir.types import NAMED, SAMPLERS, Type
+from shadergen.support.errors import warn
 from shadergen.support.reflection import Reflection
-from shadergen.support.stages import LIBRARY, SURFACE
+from shadergen.support.stages import LIBRARY, PROGRAM, SURFACE
 
 _RUNTIME = ("three-common", "three-nodes", "three-passes", "webgl-floats")
 # three.js states the version and the precisions.
@@ -72,15 +75,25 @@ def _readers_agree(item: Item) -> bool:
     return len(uses) == len(item.program.passes)
 
 
+def _beyond_nodes(item: Item) -> str:
+    """Name what the source has that three's nodes cannot take, if anything."""
+    samplers = (f"a {asset.sampler}" for asset in item.textures.values() if asset.sampler)
+    return "passes" if item.program.passes else next(samplers, "")
+
+
 def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
     for picture in contents.pictures:
         _draft_picture(picture, contents, draft)
+    for program in contents.programs:
+        draft_program(program, LIBRARIES, contents, draft)
+        web.draft_runtime(draft, "camera", "geometry", "three-programs")
     web.draft_all_but_pictures(engine, contents, draft, generator=lambda *_: None)
     for library in contents.libraries:
         _draft_library(library, draft)
     web.draft_runtime(draft, engine.name, *_RUNTIME)
-    if contents.pictures:
-        draft.render("shadergen-example.js", "three/example.js.jinja")
+    if contents.pictures or contents.programs:
+        programs = list(filter(is_showable, contents.programs))
+        draft.render("shadergen-example.js", "three/example.js.jinja", programs=programs)
 
 
 def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
@@ -91,10 +104,10 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
         target = target.able(filters_passes=False)
     forms = [(each, _parts(each, [target])) for each in items]
     unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
-    render = partial(draft.render, item=item, forms=forms)
-    render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered)
+    render, lack = partial(draft.render, item=item, forms=forms), _beyond_nodes(item)
+    render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered, beyond_nodes=lack)
     render(f"{item.name}.d.ts", "web/picture.d.ts.jinja", shader=forms[0][1][0])
-    if not item.program.passes:
+    if not lack:
         targets = [_private(each, item) for each in _NODES]
         nodes = [(each, _parts(each, targets)) for each in items]
         web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
@@ -102,6 +115,9 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
 
 def _draft_library(item: Item, draft: Draft) -> None:
     """Add a library's functions as nodes, except those that take or return structs or arrays."""
+    if lack := _beyond_nodes(item):
+        warn(f"{item.name} is dropped without nodes for WebGPURenderer, since it has {lack}")
+        return
     parts = [item.shader(_private(each, item)) for each in _NODES]
     names = [each["name"] for each in item.shader(webgpu.ENGINE.libraries).reflection["functions"]]
     forms = zip(names, *(part.reflection["functions"] for part in parts), strict=True)
@@ -130,5 +146,12 @@ def _is_node(type_name: str) -> bool:
 
 
 ENGINE = Engine(
-    _fill, PICTURES, LIBRARIES, web.TWINS, runs_passes=True, variables=web.variables("", "Texture")
+    _fill,
+    PICTURES,
+    LIBRARIES,
+    web.TWINS,
+    runs_passes=True,
+    stages=(PROGRAM,),
+    samplers=SAMPLERS,
+    variables=web.variables("", "Texture"),
 )

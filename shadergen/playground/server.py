@@ -41,6 +41,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_BYTES = "application/octet-stream"
 _Handler = Callable[[HttpRequest], Awaitable[Response]]
 
 
@@ -106,10 +107,8 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
         return JSONResponse({"costs": list(map(asdict, costs_of(shader, limits.RUN_SECONDS)))})
 
     def texture(request: HttpRequest) -> Response:
-        content = studio.textures.ktx2(request.path_params["key"])
-        return Response(
-            content, headers={"Cache-Control": "max-age=86400"}, media_type="image/ktx2"
-        )
+        content = studio.textures.content(request.path_params["key"])
+        return Response(content, headers={"Cache-Control": "max-age=86400"}, media_type=_BYTES)
 
     handlers: dict[str, _Handler] = {
         "/": page,
@@ -120,6 +119,9 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
         "/cost": lambda request: run_in_threadpool(cost, request),
         "/progress/{key}": progress,
         "/texture/{key}": working(texture),
+        "/mesh/{key}": working(
+            lambda request: Response(studio.mesh(request.path_params["key"]), media_type=_BYTES)
+        ),
         "/thumbnail/{name}": working(
             lambda request: Response(thumbnail(request.path_params["name"]), media_type="image/png")
         ),

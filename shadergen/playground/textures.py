@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from shadergen.drops import webgl
+from shadergen.drops import web, webgl
 from shadergen.drops.contents import Asset
 from shadergen.jobs.devices import on_any_runtime
 from shadergen.jobs.execution import collect
@@ -29,10 +29,14 @@ _Value = TypeVar("_Value")
 class Recent(dict[str, _Value]):
     """A dictionary that forgets its oldest entries, for what the page may ask about later."""
 
+    def __init__(self, most: int = _REMEMBERED) -> None:
+        super().__init__()
+        self._most = most
+
     def put(self, key: str, value: _Value) -> None:
         self.pop(key, None)
         self[key] = value
-        if len(self) > _REMEMBERED:
+        if len(self) > self._most:
             del self[next(iter(self))]
 
 
@@ -51,13 +55,14 @@ class Textures:
             identity = repr((self._run, code, field.bound.values))
         key = hashlib.sha256(repr((identity, asset.layout)).encode()).hexdigest()[:24]
         self._assets.put(key, asset)
-        return {"url": f"texture/{key}", "size": asset.layout.size}
+        raw = {"raw": web.describe_raw(asset)} if asset.sampler else {}
+        return {"url": f"texture/{key}", "size": asset.layout.size, **raw}
 
-    def ktx2(self, key: str) -> bytes:
+    def content(self, key: str) -> bytes:
         if key not in self._assets:
             raise UsageError("there is no such texture")
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "texture.ktx2")
+            path = Path(folder, web.texture_file(self._assets[key]))
             self._assets[key].write(path, lambda share: self.progress.put(key, share))
             return path.read_bytes()
 

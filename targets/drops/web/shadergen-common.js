@@ -12,14 +12,51 @@ const FORMATS = {
   97: { name: "rgba16f", channels: 4, Type: Uint16Array },
   109: { name: "rgba32f", channels: 4, Type: Float32Array },
 };
+/** Those that only the raw files of array, shadow and integer samplers have. */
+const RAW_FORMATS = [
+  { name: "depth32", channels: 1, Type: Float32Array },
+  { name: "rgba32i", channels: 4, Type: Int32Array },
+  { name: "rgba32ui", channels: 4, Type: Uint32Array },
+];
 const WHOLE_RANGES = { b: [0, 1], i: [-(2 ** 31), 2 ** 31 - 1], u: [0, 2 ** 32 - 1] };
 const LARGEST_FLOAT = 3.4028234e38;
 
-/** Fetches an uncompressed KTX2 file. The size of a cube or a 2D texture has two numbers. */
-export async function fetchTexels(url) {
+export async function fetchBytes(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`cannot load ${url}: status ${response.status}`, { cause: response });
-  const buffer = await response.arrayBuffer();
+  return response.arrayBuffer();
+}
+
+/** The typed array for the scalars of a GLSL type. */
+export const arrayTypeOf = (type) => ({ i: Int32Array, u: Uint32Array, b: Uint32Array })[type[0]] ?? Float32Array;
+
+/** "2D", "3D", "Cube" or "2DArray". */
+export const shapeOfSampler = (type) => type.replace(/.*(sampler|image)|Shadow/g, "");
+
+/** Fetches a texture. Only a volume's size has three numbers; `faces` also counts an array's layers. */
+export async function fetchTexels(asset) {
+  const buffer = await fetchBytes(asset.url);
+  return asset.raw ? readRaw(buffer, asset) : readKtx2(buffer, asset.url);
+}
+
+/** A raw file has each face in turn, with all its levels. */
+function readRaw(buffer, { url, size, raw }) {
+  const { name, channels, Type } = /** @type {any} */ ([...Object.values(FORMATS), ...RAW_FORMATS].find((each) => each.name === raw.format));
+  const lengths = raw.levels.map((sides) => sides.reduce((product, side) => product * side, channels));
+  const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
+  if (buffer.byteLength !== raw.faces * total(lengths) * Type.BYTES_PER_ELEMENT) throw new Error(`${url} is not the texture that shadergen wrote`);
+  const levels = lengths.map((length, level) => {
+    const data = new Type(length * raw.faces);
+    for (let face = 0; face < raw.faces; face++) {
+      const start = face * total(lengths) + total(lengths.slice(0, level));
+      data.set(new Type(buffer, start * Type.BYTES_PER_ELEMENT, length), face * length);
+    }
+    return { size: raw.levels[level], data };
+  });
+  return { format: name, channels, size, faces: raw.faces, levels, shape: shapeOfSampler(raw.sampler) };
+}
+
+function readKtx2(buffer, url) {
   const words = new Uint32Array(buffer, 0, Math.min(buffer.byteLength >> 2, 128));
   const [magic, , , vulkan, , width, height, depth, , faces, levelCount, compression] = words;
   const format = FORMATS[vulkan];
@@ -32,7 +69,7 @@ export async function fetchTexels(url) {
     const data = new format.Type(buffer, offset, bytes / format.Type.BYTES_PER_ELEMENT);
     return { size: size.map((side) => Math.max(1, side >> level)), data };
   });
-  return { format: format.name, channels: format.channels, size, faces, levels };
+  return { format: format.name, channels: format.channels, size, faces, levels, shape: depth ? "3D" : faces > 1 ? "Cube" : "2D" };
 }
 
 /** The rows and columns of a GLSL type. */
@@ -80,6 +117,10 @@ export class Uniforms {
   set(parameters) {
     const checked = Object.entries(parameters).map(([name, value]) => [name, this.#check(name, value)]);
     for (const [name, numbers] of checked) this.#values.set(name, numbers);
+  }
+
+  isSet(name) {
+    return this.#values.has(name);
   }
 
   /** The numbers in use. */
@@ -139,7 +180,7 @@ export async function gatherTextures(shader, options, load, generate) {
   const gathered = Object.entries(shader.textures).map(async ([parameter, asset]) => {
     const given = options.textures?.[parameter];
     const make = options.generate && asset.shader && generate ? generate : load;
-    return [parameter, { texture: given ?? (await make(asset)), size: asset.size, format: given ? "" : asset.stored, isOwn: !given }];
+    return [parameter, { texture: given ?? (await make(asset)), size: asset.size, format: given ? "" : (asset.raw?.format ?? asset.stored), isOwn: !given }];
   });
   return Object.fromEntries(await Promise.all(gathered));
 }

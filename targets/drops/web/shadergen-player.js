@@ -10,8 +10,8 @@ import { LONGEST_STEP, Timeline, frameAt, timeOf } from "./shadergen-passes.js";
  * textures' by parameter; draw(values, frame); setKeys(parameter, texels); and dispose(). For passes
  * it also has allocate(size) and step(frame, values of each pass).
  */
-export async function play(canvas, reflection, create, options) {
-  const uniforms = new Uniforms(reflection, options.parameters);
+export async function play(canvas, reflection, create, options, Values = Uniforms) {
+  const uniforms = new Values(reflection, options.parameters);
   return new Player(canvas, reflection, uniforms, await create(), create, options);
 }
 

@@ -4,22 +4,30 @@ import * as THREE from "three";
 import { Uniforms, fetchTexels, gatherTextures, programsOf, requireFiltering, sizesOf } from "./shadergen-common.js";
 import { Keyboard, keyboardsOf } from "./shadergen-devices.js";
 
+const RAW_SETTINGS = {
+  rgba32i: { format: THREE.RGBAIntegerFormat, type: THREE.IntType },
+  rgba32ui: { format: THREE.RGBAIntegerFormat, type: THREE.UnsignedIntType },
+  depth32: { format: THREE.DepthFormat, type: THREE.FloatType, internalFormat: "DEPTH_COMPONENT32F", compareFunction: THREE.LessEqualCompare },
+};
+
 /** What a shader reads besides the mesh: its parameters, textures, clock and sun. */
 export class Feed {
   /** @type {import("./shadergen-passes.js").Timeline | undefined} */
   timeline;
+  /** The matrices of the draw at hand, for a program. @type {object | undefined} */
+  camera;
   #values;
   #listeners = new AbortController();
   #clock = { time: 0, since: 0, paused: false };
 
   /** `shader.parts` are the pieces of code that read them. */
-  static async create(shader, options) {
+  static async create(shader, options, Values = Uniforms) {
     const all = (kind) => {
       const entries = shader.parts.flatMap((part) => part.reflection[kind]);
       return [...new Map(entries.map((entry) => [entry.name, entry])).values()];
     };
     const reflection = { ...shader.parts[0].reflection, uniforms: all("uniforms"), textures: all("textures") };
-    const values = new Uniforms(reflection, options.parameters);
+    const values = new Values(reflection, options.parameters);
     const textures = await gatherTextures({ ...shader, reflection }, options, load);
     return new Feed(reflection, values, textures, options);
   }
@@ -75,7 +83,7 @@ export class Feed {
 
   /** Each uniform's reflection entry and numbers, for the picture or one of its passes. */
   now(time = Math.max(this.time, 0), reflection = this.reflection) {
-    const frame = { size: this.resolution, time, sizes: sizesOf(this.textures) };
+    const frame = { size: this.resolution, time, sizes: sizesOf(this.textures), camera: this.camera };
     const sun = this.sun ? sunOf(this.sun) : {};
     const followed = ({ follows, parameter }) =>
       follows === "decoding" ? [Number(decodes(this.textures[parameter.replace(/\.\w+$/, "")].texture))] : sun[follows];
@@ -98,6 +106,16 @@ export class Feed {
     this.#listeners.abort();
     for (const { texture, isOwn } of Object.values(this.textures)) if (isOwn) texture.dispose();
   }
+}
+
+export function wantsNodes(options) {
+  return options.renderer ? Boolean(options.renderer.isWebGPURenderer) : "WebGPURenderer" in THREE;
+}
+
+/** That of the screen, which three encodes for; false for a render target, which holds linear light. */
+export function colorSpaceOf(renderer) {
+  const target = renderer.getRenderTarget();
+  return !target ? renderer.outputColorSpace : "isXRRenderTarget" in target && target.texture.colorSpace;
 }
 
 /** Whether sampling it gives linear light. A video is left for the shader to decode. */
@@ -154,7 +172,7 @@ export function skyOf(material) {
 }
 
 export async function load(asset) {
-  const { format, channels, size, faces, levels } = await fetchTexels(asset.url);
+  const { format, channels, size, faces, levels, shape } = await fetchTexels(asset);
   const { data } = levels[0];
   const face = (n) => data.subarray((n * data.length) / faces, ((n + 1) * data.length) / faces);
   const settings = {
@@ -163,15 +181,17 @@ export async function load(asset) {
     generateMipmaps: levels.length > 1,
     unpackAlignment: 1,
     needsUpdate: true,
+    ...RAW_SETTINGS[format],
   };
   const flat = (n) => Object.assign(new THREE.DataTexture(face(n), ...size), settings);
   const texture =
-    size.length === 3 ? new THREE.Data3DTexture(data, ...size)
-    : faces > 1 ? new THREE.CubeTexture([0, 1, 2, 3, 4, 5].map(flat))
+    shape === "3D" ? new THREE.Data3DTexture(data, ...size)
+    : shape === "2DArray" ? new THREE.DataArrayTexture(data, size[0], size[1], faces)
+    : shape === "Cube" ? new THREE.CubeTexture([0, 1, 2, 3, 4, 5].map(flat))
     : flat(0);
   const smaller = levels.slice(1).map((level) => ({ ...level, width: level.size[0], height: level.size[1] }));
   if (faces === 1 && smaller.length) texture.userData.levels = smaller;
-  return setSampling(Object.assign(texture, settings), levels.length > 1 ? "mipmap" : "linear", "repeat");
+  return setSampling(Object.assign(texture, settings), format.endsWith("i") ? "nearest" : levels.length > 1 ? "mipmap" : "linear", "repeat");
 }
 
 export function setSampling(texture, filter, wrap) {

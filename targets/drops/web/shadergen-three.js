@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { textsFor } from "./shadergen-common.js";
-import { Feed, skyOf, uniformsOf, withControls } from "./shadergen-three-common.js";
+import { Feed, colorSpaceOf, skyOf, uniformsOf, wantsNodes, withControls } from "./shadergen-three-common.js";
 import { createPasses } from "./shadergen-three-passes.js";
 import { filtersFloats } from "./shadergen-webgl-floats.js";
 
@@ -84,10 +84,6 @@ export async function createSky(shader, nodes, options = {}) {
   return wantsNodes(options) ? (await nodes()).createSky(options) : skyOf(await createMaterial(shader, nodes, options));
 }
 
-function wantsNodes(options) {
-  return options.renderer ? Boolean(options.renderer.isWebGPURenderer) : "WebGPURenderer" in THREE;
-}
-
 function codeOf(part, feed, renderer) {
   const canFilter = filtersFloats(renderer.getContext());
   if (!canFilter) feed.leaveFilteringTo(part);
@@ -131,9 +127,7 @@ function pictureMaterial({ parts: [part], opaque }, feed) {
     else refresh();
     // A press lasts until the frame has been drawn.
     if (!passes && feed.keyboard) queueMicrotask(() => feed.keyboard.endFrame());
-    // three encodes what goes to the screen; a render target holds linear light.
-    const target = renderer.getRenderTarget();
-    const colorSpace = !target ? renderer.outputColorSpace : "isXRRenderTarget" in target && target.texture.colorSpace;
+    const colorSpace = colorSpaceOf(renderer);
     const wanted = material.toneMapped && colorSpace ? renderer.toneMapping : THREE.NoToneMapping;
     if (mapping !== wanted) [mapping, material.needsUpdate] = [wanted, true];
     uniforms.sg_encodes.value = colorSpace === THREE.SRGBColorSpace;

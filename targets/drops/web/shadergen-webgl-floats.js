@@ -68,7 +68,7 @@ export function link(gl, vertexCode, fragmentCode) {
   });
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS) && !gl.isContextLost()) {
-    throw new Error(`WebGL rejected the shader: ${gl.getShaderInfoLog(stages[1]) || gl.getProgramInfoLog(program)}`);
+    throw new Error(`WebGL rejected the shader: ${gl.getShaderInfoLog(stages[0]) || gl.getShaderInfoLog(stages[1]) || gl.getProgramInfoLog(program)}`);
   }
   return program;
 }

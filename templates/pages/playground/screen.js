@@ -1,6 +1,8 @@
 // The picture: its canvas, its clock, and the progress of its textures.
 
+import * as webglPrograms from "../shadergen-webgl-programs.js";
 import * as webgl from "../shadergen-webgl.js";
+import * as webgpuPrograms from "../shadergen-webgpu-programs.js";
 import * as webgpu from "../shadergen-webgpu.js";
 import { LIVE_PARAMETERS } from "../shadergen-inputs.js";
 import { byId, element } from "./dom.js";
@@ -17,7 +19,8 @@ let isField = false;
 export async function showShader(shader, asField) {
   const canvas = element("canvas", { role: "img", ariaLabel: "The shader's picture" });
   canvas.style.setProperty("--aspect", shader.reflection.size.join(" / "));
-  const mounting = (state.api === "webgpu" ? webgpu : webgl).mount(canvas, shader, { paused: true });
+  const runtimes = shader.mesh ? { webgl: webglPrograms, webgpu: webgpuPrograms } : { webgl, webgpu };
+  const mounting = runtimes[state.api].mount(canvas, shader, { paused: true });
   showProgress(mounting, Object.values(shader.textures));
   const mounted = await mounting;
   const kept = asField ? state.settings.viewer : state.settings.values;
