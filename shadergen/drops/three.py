@@ -77,7 +77,9 @@ def _readers_agree(item: Item) -> bool:
 
 def _beyond_nodes(item: Item) -> str:
     """Name what the source has that three's nodes cannot take, if anything."""
-    samplers = (f"a {asset.sampler}" for asset in item.textures.values() if asset.sampler)
+    samplers = (
+        f"a sampler of type {asset.sampler}" for asset in item.textures.values() if asset.sampler
+    )
     return "passes" if item.program.passes else next(samplers, "")
 
 

@@ -56,7 +56,7 @@ def draft_program(item: Item, target: Target, contents: Contents, draft: Draft) 
 
 def _other_forms(item: Item, contents: Contents) -> Iterator[_Form]:
     """Read the source again for instances and vertex colours, if it asks about them."""
-    asked = item.program.undefined_macros
+    path, asked = item.program.path, item.program.undefined_macros
     instancing: list[list[str]] = [[], *[[_INSTANCES]] * (_INSTANCES in asked)]
     is_tinted = not asked.isdisjoint((_INSTANCES, _INSTANCE_COLORS, _COLORS))
     instancing += [[*instancing[-1], _INSTANCE_COLORS]] * is_tinted
@@ -65,8 +65,7 @@ def _other_forms(item: Item, contents: Contents) -> Iterator[_Form]:
             # The fragment shader is told only that there is a colour.
             in_fragment = [_COLORS] * (_COLORS in macros or _INSTANCE_COLORS in macros)
             with suppress(SourceError):  # the material says so if a draw calls for this form
-                defined = {VERTEX: macros, FRAGMENT: in_fragment}
-                program = load(item.program.path, contents.request, dict(defined))
+                program = load(path, contents.request, {VERTEX: macros, FRAGMENT: in_fragment})
                 yield _Form(macros, contents.item_of(program))
 
 
@@ -93,7 +92,7 @@ def _avoiding(target: Target, names: Collection[str]) -> Target:
 
 
 def _for_three(item: Item, shader: Shader, kept_free: Collection[str]) -> Shader:
-    """Say which of a geometry's attributes each one `reads`: its namesake, or else the usual one."""
+    """Say which of a geometry's attributes each `reads`: its namesake, or else the usual one."""
     shader = for_the_web(item, shader)
     entries = shader.reflection["attributes"]
     for entry in entries:

@@ -1,7 +1,7 @@
 """Load the programs that a request names, and read its settings for them."""
 
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,9 +22,13 @@ from shadergen.support import reads
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError, unknown, warn
 from shadergen.support.paths import display, source_name
+from shadergen.support.stages import Stage
 
 
-def load(path: Path, request: Request) -> Program:
+def load(
+    path: Path, request: Request, defined: Mapping[Stage | None, Sequence[str]] = {}
+) -> Program:
+    """Load a source. `defined` has the macros that a host defines for each stage."""
     folders = [*map(Path, request.include), *request.project.include]
     for folder in folders:
         if not folder.is_dir():
@@ -33,7 +37,7 @@ def load(path: Path, request: Request) -> Program:
     only = request.only or request.project.only_for(path)
     read = partial(load_program, path, request.options, folders, request.project.root, only)
     given = frozenset({*request.parameters, *request.saved})
-    hints = Hints(given, keeps_unused=request.keeps_unused)
+    hints = Hints(given, keeps_unused=request.keeps_unused, defined=defined)
     program = read(hints)
     channels = (program.parameters.get(name) for name in CHANNELS if name in hints.given)
     cubes = [each.name for each in channels if each and each.type is SAMPLER_CUBE]

@@ -11,7 +11,7 @@ from tests.helpers import drops
 from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.sources import ROOT
-from tests.helpers.web import BLANK, MODULES, draw, lose
+from tests.helpers.web import BLANK, MODULES, TSC, draw, lose
 
 ENGINES = ("webgl", "webgpu", "three")
 
@@ -255,9 +255,7 @@ def test_the_types_accept_right_use_and_refuse_wrong(site):
         export const node = (await nodes.createNodes({ time: 1 })).nodes.colorNode;
         export const loaded: Data3DTexture = await volume.load();
     """)
-    flags = "--strict --noEmit --target es2022 --module es2022 --moduleResolution bundler --types @webgpu/types"
-    line = ["node", MODULES / "typescript/bin/tsc", *flags.split(), "use.ts"]
-    result = subprocess.run(line, cwd=folder, capture_output=True, text=True)
+    result = subprocess.run([*TSC, "use.ts"], cwd=folder, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
 
 

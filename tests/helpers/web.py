@@ -5,6 +5,8 @@ from tests.helpers.browser import screenshot
 from tests.helpers.sources import ROOT
 
 MODULES = ROOT / "tests/node_modules"
+_STRICT = "--strict --noEmit --target es2022 --module es2022 --moduleResolution bundler"
+TSC = ["node", MODULES / "typescript/bin/tsc", *_STRICT.split(), "--types", "@webgpu/types"]
 BLANK = """<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
 <script type="importmap">{"imports": {"three": "/node_modules/three/build/three.module.js"}}</script>"""
 MOUNT = """async ([url, [width, height], options, parameters]) => {

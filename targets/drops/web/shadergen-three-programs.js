@@ -50,7 +50,7 @@ export async function createMaterial(shader, options = {}) {
     };
     refresh();
     material.uniformsNeedUpdate = true;
-    if (feed.keyboard) queueMicrotask(() => feed.keyboard.endFrame());
+    if (feed.keyboard) queueMicrotask(() => feed.keyboard?.endFrame());
   };
   material.uniforms = assignable(uniforms, feed);
   return withControls(material, feed);

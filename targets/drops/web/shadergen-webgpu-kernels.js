@@ -10,6 +10,7 @@ export { defaultDevice };
 const ROW_ALIGNMENT = 256;
 const productOf = (numbers) => numbers.reduce((product, number) => product * number, 1);
 const isCount = (number) => Number.isInteger(number) && number > 0;
+/** @type {(value: any) => boolean} */
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 const flat = (list) => (Array.isArray(list) ? list.flat(Infinity) : list);
 

@@ -37,7 +37,7 @@ export async function showShader(shader, asField) {
   [player, isField] = [mounted, asField];
   byId("screen").prepend(canvas);
   setClock();
-  player.draw();
+  mounted.draw();
 }
 
 export function removePicture() {
