@@ -22,9 +22,11 @@ def validate_drop(
     """
     checks: list[tuple[str, Submission]] = []
 
-    def check(name: str, target: Target, code: str, reflection: Reflection) -> None:
-        submission = Submission(target.validator, code, reflection, contents.request.timeout)
-        checks.append((name, submission))
+    def check(
+        name: str, target: Target, code: str, reflection: Reflection, vertex: str | None = None
+    ) -> None:
+        timeout = contents.request.timeout
+        checks.append((name, Submission(target.validator, code, reflection, timeout, vertex)))
 
     by_suffix = {each.extensions[LIBRARY]: each for each in (libraries, twins) if each}
     # Libraries come first, so that a fault is reported in the file that has it.
@@ -38,8 +40,9 @@ def validate_drop(
     done = {submission.validator for _, submission in checks}
     for target, whole in contents.compiled:
         if target.validator and target.validator not in done and not target.is_twin:
-            for shader in whole.parts:
-                check(shader.file_name, target, _hosted(shader, target), shader.reflection)
+            for shader in (whole, *whole.passes):
+                vertex = shader.vertex.code if shader.vertex else None
+                check(shader.file_name, target, _hosted(shader, target), shader.reflection, vertex)
     outcomes = validate([submission for _, submission in checks])
     for (name, _), outcome in zip(checks, outcomes, strict=True):
         if isinstance(outcome, RunError):

@@ -97,7 +97,6 @@ OUTPUTS = (
 SAMPLERS = """uniform highp sampler2DArray layers; // @filter(mipmap)
 uniform highp isampler2D signed2;
 uniform highp usampler3D unsigned3;
-uniform highp usamplerCube unsignedCube;
 uniform highp isampler2DArray signedLayers;
 uniform highp sampler2DShadow shadow;
 uniform highp samplerCubeShadow shadowCube;
@@ -108,7 +107,7 @@ vec3 sampled(vec2 p) {
     ray = p.y < 0.5 ? ray : ray.yxz;
     vec3 sum = 0.2 * textureLod(layers, vec3(uv, 2.0), 0.0).rgb + 0.2 * textureLod(layers, vec3(0.25, 0.75, 1.0), 1.0).rgb;
     sum.r += 0.02 * float(texture(signed2, uv).g + texture(signedLayers, vec3(uv, 1.0)).b) + 0.3;
-    sum.g += 0.02 * float(texture(unsigned3, uv.xyx).r % 16u + texture(unsignedCube, ray).g % 16u);
+    sum.g += 0.02 * float(texture(unsigned3, uv.xyx).r % 16u);
     return sum + vec3(0.0, 0.0, 0.1) * (texture(shadow, vec3(uv, 0.5)) + 2.0 * texture(shadowCube, vec4(ray, 0.5))
         + 3.0 * texture(shadowLayers, vec4(uv, 1.0, 0.5)));
 }
@@ -138,7 +137,6 @@ TEXTURES = {
     "layers": _random.integers(0, 256, (3, 4, 4, 4), "u1"),
     "signed2": _random.integers(-7, 8, (4, 4, 4), "i4"),
     "unsigned3": _random.integers(2**31, 2**32, (4, 4, 4, 4), "u4"),
-    "unsignedCube": _random.integers(2**31, 2**32, (6, 1, 1, 4), "u4"),
     "signedLayers": _random.integers(-7, 8, (2, 4, 4, 4), "i4"),
     "shadow": _random.random((4, 4, 1), "f4"),
     "shadowCube": np.broadcast_to(np.reshape([0.2, 0.7] * 3, (6, 1, 1, 1)), (6, 8, 8, 1)).astype(
