@@ -1,6 +1,7 @@
 """Write what the drops for WebGL 2, WebGPU and three.js share: ES modules and their runtime."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from shadergen.compile.shader import Shader
 from shadergen.compile.target import Target
@@ -87,6 +88,7 @@ def _image_formats() -> dict[str, dict[str, object]]:
     }
 
 
+@cache
 def _standard_camera() -> dict[str, object]:
     matrices = {"view": camera.VIEW, "squareProjection": camera.PROJECTION}
     return {

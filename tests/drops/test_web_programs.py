@@ -209,6 +209,9 @@ def test_the_example_page_and_the_readme(site, browser, engine):
         page.wait_for_selector("#status", state="detached")
         if engine != "three":
             lose(page, engine)
+        page.add_style_tag(
+            content="#names { position: fixed; top: 0; width: 128px } h2, #outputs { opacity: 0 }"
+        )
         pixels = premultiplied(screenshot(page.locator("#names")))
         assert share_off(pixels[..., :3], expected(folder, "box/names", (128, 72))) < 0.005
         page.add_script_tag(content=script, type="module")

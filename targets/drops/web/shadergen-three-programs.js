@@ -52,8 +52,7 @@ export async function createMaterial(shader, options = {}) {
     material.uniformsNeedUpdate = true;
     if (feed.keyboard) queueMicrotask(() => feed.keyboard?.endFrame());
   };
-  material.uniforms = assignable(uniforms, feed);
-  return withControls(material, feed);
+  return withAssignableUniforms(withControls(material, feed), feed);
 }
 
 /** three states the version itself. */
@@ -62,23 +61,23 @@ function textsOf({ vertex, code }, encodes) {
   return { vertexShader, fragmentShader: encodes ? fragmentShader : fragmentShader.replace(ENCODING, "$1$2") };
 }
 
-/** Code that was written for a ShaderMaterial assigns to `uniforms`, which the next draw would otherwise undo. */
-function assignable(uniforms, feed) {
-  const result = { ...uniforms };
-  for (const { name, parameter, role } of feed.reflection.uniforms) {
-    result[name] = {
-      get value() {
-        return uniforms[name].value;
-      },
-      set value(value) {
-        if (role === "time") Object.assign(feed, { paused: true, time: value });
-        else if (role === "resolution") feed.resolution = [...value].slice(0, 2);
-        else feed.set({ [parameter]: value });
-        uniforms[name].value = value;
-      },
-    };
-  }
-  return result;
+/** As in a ShaderMaterial, what is assigned to one of `uniforms` is used as it is, until `set` names it again. */
+function withAssignableUniforms(material, feed) {
+  const [fed, assigned] = [material.uniforms, new Map()];
+  const assignable = (name) => ({
+    get value() {
+      return assigned.get(name) ?? fed[name].value;
+    },
+    set value(value) {
+      assigned.set(name, value);
+    },
+  });
+  material.uniforms = Object.fromEntries(Object.keys(fed).map((name) => [name, assignable(name)]));
+  material.set = (parameters) => {
+    feed.set(parameters);
+    for (const { name, parameter } of feed.reflection.uniforms) if (Object.hasOwn(parameters, parameter)) assigned.delete(name);
+  };
+  return material;
 }
 
 /** The form of the program that was compiled with just the macros that this draw calls for. */
