@@ -16,6 +16,7 @@ from shadergen.ir.tree import Memory
 from shadergen.ir.types import is_open_ended
 from shadergen.jobs.job import Texels
 from shadergen.jobs.named import NamedJob, write_piece
+from shadergen.project.settings import Bound, Zeros
 from shadergen.run.draws import Dispatch, Draw, Piece, Storage
 from shadergen.support import limits
 from shadergen.support.errors import UsageError
@@ -24,7 +25,6 @@ from shadergen.support.sizes import Size, SizeLike
 if TYPE_CHECKING:
     from shadergen.jobs.buffers import Contents
     from shadergen.jobs.request import Request
-    from shadergen.project.settings import Bound
     from shadergen.textures.arrays import Array, Arrays
 
 # A shader numbers its invocations with 32 bits.
@@ -40,25 +40,27 @@ class KernelJob(NamedJob):
     groups: Size = (1, 1, 1)
     # By the names of `interface.arrays`.
     contents: Mapping[str, Contents] = field(default_factory=dict)
+    written: Sequence[str] = ()
 
     def with_inputs(self, request: Request, bound: Bound) -> KernelJob:
         groups = _parse_groups(1 if request.groups is None else request.groups, self.program)
         _require_all(self.program, bound.arrays)
-        given = (each for each in _memories(self.program) if each.name in bound.arrays)
-        contents = {each.name: _contents(each, bound.arrays[each.name]) for each in given}
-        job = replace(self, groups=groups, contents=contents)
-        if not job._written:
+        memories = _memories(self.program)
+        written = [
+            m.name for m in memories if m.name in bound.arrays and "readonly" not in m.qualifiers
+        ]
+        if not written:
             raise UsageError(f"{self.program.name} writes no buffer or image, so it has no result")
-        return job
+        # What the kernel never uses need not be set, but still has to be bound.
+        settings = {
+            m.name: Zeros((4,) * (_zeros_for(m) != "zeros")) for m in memories
+        } | bound.arrays
+        contents = {each.name: _contents(each, settings[each.name]) for each in memories}
+        return replace(self, groups=groups, contents=contents, written=written)
 
     @property
     def texels_held(self) -> int:
         return super().texels_held + sum(each.length for each in self.contents.values()) // 16
-
-    @property
-    def _written(self) -> list[str]:
-        given = (each for each in _memories(self.program) if each.name in self.contents)
-        return [each.name for each in given if "readonly" not in each.qualifiers]
 
     @property
     def _entries(self) -> list[dict[str, Any]]:
@@ -108,7 +110,7 @@ class KernelJob(NamedJob):
             is_zero = given.stored is None
             return np.zeros(given.length, "u1") if is_zero else as_bytes(np.array(given.stored))
 
-        return {name: self.contents[name].restore(stored(name)) for name in self._written}
+        return {name: self.contents[name].restore(stored(name)) for name in self.written}
 
     @property
     def steps(self) -> dict[str, float]:
@@ -137,7 +139,7 @@ def _contents(memory: Memory, setting: Any) -> Contents:
     return image_contents(memory, setting)
 
 
-def zeros_for(memory: Memory) -> str:
+def _zeros_for(memory: Memory) -> str:
     """Return the form of the setting that fills a buffer or an image with zeros."""
     if memory.layout:
         return "zeros:N" if is_open_ended(memory.layout.type) else "zeros"
@@ -152,7 +154,7 @@ def _require_all(program: Program, given: Mapping[str, Any]) -> None:
         first = missing[0].name
         raise UsageError(
             f"{program.name} needs {names}; use --set {first}=FILE.npy, "
-            f"or {first}={zeros_for(missing[0])}"
+            f"or {first}={_zeros_for(missing[0])}"
         )
 
 

@@ -23,6 +23,7 @@ layout(std430) buffer Particles { Particle particles[]; };
 layout(std430) buffer List { uint count; vec4 items[]; } list;
 layout(std430, row_major) buffer Rows { mat2 rows[]; };
 layout(std430) writeonly buffer Counts { uvec3 counts[]; };
+buffer Unused { vec4 head; float rest[]; };
 uniform float gain = 2.0;
 void main() {
     uint i = gl_LocalInvocationIndex;
