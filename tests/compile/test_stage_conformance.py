@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import shadergen
-from tests.helpers.stage_trials import StageTrial, conformance_trials, faults_by_name
+from tests.helpers.stage_trials import TARGETS, StageTrial, conformance_trials, faults_by_name
 
 TRIALS = conformance_trials()
 NOISE = "#include <shadergen/noise.glsl>\n"
@@ -50,7 +50,7 @@ def faults(tmp_path_factory):
 def test_gives_the_same_everywhere(faults, name):
     found = dict(faults[name])
     for targets, words in re.findall("// Refused by (.*): (.*)", TRIALS[name].texts[0]):
-        for target in {*TRIALS[name].targets, "msl"}.intersection(targets.split(", ")):
+        for target in set(TARGETS).intersection(targets.split(", ")):
             assert re.match(rf"SourceError: .*:\d+:\d+: error: .*{words}", found.pop(target))
     assert found == {}
 

@@ -4,6 +4,7 @@ Attributes, varyings, uniform blocks, buffers and shared memory have random type
 the generated code reads and writes them as it does its own variables.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ from tests.helpers.stage_trials import StageTrial
 
 HEADER = "precision highp float; precision highp int; uniform float one;"
 NUMBERS = [name for name, (scalar, _) in VECTORS.items() if scalar != "bool"]
+# The reference driver ignores a swizzle of a block's member if an index follows.
+SWIZZLE_INDEX = re.compile(r"\.[xyzwrgbastpq]{2,4}\)*\[")
 # Sixteen triangles, each over one pixel's centre.
 CORNERS = [(x + dx, y + dy) for y in range(4) for x in range(4) for dx, dy in ((0.1, 0.2), (1.2, 0.3), (0.2, 1.1))]  # fmt: skip
 
@@ -38,6 +41,15 @@ class StageGenerator(Generator):
         access = super().access()
         access.readable += self.inputs
         return access
+
+    def place(self, text, type_, access):
+        while SWIZZLE_INDEX.search((found := super().place(text, type_, access))[0]):
+            pass
+        return found
+
+    def selection(self, type_, access, depth):
+        found = super().selection(type_, access, depth)
+        return None if SWIZZLE_INDEX.search(found) else found
 
     def named(self, stem, types):
         return [(f"{stem}{n}", type_) for n, type_ in enumerate(types)]

@@ -3,23 +3,28 @@
 import ast
 import os
 import re
-import tempfile
 import warnings
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-import shadergen
+from shadergen.jobs.devices import with_workarounds
+from shadergen.jobs.execution import run_all
+from shadergen.jobs.loading import load
+from shadergen.jobs.planning import plan_job
+from shadergen.jobs.request import Request
+from shadergen.support.errors import caught
 from shadergen.support.worker import Worker
 from tests.helpers.opengl import image_format
 from tests.helpers.sources import ROOT
+from tests.helpers.targets import AS_USERS_RUN
 from tests.helpers.tint import tint_errors
 from tests.helpers.vkd3d import vkd3d_errors
 
-EVERY_TARGET = "gles300 glsl450 wgsl hlsl spirv godot"
+EVERY_TARGET = "gles300 glsl450 wgsl hlsl spirv msl godot"
 TARGETS = tuple(os.environ.get("TEST_TARGETS", EVERY_TARGET).split())
 REFERENCE = Worker("tests.helpers.opengl", "the untranslated shader")
 # Both are shares of a value, or of 1 if that is larger. Integers have to be equal.
@@ -55,10 +60,6 @@ class StageTrial:
     @property
     def is_kernel(self):
         return self.source.suffix != ".vert"
-
-    @property
-    def targets(self):
-        return [target for target in TARGETS if not (self.is_kernel and target == "gles300")]
 
     @cached_property
     def texts(self):
@@ -120,21 +121,21 @@ class StageTrial:
             found[name] = np.ravel(found.pop(each.name)).tolist()
         return found
 
-    def run(self, target):
-        """What a user gets from the target, in the form of `expected`."""
-        settings = {"target": target, "parameters": self.parameters, "timeout": 120}
-        with warnings.catch_warnings(action="ignore"):
-            if self.is_kernel:
-                return shadergen.run(self.source, groups=self.groups, **settings)
-            settings |= {"vertices": self.vertices, "instances": self.instances}
-            with tempfile.TemporaryDirectory() as folder:
-                shadergen.render_to_file(
-                    self.source, file := Path(folder, "a.npz"), size=self.size, **settings
-                )
-                with np.load(file) as drawn:
-                    found = dict(drawn)
-        # three.js's prefix has its own name for gl_FragColor.
-        return found if len(found) > 1 else dict(zip(self.expected, found.values(), strict=True))
+    def plan(self):
+        """Return the job that `render` or `run` makes, with no target yet."""
+        drawing = {"size": self.size, "vertices": self.vertices, "instances": self.instances}
+        settings = {"groups": self.groups} if self.is_kernel else drawing
+        request = Request(parameters=self.parameters, timeout=120, **settings)
+        return plan_job(load(self.source, request), request)
+
+    def named(self, result):
+        """Return a job's result in the form of `expected`."""
+        names = result.dtype.names
+        if self.is_kernel or (names and names[1:]):
+            return {name: result[name] for name in names}
+        # three.js has a name of its own for gl_FragColor.
+        ((name, like),) = self.expected.items()
+        return {name: (result[names[0]] if names else result)[..., : like.shape[-1]]}
 
     def compared(self, found):
         """Yield the name of each part of the result, what it is, and what it should be."""
@@ -152,22 +153,17 @@ class StageTrial:
                 ours = np.where(abs(ours.astype(int) - wanted) <= 1, wanted, ours)
             yield name, ours, wanted
 
-    def difference(self, found):
+    def difference(self, found, is_clipped=False):
         """Say how a result differs from the reference's, or return an empty string."""
         tolerance = self.tolerance or (BUFFER_TOLERANCE if self.is_kernel else PIXEL_TOLERANCE)
         for name, ours, wanted in self.compared(found):
+            wanted = wanted.clip(0, 1) if is_clipped else wanted
             if (wrong := is_wrong(ours, wanted, tolerance)).any():
                 at = tuple(np.argwhere(wrong)[0].tolist())
                 return (
                     f"{name} is {wrong.mean():.1%} wrong; at {at}, {ours[at]} and not {wanted[at]}"
                 )
         return ""
-
-    def fault(self, target):
-        try:
-            return self.difference(self.run(target))
-        except shadergen.ShadergenError as error:
-            return f"{type(error).__name__}: {error}"
 
 
 def conformance_trials():
@@ -196,34 +192,50 @@ def _without_sizes(hlsl):
     return re.sub(r"\w+\.GetDimensions\(dimensions\.x.*", "dimensions = 1;", hlsl)
 
 
-def refusals(trials):
-    """For each trial, what the compilers that do not run it here say: Tint, vkd3d and MSL's."""
-    found, codes = [{} for _ in trials], {}
-    for number, trial in enumerate(trials):
-        for target in {"msl", *TARGETS} & {"wgsl", "hlsl", "msl"}:
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    shader = shadergen.generate(trial.source, target)
-            except shadergen.ShadergenError as error:
-                found[number][target] = f"{type(error).__name__}: {error}"
-                continue
-            if target == "wgsl":
-                codes[number] = shader.code
-            for stage, entry in (
-                shader.reflection["entry_points"].items() if target == "hlsl" else ()
-            ):
-                if errors := vkd3d_errors(_without_sizes(shader.code), stage, entry=entry):
-                    found[number]["vkd3d"] = errors
-    for number, errors in zip(codes, tint_errors(codes.values()) if codes else (), strict=True):
-        found[number] |= {"Tint": errors} if errors else {}
-    return found
+def _told(error):
+    return f"{type(error).__name__}: {error}"
 
 
-def faults_by_name(trials):
+def _refusals(compiled):
+    """Yield what Tint and vkd3d say against the shaders, each with the row that it belongs in."""
+    wgsl = [(row, job.shader.code) for row, _, job in compiled if job.target == "wgsl"]
+    for (row, _), errors in zip(wgsl, tint_errors(c for _, c in wgsl) if wgsl else (), strict=True):
+        yield row, "Tint", errors
+    for row, _, job in (each for each in compiled if each[-1].target == "hlsl"):
+        for stage, entry in job.shader.reflection["entry_points"].items():
+            yield row, "vkd3d", vkd3d_errors(_without_sizes(job.shader.code), stage, entry=entry)
+
+
+def faults_by_name(trials, targets=TARGETS):
     """{name: {target or compiler: what is wrong}}; an empty inner dict means that all are right."""
-    faults = dict(zip(trials, refusals(list(trials.values())), strict=True))
-    for name, trial in trials.items():
-        faults[name] |= {
-            target: fault for target in trial.targets if (fault := trial.fault(target))
-        }
+    faults, compiled = {name: {} for name in trials}, []
+    with warnings.catch_warnings(action="ignore"):
+        for name, trial in trials.items():
+            planned = caught(trial.plan)
+            for target in (t for t in targets if not (trial.is_kernel and t == "gles300")):
+                job = (
+                    planned
+                    if isinstance(planned, Exception)
+                    else caught(_compiled, planned, target)
+                )
+                if isinstance(job, Exception):
+                    faults[name][target] = _told(job)
+                elif target != "msl":  # which nothing here can run
+                    compiled.append((faults[name], trial, job))
+        results = run_all([job for _, _, job in compiled])
+    for (row, trial, job), result in zip(compiled, results, strict=True):
+        if isinstance(result, Exception):
+            row[job.target] = _told(result)
+        # Godot shows a program's colour only from 0 to 1.
+        elif wrong := trial.difference(
+            trial.named(result), job.target == "godot" and not trial.is_kernel
+        ):
+            row[job.target] = wrong
+    for row, compiler, errors in _refusals(compiled):
+        row |= {compiler: errors} if errors else {}
     return faults
+
+
+def _compiled(job, target):
+    job = replace(job, target=target)
+    return (with_workarounds(job) if AS_USERS_RUN and target != "msl" else job).compiled()

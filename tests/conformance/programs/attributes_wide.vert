@@ -1,4 +1,5 @@
 #version 300 es
+// Refused by godot: no room for
 in vec4 place;
 in mat4 skin;
 in mat3x2 shear;
