@@ -40,9 +40,11 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     used = [dependencies.declared[symbol] for symbol in dependencies.closure([callee])]
     functions = [each for each in used if isinstance(each, Function)]
     # Mixing only passes on what other functions have set.
-    setters = (each for each in functions if each.callee.span.file.path != MIXING)
+    setters = [each for each in functions if each.callee.span.file.path != MIXING]
     sets = frozenset(name for each in setters for name in _fields_set(each, material))
-    has_relief = "height" in sets and not (functions and _always_sets_normal(functions[-1]))
+    # A normal that has been set may still be mixed with one that follows a height.
+    keeps_normal = functions and setters == functions and _always_sets_normal(functions[-1])
+    has_relief = "height" in sets and not keeps_normal
     read = fields_read(inputs, functions if has_relief else ())
     varyings = find_varyings(module, log, has_mesh=False)
     return Interface(
