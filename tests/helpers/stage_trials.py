@@ -20,7 +20,6 @@ from shadergen.support.errors import caught
 from shadergen.support.worker import Worker
 from tests.helpers.opengl import image_format
 from tests.helpers.sources import ROOT
-from tests.helpers.targets import AS_USERS_RUN
 from tests.helpers.tint import tint_errors
 from tests.helpers.vkd3d import vkd3d_errors
 
@@ -187,8 +186,9 @@ def is_wrong(ours, wanted, tolerance):
         return np.isfinite(wanted) & ~(abs(ours - wanted) <= tolerance * np.maximum(1, abs(wanted)))
 
 
-def _without_sizes(hlsl):
-    """vkd3d lacks FXC's GetDimensions for buffers and writable textures."""
+def _for_vkd3d(hlsl):
+    """vkd3d lacks FXC's offsets for SampleCmp, and GetDimensions for what a kernel writes."""
+    hlsl = re.sub(r"(SampleCmp\w*\(.*), int2\([^)]*\)", r"\1", hlsl)
     return re.sub(r"\w+\.GetDimensions\(dimensions\.x.*", "dimensions = 1;", hlsl)
 
 
@@ -203,7 +203,7 @@ def _refusals(compiled):
         yield row, "Tint", errors
     for row, _, job in (each for each in compiled if each[-1].target == "hlsl"):
         for stage, entry in job.shader.reflection["entry_points"].items():
-            yield row, "vkd3d", vkd3d_errors(_without_sizes(job.shader.code), stage, entry=entry)
+            yield row, "vkd3d", vkd3d_errors(_for_vkd3d(job.shader.code), stage, entry=entry)
 
 
 def faults_by_name(trials, targets=TARGETS):
@@ -238,4 +238,4 @@ def faults_by_name(trials, targets=TARGETS):
 
 def _compiled(job, target):
     job = replace(job, target=target)
-    return (with_workarounds(job) if AS_USERS_RUN and target != "msl" else job).compiled()
+    return (job if target == "msl" else with_workarounds(job)).compiled()
