@@ -47,8 +47,15 @@ F jumpBlend(F x, F variance) {
     return (max(0.5 - x * perUnit, 0.0) - max(0.5 - (1.0 - x) * perUnit, 0.0)) * step(1e-30, variance);
 }
 
-// How much the mean of abs exceeds abs(x), if faded detail spreads x this far to either side.
-F foldGain(F x, F reach) {
-    F over = max(reach - abs(x), 0.0);
-    return 0.5 * over * over / max(reach, 1e-14);
+// How much the mean of abs exceeds abs(x), if x has lost detail of this variance. That detail
+// reaches so many standard deviations to either side.
+F foldGain(F x, F lost, F reach) {
+    F perDeviation = inversesqrt(lost + 1e-30);
+    F inside = clamp(1.0 - abs(x) * (perDeviation / reach), 0.0, 1.0);
+    return 0.5 * reach * lost * perDeviation * inside * inside;
+}
+
+// The share of that detail in which x is positive.
+F positiveShare(F x, F lost) {
+    return clamp(0.5 + x * (0.3 * inversesqrt(lost + 1e-30)), 0.0, 1.0);
 }

@@ -200,7 +200,7 @@ class Writer:
             words = [holder.name if isinstance(holder, Variable) else "result"]
             for position in path:
                 words, whole = [*words, whole.fields[position].name], whole.parts[position]
-            name = joined(*words, str(lane.name).lower(), like=words[0].lower())
+            name = joined(*words, *str(lane.name).lower().split("_"), like=words[0].lower())
             is_global = isinstance(holder, Variable) and holder.storage in GLOBAL_STORAGE
             self.lanes[key] = Variable(
                 name, type_, "global" if is_global else "local", synthetic=True

@@ -27,8 +27,9 @@ from shadergen.lower.filtering.spreads import (
     Spreads,
     constant,
     number,
+    times,
 )
-from shadergen.lower.gradients.arithmetic import times, total
+from shadergen.lower.gradients.arithmetic import total
 from shadergen.lower.gradients.influence import Path
 from shadergen.lower.simplify.rules import is_all
 from shadergen.support.paths import TEMPLATES

@@ -42,9 +42,10 @@ from shadergen.lower.filtering.spreads import (
     constant,
     number,
     square,
+    times,
     widened,
 )
-from shadergen.lower.gradients.arithmetic import filled, folded, times, total
+from shadergen.lower.gradients.arithmetic import filled, folded, total
 from shadergen.lower.gradients.rules import partials
 from shadergen.lower.simplify.rules import FOR_SHADERS, is_all, is_same, simplified
 
@@ -369,21 +370,19 @@ class Operations(Arithmetic):
         if known and len(ends) == 2:
             ends = [min(ends, key=lambda end: min(abs(end - each) for each in known))]
         for end in ends:
-            image = self.held(total([number(2 * end), nodes.unary("-", x)]), "mirrored")
+            image = total([number(2 * end), nodes.unary("-", x)])
             is_inside = len(known) == len(edges) and all(
                 bounds.low <= k <= bounds.high for k in known
             )
             beyond = number(end + (1 if end == bounds.high else -1)) if is_inside else image
             sharp = nodes.as_value(with_operands(edge, [*edges, filled(beyond, x.type)]))
-            yield nodes.binary("-", self.call(helper, edge.type, *edges, image, variance), sharp)
+            soft = self.call(helper, edge.type, *edges, image, variance)
+            yield self.steady(total([soft, folded(nodes.unary("-", sharp))]), "mirrored")
 
     def _fold_gain(self, x: Expr, spread: Spread) -> Expr:
         reach = _REACH_OF_SAWTOOTH if spread.bounds.is_periodic else _REACH_OF_NOISE
-        deviation = self.steady(
-            self.spelt("reach * sqrt(max(x, 0.0))", x=spread.lanes[LOST], reach=number(reach)),
-            "reach",
-        )
-        return self.held(self.call("foldGain", x.type, x, deviation), "gain")
+        gain = self.call("foldGain", x.type, x, spread.lanes[LOST], number(reach))
+        return self.steady(gain, "gain")
 
     def _folded(self, node: Expr, spreads: Sequence[Spread], wanted: Lane) -> Filtered | None:
         (spread,) = spreads
@@ -400,7 +399,11 @@ class Operations(Arithmetic):
         if LOST in lanes:
             gain = self._fold_gain(x, spread)
             less = self.held(self.spelt("gain * (2.0 * abs(x) + gain)", x=x, gain=gain), "settled")
-            lanes |= {n: nodes.binary("-", lanes[n], less) for n in (LOST, VARIANCE) if n in lanes}
+            lanes |= {
+                n: self.spelt("max(a - b, 0.0)", a=filled(lanes[n], x.type), b=less)
+                for n in (LOST, VARIANCE)
+                if n in lanes
+            }
             node = nodes.binary("+", node, gain)
         return node, Spread(lanes, Bounds(0.0, max(-low, high)))
 
@@ -416,7 +419,9 @@ class Operations(Arithmetic):
             )
         a, b = (node := self.holding(node)).operands
         sign = "+" if nodes.detail(node) == "max" else "-"
-        gap = self.held(folded(nodes.binary("-", *((a, b) if sign == "+" else (b, a)))), "gap")
+        gap = self.held(
+            identity(gap := nodes.binary("-", *((a, b) if sign == "+" else (b, a)))) or gap, "gap"
+        )
         gap = filled(gap, node.type)
         both = self.linear(*((_ONE, each.only(LOST)) for each in spreads))
         share = self.spelt("step(0.0, gap)", gap=gap)
@@ -424,7 +429,7 @@ class Operations(Arithmetic):
             lost = self.held(both.lanes[LOST], "lost")
             gain = self._fold_gain(gap, Spread({LOST: lost}))
             node = nodes.binary(sign, node, times(number(0.5), gain))
-            share = self.call("softStep", node.type, number(0), gap, lost)
+            share = self.call("positiveShare", node.type, gap, lost)
         own, lanes = [each.only(widened(wanted)) for each in spreads], {}
         kinds = [lane for lane in STEPS | SQUARED if any(lane in each.lanes for each in own)]
         share = self.held(share, "share") if kinds else share

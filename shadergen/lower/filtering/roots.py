@@ -16,7 +16,6 @@ from shadergen.ir.traversal import (
     map_expressions,
     map_functions,
     map_roots,
-    with_body,
 )
 from shadergen.ir.tree import Callee, Declaration, Function, Module, Variable
 from shadergen.lower.filtering.bodies import Writer
@@ -26,7 +25,7 @@ from shadergen.lower.filtering.patterns import with_plain_patterns, with_shapes_
 from shadergen.lower.filtering.spreads import DX, DY, EVEN, Spread
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.sequencing import with_writes_apart
-from shadergen.lower.simplify.dead_stores import without_dead_stores
+from shadergen.lower.simplify.temporaries import tidied
 from shadergen.support.contents import PICTURE
 from shadergen.support.errors import warn
 from shadergen.support.stages import FRAGMENT, Stage
@@ -112,9 +111,7 @@ def _filtered(
 
     module = helpers.add_to(expand_declarations(module, with_copy).adding(*zeroes))
     effects, copies = Effects(module), set(writer.copies.values())
-    return map_functions(
-        module, lambda f: with_body(f, without_dead_stores(f.body, effects)) if f in copies else f
-    )
+    return map_functions(module, lambda each: tidied(each, effects) if each in copies else each)
 
 
 def _is_opaque(function: Function) -> bool:

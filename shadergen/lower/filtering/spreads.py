@@ -19,7 +19,8 @@ from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import rewrite
 from shadergen.ir.tree import Expr, Stmt
 from shadergen.ir.types import FLOAT, Type
-from shadergen.lower.gradients.arithmetic import filled, folded, times, total
+from shadergen.lower.gradients import arithmetic
+from shadergen.lower.gradients.arithmetic import filled, folded, total
 from shadergen.lower.gradients.influence import Path
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.simplify.rules import is_all, negated
@@ -27,8 +28,8 @@ from shadergen.lower.simplify.rules import is_all, negated
 
 class Lane(Flag):
     # Its steps to the next pixel along x and y, as far as it is smooth.
-    DX = auto()
-    DY = auto()
+    STEP_X = auto()
+    STEP_Y = auto()
     # Its further variance, such as a noise's. Where nothing needs the steps, it includes them.
     VARIANCE = auto()
     # The part of that which has faded. It is 0 for detail of eight pixels or more.
@@ -109,6 +110,17 @@ def number(value: float) -> Expr:
     return nodes.literal(FLOAT, float(f"{value:.6g}"))
 
 
+def times(factor: Expr, value: Expr) -> Expr:
+    """Multiply, and gather the constant factors at the front."""
+    if (known := constant(factor)) is not None and factor.type is FLOAT:
+        match value:
+            case tree.Binary(operator="*", operands=(tree.Literal(value=other), rest)):
+                return times(number(known * other), rest)
+            case tree.Binary(operator="*", operands=(rest, tree.Literal(value=other))):
+                return times(number(known * other), rest)
+    return arithmetic.times(factor, value)
+
+
 def constant(value: Expr) -> float | None:
     """Return the number that all of its components are, if there is one."""
     numbers = set(constant_value(value) or ())
@@ -119,7 +131,8 @@ def square(value: Expr) -> Expr:
     if value.type.kind == "matrix":
         return nodes.as_value(nodes.builtin("matrixCompMult", value.type, value, value))
     base = negated(value) or value
-    return nodes.as_value(nodes.binary("*", base, base))
+    known = constant(base)
+    return nodes.as_value(nodes.binary("*", base, base)) if known is None else number(known**2)
 
 
 class Arithmetic:
