@@ -419,9 +419,8 @@ class Operations(Arithmetic):
             )
         a, b = (node := self.holding(node)).operands
         sign = "+" if nodes.detail(node) == "max" else "-"
-        gap = self.held(
-            identity(gap := nodes.binary("-", *((a, b) if sign == "+" else (b, a)))) or gap, "gap"
-        )
+        larger, smaller = (a, b) if sign == "+" else (b, a)
+        gap = self.held(total([larger, nodes.unary("-", smaller)]), "gap")
         gap = filled(gap, node.type)
         both = self.linear(*((_ONE, each.only(LOST)) for each in spreads))
         share = self.spelt("step(0.0, gap)", gap=gap)

@@ -111,7 +111,9 @@ def _filtered(
 
     module = helpers.add_to(expand_declarations(module, with_copy).adding(*zeroes))
     effects, copies = Effects(module), set(writer.copies.values())
-    return map_functions(module, lambda each: tidied(each, effects) if each in copies else each)
+    return map_functions(
+        module, lambda each: tidied(each, effects, is_ours=True) if each in copies else each
+    )
 
 
 def _is_opaque(function: Function) -> bool:

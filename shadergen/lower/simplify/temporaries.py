@@ -39,10 +39,15 @@ def tidy_temporaries(module: Module, *, pins_results: bool = False) -> Module:
     )
 
 
-def tidied(function: Function, effects: Effects, *, pins_results: bool = False) -> Function:
-    """Tidy a function. With `pins_results`, a call's results last only until the next call."""
+def tidied(
+    function: Function, effects: Effects, *, pins_results: bool = False, is_ours: bool = False
+) -> Function:
+    """Tidy a function. With `pins_results`, a call's results last only until the next call.
+
+    Equal values are shared only in the library's code, and in a function that `is_ours`.
+    """
     body = without_dead_stores(function.body, effects)
-    if is_library_noise(function) and not pins_results:
+    if (is_ours or is_library_noise(function)) and not pins_results:
         body = without_dead_stores(_Sharing(body, effects).block(body, {}), effects)
     uses = Counter(map(nodes.variable_of, expressions(body)))
     once = {v for v, count in uses.items() if v and count == 1 and v.synthetic} - block_writes(body)
