@@ -227,7 +227,7 @@ class WgslPrinter(Printer):
             return self.call(f"bitcast<{self.type_name(call.type)}>", operands)
         if operands and operands[0].type.shape:
             return self._on_texture(name, call)
-        if call.name in ("bitCount", "findLSB", "findMSB") and operands[0].type is not call.type:
+        if call.name == "findMSB" and operands[0].type is not call.type:
             return f"{self.type_name(call.type)}({self.call(name, operands)[0]})", PRIMARY
         return self.as_operator(call) or self.call(name, operands)
 

@@ -177,3 +177,17 @@ def packing(code: str) -> tuple[Callable[[Value], int], Callable[[Value], Sequen
         return [max(x / scale, low) for x in halves]
 
     return pack, unpack
+
+
+def byte_packing(low: float, scale: int) -> tuple[Callable[[Value], int], Callable[[Value], Value]]:
+    """Return functions that pack four floats from `low` to 1 into a word, and unpack them."""
+
+    def pack(four: Value) -> int:
+        bytes_ = (0 if math.isnan(x) else round(min(max(x, low), 1.0) * scale) for x in four)
+        return int.from_bytes(bytes(each % 256 for each in bytes_), "little")
+
+    def unpack(word: Value) -> Value:
+        numbers = struct.unpack("4b" if low else "4B", int(word[0]).to_bytes(4, "little"))
+        return tuple(max(each / scale, low) for each in numbers)
+
+    return pack, unpack

@@ -210,10 +210,22 @@ def _bits(name: str, signatures: str, value: Any, fallback: str, **spelt: str) -
     return Row(name, signatures, value, "", Trait(0), fallback, lacking, spellings)
 
 
-def _byte_packing(kind: str) -> Iterator[Row]:
-    for name, signature, helper in (("pack", "uint vec4", "to"), ("unpack", "vec4 uint", "from")):
+def _byte_packing(kind: str, low: float, scale: int) -> Iterator[Row]:
+    pack, unpack = arithmetic.byte_packing(low, scale)
+    for name, signature, helper, value in (
+        ("pack", "uint vec4", "to", pack),
+        ("unpack", "vec4 uint", "from", unpack),
+    ):
         fallback, spelling = f"{helper}{kind}Bytes(x)", {WGSL: f"{name}4x8{kind.lower()}"}
-        yield Row(f"{name}{kind}4x8", signature, None, "", WHOLE, fallback, _OLDER | HLSL, spelling)
+        yield Row(
+            f"{name}{kind}4x8", signature, value, "", WHOLE, fallback, _OLDER | HLSL, spelling
+        )
+
+
+def _counting(row: Row) -> Iterator[Row]:
+    """Yield a function's rows for ints and for uints. naga reads only the first from SPIR-V."""
+    yield row._replace(signatures="I I")
+    yield row._replace(signatures="I U", lacked_by=~GLSL_450, fallback=f"{row.name}(I(x))")
 
 
 def _kernel_functions() -> Iterator[Row]:
@@ -385,12 +397,12 @@ TABLE = (
         lacked_by=_OLDER, spellings={HLSL: "mad"}),
     Row("mix", "I I I B; U U U B; B B B B", arithmetic.select, fallback="pick{n}(x, y, z)",
         lacked_by=~GLSL_450),
-    _bits("bitCount", "I I; I U", lambda x: (x % 2**32).bit_count(), "I(countBits(U(x)))",
-        wgsl="countOneBits", hlsl="countbits"),
-    _bits("findLSB", "I I; I U", lambda x: (x & -x).bit_length() - 1, "lowestBit(U(x))",
-        wgsl="firstTrailingBit", hlsl="firstbitlow"),
+    *_counting(_bits("bitCount", "", lambda x: (x % 2**32).bit_count(), "I(countBits(U(x)))",
+        wgsl="countOneBits", hlsl="countbits")),
+    *_counting(_bits("findLSB", "", lambda x: (x & -x).bit_length() - 1, "lowestBit(U(x))",
+        wgsl="firstTrailingBit", hlsl="firstbitlow")),
     _bits("findMSB", "I U", lambda x: x.bit_length() - 1, "highestBit(x)", wgsl="firstLeadingBit",
-        hlsl="firstbithigh"),
+        hlsl="firstbithigh")._replace(lacked_by=_OLDER | SPIRV),
     _bits("findMSB", "I I", lambda x: max(x, ~x).bit_length() - 1, "highestBit(U(max(x, ~x)))",
         wgsl="firstLeadingBit"),
     _bits("bitfieldReverse", "I I; U U", lambda x: int(f"{x % 2**32:032b}"[::-1], 2),
@@ -403,8 +415,8 @@ TABLE = (
     Row("usubBorrow", "U U U U", fallback="subtractWithBorrow(x, y, z)", writes=(2,)),
     Row("umulExtended", "void U U U U", fallback="multiplyWide(x, y, z, w)", writes=(2, 3)),
     Row("imulExtended", "void I I I I", fallback="multiplySigned(x, y, z, w)", writes=(2, 3)),
-    *_byte_packing("Unorm"),
-    *_byte_packing("Snorm"),
+    *_byte_packing("Unorm", 0.0, 255),
+    *_byte_packing("Snorm", -1.0, 127),
     *_kernel_functions(),
     Row(ARRAY_LENGTH, "", traits=STEPWISE),
     Row(UNIFORM_LOAD, "", traits=BARRIER),

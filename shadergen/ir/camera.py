@@ -99,7 +99,9 @@ def camera_value(follows: str, type_: Type, size: Size, given: Mapping[str, Valu
         for factor in factors[1:]:
             product = _product(product, known[factor])
         known.setdefault(name, product)
-    known[POSITION] = tuple(arithmetic.inverse(known[VIEW])[12:15])
-    inverse, sides = arithmetic.inverse(known["modelViewMatrix"]), range(type_.rows)
-    known[NORMAL] = tuple(inverse[4 * row + column] for column in sides for row in sides)
+    if follows == POSITION:
+        known[POSITION] = tuple(arithmetic.inverse(known[VIEW])[12:15])
+    if follows == NORMAL:
+        inverse, sides = arithmetic.inverse(known["modelViewMatrix"]), range(type_.rows)
+        known[NORMAL] = tuple(inverse[4 * row + column] for column in sides for row in sides)
     return tuple(arithmetic.narrow(number + 0.0, "float") for number in known[follows])

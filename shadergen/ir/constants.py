@@ -135,6 +135,8 @@ def _outside_domain(expression: Expr, operands: list[Value]) -> bool:
             return any(low > high for _, low, high in _broadcast(operands))
         case tree.Builtin(name="smoothstep"):
             return any(low >= high for low, high, _ in _broadcast(operands))
+        case tree.Builtin(name="packSnorm4x8"):  # naga folds a negative number wrongly
+            return min(operands[0]) < 0
         case tree.Builtin(name="packHalf2x16"):
             return any(abs(number) > 65504 for number in operands[0])
     return False

@@ -350,6 +350,9 @@ class Module:
     def ports(self) -> list[Port]:
         return [item for item in self.declarations if isinstance(item, Port)]
 
+    def built_in(self, value: StageValue) -> Variable:
+        return next(port.variable for port in self.ports if port.builtin is value)
+
     def ports_of(self, stage: Stage) -> list[Port]:
         return [port for port in self.ports if stage in (port.written_by, port.read_by)]
 

@@ -574,3 +574,9 @@ float layerShadowLookup(sampler2DArray depths, vec4 at, bool isLinear, bool repe
 ivec3 levelSize(ivec3 size, int level) {
     return ivec3(max(size.xy >> level, ivec2(1)), size.z);
 }
+
+// Coordinates in an array texture, with the layer that OpenGL would take.
+T inWholeLayer(T at, float layers) {
+    at.z = clamp(floor(at.z + 0.5), 0.0, layers - 1.0);
+    return at;
+}

@@ -1,6 +1,7 @@
 """Avoid what naga 29 gets wrong about textures when it reads SPIR-V.
 
-It leaves the number of layers out of a size, and forgets that a function's sampler compares depths.
+It leaves the number of layers out of a size, rounds a layer down, and forgets that a function's
+sampler compares depths.
 It also crashes on a layer's texel unless the shader has an `ivec2`, so each texel gets one added.
 
 imageSize(slices)    ->    slicesSize
@@ -46,9 +47,14 @@ def tell_layers(module: Module) -> Module:
             operands = call.operands[1], nodes.name(_ZERO.variable)
             moved = nodes.once(operands, lambda *given: formula.applied(given))
             return with_operands(call, [call.operands[0], moved, *call.operands[2:]])
-        if not (texture in sizes and call.name in ("textureSize", "imageSize")):
+        if texture not in sizes:
             return call
         size = nodes.name(sizes[texture].variable)
+        if not call.name.endswith("Size"):
+            rounded = helpers.call(
+                "inWholeLayer", call.operands[1], nodes.convert(nodes.part(size, 2), "float")
+            )
+            return with_operands(call, [call.operands[0], rounded, *call.operands[2:]])
         return helpers.call("levelSize", size, call.operands[1]) if call.operands[1:] else size
 
     return map_with_helpers(module.adding(*sizes.values(), _ZERO), rule, tree.Builtin)

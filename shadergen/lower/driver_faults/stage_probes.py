@@ -14,8 +14,8 @@ from shadergen.ir.traversal import clone, map_declarations, map_expressions, ren
 from shadergen.ir.tree import Block, Declaration, Memory, Module, Port, Symbol, Variable
 from shadergen.ir.types import FLOAT, INT, UINT, VEC4, Field, locations_taken, struct
 from shadergen.lower.driver_faults.loops import instrument, output_width, with_width
-from shadergen.lower.entry.stages import around_entries, built_in
 from shadergen.lower.helpers import Helpers, statements_of
+from shadergen.lower.legalize.flow import around_entries
 from shadergen.support.spans import NOWHERE
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
@@ -88,7 +88,7 @@ def _probe_program(module: Module, ending: Callable[..., Block]) -> Module:
         for index in ([f"[{n}]" for n in range(each.type.length)] if each.type.subscripts else [""])
     )
     drawing = f"color = vec4(isCut || cut > 0.0, {' + '.join(terms)}, rounds, 1.0);"
-    clip, id_ = built_in(module, POSITION), built_in(module, VERTEX_ID)
+    clip, id_ = module.built_in(POSITION), module.built_in(VERTEX_ID)
     after = {
         VERTEX: ending(_AFTER_VERTEX, cut=cut, clip=clip, id=id_),
         FRAGMENT: ending(drawing, cut=cut, color=color, **names),

@@ -23,8 +23,8 @@ from shadergen.ir.tree import Declaration, Expr, Module, Port, Stmt, Variable
 from shadergen.ir.types import VEC2, vector
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.entry.joining import host_uniform
-from shadergen.lower.entry.stages import around_entries
 from shadergen.lower.helpers import statements_of
+from shadergen.lower.legalize.flow import around_entries
 from shadergen.support.errors import warn
 from shadergen.support.spans import NOWHERE
 from shadergen.support.stages import FRAGMENT, VERTEX, Stage

@@ -5,32 +5,27 @@
 An output that may be left unwritten starts at zero, so that all targets agree on it.
 """
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from shadergen.analysis.effects import Effects
-from shadergen.analysis.flow import falls_through
-from shadergen.ir import nodes, tree
+from shadergen.ir import nodes
 from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.program import Program
 from shadergen.ir.signatures import replace_functions, with_signature
-from shadergen.ir.stage_values import FRAG_COORD, FRAG_DEPTH, POSITION, StageValue
+from shadergen.ir.stage_values import FRAG_COORD, FRAG_DEPTH, POSITION
 from shadergen.ir.traversal import (
     block_writes,
-    clone,
     expressions,
     jumps,
-    map_functions,
-    rewrite_statements,
     stored_whole,
-    with_body,
 )
-from shadergen.ir.tree import Block, Function, Memory, Module, Port, Stmt, Variable
+from shadergen.ir.tree import Block, Function, Memory, Module, Port, Variable
 from shadergen.ir.types import VEC4
 from shadergen.lower.entry.global_initialisers import split_initialisers
+from shadergen.lower.legalize.flow import around_entries
 from shadergen.lower.legalize.zeroes import clear
 from shadergen.support.errors import UsageError
-from shadergen.support.stages import FRAGMENT, Stage
+from shadergen.support.stages import FRAGMENT
 
 
 def add_stage_entries(module: Module, program: Program) -> Module:
@@ -77,7 +72,7 @@ def _is_surely_written(output: Variable, main: Function, effects: Effects) -> bo
 def _start(output: Port, module: Module) -> Block:
     if output.builtin is not FRAG_DEPTH:
         return clear(nodes.name(output.variable))
-    depth = nodes.part(nodes.name(built_in(module, FRAG_COORD)), 2)
+    depth = nodes.part(nodes.name(module.built_in(FRAG_COORD)), 2)
     return (nodes.assign(nodes.name(output.variable), depth),)
 
 
@@ -90,28 +85,3 @@ def _showing(module: Module, shown: Variable) -> Module:
         raise UsageError("--stage shows a value of a fragment shader that has one vec4 output")
     ending = [nodes.assign(nodes.name(outputs[0]), nodes.name(shown))]
     return around_entries(module, {}, {FRAGMENT: ending})
-
-
-def built_in(module: Module, value: StageValue) -> Variable:
-    return next(port.variable for port in module.ports if port.builtin is value)
-
-
-def around_entries(
-    module: Module, before: Mapping[Stage, Sequence[Stmt]], after: Mapping[Stage, Sequence[Stmt]]
-) -> Module:
-    """Run statements at the start of each stage's entry point, and wherever that returns."""
-
-    def change(function: Function) -> Function:
-        if not function.stage:
-            return function
-        ending = tuple(after.get(function.stage, ()))
-
-        def rule(statement: Stmt) -> Block:
-            returns = isinstance(statement, tree.Jump) and statement.keyword == "return"
-            return (*clone(ending), statement) if returns else (statement,)
-
-        body = rewrite_statements(function.body, rule)
-        last = ending if falls_through(body) else ()
-        return with_body(function, (*before.get(function.stage, ()), *body, *last))
-
-    return map_functions(module, change)

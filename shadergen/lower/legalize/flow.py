@@ -6,7 +6,7 @@
 A variable that several cases of a switch share also moves in front of the switch.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from shadergen.analysis.flow import completes, falls_through, may_go_on
@@ -16,11 +16,13 @@ from shadergen.ir.traversal import (
     clone,
     find,
     map_functions,
+    rewrite_statements,
     with_blocks,
     with_body,
 )
 from shadergen.ir.tree import Block, Expr, Function, Module, Stmt
 from shadergen.ir.types import BOOL, VOID
+from shadergen.support.stages import Stage
 
 
 def replace_continues(block: Block, replacement: Callable[[], Sequence[Stmt]]) -> Block:
@@ -110,3 +112,24 @@ def _tidy_switch(switch: tree.Switch) -> list[Stmt]:
         used_later |= block_variables(body)
         cases.append(case._replace(body=tuple(body)))
     return [*shared, tree.Switch(switch.value, tuple(reversed(cases)))]
+
+
+def around_entries(
+    module: Module, before: Mapping[Stage, Sequence[Stmt]], after: Mapping[Stage, Sequence[Stmt]]
+) -> Module:
+    """Run statements at the start of each stage's entry point, and wherever that returns."""
+
+    def change(function: Function) -> Function:
+        if not function.stage:
+            return function
+        ending = tuple(after.get(function.stage, ()))
+
+        def rule(statement: Stmt) -> Block:
+            returns = isinstance(statement, tree.Jump) and statement.keyword == "return"
+            return (*clone(ending), statement) if returns else (statement,)
+
+        body = rewrite_statements(function.body, rule)
+        last = ending if falls_through(body) else ()
+        return with_body(function, (*before.get(function.stage, ()), *body, *last))
+
+    return map_functions(module, change)

@@ -53,10 +53,10 @@ def _as_words(format_: str) -> _Words | None:
     if dtype.endswith("4"):
         spellings = {"channels": letters, "loaded": "{}", "stored": f"x.{letters}"}
         return _Words(vector(scalar, channels), spellings)
-    packing = _PACKINGS[dtype]
     count, rest = divmod(channels, 4 // int(dtype[-1]))
     if rest or scalar != "float":
         return None
+    packing = _PACKINGS[dtype]
     loaded, stored = f"unpack{packing}({{0}})", f"pack{packing}(x.{letters})"
     if count == 2:
         loaded = f"vec4(unpack{packing}({{0}}.x), unpack{packing}({{0}}.y))"
