@@ -27,11 +27,13 @@ def drop(
     vertices: int | None = None,
     instances: int | None = None,
     only: Sequence[str] = (),
+    also: Sequence[str] = (),
     force: bool = False,
     timeout: float = limits.RUN_SECONDS,
 ) -> list[DroppedFile]:
     """Write shaders, textures, glue and an example into `output`.
 
+    For Godot, `also` adds a picture's files for a "mesh", a "sky", "fast", "include" or "all".
     A file that the user wrote or edited is left alone, unless `force` is set.
     """
     return write_drop(engine, make_request(locals()), Path(output), force=force)
@@ -47,7 +49,7 @@ def drop_project(
     dropped = []
     for entry in general.project.drops:
         request = general.with_saved(
-            entry, sources=entry.sources, mipmaps=entry.mipmaps, only=entry.only
+            entry, sources=entry.sources, mipmaps=entry.mipmaps, only=entry.only, also=entry.also
         ).with_drawing(entry)
         dropped += write_drop(entry.engine, request, entry.output, force=force)
     return dropped

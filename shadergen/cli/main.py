@@ -198,6 +198,12 @@ def cost(as_json: bool, **arguments: Any) -> None:
 @options.geometry
 @options.settings
 @options.only
+@click.option(
+    "--also",
+    multiple=True,
+    metavar="USE",
+    help="For Godot, more of a picture: mesh, sky, fast, include or all; repeat for several.",
+)
 @click.option("--force", is_flag=True, help="Overwrite files that you wrote or edited.")
 @options.timeout
 def drop(force: bool, timeout: float, **arguments: Any) -> None:

@@ -16,7 +16,7 @@ from shadergen.ir.program import Program
 from shadergen.ir.types import Type
 from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
-from shadergen.project.model import ENGINE_NAMES
+from shadergen.project.model import ENGINE_NAMES, EXTRA_NAMES
 from shadergen.project.outputs import require_harmless
 from shadergen.project.sources import is_native
 from shadergen.support import reads
@@ -37,6 +37,8 @@ class Engine(NamedTuple):
     libraries: Target
     twins: Target | None = None
     runs_passes: bool = False
+    # Whether it leaves out some files of a picture, unless `--also` asks for them.
+    has_extras: bool = False
     # Which of the stages PROGRAM and COMPUTE it takes sources for.
     stages: tuple[Stage, ...] = ()
     # The types of sampler that it can feed.
@@ -80,12 +82,17 @@ def find_engine(name: str) -> Engine:
 
 def write_drop(name: str, request: Request, output: Path, *, force: bool) -> list[DroppedFile]:
     engine = find_engine(name)
+    for extra in request.also:
+        if extra not in EXTRA_NAMES:
+            raise unknown("value for --also:", extra, EXTRA_NAMES)
+        if not engine.has_extras:
+            raise UsageError(f"--also is for Godot; the {name} drop has all its files anyway")
     with tempfile.TemporaryDirectory() as folder, reads.recording() as inputs:
         programs = load_all(request, skips=lambda path: is_native(path) and not request.sources)
         for program in programs:
             _require_support(name, program)
         contents = Contents(programs, request, engine.substitutes)
-        draft = _fill(engine, contents, Path(folder))
+        draft = _fill(engine, contents, Path(folder), output)
         for file in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
             require_harmless(output / file, request.project, inputs)
         validate_drop(draft.folder, contents, engine.libraries, engine.twins, engine.loads)
@@ -120,11 +127,12 @@ def _require_support(name: str, program: Program) -> None:
         raise unfit.span.error(lack(f"feed {unfit.type}", lambda each: unfit.type in each.samplers))
 
 
-def _fill(engine: Engine, contents: Contents, folder: Path) -> Draft:
+def _fill(engine: Engine, contents: Contents, folder: Path, output: Path) -> Draft:
     """Draft the drop, and start again if baking widened a format that other files have stated."""
     fields = [(asset, asset.field) for asset in contents.assets]
     contents.compiled.clear()
     variables = {"engine": engine.name, "contents": contents, **engine.variables}
-    engine.fill(engine, contents, draft := Draft(Path(tempfile.mkdtemp(dir=folder)), variables))
+    draft = Draft(Path(tempfile.mkdtemp(dir=folder)), variables, output)
+    engine.fill(engine, contents, draft)
     is_settled = all(asset.field is field for asset, field in fields)
-    return draft if is_settled else _fill(engine, contents, folder)
+    return draft if is_settled else _fill(engine, contents, folder, output)

@@ -38,6 +38,10 @@ class Draft(NamedTuple):
     folder: Path
     # What every template can use.
     variables: Mapping[str, object]
+    destination: Path
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).exists()
 
     def path(self, name: str) -> Path:
         if (path := self.folder / name).exists():

@@ -4,11 +4,14 @@ import base64
 import io
 import json
 import math
+import os
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from shadergen.analysis.features import reads_clock, uses_discard
+from shadergen.analysis.features import inputs_read, reads_clock, uses_discard
 from shadergen.compile.shader import Shader
 from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
@@ -19,8 +22,9 @@ from shadergen.ir.host_inputs import following
 from shadergen.ir.types import SAMPLERS
 from shadergen.jobs.programs import camera_values
 from shadergen.lower.simplify.prune import prune
+from shadergen.project.model import EXTRAS
 from shadergen.run.godot_wiring import script, wiring
-from shadergen.support.errors import UsageError
+from shadergen.support.errors import UsageError, warn
 from shadergen.support.formats import FORMATS
 from shadergen.support.stages import COMPUTE, PROGRAM, SURFACE, stage_of
 from shadergen.textures.texels import Texels, to_floats, to_format
@@ -31,6 +35,11 @@ _GODOT = find_target("godot")
 _FLAT = replace(_GODOT, wrappers="drops/godot").able(fields_top_down=True)
 _SURFACE = replace(_FLAT, extensions={SURFACE: ".gdshaderinc"})
 _BLENDED = replace(_FLAT, wrappers="drops/godot/blended")
+# A picture that reads any of these inputs is meant for a mesh, or for a sky.
+_CALLED_FOR_BY = {
+    "mesh": {"position", "worldPosition", "normal", "view"},
+    "sky": {"view", "isAmbient"},
+}
 _TEXTURE_TYPES = {
     "sampler2D": "Texture2D",
     "sampler3D": "Texture3D",
@@ -73,7 +82,8 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
             asset.write(draft.path(_file(asset)), upright=True)
         else:
             _draft_resource(asset, draft)
-    draft.render("README.md", "godot/README.md.jinja", twins=engine.draft_twins(contents, draft))
+    twins = engine.draft_twins(contents, draft)
+    draft.render("README.md", "godot/README.md.jinja", twins=twins, has=draft.has)
 
 
 def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None:
@@ -95,9 +105,9 @@ def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None
 
 
 def _draft_3d(kind: str, stem: str, item: Item, draft: Draft) -> None:
-    """Add a lit, spatial or sky shader with its material, and for a mesh an include as well."""
+    """Add a lit, spatial or sky shader with its material, and for a lit one an include as well."""
     shader = item.shader(_SURFACE)
-    if kind != "sky":
+    if kind == "lit":
         draft.write(f"{item.name}.gdshaderinc", shader.code)
     draft.render(f"{stem}.gdshader", f"godot/{kind}.gdshader.jinja", item=item, code=shader.code)
     _draft_material(stem, item, shader, draft)
@@ -109,19 +119,47 @@ def _draft_picture(picture: Item, contents: Contents, draft: Draft) -> None:
     _draft_material(name, picture, flat, draft)
     for each in flat.passes:
         draft.write(picture.pass_file(each.reflection), each.code)
-    is_plain = not (picture.shows or flat.passes)
-    has_sky = is_plain and not uses_discard(prune(picture.program.module))
-    if not picture.shows:
+    extras = _extras(picture, contents.request.also, draft.destination)
+    if "mesh" in extras:
         _draft_3d("spatial", f"{name}_spatial", picture, draft)
-    if is_plain:
-        is_solid = has_sky and picture.is_opaque
+    if "include" in extras:
+        draft.write(f"{name}.gdshaderinc", picture.shader(_SURFACE).code)
+    if "fast" in extras:
+        is_solid = picture.is_opaque and not uses_discard(prune(picture.program.module))
         draft.render(f"{name}_fast.tscn", "godot/fast.tscn.jinja", item=picture, is_solid=is_solid)
-    if has_sky:
+    if "sky" in extras:
         _draft_3d("sky", f"{name}_sky", contents.as_dome(picture), draft)
     if flat.passes:
         draft.copy("godot/shadergen_rect.gd")
     scene = "rect" if flat.passes else "demo"
-    draft.render(f"{name}_demo.tscn", f"godot/{scene}.tscn.jinja", item=picture, has_sky=has_sky)
+    draft.render(f"{name}_demo.tscn", f"godot/{scene}.tscn.jinja", item=picture, extras=extras)
+
+
+def _extras(picture: Item, asked: Sequence[str], destination: Path) -> set[str]:
+    """Choose those that its source calls for, that are asked for, or that an earlier drop left."""
+    program = picture.program
+    if picture.shows:
+        return set()
+    read = inputs_read(program)
+    if "dome" in program.options:
+        wanted = {"sky", "fast"}
+    else:
+        wanted = {extra for extra, inputs in _CALLED_FOR_BY.items() if read & inputs}
+    wanted |= set(EXTRAS if "all" in asked else asked)
+    # Left out, a file that a game uses would silently go stale.
+    wanted |= {
+        extra
+        for extra, end in EXTRAS.items()
+        if os.path.lexists(destination / f"{picture.name}{end}")
+    }
+    unfit, reason = set(), ""
+    if program.passes:
+        unfit, reason = {"sky", "fast"}, "has passes"
+    elif "sky" in wanted and uses_discard(prune(program.module)):
+        unfit, reason = {"sky"}, "uses discard"
+    for extra in sorted(unfit.intersection(asked)):
+        warn(f"there is no {picture.name}{EXTRAS[extra]}, since {picture.name} {reason}")
+    return wanted - unfit
 
 
 def _draft_program(item: Item, draft: Draft) -> None:
@@ -213,6 +251,7 @@ ENGINE = Engine(
     libraries=replace(_FLAT, library_host="shader_type spatial;\n{}"),
     twins=find_target("gdscript"),
     runs_passes=True,
+    has_extras=True,
     stages=(PROGRAM, COMPUTE),
     samplers=SAMPLERS,
     substitutes=AS_FLOATS,

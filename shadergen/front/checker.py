@@ -18,7 +18,7 @@ from shadergen.ir.traversal import jumps, variables_in
 from shadergen.ir.tree import Callee, Declaration, Symbol, Variable
 from shadergen.ir.types import NAMED, VOID, Type
 from shadergen.support.errors import SourceError
-from shadergen.support.spans import SourceFile, Span
+from shadergen.support.spans import NOWHERE, SourceFile, Span
 from shadergen.support.stages import COMPUTE
 
 _ENTRIES = ("material", "displacement")
@@ -149,9 +149,11 @@ class Checker(GlobalChecker):
     def _share(self, file: SourceFile) -> None:
         """Declare in this scope what a library file has declared in another."""
         for item in self.declarations:
-            symbol = symbol_of(item)
-            span = item.span if isinstance(item, tree.Struct) else getattr(symbol, "span", None)
-            if symbol and span and span.file is file:
+            if (symbol := symbol_of(item)) is None:
+                continue
+            span = item.span if isinstance(item, tree.Struct) else NOWHERE
+            span = symbol.span if isinstance(symbol, Callee | Variable) else span
+            if span.file is file:
                 with self.log.attempt():
                     meaning = [symbol] if isinstance(symbol, Callee) else symbol
                     self.scopes.adopt(symbol.name, meaning, span)

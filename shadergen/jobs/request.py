@@ -38,6 +38,7 @@ class Request:
     # Whether programs keep the noise library's functions that their sources do not use.
     keeps_unused: bool = False
     mipmaps: bool = False
+    also: Sequence[str] = ()
     cube: bool = False
     # Which map of a material to bake, and the convention of its normals.
     map: str | None = None

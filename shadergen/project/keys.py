@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from shadergen.compile.targets import TARGET_NAMES
-from shadergen.project.model import ENGINE_NAMES, MESH_NAMES
+from shadergen.project.model import ENGINE_NAMES, EXTRA_NAMES, MESH_NAMES
 from shadergen.support.errors import UsageError, suggestion, unknown
 from shadergen.support.formats import FORMATS, MAPS, NORMALS
 
@@ -93,6 +93,7 @@ _DROP = _table(
     **_MIPMAPS,
     **_DRAWING,
     only=(_TEXTS, "The functions that libraries export."),
+    also=(_list(_choice(EXTRA_NAMES)), "What Godot gets of a picture, besides what it needs."),
 )
 _WRAPPER = _table(
     "template",

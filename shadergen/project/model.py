@@ -20,6 +20,14 @@ from shadergen.support.paths import (
 
 FILE_NAME = "shadergen.toml"
 # Each is a module of shadergen.drops, which imports the compiler and so is loaded only on use.
+# What a Godot drop can add to a picture's 2D material, with how the name of its file ends.
+EXTRAS = {
+    "mesh": "_spatial.tres",
+    "sky": "_sky.tres",
+    "fast": "_fast.tscn",
+    "include": ".gdshaderinc",
+}
+EXTRA_NAMES = (*EXTRAS, "all")
 ENGINE_NAMES = ("godot", "webgl", "webgpu", "three", "qt", "unity", "unreal")
 MESH_NAMES = ("quad", "cube", "sphere", "plane")
 
@@ -84,6 +92,7 @@ class Drop(Drawing):
     output: Path
     sources: tuple[Path, ...] = ()
     only: Sequence[str] = ()
+    also: Sequence[str] = ()
     mipmaps: bool = False
 
 

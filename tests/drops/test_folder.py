@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import shadergen
-from shadergen.project.model import ENGINE_NAMES
+from shadergen.project.model import ENGINE_NAMES, EXTRAS
 from tests.helpers.sources import GRADIENT, RAMP
 
 
@@ -33,7 +33,7 @@ def test_the_same_input_gives_the_same_bytes_anywhere(command, write, folder, en
 
 def test_generated_files_are_updated_and_edited_ones_are_not(command, write, folder):
     def drop(*arguments):
-        return command("drop", "godot", "glow.glsl", "-o", "out", *arguments)
+        return command("drop", "godot", "glow.glsl", "--also", "include", "-o", "out", *arguments)
 
     write("glow.glsl", GRADIENT)
     drop()
@@ -132,3 +132,20 @@ def test_drops_at_once_keep_each_others_records(write, folder, command):
         list(pool.map(lambda source: command("drop", "webgl", source, "-o", "out"), sources))
     recorded = json.loads((folder / "out/.shadergen-drop.json").read_text())["files"]
     assert {f"own{n}.js" for n in range(4)} <= recorded.keys()
+
+
+def test_godot_gets_what_a_picture_needs_what_is_asked_for_and_what_it_had(write, folder):
+    def drop(name, **settings):
+        files = shadergen.drop("godot", [f"{name}.glsl"], name, **settings)
+        own = {file.path.name.removeprefix(name) for file in files if name in file.path.name}
+        listed = (folder / name / "README.md").read_text()
+        assert all((name + end in listed) == (end in own) for end in EXTRAS.values())
+        return own - {".gdshader", ".tres", "_demo.tscn"}
+
+    write("glow.glsl", GRADIENT)
+    write("rim.glsl", "vec4 effect(Inputs i) { return vec4(i.normal, 1.0); }")
+    assert drop("glow") == set()
+    assert drop("rim") == {"_spatial.gdshader", "_spatial.tres"}
+    assert drop("glow", also=["sky"]) == drop("glow") == {"_sky.gdshader", "_sky.tres"}
+    with pytest.raises(shadergen.UsageError, match="did you mean 'mesh'"):
+        drop("glow", also=["mash"])

@@ -78,7 +78,7 @@ def project(tmp_path_factory):
         field.write_text(f"// @size 8\n{field.read_text()}")
     listed = [sources / f"{name}.glsl" for name in (*SOURCES, "levels")]
     given = dict.fromkeys(NAMES, sources / "dropped.png")
-    shadergen.drop("godot", listed, project / "out", parameters=given)
+    shadergen.drop("godot", listed, project / "out", parameters=given, also=["all"])
     shadergen.drop("godot", fields, project / "out/small", format="r8", mipmaps=True)
     (project / "out/built.gdshader").write_text(shadergen.generate(listed[0], "godot").code)
     return project

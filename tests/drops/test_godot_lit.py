@@ -44,7 +44,7 @@ def project(tmp_path_factory):
         "config_version=5\n[rendering]\nlights_and_shadows/directional_shadow/size=1024\n"
     )
     shutil.copy(Path(__file__).with_name("lit.gd"), project)
-    shadergen.drop("godot", write_materials(project), project / "lit")
+    shadergen.drop("godot", write_materials(project), project / "lit", also=["mesh", "sky"])
     shadergen.drop("godot", ["volumetric-clouds"], project / "sky")
     for name in ("albedo", "normal", "orm", "emission"):
         for suffix in (".png", ".dds"):

@@ -112,9 +112,8 @@ def drop_pictures(engine, folder, keys=PICTURES):
     write_sources(folder)
     for key in keys:
         source, given = _arguments(PICTURES[key], folder)
-        shadergen.drop(
-            engine, [source], folder / key, parameters=given, options=PICTURES[key].options
-        )
+        settings = {"options": PICTURES[key].options, "also": ["all"] * (engine == "godot")}
+        shadergen.drop(engine, [source], folder / key, parameters=given, **settings)
 
 
 @cache
