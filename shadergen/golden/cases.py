@@ -14,7 +14,13 @@ from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
 from shadergen.jobs.bakeable import as_map
 from shadergen.jobs.job import Job
-from shadergen.jobs.kinds import able_targets, require_taken, usual_target, warn_of_left_out
+from shadergen.jobs.kinds import (
+    able_targets,
+    require_taken,
+    unnamed_targets,
+    usual_target,
+    warn_of_left_out,
+)
 from shadergen.jobs.loading import load, require_entry
 from shadergen.jobs.planning import plan_job
 from shadergen.jobs.request import Request
@@ -115,9 +121,9 @@ def _targets_of(case: Case, program: Program | SourceError, request: Request) ->
     if isinstance(program, SourceError):
         hosts = [name for name in names if NATIVE in find_target(name).extensions]
         return (hosts or names) if is_native(case.source) else names
-    able = able_targets(program, names)
     if not request.targets:
-        return able or [usual_target(program)]
+        return unnamed_targets(program, names) or [usual_target(program)]
+    able = able_targets(program, names)
     if left_out := [name for name in names if name not in able]:
         if request.sources:
             choose_stage(program, find_target(left_out[0]))  # which raises the error

@@ -76,17 +76,18 @@ class Judge:
         result = self._verdict(drawn, expected, against, absent)
         if actual is None:
             return result
+        output = ""
         if self.content.is_named:
             if result.status != PASSED:
                 write_golden(archive, actual)
                 result = replace(result, images=(archive,))
             if not self.content.is_upright:
                 return result
-            expected, actual = self._worst_output(expected, actual)
+            output, expected, actual = self._worst_output(expected, actual)
         if self.shelf:
             is_comparable = expected is not None and expected.shape == actual.shape
             kept = self.shelf.put(expected) if expected is not None and is_comparable else None
-            settings = self.content, self.tolerance, case.outliers
+            settings = self.content, self.tolerance, case.outliers, output
             result = replace(result, evidence=Evidence(kept, self.shelf.put(actual), *settings))
         if result.status == PASSED:
             return result
@@ -101,8 +102,8 @@ class Judge:
 
     def _worst_output(
         self, expected: Texels | None, actual: Texels
-    ) -> tuple[Texels | None, Texels]:
-        """Return the pictures of the one output that the report shows."""
+    ) -> tuple[str, Texels | None, Texels]:
+        """Return the name and the pictures of the one output that the report shows."""
         outputs = unbundled(actual)
         name = max(outputs, key=lambda name: bool(np.isnan(outputs[name]).any()))
 
@@ -110,11 +111,11 @@ class Judge:
             return filled(record[name].astype(np.float32), 4)
 
         if expected is None or find_other_form(expected, actual, ""):
-            return None, picture(actual)
+            return name, None, picture(actual)
         if not find_nans(actual):
             found = self._mismatches(expected, actual, "")
             name = max(found, key=lambda each: (bool(each.message), each.largest or 0)).name
-        return picture(expected), picture(actual)
+        return name, picture(expected), picture(actual)
 
     def _verdict(self, drawn: Drawn, expected: Texels | None, against: str, absent: str) -> Result:
         """`against` names what is expected. `absent` is the message if the golden is missing."""

@@ -92,6 +92,8 @@ def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
         details |= {"figures": figures, "worst": place[::-1], "view": _view(is_nan)}
     elif expected is not None:
         details |= _figures(evidence, expected, actual)
+    if evidence.output:
+        details["figures"].insert(0, ("Output", evidence.output))
     if (low, high) != (0, 1):
         details["figures"].append(("Shown from black to white", f"{low:.4g} to {high:.4g}"))
     return details

@@ -37,6 +37,8 @@ class Evidence:
     content: Content
     tolerance: float
     outliers: float
+    # Which of a program's several outputs the images are.
+    output: str = ""
 
 
 @dataclass(frozen=True)

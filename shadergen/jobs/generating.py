@@ -12,7 +12,7 @@ from shadergen.compile.target import Target
 from shadergen.compile.targets import find_target, target_names
 from shadergen.ir.program import Program
 from shadergen.jobs.built_files import with_provenance
-from shadergen.jobs.kinds import able_targets, warn_of_left_out
+from shadergen.jobs.kinds import able_targets, unnamed_targets, warn_of_left_out
 from shadergen.jobs.loading import bind_settings, load_all, tell_of_media
 from shadergen.jobs.request import Request
 from shadergen.project.model import Project
@@ -64,7 +64,7 @@ def _targets_of(program: Program, request: Request) -> list[str]:
             "is nothing to build; use render or test"
         )
     names = target_names(request.targets or request.project.targets)
-    able = able_targets(program, names)
+    able = (able_targets if request.targets else unnamed_targets)(program, names)
     if request.sources and (request.targets or not able):
         return names
     if able != names and (request.targets or not able):

@@ -52,3 +52,18 @@ def warn_of_left_out(program: Program, targets: Sequence[str]) -> None:
         f"{display(program.path)} is a {program.content.noun}, so it is left out of "
         f"{', '.join(targets)}, {'which' if program.content.is_upright else 'where'} {lack}"
     )
+
+
+def unnamed_targets(program: Program, names: Iterable[str]) -> list[str]:
+    """Return the targets to use if the user has named none.
+
+    An engine that draws only colours is left out for several outputs, or a project with one such
+    program could not use that engine at all.
+    """
+    able, content = able_targets(program, names), program.content
+    exact = [
+        n for n in able if not content.is_named or find_target(n).suited_to(content).exact_floats
+    ]
+    for name in (name for name in able if exact and name not in exact):
+        warn(f"{display(program.path)} has several outputs or integers, so {name} is left out")
+    return exact or able

@@ -1,6 +1,7 @@
 """Dispatch a kernel in wgpu."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -9,6 +10,7 @@ from shadergen.ir.types import NAMED
 from shadergen.run.draws import Dispatch, Draw, Storage, is_buffer
 from shadergen.run.webgpu_device import Binding, current_device, pipeline_and_group
 from shadergen.run.webgpu_inputs import VIEWS, Inputs, new_texture, read_texels, write_texels
+from shadergen.support.errors import RunError
 from shadergen.support.image_formats import IMAGE_FORMATS
 
 _ACCESS = {"read": "read-only", "write": "write-only", "read_write": "read-write"}
@@ -39,10 +41,28 @@ def run_kernel(draw: Draw, dispatch: Dispatch) -> None:
         encode_dispatch(
             encoder := device.create_command_encoder(), pipeline, group, dispatch.groups
         )
-        device.queue.submit([encoder.finish()])
+        device.queue.submit([_finished(encoder, reflection, dispatch)])
         device.queue.on_submitted_work_done_sync()
         for _, save in bound:
             save()
+
+
+def _finished(encoder: Any, reflection: dict[str, Any], dispatch: Dispatch) -> Any:
+    """WebGPU rounds a block's least size up to its alignment, which OpenGL does not."""
+    import wgpu
+
+    try:
+        return encoder.finish()
+    except wgpu.GPUError as error:
+        found = re.search(r"with size (\d+) where the shader expects (\d+)", str(error))
+        for entry in reflection["buffers"]:
+            length = dispatch.storage[entry["name"]].initial.length
+            if found and entry["size"] and "stride" in entry and length == int(found[1]):
+                raise RunError(
+                    f"the buffer '{entry['parameter']}' has {length} bytes, and WebGPU takes no "
+                    f"fewer than {found[2]} for its block; give its array more elements"
+                ) from None
+        raise
 
 
 def _buffer(entry: dict[str, Any], storage: Storage, cleanup: ExitStack) -> _Bound:

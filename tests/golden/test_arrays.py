@@ -181,3 +181,13 @@ def test_cost_counts_both_stages_and_kernels(project, write, command):
     write("shadergen.toml", PROJECT.replace("groups =", "budget = { instructions = 3 }\ngroups ="))
     (_, budget) = shadergen.run_tests(["shaders/step.comp"]).results
     assert budget.message.count("instructions, over the budget of 3") == 4
+
+
+def test_godot_is_left_out_for_several_outputs_unless_it_is_named(project, write):
+    write("shadergen.toml", PROJECT.replace('"gles300"', '"godot"'))
+    with pytest.warns(
+        shadergen.ShaderWarning, match="several outputs or integers, so godot is left out"
+    ):
+        assert [each.shader.target for each in shadergen.build(["shaders/halves.vert"])] == ["wgsl"]
+    with pytest.raises(shadergen.SourceError, match=r"shared.frag:2:.* has one output"):
+        shadergen.generate("shaders/halves.vert", "godot")

@@ -298,3 +298,14 @@ void main() {
     after = shadergen.run(write("a.comp", source), target=target, groups=3, parameters=given)
     assert after["Lock"].tolist() == [99, 1]
     assert after["seen"].reshape(2, 4).tolist() == [[9] * 4, [3, 1, 2, 9]]
+
+
+def test_a_block_that_is_too_short_for_webgpu_is_named(write):
+    write(
+        "a.comp",
+        "layout(local_size_x = 1) in; buffer B { vec4 a; float b[]; };\nvoid main() { b[0] = a.x; }",
+    )
+    with pytest.raises(
+        shadergen.RunError, match="'B' has 20 bytes, and WebGPU takes no fewer than 32"
+    ):
+        shadergen.run("a.comp", target="wgsl", parameters={"B": "zeros:1"})
