@@ -15,7 +15,7 @@ from tests.helpers.godot import draw_jobs
 from tests.helpers.sources import ROOT
 
 FLOOR = {"side": 400, "chunks": 1, "divisions": 64, "eye": 1.0, "pitch": 0.38}
-LAND = {"side": 12000, "chunks": 12, "divisions": 1152, "eye": 260, "pitch": 0.33}
+LAND = {"side": 12000, "chunks": 12, "divisions": 1152, "eye": 450, "pitch": 0.36}
 # Each source, with its parameters and its view.
 PANELS = (
     ("stone", {}, FLOOR),
