@@ -37,6 +37,7 @@ from shadergen.support import reads
 from shadergen.support.contents import FIELD
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
 from shadergen.support.paths import PathLike, builtin_sources, display, relative, source_name
+from shadergen.support.reflection import Reflection
 from shadergen.support.shells import shell_line
 from shadergen.support.stages import COMPUTE, NATIVE, PROGRAM
 from shadergen.support.watching import attempt
@@ -128,7 +129,7 @@ class Studio:
         answer["parameters"] = [
             uniform
             for uniform in described.reflection["uniforms"]
-            if "role" not in uniform and uniform.get("follows") not in camera.FOLLOWED
+            if "role" not in uniform and not _is_the_cameras(uniform)
         ]
         answer["isField"] = program.content is FIELD
         textures = {name: self.textures.offer(asset) for name, asset in item.textures.items()}
@@ -235,6 +236,10 @@ def _require_drawable(program: Program) -> None:
     if stage is NATIVE:
         line = command_line("render", word, "-o", f"{program.name}.png")
         raise UsageError(f"{word} runs only in Godot. Draw it with `{line}`, or open it there.")
+
+
+def _is_the_cameras(uniform: Reflection) -> bool:
+    return uniform.get("follows") in camera.FOLLOWED or uniform["parameter"] == "isOrthographic"
 
 
 def _files(program: Program) -> set[str]:

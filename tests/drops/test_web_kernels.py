@@ -18,12 +18,11 @@ KERNELS = {
         layout(std430) readonly buffer Winds { vec3 winds[]; };
         layout(std140) buffer Sums { float sums[3]; };
         uniform float step = 0.5;
-        uniform float time;
         uniform sampler2D gusts; // @filter(nearest)
         void main() {
             uint i = gl_GlobalInvocationID.x;
             if (i >= uint(birds.length())) return;
-            birds[i].at += step * turn * winds[i] + time * texelFetch(gusts, ivec2(i % 2u, 0), 0).rgb;
+            birds[i].at += step * turn * winds[i] + iTime * texelFetch(gusts, ivec2(i % 2u, 0), 0).rgb;
             birds[i].age -= int(gl_NumWorkGroups.x);
             birds[i].wings[1] += birds[i].wings[0];
             if (i < 3u) sums[i] += winds[i].y;
@@ -205,7 +204,7 @@ def test_the_readme_runs_and_the_types_accept_it_but_refuse_wrong_use(site, page
         // @ts-expect-error
         flockKernel.write("Flock", {{ ages }});
         // @ts-expect-error
-        flockKernel.set({{ time: 1 }});""")
+        flockKernel.set({{ iTime: 1 }});""")
     result = subprocess.run([*TSC, "use.ts"], cwd=site, capture_output=True, text=True)
     assert (result.returncode, result.stdout, calls.count(";")) == (0, "", len(KERNELS))
 
