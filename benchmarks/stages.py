@@ -3,6 +3,7 @@
 Both sides are timed in one OpenGL host, and counted by the same GPU compilers.
 """
 
+import re
 import subprocess
 import time
 from dataclasses import replace
@@ -27,9 +28,7 @@ def _instructions(texts, folder):
     """On each GPU, for the stages together. glslang links them, to give varyings their places."""
     stages = ("vert", "frag") if texts[1:] else ("comp",)
     for stage, text in zip(stages, texts, strict=True):
-        (folder / f"a.{stage}").write_text(
-            text.replace(" 300 es", " 450").replace(" 100\n", " 450\n")
-        )
+        (folder / f"a.{stage}").write_text(re.sub("#version.*", "#version 450", text, count=1))
     line = ["glslangValidator", "-V", "-R", "-l", "--amb", "--aml", *(f"a.{s}" for s in stages)]
     subprocess.run(line, cwd=folder, check=True, capture_output=True)
     *first, last = ((folder / f"{stage}.spv").read_bytes() for stage in stages)
@@ -87,7 +86,9 @@ def times(trial, runs=15):
 
 
 def _by_kind():
-    trials = conformance_trials()
+    """Leave out what a counted target refuses, and WebGL 1, which glslang does not convert."""
+    unfit = re.compile("#version 100|Refused by .*spirv")
+    trials = {n: t for n, t in conformance_trials().items() if not unfit.search(t.texts[0])}
     for kind in ("programs", "kernels"):
         yield kind, {n.partition("/")[2]: t for n, t in trials.items() if n.startswith(kind)}
 
