@@ -9,6 +9,7 @@ import pytest
 import shadergen
 from tests.helpers import drops
 from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
+from tests.helpers.drop_programs import write_programs
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.sources import ROOT
 from tests.helpers.web import BLANK, MODULES, TSC, draw, lose
@@ -233,6 +234,42 @@ def test_the_example_in_the_docs(site):
 def test_the_types_accept_right_use_and_refuse_wrong(site):
     folder = site[0]
     shadergen.drop("three", ["stone"], folder / "three/stone")
+    write_programs(folder)
+    for engine, sources in {
+        "webgl": ["names.vert"],
+        "webgpu": ["crowd.vert", "flock.comp", "paint.comp"],
+        "three": ["textured.vert"],
+    }.items():
+        shadergen.drop(engine, [folder / each for each in sources], folder / engine / "stages")
+    (folder / "stages.ts").write_text("""
+        import * as names from "./webgl/stages/names.js";
+        import * as crowd from "./webgpu/stages/crowd.js";
+        import * as flock from "./webgpu/stages/flock.js";
+        import * as paint from "./webgpu/stages/paint.js";
+        import * as textured from "./three/stages/textured.js";
+        import * as layers from "./three/stages/textured-layers.js";
+        import { DataArrayTexture, Mesh } from "three";
+        declare const canvas: HTMLCanvasElement, device: GPUDevice, pass: GPURenderPassEncoder, buffer: GPUBuffer;
+        const player = await names.mount(canvas, { geometry: await names.loadGeometry(), parameters: { viewMatrix: new Float32Array(16) } });
+        player.setGeometry({ attributes: { position: [[0, 0, 0]], st: { array: [0, 0], itemSize: 2 } }, indices: [0, 0, 0] });
+        // @ts-expect-error
+        player.setGeometry({ attributes: { st: 3 } });
+        const program = await crowd.create(device, { targets: ["rgba16float"], depthStencil: null, geometry: { attributes: { spot: { buffer } } } });
+        program.draw(pass, { size: [8, 8] });
+        // @ts-expect-error
+        program.draw(pass);
+        const own: DataArrayTexture = await layers.load();
+        new Mesh(await textured.loadGeometry(), await textured.createMaterial({ textures: { layers: own } }));
+        const kernel = await flock.create({ buffers: { Flock: 8, Winds: [[0, 1, 0]] }, parameters: { step: 1 } });
+        const ages: Int32Array = (await kernel.read("Flock"))["birds.age"];
+        kernel.write("Flock", { moves: 1, "birds.age": ages });
+        // @ts-expect-error
+        kernel.write("Flock", { ages });
+        // @ts-expect-error
+        await flock.create({ buffers: { Flock: 3 } });
+        declare const painter: paint.Kernel;
+        painter.images.heat.createView();
+    """)
     (folder / "use.ts").write_text("""
         import * as gl from "./webgl/knobs/my-knobs.js";
         import * as gpu from "./webgpu/volumetric/volumetric-clouds.js";
@@ -255,7 +292,9 @@ def test_the_types_accept_right_use_and_refuse_wrong(site):
         export const node = (await nodes.createNodes({ time: 1 })).nodes.colorNode;
         export const loaded: Data3DTexture = await volume.load();
     """)
-    result = subprocess.run([*TSC, "use.ts"], cwd=folder, capture_output=True, text=True)
+    result = subprocess.run(
+        [*TSC, "use.ts", "stages.ts"], cwd=folder, capture_output=True, text=True
+    )
     assert (result.returncode, result.stdout) == (0, "")
 
 

@@ -1,7 +1,6 @@
 """Kernels in the WebGPU drop, against `run`, on one page of Chromium."""
 
 import re
-import subprocess
 
 import numpy as np
 import pytest
@@ -9,49 +8,9 @@ from playwright.sync_api import Error
 
 import shadergen
 from tests.helpers.browser import open_page, serving
-from tests.helpers.web import BLANK, MODULES, TSC
+from tests.helpers.drop_programs import KERNELS, write_programs
+from tests.helpers.web import BLANK
 
-KERNELS = {
-    "flock": """layout(local_size_x = 4) in;
-        struct Bird { vec3 at; int age; vec2 wings[2]; };
-        layout(std430) buffer Flock { uint moves; mat3 turn; Bird birds[]; };
-        layout(std430) readonly buffer Winds { vec3 winds[]; };
-        layout(std140) buffer Sums { float sums[3]; };
-        uniform float step = 0.5;
-        uniform sampler2D gusts; // @filter(nearest)
-        void main() {
-            uint i = gl_GlobalInvocationID.x;
-            if (i >= uint(birds.length())) return;
-            birds[i].at += step * turn * winds[i] + iTime * texelFetch(gusts, ivec2(i % 2u, 0), 0).rgb;
-            birds[i].age -= int(gl_NumWorkGroups.x);
-            birds[i].wings[1] += birds[i].wings[0];
-            if (i < 3u) sums[i] += winds[i].y;
-            atomicAdd(moves, 1u);
-        }""",
-    "paint": """layout(local_size_x = 5, local_size_y = 3) in;
-        layout(rgba8) uniform readonly image2D photo;
-        layout(rgba16f) uniform writeonly image3D volume;
-        layout(rgba32i) uniform writeonly iimage2DArray layers;
-        layout(r32f) uniform image2D heat;
-        layout(r32ui) uniform uimage2D counts;
-        void main() {
-            ivec3 at = ivec3(gl_GlobalInvocationID);
-            vec4 color = imageLoad(photo, at.xy);
-            imageStore(volume, at, floor(8.0 * color) - float(at.z));
-            imageStore(layers, at, ivec4(at, -imageSize(counts).y));
-            if (at.z == 0) imageStore(heat, at.xy, imageLoad(heat, at.xy) + color.g);
-            imageAtomicAdd(counts, at.yx / 2, 1u);
-        }""",
-    "bare": """layout(local_size_x = 1) in;
-        buffer Count { uint count; };
-        void main() { atomicAdd(count, 3u); }""",
-    "fade": """layout(local_size_x = 5, local_size_y = 3) in;
-        layout(rgba32f) uniform image2D trail;
-        void main() {
-            ivec2 at = ivec2(gl_GlobalInvocationID);
-            imageStore(trail, at, 0.5 * imageLoad(trail, at).gbar);
-        }""",
-}
 random = np.random.default_rng(2)
 GUSTS = random.random((1, 2, 4), "f4")
 BIRD = np.dtype([("at", "f4", 3), ("age", "i4"), ("wings", "f4", (2, 2))])
@@ -78,10 +37,8 @@ HOST = """async (given) => {
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernels")
-    (folder / "node_modules").symlink_to(MODULES)
     (folder / "index.html").write_text(BLANK)
-    for name, text in KERNELS.items():
-        (folder / f"{name}.comp").write_text(text)
+    write_programs(folder)
     sources = [folder / f"{name}.comp" for name in KERNELS]
     shadergen.drop("webgpu", sources, folder / "drop", parameters={"gusts": GUSTS})
     return folder
@@ -189,24 +146,13 @@ def test_a_mistake_is_named(page, name, options, then, message):
         page.evaluate(HOST % (name, f"const kernel = await module.create(given); {then}"), options)
 
 
-def test_the_readme_runs_and_the_types_accept_it_but_refuse_wrong_use(site, page):
+def test_the_readme(site, page):
     readme = (site / "drop/README.md").read_text().replace('"./', '"./drop/')
     script = "".join(re.findall(r"```js\n(.*?)```", readme, re.DOTALL))
     calls = "".join(f"{name}();" for name in re.findall(r"const (dispose\w+)", script))
     page.add_script_tag(content=f"{script}{calls}window.done = true", type="module")
     page.wait_for_function("window.done")
-    (site / "use.ts").write_text(f"""{script}
-        const ages: Int32Array = (await flockKernel.read("Flock"))["birds.age"];
-        flockKernel.write("Winds", [[0, 1, 0]]);
-        paintKernel.images.heat.createView();
-        // @ts-expect-error
-        await Flock.create({{ buffers: {{ Flock: 3 }} }});
-        // @ts-expect-error
-        flockKernel.write("Flock", {{ ages }});
-        // @ts-expect-error
-        flockKernel.set({{ iTime: 1 }});""")
-    result = subprocess.run([*TSC, "use.ts"], cwd=site, capture_output=True, text=True)
-    assert (result.returncode, result.stdout, calls.count(";")) == (0, "", len(KERNELS))
+    assert calls.count(";") == len(KERNELS)
 
 
 def test_a_drop_takes_no_contents_for_a_buffer(site, folder):

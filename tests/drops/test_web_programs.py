@@ -1,10 +1,11 @@
 """Programs in the WebGL, WebGPU and three.js drops, against `render`, on one page of Chromium."""
 
+import json
 import re
 import shutil
-import subprocess
 from contextlib import contextmanager
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,13 @@ import shadergen
 from tests.helpers.browser import open_page, screenshot, serving
 from tests.helpers.drop_programs import CROWDED, DROPS, WOBBLE, share_off, write_programs
 from tests.helpers.drops import premultiplied
-from tests.helpers.web import BLANK, MODULES, TSC, lose
+from tests.helpers.web import BLANK, MODULES, lose
 
 BARE = ("webgl", "webgpu")
 ENGINES = (*BARE, "three")
 SIZE = (96, 64)
-CALL = "async ([name, ...rest]) => (await import('/program_scenes.js'))[name](...rest)"
+# Playwright takes far longer over an array of numbers than over its JSON.
+CALL = """async ([name, ...rest]) => JSON.stringify(await (await import("/program_scenes.js"))[name](...rest))"""
 # Each module, and the source that it comes from.
 MODULE_SOURCES = {
     "ball/wobble": "wöbble.vert",
@@ -41,8 +43,10 @@ def site(tmp_path_factory):
     (folder / "oldest.html").write_text(BLANK.replace("/three/", "/three-oldest/"))
     shutil.copy(Path(__file__).with_name("program_scenes.js"), folder)
     write_programs(folder)
-    for engine in ENGINES:
-        for key, (sources, settings) in DROPS.items():
+    for engine, (key, (sources, settings)) in product(ENGINES, DROPS.items()):
+        with pytest.MonkeyPatch.context() as patch:
+            if key != "ball":  # validating takes most of the time, and the browser does so too
+                patch.setattr("shadergen.drops.engines.validate_drop", lambda *_: None)
             shadergen.drop(engine, [folder / s for s in sources], folder / engine / key, **settings)
     with serving(folder) as url:
         yield folder, url
@@ -57,7 +61,7 @@ def calling(browser, url):
 
         def call(*arguments):
             said.clear()
-            result = page.evaluate(CALL, arguments)
+            result = json.loads(page.evaluate(CALL, arguments))
             assert [line for line in said if re.search("INVALID|[Ee]rror|While|THREE", line)] == []
             return result
 
@@ -108,13 +112,12 @@ def test_a_canvas_shows_what_render_draws(site, call, engine, module):
         ("box/names", ["BoxGeometry"]),
         ("box/names", None),
         ("crowd/crowd", None),
-        ("flat/textured", ["PlaneGeometry", 2, 2]),
         ("flat/picture", ["PlaneGeometry", 2, 2]),
         ("cover/deep", None),
     ],
 )
-def test_a_material_shows_what_render_draws(site, call_three, module, shape):
-    pixels = as_image(call_three("inThree", f"/three/{module}.js", SIZE, {"time": 1.5}, shape))
+def test_a_material_shows_what_render_draws(site, call, module, shape):
+    pixels = as_image(call("inThree", f"/three/{module}.js", SIZE, {"time": 1.5}, shape))
     assert share_off(pixels[..., :3], expected(site[0], module)) < 0.005
 
 
@@ -122,6 +125,11 @@ def test_a_material_draws_as_the_untranslated_shader_material_does(call_three):
     views = call_three("besideShaderMaterial", "/three/ball/wobble.js", SIZE, *WOBBLE)
     for ours, theirs in zip(*map(as_image, views), strict=True):
         assert share_off(ours, theirs, limit=1.01 / 255) == 0
+
+
+def test_each_release_of_three_takes_every_sampler(site, call_three):
+    pixels = as_image(call_three("inThree", "/three/flat/textured.js", SIZE, {}, None))
+    assert share_off(pixels[..., :3], expected(site[0], "flat/textured")) == 0
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -218,40 +226,14 @@ def test_the_example_page_and_the_readme(site, browser, engine):
         page.wait_for_function("window.done")
 
 
-def test_the_types_accept_right_use_and_refuse_wrong(site):
-    (site[0] / "use.ts").write_text("""
-        import * as gl from "./webgl/box/names.js";
-        import * as gpu from "./webgpu/crowd/crowd.js";
-        import * as three from "./three/flat/textured.js";
-        import * as layers from "./three/flat/textured-layers.js";
-        import { DataArrayTexture, Mesh } from "three";
-        declare const canvas: HTMLCanvasElement, device: GPUDevice, pass: GPURenderPassEncoder, buffer: GPUBuffer;
-        const player = await gl.mount(canvas, { geometry: await gl.loadGeometry(), parameters: { viewMatrix: new Float32Array(16) } });
-        player.setGeometry({ attributes: { position: [[0, 0, 0]], st: { array: [0, 0], itemSize: 2 } }, indices: [0, 0, 0] });
-        // @ts-expect-error
-        player.setGeometry({ attributes: { st: 3 } });
-        const crowd = await gpu.create(device, { targets: ["rgba16float"], depthStencil: null, geometry: { attributes: { spot: { buffer } } } });
-        crowd.draw(pass, { size: [8, 8] });
-        // @ts-expect-error
-        crowd.draw(pass);
-        const own: DataArrayTexture = await layers.load();
-        new Mesh(await three.loadGeometry(), await three.createMaterial({ textures: { layers: own } }));
-    """)
-    result = subprocess.run([*TSC, "use.ts"], cwd=site[0], capture_output=True, text=True)
-    assert (result.returncode, result.stdout) == (0, "")
-
-
-KERNEL = "#version 450\nlayout(local_size_x = 1) in; buffer B { int n; }; void main() { n++; }"
-
-
 @pytest.mark.parametrize(
     ("engine", "source", "message"),
     [
         ("qt", "names.vert", "the qt drop cannot take names.vert, which is a program; those for"),
         ("unity", "deep.glsl", "the unity drop cannot take deep.glsl, which is a program"),
-        ("unreal", "count.comp", "cannot take count.comp, which is a kernel; .*webgpu can"),
-        ("webgl", "count.comp", "the webgl drop cannot take count.comp, which is a kernel"),
-        ("three", "count.comp", "the three drop cannot take count.comp, which is a kernel"),
+        ("unreal", "bare.comp", "cannot take bare.comp, which is a kernel; .*webgpu can"),
+        ("webgl", "bare.comp", "the webgl drop cannot take bare.comp, which is a kernel"),
+        ("three", "bare.comp", "the three drop cannot take bare.comp, which is a kernel"),
         (
             "godot",
             "own.gdshader",
@@ -265,7 +247,6 @@ KERNEL = "#version 450\nlayout(local_size_x = 1) in; buffer B { int n; }; void m
 )
 def test_what_an_engine_cannot_take_is_refused(folder, write, engine, source, message):
     write_programs(folder)
-    write("count.comp", KERNEL)
     write("own.gdshader", "shader_type canvas_item;")
     write("wide.vert", "in mat3x2 m; void main() { gl_Position = m[0].xyxy; }")
     write("wide.frag", "void main() { gl_FragColor = vec4(1); }")

@@ -1,4 +1,4 @@
-"""Programs to drop into the web's engines, and the settings that they are dropped with."""
+"""Programs and kernels to drop into the web's engines, and the settings that they are dropped with."""
 
 import numpy as np
 
@@ -41,7 +41,7 @@ NAMES = (
     in vec3 inNormal;
     in vec2 st;
     uniform mat4 u_mvp, normalMatrix;
-    uniform vec3 color, eye;
+    uniform vec3 color = vec3(0.1), eye;
     out vec2 uv;
     out vec3 normal;
     flat out float corner;
@@ -131,6 +131,47 @@ SINGLES = {
         void main() { color = vec4(gl_FragCoord.xy / 100.0, 0.5, 1.0); gl_FragDepth = 0.5; }""",
     "whole": "#version 300 es\nout uvec4 id; void main() { id = uvec4(7); }",
 }
+KERNELS = {
+    "flock": """layout(local_size_x = 4) in;
+        struct Bird { vec3 at; int age; vec2 wings[2]; };
+        layout(std430) buffer Flock { uint moves; mat3 turn; Bird birds[]; };
+        layout(std430) readonly buffer Winds { vec3 winds[]; };
+        layout(std140) buffer Sums { float sums[3]; };
+        uniform float step = 0.5;
+        uniform sampler2D gusts; // @filter(nearest)
+        void main() {
+            uint i = gl_GlobalInvocationID.x;
+            if (i >= uint(birds.length())) return;
+            birds[i].at += step * turn * winds[i] + iTime * texelFetch(gusts, ivec2(i % 2u, 0), 0).rgb;
+            birds[i].age -= int(gl_NumWorkGroups.x);
+            birds[i].wings[1] += birds[i].wings[0];
+            if (i < 3u) sums[i] += winds[i].y;
+            atomicAdd(moves, 1u);
+        }""",
+    "paint": """layout(local_size_x = 5, local_size_y = 3) in;
+        layout(rgba8) uniform readonly image2D photo;
+        layout(rgba16f) uniform writeonly image3D volume;
+        layout(rgba32i) uniform writeonly iimage2DArray layers;
+        layout(r32f) uniform image2D heat;
+        layout(r32ui) uniform uimage2D counts;
+        void main() {
+            ivec3 at = ivec3(gl_GlobalInvocationID);
+            vec4 color = imageLoad(photo, at.xy);
+            imageStore(volume, at, floor(8.0 * color) - float(at.z));
+            imageStore(layers, at, ivec4(at, -imageSize(counts).y));
+            if (at.z == 0) imageStore(heat, at.xy, imageLoad(heat, at.xy) + color.g);
+            imageAtomicAdd(counts, at.yx / 2, 1u);
+        }""",
+    "bare": """layout(local_size_x = 1) in;
+        buffer Count { uint count; };
+        void main() { atomicAdd(count, 3u); }""",
+    "fade": """layout(local_size_x = 5, local_size_y = 3) in;
+        layout(rgba32f) uniform image2D trail;
+        void main() {
+            ivec2 at = ivec2(gl_GlobalInvocationID);
+            imageStore(trail, at, 0.5 * imageLoad(trail, at).gbar);
+        }""",
+}
 
 _random = np.random.default_rng(1)
 TEXTURES = {
@@ -170,6 +211,8 @@ def write_programs(folder):
             (folder / f"{name}.{suffix}").write_text(text, encoding="utf-8")
     for name, text in SINGLES.items():
         (folder / f"{name}.glsl").write_text(text)
+    for name, text in KERNELS.items():
+        (folder / f"{name}.comp").write_text(text)
 
 
 def share_off(actual, wanted, limit=2 / 255):

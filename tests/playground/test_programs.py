@@ -18,18 +18,19 @@ MESH = "v -1 -1 0\nv 1 -1 0\nv 0 1 0.5\nv 0 0 -1\nf 1 2 3\nf 2 4 3\n"
 
 def test_each_kind_of_source_is_shown_or_says_what_to_do(browser, folder, write):
     write_programs(folder)
-    write("count.comp", "layout(local_size_x = 1) in; buffer B { int n; }; void main() { n++; }")
     write("own.gdshader", "shader_type canvas_item;")
     write("my mesh.obj", MESH)
     for name, texels in TEXTURES.items():
         np.save(f"{name}.npy", texels)
     files = {name: f"{name}.npy" for name in TEXTURES}
     flags = [f"--set={name}={value}" for name, value in {**files, "aColor": "1,0.8,0.9"}.items()]
-    sources = ["wöbble.vert", "picture.glsl", "whole.glsl", "count.comp", "own.gdshader"]
+    sources = ["wöbble.vert", "picture.glsl", "whole.glsl", "bare.comp", "own.gdshader"]
     settings = {"permissions": ["clipboard-read", "clipboard-write"], "reduced_motion": "reduce"}
     with (
         preview(*sources, *flags, "--mesh", "my mesh.obj") as url,
-        open_page(browser, "about:blank", **settings) as page,
+        open_page(
+            browser, "about:blank", viewport={"width": 400, "height": 400}, **settings
+        ) as page,
     ):
         page.route("**/thumbnail/*", lambda route: route.abort())
         page.goto(url)
@@ -49,7 +50,7 @@ def test_each_kind_of_source_is_shown_or_says_what_to_do(browser, folder, write)
             page.wait_for_function(f"() => document.querySelector('canvas').width == {SIZE[0]}")
             assert share_off(screenshot(page.locator("#screen canvas"))[..., :3], wanted) < 0.005
 
-        assert "count.comp is a kernel, which has no picture. Run it with" in show("count")
+        assert "bare.comp is a kernel, which has no picture. Run it with" in show("bare")
         page.click("#targets >> text=wgsl")
         expect(page.locator("#code")).to_contain_text("@compute")
         assert "`shadergen render own.gdshader -o own.png`" in show("own")
