@@ -58,11 +58,13 @@ def test_programs(write):
         ("blob.vert", "blob.frag"), examples("docs/programs.md", "glsl"), strict=True
     ):
         write(name, text)
+    write("shadergen.toml", 'targets = ["gles300"]')  # which spares starting Godot
     assert shell(*examples("docs/programs.md", "sh")) == 0
 
 
 def test_kernels(write):
     write("sum.comp", *examples("docs/kernels.md", "glsl"))
+    write("shadergen.toml", 'targets = ["glsl450"]')
     assert shell(*examples("docs/kernels.md", "sh")) == 0
     exec(*examples("docs/kernels.md", "python"), {})
     write("shadergen.toml", *examples("docs/kernels.md", "toml"))
