@@ -59,7 +59,7 @@ def _sized_like(type_: Type) -> dict[str, tree.Symbol]:
 def _instantiate(name: str, *generic: Type) -> Function:
     names: dict[str, tree.Symbol] = dict(zip("TS", generic, strict=False))
     names |= _sized_like(generic[0]) if generic else {}
-    names |= {n: _instantiate(n).callee for n in _helpers_in(_text(name)) if n != name}
+    names |= {n: _helper(n, generic).callee for n in _helpers_in(_text(name)) if n != name}
     (function,) = snippets.check_snippet([_definitions()[name]], names)
     assert isinstance(function, Function)
     return function
@@ -107,7 +107,7 @@ class Helpers:
         function = _helper(name, types)
         if function.callee not in self._used:
             for called in (symbol for symbol in needs(function) if isinstance(symbol, Callee)):
-                self.callee(called.name)
+                self.callee(called.name, *called.types)
             self._used[function.callee] = function
         return function.callee
 
@@ -119,7 +119,7 @@ class Helpers:
         return _formula(text, types, result)
 
     def spelt(self, text: str, **operands: Expr) -> Expr:
-        """Return an expression that is written in GLSL, with these operands in place of its names."""
+        """Return an expression written in GLSL, with these operands in place of its names."""
         types = tuple(operand.type for operand in operands.values())
         for name in _helpers_in(text):
             self.callee(name, *types)

@@ -26,22 +26,55 @@ F softEdge(F from, F to, F x, F variance) {
     return t * t * (3.0 - 2.0 * t);
 }
 
-// How much of that edge's width is due to the variance.
-F edgeBlur(F from, F to, F variance) {
-    F squared = (to - from) * (to - from);
-    return 1.0 - squared / (max(squared, 0.96 * squared + 20.0 * variance) + 1e-30);
+// The variance of an edge's value for each unit of the variance of x. `size` is the edge's width.
+F edgeGain(F value, F size, F variance) {
+    return max(value - value * value, 0.0) / (variance + size * size / 9.0 + 1e-30);
 }
 
-// What a step at `edge` gains where a sawtooth x jumps from 1 to 0 within the pixel.
-F acrossJump(F edge, F x, F variance) {
-    F perUnit = inversesqrt(12.0 * variance + 1e-30);
-    F beyond = x - clamp(edge, 0.0, 1.0);
-    F before = clamp((beyond + 1.0) * perUnit + 0.5, 0.0, 1.0) - clamp(x * perUnit + 0.5, 0.0, 1.0);
-    F after = clamp((beyond - 1.0) * perUnit + 0.5, 0.0, 1.0) - clamp((x - 1.0) * perUnit + 0.5, 0.0, 1.0);
-    return (before + after) * step(1e-30, variance);
+// The integral of smoothstep(0.0, 1.0, t).
+F edgeIntegral(F t) {
+    F inside = clamp(t, 0.0, 1.0);
+    return inside * inside * inside * (1.0 - 0.5 * inside) + max(t - 1.0, 0.0);
 }
 
-// What the sawtooth itself gains there.
+// Whether an edge's integral over so small a part of a period is more than rounding errors.
+F integralTrust(F width, F rate) {
+    return clamp(8192.0 * width * min(abs(rate), 1.0) - 1.0, 0.0, 1.0);
+}
+
+// The mean of smoothstep(0.0, 1.0, middle + rate * phase) over a pixel. The phase runs from -0.5 to
+// 0.5 and starts again, and the pixel covers `width` of that. `sharp` is the value at its centre.
+F sawtoothEdge(F sharp, F phase, F width, F rate, F middle) {
+    F ahead = phase + 0.5 * width, behind = phase - 0.5 * width;
+    F over = step(0.5, ahead), under = step(behind, F(-0.5));
+    F period = edgeIntegral(middle + 0.5 * rate) - edgeIntegral(middle - 0.5 * rate);
+    F part = edgeIntegral(middle + rate * (ahead - over)) - edgeIntegral(middle + rate * (behind + under));
+    F mean = (part + (over + under) * period) / (rate * width + 1e-20);
+    return mix(sharp, clamp(mean, -0.001, 1.001), integralTrust(width, rate));
+}
+
+// The same for abs(phase).
+F triangleEdge(F sharp, F phase, F width, F rate, F middle) {
+    F ahead = phase + 0.5 * width, behind = phase - 0.5 * width;
+    F over = step(0.5, ahead), under = step(behind, F(-0.5));
+    ahead -= over;
+    behind += under;
+    F start = edgeIntegral(middle);
+    F period = 2.0 * (edgeIntegral(middle + 0.5 * rate) - start);
+    F part = sign(ahead) * (edgeIntegral(middle + rate * abs(ahead)) - start)
+        - sign(behind) * (edgeIntegral(middle + rate * abs(behind)) - start);
+    F mean = (part + (over + under) * period) / (rate * width + 1e-20);
+    return mix(sharp, clamp(mean, -0.001, 1.001), integralTrust(width, rate));
+}
+
+// What sawtoothEdge loses where the phase starts again within the pixel.
+F acrossJump(F phase, F width, F rate, F middle) {
+    F drop = smoothstep(0.0, 1.0, middle + 0.5 * rate) - smoothstep(0.0, 1.0, middle - 0.5 * rate);
+    F past = max(phase + 0.5 * width - 0.5, 0.0) + min(phase - 0.5 * width + 0.5, 0.0);
+    return drop * integralTrust(width, rate) * past / (width + 1e-20);
+}
+
+// What a sawtooth gains where it jumps from 1 to 0 within the pixel.
 F jumpBlend(F x, F variance) {
     F perUnit = inversesqrt(min(12.0 * variance, 1.0) + 1e-30);
     return (max(0.5 - x * perUnit, 0.0) - max(0.5 - (1.0 - x) * perUnit, 0.0)) * step(1e-30, variance);
@@ -53,6 +86,14 @@ F foldGain(F x, F lost, F reach) {
     F perDeviation = inversesqrt(lost + 1e-30);
     F inside = clamp(1.0 - abs(x) * (perDeviation / reach), 0.0, 1.0);
     return 0.5 * reach * lost * perDeviation * inside * inside;
+}
+
+// How much the mean of clamp exceeds clamp(x, low, high), likewise.
+F clampGain(F x, F low, F high, F lost) {
+    F perReach = 0.61 * inversesqrt(lost + 1e-30);
+    F below = clamp(1.0 - abs(x - low) * perReach, 0.0, 1.0);
+    F above = clamp(1.0 - abs(x - high) * perReach, 0.0, 1.0);
+    return 0.67 * lost * perReach * (below * below - above * above);
 }
 
 // The share of that detail in which x is positive.

@@ -18,3 +18,10 @@ float lostSlopes(float height) {
 vec2 lostVariance(vec2 value) {
     return vec2(0.0);
 }
+
+// Not a mark: the roughness of a surface that also has slopes of this variance.
+// @antialias off
+float roughened(float roughness, float unevenness) {
+    float width = clamp(roughness, 0.0, 1.0) * clamp(roughness, 0.0, 1.0);
+    return unevenness > 0.0 ? sqrt(sqrt(min(width * width + unevenness, 1.0))) : roughness;
+}

@@ -16,6 +16,7 @@ from shadergen.ir.constants import constant_value
 from shadergen.ir.naming import joined, noun_for
 from shadergen.ir.signatures import with_signature
 from shadergen.ir.traversal import (
+    block_writes,
     blocks,
     clone,
     find,
@@ -30,6 +31,7 @@ from shadergen.ir.traversal import (
 )
 from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT, VOID, Type
+from shadergen.lower.filtering.chain import Chain
 from shadergen.lower.filtering.demands import (
     ACROSS_PIXEL,
     READERS,
@@ -41,7 +43,7 @@ from shadergen.lower.filtering.demands import (
     is_rotation,
 )
 from shadergen.lower.filtering.noises import fade_hash, fade_noise, is_hash, is_noise
-from shadergen.lower.filtering.operations import Operations
+from shadergen.lower.filtering.operations import filter_operation
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
     COVER,
@@ -53,6 +55,7 @@ from shadergen.lower.filtering.spreads import (
     NO_LANES,
     RAW,
     WIDTH,
+    Bounds,
     Lane,
     Spread,
     Spreads,
@@ -63,6 +66,7 @@ from shadergen.lower.gradients.influence import Path, leaf_types, locate
 from shadergen.lower.gradients.storage import all_at_once, assignment
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.flow import end_each_round_with
+from shadergen.lower.simplify.rules import is_same
 from shadergen.support.spans import NOWHERE, Span
 
 _Key = tuple[Variable | Callee, Path, Lane]
@@ -78,13 +82,14 @@ class Writer:
     ) -> None:
         """`functions` come after those that they call. Only the `active` ones are filtered."""
         self._functions, self._active, self._originals = functions, active, module.by_callee
-        self._effects, self._do = Effects(module), Operations(helpers)
+        self._effects, self._do = Effects(module), Chain(helpers)
         self._demands = Demands(functions, active)
         self._samplings = {each.variable: each.parameter.sampling for each in module.textures}
-        # The variable of each lane. Those of a function's parameters are the same for all its calls.
+        # The variable of each lane. Those of a parameter are the same for all calls.
         self.lanes: dict[_Key, Variable] = {}
-        # What else is known of the variables that are set only once.
+        # What else is known of a local variable's present value, and of a function's result.
         self._facts: dict[Holder, Spread] = {}
+        self._results: dict[Holder, Bounds] = {}
         self.copies: dict[Callee, Function] = {}
         self.complaints: dict[Span, str] = {}
 
@@ -102,6 +107,7 @@ class Writer:
 
     def _copy(self, function: Function, given: Callable[[Variable], Spread] | None) -> Function:
         self._do.lines = starts = list[Stmt]()
+        self._facts = {}
         for parameter in function.parameters if given else ():
             spread = given(parameter) if given else EVEN
             self._declare(
@@ -134,32 +140,47 @@ class Writer:
         )
 
     def _block(self, block: Block) -> Block:
-        outer, written = self._do.lines, list[Stmt]()
+        outer, facts, written = self._do.lines, dict(self._facts), list[Stmt]()
         for statement in block:
             self._do.lines = written
             self._statement(statement)
-        self._do.lines = outer
+        self._do.lines, self._facts = outer, facts
+        self._forget(block)
         return tuple(written)
+
+    def _forget(self, block: Block) -> None:
+        changed = block_writes(block)
+        self._facts = {key: each for key, each in self._facts.items() if key[0] not in changed}
+
+    def _learn(self, variable: Variable, spreads: Spreads) -> None:
+        if variable.storage not in GLOBAL_STORAGE:
+            self._facts |= {(variable, path): each for path, each in spreads.items()}
 
     def _statement(self, statement: Stmt) -> None:
         root, lines = followed_expression(statement), self._do.lines
         wants = self._demands.of_statement(statement, self._function)
         value, spreads = self._forward(root, wants) if root else (None, {})
+        if not isinstance(statement, tree.If):
+            self._forget((statement,))
         match statement:
             case tree.Declare(variable=variable):
                 self._declare(variable, spreads)
-                if variable not in self._written:
-                    self._facts |= {(variable, path): each for path, each in spreads.items()}
+                self._learn(variable, spreads)
                 lines.append(tree.Declare(variable, value))
             case tree.Evaluate(tree.Assign(operands=(place, _)) as store) if value:
                 if variables_in(value) & self._variables_of(place):
                     value = self._do.held(value, noun_for(value))
                 self._store(place, spreads)
-                lines.append(assignment(place, value, bool(store.operator)))
+                if isinstance(place, tree.Name):
+                    self._learn(place.variable, spreads)
+                if not is_same(place, value):
+                    lines.append(assignment(place, value, bool(store.operator)))
             case tree.Evaluate() if value:
                 lines += [tree.Evaluate(value)] * nodes.may_write(value)
             case tree.Jump() if value:
                 self._assign(self._stores(self._function.callee, (), spreads))
+                if sum(bool(each.value) for each in find(self._function, tree.Jump)) == 1:
+                    self._results[self._function.callee, ()] = spreads.get((), EVEN).bounds
                 lines.append(replace(statement, value=value))
             case tree.Loop():
                 lines += self._loop(statement)
@@ -246,9 +267,8 @@ class Writer:
         for lane, held in self._read(variable, start).lanes.items():
             value = spread.lanes.get(lane, number(0))
             if lane in BY_CELL:
-                stores += [(held, nodes.builtin("max", FLOAT, held, value))] * (
-                    lane in spread.lanes
-                )
+                if lane in spread.lanes and not is_same(held, value):
+                    stores.append((held, nodes.builtin("max", FLOAT, held, value)))
             elif whole.kind == "vector":
                 held = nodes.name(self._variable((variable, start, lane), whole))
                 for step in steps:
@@ -307,7 +327,7 @@ class Writer:
         if self._function.callee not in self._active:
             value, spread = self._do.passed_on(node, spreads)
         else:
-            value, spread = self._do.operation(node, spreads, wanted)
+            value, spread = filter_operation(self._do, node, spreads, wanted)
         if node.type.scalar == "float" and spread.has(HASHED) and node.operands[0].type.is_integer:
             self._complain(node.span, "this hash does not fade; random1 to random4 do")
         return value, {(): spread}
@@ -399,4 +419,9 @@ class Writer:
                     place,
                     {p: self._do.narrowed(s, types[p], wants[p]) for p, s in own_ if p in wants},
                 )
-        return made, {path: each.only(~COVER) for path, each in found.get(call.callee, {}).items()}
+        return made, {
+            path: each.only(~COVER)._replace(
+                bounds=self._results.get((call.callee, path), Bounds())
+            )
+            for path, each in found.get(call.callee, {}).items()
+        }

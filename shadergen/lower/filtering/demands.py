@@ -12,8 +12,10 @@ from shadergen.ir.builtins import STEPWISE, has_trait
 from shadergen.ir.traversal import function_statements, own_expression
 from shadergen.ir.tree import Callee, Expr, Function, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT
+from shadergen.lower.filtering.bends import is_square
+from shadergen.lower.filtering.edges import can_blend, soften_edge
 from shadergen.lower.filtering.noises import is_hash, is_noise
-from shadergen.lower.filtering.operations import RULES, can_blend, is_square
+from shadergen.lower.filtering.operations import RULES
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
     COVER,
@@ -21,6 +23,7 @@ from shadergen.lower.filtering.spreads import (
     NO_LANES,
     RAW,
     SLOPES,
+    SQUARED,
     STEPS,
     VARIANCE,
     WIDTH,
@@ -159,14 +162,20 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
     if is_rounding or (
         has_trait(node, STEPWISE) and nodes.detail(node) not in ("step", "texelFetch")
     ):
-        return wanted & BY_CELL | WIDTH if wanted & (BY_CELL | RAW) else NO_LANES
+        if wanted & (BY_CELL | RAW):
+            return wanted & BY_CELL | WIDTH
+        return wanted & LOST | WIDTH if wanted & SQUARED and not is_rounding else NO_LANES
     if types[0].kind == "sampler":
         return RAW
+    if nodes.operator_of(node) in ("==", "!=") and types[0].scalar == "float":
+        return RAW | wanted & BY_CELL
     if node.type is BOOL and types[0] is FLOAT:
         return wanted & (BY_CELL | LOST) | WIDTH if COVER in wanted else wanted & BY_CELL
     if types == [BOOL] and node.type is FLOAT:
         return wanted if wanted & (RAW | BY_CELL) or not is_active else COVER
     rule = RULES.get(node.name) if isinstance(node, tree.Builtin) and is_active else None
+    if rule and rule.apply is soften_edge:
+        wanted &= ~LOST
     wanted |= rule.needs if rule else LOST if is_active and is_square(node) else NO_LANES
     scales = nodes.operator_of(node) in ("*", "/") and any(each.kind != "vector" for each in types)
     stays_round = scales or nodes.operator_of(node) in ("+", "-") or isinstance(node, tree.Unary)

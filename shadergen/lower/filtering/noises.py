@@ -82,9 +82,9 @@ def weight_of(do: Arithmetic, variance: Expr, steepness: float, intact: float) -
 def fade_hash(do: Arithmetic, value: Expr, cells: Expr) -> tuple[Expr, Spread]:
     """Fade a random number from 0 to 1, which is the same all over a cell."""
     weight = weight_of(do, cells, _OF_CELLS, EIGHT_PIXELS)
-    lost = do.held(do.spelt("(1.0 - weight * weight) / 12.0", weight=weight), "lost")
+    lost = do.spelt("(1.0 - weight * weight) / 12.0", weight=weight)
     faded = do.spelt("mix(F(0.5), value, weight)", value=value, weight=weight)
-    return faded, do.linear(variance=lost, lost=lost, hashed=cells)
+    return faded, do.faded(lost, hashed=cells)
 
 
 def fade_noise(
@@ -143,7 +143,7 @@ def fade_noise(
 def _spread(do: Arithmetic, noise: Statistics, variance: Expr, gone: Expr) -> Spread:
     lost = do.held(times(noise.variance, gone), "lost")
     if not noise.is_smooth:
-        return do.linear(variance=lost, lost=lost)
+        return do.faded(lost)
     # Before it fades, its slope is taken for a typical one.
     sloping = times(
         number(noise.steepness), do.spelt("min(x, most)", x=variance, most=number(EIGHT_PIXELS))

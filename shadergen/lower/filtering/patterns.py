@@ -1,6 +1,8 @@
 """Rewrite the ways in which people spell cells, checkers and edges as those that can be filtered.
 
 p - floor(p)                           ->    fract(p)
+min(f, 1.0 - f)                        ->    0.5 - abs(f - 0.5)
+step(0.1, min(f.x, f.y))               ->    min(step(0.1, f.x), step(0.1, f.y))
 mod(floor(x) + floor(y), 2.0)          ->    two steps on sawtooths, joined by exclusive or
 if (d < 0.1) color = ink;              ->    color = d < 0.1 ? ink : color;
 """
@@ -25,6 +27,7 @@ from shadergen.ir.traversal import (
     with_blocks,
     with_body,
     with_expression,
+    with_operands,
 )
 from shadergen.ir.tree import Block, Callee, Expr, Function, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT
@@ -81,6 +84,7 @@ def is_safe(value: Expr) -> bool:
 class _Rewriter:
     def __init__(self, helpers: Helpers) -> None:
         self._helpers = helpers
+        self._checkers: list[Expr] = []
 
     def block(self, block: Block, known: _Known, *, in_loop: bool) -> Block:
         lines: list[Stmt] = []
@@ -105,16 +109,129 @@ class _Rewriter:
                 for name, other in (("floor", "fract"), ("fract", "floor")):
                     if (inner := _argument(part, name, known)) and is_same(inner, whole):
                         return tree.Builtin(node.type, node.span, (whole,), other)
-            case tree.Builtin(name="mod", operands=(count, two)) if is_all(two, 2):
-                if node.type is FLOAT and (places := _floored_terms(count, known)):
-                    odd = (
-                        self._helpers.spelt("step(0.5, fract(0.5 * at))", at=at) for at in places
-                    )
-                    return reduce(self._either, odd)
+            case tree.Builtin(name="min" | "max", operands=pair):
+                return self._triangle(node, *pair) or self._triangle(node, *pair[::-1]) or node
+            case tree.Builtin(name="step" | "smoothstep") if node.type is FLOAT:
+                return self._apart(node, known)
+            case tree.Binary(operator="<" | ">" | "<=" | ">=") if node.operands[0].type is FLOAT:
+                return self._apart(node, known)
+            case tree.Binary(operator="==" | "!=", operands=(count, wanted)):
+                odd, parity = self._parity(count, known), constant_value(wanted)
+                # A negative remainder is not 1.
+                is_signed = nodes.operator_of(_resolved(count, known)) == "%"
+                if odd and (parity == (0,) or (parity == (1,) and not is_signed)):
+                    is_odd = (parity == (1,)) == (node.operator == "==")
+                    return nodes.binary(">" if is_odd else "<", odd, nodes.literal(FLOAT, 0.5))
+            case tree.Construct(operands=(count,)) if node.type is FLOAT:
+                if nodes.operator_of(_resolved(count, known)) == "&":
+                    return self._parity(count, known) or node
+            case tree.Builtin(name="mod"):
+                return self._parity(node, known) or node
         return node
+
+    def _parity(self, value: Expr, known: _Known) -> Expr | None:
+        """Return a checker of 0 and 1 for the remainder by 2 of a sum of cells' numbers."""
+        if (value := _resolved(value, known)) in self._checkers:
+            return value
+        divisor = {"mod": 2, "%": 2, "&": 1}.get(str(nodes.detail(value)))
+        if not (divisor and value.type.size == 1 and is_all(value.operands[1], divisor)):
+            return None
+        places = _floored_terms(value.operands[0], known)
+        odd = [self._helpers.spelt("step(0.5, fract(0.5 * at))", at=at) for at in places]
+        self._checkers += [reduce(self._either, odd)] if odd else []
+        return self._checkers[-1] if odd else None
 
     def _either(self, first: Expr, second: Expr) -> Expr:
         return self._helpers.spelt("0.5 - 2.0 * (a - 0.5) * (b - 0.5)", a=first, b=second)
+
+    def _triangle(self, extreme: tree.Builtin, rising: Expr, falling: Expr) -> Expr | None:
+        match falling:
+            case tree.Binary(operator="-", operands=(one, other)) if is_all(one, 1):
+                if is_same(rising, other) and rising.type is extreme.type:
+                    text = f"0.5 {'-' if extreme.name == 'min' else '+'} abs(x - 0.5)"
+                    return (
+                        self._helpers.spelt(text, x=rising)
+                        if rising.type.scalar == "float"
+                        else None
+                    )
+        return None
+
+    def _apart(self, edge: Expr, known: _Known) -> Expr:
+        """Give each of the sawtooths under a `min` or a `max` an edge of its own."""
+        is_smooth = nodes.detail(edge) == "smoothstep"
+        for at in (2,) if is_smooth else (0, 1):
+            others = [each for n, each in enumerate(edge.operands) if n != at]
+            found = _extreme(edge.operands[at], known)
+            if not found or any(map(_has_calls, others)):
+                continue
+            is_min, parts = found
+            sides = [
+                self._apart(with_operands(edge, [*others[:at], part, *others[at:]]), known)
+                for part in parts
+            ]
+            if isinstance(edge, tree.Binary):
+                is_above = (">" in edge.operator) == (at == 0)
+                return nodes.binary("&&" if is_min == is_above else "||", *sides)
+            rises = _rises(*others) if is_smooth else at == 1
+            if rises is not None:
+                return nodes.builtin("min" if is_min == rises else "max", FLOAT, *sides)
+            # Only a run can tell which way this edge goes.
+            low, high = (nodes.builtin(name, FLOAT, *others) for name in ("min", "max"))
+            rising = with_operands(edge, [low, high, edge.operands[at]])
+            return self._helpers.spelt(
+                "0.5 + (2.0 * step(a, b) - 1.0) * (rising - 0.5)",
+                a=others[0],
+                b=others[1],
+                rising=self._apart(rising, known),
+            )
+        return edge
+
+
+def _rises(start: Expr, end: Expr) -> bool | None:
+    """True for the ends of a rising smoothstep, False for a falling one, and None if unknown."""
+    if nodes.detail(start) == "min" and nodes.detail(end) == "max":
+        return all(map(is_same, start.operands, end.operands)) or None
+    if nodes.operator_of(end) == "+" and is_same(start, end.operands[0]):
+        start, end = nodes.zero(FLOAT), end.operands[1]
+    low, high = constant_value(start), constant_value(end)
+    return low < high if low and high else None
+
+
+def _resolved(value: Expr, known: _Known) -> Expr:
+    variable = nodes.variable_of(value)
+    return _resolved(known[variable], known) if variable and variable in known else value
+
+
+def _has_calls(value: Expr) -> bool:
+    return any(
+        isinstance(each, tree.Call) or nodes.may_write(each) for each in subexpressions(value)
+    )
+
+
+def _repeats(value: Expr, known: _Known) -> bool:
+    inner = (known[variable] for variable in variables_in(value) if variable in known)
+    is_sawtooth = any(nodes.detail(each) in ("fract", "mod") for each in subexpressions(value))
+    return is_sawtooth or any(_repeats(each, known) for each in inner)
+
+
+def _extreme(value: Expr, known: _Known) -> tuple[bool, list[Expr]] | None:
+    """Return whether a value is the lesser or the greater of two sawtooths, and those."""
+    value = _resolved(value, known)
+    if _has_calls(value):
+        return None
+    if nodes.detail(value) in ("min", "max"):
+        is_wanted = all(_repeats(each, known) for each in value.operands)
+        return (nodes.detail(value) == "min", list(value.operands)) if is_wanted else None
+    operator = nodes.operator_of(value) if isinstance(value, tree.Binary) else ""
+    for at, operand in enumerate(value.operands if operator in ("+", "-", "*") else ()):
+        other = value.operands[1 - at]
+        factor = (
+            constant_value(other) if operator == "*" else (-1 if operator == "-" and at else 1,)
+        )
+        if factor and (found := _extreme(operand, known)):
+            parts = [with_operands(value, [each, other][:: -1 if at else 1]) for each in found[1]]
+            return found[0] == (factor[0] > 0), parts
+    return None
 
 
 def _argument(value: Expr, function: str, known: _Known) -> Expr | None:
@@ -124,13 +241,16 @@ def _argument(value: Expr, function: str, known: _Known) -> Expr | None:
         return inner and nodes.swizzle(inner, value.components, value.alphabet)
     if isinstance(value, tree.Name) and value.variable in known:
         return _argument(known[value.variable], function, known)
+    if isinstance(value, tree.Construct) and value.type.scalar == "int" and function == "floor":
+        is_conversion = value.operands[0].type.size == value.type.size
+        return _argument(value.operands[0], function, known) if is_conversion else None
     is_call = isinstance(value, tree.Builtin) and value.name == function
     return value.operands[0] if is_call and not nodes.may_write(value) else None
 
 
 def _floored_terms(value: Expr, known: _Known) -> list[Expr]:
     """Return `[x, y]` for `floor(x) + floor(y)`, or nothing if it is not such a sum."""
-    if isinstance(value, tree.Binary) and value.operator in "+-":
+    if isinstance(value, tree.Binary) and value.operator in ("+", "-", "^"):
         left, right = (_floored_terms(each, known) for each in value.operands)
         return left + right if left and right else []
     if inner := _argument(value, "floor", known):

@@ -17,7 +17,7 @@ from shadergen.ir.traversal import (
     map_functions,
     map_roots,
 )
-from shadergen.ir.tree import Callee, Declaration, Function, Module, Variable
+from shadergen.ir.tree import Callee, Declaration, Expr, Function, Module, Variable
 from shadergen.lower.filtering.bodies import Writer
 from shadergen.lower.filtering.demands import is_mark
 from shadergen.lower.filtering.noises import is_hash, is_noise
@@ -25,6 +25,7 @@ from shadergen.lower.filtering.patterns import with_plain_patterns, with_shapes_
 from shadergen.lower.filtering.spreads import DX, DY, EVEN, Spread
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.legalize.sequencing import with_writes_apart
+from shadergen.lower.simplify.rules import is_same
 from shadergen.lower.simplify.temporaries import tidied
 from shadergen.support.contents import PICTURE
 from shadergen.support.errors import warn
@@ -97,6 +98,7 @@ def _filtered(
     functions = {callee: with_shapes_inlined(every[callee], every) for callee in is_active}
     functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
     functions = {callee: with_plain_patterns(each, helpers) for callee, each in functions.items()}
+    functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
     writer = Writer(functions, {each for each in is_active if is_active[each]}, module, helpers)
     writer.write(roots)
     for span, why in writer.complaints.items():
@@ -126,6 +128,13 @@ def _is_opaque(function: Function) -> bool:
 
 def without_marks(module: Module) -> Module:
     """Remove what only told the gradient of a height to take some values for constants."""
+
+    def without_slope(node: tree.Binary) -> Expr:
+        is_marked = node.operator == "-" and nodes.detail(node.operands[1]) == STEADY
+        is_zero = is_marked and is_same(node.operands[0], node.operands[1].operands[0])
+        return nodes.zero(node.type) if is_zero else node
+
+    module = map_expressions(module, without_slope, tree.Binary)
     return map_expressions(
         module, lambda call: call.operands[0] if call.name == STEADY else call, tree.Builtin
     )

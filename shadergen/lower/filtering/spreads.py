@@ -7,16 +7,17 @@ A lane has the value's own type, or is one float that stands for all components.
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from enum import Flag, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.arithmetic import BINARY
 from shadergen.ir.builtins import STEADY, row_of
 from shadergen.ir.constants import constant_value
-from shadergen.ir.traversal import rewrite
+from shadergen.ir.naming import noun_for
+from shadergen.ir.traversal import rewrite, with_operands
 from shadergen.ir.tree import Expr, Stmt
 from shadergen.ir.types import FLOAT, Type
 from shadergen.lower.gradients import arithmetic
@@ -42,7 +43,7 @@ class Lane(Flag):
     HASHED = auto()
     # For a bool, the share of the pixel in which it is true.
     COVER = auto()
-    # No lane, but asked for like one: the value picks a texel or an element, so nothing may blend it.
+    # No lane, but asked for like one: the value picks a texel or an element, and must stay sharp.
     RAW = auto()
 
 
@@ -54,32 +55,55 @@ OF_A_STEP = 1 / 12
 
 
 class Bounds(NamedTuple):
-    """The ends of a value's range, at which it turns back or, as a sawtooth does, `wraps`."""
+    """The ends of a value's range. Only what comes from an edge has two."""
 
     low: float = -math.inf
     high: float = math.inf
-    wraps: bool = False
+    # True if, before filtering, it was always at one end or the other.
+    is_binary: bool = False
 
     @property
-    def is_periodic(self) -> bool:
-        return math.isfinite(self.high - self.low)
+    def is_share(self) -> bool:
+        return self[:2] == (0, 1)
 
     def mapped(self, scale: float, shift: float) -> "Bounds":
         ends = [scale * end + shift for end in self[:2]]
-        return Bounds(min(ends), max(ends), self.wraps) if scale else Bounds()
+        return Bounds(min(ends), max(ends), self.is_binary) if scale else Bounds()
+
+    def times(self, other: "Bounds") -> "Bounds":
+        ends = {a * b for a in self[:2] for b in other[:2]}
+        is_binary = self.is_binary and other.is_binary and len(ends) == 2
+        return Bounds(min(ends), max(ends), is_binary) if math.isfinite(sum(ends)) else Bounds()
+
+
+class Wave(NamedTuple):
+    """For a value that follows a sawtooth: `shift + scale * phase`, as it was before it faded.
+
+    An edge on it can be averaged over the pixel exactly, however thin its lines are.
+    """
+
+    # From -0.5 to 0.5.
+    phase: Expr
+    variance: Expr
+    scale: Expr
+    shift: Expr
+    # The variance of the shift.
+    blur: Expr
+    # True for `abs(phase)` in place of `phase`.
+    is_triangle: bool = False
 
 
 class Origin(NamedTuple):
-    """For a float that follows from one noise and constants alone: what it comes to from afar."""
+    """For a float that follows from one noise or wave alone: what it comes to from afar."""
 
-    # How far the noise has faded, from 0 to 1.
+    # How far that has faded, from 0 to 1.
     gone: Expr
     # Equally likely values.
     samples: tuple[float, ...]
 
     def through(self, node: Expr) -> "Origin | None":
         """Follow it through an operation whose other operands are constants."""
-        function = BINARY.get(nodes.operator_of(node)) or operator.neg
+        function: Callable[..., Any] = BINARY.get(nodes.operator_of(node)) or operator.neg
         if isinstance(node, tree.Builtin):
             function = row_of(node).value or math.sqrt
         given = list(map(constant, node.operands))
@@ -93,6 +117,7 @@ class Spread(NamedTuple):
     lanes: Mapping[Lane, Expr] = {}
     bounds: Bounds = Bounds()
     origin: Origin | None = None
+    wave: Wave | None = None
 
     def has(self, lanes: Lane) -> bool:
         return any(lane in lanes for lane in self.lanes)
@@ -102,12 +127,17 @@ class Spread(NamedTuple):
 
 
 EVEN = Spread()
+# What replaces an expression, and its spread.
+Filtered = tuple[Expr, Spread]
 # A struct has a spread for each part that varies. All else has one at most, at the empty path.
 Spreads = Mapping[Path, Spread]
 
 
-def number(value: float) -> Expr:
-    return nodes.literal(FLOAT, float(f"{value:.6g}"))
+def number(value: float, digits: int = 7) -> Expr:
+    return nodes.literal(FLOAT, float(f"{value:.{digits}g}"))
+
+
+ZERO, ONE = number(0), number(1)
 
 
 def times(factor: Expr, value: Expr) -> Expr:
@@ -115,10 +145,15 @@ def times(factor: Expr, value: Expr) -> Expr:
     if (known := constant(factor)) is not None and factor.type is FLOAT:
         match value:
             case tree.Binary(operator="*", operands=(tree.Literal(value=other), rest)):
-                return times(number(known * other), rest)
+                return times(number(known * other, digits=5), rest)
             case tree.Binary(operator="*", operands=(rest, tree.Literal(value=other))):
-                return times(number(known * other), rest)
+                return times(number(known * other, digits=5), rest)
     return arithmetic.times(factor, value)
+
+
+def steadied(value: Expr) -> Expr:
+    """Mark a value that a height's gradient is to take for a constant."""
+    return nodes.builtin(STEADY, value.type, value)
 
 
 def constant(value: Expr) -> float | None:
@@ -146,6 +181,13 @@ class Arithmetic:
         is_cheap = nodes.is_trivial(value) or constant_value(value)
         return value if is_cheap else nodes.declared(value, hint, self.lines)
 
+    def frozen(self, value: Expr, hint: str) -> Expr:
+        """Hold a value for later statements, by when even a variable may have changed."""
+        return value if constant_value(value) else nodes.declared(value, hint, self.lines)
+
+    def holding(self, node: Expr) -> Expr:
+        return with_operands(node, [self.held(each, noun_for(each)) for each in node.operands])
+
     def spelt(self, text: str, **operands: Expr) -> Expr:
         return rewrite(self.helpers.spelt(text, **operands), folded)
 
@@ -156,10 +198,10 @@ class Arithmetic:
         """Hold a value that a height's gradient is to take for a constant."""
         if constant_value(value):
             return value
-        return self.held(nodes.builtin(STEADY, value.type, value), hint)
+        return self.held(steadied(value), hint)
 
     def variance(self, spread: Spread) -> Expr:
-        """Return the whole variance of each component."""
+        """Return the whole variance of each component, with that of its steps."""
         steps = [square(self.held(e, "step")) for e in spread.only(STEPS).lanes.values()]
         rest = spread.only(VARIANCE).lanes.values()
         return total([times(number(OF_A_STEP), total(steps)), *rest])
@@ -186,6 +228,11 @@ class Arithmetic:
             spread = spread._replace(lanes={**spread.lanes, VARIANCE: mean})
         kept = {lane: e for lane, e in spread.only(wanted).lanes.items() if not is_all(e, 0)}
         return spread._replace(lanes=kept)
+
+    def faded(self, lost: Expr, **more: Expr) -> Spread:
+        """Return the spread of a value that has only the variance that it has lost."""
+        lost = self.held(lost, "lost")
+        return self.linear(variance=lost, lost=lost, **more)
 
     def linear(self, *terms: tuple[Expr, Spread], **more: Expr) -> Spread:
         """Return the spread of a sum of unrelated values, each times a factor.
