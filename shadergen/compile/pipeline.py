@@ -72,6 +72,7 @@ from shadergen.lower.legalize.samplers import lower_samplers
 from shadergen.lower.legalize.samplings import (
     ask_about_decoding,
     filter_by_hand,
+    read_engines_screen,
     turn_textures,
     use_plain_samplers,
 )
@@ -176,6 +177,7 @@ def target_transforms(
         (can.may_decode, ask_about_decoding),
         (program.passes or program.is_state or can.unfiltered, asking(filter_by_hand)),
         (can.pictures_top_down, asking(turn_textures)),
+        (can.screen and surface and surface.reads_screen, asking(read_engines_screen)),
         (True, asking(lower_samplers)),
         # Filtering by hand adds derivatives, which have to be flipped too.
         (is_flipped, flip_derivatives),

@@ -74,7 +74,7 @@ def reflect(
     elif stage.is_included and entries:
         reflection["function"] = entries.get(stage) or entries[VERTEX]
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
-        reflection["inputs"] = [] if program.interface.surface else from_engine(program)
+        reflection["inputs"] = from_engine(program)
         if entries.keys() == {VERTEX, stage}:
             reflection["displacement"] = entries[VERTEX]
     elif stage.is_rasterised and target.vertex_shader:

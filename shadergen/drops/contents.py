@@ -87,6 +87,10 @@ class Item:
     def follows_position(self) -> bool:
         return "position" in inputs_read(self.program)
 
+    @property
+    def per_instance(self) -> list[Parameter]:
+        return [each for each in self.program.parameters.values() if each.instance is not None]
+
     def shader(self, target: Target, view: str = "") -> Shader:
         program = replace(self.program, name=self.name) if self.shows else self.program
         program = program.viewed(view) if view else program
@@ -129,7 +133,7 @@ class Item:
         if self.program.content.stage:  # where no triangle lies, the page shows
             return False
         if self.surface:
-            return "alpha" not in self.surface.sets
+            return not self.surface.is_transparent
         entry = next(
             f for f in self.program.module.functions if f.callee is self.program.entry.callee
         )
@@ -211,8 +215,10 @@ class Contents:
     """All the items and textures of a drop. `substitutes` is `Engine.substitutes`."""
 
     def __init__(
-        self, programs: Sequence[Program], request: Request, substitutes: Mapping[str, str]
+        self, programs: Sequence[Program], request: Request, substitutes: Mapping[str, str], *, has_screen: bool = False
     ) -> None:
+        # Whether the engine feeds `@screen` and `@depth`, which then need no texture.
+        self._has_screen = has_screen
         self.request, self._substitutes = request, substitutes
         self._fields: dict[Path, Asset] = {}
         self._named = {p.path.resolve(): p for p in programs if p.content is FIELD}
@@ -240,11 +246,16 @@ class Contents:
         name = self._claim(program.name, program.path.resolve())
         bound = bind_settings(program, request)
         textures = {}
+        fed = {n for n, p in program.parameters.items() if self._has_screen and p.sampling and p.sampling.screen}
+        if given := fed & {*bound.textures, *bound.fields}:
+            warn(f"'{min(given)}' reads the engine's own screen, so its setting is not used")
         for parameter, path in fields_read(program, bound, depth):
+            if parameter.name in fed:
+                continue
             textures[parameter.name] = asset = self._field(path, depth + 1)
             assert asset.field
             require_fit(asset.field.program, parameter)
-        for parameter in program.parameters.values():
+        for parameter in (each for each in program.parameters.values() if each.name not in fed):
             if parameter.sampling and parameter.name not in textures:
                 unset = NO_KEYS if parameter.follows else black(parameter.type.name)
                 texture = bound.textures.get(parameter.name) or unset

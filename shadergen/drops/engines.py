@@ -36,6 +36,8 @@ class Engine(NamedTuple):
     libraries: Target
     twins: Target | None = None
     runs_passes: bool = False
+    # What `@screen` and `@depth` read: "own", "standard" for the swatch's scene, or nothing.
+    screen: str = "standard"
     # Which of the stages PROGRAM and COMPUTE it takes sources for.
     stages: tuple[Stage, ...] = ()
     # The types of sampler that it can feed.
@@ -83,7 +85,7 @@ def write_drop(name: str, request: Request, output: Path, *, force: bool) -> lis
         programs = load_all(request)
         for program in programs:
             _require_support(name, program)
-        contents = Contents(programs, request, engine.substitutes)
+        contents = Contents(programs, request, engine.substitutes, has_screen=engine.screen == "own")
         draft = _fill(engine, contents, Path(folder))
         for file in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
             require_harmless(output / file, request.project, inputs)
@@ -110,6 +112,9 @@ def _require_support(name: str, program: Program) -> None:
         raise UsageError(lack(what, lambda each: stage in each.stages))
     if program.passes and not engine.runs_passes:
         raise feeds(program)[0].span.error(lack("run passes", lambda each: each.runs_passes))
+    if not engine.screen and program.interface.surface and program.interface.surface.reads_screen:
+        reader = next(u for u in program.module.uniforms if (s := u.parameter.sampling) and s.screen)
+        raise reader.variable.span.error(lack("read the screen", lambda each: each.screen == "own"))
     parts = (program, *program.passes)
     read = (
         u for part in parts for u in part.module.uniforms if u.parameter.name in part.parameters

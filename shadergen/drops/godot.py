@@ -10,6 +10,8 @@ from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.engines import AS_FLOATS, Engine
 from shadergen.drops.folder import Draft
 from shadergen.ir.host_inputs import following
+from shadergen.lower.abilities import Screen
+from shadergen.lower.legalize.mutable_globals import is_set_by_engine
 from shadergen.lower.simplify.prune import prune
 from shadergen.run.godot_wiring import script, wiring
 from shadergen.support.formats import FORMATS
@@ -18,7 +20,11 @@ from shadergen.support.stages import SURFACE, stage_of
 # An export of selected resources misses `#include` and `extends`, so materials use neither.
 _GODOT = find_target("godot")
 _FLAT = replace(_GODOT, wrappers="drops/godot").able(fields_top_down=True)
-_SURFACE = replace(_FLAT, extensions={SURFACE: ".gdshaderinc"})
+_SURFACE = replace(_FLAT, extensions={SURFACE: ".gdshaderinc"}).able(
+    # A MultiMesh's custom data may take the place of an instance uniform.
+    passes_uniform=lambda each: is_set_by_engine(each) or each.parameter.instance is not None,
+    screen=Screen(is_top_down=True, is_raw=True),
+)
 _IMAGE_FORMATS = {
     "r8": "Red8",
     "rg8": "RedGreen",
@@ -128,6 +134,7 @@ ENGINE = Engine(
     libraries=replace(_FLAT, library_host="shader_type spatial;\n{}"),
     twins=find_target("gdscript"),
     runs_passes=True,
+    screen="own",
     substitutes=AS_FLOATS,
     loads=(".gd", ".gdshader", ".tres", ".tscn"),
     variables={"file": _file, "following": following, "wiring": wiring},

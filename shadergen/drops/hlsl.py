@@ -29,6 +29,15 @@ NODES = replace(LIBRARIES, wrappers="drops/hlsl", extensions={SURFACE: ".hlsl"})
 )
 
 
+_MESH_PINS = {
+    "color": ("float4", "VertexColor"),
+    "uv2": ("float2", "UV2"),
+    "frontFacing": ("float", "FaceSign"),
+    "screenUv": ("float2", "ScreenUV"),
+    "depth": ("float", "EyeDepth"),
+}
+
+
 def fill(
     engine: Engine,
     contents: Contents,
@@ -67,10 +76,12 @@ def fill(
     draft.render("README.md", "hlsl/README.md.jinja", twins=twins, **variables)
 
 
-def _further_pins(item: Item) -> list[str]:
+def _further_pins(item: Item) -> list[tuple[str, str]]:
+    """Return the type and the name of each."""
     if item.surface:
-        return ["WorldPosition", "AxisX", "AxisY", "AxisZ"]
-    return ["WorldPosition"] * ("worldPosition" in item.program.interface.scene_inputs)
+        places = [("float3", name) for name in ("WorldPosition", "AxisX", "AxisY", "AxisZ")]
+        return places + [_MESH_PINS[name] for name in item.surface.inputs]
+    return [("float3", "WorldPosition")] * ("worldPosition" in item.program.interface.scene_inputs)
 
 
 def _supplied(entry: Reflection, picture: Item, shader: Reflection, is_tuned: bool) -> list[str]:

@@ -11,15 +11,16 @@ from shadergen.drops.contents import Contents, Item
 from shadergen.drops.engines import Engine
 from shadergen.drops.folder import Draft
 from shadergen.ir.types import NAMED, Type
+from shadergen.lower.abilities import Screen
 from shadergen.support.reflection import Reflection
 from shadergen.support.stages import LIBRARY, SURFACE
 
-_RUNTIME = ("three-common", "three-nodes", "three-passes", "webgl-floats")
+_RUNTIME = ("three-common", "three-nodes", "three-passes", "three-screen", "webgl-floats")
 # three.js states the version and the precisions.
 _PRECISIONS = "".join(f"precision highp {each};\n" for each in ("float", "sampler3D"))
 _GLES = webgl.ENGINE.pictures
 _GLES = replace(_GLES, library_host=_GLES.library_host.replace("{}", _PRECISIONS + "{}", 1))
-_GLES = _GLES.able(may_decode=True)
+_GLES = _GLES.able(may_decode=True, screen=Screen(is_top_down=False))
 LIBRARIES = _GLES.able(holds_uniform=lambda type_: not type_.base.is_non_square)
 PICTURES = replace(LIBRARIES, wrappers="drops/web", extensions={SURFACE: ".frag"})
 
@@ -44,7 +45,8 @@ def _for_nodes(target: Target) -> Target:
 
 
 # WebGPURenderer falls back on WebGL 2.
-_NODES = (_for_nodes(webgpu.ENGINE.pictures.able(may_decode=True)), _for_nodes(_GLES))
+_WGSL = webgpu.ENGINE.pictures.able(may_decode=True, screen=Screen(is_top_down=True))
+_NODES = (_for_nodes(_WGSL), _for_nodes(_GLES))
 
 
 def _private(target: Target, item: Item) -> Target:
@@ -87,6 +89,8 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
     dome = contents.as_dome(item)
     items = [item] if dome is item or item.surface else [item, dome]
     target = _private(PICTURES, item) if item.surface else PICTURES
+    if item.per_instance:
+        target = target.able(passes_uniform=lambda each: each.parameter.instance is not None)
     if not _readers_agree(item):
         target = target.able(filters_passes=False)
     forms = [(each, _parts(each, [target])) for each in items]
@@ -130,5 +134,5 @@ def _is_node(type_name: str) -> bool:
 
 
 ENGINE = Engine(
-    _fill, PICTURES, LIBRARIES, web.TWINS, runs_passes=True, variables=web.variables("", "Texture")
+    _fill, PICTURES, LIBRARIES, web.TWINS, runs_passes=True, screen="own", variables=web.variables("", "Texture")
 )

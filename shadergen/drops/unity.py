@@ -83,4 +83,5 @@ ENGINE = Engine(
     pictures=replace(hlsl.NODES, printer=_Printer),
     libraries=replace(_LIBRARIES, printer=_Printer),
     twins=find_target("csharp"),
+    screen="",
 )

@@ -24,4 +24,5 @@ ENGINE = Engine(
     pictures=hlsl.NODES,
     libraries=replace(hlsl.LIBRARIES, extensions={LIBRARY: ".ush"}),
     twins=find_target("cpp"),
+    screen="",
 )

@@ -16,12 +16,14 @@ from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT, INT, Type
 from shadergen.lower.legalize.array_values import is_struct_array
 from shadergen.lower.legalize.mutable_globals import engine_name
+from shadergen.lower.legalize.samplings import SCREEN_FACTS
 
 _FILTERS = {
     "nearest": "filter_nearest",
     "linear": "filter_linear",
     "mipmap": "filter_linear_mipmap",
 }
+_SCREENS = {"color": "hint_screen_texture", "depth": "hint_depth_texture"}
 # What is printed with something before its first operand.
 _PREFIXED = (tree.Call, tree.Builtin, tree.Unary)
 
@@ -36,7 +38,11 @@ class GodotPrinter(GlslPrinter):
 
     def uniform(self, uniform: tree.Uniform) -> None:
         type_, parameter = uniform.variable.type, uniform.parameter
-        text = f"uniform {self.typed(uniform.variable)}"
+        if parameter.follows in SCREEN_FACTS:  # the wrapper works it out
+            return
+        is_on_mesh = any(stage.is_included for stage in self.module.entries)
+        scope = "instance " * (is_on_mesh and parameter.instance is not None)
+        text = f"{scope}uniform {self.typed(uniform.variable)}"
         if hints := _hints(parameter):
             text += f" : {hints}"
         note = self.describe(
@@ -130,7 +136,9 @@ def _hints(parameter: Parameter) -> str:
     if sampling := parameter.sampling:
         sampling = Sampling("nearest", "clamp") if sampling.by_hand else sampling
         wrap = "repeat_enable" if sampling.wrap == "repeat" else "repeat_disable"
-        return f"hint_default_black, {_FILTERS[sampling.filter]}, {wrap}"
+        is_engines = sampling.screen and not parameter.bake
+        source = _SCREENS[sampling.screen] if is_engines else "hint_default_black"
+        return f"{source}, {_FILTERS[sampling.filter]}, {wrap}"
     if parameter.color:
         return "source_color"
     if parameter.range and parameter.type in (FLOAT, INT):

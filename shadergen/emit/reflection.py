@@ -127,6 +127,8 @@ def _describe(parameter: Parameter) -> Reflection:
         "default": [_tidy(number) for number in parameter.default] or None,
         "range": [bound for bound in parameter.range or () if bound is not None] or None,
         "limit": list(parameter.limit[:2]) if parameter.limit else None,
+        "instance": parameter.instance,
+        "screen": (parameter.sampling and parameter.sampling.screen) or None,
         "bake": parameter.bake or None,
         "color": parameter.color or None,
         "label": parameter.label or None,

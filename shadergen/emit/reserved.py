@@ -239,7 +239,7 @@ GODOT = Vocabulary(
         HALF_RES_COLOR QUARTER_RES_COLOR VIEW_MATRIX INV_VIEW_MATRIX PROJECTION_MATRIX
         INV_PROJECTION_MATRIX MODELVIEW_MATRIX VIEWPORT_SIZE TANGENT BINORMAL RIM AO ANISOTROPY
         BACKLIGHT CLEARCOAT IRRADIANCE ATTENUATION FRONT_FACING CUSTOM2 CUSTOM3
-        MAIN_CAM_INV_VIEW_MATRIX"""
+        MAIN_CAM_INV_VIEW_MATRIX ALPHA_SCISSOR_THRESHOLD"""
     ),
     wrapper=words(
         """vertex fragment light start process sky fog u_premultiply u_channel isSized sizeOnScreen
@@ -249,7 +249,9 @@ GODOT = Vocabulary(
         atAmbient atSun atSunLight isSunlit lightColor surfaceAt displacementAt localNormal
         scenePosition localAxes outAlbedo outAlpha outNormal outRoughness outMetallic outEmission
         outAo outHeight u_clock sharedClock ownSeconds clockTexel isPosed posedFlag restNormal
-        restAxes stepsOnSurface stepAlong stepAcross stepOutward stepSide"""
+        restAxes stepsOnSurface stepAlong stepAcross stepOutward stepSide atColor atUv2 atFrontFacing
+        atScreenUv atDepth atCustom atDepthCurve fromCustomData vertexCustom forCompatibility
+        colorWanted"""
     ),
     overloads=False,
     shadowing=False,

@@ -67,6 +67,12 @@ def _binding(text: str) -> tuple[int, ...]:
     return tuple(map(int, _matching(r"\d\s+\d{1,3}")(text).split()))
 
 
+def _threshold(text: str) -> float:
+    if not 0 < (threshold := float(text or 0.5)) <= 1:
+        raise ValueError
+    return threshold
+
+
 def _choice(name: str, *choices: str) -> Rule:
     return Rule(UNIFORM, f"@{name}(one of {', '.join(choices)})", _matching("|".join(choices)))
 
@@ -83,6 +89,13 @@ DIRECTIVES = {
     "pass": Rule(UNIFORM, "@pass(a picture's file)", _matching(".+")),
     "flip": Rule(UNIFORM, "@flip alone", _nothing),
     "keyboard": Rule(UNIFORM, "@keyboard alone", _nothing),
+    "instance": Rule(UNIFORM, "@instance alone", _nothing),
+    "screen": Rule(UNIFORM, "@screen alone", _nothing),
+    "depth": Rule(UNIFORM, "@depth alone", _nothing),
+    "double_sided": Rule(SOURCE, "@double_sided alone", _nothing),
+    "additive": Rule(SOURCE, "@additive alone", _nothing),
+    "unshaded": Rule(SOURCE, "@unshaded alone", _nothing),
+    "alpha_test": Rule(SOURCE, "@alpha_test alone, or with a number above 0 and up to 1", _threshold),
     "size": Rule(SOURCE, "@size N, WxH or WxHxD", _matching(r"-?\d\S*")),
     "format": Rule(
         SOURCE,
@@ -101,6 +114,20 @@ DIRECTIVES = {
     "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),
 }
 
+# What engines call the same things, in lower case and without underscores.
+_ENGINE_WORDS = {
+    word: name
+    for name, words in {
+        "double_sided": "twosided culldisabled",
+        "additive": "blendadd additiveblending",
+        "unshaded": "unlit",
+        "alpha_test": "alphascissor alphascissorthreshold alphacut alphacutoff alphaclip cutout",
+        "instance": "perinstance",
+        "screen": "hintscreentexture screentexture",
+        "depth": "hintdepthtexture depthtexture",
+    }.items()
+    for word in words.split()
+}
 # Doxygen's and JSDoc's tags and WGSL's attributes, which could be mistaken for directives.
 _OTHER_TAGS = frozenset(
     """author authors copyright date default deprecated example external file interface interval
@@ -219,6 +246,8 @@ class DirectiveReader:
             for name in close_names(word.lower(), DIRECTIVES if is_call else here, cutoff=0.75)
             if is_call or _fits(DIRECTIVES[name], rest)
         ]
+        if known := _ENGINE_WORDS.get(word.lower().replace("_", "")):
+            meant.insert(0, known)
         # No documentation tag is followed by a format or a size.
         meant += ["format"] * (rest.strip() in FORMATS)
         meant += ["size"] * bool(re.fullmatch(r"\s+[1-9]\d*(x\d+){1,2}", rest))

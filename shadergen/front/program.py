@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from shadergen.front.deferring import with_reachable_headers
 from shadergen.front.dialects import library
 from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
 from shadergen.front.dialects.images import FIELD, MAIN, NeedsVertexShaderError
-from shadergen.front.dialects.inputs import mentions_scene, scene_inputs
+from shadergen.front.dialects.inputs import scene_inputs, unmentioned_inputs
 from shadergen.front.dialects.stages import (
     covering_vertex_shader,
     describe_kernel,
@@ -29,6 +30,7 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
+from shadergen.front.surfaces import MODES, with_mode, with_scene_uniforms
 from shadergen.front.syntax import remarks
 from shadergen.front.uniforms import find_supplied, to_uniform, with_sun
 from shadergen.ir import tree
@@ -140,7 +142,7 @@ def _check(
 ) -> _Unit:
     tokens = preprocess(files, loader, checker.log, hints.defined.get(stage, ()))
     unit, words = parse(tokens, checker.log), {token.text for token in tokens}
-    predeclared = snippets.predeclared(has_scene=not stage and mentions_scene(tokens))
+    predeclared = snippets.predeclared(unmentioned_inputs(() if stage else tokens))
     unit = list(with_reachable_headers(unit, (*words, *only)))
     stage = stage or (COMPUTE if is_kernel(unit) else None)
     if not words.isdisjoint(CHANNELS) and not stage:
@@ -245,12 +247,14 @@ def _read(
     from_scene = scene_inputs(interface, used)
     interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
+    module, interface = with_scene_uniforms(module, interface, log)
     for directive in checker.directives.of_source:
-        if directive.name in ("size", "bind", "format") and any(
+        if directive.name in ("size", "bind", "format", *MODES) and any(
             directive.span.file is f[-1] for f in texts.values()
         ):
             with log.attempt():
-                interface = _apply(directive, interface)
+                apply = partial(with_mode, log=log) if directive.name in MODES else _apply
+                interface = apply(directive, interface)
     checkpoints = tuple(each for _, each in sorted(checker.checkpoints, key=lambda pair: pair[0]))
     return Program(
         source_name(path),

@@ -10,7 +10,6 @@ from shadergen.front.log import Log
 from shadergen.front.parser import parse_whole
 from shadergen.ir import tree
 from shadergen.ir.dependencies import symbol_of
-from shadergen.ir.interface import SCENE_INPUTS
 from shadergen.support.paths import TEMPLATES
 from shadergen.support.spans import SourceFile
 
@@ -37,11 +36,10 @@ def symbols(declarations: Iterable[tree.Declaration]) -> dict[str, tree.Symbol]:
 
 
 @cache
-def predeclared(*, has_scene: bool) -> list[tree.Declaration]:
-    """Return what every source can use. Inputs has the scene's fields only with `has_scene`."""
+def predeclared(left_out: tuple[str, ...]) -> list[tree.Declaration]:
+    """Return what every source can use, without these fields of Inputs."""
     unit = parse_snippet("predeclared.glsl")
     inputs = unit[0]
     assert isinstance(inputs, syntax.Variables)
-    left_out = () if has_scene else SCENE_INPUTS
     fields = [each for each in inputs.type.fields or () if each.declarators[0].name not in left_out]
     return check_snippet([inputs._replace(type=inputs.type._replace(fields=fields)), *unit[1:]], {})

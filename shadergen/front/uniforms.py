@@ -16,13 +16,18 @@ from shadergen.ir.interface import Interface
 from shadergen.ir.parameters import Feed, Parameter, Range, Sampling
 from shadergen.ir.traversal import find, variables_in
 from shadergen.ir.tree import Declaration, Module, Uniform, Variable
-from shadergen.ir.types import PLAIN_SAMPLERS, SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4, Type
-from shadergen.support.paths import builtin_sources
+from shadergen.ir.types import BOOL, FLOAT, INT, UINT, VEC2, PLAIN_SAMPLERS, SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4, Type
+from shadergen.support.paths import TEMPLATES, builtin_sources
 
 _SUN = (
     Parameter("sun", VEC3, (-0.45, 0.55, 0.7), "Towards the sun", Range(-1, 1, 0.01)),
     Parameter("sunLight", VEC3, (1.0, 1.0, 1.0), "Sunlight, in linear colour", Range(0, 4, 0.01)),
 )
+_SCREEN = {
+    "screen": Sampling("linear", "clamp", srgb=True, screen="color"),
+    "depth": Sampling("nearest", "clamp", screen="depth"),
+}
+_PER_INSTANCE = (FLOAT, VEC2, VEC3, VEC4, INT, UINT, BOOL)
 _SHADERTOY_ZEROES = ("iMouse", "iDate")
 
 
@@ -38,8 +43,11 @@ def to_uniform(
         log.error(declaration.value.span, "a uniform's default must be a finite constant")
 
     def directed(parameter: Parameter, directives: Sequence[Directive]) -> Parameter:
+        screen = next((each for each in directives if each.name in _SCREEN), None)
         for directive in directives:
             with log.attempt():
+                if screen and directive is not screen:
+                    raise directive.span.error(f"@{directive.name} does not go with @{screen.name}")
                 parameter = _apply(directive, parameter, loader)
         return parameter
 
@@ -57,7 +65,7 @@ def to_uniform(
                 field = whole.type.fields[position]
                 label, directives = checker.directives.inline(checker.field_remarks.get(field, ()))
                 part = replace(part, name=f"{whole.name}.{field.name}", label=label)
-                part = directed(part, directives)
+                part = directed(part, _for_a_field(directives, log))
             yield from leaves(part)
 
     marks = checker.marks.get(variable, ())
@@ -82,6 +90,13 @@ def to_uniform(
     return tree.Uniform(variable, parameter, declaration.above)
 
 
+def _for_a_field(directives: Sequence[Directive], log: Log) -> Sequence[Directive]:
+    for each in directives:
+        if each.name in ("instance", *_SCREEN):
+            log.error(each.span, f"@{each.name} is for a whole uniform, not for a struct's field")
+    return directives
+
+
 def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parameter:
     (name, value, span), type_, sampling = directive, parameter.type, parameter.sampling
     if sampling and type_ not in PLAIN_SAMPLERS and (name, value) not in _suiting(type_):
@@ -98,10 +113,16 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
         known = builtin_sources() | dict.fromkeys(loader.tabs)  # a Shadertoy's tab has no file
         path = known[value] if value in known else loader.find(value, span, relative=True)
         return replace(parameter, feed=Feed(value, span, path))
-    if name in ("pass", "flip", "keyboard") and type_ is not SAMPLER_2D:
+    if name in ("pass", "flip", "keyboard", *_SCREEN) and type_ is not SAMPLER_2D:
         raise span.error(f"@{name} needs a sampler2D, not {type_}")
+    if name in _SCREEN:
+        scene = f"stand-ins/scene-{_SCREEN[name].screen}.glsl"
+        stand_in = replace(parameter, bake=f"shadergen/{scene}", bake_path=TEMPLATES / scene)
+        return replace(stand_in, sampling=_SCREEN[name])
     if name == "keyboard":
         return replace(parameter, follows=name)
+    if name == "instance" and type_ in _PER_INSTANCE:
+        return replace(parameter, instance=0)
     if name in Sampling._fields and sampling:
         return replace(parameter, sampling=sampling._replace(**{name: value}))
     raise span.error(f"@{name} does not apply to {type_}")
@@ -158,7 +179,7 @@ def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, In
         if not interface.surface and name not in interface.scene_inputs:
             continue
         own = next((u for u in module.uniforms if u.variable.name == name), None)
-        if own and (own.variable.type is not VEC3 or own.parameter.color):
+        if own and (own.variable.type is not VEC3 or own.parameter.color or own.parameter.instance is not None):
             message = f"'{name}' feeds Inputs.{name}, so it has to be a plain vec3; rename it"
             log.error(own.variable.span, message)
             continue

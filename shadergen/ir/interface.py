@@ -10,11 +10,21 @@ from typing import NamedTuple
 
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Memory, Port, Variable
-from shadergen.ir.types import BOOL, FLOAT, UINT, VEC2, VEC3, Type, Value
+from shadergen.ir.types import BOOL, FLOAT, UINT, VEC2, VEC3, VEC4, Type, Value
 from shadergen.support.contents import Content
 from shadergen.support.sizes import Size
 from shadergen.support.stages import Stage
 
+# The inputs that only a material has. An engine hands over those that the source reads.
+MESH_INPUTS: dict[str, Type] = {
+    "color": VEC4,
+    "uv2": VEC2,
+    "frontFacing": BOOL,
+    "screenUv": VEC2,
+    "depth": FLOAT,
+}
+# Those of them that a vertex lacks.
+PIXEL_INPUTS = ("frontFacing", "screenUv", "depth")
 # The inputs that an entry point can ask for by name, and their types.
 INPUTS: dict[str, Type] = {
     "uv": VEC2,
@@ -32,6 +42,7 @@ INPUTS: dict[str, Type] = {
     "isAmbient": BOOL,
     "lift": FLOAT,
     "baseNormal": VEC3,
+    **MESH_INPUTS,
 }
 # Those that a shader and its host provide only if the source reads them.
 SCENE_INPUTS = ("worldPosition", "sun", "sunLight", "isAmbient", "lift", "baseNormal")
@@ -73,7 +84,7 @@ class Entry:
 class Surface:
     """What a source says of a surface that its host lights."""
 
-    # Whether it has a vertex stage, which moves the vertices along their normals.
+    # Whether it has a vertex stage, which moves the vertices.
     displacement: bool
     # The fields of the Material that it may change.
     sets: frozenset[str] = frozenset()
@@ -85,6 +96,26 @@ class Surface:
     view: str = "swatch"
     # For a map: "srgb", "offset" or "directx", as they apply, and "upright" for the top row first.
     encoding: frozenset[str] = frozenset()
+    # Whether the displacement is a vector in the world, and not a distance along the normal.
+    moves_freely: bool = False
+    # Which of MESH_INPUTS it needs, in that table's order.
+    inputs: tuple[str, ...] = ()
+    # How it is drawn, as the directives of these names say.
+    double_sided: bool = False
+    additive: bool = False
+    unshaded: bool = False
+    alpha_test: float | None = None
+    # Whether it has a sampler with `@screen` or `@depth`, and whether it uses `discard`.
+    reads_screen: bool = False
+    discards: bool = False
+
+    @property
+    def is_transparent(self) -> bool:
+        return self.additive or ("alpha" in self.sets and self.alpha_test is None)
+
+    @property
+    def casts_shadow(self) -> bool:
+        return not (self.additive or self.reads_screen)
 
 
 class Sphere(NamedTuple):

@@ -29,6 +29,10 @@ class Sampling(NamedTuple):
     cube_side: int = 0
     # The shadow or integer sampler that this plain one stands for, where the host has none.
     stands_for: Type | None = None
+    # "color" or "depth", if it reads what has been drawn behind a material.
+    screen: str = ""
+    # The helper that makes a distance of a depth's texel, and the uniforms that it takes besides.
+    depth_reader: tuple[str, tuple[object, ...]] = ("plainDepth", ())
 
     @property
     def host_wrap(self) -> str:
@@ -76,6 +80,8 @@ class Parameter:
     # What a live host sets it to: "sun", "sunLight", "keyboard", a texture's "decoding", or one of
     # `camera.FOLLOWED`.
     follows: str = ""
+    # With `@instance`: where it starts among an instance's numbers, which come in rows of four.
+    instance: int | None = None
     # Whether it is zero only because the source gives it no value.
     lacks_default: bool = False
     # Set when a target splits an array parameter, and this uniform is one element of it.

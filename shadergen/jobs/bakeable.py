@@ -57,6 +57,11 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
         raise unknown("convention for normals:", str(request.normals), NORMALS)
     if surface is None:
         raise UsageError(f"--map needs a material, and {program.name} defines no material()")
+    if name == "displacement" and surface.moves_freely and suffix == ".png":
+        raise UsageError(
+            f"{program.name} is displaced by a vector, whose signs a PNG cannot hold; "
+            "use .exr, .ktx2, .dds or .npy"
+        )
     format_ = require_format(request.format or _usual_format(name, suffix))
     is_8_bit, is_unsigned = FORMATS[format_].dtype == "u1", FORMATS[format_].span[0] == 0
     is_raw = suffix == ".npy" or format_ == "rgba8snorm"

@@ -11,6 +11,14 @@ from shadergen.ir.tree import Callee, Expr, Memory, Uniform, Variable
 from shadergen.ir.types import Type
 
 
+class Screen(NamedTuple):
+    """How an engine hands over what has been drawn behind a material."""
+
+    is_top_down: bool
+    # Whether they are its own buffers. If not, colours are linear and depths are in three parts.
+    is_raw: bool = False
+
+
 class Abilities(NamedTuple):
     # Its column in the table of built-in functions.
     language: Language = Language.GLSL_ES
@@ -74,6 +82,8 @@ class Abilities(NamedTuple):
     # Whether a 2D texture has its top row first: a picture, and what a sampler with `@bake` reads.
     pictures_top_down: bool = False
     fields_top_down: bool = False
+    # Without one, the screen is an ordinary texture.
+    screen: Screen | None = None
 
     # Constants. If its compilers cannot work out every initialiser: the nodes that they can.
     is_constant: Callable[[Expr], bool] | None = None

@@ -435,6 +435,21 @@ vec3 toLinearUnless(vec3 color, bool isDecoded) {
     return isDecoded ? color : toLinear(color);
 }
 
+// The distance along the camera's axis, from a texture that holds it as it is.
+vec4 plainDepth(vec4 texel) {
+    return vec4(texel.r, 0.0, 0.0, 1.0);
+}
+
+// The distance along the camera's axis, from three parts that each fit a 16-bit float.
+vec4 partedDepth(vec4 texel) {
+    return vec4(1024.0 * texel.r + texel.g + texel.b, 0.0, 0.0, 1.0);
+}
+
+// The distance along the camera's axis, from a depth buffer.
+vec4 bufferDepth(vec4 texel, vec4 curve) {
+    return vec4((curve.x * texel.r + curve.y) / (curve.z * texel.r + curve.w), 0.0, 0.0, 1.0);
+}
+
 T pick1(T a, T b, bool takesB) {
     return takesB ? b : a;
 }

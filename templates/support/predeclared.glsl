@@ -16,6 +16,11 @@ struct Inputs {
     bool isAmbient; // whether the picture only lights a scene, blurred
     float lift;      // a material's displacement here
     vec3 baseNormal; // and its normal before that
+    vec4 color; // the vertices' colour
+    vec2 uv2;
+    bool frontFacing;
+    vec2 screenUv; // 0 to 1, from the bottom left
+    float depth;   // the distance along the camera's axis
 };
 
 struct Material {

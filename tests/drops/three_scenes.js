@@ -2,14 +2,14 @@
 import * as CLASSIC from "three";
 import * as NODES from "three/webgpu";
 
-export async function stage(backend, [width, height]) {
+export async function stage(backend, [width, height], settings = {}) {
   const THREE = backend === "classic" ? CLASSIC : NODES;
   const canvas = document.body.appendChild(document.createElement("canvas"));
   canvas.style.display = "block";
   const renderer =
     backend === "classic"
-      ? new THREE.WebGLRenderer({ canvas })
-      : await new THREE.WebGPURenderer({ canvas, forceWebGL: backend === "fallback" }).init();
+      ? new THREE.WebGLRenderer({ canvas, ...settings })
+      : await new THREE.WebGPURenderer({ canvas, forceWebGL: backend === "fallback", ...settings }).init();
   if (Boolean(renderer.backend?.isWebGPUBackend) !== (backend === "webgpu")) throw new Error("the wrong backend");
   renderer.setSize(width, height);
   renderer.shadowMap.enabled = true;

@@ -9,10 +9,10 @@ from shadergen.front.snippets import SUPPORT
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.dependencies import Dependencies
-from shadergen.ir.interface import Argument, Entry, Interface, Output, Surface
+from shadergen.ir.interface import MESH_INPUTS, PIXEL_INPUTS, Argument, Entry, Interface, Output, Surface
 from shadergen.ir.traversal import function_expressions, jumps, subexpressions, written_places
 from shadergen.ir.tree import Callee, Expr, Function, Module
-from shadergen.ir.types import FLOAT, VOID, Type
+from shadergen.ir.types import FLOAT, VEC3, VOID, Type
 from shadergen.support.contents import PICTURE
 from shadergen.support.stages import FRAGMENT, VERTEX
 
@@ -28,28 +28,48 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     inputs, material = callee.types
     if (own := material.fields[0].span).file.path.parent != SUPPORT:
         log.error(own, "material() takes shadergen's Material, which this one hides; rename it")
-    moving = []
+    moving, takes_inputs = [], ((inputs,), ("in",))
     for other in (root for root in module.roots if root is not callee):
         assert isinstance(other, Callee)
-        if (other.returns, other.types, other.directions) == (FLOAT, (inputs,), ("in",)):
+        if other.returns in (FLOAT, VEC3) and (other.types, other.directions) == takes_inputs:
             moving = [Entry(VERTEX, other)]
         elif inputs in other.types and len(other.types) == 1:
-            log.error(other.span, "this is no entry point; write float displacement(Inputs)")
+            log.error(other.span, "this is no entry point; write float displacement(Inputs), or vec3")
     dependencies = Dependencies(module.functions)
-    used = [dependencies.declared[symbol] for symbol in dependencies.closure([callee])]
-    functions = [each for each in used if isinstance(each, Function)]
+    functions = _functions_used(callee, dependencies)
+    at_vertices = _functions_used(moving[0].callee, dependencies) if moving else []
+    read_there = fields_read(inputs, at_vertices)
+    for name in (name for name in PIXEL_INPUTS if name in read_there):
+        message = f"displacement() runs for vertices, which have no Inputs.{name}"
+        log.error(moving[0].callee.span, message)
+    all_read = read_there | fields_read(inputs, functions)
     sets = frozenset(name for each in functions for name in _fields_set(each, material))
     has_relief = "height" in sets and not (functions and _always_sets_normal(functions[-1]))
     read = fields_read(inputs, functions if has_relief else ())
     varyings = find_varyings(module, log, has_mesh=False)
+    argument = inputs_argument(callee, log, is_material=True)
+    surface = Surface(
+        bool(moving),
+        sets,
+        has_relief,
+        read,
+        moves_freely=any(each.callee.returns is VEC3 for each in moving),
+        inputs=tuple(name for name in MESH_INPUTS if name in all_read),
+        discards=any(jumps(each.body, "discard") for each in functions),
+    )
     return Interface(
         "material",
         _SIZE,
-        (Entry(FRAGMENT, callee, (inputs_argument(callee, log), Argument()), varyings), *moving),
+        (Entry(FRAGMENT, callee, (argument, Argument()), varyings), *moving),
         Output(PICTURE_FORMAT, PICTURE, is_linear=True, blends=True),
         has_exact_clock=True,
-        surface=Surface(bool(moving), sets, has_relief, read),
+        surface=surface,
     )
+
+
+def _functions_used(root: Callee, dependencies: Dependencies) -> list[Function]:
+    used = (dependencies.declared[symbol] for symbol in dependencies.closure([root]))
+    return [each for each in used if isinstance(each, Function)]
 
 
 def _field(place: Expr, material: Type) -> str:

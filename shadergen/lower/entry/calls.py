@@ -6,6 +6,7 @@ from typing import NamedTuple
 from shadergen.ir.interface import (
     CENTRED_POSITION,
     INPUTS,
+    MESH_INPUTS,
     PLACE,
     SCENE_INPUTS,
     VERTEX_COLOR,
@@ -55,8 +56,9 @@ class Call(NamedTuple):
 
 
 def spell_input(name: str, read: Collection[str]) -> str:
-    """Spell an input that no parameter gives. A scene input that is not in `read` is zero."""
-    return _VALUES[name] if name in read or name not in SCENE_INPUTS else f"{INPUTS[name]}(0)"
+    """Spell an input that no parameter gives. An optional one that is not in `read` is zero."""
+    is_optional = name in SCENE_INPUTS or name in MESH_INPUTS
+    return _VALUES[name] if name in read or not is_optional else f"{INPUTS[name]}(0)"
 
 
 def spell_call(entry: Entry, given: Collection[str], read: Collection[str]) -> Call:

@@ -145,7 +145,9 @@ def add_entry(
 
 
 def from_engine(program: Program) -> list[str]:
-    """Return the scene's inputs that an engine hands to a picture on a surface."""
+    """Return the further inputs that an engine hands to a material, or a picture on a surface."""
+    if program.interface.surface:
+        return list(program.interface.surface.inputs)
     return [
         name for name in program.interface.scene_inputs if name in ("worldPosition", "isAmbient")
     ]

@@ -136,6 +136,10 @@ class _Specialiser:
         if expression.name == "textureSize":
             return self._size(expression.operands[0], settings[0], expression.operands[1])
         color = self._lookup(expression, settings[0])
+        if settings[0] and settings[0].screen == "depth":
+            reader, uniforms = settings[0].depth_reader
+            given = (nodes.name(each) for each in uniforms if isinstance(each, Variable))
+            return self._helpers.call(reader, color, *given)
         if not (settings[0] and settings[0].srgb):
             return color
         if isinstance(flag := settings[0].is_decoded, Variable):
@@ -162,7 +166,7 @@ class _Specialiser:
         if self._can.language in GLSL_ES | GODOT:
             raise call.span.error(f"GLSL ES 3.00 and Godot have no {call.name}()")
         if sampling and (
-            sampling.flip or sampling.srgb or sampling.by_hand or sampling.wrap == "mirror"
+            sampling.flip or sampling.srgb or sampling.by_hand or sampling.screen or sampling.wrap == "mirror"
         ):
             raise call.span.error(f"{call.name}() cannot follow @flip, @srgb or @wrap(mirror)")
         return with_operands(call, [*call.operands[:2], *offset, nodes.literal(INT, channel[0])])

@@ -9,8 +9,12 @@ from shadergen.ir.naming import joined
 from shadergen.ir.parameters import Parameter, Sampling
 from shadergen.ir.traversal import map_declarations
 from shadergen.ir.tree import Declaration, Module, Variable
-from shadergen.ir.types import BOOL, SAMPLER_2D
+from shadergen.ir.types import BOOL, SAMPLER_2D, VEC4
 from shadergen.lower.abilities import Abilities
+
+# What a wrapper tells of an engine's own buffers: whether the colours are in linear light, and the
+# coefficients of `bufferDepth`.
+SCREEN_FACTS = {"screenIsLinear": BOOL, "depthCurve": VEC4}
 
 
 def turn_textures(module: Module, can: Abilities) -> Module:
@@ -63,7 +67,7 @@ def ask_about_decoding(module: Module) -> Module:
     added = []
 
     def mark(parameter: Parameter, sampling: Sampling) -> Sampling:
-        if not sampling.srgb or parameter.feed:
+        if not sampling.srgb or parameter.feed or sampling.screen:
             return sampling
         flag = Parameter(f"{parameter.name}.isDecoded", BOOL, (False,), follows="decoding")
         name = joined(channel_of(parameter.name), "isDecoded", like=parameter.name)
@@ -71,6 +75,33 @@ def ask_about_decoding(module: Module) -> Module:
         return sampling._replace(is_decoded=added[-1].variable)
 
     return map_samplings(module, mark).adding(*added)
+
+
+def read_engines_screen(module: Module, can: Abilities) -> Module:
+    """Let the samplers with `@screen` and `@depth` read what the engine has drawn."""
+    screen = can.screen
+    assert screen
+    is_linear, curve = (
+        tree.Uniform(
+            Variable(f"u_{name}", type_, "uniform", synthetic=True),
+            Parameter(name, type_, (0,) * type_.size, follows=name),
+        )
+        for name, type_ in SCREEN_FACTS.items()
+    )
+
+    def change(item: Declaration) -> Declaration:
+        if not (isinstance(item, tree.Uniform) and (old := item.parameter.sampling) and old.screen):
+            return item
+        sampling = old._replace(
+            flip=screen.is_top_down,
+            is_top_down=screen.is_top_down,
+            srgb=old.srgb and screen.is_raw,
+            is_decoded=is_linear.variable,
+            depth_reader=("bufferDepth", (curve.variable,)) if screen.is_raw else ("partedDepth", ()),
+        )
+        return replace(item, parameter=replace(item.parameter, sampling=sampling, bake=""))
+
+    return map_declarations(module, change).adding(*(is_linear, curve) * screen.is_raw)
 
 
 def use_plain_samplers(module: Module) -> Module:

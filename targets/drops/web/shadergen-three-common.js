@@ -4,11 +4,15 @@ import * as THREE from "three";
 import { Uniforms, fetchTexels, gatherTextures, programsOf, requireFiltering, sizesOf } from "./shadergen-common.js";
 import { Keyboard, keyboardsOf } from "./shadergen-devices.js";
 
+/** In an instance's numbers, this stands for the value of the whole mesh. */
+export const UNSET = 1e38;
+
 /** What a shader reads besides the mesh: its parameters, textures, clock and sun. */
 export class Feed {
   /** @type {import("./shadergen-passes.js").Timeline | undefined} */
   timeline;
   #values;
+  #ofMeshes = new WeakMap();
   #listeners = new AbortController();
   #clock = { time: 0, since: 0, paused: false };
 
@@ -28,12 +32,16 @@ export class Feed {
     this.#values = values;
     this.reflection = reflection;
     this.textures = textures;
+    /** The parameters with `@instance`, and the names of the attributes that hold them, four numbers each. */
+    this.instanced = reflection.uniforms.filter((entry) => "instance" in entry);
+    const count = Math.max(0, ...this.instanced.map(({ instance }) => 1 + (instance >> 2)));
+    this.rows = Array.from({ length: count }, (_, row) => `sg_instance${row}`);
     this.resolution = options.resolution ?? reflection.size ?? [1, 1];
     this.sun = options.sun;
     this.paused = options.paused ?? false;
     this.time = options.time ?? 0;
-    for (const { parameter, filter, wrap, pass } of programsOf(reflection).flatMap((program) => program.textures)) {
-      if (!pass && textures[parameter].isOwn) setSampling(textures[parameter].texture, filter, wrap);
+    for (const { parameter, filter, wrap, pass, screen } of programsOf(reflection).flatMap((program) => program.textures)) {
+      if (!pass && !screen && textures[parameter].isOwn) setSampling(textures[parameter].texture, filter, wrap);
     }
     const keys = keyboardsOf(programsOf(reflection)).map((name) => textures[name]);
     const own = keys.filter(({ isOwn, size }) => isOwn && String(size) === "256,3");
@@ -64,8 +72,33 @@ export class Feed {
     this.#clock = { time: this.time, since: performance.now(), paused };
   }
 
-  set(parameters) {
-    this.#values.set(parameters);
+  /** For the whole material, for one mesh, or for one instance of an InstancedMesh. */
+  set(parameters, mesh, index) {
+    if (mesh === undefined) return this.#values.set(parameters);
+    if (!mesh?.isObject3D) throw new Error(`set() takes a mesh after the parameters, not ${String(mesh)}`);
+    const checked = new Uniforms(this.reflection, parameters);
+    const changes = Object.keys(parameters).map((name) => {
+      const entry = this.instanced.find(({ parameter }) => parameter === name);
+      if (!entry) throw new Error(`'${name}' is the same for all meshes; give it @instance in the source`);
+      return [entry.instance, checked.get(name)];
+    });
+    if (index === undefined) return void this.#ofMeshes.set(mesh, new Map([...(this.#ofMeshes.get(mesh) ?? []), ...changes]));
+    if (!mesh.isInstancedMesh) throw new Error("only an InstancedMesh has instances with an index");
+    const { count } = mesh.instanceMatrix;
+    if (!(Number.isInteger(index) && index >= 0 && index < count)) throw new Error(`the index goes from 0 to ${count - 1}, not ${index}`);
+    const buffer = instanceBuffer(mesh, this.rows);
+    for (const [start, numbers] of changes) buffer.array.set(numbers, index * buffer.stride + start);
+    buffer.needsUpdate = true;
+  }
+
+  /** The rows of a mesh's own values, and else of the material's. */
+  rowsOf(mesh) {
+    const numbers = Array(4 * this.rows.length).fill(0);
+    for (const { instance, parameter } of this.instanced) {
+      const own = this.#ofMeshes.get(mesh)?.get(instance) ?? this.#values.get(parameter);
+      numbers.splice(instance, own.length, ...own.map(Number));
+    }
+    return this.rows.map((_, row) => numbers.slice(4 * row, 4 * row + 4));
   }
 
   reset() {
@@ -85,7 +118,7 @@ export class Feed {
   /** For a device that cannot filter 32-bit floats. `part` has the code that will do so. */
   leaveFilteringTo(part) {
     for (const entry of programsOf(part.reflection).flatMap((program) => program.textures)) {
-      const { format, texture } = this.reflection.passes?.find(({ name }) => name === entry.pass) ?? this.textures[entry.parameter];
+      const { format, texture } = this.reflection.passes?.find(({ name }) => name === entry.pass) ?? this.textures[entry.parameter] ?? {};
       if (!format?.endsWith("32f")) continue;
       requireFiltering(part, entry);
       if (!texture || texture.magFilter === THREE.NearestFilter && !texture.generateMipmaps) continue;
@@ -94,10 +127,43 @@ export class Feed {
     }
   }
 
+  onDispose(act) {
+    this.#listeners.signal.addEventListener("abort", act);
+  }
+
   dispose() {
     this.#listeners.abort();
     for (const { texture, isOwn } of Object.values(this.textures)) if (isOwn) texture.dispose();
   }
+}
+
+const geometries = new WeakMap();
+
+/** Attributes belong to a geometry, which other meshes may share. So the mesh gets a copy. */
+function instanceBuffer(mesh, rows) {
+  const { count } = mesh.instanceMatrix;
+  const held = geometries.get(mesh) === mesh.geometry && mesh.geometry.getAttribute(rows[0]).data;
+  if (held && held.stride === 4 * rows.length && held.count === count) return held;
+  const buffer = new THREE.InstancedInterleavedBuffer(new Float32Array(4 * rows.length * count).fill(UNSET), 4 * rows.length);
+  mesh.geometry = mesh.geometry.clone();
+  geometries.set(mesh, mesh.geometry);
+  rows.forEach((name, row) => mesh.geometry.setAttribute(name, new THREE.InterleavedBufferAttribute(buffer, 4, 4 * row)));
+  return buffer;
+}
+
+/** The letters that pick a parameter with `@instance` from its row. */
+export const placeInRow = (entry) => "xyzw".slice(entry.instance % 4, (entry.instance % 4) + entry.default.length);
+
+/** What the source's directives ask of a material, in three's own terms. */
+export function settingsOf({ opaque, lit }) {
+  return {
+    // The screen is there once the opaque objects have been drawn.
+    transparent: !opaque || Boolean(lit.screen),
+    ...(lit.doubleSided && { side: THREE.DoubleSide, forceSinglePass: opaque || lit.additive }),
+    ...(lit.additive && { blending: THREE.AdditiveBlending, depthWrite: false }),
+    // The shader's alpha is 0 or 1.
+    ...(lit.alphaTest && { alphaTest: lit.additive ? 0 : 0.5 }),
+  };
 }
 
 /** Whether sampling it gives linear light. A video is left for the shader to decode. */
@@ -114,8 +180,8 @@ function sunOf(light) {
 export function uniformsOf(feed, reflection = feed.reflection) {
   /** @type {Record<string, any>} */
   const uniforms = {};
-  for (const { name, parameter, pass } of reflection.textures) {
-    uniforms[name] = { value: pass ? null : feed.textures[parameter].texture };
+  for (const { name, parameter, pass, screen } of reflection.textures) {
+    uniforms[name] = { value: pass || screen ? null : feed.textures[parameter].texture };
   }
   const refresh = (time) => {
     for (const [entry, numbers] of feed.now(time, reflection)) {
@@ -136,7 +202,7 @@ export function withControls(owner, feed) {
       },
     });
   }
-  owner.set = (parameters) => feed.set(parameters);
+  owner.set = (parameters, mesh, index) => feed.set(parameters, mesh, index);
   owner.reset = () => feed.reset();
   owner.addEventListener?.("dispose", () => feed.dispose());
   return owner;

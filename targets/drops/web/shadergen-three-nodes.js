@@ -2,7 +2,8 @@
 
 import * as THREE from "three/webgpu";
 import { shapeOf } from "./shadergen-common.js";
-import { Feed, skyOf, withControls } from "./shadergen-three-common.js";
+import { Feed, UNSET, placeInRow, settingsOf, skyOf, withControls } from "./shadergen-three-common.js";
+import { Screen } from "./shadergen-three-screen.js";
 
 if (parseInt(THREE.REVISION) < 180) throw new Error(`these nodes need three.js r180 or later, not r${THREE.REVISION}`);
 
@@ -14,6 +15,9 @@ const SURFACE = ["vec3", "float", "vec3", "float", "float", "vec3", "float", "fl
 const codeNodes = new WeakMap();
 const filled = new WeakMap();
 let localCount = 0;
+/** @type {Screen | undefined} */
+let screen;
+let captured = [];
 
 /** Calls a function of generated code. `forms` has its part and name in WGSL and in GLSL. */
 class CallNode extends Node {
@@ -91,10 +95,41 @@ function bind(feed) {
     }
   };
   refresh();
-  for (const { name, type, parameter } of feed.reflection.textures) {
-    bound.set(name, TEXTURES[type](feed.textures[parameter].texture));
+  for (const { name, type, parameter, screen: kind } of feed.reflection.textures) {
+    if (kind) bound.set(name, Object.assign(TSL.texture(screen.textures[kind]), { updateBeforeType: "render", updateBefore: captureScreen }));
+    else bound.set(name, TEXTURES[type](feed.textures[parameter].texture));
   }
   return bound;
+}
+
+function partingMaterial(depths, { curve, power }) {
+  const [terms, rate] = [TSL.uniform(curve), TSL.reference("value", "float", power)];
+  const stored = TSL.texture(depths, TSL.screenUV).r;
+  const t = TSL.select(rate.greaterThan(0), rate.mul(stored).exp2(), stored);
+  const away = terms.x.mul(t).add(terms.y).div(terms.z.mul(t).add(terms.w)).toVar();
+  const fragmentNode = TSL.vec4(away.div(1024).floor(), away.mod(1024).floor(), away.fract(), 1);
+  return Object.assign(new THREE.NodeMaterial(), { fragmentNode, depthTest: false, depthWrite: false });
+}
+
+const twins = new WeakMap();
+
+/** Once in each call of `render`, for all materials, and not for shadows. */
+function captureScreen({ renderer, scene, camera, renderId }) {
+  if (scene.overrideMaterial || (captured[0] === renderer && captured[1] === renderId)) return;
+  captured = [renderer, renderId];
+  // three has one list of objects for each camera, and is in the middle of this one's.
+  if (!twins.has(camera)) twins.set(camera, Object.create(camera));
+  const target = renderer.getRenderTarget();
+  const size = target ? [target.viewport.z, target.viewport.w] : renderer.getDrawingBufferSize(new THREE.Vector2()).toArray();
+  const [drawObject, outputs] = [renderer.getRenderObjectFunction(), renderer.getMRT()];
+  renderer.setMRT(null);
+  renderer.setRenderObjectFunction((...given) => given[4].transparent || renderer.renderObject(...given));
+  try {
+    screen.capture(renderer, camera, size, target?.samples ?? renderer.samples, () => renderer.render(scene, twins.get(camera)));
+  } finally {
+    renderer.setMRT(outputs);
+    renderer.setRenderObjectFunction(drawObject);
+  }
 }
 
 function caller(parts, signature, bound) {
@@ -140,39 +175,100 @@ function mapping(from, to) {
   return TSL.mat3(...columns);
 }
 
-function litNodes({ parts }, feed) {
+const vertexColor = TSL.Fn(({ object }) => {
+  const name = object.instanceColor ? "vInstanceColor" : object.isBatchedMesh && object._colorsTexture ? "vBatchColor" : "";
+  const own = TSL.vertexColor();
+  if (!name) return own;
+  const ofInstance = (object.instanceColor ? TSL.instanceColor : TSL.batchColor) ?? TSL.varyingProperty("vec3", name);
+  return own.mul(TSL.vec4(ofInstance.rgb, 1));
+});
+const secondUv = TSL.Fn(({ geometry }) => (geometry.hasAttribute("uv1") ? TSL.uv(1) : TSL.vec2(0)));
+const isFront = TSL.Fn(({ material }) => (material.side === THREE.DoubleSide ? TSL.frontFacing : TSL.bool(material.side === THREE.FrontSide)));
+
+function screenUv() {
+  const clip = TSL.cameraProjectionMatrix.mul(TSL.vec4(TSL.positionView, 1));
+  return clip.xy.div(clip.w).mul(0.5).add(0.5);
+}
+
+// The further inputs that a material may read: the type of each, and its node at a pixel and at a vertex.
+const FURTHER = {
+  color: ["vec4", () => vertexColor(), () => vertexColor()],
+  uv2: ["vec2", () => secondUv(), () => secondUv()],
+  frontFacing: ["bool", () => isFront(), () => true],
+  screenUv: ["vec2", screenUv, () => 0],
+  depth: ["float", () => TSL.positionView.z.negate(), () => 0],
+};
+
+/** `bound`, with the values of the instance or else of the mesh. `carry` takes a row to its stage. */
+function withInstances(bound, feed, carry) {
+  const rows = feed.rows.map((name, row) => {
+    const ofMesh = TSL.uniform(new THREE.Vector4());
+    ofMesh.onObjectUpdate(({ object }) => ofMesh.value.fromArray(feed.rowsOf(object)[row]));
+    const chosen = TSL.Fn(({ geometry }) => {
+      if (!geometry.hasAttribute(name)) return ofMesh;
+      const own = TSL.attribute(name, "vec4");
+      const isUnset = TSL.step(TSL.vec4(UNSET / 2), own);
+      return own.mul(isUnset.oneMinus()).add(ofMesh.mul(isUnset));
+    });
+    return carry(chosen());
+  });
+  return new Map([...bound, ...feed.instanced.map((entry) => [entry.name, TSL[entry.type](rows[entry.instance >> 2][placeInRow(entry)])])]);
+}
+
+/** A unit of the mesh's own along its normal. Only the instance's matrix knows how long that is. */
+function stepOutward(object, outward) {
+  if (!object.isInstancedMesh || object.geometry.morphAttributes.position) return outward;
+  const [position, normal] = [TSL.vec3(0).toVar().assign(TSL.positionLocal), TSL.vec3(0).toVar().assign(TSL.normalLocal)];
+  TSL.positionLocal.assign(TSL.positionGeometry.add(TSL.normalGeometry.normalize()));
+  // Later releases add it to the code by themselves.
+  const placing = TSL.instancedMesh(object);
+  if (!TSL.instancedMesh.isFn) placing.toStack();
+  const step = TSL.vec3(0).toVar().assign(TSL.positionLocal.sub(position));
+  TSL.positionLocal.assign(position);
+  TSL.normalLocal.assign(normal);
+  return step;
+}
+
+function litNodes({ parts, lit }, feed) {
   const bound = bind(feed);
+  const { inputs } = parts[0].reflection;
+  const given = [...MESH, ...inputs.map((name) => FURTHER[name][0])];
+  const further = (stage) => inputs.map((name) => FURTHER[name][stage]());
   const axes = TSL.mat3(TSL.modelWorldMatrix);
   const toWorld = (position) => TSL.modelWorldMatrix.mul(TSL.vec4(position, 1)).xyz;
   const place = (own, normal, moved, turn) => [TSL.uv(), own, normal, toWorld(moved), turn, viewFrom(toWorld(moved))];
-  const parameters = [...MESH, "bool", ...SURFACE];
-  const directions = parameters.map((_, n) => (n > MESH.length ? "out" : "in"));
-  const shade = caller(parts.slice(0, 2), { returns: "void", parameters, directions }, bound);
-  const [lift, outward] = [TSL.varyingProperty("float"), TSL.normalLocal.normalize()];
-  const positionNode = TSL.Fn(() => {
-    const displace = parts[2] && caller(parts.slice(2), { returns: "float", parameters: MESH }, bound);
-    lift.assign(displace ? displace(...place(TSL.positionGeometry, outward, TSL.positionLocal, axes)) : 0);
-    return TSL.positionLocal.add(outward.mul(lift));
+  const parameters = [...given, "bool", ...SURFACE];
+  const directions = parameters.map((_, n) => (n > given.length ? "out" : "in"));
+  const shade = caller(parts.slice(0, 2), { returns: "void", parameters, directions }, withInstances(bound, feed, (row) => TSL.varying(row).setInterpolation("flat")));
+  const [offset, outward] = [TSL.varyingProperty("vec3"), TSL.normalLocal.normalize()];
+  const positionNode = TSL.Fn(({ object }) => {
+    const signature = { returns: lit.movesFreely ? "vec3" : "float", parameters: given };
+    const displace = parts[2] && caller(parts.slice(2), signature, withInstances(bound, feed, (row) => row));
+    const result = displace?.(...place(TSL.positionGeometry, outward, TSL.positionLocal, axes), ...further(2));
+    if (!result) offset.assign(TSL.vec3(0));
+    else offset.assign(lit.movesFreely ? TSL.modelWorldMatrixInverse.mul(TSL.vec4(result, 0)).xyz : stepOutward(object, outward).mul(result));
+    return TSL.positionLocal.add(offset);
   })();
   // With bones and instances, but not displaced. Releases of three differ in which comes first.
   const movedNormal = TSL.varying(TSL.normalLocal.normalize());
-  const moved = TSL.varying(TSL.positionLocal.sub(TSL.normalLocal.normalize().mul(lift)));
+  const moved = TSL.varying(TSL.positionLocal.sub(offset));
   const packed = TSL.Fn(({ object }) => {
     const results = SURFACE.map((type) => TSL[type](0).toVar());
     const isMoved = object.isSkinnedMesh || object.isInstancedMesh || object.isBatchedMesh || object.morphTargetInfluences;
     // Neighbouring pixels tell how the triangle has been turned.
     const turn = isMoved ? mapping(stepsOn(TSL.positionGeometry), stepsOn(moved)).toVar() : undefined;
     const [normalAtRest, turned] = turn ? [TSL.transpose(turn).mul(movedNormal), axes.mul(turn)] : [movedNormal, axes];
-    shade(...place(TSL.positionGeometry, normalAtRest, moved, turned), true, ...results).toStack();
+    shade(...place(TSL.positionGeometry, normalAtRest, moved, turned), ...further(1), true, ...results).toStack();
     const [albedo, alpha, normal, roughness, metallic, emission, occlusion, height] = results;
     const columns = [[albedo, alpha], [normal, height], [emission, occlusion], [roughness, metallic, 0, 0]];
     return TSL.mat4(...columns.map((column) => TSL.vec4(...column)));
   })().toVar();
   const [color, facing, glow, finish] = [0, 1, 2, 3].map((n) => packed.element(n));
-  return {
-    positionNode,
-    colorNode: color,
-    normalNode: facingOut(TSL.cameraViewMatrix.mul(TSL.vec4(facing.xyz, 0)).xyz.normalize()),
+  const normal = TSL.cameraViewMatrix.mul(TSL.vec4(facing.xyz, 0)).xyz.normalize();
+  const unlit = { positionNode, colorNode: color, ...shadowNodes(lit, color.w) };
+  return lit.unshaded ? unlit : {
+    ...unlit,
+    normalNode: inputs.includes("frontFacing") ? normal : facingOut(normal),
     emissiveNode: glow.xyz,
     aoNode: glow.w,
     roughnessNode: finish.x,
@@ -180,18 +276,39 @@ function litNodes({ parts }, feed) {
   };
 }
 
+function shadowNodes(lit, alpha) {
+  // All vertices then fall on one point.
+  if (!lit.castsShadow) return { castShadowPositionNode: TSL.vec3(0) };
+  // Later releases take a shadow's alpha from the colour, if the material has an alpha test.
+  const isOld = !("_getShadowNodes" in THREE.WebGPURenderer.prototype);
+  if (lit.alphaTest && isOld) return { castShadowNode: TSL.vec4(0, 0, 0, alpha) };
+  if (lit.discards) return isOld ? { castShadowNode: TSL.vec4(0, 0, 0, alpha.max(1)) } : { maskShadowNode: alpha.greaterThanEqual(0) };
+  return {};
+}
+
 /** With `nodes` for a node material's properties, and the controls of a material. */
 export async function createNodes(shader, options = {}) {
   const feed = await Feed.create(shader, options);
+  // WebGPURenderer binds no sampler if both filters are plain NearestFilter.
+  if (shader.lit?.screen) feed.onDispose((screen ??= new Screen(partingMaterial, THREE.NearestMipmapNearestFilter)).borrow());
   const nodes = shader.lit ? litNodes(shader, feed) : { colorNode: pictureNode(shader, feed, options) };
   return withControls({ nodes, feed, dispose: () => feed.dispose() }, feed);
 }
 
 export async function createMaterial(shader, options = {}) {
   const { nodes, feed } = await createNodes(shader, options);
-  const material = shader.lit ? new THREE.MeshStandardNodeMaterial() : new THREE.MeshBasicNodeMaterial({ fog: false });
+  const { lit, opaque, parts } = shader;
+  const Lit = lit?.unshaded ? THREE.MeshBasicNodeMaterial : THREE.MeshStandardNodeMaterial;
+  const material = lit ? new Lit(settingsOf(shader)) : new THREE.MeshBasicNodeMaterial({ fog: false, transparent: !opaque });
+  if (lit && parts[0].reflection.inputs.includes("color")) {
+    // A source that reads the colours decides what they do, so three must not apply an instance's again.
+    material.setupDiffuseColor = function (builder) {
+      Lit.prototype.setupDiffuseColor.call(this, builder);
+      TSL.diffuseColor.rgb.assign(this.colorNode.rgb);
+    };
+  }
   const applyTo = (mesh) => Object.assign(mesh, { material });
-  return withControls(Object.assign(material, nodes, { applyTo, transparent: !shader.opaque }), feed);
+  return withControls(Object.assign(material, nodes, { applyTo }), feed);
 }
 
 export const createSky = async (shader, options) => skyOf(await createMaterial(shader, options));

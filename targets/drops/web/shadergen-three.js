@@ -2,8 +2,9 @@
 
 import * as THREE from "three";
 import { textsFor } from "./shadergen-common.js";
-import { Feed, skyOf, uniformsOf, withControls } from "./shadergen-three-common.js";
+import { Feed, UNSET, placeInRow, settingsOf, skyOf, uniformsOf, withControls } from "./shadergen-three-common.js";
 import { createPasses } from "./shadergen-three-passes.js";
+import { Screen } from "./shadergen-three-screen.js";
 import { filtersFloats } from "./shadergen-webgl-floats.js";
 
 export { load } from "./shadergen-three-common.js";
@@ -51,18 +52,64 @@ sg_axes = mat3(sg_model);
   sg_axes *= mat3(skinMatrix);
 #endif
 `;
-const atPixel = (name) => `
+// The further inputs that a material may read: how each stage declares, finds and spells them.
+const FURTHER = {
+  color: {
+    varying: "varying vec4 sg_color;",
+    attribute: "#if !defined(USE_COLOR) && !defined(USE_COLOR_ALPHA)\nattribute vec4 color;\n#endif\nuniform bool sg_hasColor;",
+    find: `
+sg_color = vec4(1.0);
+#if defined(USE_COLOR) && !defined(USE_COLOR_ALPHA)
+  if (sg_hasColor) sg_color.rgb = color;
+#else
+  if (sg_hasColor) sg_color = color;
+#endif
+#ifdef USE_INSTANCING_COLOR
+  sg_color.rgb *= instanceColor;
+#endif
+#ifdef USE_BATCHING_COLOR
+  sg_color.rgb *= getBatchingColor(getIndirectIndex(gl_DrawID)).rgb;
+#endif`,
+    atVertex: "sg_color",
+    atPixel: "sg_color",
+  },
+  uv2: {
+    varying: "varying vec2 sg_uv2;",
+    attribute: "#ifndef USE_UV1\nattribute vec2 uv1;\n#endif",
+    find: "sg_uv2 = uv1;",
+    atVertex: "sg_uv2",
+    atPixel: "sg_uv2",
+  },
+  frontFacing: {
+    varying: "#ifdef FLIP_SIDED\n#define SG_FRONT !gl_FrontFacing\n#else\n#define SG_FRONT gl_FrontFacing\n#endif",
+    atVertex: "true",
+    atPixel: "SG_FRONT",
+  },
+  screenUv: { varying: "varying vec3 sg_clip;", project: "sg_clip = gl_Position.xyw;", atVertex: "vec2(0.0)", atPixel: "0.5 + 0.5 * sg_clip.xy / sg_clip.z" },
+  depth: { varying: "varying float sg_depth;", project: "sg_depth = -mvPosition.z;", atVertex: "0.0", atPixel: "sg_depth" },
+};
+// A row of an instance's numbers. Those that it has not set are the mesh's.
+const furtherRow = (name) => ({
+  varying: `flat varying vec4 ${name}_value;`,
+  attribute: `attribute vec4 ${name};\nuniform vec4 ${name}_ofMesh;\nuniform bool ${name}_isThere;`,
+  find: `${name}_value = ${name}_ofMesh;
+for (int n = 0; n < 4; n++) if (${name}_isThere && ${name}[n] < ${(UNSET / 2).toExponential()}) ${name}_value[n] = ${name}[n];`,
+});
+const atPixel = (call) => `
 vec3 sg_albedo, sg_facing, sg_emission;
 float sg_alpha, sg_roughness, sg_metallic, sg_occlusion, sg_height;
-${name}(${PLACE}, true,
-  sg_albedo, sg_alpha, sg_facing, sg_roughness, sg_metallic, sg_emission, sg_occlusion, sg_height);
+${call(", true,\n  sg_albedo, sg_alpha, sg_facing, sg_roughness, sg_metallic, sg_emission, sg_occlusion, sg_height")};
 diffuseColor *= vec4(sg_albedo, sg_alpha);
 `;
-const BEFORE_LIGHTS = `
-normal = normalize(mat3(viewMatrix) * sg_facing) * faceDirection;
+// For a source that does not know of the back, on a material whose `side` has been changed.
+const TURN_ON_BACK = `
+normal *= faceDirection;
 #ifdef FLIP_SIDED
   normal = -normal;
 #endif
+`;
+const BEFORE_LIGHTS = `
+normal = normalize(mat3(viewMatrix) * sg_facing);
 roughnessFactor *= sg_roughness;
 metalnessFactor *= sg_metallic;
 totalEmissiveRadiance += sg_emission;
@@ -70,6 +117,20 @@ totalEmissiveRadiance += sg_emission;
 
 const TONE_MAPPINGS = ["Linear", "Reinhard", "Cineon", "ACESFilmic", "AgX", "Neutral", "Custom"];
 const SHADOW_DEPTH = parseInt(THREE.REVISION) < 182 ? THREE.RGBADepthPacking : THREE.BasicDepthPacking;
+const PARTING = `
+uniform highp sampler2D depths;
+uniform vec4 curve;
+uniform float power;
+
+void main() {
+  float stored = texelFetch(depths, ivec2(gl_FragCoord.xy), 0).r;
+  float t = power > 0.0 ? exp2(power * stored) : stored;
+  float away = (curve.x * t + curve.y) / (curve.z * t + curve.w);
+  gl_FragColor = vec4(floor(away / 1024.0), floor(mod(away, 1024.0)), fract(away), 1.0);
+}`;
+/** @type {Screen | undefined} */
+let screen;
+let captured = [];
 // three's own names for its materials' shadows.
 const SHADOWS = ["customDepthMaterial", "customDistanceMaterial"];
 
@@ -143,43 +204,117 @@ function pictureMaterial({ parts: [part], opaque }, feed) {
   return material;
 }
 
+/** The text that calls a part's function. `stage` is a key of FURTHER's entries. */
+function callOf({ reflection }, feed, stage, results = "") {
+  const further = reflection.inputs.map((name) => `, ${FURTHER[name][stage]}`);
+  const own = reflection.arguments.map((name) => {
+    const entry = feed.instanced.find((each) => each.name === name);
+    return `, ${entry.type}(${feed.rows[entry.instance >> 2]}_value.${placeInRow(entry)})`;
+  });
+  return `${reflection.function}(${PLACE}${further.join("")}${results}${own.join("")})`;
+}
+
 /** three's standard material, whose own colour, roughness and metalness multiply the shader's. */
-function litMaterial({ parts: [pixels, vertices], opaque }, feed) {
+function litMaterial(shader, feed) {
+  const { parts: [pixels, vertices], lit } = shader;
+  const { inputs } = pixels.reflection;
   const { uniforms, refresh } = uniformsOf(feed);
-  const after = (text, chunk, code) => text.replace(`#include <${chunk}>`, (found) => found + code);
-  const moves = vertices ? `transformed += normalize(objectNormal) * ${vertices.reflection.function}(${PLACE});` : "";
+  const renderers = new Set();
+  const after = (text, chunk, code) => text.replace(`#include <${chunk}>`, (found) => `${found}\n${code}\n`);
+  const further = (key) => [...inputs.map((name) => FURTHER[name]), ...feed.rows.map(furtherRow)].map((each) => `${each[key] ?? ""}\n`).join("");
+  const direction = lit.movesFreely ? "inverse(mat3(sg_model))" : "normalize(objectNormal)";
+  const moves = vertices ? `transformed += ${direction} * ${callOf(vertices, feed, "atVertex")};` : "";
+  const shading = atPixel((results) => callOf(pixels, feed, "atPixel", results));
   const patched = (material, patchPixels) => {
-    material.customProgramCacheKey = () => pixels.code;
+    material.customProgramCacheKey = () => JSON.stringify(lit) + pixels.code + (vertices?.code ?? "");
     material.onBeforeCompile = (program, renderer) => {
+      renderers.add(renderer);
       Object.assign(program.uniforms, uniforms);
       // The shaders for shadows find the normal only for a displacement map.
-      const whole = program.vertexShader.replace("#ifdef USE_DISPLACEMENTMAP", "#if 1");
-      const own = after(whole, "morphnormal_vertex", "\nvec3 sg_unskinned = objectNormal;");
-      program.vertexShader = (vertices ? codeOf(vertices, feed, renderer) : "") + VARYINGS + after(own, "displacementmap_vertex", AT_VERTEX + moves);
-      if (patchPixels) program.fragmentShader = patchPixels(program.fragmentShader, renderer);
+      let text = program.vertexShader.replace("#ifdef USE_DISPLACEMENTMAP", "#if 1");
+      text = after(text, "morphnormal_vertex", "vec3 sg_unskinned = objectNormal;");
+      text = after(text, "displacementmap_vertex", AT_VERTEX + further("find") + moves);
+      text = after(text, "project_vertex", further("project"));
+      program.vertexShader = (vertices ? codeOf(vertices, feed, renderer) : "") + VARYINGS + further("varying") + further("attribute") + text;
+      if (patchPixels) program.fragmentShader = codeOf(pixels, feed, renderer) + VARYINGS + further("varying") + patchPixels(program.fragmentShader);
     };
     return material;
   };
-  const material = patched(new THREE.MeshStandardMaterial({ metalness: 1, transparent: !opaque }), (text, renderer) => {
+  const material = patched(new THREE.MeshStandardMaterial({ metalness: 1, ...settingsOf(shader) }), (text) => {
     const occluded = THREE.ShaderChunk.aomap_fragment
       .replace("#ifdef USE_AOMAP", "#if 1")
       .replace(/float ambientOcclusion = .*/, "float ambientOcclusion = sg_occlusion;");
-    text = after(text, "color_fragment", atPixel(pixels.reflection.function));
-    text = after(text, "emissivemap_fragment", BEFORE_LIGHTS);
-    return codeOf(pixels, feed, renderer) + VARYINGS + text.replace("#include <aomap_fragment>", () => occluded);
+    text = after(text, "color_fragment", shading);
+    text = after(text, "emissivemap_fragment", BEFORE_LIGHTS + (inputs.includes("frontFacing") ? "" : TURN_ON_BACK));
+    // A source that reads the colours decides what they do.
+    if (inputs.includes("color")) text = text.replace("#include <color_fragment>", "");
+    if (lit.unshaded) text = text.replace("#include <opaque_fragment>", "outgoingLight = diffuseColor.rgb;\n$&");
+    return text.replace("#include <aomap_fragment>", () => occluded);
   });
-  const shadows = vertices && {
-    customDepthMaterial: patched(new THREE.MeshDepthMaterial({ depthPacking: SHADOW_DEPTH })),
-    customDistanceMaterial: patched(new THREE.MeshDistanceMaterial()),
+
+  const shadow = (made) => {
+    if (!lit.castsShadow) return Object.assign(made, { colorWrite: false, depthWrite: false });
+    return patched(made, lit.alphaTest || lit.discards ? (text) => after(text, "map_fragment", shading) : undefined);
   };
-  Object.defineProperty(material, "shadergenShadows", { value: shadows });
-  material.applyTo = (mesh) => Object.assign(shadows ? withShadowsOfItsMaterial(mesh) : mesh, { material });
-  material.onBeforeRender = (_renderer, _scene, _camera, _geometry, mesh) => {
+  const materials = (vertices || lit.alphaTest || lit.discards || !lit.castsShadow) && {
+    customDepthMaterial: shadow(new THREE.MeshDepthMaterial({ depthPacking: SHADOW_DEPTH })),
+    customDistanceMaterial: shadow(new THREE.MeshDistanceMaterial()),
+  };
+  let shown;
+  const prepare = (mesh) => {
     refresh();
-    if (shadows) withShadowsOfItsMaterial(mesh);
+    const own = inputs.includes("color") ? { sg_hasColor: mesh.geometry.hasAttribute("color") } : {};
+    feed.rowsOf(mesh).forEach((numbers, row) => {
+      const name = feed.rows[row];
+      Object.assign(own, { [`${name}_ofMesh`]: numbers, [`${name}_isThere`]: mesh.geometry.hasAttribute(name) });
+    });
+    for (const [name, value] of Object.entries(own)) (uniforms[name] ??= {}).value = value;
+    // three sends a material's uniforms again only when the program has changed.
+    if (shown !== (shown = String(Object.values(own)))) for (const { state } of renderers) state.useProgram(null);
   };
-  material.addEventListener("dispose", () => Object.values(shadows ?? {}).forEach((each) => each.dispose()));
+  Object.defineProperty(material, "shadergenShadows", { value: materials && { materials, prepare } });
+  material.applyTo = (mesh) => Object.assign(materials ? withShadowsOfItsMaterial(mesh) : mesh, { material });
+  material.onBeforeRender = (renderer, scene, camera, _geometry, mesh) => {
+    if (lit.screen) captureScreen(renderer, scene, camera);
+    prepare(mesh);
+    if (materials) withShadowsOfItsMaterial(mesh);
+  };
+  material.addEventListener("dispose", () => Object.values(materials || {}).forEach((each) => each.dispose()));
+  if (lit.screen) {
+    screen ??= new Screen(partingMaterial, THREE.NearestFilter);
+    feed.onDispose(screen.borrow());
+    for (const entry of feed.reflection.textures) if (entry.screen) uniforms[entry.name].value = screen.textures[entry.screen];
+  }
   return material;
+}
+
+function partingMaterial(depths, { curve, power }) {
+  const vertexShader = "void main() { gl_Position = vec4(position.xy, 0.0, 1.0); }";
+  const uniforms = { depths: { value: depths }, curve: { value: curve }, power };
+  return new THREE.ShaderMaterial({ vertexShader, fragmentShader: PARTING, uniforms, depthTest: false });
+}
+
+/** Once in each call of `render`, for all materials. */
+function captureScreen(renderer, scene, camera) {
+  const now = () => [renderer, camera, renderer.info.render.frame];
+  if (now().every((each, n) => each === captured[n])) return;
+  const viewport = renderer.getCurrentViewport(new THREE.Vector4());
+  const samples = renderer.getRenderTarget()?.samples ?? (renderer.getContext().getContextAttributes()?.antialias ? 4 : 0);
+  const { autoUpdate } = renderer.shadowMap;
+  const hidden = new Set();
+  scene.traverseVisible(({ material }) => {
+    for (const each of [material].flat()) if (each?.transparent && each.visible) hidden.add(each);
+  });
+  for (const each of hidden) each.visible = false;
+  renderer.shadowMap.autoUpdate = false;
+  try {
+    screen.capture(renderer, camera, [viewport.z, viewport.w], samples, () => renderer.render(scene, camera));
+  } finally {
+    for (const each of hidden) each.visible = true;
+    renderer.shadowMap.autoUpdate = autoUpdate;
+  }
+  renderer.state.viewport(viewport);
+  captured = now();
 }
 
 /** three keeps the shadows' materials on the mesh, where they would outlast the one that brought them. */
@@ -187,7 +322,12 @@ function withShadowsOfItsMaterial(mesh) {
   for (const name of SHADOWS.filter((each) => !Object.getOwnPropertyDescriptor(mesh, each)?.get)) {
     let own = mesh[name];
     Object.defineProperty(mesh, name, {
-      get: () => own ?? [mesh.material].flat().find((each) => each?.shadergenShadows)?.shadergenShadows[name],
+      // three asks for it just before it draws the mesh's shadow.
+      get() {
+        const shadows = [mesh.material].flat().find((each) => each?.shadergenShadows)?.shadergenShadows;
+        shadows?.prepare(mesh);
+        return own ?? shadows?.materials[name];
+      },
       set(value) {
         own = value;
       },
