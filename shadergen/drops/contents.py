@@ -215,7 +215,12 @@ class Contents:
     """All the items and textures of a drop. `substitutes` is `Engine.substitutes`."""
 
     def __init__(
-        self, programs: Sequence[Program], request: Request, substitutes: Mapping[str, str], *, has_screen: bool = False
+        self,
+        programs: Sequence[Program],
+        request: Request,
+        substitutes: Mapping[str, str],
+        *,
+        has_screen: bool = False,
     ) -> None:
         # Whether the engine feeds `@screen` and `@depth`, which then need no texture.
         self._has_screen = has_screen
@@ -239,14 +244,22 @@ class Contents:
 
     def as_dome(self, picture: Item) -> Item:
         dome = as_dome(picture.program, self.request)
-        return picture if dome is picture.program else self._item(dome)
+        return picture if dome is picture.program else self.item_of(dome)
+
+    def item_of(self, program: Program) -> Item:
+        """Return the item for another reading of one of the sources."""
+        return self._item(program)
 
     def _item(self, program: Program, depth: int = 0, *, is_named: bool = True) -> Item:
         request = self.request if is_named else self.request.without_settings()
         name = self._claim(program.name, program.path.resolve())
         bound = bind_settings(program, request)
         textures = {}
-        fed = {n for n, p in program.parameters.items() if self._has_screen and p.sampling and p.sampling.screen}
+        fed = {
+            n
+            for n, p in program.parameters.items()
+            if self._has_screen and p.sampling and p.sampling.screen
+        }
         if given := fed & {*bound.textures, *bound.fields}:
             warn(f"'{min(given)}' reads the engine's own screen, so its setting is not used")
         for parameter, path in fields_read(program, bound, depth):

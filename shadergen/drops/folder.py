@@ -21,7 +21,7 @@ from shadergen.support.paths import TARGETS, display, in_order, real_path
 # This file records the digest of each other file, as it was last dropped.
 MANIFEST = ".shadergen-drop.json"
 _VERSION = 1
-_BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb")
+_BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb", ".raw", ".mesh")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,10 @@ class Draft(NamedTuple):
     folder: Path
     # What every template can use.
     variables: Mapping[str, object]
+    destination: Path
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).exists()
 
     def path(self, name: str) -> Path:
         if (path := self.folder / name).exists():

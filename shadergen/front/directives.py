@@ -95,7 +95,9 @@ DIRECTIVES = {
     "double_sided": Rule(SOURCE, "@double_sided alone", _nothing),
     "additive": Rule(SOURCE, "@additive alone", _nothing),
     "unshaded": Rule(SOURCE, "@unshaded alone", _nothing),
-    "alpha_test": Rule(SOURCE, "@alpha_test alone, or with a number above 0 and up to 1", _threshold),
+    "alpha_test": Rule(
+        SOURCE, "@alpha_test alone, or with a number above 0 and up to 1", _threshold
+    ),
     "size": Rule(SOURCE, "@size N, WxH or WxHxD", _matching(r"-?\d\S*")),
     "format": Rule(
         SOURCE,

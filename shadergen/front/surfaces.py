@@ -14,7 +14,9 @@ from shadergen.support.stages import VERTEX
 MODES = ("double_sided", "additive", "unshaded", "alpha_test")
 # An instance has this many rows of four numbers.
 _ROWS = 4
-_ADVICE = "write void material(Inputs i, inout Material m), with // @unshaded if it is not to be lit"
+_ADVICE = (
+    "write void material(Inputs i, inout Material m), with // @unshaded if it is not to be lit"
+)
 
 
 def with_mode(directive: Directive, interface: Interface, log: Log) -> Interface:

@@ -16,10 +16,22 @@ from shadergen.ir.interface import Interface
 from shadergen.ir.parameters import Feed, Parameter, Range, Sampling
 from shadergen.ir.traversal import find, variables_in
 from shadergen.ir.tree import Declaration, Module, Uniform, Variable
-from shadergen.ir.types import BOOL, FLOAT, INT, UINT, VEC2, PLAIN_SAMPLERS, SAMPLER_2D, SAMPLER_CUBE, VEC3, VEC4, Type
+from shadergen.ir.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    PLAIN_SAMPLERS,
+    SAMPLER_2D,
+    SAMPLER_CUBE,
+    UINT,
+    VEC2,
+    VEC3,
+    VEC4,
+    Type,
+)
 from shadergen.support.paths import TEMPLATES, builtin_sources
 
-_SUN = (
+SUN = (
     Parameter("sun", VEC3, (-0.45, 0.55, 0.7), "Towards the sun", Range(-1, 1, 0.01)),
     Parameter("sunLight", VEC3, (1.0, 1.0, 1.0), "Sunlight, in linear colour", Range(0, 4, 0.01)),
 )
@@ -59,7 +71,9 @@ def to_uniform(
         for position, type_ in enumerate(whole.type.parts):
             default = whole.default[start : start + type_.size]
             name = f"{whole.name}[{position}]"
-            part = Parameter(name, type_, default, lacks_default=whole.lacks_default)
+            part = Parameter(
+                name, type_, default, lacks_default=whole.lacks_default, section=whole.section
+            )
             start += type_.size
             if whole.type.kind == "struct":
                 field = whole.type.fields[position]
@@ -83,6 +97,7 @@ def to_uniform(
         sampling=sampling if variable.type.kind == "sampler" else None,
         supplied=supplied,
         lacks_default=not has_default,
+        section=next(iter(checker.scopes.owners.get(re.split(r"[.\[]", variable.name)[0], ())), ""),
     )
     parameter = directed(parameter, marks)
     if variable.type.base.kind == "struct":
@@ -174,12 +189,16 @@ def _divides_pixels(uniform: Variable, declarations: Sequence[Declaration]) -> b
 def with_sun(module: Module, interface: Interface, log: Log) -> tuple[Module, Interface]:
     """Add the sun's parameters. A source may declare them itself, to change their defaults."""
     declarations, parameters = list(module.declarations), dict(interface.parameters)
-    for standard in _SUN:
+    for standard in SUN:
         name = standard.name
         if not interface.surface and name not in interface.scene_inputs:
             continue
         own = next((u for u in module.uniforms if u.variable.name == name), None)
-        if own and (own.variable.type is not VEC3 or own.parameter.color or own.parameter.instance is not None):
+        if own and (
+            own.variable.type is not VEC3
+            or own.parameter.color
+            or own.parameter.instance is not None
+        ):
             message = f"'{name}' feeds Inputs.{name}, so it has to be a plain vec3; rename it"
             log.error(own.variable.span, message)
             continue

@@ -62,7 +62,10 @@ def drawn(request):
 
 def test_each_exhibit_and_its_shadow_look_like_the_engines_own(drawn, request):
     from PIL import Image  # DEBUG
-    Image.fromarray((np.hstack(list(drawn.values()))[..., :3] * 255).astype("u1")).save("/tmp/g/" + "".join(filter(str.isalnum, request.node.callspec.id)) + ".png")  # DEBUG
+
+    Image.fromarray((np.hstack(list(drawn.values()))[..., :3] * 255).astype("u1")).save(
+        "/tmp/g/" + "".join(filter(str.isalnum, request.node.callspec.id)) + ".png"
+    )  # DEBUG
     assert game.faults(drawn) == {}, game.faults(drawn)
     assert min(game.shadow_areas(drawn["ours"])) > 50
 

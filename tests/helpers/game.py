@@ -92,7 +92,11 @@ def sheet(shape=None, divisions=1, **attributes):
 def place(x=0.0, y=0.0, z=0.0, scale=1.0, roll=0.0, turn=0.0, **further):
     (c, s), (a, b) = (np.cos(roll), np.sin(roll)), (np.cos(turn), np.sin(turn))
     matrix = np.eye(4)
-    matrix[:3, :3] = np.array([[a, 0, b], [0, 1, 0], [-b, 0, a]]) @ [[c, -s, 0], [s, c, 0], [0, 0, 1]]
+    matrix[:3, :3] = np.array([[a, 0, b], [0, 1, 0], [-b, 0, a]]) @ [
+        [c, -s, 0],
+        [s, c, 0],
+        [0, 0, 1],
+    ]
     matrix[:3, :3] *= scale
     matrix[:3, 3] = x, y, z
     return {"matrix": matrix, **further}
@@ -170,7 +174,9 @@ def holed(*, instanced):
     where = place(scale=0.5, turn=0.5)
     mesh = sheet(lambda x, y: (2 * x, 2 * y, 0))
     wanted = sheet(lambda x, y: (2 * x, y + 0.5, 0.4 * x + 0.2))
-    return [thing("holed", where, mesh=mesh, instanced=instanced)], [thing(own(), where, mesh=wanted)]
+    return [thing("holed", where, mesh=mesh, instanced=instanced)], [
+        thing(own(), where, mesh=wanted)
+    ]
 
 
 def behind(*colors, measures):
@@ -213,14 +219,17 @@ def listed(things, x=0.0, y=0.0):
     """As JSON, with each matrix as its columns."""
     shift = place(x, y)["matrix"]
     return [
-        each | {"places": [p | {"matrix": (shift @ p["matrix"]).T.tolist()} for p in each["places"]]}
+        each
+        | {"places": [p | {"matrix": (shift @ p["matrix"]).T.tolist()} for p in each["places"]]}
         for each in things
     ]
 
 
 def scenes():
     """By name: the objects, and whether the camera has perspective."""
-    wall = listed([thing(own(shadow=False), place(z=-WALL, scale=np.array([COLUMNS, ROWS, 1]) * 2))])
+    wall = listed(
+        [thing(own(shadow=False), place(z=-WALL, scale=np.array([COLUMNS, ROWS, 1]) * 2))]
+    )
     made = [list(wall), list(wall)]
     for n, pair in enumerate(EXHIBITS.values()):
         centre = 2 * (n % COLUMNS) + 1 - COLUMNS, ROWS - 1 - 2 * (n // COLUMNS)

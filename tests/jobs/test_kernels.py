@@ -23,6 +23,7 @@ layout(std430) buffer Particles { Particle particles[]; };
 layout(std430) buffer List { uint count; vec4 items[]; } list;
 layout(std430, row_major) buffer Rows { mat2 rows[]; };
 layout(std430) writeonly buffer Counts { uvec3 counts[]; };
+buffer Unused { vec4 head; float rest[]; };
 uniform float gain = 2.0;
 void main() {
     uint i = gl_LocalInvocationIndex;
@@ -123,6 +124,13 @@ def test_other_forms_of_a_block(write):
     assert [each.shape for each in after] == [(1,), (), (3,), (12,), ()]
     words = [np.frombuffer(each.tobytes(), "u4").tolist() for each in after]
     assert words == [[2, 5, 7]] * 4 + [[1, 7, 0]]
+
+
+def test_raw_bytes_may_be_rounded_up_as_opengl_does(write):
+    given = {"Values": np.ones(64, "u4"), "Total": np.zeros(16, "u1")}
+    assert (
+        shadergen.run(write("a.comp", SUM), parameters=given)["Total"].tolist() == [64] + [0] * 15
+    )
 
 
 def test_a_large_file_in_any_order_of_bytes_and_axes(write):
@@ -290,3 +298,14 @@ void main() {
     after = shadergen.run(write("a.comp", source), target=target, groups=3, parameters=given)
     assert after["Lock"].tolist() == [99, 1]
     assert after["seen"].reshape(2, 4).tolist() == [[9] * 4, [3, 1, 2, 9]]
+
+
+def test_a_block_that_is_too_short_for_webgpu_is_named(write):
+    write(
+        "a.comp",
+        "layout(local_size_x = 1) in; buffer B { vec4 a; float b[]; };\nvoid main() { b[0] = a.x; }",
+    )
+    with pytest.raises(
+        shadergen.RunError, match="'B' has 20 bytes, and WebGPU takes no fewer than 32"
+    ):
+        shadergen.run("a.comp", target="wgsl", parameters={"B": "zeros:1"})

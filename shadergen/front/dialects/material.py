@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from shadergen.front.dialects.dialect import PICTURE_FORMAT, Dialect
 from shadergen.front.dialects.inputs import fields_read, find_varyings, inputs_argument
 from shadergen.front.log import Log
+from shadergen.front.named_includes import MIXING
 from shadergen.front.snippets import SUPPORT
 from shadergen.ir import tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.dependencies import Dependencies
-from shadergen.ir.interface import MESH_INPUTS, PIXEL_INPUTS, Argument, Entry, Interface, Output, Surface
+from shadergen.ir.interface import (
+    MESH_INPUTS,
+    PIXEL_INPUTS,
+    Argument,
+    Entry,
+    Interface,
+    Output,
+    Surface,
+)
 from shadergen.ir.traversal import function_expressions, jumps, subexpressions, written_places
 from shadergen.ir.tree import Callee, Expr, Function, Module
 from shadergen.ir.types import FLOAT, VEC3, VOID, Type
@@ -34,7 +43,9 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
         if other.returns in (FLOAT, VEC3) and (other.types, other.directions) == takes_inputs:
             moving = [Entry(VERTEX, other)]
         elif inputs in other.types and len(other.types) == 1:
-            log.error(other.span, "this is no entry point; write float displacement(Inputs), or vec3")
+            log.error(
+                other.span, "this is no entry point; write float displacement(Inputs), or vec3"
+            )
     dependencies = Dependencies(module.functions)
     functions = _functions_used(callee, dependencies)
     at_vertices = _functions_used(moving[0].callee, dependencies) if moving else []
@@ -43,8 +54,12 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
         message = f"displacement() runs for vertices, which have no Inputs.{name}"
         log.error(moving[0].callee.span, message)
     all_read = read_there | fields_read(inputs, functions)
-    sets = frozenset(name for each in functions for name in _fields_set(each, material))
-    has_relief = "height" in sets and not (functions and _always_sets_normal(functions[-1]))
+    # Mixing only passes on what other functions have set.
+    setters = [each for each in functions if each.callee.span.file.path != MIXING]
+    sets = frozenset(name for each in setters for name in _fields_set(each, material))
+    # A normal that has been set may still be mixed with one that follows a height.
+    keeps_normal = functions and setters == functions and _always_sets_normal(functions[-1])
+    has_relief = "height" in sets and not keeps_normal
     read = fields_read(inputs, functions if has_relief else ())
     varyings = find_varyings(module, log, has_mesh=False)
     argument = inputs_argument(callee, log, is_material=True)

@@ -166,7 +166,11 @@ class _Specialiser:
         if self._can.language in GLSL_ES | GODOT:
             raise call.span.error(f"GLSL ES 3.00 and Godot have no {call.name}()")
         if sampling and (
-            sampling.flip or sampling.srgb or sampling.by_hand or sampling.screen or sampling.wrap == "mirror"
+            sampling.flip
+            or sampling.srgb
+            or sampling.by_hand
+            or sampling.screen
+            or sampling.wrap == "mirror"
         ):
             raise call.span.error(f"{call.name}() cannot follow @flip, @srgb or @wrap(mirror)")
         return with_operands(call, [*call.operands[:2], *offset, nodes.literal(INT, channel[0])])

@@ -97,7 +97,9 @@ def read_engines_screen(module: Module, can: Abilities) -> Module:
             is_top_down=screen.is_top_down,
             srgb=old.srgb and screen.is_raw,
             is_decoded=is_linear.variable,
-            depth_reader=("bufferDepth", (curve.variable,)) if screen.is_raw else ("partedDepth", ()),
+            depth_reader=("bufferDepth", (curve.variable,))
+            if screen.is_raw
+            else ("partedDepth", ()),
         )
         return replace(item, parameter=replace(item.parameter, sampling=sampling, bake=""))
 

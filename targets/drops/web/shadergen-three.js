@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { textsFor } from "./shadergen-common.js";
-import { Feed, UNSET, placeInRow, settingsOf, skyOf, uniformsOf, withControls } from "./shadergen-three-common.js";
+import { Feed, UNSET, colorSpaceOf, placeInRow, settingsOf, skyOf, uniformsOf, wantsNodes, withControls } from "./shadergen-three-common.js";
 import { createPasses } from "./shadergen-three-passes.js";
 import { Screen } from "./shadergen-three-screen.js";
 import { filtersFloats } from "./shadergen-webgl-floats.js";
@@ -145,10 +145,6 @@ export async function createSky(shader, nodes, options = {}) {
   return wantsNodes(options) ? (await nodes()).createSky(options) : skyOf(await createMaterial(shader, nodes, options));
 }
 
-function wantsNodes(options) {
-  return options.renderer ? Boolean(options.renderer.isWebGPURenderer) : "WebGPURenderer" in THREE;
-}
-
 function codeOf(part, feed, renderer) {
   const canFilter = filtersFloats(renderer.getContext());
   if (!canFilter) feed.leaveFilteringTo(part);
@@ -192,9 +188,7 @@ function pictureMaterial({ parts: [part], opaque }, feed) {
     else refresh();
     // A press lasts until the frame has been drawn.
     if (!passes && feed.keyboard) queueMicrotask(() => feed.keyboard.endFrame());
-    // three encodes what goes to the screen; a render target holds linear light.
-    const target = renderer.getRenderTarget();
-    const colorSpace = !target ? renderer.outputColorSpace : "isXRRenderTarget" in target && target.texture.colorSpace;
+    const colorSpace = colorSpaceOf(renderer);
     const wanted = material.toneMapped && colorSpace ? renderer.toneMapping : THREE.NoToneMapping;
     if (mapping !== wanted) [mapping, material.needsUpdate] = [wanted, true];
     uniforms.sg_encodes.value = colorSpace === THREE.SRGBColorSpace;
