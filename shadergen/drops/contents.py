@@ -255,11 +255,7 @@ class Contents:
         name = self._claim(program.name, program.path.resolve())
         bound = bind_settings(program, request)
         textures = {}
-        fed = {
-            n
-            for n, p in program.parameters.items()
-            if self._has_screen and p.sampling and p.sampling.screen
-        }
+        fed = {each.name for each in program.screens if self._has_screen}
         if given := fed & {*bound.textures, *bound.fields}:
             warn(f"'{min(given)}' reads the engine's own screen, so its setting is not used")
         for parameter, path in fields_read(program, bound, depth):

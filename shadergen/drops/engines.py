@@ -122,10 +122,8 @@ def _require_support(name: str, program: Program) -> None:
         raise UsageError(lack(what, lambda each: stage in each.stages))
     if program.passes and not engine.runs_passes:
         raise feeds(program)[0].span.error(lack("run passes", lambda each: each.runs_passes))
-    if not engine.screen and program.interface.surface and program.interface.surface.reads_screen:
-        reader = next(
-            u for u in program.module.uniforms if (s := u.parameter.sampling) and s.screen
-        )
+    if not engine.screen and program.screens:
+        reader = next(u for u in program.module.uniforms if u.parameter in program.screens)
         raise reader.variable.span.error(lack("read the screen", lambda each: each.screen == "own"))
     parts = (program, *program.passes)
     read = (

@@ -256,9 +256,9 @@ GODOT = Vocabulary(
         atAmbient atSun atSunLight isSunlit lightColor surfaceAt displacementAt localNormal
         scenePosition localAxes outAlbedo outAlpha outNormal outRoughness outMetallic outEmission
         outAo outHeight u_clock sharedClock ownSeconds clockTexel isPosed posedFlag restNormal
-        restAxes stepsOnSurface stepAlong stepAcross stepOutward stepSide atColor atUv2 atFrontFacing
-        atScreenUv atDepth atCustom atDepthCurve fromCustomData vertexCustom forCompatibility
-        colorWanted"""
+        restAxes stepsOnSurface stepAlong stepAcross stepOutward stepSide atColor atUv2
+        atFrontFacing atScreenUv atDepth atCustom atDepthCurve fromCustomData vertexCustom
+        forCompatibility colorWanted"""
     ),
     overloads=False,
     shadowing=False,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
-from shadergen.front.surfaces import MODES, with_mode, with_scene_uniforms
+from shadergen.front.surfaces import refuse_mesh_inputs, with_modes, with_scene_uniforms
 from shadergen.front.syntax import remarks
 from shadergen.front.uniforms import find_supplied, to_uniform, with_sun
 from shadergen.ir import tree
@@ -248,13 +247,14 @@ def _read(
     interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
     module, interface = with_scene_uniforms(module, interface, log)
+    interface = with_modes(checker.directives.of_source, interface, file, log)
+    refuse_mesh_inputs(interface, used, log)
     for directive in checker.directives.of_source:
-        if directive.name in ("size", "bind", "format", *MODES) and any(
+        if directive.name in ("size", "bind", "format") and any(
             directive.span.file is f[-1] for f in texts.values()
         ):
             with log.attempt():
-                apply = partial(with_mode, log=log) if directive.name in MODES else _apply
-                interface = apply(directive, interface)
+                interface = _apply(directive, interface)
     checkpoints = tuple(each for _, each in sorted(checker.checkpoints, key=lambda pair: pair[0]))
     return Program(
         source_name(path),

@@ -1,17 +1,20 @@
 """Apply the directives that say how a material is drawn, and what it reads of its scene."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from shadergen.front.directives import Directive
 from shadergen.front.log import Log
 from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.interface import MESH_INPUTS, Interface
-from shadergen.ir.traversal import map_declarations
-from shadergen.ir.tree import Declaration, Module, Uniform
-from shadergen.support.stages import VERTEX
+from shadergen.ir.traversal import declaration_expressions, map_declarations
+from shadergen.ir.tree import Declaration, Member, Module, Uniform
+from shadergen.support.spans import SourceFile
+from shadergen.support.stages import FRAGMENT, VERTEX
 
 # Each is a field of `Surface`.
-MODES = ("double_sided", "additive", "unshaded", "alpha_test")
+_MODES = ("double_sided", "additive", "unshaded", "alpha_test")
 # An instance has this many rows of four numbers.
 _ROWS = 4
 _ADVICE = (
@@ -19,14 +22,37 @@ _ADVICE = (
 )
 
 
-def with_mode(directive: Directive, interface: Interface, log: Log) -> Interface:
-    if (surface := interface.surface) is None:
-        log.warn(directive.span, f"@{directive.name} does nothing here; it is for a material")
+def with_modes(
+    directives: Sequence[Directive], interface: Interface, source: SourceFile, log: Log
+) -> Interface:
+    """Apply those of the source, and of the file that has its material()."""
+    modes = [each for each in directives if each.name in _MODES]
+    surface, entry = interface.surface, interface.entry(FRAGMENT)
+    if not (surface and entry):
+        for each in (each for each in modes if each.span.file is source):
+            log.error(each.span, f"only a material can be @{each.name}; {_ADVICE}")
         return interface
-    surface = replace(surface, **{directive.name: directive.value})
-    needed = {*surface.inputs, *["frontFacing"] * surface.double_sided}
+    said: dict[str, Any] = {}
+    for file in (entry.callee.span.file, source):
+        said |= {each.name: each.value for each in modes if each.span.file is file}
+    for each in (each for each in modes if each.name not in said):
+        message = f"@{each.name} does not reach a source that includes this file; repeat it there"
+        log.warn(each.span, message)
+    needed = {*surface.inputs, *["frontFacing"] * ("double_sided" in said)}
     inputs = tuple(name for name in MESH_INPUTS if name in needed)
-    return replace(interface, surface=replace(surface, inputs=inputs))
+    return replace(interface, surface=replace(surface, inputs=inputs, **said))
+
+
+def refuse_mesh_inputs(interface: Interface, used: Sequence[Declaration], log: Log) -> None:
+    """Name each place where a picture reads an input that only a material has."""
+    entry = interface.entry(FRAGMENT)
+    if interface.surface or not (entry and entry.callee.types):
+        return
+    inputs = entry.callee.types[0]
+    for node in (node for each in used for node in declaration_expressions(each)):
+        if isinstance(node, Member) and node.operands[0].type is inputs:
+            if (name := inputs.fields[node.position].name) in MESH_INPUTS:
+                log.error(node.span, f"only a material has Inputs.{name}; {_ADVICE}")
 
 
 def with_scene_uniforms(module: Module, interface: Interface, log: Log) -> tuple[Module, Interface]:

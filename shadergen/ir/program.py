@@ -89,6 +89,11 @@ class Program:
         return self.interface.parameters
 
     @property
+    def screens(self) -> list[Parameter]:
+        """Its samplers with `@screen` or `@depth`."""
+        return [each for each in self.parameters.values() if each.sampling and each.sampling.screen]
+
+    @property
     def can_run(self) -> bool:
         return self.interface.output is not None
 

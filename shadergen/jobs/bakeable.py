@@ -63,6 +63,13 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
             f"{program.name} is displaced by a vector, whose signs a PNG cannot hold; "
             "use .exr, .ktx2, .dds or .npy"
         )
+    given = {*request.parameters, *request.saved}
+    unset = [each.name for each in program.screens if each.name not in given]
+    if unset and name != "displacement":
+        raise UsageError(
+            f"{program.name} reads the screen, and a map has nothing behind it; "
+            f"to bake it anyway, give --set {unset[0]}=FILE"
+        )
     format_ = require_format(request.format or _usual_format(name, suffix))
     is_8_bit, is_unsigned = FORMATS[format_].dtype == "u1", FORMATS[format_].span[0] == 0
     is_raw = suffix == ".npy" or format_ == "rgba8snorm"

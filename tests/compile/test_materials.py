@@ -177,7 +177,7 @@ def test_a_project_bakes_maps(write, folder):
         ),
         (material("", "uniform float sun;"), {}, "1:15: error: 'sun' feeds Inputs.sun"),
         (
-            material("", "vec3 displacement(Inputs i) { return i.normal; }"),
+            material("", "vec2 displacement(Inputs i) { return i.uv; }"),
             {},
             "write float displacement",
         ),

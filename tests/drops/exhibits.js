@@ -48,8 +48,10 @@ export async function draw(backend, size, scenes, settings) {
       for (const mesh of meshesOf(THREE, thing, made)) scene.add(Object.assign(mesh, { castShadow: given.shadow ?? true }));
     }
     scene.children[2].receiveShadow = true;
-    await new Promise(requestAnimationFrame);
-    renderer.render(scene, camera);
+    for (let frame = 0; frame < 2; frame++) {
+      await new Promise(requestAnimationFrame);
+      renderer.render(scene, camera);
+    }
     sheet.getContext("2d").drawImage(renderer.domElement, 0, n * size[1]);
   }
   renderer.domElement.replaceWith(sheet);

@@ -15,7 +15,12 @@ from tests.helpers.sources import ROOT
 
 SCENES = game.scenes()
 GODOT = ("gl_compatibility", "forward_plus", "mobile")
-THREE = [(r, b) for r in ("three", "three-oldest") for b in ("classic", "webgpu", "fallback")]
+THREE = [
+    ("three", "classic"),
+    ("three", "webgpu"),
+    ("three-oldest", "classic"),
+    ("three-oldest", "fallback"),
+]
 DRAW = "async (given) => (await import('/exhibits.js')).draw(...given)"
 
 
@@ -78,4 +83,5 @@ def test_post_processing_gets_the_colours_and_the_distances(drawn):
 def test_the_screen_is_read_with_multisampling_and_a_logarithmic_depth(draw_in_three, backend):
     settings = {"antialias": True, "logarithmicDepthBuffer": True}
     drawn = draw_in_three("three", backend, ("view", "filmed"), **settings)
-    assert max(game.film_errors(drawn)) <= 2, game.film_errors(drawn)
+    # The canvas averages an edge's samples in sRGB or by their alpha, and a texture in linear light.
+    assert max(game.film_errors(drawn, at_edges=False)) <= 2

@@ -49,6 +49,11 @@ SOURCES = {
             if (i.uv.y < 0.5) discard;
             m.albedo = vec3(0.6);
         }""",
+    "both": """// @double_sided
+        #include "paint.glsl" as under
+        #include "paint.glsl" as over
+        uniform vec3 over_tint = vec3(0.3, 0.5, 0.9);
+        void material(Inputs i, inout Material m) { m = mix(under(i), over(i), i.color.r); }""",
     "lens": """// @unshaded
         // @double_sided
         uniform sampler2D screen; // @screen
@@ -63,7 +68,12 @@ SOURCES = {
 }
 
 
+PAINT = """uniform vec3 tint = vec3(0.8); // @instance @color
+    void material(Inputs i, inout Material m) { m.albedo = tint * i.uv2.x; }"""
+
+
 def write_sources(folder):
+    (folder / "paint.glsl").write_text(PAINT)
     for name, text in SOURCES.items():
         (folder / f"{name}.glsl").write_text(text)
     return [folder / f"{name}.glsl" for name in SOURCES]
@@ -87,6 +97,11 @@ def sheet(shape=None, divisions=1, **attributes):
     corners = [a * row + b for a in range(divisions) for b in range(divisions)]
     index = [corner + step for corner in corners for step in (0, 1, row + 1, 0, row + 1, row)]
     return {name: array.tolist() for name, array in arrays.items()} | {"index": index}
+
+
+def turned_over(mesh):
+    """Godot's own materials get the shadows of a back wrong, so they are seen from the front."""
+    return mesh | {"index": mesh["index"][::-1], "normal": (-np.array(mesh["normal"])).tolist()}
 
 
 def place(x=0.0, y=0.0, z=0.0, scale=1.0, roll=0.0, turn=0.0, **further):
@@ -152,12 +167,20 @@ def sided(*color, **where):
     mesh = sheet(uv2=lambda x, y: (0.5 + y, 0.5 - x))
     half = sheet(lambda x, y: (x, 0.5 * y - 0.25, 0), normal=lambda x, y: (-0.5, 0, 1))
     return [thing("leaf", place(**where), mesh=mesh)], [
-        thing(own(TINT * np.array(color)), place(**where), mesh=half)
+        thing(own(TINT * np.array(color)), place(**where), mesh=turned_over(half) if where else half)
     ]
 
 
-def waves(*, instanced):
-    where = place(scale=np.array([1.2, 0.9, 1.1]), roll=0.5, turn=0.3)
+def blended():
+    """Seen from behind, and mixed by the vertices' red."""
+    mesh = sheet(color=lambda x, y: (0.6, 0, 0, 1), uv2=lambda x, y: (0.5, 0))
+    where = place(turn=np.pi, values={"under_tint": [0.9, 0.4, 0.3]})
+    color = 0.2 * linear(0.9, 0.4, 0.3) + 0.3 * linear(0.3, 0.5, 0.9)
+    return [thing("both", where, mesh=mesh)], [thing(own(color))]
+
+
+def waves(*, instanced, width=1.2):
+    where = place(scale=np.array([width, 0.9, 1.1]), roll=0.5, turn=0.3)
 
     def moved(x, y):
         angle, weight = 5 * x + 2 * y, 0.5 + y
@@ -165,9 +188,8 @@ def waves(*, instanced):
         return at + weight * np.array([0.1 * np.cos(angle), 0.2 + 0 * x, 0.12 * np.sin(angle)])
 
     mesh = sheet(divisions=32, color=lambda x, y: (1, 1, 1, 0.5 - y))
-    return [thing("leaf", where, mesh=mesh, instanced=instanced)], [
-        thing(own([TINT] * 3), mesh=sheet(moved, 32))
-    ]
+    wanted = sheet(moved, 32) if width > 0 else turned_over(sheet(moved, 32))
+    return [thing("leaf", where, mesh=mesh, instanced=instanced)], [thing(own([TINT] * 3), mesh=wanted)]
 
 
 def holed(*, instanced):
@@ -207,12 +229,20 @@ EXHIBITS = {
     "additive and unshaded": ([thing("glow")], [thing(unlit(0.3, 0.1, 0.05, additive=True))]),
     "waves": waves(instanced=False),
     "waves on an instance": waves(instanced=True),
+    "waves in a mirror": waves(instanced=False, width=-1.2),
+    "two materials in one": blended(),
     "discard": holed(instanced=False),
     "a lift on a scaled instance": holed(instanced=True),
     "the screen's colour": behind((0.1, 0.5, 0.3), (0.7, 0.2, 0.1), measures=False),
     "the screen's depth": behind(measured(6.25, 5.75), measured(5.875, 5.75), measures=True),
 }
-WITH_SHADOWS = ("a value for each instance", "a cut-out's back", "discard", "waves")
+WITH_SHADOWS = (
+    "a value for each instance",
+    "a cut-out's back",
+    "discard",
+    "waves",
+    "two materials in one",
+)
 
 
 def listed(things, x=0.0, y=0.0):
@@ -228,7 +258,12 @@ def listed(things, x=0.0, y=0.0):
 def scenes():
     """By name: the objects, and whether the camera has perspective."""
     wall = listed(
-        [thing(own(shadow=False), place(z=-WALL, scale=np.array([COLUMNS, ROWS, 1]) * 2))]
+        [
+            thing(
+                own([0.35] * 3, shadow=False),
+                place(z=-WALL, scale=np.array([COLUMNS, ROWS, 1]) * 2),
+            )
+        ]
     )
     made = [list(wall), list(wall)]
     for n, pair in enumerate(EXHIBITS.values()):
@@ -271,13 +306,16 @@ def shadow_areas(pixels):
     return [int(((np.ptp(c, axis=-1) < 0.01) & (c[..., 0] < wall[0] - 0.15)).sum()) for c in cells]
 
 
-def film_errors(drawn):
+def film_errors(drawn, *, at_edges=True):
     """In 255ths: of the colours, and of the distances to a card, the wall and the far plane at 20.
 
     The camera sees 90 degrees from top to bottom, so a unit at the exhibits is 12 pixels.
     """
     middle, half = SIZE[0] // 2, SIZE[1] // 2
     colors = np.abs(drawn["filmed"] - drawn["view"])[:, :middle, :3]
+    if not at_edges:
+        slopes = np.abs(np.gradient(drawn["view"][:, :middle, :3], axis=(0, 1)))
+        colors = colors[slopes.max(axis=(0, 3)) < 0.02]
     seen = drawn["filmed"][[half - 12, half + 24, 2], middle + 24]
     wanted = [(*measured(away, 1), 1) for away in (EYE, EYE + WALL, 20)]
     return 255 * np.percentile(colors, 99), 255 * np.abs(seen - to_srgb(np.array(wanted))).max()

@@ -42,18 +42,12 @@ _NAMES = {
 }
 
 
-def inputs_argument(entry: Callee, log: Log, *, is_material: bool = False) -> Argument:
+def inputs_argument(entry: Callee, log: Log) -> Argument:
     """Describe the first argument. A source may declare its own Inputs, with fewer fields."""
     for field in entry.types[0].fields:
         if INPUTS.get(field.name) is not field.type:
             known = ", ".join(f"{each} {name}" for name, each in INPUTS.items())
             log.error(field.span, f"nothing fills '{field.name}'; Inputs can hold {known}")
-        elif field.name in MESH_INPUTS and not is_material:
-            log.error(
-                entry.span,
-                f"only a material has Inputs.{field.name}; write void material(Inputs i, inout "
-                "Material m), with // @unshaded if it is not to be lit",
-            )
     return Argument(tuple(field.name for field in entry.types[0].fields))
 
 
@@ -91,13 +85,15 @@ def _meaning(variable: Variable, log: Log) -> str | None:
 def unmentioned_inputs(tokens: Sequence[Token]) -> tuple[str, ...]:
     """Return the fields that Inputs can do without, so that a source pays for none of them.
 
-    Other structs have fields such as `color`, so those count only after a variable of this type.
+    Other structs have fields such as `color`. So outside a material, where reading them is only a
+    mistake to be named, those count only after a variable of this type.
     """
     words = [token.text for token in tokens if token.kind not in TRIVIA]
     holders = {name for type_, name in pairwise(words) if type_ == "Inputs"}
     reads = [(a, c) for a, b, c in zip(words, words[1:], words[2:], strict=False) if b == "."]
     has_scene = any(field in SCENE_INPUTS for _, field in reads)
-    own = {field for holder, field in reads if holder in holders}
+    is_material = ("void", "material") in pairwise(words)
+    own = {field for holder, field in reads if is_material or holder in holders}
     return (*(() if has_scene else SCENE_INPUTS), *(n for n in MESH_INPUTS if n not in own))
 
 

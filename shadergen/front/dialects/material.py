@@ -62,7 +62,7 @@ def _describe(callee: Callee, module: Module, log: Log) -> Interface:
     has_relief = "height" in sets and not keeps_normal
     read = fields_read(inputs, functions if has_relief else ())
     varyings = find_varyings(module, log, has_mesh=False)
-    argument = inputs_argument(callee, log, is_material=True)
+    argument = inputs_argument(callee, log)
     surface = Surface(
         bool(moving),
         sets,

@@ -47,7 +47,7 @@ from shadergen.lower.filtering.spreads import (
 )
 from shadergen.lower.gradients.arithmetic import filled, folded, total
 from shadergen.lower.gradients.rules import partials
-from shadergen.lower.simplify.rules import FOR_SHADERS, is_all, is_same, simplified
+from shadergen.lower.simplify.rules import FOR_SHADERS, identity, is_all, is_same, simplified
 
 Filtered = tuple[Expr, Spread]
 

@@ -215,14 +215,31 @@ function withInstances(bound, feed, carry) {
   return new Map([...bound, ...feed.instanced.map((entry) => [entry.name, TSL[entry.type](rows[entry.instance >> 2][placeInRow(entry)])])]);
 }
 
+/** Moves `positionLocal` once bones and instances have, which early releases of three do after `positionNode`. */
+class MoveNode extends Node {
+  constructor(move) {
+    super("vec3");
+    this._move = move;
+  }
+
+  setup() {
+    this._move();
+    return TSL.positionLocal;
+  }
+}
+
+const placeInstance = TSL.Fn(({ object }) => {
+  const placing = TSL.instancedMesh(object);
+  // Later releases add it to the code by themselves.
+  if (!TSL.instancedMesh.isFn) placing.toStack();
+}, "void");
+
 /** A unit of the mesh's own along its normal. Only the instance's matrix knows how long that is. */
 function stepOutward(object, outward) {
   if (!object.isInstancedMesh || object.geometry.morphAttributes.position) return outward;
   const [position, normal] = [TSL.vec3(0).toVar().assign(TSL.positionLocal), TSL.vec3(0).toVar().assign(TSL.normalLocal)];
   TSL.positionLocal.assign(TSL.positionGeometry.add(TSL.normalGeometry.normalize()));
-  // Later releases add it to the code by themselves.
-  const placing = TSL.instancedMesh(object);
-  if (!TSL.instancedMesh.isFn) placing.toStack();
+  placeInstance();
   const step = TSL.vec3(0).toVar().assign(TSL.positionLocal.sub(position));
   TSL.positionLocal.assign(position);
   TSL.normalLocal.assign(normal);
@@ -241,15 +258,16 @@ function litNodes({ parts, lit }, feed) {
   const directions = parameters.map((_, n) => (n > given.length ? "out" : "in"));
   const shade = caller(parts.slice(0, 2), { returns: "void", parameters, directions }, withInstances(bound, feed, (row) => TSL.varying(row).setInterpolation("flat")));
   const [offset, outward] = [TSL.varyingProperty("vec3"), TSL.normalLocal.normalize()];
-  const positionNode = TSL.Fn(({ object }) => {
+  const move = TSL.Fn(({ object }) => {
     const signature = { returns: lit.movesFreely ? "vec3" : "float", parameters: given };
     const displace = parts[2] && caller(parts.slice(2), signature, withInstances(bound, feed, (row) => row));
     const result = displace?.(...place(TSL.positionGeometry, outward, TSL.positionLocal, axes), ...further(2));
     if (!result) offset.assign(TSL.vec3(0));
     else offset.assign(lit.movesFreely ? TSL.modelWorldMatrixInverse.mul(TSL.vec4(result, 0)).xyz : stepOutward(object, outward).mul(result));
-    return TSL.positionLocal.add(offset);
-  })();
-  // With bones and instances, but not displaced. Releases of three differ in which comes first.
+    TSL.positionLocal.addAssign(offset);
+  }, "void");
+  const positionNode = TSL.nodeObject(new MoveNode(move));
+  // With bones and instances, but not displaced.
   const movedNormal = TSL.varying(TSL.normalLocal.normalize());
   const moved = TSL.varying(TSL.positionLocal.sub(offset));
   const packed = TSL.Fn(({ object }) => {
