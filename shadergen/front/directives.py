@@ -120,10 +120,10 @@ DIRECTIVES = {
 _ENGINE_WORDS = {
     word: name
     for name, words in {
-        "double_sided": "twosided culldisabled",
+        "double_sided": "doublesided doubleside twosided culldisabled",
         "additive": "blendadd additiveblending",
         "unshaded": "unlit",
-        "alpha_test": "alphascissor alphascissorthreshold alphacut alphacutoff alphaclip cutout",
+        "alpha_test": "alphatest alphascissor alphacut alphacutoff alphaclip cutout",
         "instance": "perinstance",
         "screen": "hintscreentexture screentexture",
         "depth": "hintdepthtexture depthtexture",
@@ -248,7 +248,9 @@ class DirectiveReader:
             for name in close_names(word.lower(), DIRECTIVES if is_call else here, cutoff=0.75)
             if is_call or _fits(DIRECTIVES[name], rest)
         ]
-        if known := _ENGINE_WORDS.get(word.lower().replace("_", "")):
+        # A hyphen or a space in place of an underscore leaves some of the name in `rest`.
+        letters = re.sub(r"[-_\s\d.]", "", (word if is_call else word + rest).lower())
+        if known := _ENGINE_WORDS.get(letters):
             meant.insert(0, known)
         # No documentation tag is followed by a format or a size.
         meant += ["format"] * (rest.strip() in FORMATS)

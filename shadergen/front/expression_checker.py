@@ -10,6 +10,7 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Scopes
 from shadergen.ir import builtins, nodes, tree
 from shadergen.ir.constants import constant_value
+from shadergen.ir.interface import INPUTS
 from shadergen.ir.traversal import rewrite
 from shadergen.ir.tree import Callee, Expr, Variable
 from shadergen.ir.types import BOOL, INT, VOID, Type, array, is_open_ended, vector
@@ -196,6 +197,8 @@ class ExpressionChecker:
         if base.type.kind == "struct":
             names = [field.name for field in base.type.fields]
             if name not in names:
+                # Inputs has some fields only if the source names them.
+                names += INPUTS if base.type.name == "Inputs" and name not in INPUTS else ()
                 raise span.error(f"{base.type} has no field '{name}'{suggestion(name, names)}")
             return replace(nodes.part(base, names.index(name)), span=node.span)
         if base.type.kind in ("scalar", "vector") and len(name) <= 4:

@@ -50,9 +50,10 @@ def refuse_mesh_inputs(interface: Interface, used: Sequence[Declaration], log: L
         return
     inputs = entry.callee.types[0]
     for node in (node for each in used for node in declaration_expressions(each)):
-        if isinstance(node, Member) and node.operands[0].type is inputs:
-            if (name := inputs.fields[node.position].name) in MESH_INPUTS:
-                log.error(node.span, f"only a material has Inputs.{name}; {_ADVICE}")
+        if not (isinstance(node, Member) and node.operands[0].type is inputs):
+            continue
+        if (name := inputs.fields[node.position].name) in MESH_INPUTS:
+            log.error(node.span, f"only a material has Inputs.{name}; {_ADVICE}")
 
 
 def with_scene_uniforms(module: Module, interface: Interface, log: Log) -> tuple[Module, Interface]:

@@ -136,6 +136,8 @@ def _apply(directive: Directive, parameter: Parameter, loader: Loader) -> Parame
         return replace(stand_in, sampling=_SCREEN[name])
     if name == "keyboard":
         return replace(parameter, follows=name)
+    if name == "instance" and parameter.supplied:
+        raise span.error(f"the host supplies '{parameter.name}'; for @instance, rename it")
     if name == "instance" and type_ in _PER_INSTANCE:
         return replace(parameter, instance=0)
     if name in Sampling._fields and sampling:

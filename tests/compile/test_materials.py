@@ -208,3 +208,40 @@ def test_the_sun_is_a_parameter_only_where_it_is_read(write):
     source = "uniform vec3 sun = vec3(0, 3, 4); vec4 effect(Inputs i) { return i.sun.xyzz; }"
     assert followers(source) == {"sun": [0, 3, 4]}
     assert shadergen.render("a.glsl", size=1)[0, 0, 3] == pytest.approx(0.8)
+
+
+SEEING = material(
+    "m.albedo = texture(screen, i.screenUv).rgb / (texture(depth, i.screenUv).r - i.depth);",
+    "// @unshaded\nuniform sampler2D screen; // @screen\nuniform sampler2D depth; // @depth",
+)
+
+
+def test_a_picture_and_its_distances_take_the_place_of_the_standard_scene(write, folder):
+    Image.new("RGB", (2, 2), (200, 100, 50)).save(folder / "shot.png")
+    np.save(folder / "far.npy", np.full((2, 2, 1), 3, "f4"))
+    given = {"screen": "shot.png", "depth": "far.npy"}
+    pixels = shadergen.render(write("a.glsl", SEEING), size=2, parameters=given)
+    wanted = drops.to_srgb(np.array([0.5776, 0.1274, 0.0319, 2]) / 2)
+    assert np.abs(pixels - wanted).max() <= 1 / 255
+
+
+def test_what_reads_the_screen_has_no_maps_unless_it_is_given_one(bake, folder):
+    np.save(folder / "far.npy", np.full((2, 2, 1), 2, "f4"))
+    with pytest.raises(shadergen.ShadergenError, match=r"nothing behind it.*--set screen=FILE"):
+        bake(SEEING, "albedo", parameters={"depth": "far.npy"})
+    assert not bake(SEEING, "displacement")[..., :3].any()
+
+
+def test_a_vector_displacement_is_baked_with_its_signs(write, command):
+    path = write("a.glsl", material("", "vec3 displacement(Inputs i) { return -i.uv.xyx; }"))
+    baked = shadergen.bake(path, map="displacement", size=8)
+    assert np.allclose(baked[..., :3], -np.stack([U, V, U], axis=-1))
+    refused = command("bake", path, "--map", "displacement", "-o", "a.png")
+    assert "signs a PNG cannot hold" in refused.stderr
+
+
+@pytest.mark.parametrize("engine", ["unity", "unreal"])
+def test_a_node_cannot_read_the_screen(write, folder, engine):
+    with pytest.raises(shadergen.ShadergenError, match=r"a.glsl:2:19: error: .* read the screen"):
+        shadergen.drop(engine, [write("a.glsl", SEEING)], folder / "out")
+    assert not (folder / "out").exists()

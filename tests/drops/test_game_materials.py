@@ -65,18 +65,13 @@ def drawn(request):
     return draw_jobs(request.getfixturevalue("project"), "exhibits.gd", jobs, request.param)
 
 
-def test_each_exhibit_and_its_shadow_look_like_the_engines_own(drawn, request):
-    from PIL import Image  # DEBUG
-
-    Image.fromarray((np.hstack(list(drawn.values()))[..., :3] * 255).astype("u1")).save(
-        "/tmp/g/" + "".join(filter(str.isalnum, request.node.callspec.id)) + ".png"
-    )  # DEBUG
-    assert game.faults(drawn) == {}, game.faults(drawn)
+def test_each_exhibit_and_its_shadow_look_like_the_engines_own(drawn):
+    assert game.faults(drawn) == {}
     assert min(game.shadow_areas(drawn["ours"])) > 50
 
 
 def test_post_processing_gets_the_colours_and_the_distances(drawn):
-    assert max(game.film_errors(drawn)) <= 2, game.film_errors(drawn)
+    assert max(game.film_errors(drawn)) <= 2
 
 
 @pytest.mark.parametrize("backend", ["classic", "webgpu"])

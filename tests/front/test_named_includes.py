@@ -104,7 +104,7 @@ def test_a_blend_is_opaque_shares_the_library_and_has_groups_in_godot(write):
 
 
 def test_every_field_is_mixed():
-    fields = symbols(predeclared(has_scene=True))["Material"].fields
+    fields = symbols(predeclared(()))["Material"].fields
     assert re.findall(r"mix\(a\.(\w+)", MIXING.read_text()) == [field.name for field in fields]
 
 

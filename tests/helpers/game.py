@@ -167,7 +167,9 @@ def sided(*color, **where):
     mesh = sheet(uv2=lambda x, y: (0.5 + y, 0.5 - x))
     half = sheet(lambda x, y: (x, 0.5 * y - 0.25, 0), normal=lambda x, y: (-0.5, 0, 1))
     return [thing("leaf", place(**where), mesh=mesh)], [
-        thing(own(TINT * np.array(color)), place(**where), mesh=turned_over(half) if where else half)
+        thing(
+            own(TINT * np.array(color)), place(**where), mesh=turned_over(half) if where else half
+        )
     ]
 
 
@@ -189,7 +191,9 @@ def waves(*, instanced, width=1.2):
 
     mesh = sheet(divisions=32, color=lambda x, y: (1, 1, 1, 0.5 - y))
     wanted = sheet(moved, 32) if width > 0 else turned_over(sheet(moved, 32))
-    return [thing("leaf", where, mesh=mesh, instanced=instanced)], [thing(own([TINT] * 3), mesh=wanted)]
+    return [thing("leaf", where, mesh=mesh, instanced=instanced)], [
+        thing(own([TINT] * 3), mesh=wanted)
+    ]
 
 
 def holed(*, instanced):

@@ -73,7 +73,7 @@ def spell_call(entry: Entry, given: Collection[str], read: Collection[str]) -> C
         elif argument.inputs == (PLACE,):
             texts.append(PLACE if PLACE in given else f"{type_}(texel) / {type_}(u_size)")
         else:
-            unread = {name for name in SCENE_INPUTS if name not in read}
+            unread = {name for name in (*SCENE_INPUTS, *MESH_INPUTS) if name not in read}
             needed = (name for name in argument.inputs if name not in {*given, *unread})
             lines += (f"{INPUTS[name]} {name} = {_VALUES[name]};" for name in needed)
             if type_.kind == "struct":
