@@ -21,6 +21,8 @@ from shadergen.ir import camera
 from shadergen.ir.host_inputs import following
 from shadergen.ir.types import SAMPLERS
 from shadergen.jobs.programs import camera_values
+from shadergen.lower.abilities import Screen
+from shadergen.lower.legalize.mutable_globals import is_set_by_engine
 from shadergen.lower.simplify.prune import prune
 from shadergen.project.model import EXTRAS
 from shadergen.run.godot_wiring import script, wiring
@@ -33,7 +35,11 @@ from shadergen.textures.writers import write_slabs
 # An export of selected resources misses `#include` and `extends`, so materials use neither.
 _GODOT = find_target("godot")
 _FLAT = replace(_GODOT, wrappers="drops/godot").able(fields_top_down=True)
-_SURFACE = replace(_FLAT, extensions={SURFACE: ".gdshaderinc"})
+_SURFACE = replace(_FLAT, extensions={SURFACE: ".gdshaderinc"}).able(
+    # A MultiMesh's custom data may take the place of an instance uniform.
+    passes_uniform=lambda each: is_set_by_engine(each) or each.parameter.instance is not None,
+    screen=Screen(is_top_down=True, is_raw=True),
+)
 _BLENDED = replace(_FLAT, wrappers="drops/godot/blended")
 # A picture that reads any of these inputs is meant for a mesh, or for a sky.
 _CALLED_FOR_BY = {
@@ -251,6 +257,7 @@ ENGINE = Engine(
     libraries=replace(_FLAT, library_host="shader_type spatial;\n{}"),
     twins=find_target("gdscript"),
     runs_passes=True,
+    screen="own",
     has_extras=True,
     stages=(PROGRAM, COMPUTE),
     samplers=SAMPLERS,

@@ -13,7 +13,7 @@ from shadergen.front.deferring import with_reachable_headers
 from shadergen.front.dialects import library
 from shadergen.front.dialects.choice import choose_dialect, refuse_near_misses
 from shadergen.front.dialects.images import FIELD, MAIN, NeedsVertexShaderError
-from shadergen.front.dialects.inputs import mentions_scene, scene_inputs
+from shadergen.front.dialects.inputs import scene_inputs, unmentioned_inputs
 from shadergen.front.dialects.stages import (
     covering_vertex_shader,
     describe_kernel,
@@ -29,6 +29,7 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
+from shadergen.front.surfaces import refuse_mesh_inputs, with_modes, with_scene_uniforms
 from shadergen.front.syntax import remarks
 from shadergen.front.uniforms import find_supplied, to_uniform, with_sun
 from shadergen.ir import tree
@@ -140,7 +141,7 @@ def _check(
 ) -> _Unit:
     tokens = preprocess(files, loader, checker.log, hints.defined.get(stage, ()))
     unit, words = parse(tokens, checker.log), {token.text for token in tokens}
-    predeclared = snippets.predeclared(has_scene=not stage and mentions_scene(tokens))
+    predeclared = snippets.predeclared(unmentioned_inputs(() if stage else tokens))
     unit = list(with_reachable_headers(unit, (*words, *only)))
     stage = stage or (COMPUTE if is_kernel(unit) else None)
     if not words.isdisjoint(CHANNELS) and not stage:
@@ -245,6 +246,9 @@ def _read(
     from_scene = scene_inputs(interface, used)
     interface = replace(interface, parameters=parameters, scene_inputs=from_scene)
     module, interface = with_sun(module, interface, log)
+    module, interface = with_scene_uniforms(module, interface, log)
+    interface = with_modes(checker.directives.of_source, interface, file, log)
+    refuse_mesh_inputs(interface, used, log)
     for directive in checker.directives.of_source:
         if directive.name in ("size", "bind", "format") and any(
             directive.span.file is f[-1] for f in texts.values()

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from shadergen.front.dialects.dialect import globals_used
-from shadergen.front.lexer import Token
+from shadergen.front.lexer import TRIVIA, Token
 from shadergen.front.log import Log
 from shadergen.ir import tree
 from shadergen.ir.interface import (
     CENTRED_POSITION,
     INPUTS,
+    MESH_INPUTS,
     SCENE_INPUTS,
     VERTEX_COLOR,
     WINDOW_POSITION,
@@ -81,8 +82,19 @@ def _meaning(variable: Variable, log: Log) -> str | None:
     return "uv"
 
 
-def mentions_scene(tokens: Sequence[Token]) -> bool:
-    return any(b.text in SCENE_INPUTS and a.text == "." for a, b in pairwise(tokens))
+def unmentioned_inputs(tokens: Sequence[Token]) -> tuple[str, ...]:
+    """Return the fields that Inputs can do without, so that a source pays for none of them.
+
+    Other structs have fields such as `color`. So outside a material, where reading them is only a
+    mistake to be named, those count only after a variable of this type.
+    """
+    words = [token.text for token in tokens if token.kind not in TRIVIA]
+    holders = {name for type_, name in pairwise(words) if type_ == "Inputs"}
+    reads = [(a, c) for a, b, c in zip(words, words[1:], words[2:], strict=False) if b == "."]
+    has_scene = any(field in SCENE_INPUTS for _, field in reads)
+    is_material = ("void", "material") in pairwise(words)
+    own = {field for holder, field in reads if is_material or holder in holders}
+    return (*(() if has_scene else SCENE_INPUTS), *(n for n in MESH_INPUTS if n not in own))
 
 
 def scene_inputs(interface: Interface, used: Sequence[Declaration]) -> tuple[str, ...]:
