@@ -126,7 +126,8 @@ def is_square(node: Expr) -> bool:
 
 def mean_of_square(do: Chain, node: Expr, spread: Spread) -> Filtered:
     x, lost = do.held(node.operands[0], "value"), do.held(spread.lanes[LOST], "lost")
-    more = do.faded(do.spelt("1.5 * lost * lost", lost=lost))
+    slopes = times(times(number(4), lost), spread.lanes.get(SLOPES, ZERO))
+    more = do.faded(do.spelt("1.5 * lost * lost", lost=lost), slopes=slopes)
     own = do.linear((times(number(2), x), spread), (ONE, more))
     return nodes.binary("+", nodes.binary("*", x, x), do.steady(lost, "lost")), own
 

@@ -35,6 +35,7 @@ from shadergen.lower.filtering.chain import Chain
 from shadergen.lower.filtering.demands import (
     ACROSS_PIXEL,
     READERS,
+    WITHIN_PIXEL,
     Demands,
     Holder,
     Wants,
@@ -54,6 +55,7 @@ from shadergen.lower.filtering.spreads import (
     LOST,
     NO_LANES,
     RAW,
+    VARIANCE,
     WIDTH,
     Bounds,
     Lane,
@@ -339,7 +341,7 @@ class Writer:
         if (
             sampler
             and sampling
-            and sampling.filter != "mipmap"
+            and not (sampling.screen or sampling.filter == "mipmap")
             and not constant_value(node.operands[1])
         ):
             self._complain(node.span, f"'{sampler.name}' has no mipmaps; give it @filter(mipmap)")
@@ -353,6 +355,9 @@ class Writer:
             return call.operands[0], {
                 (): Spread(dict(zip((DX, DY), nodes.parts(steps), strict=True)))
             }
+        if is_mark(callee) and callee.name == WITHIN_PIXEL:
+            value, variance, lost = call.operands
+            return value, {(): Spread({VARIANCE: variance, LOST: lost})}
         if is_mark(callee):
             lane = first.lanes.get(READERS[callee.name], number(0))
             return self._do.steady(filled(lane, call.type), "lost"), {}

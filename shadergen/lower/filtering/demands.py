@@ -37,14 +37,15 @@ Wants = Mapping[Path, Lane]
 # A part of a variable, or of what a function returns.
 Holder = tuple[Variable | Callee, Path]
 
-# The functions of templates/support/footprint.glsl that read a lane, and the one that gives some.
-READERS, ACROSS_PIXEL = {"lostSlopes": SLOPES, "lostVariance": LOST}, "acrossPixel"
+# The functions of templates/support/footprint.glsl that read a lane, and those that give some.
+READERS = {"lostSlopes": SLOPES, "lostVariance": LOST, "wholeVariance": VARIANCE}
+ACROSS_PIXEL, WITHIN_PIXEL = "acrossPixel", "withinPixel"
 # The library's rotation of an octave, which leaves a round spread as it is.
 ROTATION = "turnOctave"
 
 
 def is_mark(callee: Callee) -> bool:
-    return callee.synthetic and callee.name in (*READERS, ACROSS_PIXEL)
+    return callee.synthetic and callee.name in (*READERS, ACROSS_PIXEL, WITHIN_PIXEL)
 
 
 def is_rotation(call: tree.Call, wanted: Lane) -> bool:

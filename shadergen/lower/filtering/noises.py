@@ -37,10 +37,12 @@ from shadergen.support.paths import TEMPLATES
 # The summed variance of a position whose cells are eight pixels wide, with a little to spare.
 EIGHT_PIXELS = 0.003
 # Detail is gone once its steepness times the variance of its position reaches this.
-_REACH = 6.0
+_REACH = 4.5
 _SAMPLES = 400
 # Detail that jumps from cell to cell has no slope to measure, and fades as if it had this.
 _OF_CELLS, _STEEPEST = 8.0, 25.0
+# A hash only has edges between its cells, so it stays whole until they are three pixels wide.
+_INTACT_CELLS = 0.02
 _OF_GRADIENTS = {"valueGrad": "valueNoise", "cubicGrad": "cubicNoise", "flowGrad": "flowNoise"}
 _OF_GRADIENTS |= {f"{name}Grad": name for name in ("perlin", "simplex", "worley")}
 # For each field of what `nearestCell` gives, the `result` for which `cellular` gives the same.
@@ -81,7 +83,7 @@ def weight_of(do: Arithmetic, variance: Expr, steepness: float, intact: float) -
 
 def fade_hash(do: Arithmetic, value: Expr, cells: Expr) -> tuple[Expr, Spread]:
     """Fade a random number from 0 to 1, which is the same all over a cell."""
-    weight = weight_of(do, cells, _OF_CELLS, EIGHT_PIXELS)
+    weight = weight_of(do, cells, _OF_CELLS, _INTACT_CELLS)
     lost = do.spelt("(1.0 - weight * weight) / 12.0", weight=weight)
     faded = do.spelt("mix(F(0.5), value, weight)", value=value, weight=weight)
     return faded, do.faded(lost, hashed=cells)

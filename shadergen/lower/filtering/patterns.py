@@ -8,6 +8,7 @@ if (d < 0.1) color = ink;              ->    color = d < 0.1 ? ink : color;
 """
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import permutations
 
@@ -109,6 +110,11 @@ class _Rewriter:
                 for name, other in (("floor", "fract"), ("fract", "floor")):
                     if (inner := _argument(part, name, known)) and is_same(inner, whole):
                         return tree.Builtin(node.type, node.span, (whole,), other)
+            case tree.Binary(operator="*", operands=pair) if node.type is FLOAT:
+                return _scaled_square(*pair) or _scaled_square(*pair[::-1]) or node
+            case tree.Assign(operator="*", operands=(place, factor)) if node.type is FLOAT:
+                product = _scaled_square(place, factor)
+                return replace(node, operator="", operands=(place, product)) if product else node
             case tree.Builtin(name="min" | "max", operands=pair):
                 return self._triangle(node, *pair) or self._triangle(node, *pair[::-1]) or node
             case tree.Builtin(name="step" | "smoothstep") if node.type is FLOAT:
@@ -185,6 +191,15 @@ class _Rewriter:
                 rising=self._apart(rising, known),
             )
         return edge
+
+
+def _scaled_square(x: Expr, multiple: Expr) -> Expr | None:
+    """Return `c * (x * x)` for `x` and `c * x`, which would pass for two unrelated values."""
+    factors = multiple.operands if nodes.operator_of(multiple) == "*" else ()
+    for same, other in permutations(factors, 2):
+        if is_same(x, same) and not is_same(x, other) and not _has_calls(x):
+            return nodes.binary("*", other, nodes.binary("*", x, x))
+    return None
 
 
 def _rises(start: Expr, end: Expr) -> bool | None:
