@@ -31,47 +31,47 @@ F edgeGain(F value, F size, F variance) {
     return max(value - value * value, 0.0) / (variance + size * size / 9.0 + 1e-30);
 }
 
-// The integral of smoothstep(0.0, 1.0, t).
-F edgeIntegral(F t) {
-    F inside = clamp(t, 0.0, 1.0);
-    return inside * inside * inside * (1.0 - 0.5 * inside) + max(t - 1.0, 0.0);
-}
-
-// Whether an edge's integral over so small a part of a period is more than rounding errors.
-F integralTrust(F width, F rate) {
-    return clamp(8192.0 * width * min(abs(rate), 1.0) - 1.0, 0.0, 1.0);
+// The integral of smoothstep(0.0, 1.0, t) from b to a.
+F edgeArea(F a, F b) {
+    F s = clamp(a, 0.0, 1.0), t = clamp(b, 0.0, 1.0);
+    return s * s * s * (1.0 - 0.5 * s) - t * t * t * (1.0 - 0.5 * t) + (max(a, 1.0) - max(b, 1.0));
 }
 
 // The mean of smoothstep(0.0, 1.0, middle + rate * phase) over a pixel. The phase runs from -0.5 to
-// 0.5 and starts again, and the pixel covers `width` of that. `sharp` is the value at its centre.
-F sawtoothEdge(F sharp, F phase, F width, F rate, F middle) {
-    F ahead = phase + 0.5 * width, behind = phase - 0.5 * width;
-    F over = step(0.5, ahead), under = step(behind, F(-0.5));
-    F period = edgeIntegral(middle + 0.5 * rate) - edgeIntegral(middle - 0.5 * rate);
-    F part = edgeIntegral(middle + rate * (ahead - over)) - edgeIntegral(middle + rate * (behind + under));
-    F mean = (part + (over + under) * period) / (rate * width + 1e-20);
-    return mix(sharp, clamp(mean, -0.001, 1.001), integralTrust(width, rate));
+// 0.5. It is `behind` and `ahead` at the pixel's sides, and starts again `jumps` times between them.
+F sawtoothEdge(F ahead, F behind, F jumps, F rate, F middle) {
+    F a = middle + rate * ahead, b = middle + rate * behind;
+    F period = edgeArea(middle + 0.5 * rate, middle - 0.5 * rate);
+    return (edgeArea(a, b) + jumps * period) / (a - b + jumps * rate);
 }
 
-// The same for abs(phase).
-F triangleEdge(F sharp, F phase, F width, F rate, F middle) {
-    F ahead = phase + 0.5 * width, behind = phase - 0.5 * width;
-    F over = step(0.5, ahead), under = step(behind, F(-0.5));
-    ahead -= over;
-    behind += under;
-    F start = edgeIntegral(middle);
-    F period = 2.0 * (edgeIntegral(middle + 0.5 * rate) - start);
-    F part = sign(ahead) * (edgeIntegral(middle + rate * abs(ahead)) - start)
-        - sign(behind) * (edgeIntegral(middle + rate * abs(behind)) - start);
-    F mean = (part + (over + under) * period) / (rate * width + 1e-20);
-    return mix(sharp, clamp(mean, -0.001, 1.001), integralTrust(width, rate));
+// The mean slope of that smoothstep. The jumps have none.
+F sawtoothEdgeSlope(F ahead, F behind, F jumps, F rate, F middle) {
+    F a = middle + rate * ahead, b = middle + rate * behind;
+    F period = smoothstep(0.0, 1.0, middle + 0.5 * rate) - smoothstep(0.0, 1.0, middle - 0.5 * rate);
+    return (smoothstep(0.0, 1.0, a) - smoothstep(0.0, 1.0, b) + jumps * period) / (a - b + jumps * rate);
 }
 
-// What sawtoothEdge loses where the phase starts again within the pixel.
-F acrossJump(F phase, F width, F rate, F middle) {
-    F drop = smoothstep(0.0, 1.0, middle + 0.5 * rate) - smoothstep(0.0, 1.0, middle - 0.5 * rate);
-    F past = max(phase + 0.5 * width - 0.5, 0.0) + min(phase - 0.5 * width + 0.5, 0.0);
-    return drop * integralTrust(width, rate) * past / (width + 1e-20);
+// As sawtoothEdge, for smoothstep(0.0, 1.0, middle + rate * abs(phase)).
+F triangleEdge(F ahead, F behind, F jumps, F rate, F middle) {
+    F a = edgeArea(middle + rate * abs(ahead), middle), b = edgeArea(middle + rate * abs(behind), middle);
+    F area = sign(ahead) * a - sign(behind) * b + 2.0 * jumps * edgeArea(middle + 0.5 * rate, middle);
+    return area / (rate * (ahead - behind + jumps));
+}
+
+// Its slope by the phase.
+F triangleEdgeSlope(F ahead, F behind, F jumps, F rate, F middle) {
+    F rise = smoothstep(0.0, 1.0, middle + rate * abs(ahead)) - smoothstep(0.0, 1.0, middle + rate * abs(behind));
+    return rise / (ahead - behind + jumps);
+}
+
+// Its slope by `middle`.
+F triangleEdgeShift(F ahead, F behind, F jumps, F rate, F middle) {
+    F start = smoothstep(0.0, 1.0, middle);
+    F a = smoothstep(0.0, 1.0, middle + rate * abs(ahead)) - start;
+    F b = smoothstep(0.0, 1.0, middle + rate * abs(behind)) - start;
+    F rise = sign(ahead) * a - sign(behind) * b + 2.0 * jumps * (smoothstep(0.0, 1.0, middle + 0.5 * rate) - start);
+    return rise / (rate * (ahead - behind + jumps));
 }
 
 // What a sawtooth gains where it jumps from 1 to 0 within the pixel.

@@ -11,7 +11,6 @@ float unevennessOf(float rises, mat2x3 steps) {
 }
 
 // The roughness of a surface that also has slopes of this variance.
-// @antialias off
 float roughened(float roughness, float unevenness) {
     float width = clamp(roughness, 0.0, 1.0) * clamp(roughness, 0.0, 1.0);
     return unevenness > 0.0 ? sqrt(sqrt(min(width * width + unevenness, 1.0))) : roughness;

@@ -280,7 +280,8 @@ class Writer:
 
     def _assign(self, stores: Sequence[tuple[Expr, Expr]]) -> None:
         self._do.lines += all_at_once(
-            stores, partial(nodes.declared, hint="spread", lines=self._do.lines)
+            [each for each in stores if not is_same(*each)],
+            partial(nodes.declared, hint="spread", lines=self._do.lines),
         )
 
     def _narrowed(self, spread: Spread, type_: Type, wants: Wants) -> Spread:

@@ -17,7 +17,6 @@ from shadergen.lower.filtering.spreads import (
     BY_CELL,
     COVER,
     LOST,
-    OF_A_STEP,
     ONE,
     RAW,
     SLOPES,
@@ -28,16 +27,15 @@ from shadergen.lower.filtering.spreads import (
     Filtered,
     Lane,
     Spread,
-    Wave,
     by_cell,
     constant,
     number,
     square,
-    steadied,
     times,
 )
+from shadergen.lower.filtering.stripes import mean_on_wave
 from shadergen.lower.gradients.arithmetic import filled, folded, total
-from shadergen.lower.simplify.rules import is_all, is_same
+from shadergen.lower.simplify.rules import is_same
 
 # In squares of a smoothstep's size: the variance of x up to which it is seven pixels wide.
 _INTACT = 0.002
@@ -61,7 +59,7 @@ def soften_edge(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
     if of_x.bounds.is_binary and not moving.lanes:
         value, variance = _of_binary(do, node, of_x.bounds), do.variance(of_x)
     elif of_x.wave:
-        value, variance = _of_wave(do, node, of_x.wave, do.variance(moving))
+        value, variance = mean_on_wave(do, node, of_x.wave, do.variance(moving))
     else:
         relative = do.linear((ONE, of_x.only(WIDTH)), (ONE, moving))
         variance = do.steady(do.variance(relative), "footprint")
@@ -108,40 +106,6 @@ def _widened(do: Chain, edge: Expr, variance: Expr, bounds: Bounds, *, is_noisy:
     soft = do.call(helper, edge.type, *edges, image, variance)
     mirrored = total([soft, folded(nodes.unary("-", _sharp(edge, beyond)))])
     return total([value, do.steady(mirrored, "mirrored")])
-
-
-def _of_wave(do: Chain, edge: Expr, wave: Wave, moving: Expr) -> tuple[Expr, Expr]:
-    """Return the mean of an edge on a wave over the pixel, and the variance of the wave."""
-    edges, type_ = edge.operands[:-1], edge.type
-    phase = do.held(wave.phase, "phase")
-    blur = do.steady(total([wave.blur, moving]), "blur")
-    shape = nodes.builtin("abs", phase.type, phase) if wave.is_triangle else phase
-    x = total([wave.shift, times(wave.scale, shape)])
-    sharp = _sharp(edge, x)
-    if not is_all(blur, 0):
-        sharp = _widened(do, sharp, blur, Bounds(), is_noisy=True)
-    # The edge's own parameter, from 0 to 1 across it, is `middle + rate * shape`.
-    size = folded(nodes.binary("-", edges[-1], edges[0])) if edges[1:] else ZERO
-    given = (filled(each, type_) for each in (size, blur, wave.scale))
-    per_unit = do.spelt(
-        "(2.0 * step(0.0, size) - 1.0)"
-        " * inversesqrt(size * size + 20.0 * blur + 1e-10 * scale * scale + 1e-30)",
-        **dict(zip(("size", "blur", "scale"), given, strict=True)),
-    )
-    per_unit = do.steady(nodes.as_value(per_unit), "perUnit")
-    centre = folded(nodes.unary("-", times(number(1 / len(edges)), total(edges))))
-    middle = do.held(total([times(per_unit, total([wave.shift, centre])), number(0.5)]), "middle")
-    rate = do.held(times(per_unit, wave.scale), "rate")
-    width = do.steady(do.spelt("sqrt(clamp(12.0 * x, 0.0, 1.0))", x=wave.variance), "width")
-    helper = "triangleEdge" if wave.is_triangle else "sawtoothEdge"
-    value = do.call(helper, type_, sharp, phase, width, rate, middle)
-    if edges[1:] and not wave.is_triangle:
-        # A jump has no slope, so its part of a height's gradient is taken out again.
-        jump = do.held(do.call("acrossJump", type_, phase, width, rate, middle), "jump")
-        value = nodes.binary("+", value, nodes.binary("-", jump, steadied(jump)))
-    reach = do.spelt("min(x, 0.5)", x=width) if wave.is_triangle else width
-    variance = total([times(number(OF_A_STEP), square(times(wave.scale, reach))), blur])
-    return value, do.steady(filled(variance, type_), "footprint")
 
 
 def soften_condition(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) -> Filtered:

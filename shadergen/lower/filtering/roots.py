@@ -99,7 +99,9 @@ def _filtered(
     functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
     functions = {callee: with_plain_patterns(each, helpers) for callee, each in functions.items()}
     functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
-    writer = Writer(functions, {each for each in is_active if is_active[each]}, module, helpers)
+    # What joins a source to its stage only hands spreads on.
+    active = {each for each in is_active if is_active[each] and not each.synthetic}
+    writer = Writer(functions, active, module, helpers)
     writer.write(roots)
     for span, why in writer.complaints.items():
         warn(span.diagnostic("warning", f"this is not filtered, and may shimmer: {why}"))
@@ -130,9 +132,11 @@ def without_marks(module: Module) -> Module:
     """Remove what only told the gradient of a height to take some values for constants."""
 
     def without_slope(node: tree.Binary) -> Expr:
-        is_marked = node.operator == "-" and nodes.detail(node.operands[1]) == STEADY
-        is_zero = is_marked and is_same(node.operands[0], node.operands[1].operands[0])
-        return nodes.zero(node.type) if is_zero else node
+        match node.operator, node.operands[1]:
+            case "+", tree.Binary(operator="-", operands=(other, tree.Builtin() as mark)):
+                if mark.name == STEADY and is_same(other, mark.operands[0]):
+                    return node.operands[0]
+        return node
 
     module = map_expressions(module, without_slope, tree.Binary)
     return map_expressions(

@@ -156,6 +156,11 @@ def steadied(value: Expr) -> Expr:
     return nodes.builtin(STEADY, value.type, value)
 
 
+def with_slope_of(value: Expr, other: Expr) -> Expr:
+    """Add the gradient of another value, but not that value itself."""
+    return nodes.binary("+", value, nodes.binary("-", other, steadied(other)))
+
+
 def constant(value: Expr) -> float | None:
     """Return the number that all of its components are, if there is one."""
     numbers = set(constant_value(value) or ())
