@@ -114,7 +114,7 @@ class Demands:
             case tree.Member():
                 return [{(node.position, *path): lanes for path, lanes in wants.items()}]
             case tree.Construct() if node.type.kind == "struct":
-                return [{p[1:]: v for p, v in wants.items() if p[0] == n} for n in range(count)]
+                return [{p[1:]: v for p, v in wants.items() if p[:1] == (n,)} for n in range(count)]
             case tree.Call(callee=callee) if callee in self._functions and not is_rotation(
                 node, wanted
             ):
