@@ -42,7 +42,7 @@ F edgeArea(F a, F b) {
 F sawtoothEdge(F ahead, F behind, F jumps, F rate, F middle) {
     F a = middle + rate * ahead, b = middle + rate * behind;
     F period = edgeArea(middle + 0.5 * rate, middle - 0.5 * rate);
-    return (edgeArea(a, b) + jumps * period) / (a - b + jumps * rate);
+    return clamp((edgeArea(a, b) + jumps * period) / (a - b + jumps * rate), 0.0, 1.0);
 }
 
 // The mean slope of that smoothstep. The jumps have none.
@@ -56,7 +56,7 @@ F sawtoothEdgeSlope(F ahead, F behind, F jumps, F rate, F middle) {
 F triangleEdge(F ahead, F behind, F jumps, F rate, F middle) {
     F a = edgeArea(middle + rate * abs(ahead), middle), b = edgeArea(middle + rate * abs(behind), middle);
     F area = sign(ahead) * a - sign(behind) * b + 2.0 * jumps * edgeArea(middle + 0.5 * rate, middle);
-    return area / (rate * (ahead - behind + jumps));
+    return clamp(area / (rate * (ahead - behind + jumps)), 0.0, 1.0);
 }
 
 // Its slope by the phase.

@@ -35,6 +35,9 @@ from shadergen.lower.simplify.rules import is_all, is_same
 # How far faded detail reaches, in standard deviations: such that `abs` gets its true mean.
 _REACH_OF_NOISE, _REACH_OF_SAWTOOTH = 1.64, math.sqrt(3)
 
+# An estimate may be a little below 0 where the source's values never are. Further below, NaN stays.
+_LEAST = "min(x + 3.0 * deviation, 0.0)"
+
 
 def _fold_gain(do: Chain, x: Expr, lost: Expr, reach: float = _REACH_OF_NOISE) -> Expr:
     return do.steady(do.call("foldGain", x.type, x, lost, number(reach)), "gain")
@@ -119,7 +122,8 @@ def _extreme_of_shares(do: Chain, node: Expr, spreads: Sequence[Spread], lost: E
 
 def is_square(node: Expr) -> bool:
     if isinstance(node, tree.Builtin):
-        return node.name == "pow" and is_all(node.operands[1], 2)
+        is_length = node.name == "dot" and is_same(*node.operands)
+        return is_length or (node.name == "pow" and is_all(node.operands[1], 2))
     is_product = nodes.operator_of(node) == "*" and node.type.kind != "matrix"
     return is_product and node.type.scalar == "float" and is_same(*node.operands)
 
@@ -129,7 +133,13 @@ def mean_of_square(do: Chain, node: Expr, spread: Spread) -> Filtered:
     slopes = times(times(number(4), lost), spread.lanes.get(SLOPES, ZERO))
     more = do.faded(do.spelt("1.5 * lost * lost", lost=lost), slopes=slopes)
     own = do.linear((times(number(2), x), spread), (ONE, more))
-    return nodes.binary("+", nodes.binary("*", x, x), do.steady(lost, "lost")), own
+    if x.type is not node.type:
+        own = Spread(
+            {n: do.added_up(e, x.type) for n, e in own.only(STEPS | SQUARED).lanes.items()}
+        )
+        lost = do.added_up(lost, x.type)
+    sharp = with_operands(node, [x, x]) if nodes.detail(node) == "dot" else nodes.binary("*", x, x)
+    return nodes.binary("+", sharp, do.steady(lost, "lost")), own
 
 
 def mean_of_curve(
@@ -141,11 +151,11 @@ def mean_of_curve(
     x, *rest = (node := do.holding(node)).operands
     lost = spreads[0].lanes[LOST]
     deviation = do.steady(do.spelt("sqrt(max(x, 0.0))", x=lost), "deviation")
-    below = do.spelt("x - deviation", x=x, deviation=deviation)
+    sides = [nodes.binary(sign, x, deviation) for sign in "-+"]
     if nodes.detail(node) not in ("exp", "exp2"):
-        below = do.spelt("max(below, min(x, 0.0))", below=below, x=x)
-    low = do.held(with_operands(node, [below, *rest]), "low")
-    high = do.held(with_operands(node, [nodes.binary("+", x, deviation), *rest]), "high")
+        least = do.held(do.spelt(_LEAST, x=x, deviation=deviation), "least")
+        sides = [nodes.builtin("max", x.type, each, least) for each in sides]
+    low, high = map(do.held, (with_operands(node, [e, *rest]) for e in sides), ("low", "high"))
     lanes = dict(spreads[0].only(wanted & ~LOST).lanes)
     if VARIANCE in lanes:
         lanes[VARIANCE] = do.spelt("max(a - b, 0.0)", a=filled(lanes[VARIANCE], x.type), b=lost)
@@ -153,6 +163,21 @@ def mean_of_curve(
     faded = do.faded(do.spelt("0.25 * (high - low) * (high - low)", high=high, low=low))
     mean = do.spelt("0.5 * (low + high)", low=low, high=high)
     return mean, do.linear((ONE, resolved), (ONE, faded))
+
+
+def keep_in_domain(
+    do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane
+) -> Filtered | None:
+    """Keep an estimate from leaving the numbers for which a function such as `log` is defined."""
+    if not spreads[0].has(LOST):
+        return None
+    (x,) = (node := do.holding(node)).operands
+    deviation = do.steady(do.spelt("sqrt(max(x, 0.0))", x=spreads[0].lanes[LOST]), "deviation")
+    text = "clamp(x, -max(-x - 3.0 * d, 1.0), max(x - 3.0 * d, 1.0))"
+    if nodes.detail(node) not in ("asin", "acos"):
+        text = "max(x, min(x + 3.0 * d, 0.25 * d))"
+    inside = with_operands(node, [do.spelt(text, x=x, d=deviation)])
+    return do.passed_on(inside, [spreads[0].only(widened(wanted))])
 
 
 def mean_of_length(

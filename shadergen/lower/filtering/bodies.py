@@ -31,6 +31,7 @@ from shadergen.ir.traversal import (
 )
 from shadergen.ir.tree import GLOBAL_STORAGE, Block, Callee, Expr, Function, Module, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT, VOID, Type
+from shadergen.lower.filtering.branches import keeps_a_record
 from shadergen.lower.filtering.chain import Chain
 from shadergen.lower.filtering.demands import (
     ACROSS_PIXEL,
@@ -110,6 +111,7 @@ class Writer:
     def _copy(self, function: Function, given: Callable[[Variable], Spread] | None) -> Function:
         self._do.lines = starts = list[Stmt]()
         self._facts = {}
+        self._do.counts_cells = any(each.name == "floor" for each in find(function, tree.Builtin))
         for parameter in function.parameters if given else ():
             spread = given(parameter) if given else EVEN
             self._declare(
@@ -187,13 +189,18 @@ class Writer:
             case tree.Loop():
                 lines += self._loop(statement)
             case _:
-                if isinstance(statement, tree.If) and spreads.get((), EVEN).has(LOST):
-                    self._complain(
-                        statement.value.span,
-                        "a branch has no soft edge; use mix with step or smoothstep",
-                    )
+                if isinstance(statement, tree.If):
+                    self._check_branch(statement, spreads.get((), EVEN))
                 statement = with_expression(statement, lambda old: value or old)
                 lines.append(with_blocks(statement, self._block))
+
+    def _check_branch(self, branch: tree.If, test: Spread) -> None:
+        if test.has(LOST):
+            self._complain(branch.value.span, "a branch has no soft edge; use mix with smoothstep")
+        elif keeps_a_record(branch) and any(k[0] in variables_in(branch.value) for k in self.lanes):
+            self._complain(
+                branch.value.span, "a search for the nearest needs sharp values; use min"
+            )
 
     def _variables_of(self, place: Expr) -> set[Variable]:
         root = nodes.root_variable(place)

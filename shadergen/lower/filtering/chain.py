@@ -11,9 +11,11 @@ from shadergen.ir.types import FLOAT
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
     EVEN,
+    LOST,
     ONE,
     SQUARED,
     STEPS,
+    VARIANCE,
     WIDTH,
     ZERO,
     Arithmetic,
@@ -72,6 +74,11 @@ class Chain(Arithmetic):
             wave = self._moved_wave(node := self.holding(node), spreads)
         assert isinstance(node, tree.Binary)
         value, spread = self._by_partials(node, partials(node), spreads)
+        if node.operator == "*":
+            # Two waves that have faded to 0 have no slope by each other, but their product varies.
+            shared = (n for n in (VARIANCE, LOST) if all(n in each.lanes for each in spreads))
+            both = Spread({n: times(*(each.lanes[n] for each in spreads)) for n in shared})
+            spread = self.linear((ONE, spread), (ONE, both))
         return value, spread._replace(bounds=bounds, wave=wave)
 
     def _moved_wave(self, node: Expr, spreads: Sequence[Spread]) -> Wave | None:

@@ -13,6 +13,7 @@ from shadergen.ir.traversal import function_statements, own_expression
 from shadergen.ir.tree import Callee, Expr, Function, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT
 from shadergen.lower.filtering.bends import is_square
+from shadergen.lower.filtering.branches import keeps_a_record
 from shadergen.lower.filtering.edges import can_blend, soften_edge
 from shadergen.lower.filtering.noises import is_hash, is_noise
 from shadergen.lower.filtering.operations import RULES
@@ -86,7 +87,7 @@ class Demands:
             case tree.Evaluate(tree.Assign(operands=(place, _))):
                 return self.of_place(place)
             case tree.If() if function.callee in self._active and not is_library_noise(function):
-                return {(): COVER | LOST}
+                return {(): RAW if keeps_a_record(statement) else COVER | LOST}
         return {}
 
     def _visit(self, node: Expr, wants: Wants, function: Function) -> None:
@@ -165,13 +166,15 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
     ):
         if wanted & (BY_CELL | RAW):
             return wanted & BY_CELL | WIDTH
-        return wanted & LOST | WIDTH if wanted & SQUARED and not is_rounding else NO_LANES
+        if is_rounding or not is_active or nodes.detail(node) not in RULES:
+            return NO_LANES
+        return LOST | WIDTH if wanted & SQUARED else LOST
     if types[0].kind == "sampler":
         return RAW
     if nodes.operator_of(node) in ("==", "!=") and types[0].scalar == "float":
         return RAW | wanted & BY_CELL
     if node.type is BOOL and types[0] is FLOAT:
-        return wanted & (BY_CELL | LOST) | WIDTH if COVER in wanted else wanted & BY_CELL
+        return wanted & (BY_CELL | LOST) | WIDTH if COVER in wanted else wanted & (BY_CELL | RAW)
     if types == [BOOL] and node.type is FLOAT:
         return wanted if wanted & (RAW | BY_CELL) or not is_active else COVER
     rule = RULES.get(node.name) if isinstance(node, tree.Builtin) and is_active else None

@@ -7,12 +7,11 @@ import math
 from collections.abc import Sequence
 
 from shadergen.ir import nodes, tree
-from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import with_operands
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import FLOAT
+from shadergen.lower.filtering.branches import is_safe
 from shadergen.lower.filtering.chain import Chain
-from shadergen.lower.filtering.patterns import is_safe
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
     COVER,
@@ -27,6 +26,7 @@ from shadergen.lower.filtering.spreads import (
     Filtered,
     Lane,
     Spread,
+    Wave,
     by_cell,
     constant,
     number,
@@ -35,7 +35,6 @@ from shadergen.lower.filtering.spreads import (
 )
 from shadergen.lower.filtering.stripes import mean_on_wave
 from shadergen.lower.gradients.arithmetic import filled, folded, total
-from shadergen.lower.simplify.rules import is_same
 
 # In squares of a smoothstep's size: the variance of x up to which it is seven pixels wide.
 _INTACT = 0.002
@@ -56,9 +55,12 @@ def soften_edge(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
         mirrored = nodes.builtin("step", node.type, *(filled(e, node.type) for e, _ in pairs))
         return soften_edge(do, mirrored, [spread for _, spread in pairs], wanted)
     moving = do.linear(*((number(-1 / len(edges)), each.only(WIDTH)) for each in of_edges))
+    if wanted & BY_CELL and not edges[1:] and (moving.lanes or not of_x.wave):
+        # It picks a cell, as in simplex noise, and half of a cell's number would hash to anything.
+        return node, by_cell(spreads)
     if of_x.bounds.is_binary and not moving.lanes:
         value, variance = _of_binary(do, node, of_x.bounds), do.variance(of_x)
-    elif of_x.wave:
+    elif of_x.wave and not (do.counts_cells and _is_easing(edges, of_x.wave)):
         value, variance = mean_on_wave(do, node, of_x.wave, do.variance(moving))
     else:
         relative = do.linear((ONE, of_x.only(WIDTH)), (ONE, moving))
@@ -71,6 +73,11 @@ def soften_edge(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
     excess = do.spelt("max(a - b, 0.0)", a=variance, b=times(number(_INTACT), square(size)))
     lanes = {VARIANCE: variance, LOST: excess, **of_x.only(SLOPES).lanes}
     return value, Spread({lane: times(gain, each) for lane, each in lanes.items()}, Bounds(0, 1))
+
+
+def _is_easing(edges: Sequence[Expr], wave: Wave) -> bool:
+    """True for a smoothstep across a whole cell, whose jump the next cell makes up for."""
+    return not wave.is_triangle and list(map(constant, edges)) == [0, 1]
 
 
 def _of_share(do: Chain, share: Expr) -> Filtered:
@@ -153,9 +160,5 @@ def blend_choice(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane)
 
 
 def can_blend(choice: Expr, wanted: Lane) -> bool:
-    """True if the arms of a `?:` may be blended: they are safe, and pick no cell and no extreme."""
-    test, *arms = choice.operands
-    is_extreme = any(
-        is_same(arm, side) for arm in arms for side in test.operands if not constant_value(arm)
-    )
-    return all(map(is_safe, arms)) and not (wanted & (RAW | BY_CELL) or is_extreme)
+    """True if the arms of a `?:` may be blended: they are safe, and pick no cell."""
+    return all(map(is_safe, choice.operands[1:])) and not wanted & (RAW | BY_CELL)

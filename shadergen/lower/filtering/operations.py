@@ -52,6 +52,7 @@ RULES = {
         "clamp": Rule(LOST, bends.mean_of_clamp),
         "min max": Rule(LOST, bends.mean_of_extreme),
         "pow sqrt exp exp2": Rule(LOST, bends.mean_of_curve),
+        "log log2 inversesqrt asin acos": Rule(LOST, bends.keep_in_domain),
         "length distance": Rule(LOST, bends.mean_of_length),
     }.items()
     for name in names.split()

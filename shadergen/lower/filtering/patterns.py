@@ -4,10 +4,9 @@ p - floor(p)                           ->    fract(p)
 min(f, 1.0 - f)                        ->    0.5 - abs(f - 0.5)
 step(0.1, min(f.x, f.y))               ->    min(step(0.1, f.x), step(0.1, f.y))
 mod(floor(x) + floor(y), 2.0)          ->    two steps on sawtooths, joined by exclusive or
-if (d < 0.1) color = ink;              ->    color = d < 0.1 ? ink : color;
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import permutations
@@ -17,7 +16,6 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import (
     block_writes,
-    blocks,
     own_expression,
     rewrite,
     rewrite_function,
@@ -31,19 +29,18 @@ from shadergen.ir.traversal import (
     with_operands,
 )
 from shadergen.ir.tree import Block, Callee, Expr, Function, Stmt, Variable
-from shadergen.ir.types import BOOL, FLOAT
-from shadergen.lower.gradients.influence import locate
+from shadergen.ir.types import FLOAT
+from shadergen.lower.filtering.branches import as_choices, as_extreme
+from shadergen.lower.filtering.spreads import constant
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.simplify.rules import is_all, is_same
 
 # What a variable was last set to, as long as that expression would still give the same.
 _Known = dict[Variable, Expr]
-# The built-in functions that give a number for any numbers.
-_TOTAL = frozenset("abs min max clamp mix step smoothstep fract floor sin cos dot length".split())
 
 
 def with_plain_patterns(function: Function, helpers: Helpers) -> Function:
-    return with_body(function, _Rewriter(helpers).block(function.body, {}, in_loop=False))
+    return with_body(function, _Rewriter(helpers).block(function.body, {}))
 
 
 def with_shapes_inlined(function: Function, functions: Mapping[Callee, Function]) -> Function:
@@ -67,42 +64,40 @@ def with_shapes_inlined(function: Function, functions: Mapping[Callee, Function]
     return rewrite_function(function, rule, tree.Call)
 
 
-def is_safe(value: Expr) -> bool:
-    """True if it may be computed and blended in where the source would not compute it."""
-
-    def is_total(node: Expr) -> bool:
-        if isinstance(node, tree.Builtin):
-            return node.name in _TOTAL
-        is_division = nodes.operator_of(node) == "/" and not constant_value(node.operands[1])
-        return not (
-            is_division or isinstance(node, (tree.Call, tree.Index)) or nodes.may_write(node)
-        )
-
-    is_blendable = value.type.scalar == "float" and value.type.kind != "matrix"
-    return is_blendable and all(map(is_total, subexpressions(value)))
-
-
 class _Rewriter:
     def __init__(self, helpers: Helpers) -> None:
         self._helpers = helpers
         self._checkers: list[Expr] = []
+        self._detailed: set[Variable] = set()
 
-    def block(self, block: Block, known: _Known, *, in_loop: bool) -> Block:
+    def block(self, block: Block, known: _Known) -> Block:
         lines: list[Stmt] = []
         for statement in block:
             changed, is_loop = block_writes([statement]), isinstance(statement, tree.Loop)
             later = {v: e for v, e in known.items() if changed.isdisjoint({v, *variables_in(e)})}
             rule = partial(self._rule, known=later if is_loop else known)
             statement = with_expression(statement, partial(rewrite, rule=rule))
-            inner = partial(self.block, known=later, in_loop=in_loop or is_loop)
+            inner = partial(self.block, known=later)
             statement = with_blocks(statement, inner)
-            is_last = in_loop or not isinstance(statement, tree.If)
-            lines += [statement] if is_last else _as_choices(statement)
+            if isinstance(statement, tree.If):
+                lines += as_choices(statement, has_detail=self._has_detail(statement.value))
+            else:
+                lines.append(statement)
             variable, value = stored_whole(statement)
             known = dict(later)
+            self._detailed |= (
+                {variable} if variable and value and self._has_detail(value) else set()
+            )
             if variable and value and not nodes.may_write(value):
                 known |= {} if variable in variables_in(value) else {variable: value}
         return tuple(lines)
+
+    def _has_detail(self, value: Expr) -> bool:
+        """True if it may come from a noise or a wave."""
+        return not self._detailed.isdisjoint(variables_in(value)) or any(
+            isinstance(each, tree.Call) or nodes.detail(each) in ("fract", "mod", "sin", "cos")
+            for each in subexpressions(value)
+        )
 
     def _rule(self, node: Expr, known: _Known) -> Expr:
         match node:
@@ -110,6 +105,10 @@ class _Rewriter:
                 for name, other in (("floor", "fract"), ("fract", "floor")):
                     if (inner := _argument(part, name, known)) and is_same(inner, whole):
                         return tree.Builtin(node.type, node.span, (whole,), other)
+                if (inner := _argument(part, "round", known)) and is_same(inner, whole):
+                    return self._helpers.spelt("fract(x + 0.5) - 0.5", x=whole)
+            case tree.Conditional():
+                return as_extreme(*node.operands) or node
             case tree.Binary(operator="*", operands=pair) if node.type is FLOAT:
                 return _scaled_square(*pair) or _scaled_square(*pair[::-1]) or node
             case tree.Assign(operator="*", operands=(place, factor)) if node.type is FLOAT:
@@ -132,7 +131,7 @@ class _Rewriter:
                 if nodes.operator_of(_resolved(count, known)) == "&":
                     return self._parity(count, known) or node
             case tree.Builtin(name="mod"):
-                return self._parity(node, known) or node
+                return self._parity(node, known) or _floor_last(node, known) or node
         return node
 
     def _parity(self, value: Expr, known: _Known) -> Expr | None:
@@ -193,6 +192,15 @@ class _Rewriter:
         return edge
 
 
+def _floor_last(remainder: Expr, known: _Known) -> Expr | None:
+    """Return `floor(mod(x, 3.0))` for `mod(floor(x), 3.0)`, whose sawtooth would be too high."""
+    count, divisor = remainder.operands
+    inner, size = _argument(count, "floor", known), constant(divisor)
+    if not (inner and size and size.is_integer() and inner.type is count.type):
+        return None
+    return nodes.builtin("floor", count.type, with_operands(remainder, [inner, divisor]))
+
+
 def _scaled_square(x: Expr, multiple: Expr) -> Expr | None:
     """Return `c * (x * x)` for `x` and `c * x`, which would pass for two unrelated values."""
     factors = multiple.operands if nodes.operator_of(multiple) == "*" else ()
@@ -224,9 +232,15 @@ def _has_calls(value: Expr) -> bool:
 
 
 def _repeats(value: Expr, known: _Known) -> bool:
-    inner = (known[variable] for variable in variables_in(value) if variable in known)
-    is_sawtooth = any(nodes.detail(each) in ("fract", "mod") for each in subexpressions(value))
-    return is_sawtooth or any(_repeats(each, known) for each in inner)
+    """True if it comes from a sawtooth, also by way of variables."""
+    waiting, seen = [value], set[Variable]()
+    while waiting:
+        part = waiting.pop()
+        if any(nodes.detail(each) in ("fract", "mod") for each in subexpressions(part)):
+            return True
+        waiting += (known[each] for each in variables_in(part) - seen if each in known)
+        seen |= variables_in(part)
+    return False
 
 
 def _extreme(value: Expr, known: _Known) -> tuple[bool, list[Expr]] | None:
@@ -272,46 +286,3 @@ def _floored_terms(value: Expr, known: _Known) -> list[Expr]:
         return [inner]
     variable = nodes.variable_of(value)
     return _floored_terms(known[variable], known) if variable and variable in known else []
-
-
-def _as_choices(branch: Stmt) -> Block:
-    """Turn a branch that only sets some unrelated floats into `?:`, which can blend its arms."""
-    assert isinstance(branch, tree.If)
-    arms: list[dict[Hashable, tuple[Expr, Expr]]] = [{}, {}]
-    lines: list[Stmt] = []
-    for arm, body in zip(arms, blocks(branch), strict=True):
-        for statement in (each for each in body if not isinstance(each, tree.Comment)):
-            store = (
-                statement.value if isinstance(statement, (tree.Evaluate, tree.Declare)) else None
-            )
-            is_ours = isinstance(statement, tree.Declare) and statement.variable.synthetic
-            if is_ours and store and store.type is BOOL and not (nodes.may_write(store) or arm):
-                lines.append(statement)  # the test of an inner branch
-                continue
-            if not (isinstance(store, tree.Assign) and is_safe(nodes.updated(store))):
-                return (branch,)
-            if (key := nodes.fingerprint(store.operands[0])) in arm or not is_safe(
-                store.operands[0]
-            ):
-                return (branch,)
-            arm[key] = store.operands[0], nodes.updated(store)
-    places = {key: place for arm in arms for key, (place, _) in arm.items()}
-    for key, (_, value) in (item for arm in arms for item in arm.items()):
-        if any(_reads(value, place) for other, place in places.items() if other != key):
-            return (branch,)
-    overlaps = any(_reads(a, b) for a, b in permutations(places.values(), 2))
-    if not places or overlaps or constant_value(branch.value) or nodes.may_write(branch.value):
-        return (branch,)
-    test = branch.value if len(places) == 1 else nodes.declared(branch.value, "holds", lines)
-    for key, place in places.items():
-        yes, no = (arm.get(key, (place, place))[1] for arm in arms)
-        lines.append(nodes.assign(place, nodes.choice(test, yes, no)))
-    return tuple(lines)
-
-
-def _reads(value: Expr, place: Expr) -> bool:
-    """True if the value reads the variable or the field that the place lies in."""
-    if not nodes.root_variable(value):
-        return any(_reads(operand, place) for operand in value.operands)
-    (ours, path, _), (theirs, other, _) = locate(value), locate(place)
-    return ours is theirs and all(a == b for a, b in zip(path, other, strict=False))

@@ -32,13 +32,16 @@ from shadergen.lower.filtering.spreads import (
     Wave,
     by_cell,
     number,
+    steadied,
     times,
 )
 from shadergen.lower.gradients.arithmetic import total
 from shadergen.lower.gradients.rules import partials
+from shadergen.lower.simplify.rules import is_all
 
 # The variance of a phase whose period is eight pixels, and of a sawtooth that starts to fade.
 _INTACT_SINE, _INTACT_SAWTOOTH = 0.052, 0.012
+_MEAN_ROUNDING = {"floor": -0.5, "ceil": 0.5}
 _SHARES = tuple((n + 0.5) / 400 for n in range(400))
 _OF_A_SINE = tuple(math.cos(math.pi * share) for share in _SHARES)
 
@@ -80,8 +83,8 @@ def fade_sawtooth(
     own = do.faded(lost, slopes=times(times(number(144), variance), lost))
     spread = do.linear((weight, position.only(STEPS | SQUARED)), (ONE, own))
     faded = do.spelt("mix(F(0.5), value, weight)", value=value, weight=weight)
-    if wanted & (WIDTH | LOST | COVER):
-        # What is made of it blends the two sides of a jump, as only that can.
+    if wanted & (WIDTH | LOST | COVER) or do.counts_cells:
+        # What is made of it blends the two sides of a jump, or goes on in the next cell.
         phase = nodes.binary("-", value, number(0.5))
         return faded, spread._replace(
             wave=Wave(phase, variance, ONE, number(0.5), ZERO),
@@ -104,14 +107,18 @@ def fade_modulo(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
 
 
 def count_cells(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) -> Filtered | None:
-    """Follow `floor` and its like. Steps that are much finer than a pixel pass its spread on."""
+    """Follow `floor` and its like. Where a pixel holds many steps, they blur into a slope."""
     (position,) = spreads
-    if wanted & SQUARED and not wanted & (BY_CELL | RAW) and position.has(WIDTH):
-        variance = do.spelt("max(x - 1.0, 0.0)", x=do.variance(position))
-        lost = {
-            lane: do.spelt("max(x - 1.0, 0.0)", x=each)
-            for lane, each in position.only(LOST).lanes.items()
-        }
-        return node, Spread({VARIANCE: variance, **lost})
-    own = do.summed_variance(position, node.operands[0].type)
-    return node, by_cell([position, Spread({CELLS: own})])
+    if wanted & (BY_CELL | RAW):
+        own = do.summed_variance(position, node.operands[0].type)
+        return node, by_cell([position, Spread({CELLS: own})])
+    lanes = {VARIANCE: do.variance(position), **position.only(LOST).lanes}
+    spread = Spread(
+        {n: do.spelt("max(x - 1.0, 0.0)", x=e) for n, e in lanes.items() if not is_all(e, 0)}
+    )
+    if position.has(LOST):
+        (x,) = (node := do.holding(node)).operands
+        middle = total([x, number(_MEAN_ROUNDING.get(str(nodes.detail(node)), 0))])
+        blur = do.spelt("clamp(6.0 * x, 0.0, 1.0)", x=position.lanes[LOST])
+        node = steadied(nodes.builtin("mix", node.type, node, middle, blur))
+    return node, spread
