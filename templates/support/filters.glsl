@@ -27,8 +27,9 @@ F softEdge(F from, F to, F x, F variance) {
 }
 
 // The variance of an edge's value for each unit of the variance of x. `size` is the edge's width.
+// In a fractal's loop a variance may overflow, which must not show as NaN.
 F edgeGain(F value, F size, F variance) {
-    return max(value - value * value, 0.0) / (variance + size * size / 9.0 + 1e-30);
+    return max(value - value * value, 0.0) / (min(variance, 1e12) + size * size / 9.0 + 1e-30);
 }
 
 // The integral of smoothstep(0.0, 1.0, t) from b to a.

@@ -139,7 +139,7 @@ def mean_of_square(do: Chain, node: Expr, spread: Spread) -> Filtered:
         )
         lost = do.added_up(lost, x.type)
     sharp = with_operands(node, [x, x]) if nodes.detail(node) == "dot" else nodes.binary("*", x, x)
-    return nodes.binary("+", sharp, do.steady(lost, "lost")), own
+    return nodes.binary("+", sharp, do.steady(lost, "lost")), own._replace(bounds=Bounds(0.0))
 
 
 def mean_of_curve(
@@ -204,4 +204,4 @@ def mean_of_length(
     size = do.held(size, "size")
     slope = do.spelt("way / max(size, 1e-14)", way=way, size=size)
     along = do.along(slope, spread.only(widened(wanted)))
-    return size, do.linear((ONE, along), (ONE, more))
+    return size, do.linear((ONE, along), (ONE, more))._replace(bounds=Bounds(0.0))

@@ -64,6 +64,7 @@ from shadergen.lower.filtering.spreads import (
     Spreads,
     number,
 )
+from shadergen.lower.filtering.waves import cells_visited
 from shadergen.lower.gradients.arithmetic import filled, total
 from shadergen.lower.gradients.influence import Path, leaf_types, locate
 from shadergen.lower.gradients.storage import all_at_once, assignment
@@ -111,7 +112,7 @@ class Writer:
     def _copy(self, function: Function, given: Callable[[Variable], Spread] | None) -> Function:
         self._do.lines = starts = list[Stmt]()
         self._facts = {}
-        self._do.counts_cells = any(each.name == "floor" for each in find(function, tree.Builtin))
+        self._do.cells_visited = cells_visited(function)
         for parameter in function.parameters if given else ():
             spread = given(parameter) if given else EVEN
             self._declare(

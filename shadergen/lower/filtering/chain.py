@@ -52,7 +52,8 @@ class Chain(Arithmetic):
         if nodes.detail(node) == "dot":
             left, right = (node := self.holding(node)).operands
             if is_same(left, right):
-                return node, self.along(times(number(2), left), spreads[0])
+                own = self.along(times(number(2), left), spreads[0])
+                return node, own._replace(bounds=Bounds(0.0))
             halves = self.along(right, spreads[0]), self.along(left, spreads[1])
             return node, self.linear(*((ONE, half) for half in halves))
         if nodes.detail(node) == "normalize":
@@ -164,12 +165,10 @@ class Chain(Arithmetic):
         if slope.type is FLOAT:
             return self.linear((slope, spread))
         slope = self.held(slope, "slope") if spread.has(STEPS | SQUARED) else slope
-        lanes = {
-            lane: nodes.builtin(
-                "dot", FLOAT, slope if lane in STEPS else square(slope), filled(e, slope.type)
-            )
-            for lane, e in spread.only(STEPS | SQUARED).lanes.items()
-        }
+        lanes = {}
+        for lane, value in spread.only(STEPS | SQUARED).lanes.items():
+            pair = slope if lane in STEPS else square(slope), value
+            lanes[lane] = nodes.builtin("dot", FLOAT, *(filled(each, slope.type) for each in pair))
         return Spread({**lanes, **spread.only(BY_CELL).lanes})
 
 

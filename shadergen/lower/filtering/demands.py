@@ -168,7 +168,7 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
             return wanted & BY_CELL | WIDTH
         if is_rounding or not is_active or nodes.detail(node) not in RULES:
             return NO_LANES
-        return LOST | WIDTH if wanted & SQUARED else LOST
+        return BY_CELL | LOST | (WIDTH if wanted & SQUARED else NO_LANES)
     if types[0].kind == "sampler":
         return RAW
     if nodes.operator_of(node) in ("==", "!=") and types[0].scalar == "float":

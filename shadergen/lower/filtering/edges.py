@@ -60,7 +60,7 @@ def soften_edge(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
         return node, by_cell(spreads)
     if of_x.bounds.is_binary and not moving.lanes:
         value, variance = _of_binary(do, node, of_x.bounds), do.variance(of_x)
-    elif of_x.wave and not (do.counts_cells and _is_easing(edges, of_x.wave)):
+    elif of_x.wave and not (do.cells_visited and _is_easing(edges, of_x.wave)):
         value, variance = mean_on_wave(do, node, of_x.wave, do.variance(moving))
     else:
         relative = do.linear((ONE, of_x.only(WIDTH)), (ONE, moving))
@@ -70,7 +70,7 @@ def soften_edge(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
         return _of_share(do, do.steady(value, "share"))
     value, size = do.held(value, "edge"), folded(nodes.binary("-", edges[1], edges[0]))
     gain = do.held(do.call("edgeGain", node.type, value, size, variance), "gain")
-    excess = do.spelt("max(a - b, 0.0)", a=variance, b=times(number(_INTACT), square(size)))
+    excess = do.spelt("clamp(a - b, 0.0, 1e12)", a=variance, b=times(number(_INTACT), square(size)))
     lanes = {VARIANCE: variance, LOST: excess, **of_x.only(SLOPES).lanes}
     return value, Spread({lane: times(gain, each) for lane, each in lanes.items()}, Bounds(0, 1))
 

@@ -45,7 +45,7 @@ RULES = {
     for names, rule in {
         "sin cos": Rule(WIDTH, waves.fade_sine),
         "fract": Rule(WIDTH | BY_CELL, waves.fade_sawtooth),
-        "mod": Rule(WIDTH, waves.fade_modulo),
+        "mod": Rule(WIDTH | BY_CELL, waves.fade_modulo),
         "floor ceil round roundEven trunc": Rule(NO_LANES, waves.count_cells),
         "step smoothstep": Rule(WIDTH, edges.soften_edge),
         "abs": Rule(LOST, bends.mean_of_abs),

@@ -181,8 +181,8 @@ class Arithmetic:
     def __init__(self, helpers: Helpers) -> None:
         self.helpers = helpers
         self.lines: list[Stmt] = []
-        # True in a function that has a `floor`, and so may interpolate from cell to cell.
-        self.counts_cells = False
+        # How many cells the function seems to look at. A noise that is written by hand has several.
+        self.cells_visited = 0
 
     def held(self, value: Expr, hint: str) -> Expr:
         is_cheap = nodes.is_trivial(value) or constant_value(value)

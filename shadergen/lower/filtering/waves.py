@@ -7,7 +7,14 @@ import math
 from collections.abc import Sequence
 
 from shadergen.ir import nodes, tree
-from shadergen.ir.tree import Expr
+from shadergen.ir.traversal import (
+    find,
+    function_statements,
+    stored_whole,
+    subexpressions,
+    variables_in,
+)
+from shadergen.ir.tree import Expr, Function
 from shadergen.ir.types import FLOAT
 from shadergen.lower.filtering.chain import Chain
 from shadergen.lower.filtering.noises import fade_hash, weight_of
@@ -41,9 +48,24 @@ from shadergen.lower.simplify.rules import is_all
 
 # The variance of a phase whose period is eight pixels, and of a sawtooth that starts to fade.
 _INTACT_SINE, _INTACT_SAWTOOTH = 0.052, 0.012
+# A noise would turn into blocks if the place within its cells faded before their hashes have.
+_IN_A_NOISE = 0.4
 _MEAN_ROUNDING = {"floor": -0.5, "ceil": 0.5}
 _SHARES = tuple((n + 0.5) / 400 for n in range(400))
 _OF_A_SINE = tuple(math.cos(math.pi * share) for share in _SHARES)
+
+
+def cells_visited(function: Function) -> int:
+    """Count a function's `floor` as one cell, and each sum with its result as more."""
+    cells = {
+        variable
+        for variable, value in map(stored_whole, function_statements(function))
+        if value and any(nodes.detail(each) == "floor" for each in subexpressions(value))
+    }
+    added = (each.operands for each in find(function, tree.Binary) if each.operator == "+")
+    sums = sum(not cells.isdisjoint(variables_in(each)) for pair in added for each in pair)
+    has_floor = any(each.name == "floor" for each in find(function, tree.Builtin))
+    return has_floor + sums * (3 if find(function, tree.Loop) else 1)
 
 
 def fade_sine(do: Chain, node: Expr, spreads: Sequence[Spread], _: Lane) -> Filtered | None:
@@ -77,13 +99,15 @@ def fade_sawtooth(
         return node, do.linear(**hashed)
     value = do.held(node, "sawtooth")
     variance = do.steady(do.variance(position), "footprint")
-    weight = weight_of(do, variance, 50.0, _INTACT_SAWTOOTH)
+    weight = weight_of(
+        do, variance, 50.0, _IN_A_NOISE if do.cells_visited > 2 else _INTACT_SAWTOOTH
+    )
     gone = do.held(do.spelt("1.0 - weight * weight", weight=weight), "gone")
     lost = do.held(times(number(1 / 12), gone), "lost")
     own = do.faded(lost, slopes=times(times(number(144), variance), lost))
     spread = do.linear((weight, position.only(STEPS | SQUARED)), (ONE, own))
     faded = do.spelt("mix(F(0.5), value, weight)", value=value, weight=weight)
-    if wanted & (WIDTH | LOST | COVER) or do.counts_cells:
+    if wanted & (WIDTH | LOST | COVER) or do.cells_visited:
         # What is made of it blends the two sides of a jump, or goes on in the next cell.
         phase = nodes.binary("-", value, number(0.5))
         return faded, spread._replace(
@@ -111,7 +135,7 @@ def count_cells(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
     (position,) = spreads
     if wanted & (BY_CELL | RAW):
         own = do.summed_variance(position, node.operands[0].type)
-        return node, by_cell([position, Spread({CELLS: own})])
+        return node, Spread({CELLS: own}) if position.has(WIDTH) else by_cell(spreads)
     lanes = {VARIANCE: do.variance(position), **position.only(LOST).lanes}
     spread = Spread(
         {n: do.spelt("max(x - 1.0, 0.0)", x=e) for n, e in lanes.items() if not is_all(e, 0)}
