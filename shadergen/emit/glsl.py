@@ -79,9 +79,10 @@ class GlslPrinter(Printer):
         if variable.storage == "shared":
             self.line(f"shared {self.typed(variable)};")
             return
-        # An image that is only written needs no format feature; naga takes no such buffer.
-        words -= {"writeonly"}
-        words |= {"writeonly"} if memory_access(self.module)[variable] == "write" else set()
+        # The host binds it with the access that the reflection data gives, so the two must agree.
+        words -= {"readonly", "writeonly"}
+        if (access := memory_access(self.module)[variable]) != "read_write":
+            words.add(f"{access}only")
         where = f"{memory.packing or memory.format}, binding = {self.placement.bindings[variable]}"
         start = " ".join([f"layout({where})", *sorted(words)])
         if variable.storage == "image":

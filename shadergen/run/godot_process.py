@@ -178,7 +178,7 @@ def read_until(marker: str, read_line: ReadLine, timeout: float) -> list[str]:
         except queue.Empty:
             raise RunError(f"did not finish within {timeout:g} s") from None
         if line is None or line.startswith("SCRIPT ERROR"):
-            errors = [text for text in lines if "ERROR" in text]
+            errors = [text for text in lines if "ERROR" in text or "crashed" in text]
             reason = line or (errors or lines[::-1] or ["no message"])[0]
             raise RunError(f"stopped: {reason}")
         lines.append(line)

@@ -189,7 +189,7 @@ def is_wrong(ours, wanted, tolerance):
 def _for_vkd3d(hlsl):
     """vkd3d lacks FXC's offsets for SampleCmp, and GetDimensions for what a kernel writes."""
     hlsl = re.sub(r"(SampleCmp\w*\(.*), int2\([^)]*\)", r"\1", hlsl)
-    return re.sub(r"\w+\.GetDimensions\(dimensions\.x.*", "dimensions = 1;", hlsl)
+    return re.sub(r"\w+\.GetDimensions\((dimensions\w*)\.x.*", r"\1 = 1;", hlsl)
 
 
 def _told(error):

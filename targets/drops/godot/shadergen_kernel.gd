@@ -250,7 +250,13 @@ func _new_texture(format: RDTextureFormat, bytes: PackedByteArray) -> RID:
 	@warning_ignore("integer_division")
 	var length := bytes.size() / format.array_layers
 	var layers := range(format.array_layers).map(func(i): return bytes.slice(i * length, (i + 1) * length))
-	return device.texture_create(format, RDTextureView.new(), layers)
+	if not format.usage_bits & RenderingDevice.TEXTURE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT:
+		return device.texture_create(format, RDTextureView.new(), layers)
+	# Godot makes a depth texture only empty.
+	var texture := device.texture_create(format, RDTextureView.new())
+	for layer in layers.size():
+		device.texture_update(texture, layer, layers[layer])
+	return texture
 
 
 func _new_sampler(entry: Dictionary) -> RID:
