@@ -51,7 +51,8 @@ def rendered(output: str, grid: Flipbook | None) -> None:
 
 
 def ran(output: str, arrays: Arrays) -> None:
-    echo(f"wrote {output}: " + ", ".join(f"{name} {list(a.shape)}" for name, a in arrays.items()))
+    shapes = (f"{name} {list(each.shape)}" if each.shape else name for name, each in arrays.items())
+    echo(f"wrote {output}: {', '.join(shapes)}")
 
 
 def dropped(files: Sequence[DroppedFile]) -> None:

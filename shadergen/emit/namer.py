@@ -100,7 +100,7 @@ class Names:
         wishes = {} if self._vocabulary.overloads else _overload_names(module, self._placement)
         kept = (s for s in symbols if not _is_synthetic(s) and (s in public or not prefix))
         promised = {symbol.name for symbol in kept}
-        shared: dict[tuple[str, bool], tuple[str, set[tuple[Type, ...]]]] = {}
+        shared: dict[tuple[str, bool], tuple[str, set[object]]] = {}
         # Uniforms and exports are the interface, so they choose first.
         uniforms = {uniform.variable for uniform in module.uniforms}
         attributes = {port.variable for port in module.ports if port.is_attribute}
@@ -118,9 +118,9 @@ class Names:
             wish = wish if symbol in public else prefix + wish
             if isinstance(symbol, Callee):
                 family = shared.get((wish, symbol.synthetic))
-                if family and symbol.types not in family[1]:
+                if family and self._signature(symbol) not in family[1]:
                     self._names[symbol] = family[0]
-                    family[1].add(symbol.types)
+                    family[1].add(self._signature(symbol))
                     continue
             entitled = wish == symbol.name and (symbol in attributes or not _is_synthetic(symbol))
             is_added = isinstance(symbol, Callee) and symbol.synthetic and wish in promised
@@ -136,11 +136,16 @@ class Names:
             self._names[symbol] = name
             self._globals.add(name)
             if isinstance(symbol, Callee) and self._vocabulary.overloads:
-                shared.setdefault((wish, symbol.synthetic), (name, {symbol.types}))
+                shared.setdefault((wish, symbol.synthetic), (name, {self._signature(symbol)}))
         for uniform in module.uniforms:
             self._name_sampler(
                 uniform.variable, self._globals, self._globals.__contains__, promised
             )
+
+    def _signature(self, callee: Callee) -> object:
+        """Return what the language tells this function from its overloads by."""
+        is_nominal = self._vocabulary.nominal_structs
+        return callee.types if is_nominal else tuple(map(_structure, callee.types))
 
     def _unlike_a_macro(self, name: str) -> str:
         is_risky = self._vocabulary.fears_capitals and re.fullmatch(r"[A-Z][A-Z\d_]*[A-Z\d]", name)
@@ -254,6 +259,12 @@ def _overload_names(module: Module, placement: Placement) -> dict[Symbol, str]:
         if len(family) > 1:
             names.update(short_names(family).items())
     return names
+
+
+def _structure(type_: Type) -> object:
+    if type_.kind == "array":
+        return _structure(type_.element), type_.length
+    return tuple(_structure(field.type) for field in type_.fields) or type_
 
 
 def _is_synthetic(symbol: Symbol) -> bool:

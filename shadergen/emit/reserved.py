@@ -14,6 +14,8 @@ class Vocabulary(NamedTuple):
     predeclared: frozenset[str]
     wrapper: frozenset[str]  # the wrapper's own globals
     overloads: bool
+    # Whether overloads may differ only in structs that have the same types of fields.
+    nominal_structs: bool = True
     # Whether a local may share its name with a global variable that its function does not use.
     shadowing: bool = True
     # Whether a local is known in all of its block, also before it is declared.
@@ -125,6 +127,7 @@ METAL = VULKAN._replace(
 )
 
 HLSL = VULKAN._replace(
+    nominal_structs=False,
     keywords=VULKAN.keywords
     | product("min16 min10 min12", "float int uint")
     # The rest are macros and types in the headers of Unity and Unreal.

@@ -98,7 +98,7 @@ def _rows(port: Port, setting: Any) -> Array:
     dtype = SCALAR_DTYPES[type_.base.scalar]
     if isinstance(setting, Zeros):
         return np.zeros((1, type_.size), dtype)
-    array = one_array(port.name, setting, what, type_.base.scalar)
+    given = array = one_array(port.name, setting, what, type_.base.scalar)
     is_vector = type_.kind == "vector"
     # A value without the axis of vertices is that of them all.
     if array.shape == _shape(type_) or (array.ndim == 1 and type_.size > 1):
@@ -109,7 +109,7 @@ def _rows(port: Port, setting: Any) -> Array:
     if not (len(array) and (is_short or own in (_shape(type_), (type_.size,)))):
         form = ", ".join(map(str, ("vertex", *_shape(type_))))
         raise UsageError(
-            f"{what} is {type_}, and takes an array of [{form}], not {described(array)}"
+            f"{what} is {type_}, and takes an array of [{form}], not {described(given)}"
         )
     if len(array) > limits.VERTICES:
         raise UsageError(f"{what} has {len(array):,} rows, and the limit is {limits.VERTICES:,}")

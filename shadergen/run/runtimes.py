@@ -69,15 +69,24 @@ class _OpenGL(_InWorker):
 
 class _WebGpu(_InWorker):
     def _run(self, draw: Draw) -> None:
-        # naga 29, in wgpu 0.33, loses the result of OpAtomicCompareExchange when it reads SPIR-V.
-        if not (draw.dispatch and isinstance(draw.code, bytes) and compares_and_swaps(draw.code)):
+        if not (draw.dispatch and isinstance(draw.code, bytes)):
             super()._run(draw)
-        elif "Vulkan" in self.driver():
-            _vulkan().call("run", draw, timeout=draw.timeout)
+        # naga 29, in wgpu 0.33, loses the result of OpAtomicCompareExchange when it reads SPIR-V.
+        elif compares_and_swaps(draw.code):
+            self._run_in_vulkan(draw, "SPIR-V with atomicCompSwap")
         else:
-            raise NotExecutedError(
-                "wgpu cannot read SPIR-V with atomicCompSwap, so it needs Vulkan"
-            )
+            try:
+                super()._run(draw)
+            except RunError as error:
+                # It refuses more that is valid: a coherent image, or an atomic's result in a loop.
+                if "CreateShaderModule" not in str(error):
+                    raise
+                self._run_in_vulkan(draw, "this kernel's SPIR-V")
+
+    def _run_in_vulkan(self, draw: Draw, unread: str) -> None:
+        if "Vulkan" not in self.driver():
+            raise NotExecutedError(f"wgpu cannot read {unread}, so it needs Vulkan")
+        _vulkan().call("run", draw, timeout=draw.timeout)
 
 
 class _Hlsl(_WebGpu):

@@ -187,7 +187,8 @@ def is_wrong(ours, wanted, tolerance):
 
 
 def _for_vkd3d(hlsl):
-    """vkd3d lacks FXC's offsets for SampleCmp, and GetDimensions for what a kernel writes."""
+    """vkd3d lacks globallycoherent, SampleCmp's offsets, and GetDimensions for what is written."""
+    hlsl = hlsl.replace("globallycoherent ", "")
     hlsl = re.sub(r"(SampleCmp\w*\(.*), int2\([^)]*\)", r"\1", hlsl)
     return re.sub(r"\w+\.GetDimensions\((dimensions\w*)\.x.*", r"\1 = 1;", hlsl)
 

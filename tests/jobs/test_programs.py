@@ -180,6 +180,7 @@ def test_an_endless_loop_in_the_vertex_stage_is_found(pair, target):
             {"parameters": {"position": np.zeros((3, 5))}},
             r"'position' is vec3, .* \[vertex, 3\], not float64 \[3, 5\]",
         ),
+        ({"parameters": {"position": np.zeros(9)}}, r"\[vertex, 3\], not float64 \[9\]"),
         ({"parameters": {"id": np.zeros(3)}}, "'id' takes uint32 values, not float64"),
         (
             {"parameters": {"id": [1, 2, 3]}, "mesh": "quad"},
