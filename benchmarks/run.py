@@ -20,6 +20,7 @@ from benchmarks import (
     noises,
     passes,
     pictures,
+    running,
     stages,
     twins,
 )
@@ -42,12 +43,13 @@ GROUPS = (
         engines.web,
         pictures.conformance,
     ),
-    *(stages.stage_times, stages.stage_costs),
+    stages.stage_times,
     *(passes.passes, files.files, files.animations),
     *(commands.compiler, commands.build_command, engines.preview),
     *(compiling.warm_compiler, compiling.build_after_edit, compiling.test_of_a_project),
     *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins, games.godot_scripts),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs, gradients.gradient_costs),
+    *(stages.stage_costs, running.buffer_runs),
 )
 
 if __name__ == "__main__":

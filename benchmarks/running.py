@@ -1,20 +1,16 @@
 """Time `run` on 64 MB of buffers against a hand-written moderngl script.
 
-    python -m benchmarks.running
-
 Both start warm: the context exists, and Python has its modules. shadergen's time includes reading
 and translating the source. The script's includes compiling it in the driver.
 """
 
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
-import moderngl
 import numpy as np
 
 import shadergen
+from benchmarks.hosts import context
 
 ROUNDS = 15
 COUNT = 2**23
@@ -38,16 +34,16 @@ void main() {
 """
 
 
-def by_hand(context, source, x, y):
+def by_hand(source, x, y):
     is_padded = x.ndim == 2
     if is_padded:
         x, y = (np.pad(each, ((0, 0), (0, 1))) for each in (x, y))
-    program = context.compute_shader(source)
-    buffers = [context.buffer(x), context.buffer(y)]
+    program = context().compute_shader(source)
+    buffers = [context().buffer(x), context().buffer(y)]
     for binding, buffer in enumerate(buffers):
         buffer.bind_to_storage_buffer(binding)
     program.run(len(x) // 256)
-    context.memory_barrier()
+    context().memory_barrier()
     result = np.frombuffer(buffers[1].read(), np.float32)
     for each in (program, *buffers):
         each.release()
@@ -69,7 +65,7 @@ def compare(name, ours, theirs):
     print(f"| {name} | {best[0]:.0f} | {best[1]:.0f} | {ratios} |", flush=True)
 
 
-def measure(context, folder, name, source, shape):
+def measure(folder, name, source, shape):
     x, y = np.random.default_rng(0).random((2, *shape), np.float32)
     (kernel := folder / f"{name}.comp").write_text(source, encoding="utf-8")
     files = {"X": folder / "x.npy", "Y": folder / "y.npy"}
@@ -81,7 +77,7 @@ def measure(context, folder, name, source, shape):
         return shadergen.run_to_file(kernel, folder / "ours.npz", parameters=files, **settings)["Y"]
 
     def their_files():
-        result = by_hand(context, source, *map(np.load, files.values()))
+        result = by_hand(source, *map(np.load, files.values()))
         np.savez(folder / "theirs.npz", Y=result)
         return result
 
@@ -89,18 +85,12 @@ def measure(context, folder, name, source, shape):
     compare(
         f"`{name}`, arrays in Python",
         lambda: shadergen.run(kernel, parameters={"X": x, "Y": y}, **settings)["Y"],
-        lambda: by_hand(context, source, x, y),
+        lambda: by_hand(source, x, y),
     )
 
 
-def main():
-    context = moderngl.create_context(standalone=True, backend="egl", require=450)
-    print(f"{context.info['GL_RENDERER']}; the best of {ROUNDS} rounds, in milliseconds\n")
+def buffer_runs(folder):
+    print(f"\nThe best of {ROUNDS} rounds, in milliseconds:\n")
     print("| Buffers | shadergen | By hand | Ratio | Ratio of medians |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        measure(context, Path(folder), "float", SAXPY, (COUNT,))
-        measure(context, Path(folder), "vec3", POINTS, (COUNT // 4, 3))
-
-
-if __name__ == "__main__":
-    main()
+    measure(folder, "float", SAXPY, (COUNT,))
+    measure(folder, "vec3", POINTS, (COUNT // 4, 3))

@@ -57,7 +57,12 @@ from shadergen.lower.legalize.constructors import simplify_constructors
 from shadergen.lower.legalize.depth import limit_depth
 from shadergen.lower.legalize.exceptional_constants import fold_exceptional
 from shadergen.lower.legalize.flow import tidy_flow
-from shadergen.lower.legalize.functions import flip_derivatives, use_fallbacks, widen_arguments
+from shadergen.lower.legalize.functions import (
+    flip_derivatives,
+    restore_out_functions,
+    use_fallbacks,
+    widen_arguments,
+)
 from shadergen.lower.legalize.hashes import order_hash_sums
 from shadergen.lower.legalize.images import cubes_as_layers, wrap_images
 from shadergen.lower.legalize.loops import count_single_rounds, simplify_headers, use_while_loops
@@ -238,6 +243,7 @@ def target_transforms(
         (not can.stack_arrays, keep_arrays),
         (not can.unboxed_floats, unbox_calls),
         (not can.writable_parameters, copy_written_parameters),
+        (is_kernel and can.out_functions, restore_out_functions),
         (True, prune),
     )
 
@@ -250,7 +256,7 @@ def _kernel_rows(can: Abilities) -> Iterable[tuple[object, Transform]]:
         (not can.divergent_barriers, asking(make_barriers_uniform)),
         (not can.barriers_order, order_shared_memory),
         (not can.memory_barriers, merge_memory_barriers),
-        (not (can.safe_images and can.image_atomics and can.updates_images), asking(wrap_images)),
+        (True, asking(wrap_images)),
     )
 
 

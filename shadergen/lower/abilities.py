@@ -35,6 +35,8 @@ class Abilities(NamedTuple):
     # Whether a matrix, or a varying that is an array, passes between stages in one piece.
     compound_ports: bool = True
     linear_varyings: bool = True
+    # Whether an output may have fewer components than the texture that it is drawn to.
+    narrow_outputs: bool = False
     # Whether clip space's z runs from -w to w, and not from 0.
     symmetric_depth: bool = True
     # Whether a kernel's built-in variables are globals, and not parameters of its entry point.
@@ -50,8 +52,10 @@ class Abilities(NamedTuple):
     updates_images: bool = True
     # Whether an array texture's size includes its number of layers.
     counts_layers: bool = True
-    # Whether a load outside an image gives zero, and a store there does nothing.
-    safe_images: bool = True
+    # What is harmless outside an image, where a load has to give zero and a store to do nothing.
+    safe_outside: tuple[str, ...] = ("imageLoad", "imageStore")
+    # Whether it has the built-in functions with `out` parameters.
+    out_functions: bool = False
     # Whether a barrier may stand where its compiler cannot prove that all invocations arrive.
     divergent_barriers: bool = True
     # Whether stores can be ordered without waiting for the other invocations.

@@ -13,7 +13,12 @@ TARGET = Target(
     "gles300",
     "gles300",
     {FRAGMENT: ".frag", LIBRARY: ".glsl", PROGRAM: ".frag", VERTEX: ".vert"},
-    Abilities(is_constant=is_glsl_constant, non_square_constants=False, linear_varyings=False),
+    Abilities(
+        is_constant=is_glsl_constant,
+        non_square_constants=False,
+        linear_varyings=False,
+        narrow_outputs=True,
+    ),
     GlslPrinter,
     runtime="opengl",
     runtime_feature="es",

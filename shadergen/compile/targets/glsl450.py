@@ -12,7 +12,11 @@ TARGET = Target(
     "glsl450",
     {**gles300.TARGET.extensions, COMPUTE: ".comp"},
     gles300.TARGET.can._replace(
-        language=Language.GLSL_450, implicit_level=False, linear_varyings=True, barriers_order=False
+        language=Language.GLSL_450,
+        implicit_level=False,
+        linear_varyings=True,
+        barriers_order=False,
+        out_functions=True,
     ),
     Glsl450Printer,
     runtime="opengl",

@@ -10,6 +10,7 @@ from shadergen.support.stages import COMPUTE, FRAGMENT, LIBRARY, PROGRAM, VERTEX
 TARGET = replace(
     spirv.TARGET,
     name="msl",
+    can=spirv.TARGET.can._replace(safe_outside=()),
     extensions=dict.fromkeys((COMPUTE, FRAGMENT, LIBRARY), ".metal")
     | {PROGRAM: ".frag.metal", VERTEX: ".vert.metal"},
     runtime="",

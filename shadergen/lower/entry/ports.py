@@ -65,9 +65,16 @@ class _Adapter:
     def _is_native(self, port: Port) -> bool:
         type_ = port.variable.type
         if port.is_output:
-            return type_.kind == "vector" and type_.rows == 4
+            return type_.kind in ("scalar", "vector") and (
+                type_.rows == 4 or self._stays_narrow(port)
+            )
         fits = type_.base.scalar if port.is_varying else type_.scalar
         return type_.kind in ("scalar", "vector") or bool(self._can.compound_ports and fits)
+
+    def _stays_narrow(self, output: Port) -> bool:
+        """The first output may be shown as a picture, and so needs an alpha."""
+        first = min(port.location or 0 for port in self._module.ports if port.is_output)
+        return self._can.narrow_outputs and (output.location or 0) > first
 
     def _as_global(self, port: Port) -> tree.Global:
         variable = replace(port.variable, storage="global", read_only=False)
@@ -78,7 +85,7 @@ class _Adapter:
         whole, start = self._as_global(port), 0
         declarations: list[Declaration] = [whole]
         for number, (path, part) in enumerate(_leaves(nodes.name(whole.variable))):
-            value = _widened(part) if port.is_output else part
+            value = _widened(part) if port.is_output and not self._stays_narrow(port) else part
             name = "_".join([port.variable.name, *(path or ["rgba"])])
             variable = replace(port.variable, name=name, type=value.type, synthetic=True)
             if port.written_by:

@@ -90,7 +90,7 @@ def wrap_images(module: Module, can: Abilities) -> Module:
         image = nodes.variable_of(call.operands[0]) if call.operands else None
         if image in buffers and call.name == "imageSize":
             return nodes.name(sizes[image].variable)
-        is_guarded = image in images and call.name in _VERBS and not can.safe_images
+        is_guarded = image in images and call.name in _VERBS.keys() - can.safe_outside
         if not (image and (is_guarded or image in buffers)):
             return call
         if (call.name, image) not in wrappers:

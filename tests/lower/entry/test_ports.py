@@ -37,6 +37,13 @@ def test_an_output_gets_four_components():
     assert "c = ivec2(7); c_rgba = ivec4(c, 0, 1); }" in text
 
 
+def test_outputs_after_the_first_stay_narrow_in_opengl():
+    text = show(
+        adapted(PLACES, "out vec3 c, d; void main() { c = d = vec3(1); }", narrow_outputs=True)
+    )
+    assert "c_rgba" in text and "d_rgba" not in text
+
+
 def test_depth_and_rows_count_as_in_opengl():
     fragment = "void main() { gl_FragColor = gl_FragCoord; }"
     text = show(adapted(PLACES, fragment, symmetric_depth=False, local_pixels=False))

@@ -1,3 +1,4 @@
+import shadergen
 from shadergen.ir.builtins import Language
 from shadergen.lower.legalize.functions import flip_derivatives, use_fallbacks, widen_arguments
 from shadergen.lower.legalize.operators import avoid_signed_remainders
@@ -38,3 +39,10 @@ def test_y_alone_is_flipped():
     before = "float f(float h) { return dFdx(h) * dFdy(h); }"
     after = "float f(float h) { return dFdx(h) * -dFdy(h); }"
     assert lowered(flip_derivatives, before) == after
+
+
+def test_a_kernel_for_opengl_keeps_the_functions_with_out_parameters(write):
+    source = """layout(local_size_x = 1) in; buffer B { uint a, b; };
+    void main() { umulExtended(a, b, a, b); }"""
+    code = shadergen.generate(write("a.comp", source), "glsl450").code
+    assert "umulExtended(" in code and "multiplyWide" not in code

@@ -9,9 +9,10 @@ def wrapped(source, **abilities):
 
 def test_a_store_is_made_only_inside_the_image():
     source = "writeonly uniform image2D a; void main() { imageStore(a, ivec2(9), vec4(1.0)); }"
-    text = wrapped(source, safe_images=False)
+    text = wrapped(source, safe_outside=())
     assert "if (all(lessThan(uvec2(at), uvec2(imageSize(a))))) { imageStore(a, at, x); }" in text
     assert "storeInA(ivec2(9), vec4(1.0));" in text
+    assert "storeInA" not in wrapped(source, safe_outside=("imageStore",))
 
 
 def test_an_atomic_image_becomes_a_buffer_with_a_size():
