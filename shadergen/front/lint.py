@@ -18,6 +18,10 @@ _SINE_HASH = (
     "a sine hash gives different values on different GPUs; "
     "<shadergen/noise/hash.glsl> has integer hashes that do not"
 )
+_COPIED = (
+    "each invocation copies this whole array in and out, over what the others store, so the result "
+    "differs between GPUs; let the function use the array by its own name"
+)
 _NO_DEPTH = "gl_FragDepth is for a fragment shader with main()"
 
 
@@ -36,6 +40,18 @@ def lint(used: Sequence[tree.Declaration], scopes: Scopes, log: Log) -> None:
                 known.add(callee)  # report only its first call
                 if scopes.is_sound(callee.name):
                     log.error(node.span, f"'{callee.name}' is declared but never defined")
+            case tree.Call(callee=callee):
+                for argument, direction in zip(node.operands, callee.directions, strict=True):
+                    if direction != "in" and _is_common_array(argument):
+                        log.warn(argument.span, _COPIED)
+
+
+def _is_common_array(place: tree.Expr) -> bool:
+    """True for a whole array in a buffer or in shared memory, which no index makes its own."""
+    is_array = place.type.kind == "array"
+    while isinstance(place, tree.Member):
+        place = place.operands[0]
+    return is_array and isinstance(place, tree.Name) and place.variable.storage in MEMORY_STORAGE
 
 
 def _amplifies_sine(expression: tree.Expr) -> bool:

@@ -309,3 +309,14 @@ def test_a_block_that_is_too_short_for_webgpu_is_named(write):
         shadergen.RunError, match="'B' has 20 bytes, and WebGPU takes no fewer than 32"
     ):
         shadergen.run("a.comp", target="wgsl", parameters={"B": "zeros:1"})
+
+
+def test_an_array_that_invocations_share_is_warned_of_as_an_inout_argument(write):
+    source = """layout(local_size_x = 2) in; buffer B { uint rows[2][2]; }; shared uint sums[2];
+    void bump(inout uint each[2]) { each[gl_LocalInvocationIndex]++; }
+    void main() { bump(rows[gl_LocalInvocationIndex]);
+        bump(sums); }"""
+    with pytest.warns(shadergen.ShaderWarning) as warned:
+        shadergen.generate(write("a.comp", source), "glsl450")
+    (only,) = warned
+    assert "a.comp:4:14: warning: each invocation copies this whole array" in str(only.message)
