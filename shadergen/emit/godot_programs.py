@@ -17,7 +17,7 @@ from shadergen.ir.host_inputs import RESOLUTION
 from shadergen.ir.stage_values import FRAG_COORD, FRAG_DEPTH, POSITION, StageValue
 from shadergen.ir.traversal import expressions, variables_in
 from shadergen.ir.tree import Module, Port, Uniform
-from shadergen.ir.types import INT
+from shadergen.ir.types import INT, Type
 from shadergen.lower.legalize.mutable_globals import passed_uniforms
 from shadergen.support.reflection import Reflection
 from shadergen.support.stages import VERTEX, Stage
@@ -47,6 +47,8 @@ class Feed(NamedTuple):
     channel: str
     # For the components that a usual channel lacks: where their differences from (0, 0, 0, 1) are.
     rest: str = ""
+    # Where all of it is instead, if a host has values that the usual channel cannot hold.
+    exact: str = ""
 
 
 class GodotStages:
@@ -60,6 +62,7 @@ class GodotStages:
         self._feeds = _feeds([port for port in module.ports if port.is_attribute])
         self.position, self.pixel, self.depth = map(self._name, (POSITION, FRAG_COORD, FRAG_DEPTH))
         followed = {u.parameter.follows for u in passed_uniforms(module)} & camera.FOLLOWED
+        self.inexact = [port.name for port, feed in self._feeds.items() if feed.exact]
         self.has_margin = uses_derivatives(module)
         self.follows_camera = bool(followed)
         self.needs_projection = any("openGl" in _OF_CAMERA.get(each, "") for each in followed)
@@ -118,33 +121,38 @@ class GodotStages:
             return port.builtin.godot
         if not port.is_attribute:
             return self._names[port.variable]
-        type_, (value, rest) = port.variable.type, self._feeds[port]
-        if value not in CHANNELS:
-            return value if type_.scalar == "float" else f"{type_}({value})"
-        size, value = CHANNELS[value].size, _USUAL_VALUES.get(value, value)
-        if type_.rows <= size:
-            return value + f".{'xyzw'[: type_.rows]}" * (type_.rows < size)
-        missing = ("0.0", "0.0", "0.0", "1.0")[size : type_.rows]
-        channel, _, lanes = rest.partition(".")
-        parts = [
-            f"{channel}.{lane}" + " + 1.0" * (n == "1.0")
-            for lane, n in zip(lanes, missing, strict=False)
-        ]
-        return f"{type_}({', '.join([value, *parts])})"
+        feed = self._feeds[port]
+        usually = _attribute(port.variable.type, feed.channel, feed.rest)
+        return f"u_reads_custom ? {feed.exact} : {usually}" if feed.exact else usually
 
     def reflection(self) -> Reflection:
         feeds = {self._names[port.variable]: feed for port, feed in self._feeds.items()}
         attributes = []
         for entry in describe_ports(self._module, self._names)["attributes"]:
-            channel, rest = feeds[entry["name"]]
             del entry["location"]
-            attributes.append(
-                entry | {"channel": channel} | ({"rest_channel": rest} if rest else {})
+            places = zip(
+                ("channel", "rest_channel", "exact_channel"), feeds[entry["name"]], strict=True
             )
+            attributes.append(entry | {key: place for key, place in places if place})
         ports = self._module.ports_of(VERTEX)
         counters = [port.name for port in ports if port.builtin and not port.builtin.is_output]
         facts = {"front_face": "clockwise", "counters": counters, "has_margin": self.has_margin}
         return {"attributes": attributes} | facts
+
+
+def _attribute(type_: Type, value: str, rest: str) -> str:
+    if value not in CHANNELS:
+        return value if type_.scalar == "float" else f"{type_}({value})"
+    size, value = CHANNELS[value].size, _USUAL_VALUES.get(value, value)
+    if type_.rows <= size:
+        return value + f".{'xyzw'[: type_.rows]}" * (type_.rows < size)
+    missing = ("0.0", "0.0", "0.0", "1.0")[size : type_.rows]
+    channel, _, lanes = rest.partition(".")
+    parts = [
+        f"{channel}.{lane}" + " + 1.0" * (n == "1.0")
+        for lane, n in zip(lanes, missing, strict=False)
+    ]
+    return f"{type_}({', '.join([value, *parts])})"
 
 
 def _feeds(attributes: list[Port]) -> dict[Port, Feed]:
@@ -157,21 +165,26 @@ def _feeds(attributes: list[Port]) -> dict[Port, Feed]:
     free = {c: "xyzw"[: c.size] for c in CHANNELS.values() if c.is_exact and c not in owners}
     # Each gets a whole channel if there are enough. Otherwise they are packed, the widest first.
     is_packed = len(needs) > sum(not channel.usual for channel in free)
+
+    def claim(count: int, *, may_be_absent: bool = False) -> str:
+        for channel, lanes in free.items():
+            # A channel that a mesh lacks has to read as 0, but in OpenGL its w is 1.
+            usable = "" if channel.usual else lanes.removesuffix("w")
+            if len(usable if may_be_absent else lanes) >= count:
+                free[channel] = lanes[count:] * is_packed
+                return f"{channel.name}.{lanes[:count]}"
+        return ""
+
     places = {}
     for port in sorted(needs, key=lambda port: -needs[port] * is_packed):
-        # OpenGL reads the w of a channel that the mesh lacks as 1, which is no difference of 0.
-        room = {c: lanes.removesuffix("w") if port in usual else lanes for c, lanes in free.items()}
-        fitting = (
-            c for c in free if len(room[c]) >= needs[port] and not (c.usual and port in usual)
-        )
-        if (channel := next(fitting, None)) is None:
+        places[port] = claim(needs[port], may_be_absent=port in usual)
+        if not places[port]:
             raise port.variable.span.error(
                 f"a mesh in Godot has no room for '{port.name}': besides the usual attributes, "
                 "it has CUSTOM0 to CUSTOM3, of four floats each"
             )
-        places[port] = f"{channel.name}.{free[channel][: needs[port]]}"
-        free[channel] = free[channel][needs[port] :] * is_packed
-    return {
-        port: Feed(usual[port].name, places.get(port, "")) if port in usual else Feed(places[port])
-        for port in attributes
-    }
+    feeds = {port: Feed(place) for port, place in places.items()}
+    for port, channel in usual.items():
+        exact = "" if channel.is_exact else claim(port.variable.type.rows)
+        feeds[port] = Feed(channel.name, places.get(port, ""), exact)
+    return feeds

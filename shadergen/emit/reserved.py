@@ -263,8 +263,9 @@ GODOT = Vocabulary(
 )
 GODOT = GODOT._replace(
     stage_wrapper=words(
-        """vertex fragment light u_follows_camera u_shows_alpha u_margin toGodotClip inOpenGl
-        ofCamera openGlProjection byRows toAlbedo shaded inLinearLight albedoGuess"""
+        """vertex fragment light u_follows_camera u_channel channelBits u_margin u_reads_custom
+        toGodotClip inOpenGl ofCamera openGlProjection byRows toAlbedo shaded inLinearLight
+        albedoGuess"""
     )
 )
 

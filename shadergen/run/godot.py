@@ -155,10 +155,10 @@ class Godot:
         elif is_own:
             lines = process.ask(lambda folder: own_shader_request(request, folder), request.timeout)
         elif request.geometry:
-            from shadergen.run.godot_programs import join_alpha, program_request
+            from shadergen.run.godot_programs import join_channels, program_request
 
             lines = process.ask(lambda folder: program_request(request, folder), request.timeout)
-            join_alpha(request)
+            join_channels(request)
         else:
             lines = process.ask(lambda folder: picture_request(request, folder), request.timeout)
         # Godot carries on, and draws white, after a shader error.

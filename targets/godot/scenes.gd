@@ -46,24 +46,25 @@ func render(root: Window, kept: Dictionary, draw: Dictionary):
 	var bytes := PackedByteArray()
 	for image: Image in images:
 		image = image.get_region(Rect2i(0, margin, draw.width, draw.height))
-		image.convert(Image.FORMAT_RGBAF if draw.kind == "program" else Image.FORMAT_RGBAH)
+		image.convert(Image.FORMAT_RGBAH)
 		bytes.append_array(image.get_data())
 	Inputs.write(draw.output, bytes)
 	viewport.free()
 
 
-# Returns the colours, and then the alphas: a mesh that Godot does not blend writes no alpha.
+# Returns the picture, and then the bits of each of its channels.
 func program(viewport: SubViewport, kept: Dictionary, draw: Dictionary) -> Array:
 	if not kept:
 		kept.material = Inputs.material_of(draw.code)
 	var material := Inputs.fill(kept.material, draw)
 	material.set_shader_parameter("u_follows_camera", false)
+	material.set_shader_parameter("u_reads_custom", draw.reads_custom)
 	material.set_shader_parameter("u_margin", int(draw.margin))
 	viewport.use_hdr_2d = true
 	add(viewport, Camera3D.new())
 	add(viewport, instance_of(draw.mesh, material))
-	return [false, true].map(func(shows_alpha):
-		material.set_shader_parameter("u_shows_alpha", shows_alpha)
+	return range(-1, 4).map(func(channel):
+		material.set_shader_parameter("u_channel", channel)
 		return picture(viewport))
 
 
@@ -87,7 +88,7 @@ func own_shader(viewport: SubViewport, kept: Dictionary, draw: Dictionary) -> Ar
 	for name in own:
 		material.set_shader_parameter(name, own[name])
 	var scene := values_in("scene", inputs)
-	viewport.use_hdr_2d = draw.settings.hdr_2d == "true"
+	viewport.use_hdr_2d = draw.is_hdr
 	var images := []
 	if draw.shader_type == "sky":
 		images = sky_faces(viewport, material, draw)

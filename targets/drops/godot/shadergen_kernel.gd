@@ -141,8 +141,6 @@ func set_texels(name: String, size: Vector3i, bytes: PackedByteArray, levels := 
 	}[entry.type[0]]
 	var format := _format(entry, size, RenderingDevice.DATA_FORMAT_D32_SFLOAT if "Shadow" in entry.type else stored)
 	format.mipmaps = levels
-	if "Shadow" in entry.type:
-		format.usage_bits |= RenderingDevice.TEXTURE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
 	return _own(entry.binding, RenderingDevice.UNIFORM_TYPE_TEXTURE, _new_texture(format, bytes))
 
 
