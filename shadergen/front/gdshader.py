@@ -48,7 +48,7 @@ SHADER_TYPES = {
     for each in (
         ShaderType("canvas_item", (TEXTURE, SCREEN), has_mipmaps=False),
         ShaderType("spatial", (*SUN, SCREEN), has_mesh=True),
-        ShaderType("sky", SUN, (1024, 512), is_panorama=True),
+        ShaderType("sky", SUN, (640, 320), is_panorama=True),
     )
 }
 _UNSEEN_TYPES = {

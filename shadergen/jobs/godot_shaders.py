@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # These show nothing where nothing lies behind them.
 _DARKENING = ("blend_mul", "blend_sub")
+# In a smaller viewport, the screen is black to a canvas item of the Compatibility renderer.
+_SMALLEST_SCREEN = 41
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class GodotShaderJob(Job):
         program, words = self.program, self.program.words
         if request.mesh is not None and not program.shader_type.has_mesh:
             raise UsageError(f"only a spatial shader lies on a mesh, and {program.name} is not one")
+        reads_screen = "hint_screen_texture" in words and not program.has_linear_light
+        least = 2 if program.shader_type.has_mesh else _SMALLEST_SCREEN * reads_screen
+        if min(self.size) < least:
+            raise UsageError(f"Godot needs at least {least}x{least} pixels for {program.name}")
         unset: dict[str, Path | Texels] = dict(program.global_images)
         if not words.isdisjoint(("TEXTURE", "TEXTURE_PIXEL_SIZE")):
             unset[TEXTURE.name] = card(is_sprite=True)
@@ -60,6 +66,12 @@ class GodotShaderJob(Job):
     def _by_channel(self) -> bool:
         return False
 
+    @property
+    def _is_hdr(self) -> bool:
+        """Without HDR, Mobile has only two bits for a mesh's alpha."""
+        is_mobile_mesh = self.program.renderer == "mobile" and self.mesh is not None
+        return is_mobile_mesh or self.program.settings["hdr_2d"] == "true"
+
     def _is_set(self, entry: Reflection) -> bool:
         """Godot gives the other uniforms their defaults, but does not see the project's globals."""
         return entry["name"] in self.values or entry["scope"] == "global"
@@ -73,12 +85,11 @@ class GodotShaderJob(Job):
             # A face has a border of one texel, so that its edges are interpolated like the rest.
             side = min(max(self.size[1], self.size[0] // 2, 16), limits.CUBE_SIDE)
             extent, field_of_view = (side + 2,) * 2, math.degrees(2 * math.atan(1 + 2 / side))
-        elif self.mesh and min(extent) < 2:
-            raise UsageError("Godot draws a mesh into at least 2x2 pixels")
         given = {n: v for n, v in self.values.items() if program.scopes[n] == "scene"}
         view = {each.name: each.default for each in program.shader_type.scene} | given
         lens = (field_of_view, camera.NEAR, camera.FAR)
         seen = {"time": self.time, "eye": camera.EYE, "lens": lens, "faces": FACES, **view}
+        seen["is_hdr"] = self._is_hdr
         draw = draw._replace(
             reflection=draw.reflection | {"view": seen},
             textures=dict(self.textures),
@@ -100,7 +111,7 @@ class GodotShaderJob(Job):
         image = np.nan_to_num(panorama(images, self.size) if is_sky else images[0].astype("f4"))
         image = image.clip(0)
         # The renderers other than Compatibility blend 3D in linear light, and with HDR also 2D.
-        is_hdr = program.has_linear_light and program.settings["hdr_2d"] == "true"
+        is_hdr = program.has_linear_light and self._is_hdr
         is_linear = is_hdr or (program.has_linear_light and self.mesh is not None)
         if is_linear and not is_hdr:
             image[..., :3] = srgb_to_linear(image[..., :3])
