@@ -18,11 +18,10 @@ from shadergen.jobs.loading import load_all
 from shadergen.jobs.request import Request
 from shadergen.project.model import ENGINE_NAMES
 from shadergen.project.outputs import require_harmless
-from shadergen.project.sources import is_native
 from shadergen.support import reads
 from shadergen.support.errors import SourceError, UsageError, unknown, warn
 from shadergen.support.formats import UNCOMPRESSED
-from shadergen.support.paths import display
+from shadergen.support.paths import display, is_native
 from shadergen.support.reflection import Reflection
 from shadergen.support.stages import NATIVE, Stage
 

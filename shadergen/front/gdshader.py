@@ -23,7 +23,7 @@ from shadergen.ir.program import Option, OptionValue, Program
 from shadergen.ir.tree import Module
 from shadergen.ir.types import SAMPLER_2D
 from shadergen.support.contents import GODOT_SHADER
-from shadergen.support.errors import SourceError, suggestion, unknown
+from shadergen.support.errors import NoPictureError, SourceError, suggestion, unknown
 from shadergen.support.paths import source_name
 from shadergen.support.sizes import Size
 from shadergen.support.spans import SourceFile, Span
@@ -100,8 +100,7 @@ def read_gdshader(path: Path, loader: Loader, options: Mapping[str, OptionValue]
     with (log := Log()).raising():
         (text := GodotPreprocessor(project, renderer, loader, log)).read(place, file)
         declarations = list(statements(text.tokens))
-        name = _shader_type(declarations, file)
-    shader_type = SHADER_TYPES[name]
+    shader_type = SHADER_TYPES[name := _shader_type(declarations, file)]
     parameters, scopes, images = {}, {}, dict[str, Path]()
     for uniform in find_uniforms(declarations, has_mipmaps=shader_type.has_mipmaps):
         parameter = uniform.parameter
@@ -147,7 +146,8 @@ def _shader_type(declarations: Sequence[Statement], file: SourceFile) -> str:
         raise span.error("a Godot shader starts with its type, as in `shader_type canvas_item;`")
     name, span, known = first[1].text, first[1].span, ", ".join(SHADER_TYPES)
     if name in _UNSEEN_TYPES:
-        raise span.error(f"{_UNSEEN_TYPES[name]}, so it has no picture; shadergen draws {known}")
+        reason = f"{_UNSEEN_TYPES[name]}, so it has no picture; shadergen draws {known}"
+        raise NoPictureError(span.diagnostic("error", reason))
     if name not in SHADER_TYPES:
         hint = suggestion(name, SHADER_TYPES) or f"; shadergen draws {known}"
         raise span.error(f"there is no shader type '{name}'{hint}")

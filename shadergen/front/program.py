@@ -38,7 +38,7 @@ from shadergen.ir.interface import Interface
 from shadergen.ir.program import BLOCK_SIDE, Option, OptionValue, Program
 from shadergen.ir.tree import Callee, Declaration, Module, Symbol
 from shadergen.support.errors import SourceError, UsageError, unknown
-from shadergen.support.paths import source_name
+from shadergen.support.paths import is_native, source_name
 from shadergen.support.sizes import parse_size
 from shadergen.support.spans import SourceFile, Span
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX, Stage
@@ -98,7 +98,7 @@ def read_program(
         with (log := Log()).raising():
             return _read(own, file, texts, loader, only, hints, log)
 
-    if path.suffix.lower() == ".gdshader":
+    if is_native(path):
         from shadergen.front.gdshader import read_gdshader
 
         return read_gdshader(path, loader, options)

@@ -1,5 +1,7 @@
 """Work out which cases a test run has, and the job for each."""
 
+import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,11 +29,10 @@ from shadergen.jobs.request import Request
 from shadergen.jobs.spelling import setting_flags
 from shadergen.project.model import FILE_NAME, Case, Project
 from shadergen.project.settings import Declared
-from shadergen.project.sources import is_native
 from shadergen.support import errors
 from shadergen.support.contents import FIELD, Content
 from shadergen.support.errors import ShadergenError, SourceError, UsageError
-from shadergen.support.paths import PathLike, source_name
+from shadergen.support.paths import PathLike, is_native, source_name
 from shadergen.support.stages import NATIVE
 
 # Not zero, so that a change to anything that moves shows up.
@@ -67,7 +68,7 @@ class Survey:
         self._programs: dict[object, Program | SourceError] = {}
         self._room = _DECLARATIONS_HELD
         self.cases: list[Case] = []
-        # Sources that the project lists for `build` alone.
+        # Sources that the project lists, but that have nothing to run.
         self.libraries: list[Path] = []
         # By a case's name, the targets that it runs on.
         self.targets: dict[str, list[str]] = {}
@@ -75,16 +76,17 @@ class Survey:
         kinds: dict[Content, Program] = {}
         for case in list_cases(project, request.sources):
             program, contents = self._program(case), list(CONTENTS)
+            is_asked_for = bool(request.sources) or case in project.cases
+            if not (is_asked_for or _has_result(program)):
+                self.libraries.append(case.source)
+                continue
             if isinstance(program, SourceError):
                 is_whole = False
-            elif program.can_run or request.sources or case in project.cases:
+            else:
                 _check(case, program)
                 declared.add(program)
                 kinds.setdefault(program.content, program)
                 contents = [FIELD if case.map else program.content]
-            else:
-                self.libraries.append(case.source)
-                continue
             if targets := _targets_of(case, program, request):
                 self.cases.append(case)
                 self.targets[case.name] = targets
@@ -113,6 +115,12 @@ class Survey:
             # An error keeps its traceback alive, which weighs about as much as a small program.
             self._room -= len(program.module.declarations) if isinstance(program, Program) else 200
         return self._programs[key]
+
+
+def _has_result(program: Program | SourceError) -> bool:
+    if isinstance(program, SourceError):
+        return not isinstance(program, errors.NoPictureError)
+    return program.can_run
 
 
 def _targets_of(case: Case, program: Program | SourceError, request: Request) -> list[str]:
@@ -155,10 +163,12 @@ def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
     listed: dict[Path, list[Case]] = {}
     for case in project.cases:
         listed.setdefault(case.source.resolve(), []).append(case)
+    own_names = _names_with_folders(project)
     cases = [
         case
         for path in project.choose_sources(sources)
-        for case in listed.get(path.resolve()) or [Case(source_name(path), path)]
+        for case in listed.get(path.resolve())
+        or [Case(own_names.get(path.resolve()) or source_name(path), path)]
     ]
     names: set[str] = set()
     for case in cases:
@@ -166,6 +176,17 @@ def list_cases(project: Project, sources: Sequence[PathLike]) -> list[Case]:
             raise UsageError(f"two cases are named '{case.name}'; give each its own 'name'")
         names.add(case.name.casefold())
     return cases
+
+
+def _names_with_folders(project: Project) -> dict[Path, str]:
+    """Name the Godot shaders whose own name is not unique: `sea-water` for sea/water.gdshader."""
+    counts = Counter(source_name(path).casefold() for path in project.sources)
+    names = {}
+    for path in filter(is_native, project.sources):
+        if counts[source_name(path).casefold()] > 1:
+            shared = os.path.commonpath([project.folder, path])
+            names[path.resolve()] = "-".join(path.relative_to(shared).with_suffix("").parts)
+    return names
 
 
 def _load(case: Case, request: Request) -> Program | SourceError:

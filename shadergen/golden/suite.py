@@ -23,7 +23,7 @@ from shadergen.run.batches import Begin, in_background
 from shadergen.run.runtimes import driver_for
 from shadergen.support import reads, templates
 from shadergen.support.contents import PICTURE
-from shadergen.support.errors import ShadergenError, UsageError
+from shadergen.support.errors import ShadergenError, UsageError, warn
 from shadergen.support.files import write_text
 from shadergen.support.paths import display
 
@@ -81,6 +81,11 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
             judged += [check_budget(case, job, request)] if case.budget else []
             results += (advised(result, case, request, able) for result in judged)
             if golden is not None:
+                if judge.content.expects_values and (golden == golden[0, 0]).all():
+                    warn(
+                        f"the golden of '{case.name}' is blank, so it proves little; "
+                        "set its textures and uniforms in a [[case]]"
+                    )
                 updates[judge.golden] = shelf.put(golden)
     for path in updates:
         require_within(request.project.folder, path)

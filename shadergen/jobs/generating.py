@@ -16,12 +16,11 @@ from shadergen.jobs.kinds import able_targets, unnamed_targets, warn_of_left_out
 from shadergen.jobs.loading import bind_settings, load_all, tell_of_media
 from shadergen.jobs.request import Request
 from shadergen.project.model import Project
-from shadergen.project.sources import is_native
 from shadergen.run.batches import Begin, Outcomes
 from shadergen.run.draws import Submission
 from shadergen.run.validation import validate
 from shadergen.support.errors import NotExecutedError, RunError, ShadergenError, UsageError
-from shadergen.support.paths import display
+from shadergen.support.paths import display, is_native
 from shadergen.support.reflection import to_json
 from shadergen.support.sizes import parse_size
 from shadergen.support.stages import NATIVE, stage_of

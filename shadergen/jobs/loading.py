@@ -17,11 +17,10 @@ from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
 from shadergen.project.settings import Bound, Declared, bind
-from shadergen.project.sources import is_native
 from shadergen.support import reads
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError, unknown, warn
-from shadergen.support.paths import display, source_name
+from shadergen.support.paths import display, is_native, source_name
 from shadergen.support.stages import Stage
 
 

@@ -36,7 +36,14 @@ from shadergen.project.settings import Declared, bind, parameters_of
 from shadergen.support import reads
 from shadergen.support.contents import FIELD
 from shadergen.support.errors import ShadergenError, ShaderWarning, SourceError, UsageError
-from shadergen.support.paths import PathLike, builtin_sources, display, relative, source_name
+from shadergen.support.paths import (
+    PathLike,
+    builtin_sources,
+    display,
+    is_native,
+    relative,
+    source_name,
+)
 from shadergen.support.reflection import Reflection
 from shadergen.support.shells import shell_line
 from shadergen.support.stages import COMPUTE, NATIVE, PROGRAM
@@ -76,6 +83,8 @@ class Studio:
     def _list(self, project: Project) -> dict[str, Path]:
         named = self._request.sources
         own = project.choose_sources(named) if named or project.sources else []
+        # These come again, to replace a Godot shader of the same name.
+        own += [path for path in own if not is_native(path)]
         builtins = {f"builtin/{name}": path for name, path in builtin_sources().items()}
         return {source_name(path): path for path in own} | builtins
 

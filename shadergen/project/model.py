@@ -13,6 +13,7 @@ from shadergen.support.paths import (
     TEMPLATES,
     PathLike,
     display,
+    is_native,
     real_path,
     sibling_name,
     source_name,
@@ -145,7 +146,7 @@ class Project:
         return wrapper.template if wrapper and wrapper.standalone else None
 
     def choose_sources(self, named: Iterable[PathLike]) -> list[Path]:
-        """Return the named sources, or else the project's. No two may have the same name."""
+        """Return the named sources, or else the project's. Only Godot shaders may share a name."""
         paths = [find_source(name, Path.cwd()) for name in named]
         # A pattern such as `shaders/*` also matches the fragment shader of each vertex shader.
         fragments = fragments_of(paths) if paths[1:] else set()
@@ -155,10 +156,11 @@ class Project:
             raise UsageError(f"no source is named, and {where}")
         siblings = {path.with_name(name) for path in paths if (name := sibling_name(path))}
         paths = [path for path in paths if path not in siblings]
-        by_name: dict[str, Path] = {}
+        by_name: dict[str | Path, Path] = {}
         for path in paths:
             # Some file systems ignore case.
-            other = by_name.setdefault(source_name(path).casefold(), path)
+            key = path.resolve() if is_native(path) else source_name(path).casefold()
+            other = by_name.setdefault(key, path)
             if not other.samefile(path):
                 raise UsageError(
                     f"{display(other)} and {display(path)} have the same name, "

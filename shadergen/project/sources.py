@@ -30,11 +30,6 @@ def find_source(name: PathLike, folder: Path) -> Path:
     raise UsageError(f"no file or built-in named '{name}'{suggestion(str(name), builtins)}")
 
 
-def is_native(path: Path) -> bool:
-    """True for a shader in Godot's own language, which is run and tested but never built."""
-    return path.suffix.lower() == ".gdshader"
-
-
 def fragments_of(paths: Iterable[Path]) -> set[Path]:
     """Return the fragment shaders that belong to the vertex shaders among these sources."""
     found = set()

@@ -22,6 +22,8 @@ class Content(NamedTuple):
     is_named: bool = False
     # The largest error that a test allows by default, as a share of the range.
     tolerance: float = 2 / 255
+    # Whether a game usually gives it its parameters, so that its defaults may draw nothing.
+    expects_values: bool = False
 
 
 PICTURE = Content("picture", is_upright=True, is_displayed=True)
@@ -31,6 +33,6 @@ MESH = PICTURE._replace(noun="program", stage=PROGRAM)
 OUTPUTS = Content("program", is_upright=True, golden_suffix=".npz", stage=PROGRAM, is_named=True)
 # One step of a simulation changes its buffers little, so they are compared more closely.
 KERNEL = Content("kernel", golden_suffix=".npz", stage=COMPUTE, is_named=True, tolerance=1e-4)
-GODOT_SHADER = PICTURE._replace(noun="Godot shader", stage=NATIVE)
+GODOT_SHADER = PICTURE._replace(noun="Godot shader", stage=NATIVE, expects_values=True)
 # What a library computes.
 NOTHING = Content("library")

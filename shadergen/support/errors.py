@@ -33,6 +33,10 @@ class SourceError(ShadergenError):
         return "\n".join(map(str, self.diagnostics))
 
 
+class NoPictureError(SourceError):
+    """A source that may be sound, but draws nothing by itself."""
+
+
 class RunError(ShadergenError):
     """A runtime rejected a shader, crashed or ran out of time."""
 

@@ -68,6 +68,11 @@ def data_folder() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "shadergen")
 
 
+def is_native(path: Path) -> bool:
+    """True for a shader in Godot's own language, which is run and tested but never built."""
+    return path.suffix.lower() == ".gdshader"
+
+
 def source_name(path: Path) -> str:
     """Return the name of a source's outputs: `sky` for `sky.glsl.jinja` or `sky.vert.glsl`."""
     stem = Path(path.stem if path.suffix.lower() == ".jinja" else path.name).stem

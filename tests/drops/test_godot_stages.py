@@ -116,4 +116,5 @@ def test_a_kernels_class_keeps_its_buffers_from_step_to_step(project, drawn):
     for _ in range(2):
         state = shadergen.run(project / "step.comp", groups=2, parameters=given | state)
     assert drawn["step"] == pytest.approx(np.vstack([state["trail"], [state["Points"]]]), abs=1e-3)
-    assert state["Points"][:, :3].min() > 8
+    # The two pushes add up to (12, 4, 8), and the textures give the rest.
+    assert (drawn["step"][2, :, :3] > (12, 4, 8)).all()

@@ -1,5 +1,7 @@
 """A user's own .gdshader files, as Godot draws them."""
 
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -145,7 +147,7 @@ def test_errors_have_their_file_and_line_and_stop_no_other_case(write, command):
     write("bad/inner.gdshader", head + "void fragment() { COLOR.r = x(); }")
     write("good/outer.gdshader", head + "void fragment() {\n\tCOLOR.r = missing;\n}")
     write("good/works.gdshader", head + "void fragment() { COLOR.r = x(); }")
-    write("good/dust.gdshader", "shader_type particles;")
+    write("good/typo.gdshader", "shader_type canvas;")
     write("shadergen.toml", 'sources = ["*/*.gdshader"]')
     result = command("test", "--update")
     assert result.returncode == 1
@@ -154,8 +156,27 @@ def test_errors_have_their_file_and_line_and_stop_no_other_case(write, command):
         "good/outer.gdshader:10:2: error: Unknown identifier in expression: 'missing'"
         in result.stdout
     )
-    assert "good/dust.gdshader:1:13: error: " in result.stdout
+    assert "good/typo.gdshader:1:13: error: " in result.stdout
     assert np.asarray(Image.open("golden/works.png"))[9, 9].tolist() == [128, 255, 255, 255]
+
+
+def test_one_pattern_lists_a_whole_game(write, command):
+    """Names repeat, some shaders draw nothing by themselves, and editors leave their marks."""
+    text = CANVAS + '#include "ton é.gdshaderinc"\nvoid fragment() { COLOR.rg = TONE * UV; }\n'
+    for place, mark, ending in (("sea", "", "\n"), ("río alto", "\ufeff", "\r\n")):
+        write(f"{place}/water.gdshader", mark + text.replace("\n", ending))
+        write(f"{place}/ton é.gdshaderinc", f"{mark}// é{ending}#define TONE \\{ending}0.5{ending}")
+    write("dust.gdshader", "shader_type particles;")
+    write("idle.gdshader", CANVAS)
+    write("shadergen.toml", 'sources = ["**/*.gdshader"]')
+    result = command("test", "--update")
+    assert result.returncode == 0
+    assert "not run, since it has no entry point: dust.gdshader" in result.stdout
+    assert re.findall("the golden of '(.*)' is blank", result.stderr) == ["idle"]
+    sea, river = (np.asarray(Image.open(f"golden/{n}-water.png")) for n in ("sea", "río alto"))
+    assert np.array_equal(sea, river)
+    assert sea[-1, -1].tolist() == [127, 127, 255, 255]
+    assert command("test", "sea/water.gdshader").returncode == 0
 
 
 def test_what_does_not_apply_is_refused(draw):

@@ -85,7 +85,7 @@ def test_every_level_is_shown_and_what_is_clipped_is_still_read(write):
     )
     shadergen.render_to_file(source, "a.npz", target="godot", size=(256, 2), mesh="quad")
     row, levels = np.load("a.npz")["result"][0], np.arange(256) / 255
-    assert gap(row[:, 0], levels) <= 0.3
+    assert np.rint(255 * row[:, 0]).tolist() == list(range(256))
     assert row[:, 1:] == pytest.approx(
         np.stack([1 + levels, -np.exp(9 * levels), levels], -1), rel=1e-4
     )
