@@ -71,6 +71,13 @@ def test_kernels(write):
     assert shadergen.run_tests(targets=["glsl450"]).passed
 
 
+def test_godot_shaders(write):
+    write("ripple.gdshader", *examples("docs/godot-shaders.md", "gdshader"))
+    assert shell(*examples("docs/godot-shaders.md", "sh")) == 0
+    write("shadergen.toml", *examples("docs/godot-shaders.md", "toml"))
+    assert len(shadergen.run_tests(update=True).updated) == 2
+
+
 def test_the_example_of_a_pass_test():
     exec(*[textwrap.dedent(text) for text in examples("CONTRIBUTING.md", "python")], names := {})
     names["test_y_is_flipped"]()
