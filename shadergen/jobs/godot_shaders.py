@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from shadergen.project.settings import Bound
 
 # These show nothing where nothing lies behind them.
-_DARKENING = ("blend_mul", "blend_sub")
+_DARKENING = ("blend_mul", "blend_sub", "shadow_to_opacity")
 # In a smaller viewport, the screen is black to a canvas item of the Compatibility renderer.
 _SMALLEST_SCREEN = 41
 

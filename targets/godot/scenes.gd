@@ -91,7 +91,7 @@ func own_shader(viewport: SubViewport, kept: Dictionary, draw: Dictionary) -> Ar
 	viewport.use_hdr_2d = draw.is_hdr
 	var images := []
 	if draw.shader_type == "sky":
-		images = sky_faces(viewport, material, draw)
+		images = await sky_faces(viewport, material, draw)
 	else:
 		var node := canvas_item(viewport, material, scene, draw) if draw.shader_type == "canvas_item" else spatial(viewport, material, scene, draw)
 		var of_instance := values_in("instance", inputs)
@@ -196,6 +196,7 @@ func sky_faces(viewport: SubViewport, material: Material, draw: Dictionary) -> A
 	sky.radiance_size = Sky.RADIANCE_SIZE_256 if "RADIANCE" in draw.words else Sky.RADIANCE_SIZE_32
 	camera.environment.background_mode = Environment.BG_SKY
 	camera.environment.sky = sky
+	await viewport.get_tree().process_frame  # which turns the sun
 	return draw.faces.map(func(face):
 		camera.basis = Basis.looking_at(vector(face[0]), vector(face[1]))
 		camera.force_update_transform()

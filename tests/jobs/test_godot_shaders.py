@@ -115,6 +115,21 @@ def test_the_sun_lights_a_spatial_shader(draw):
     assert top[1] == pytest.approx(bottom[1], abs=0.01)
 
 
+def test_a_sky_has_the_sun_as_its_first_light(draw):
+    text = (
+        "shader_type sky; void sky() { COLOR = LIGHT0_DIRECTION * LIGHT0_COLOR * LIGHT0_ENERGY; }"
+    )
+    picture = draw(text, parameters={"sun": (0.6, 0.8, 0), "sunLight": (1.5, 0.75, 1)})
+    # The colour is (1, 0.5, 0.67) in linear light, which this renderer gives as sRGB.
+    assert gap(picture[0, 0, :3], 1.5 * np.array([0.6, 0.8 * 0.735, 0])) <= 2
+
+
+def test_a_shader_that_cuts_a_hole_has_a_card_to_cut(draw):
+    text = "shader_type spatial; render_mode shadow_to_opacity, unshaded; void fragment() { ALBEDO = vec3(0.0); }"
+    alpha = draw(text, (8, 8))[..., 3]
+    assert (alpha[0, 0], alpha[4, 4]) == (1, 0)
+
+
 def test_a_sky_is_a_panorama_and_the_project_chooses_the_renderer(draw, write):
     """Mobile displays linear light, and so has to decode what is marked `source_color`."""
     write("project.godot", '[rendering]\nrenderer/rendering_method="mobile"')
