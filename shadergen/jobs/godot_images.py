@@ -10,6 +10,9 @@ FACES = (
     *((ahead, (0, 1, 0)) for ahead in ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))),
     *((ahead, (0, 0, 1)) for ahead in ((0, 1, 0), (0, -1, 0))),
 )
+# The texels around a face, so that its edges are interpolated like the rest. A sky's coarsest pass
+# has one texel for every four.
+BORDER = 4
 _CARD_SIDE, _CARD_SQUARE = 256, 32
 
 
@@ -31,8 +34,8 @@ def straightened(image: Texels) -> Texels:
 
 
 def panorama(faces: Texels, size: Size) -> Texels:
-    """Resample the faces, which have a border of one texel. The left edge looks along -z."""
-    (width, height), side = size, faces.shape[1] - 2
+    """Resample the faces, which have borders. The left edge looks along -z."""
+    (width, height), side = size, faces.shape[1] - 2 * BORDER
     ahead, up = np.array(FACES, "f4").swapaxes(0, 1)
     right = np.cross(ahead, up)
     around = (np.arange(width) + 0.5) * 2 * np.pi / width
@@ -42,7 +45,7 @@ def panorama(faces: Texels, size: Size) -> Texels:
         rays = np.stack([ring * np.sin(around), level, -ring * np.cos(around)], -1)
         face = (rays @ ahead.T).argmax(-1)
         depth, across, upwards = ((rays * each[face]).sum(-1) for each in (ahead, right, up))
-        place = np.stack([across, -upwards]) / depth * side / 2 + side / 2 + 0.5
+        place = np.stack([across, -upwards]) / depth * side / 2 + side / 2 + BORDER - 0.5
         (column, row), (sideways, lower) = place.astype(int), (place % 1)[..., None]
         above, below = (
             faces[face, each, column] * (1 - sideways) + faces[face, each, column + 1] * sideways

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,19 +78,19 @@ class GodotShaderJob(Job):
         return entry["name"] in self.values or entry["scope"] == "global"
 
     def draws(self, slab: range, output: Path, offset: int = 0) -> list[Draw]:
-        from shadergen.jobs.godot_images import FACES
+        from shadergen.jobs.godot_images import BORDER, FACES
 
         (draw,) = super().draws(slab, output, offset)
         program, extent, field_of_view = self.program, self.size, camera.FIELD_OF_VIEW
         if program.shader_type.is_panorama:
-            # A face has a border of one texel, so that its edges are interpolated like the rest.
             side = min(max(self.size[1], self.size[0] // 2, 16), limits.CUBE_SIDE)
-            extent, field_of_view = (side + 2,) * 2, math.degrees(2 * math.atan(1 + 2 / side))
+            extent = (side + 2 * BORDER,) * 2
+            field_of_view = math.degrees(2 * math.atan(extent[0] / side))
         given = {n: v for n, v in self.values.items() if program.scopes[n] == "scene"}
         view = {each.name: each.default for each in program.shader_type.scene} | given
         lens = (field_of_view, camera.NEAR, camera.FAR)
         seen = {"time": self.time, "eye": camera.EYE, "lens": lens, "faces": FACES, **view}
-        seen["is_hdr"] = self._is_hdr
+        seen |= {"is_hdr": self._is_hdr, "dark_lights": _dark_lights(program.words)}
         draw = draw._replace(
             reflection=draw.reflection | {"view": seen},
             textures=dict(self.textures),
@@ -120,6 +121,12 @@ class GodotShaderJob(Job):
         if is_linear:
             image[..., :3] = linear_to_srgb(image[..., :3])
         return image
+
+
+def _dark_lights(words: frozenset[str]) -> int:
+    """Count the further lights that a sky takes for granted. Godot leaves a missing one unset."""
+    read = {int(word[5]) for word in words if re.fullmatch(r"LIGHT[1-3]_[A-Z]+", word)}
+    return max((n for n in read if f"LIGHT{n}_ENABLED" not in words), default=0)
 
 
 def _geometry(mesh: Mesh, output: Path) -> Geometry:

@@ -189,6 +189,11 @@ func spatial(viewport: SubViewport, material: Material, scene: Dictionary, draw:
 func sky_faces(viewport: SubViewport, material: Material, draw: Dictionary) -> Array:
 	viewport.transparent_bg = false
 	var camera := lit_camera(viewport, draw)
+	for i in int(draw.dark_lights):
+		var light := DirectionalLight3D.new()
+		light.light_energy = 0.0
+		light.rotation.x = PI / 2.0
+		add(viewport, light)
 	var sky := Sky.new()
 	sky.sky_material = material
 	sky.process_mode = Sky.PROCESS_MODE_QUALITY

@@ -124,6 +124,12 @@ def test_a_sky_has_the_sun_as_its_first_light(draw):
     assert gap(picture[0, 0, :3], 1.5 * np.array([0.6, 0.8 * 0.735, 0])) <= 2
 
 
+def test_a_sky_has_the_further_lights_that_it_does_not_ask_about(draw):
+    color = "vec3(-LIGHT1_DIRECTION.y, LIGHT1_ENERGY, LIGHT2_ENABLED ? LIGHT2_COLOR.r : 0.5)"
+    picture = draw(f"shader_type sky; void sky() {{ COLOR = {color}; }}")
+    assert gap(picture[0, 0, :3], np.array([1, 0, 0.5])) <= 1
+
+
 def test_a_shader_that_cuts_a_hole_has_a_card_to_cut(draw):
     text = "shader_type spatial; render_mode shadow_to_opacity, unshaded; void fragment() { ALBEDO = vec3(0.0); }"
     alpha = draw(text, (8, 8))[..., 3]
