@@ -34,7 +34,7 @@ def faults(tmp_path_factory):
     """OpenGL gets the last kernel with the noises as a library, and the rest written by hand."""
     folder = tmp_path_factory.mktemp("library")
     (library := folder / "swirl.glsl").write_text(NOISE + SWIRL)
-    (kernel := folder / "waves.comp").write_text(
+    (kernel := folder / "waves.comp.jinja").write_text(
         NOISE + KERNEL.format(SWIRL + WAVES, "heightGrad(p, slope);")
     )
     by_hand = KERNEL.format(

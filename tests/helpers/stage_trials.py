@@ -152,11 +152,10 @@ class StageTrial:
                 ours = np.where(abs(ours.astype(int) - wanted) <= 1, wanted, ours)
             yield name, ours, wanted
 
-    def difference(self, found, is_clipped=False):
+    def difference(self, found):
         """Say how a result differs from the reference's, or return an empty string."""
         tolerance = self.tolerance or (BUFFER_TOLERANCE if self.is_kernel else PIXEL_TOLERANCE)
         for name, ours, wanted in self.compared(found):
-            wanted = wanted.clip(0, 1) if is_clipped else wanted
             if (wrong := is_wrong(ours, wanted, tolerance)).any():
                 at = tuple(np.argwhere(wrong)[0].tolist())
                 return (
@@ -226,10 +225,7 @@ def faults_by_name(trials, targets=TARGETS):
     for (row, trial, job), result in zip(compiled, results, strict=True):
         if isinstance(result, Exception):
             row[job.target] = _told(result)
-        # Godot shows a program's colour only from 0 to 1.
-        elif wrong := trial.difference(
-            trial.named(result), job.target == "godot" and not trial.is_kernel
-        ):
+        elif wrong := trial.difference(trial.named(result)):
             row[job.target] = wrong
     for row, compiler, errors in _refusals(compiled):
         row |= {compiler: errors} if errors else {}
