@@ -6,33 +6,54 @@ Both sides are timed in one OpenGL host, and counted by the same GPU compilers.
 import re
 import subprocess
 import time
+from array import array
 from dataclasses import replace
 from statistics import geometric_mean
 
 import shadergen
 from benchmarks.timing import medians, row
 from shadergen.run import gpus
-from shadergen.run.descriptors import bind_in_order
+from shadergen.run.descriptors import bind_in_order, instructions
 from tests.helpers import opengl
 from tests.helpers.stage_trials import conformance_trials
 
 TIMED, COUNTED = "glsl450", ("glsl450", "spirv")
 LEAST_SECONDS = 0.02
+# SPIR-V's numbers for three instructions, a decoration and two storage classes.
+NAME, VARIABLE, DECORATE, LOCATION, INPUT, OUTPUT = 5, 59, 71, 30, 1, 3
 
 
 def _texts(shader):
     return tuple(each.code for each in (shader.vertex, shader) if each)
 
 
+def _locations(words, storage):
+    """For each variable of this storage class, by name: the index of the word with its location."""
+    every = list(instructions(words))
+    names = {rest[0]: rest[1:].tobytes() for _, opcode, rest in every if opcode == NAME}
+    own = {rest[1] for _, opcode, rest in every if opcode == VARIABLE and rest[2] == storage}
+    marks = ((at, rest) for at, opcode, rest in every if opcode == DECORATE and rest[0] in own)
+    return {names[rest[0]]: at + 3 for at, rest in marks if rest[1] == LOCATION}
+
+
+def _linked(vertex, fragment):
+    """glslang numbers each stage's varyings apart, and a GPU drops those that then differ."""
+    first, last = array("I", vertex), array("I", fragment)
+    outputs, inputs = _locations(first, OUTPUT), _locations(last, INPUT)
+    for name in outputs.keys() & inputs.keys():
+        last[inputs[name]] = first[outputs[name]]
+    return last.tobytes()
+
+
 def _instructions(texts, folder):
-    """On each GPU, for the stages together. glslang links them, to give varyings their places."""
+    """On each GPU, for the stages together."""
     stages = ("vert", "frag") if texts[1:] else ("comp",)
     for stage, text in zip(stages, texts, strict=True):
         (folder / f"a.{stage}").write_text(re.sub("#version.*", "#version 450", text, count=1))
     line = ["glslangValidator", "-V", "-R", "-l", "--amb", "--aml", *(f"a.{s}" for s in stages)]
     subprocess.run(line, cwd=folder, check=True, capture_output=True)
     *first, last = ((folder / f"{stage}.spv").read_bytes() for stage in stages)
-    last = bind_in_order(last)
+    last = bind_in_order(_linked(*first, last) if first else last)
     vertex = bind_in_order(*first, last) if first else None
     found = gpus._ask_all("statistics", last, vertex, bool(first), timeout=120)
     return [sum(each[gpu.statistics[0]] for each in found[name]) for name, gpu in gpus.GPUS.items()]

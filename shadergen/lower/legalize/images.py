@@ -117,9 +117,13 @@ def _wrapper(call: tree.Builtin, image: Memory, stored: Mapping[str, Variable]) 
     spellings = {"index": index}
     if words:
         spellings |= {key: text.format(f"image[{index}]") for key, text in words.spellings.items()}
-    text = f"if (all(lessThan(U(at), U({size})))) {{ {access.format(**spellings)}; }}"
+    is_inside = f"all(lessThan(U(at), U({size})))"
+    text = f"if ({is_inside}) {{ {access.format(**spellings)}; }}"
+    if call.name == "imageLoad" and not stored:
+        # Such a load gives any value, but does no harm. Without a branch, a GPU overlaps several.
+        text = f"T texel = imageLoad(image, at); value = {is_inside} ? texel : value;"
     names = {"image": image.variable, "value": value, **parameters, **stored}
-    body = statements_of(text, U=at.with_scalar("uint"), **names)
+    body = statements_of(text, T=call.type, U=at.with_scalar("uint"), **names)
     if call.type is not VOID:
         outside = (0, 0, 0, IMAGE_FORMATS[image.format].channels < 4)[: call.type.size]
         start = tree.Declare(value, nodes.from_value(call.type, outside))
