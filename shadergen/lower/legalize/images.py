@@ -90,7 +90,7 @@ def wrap_images(module: Module, can: Abilities) -> Module:
         image = nodes.variable_of(call.operands[0]) if call.operands else None
         if image in buffers and call.name == "imageSize":
             return nodes.name(sizes[image].variable)
-        is_guarded = image in images and call.name in _VERBS and not can.safe_images
+        is_guarded = image in images and call.name in _VERBS.keys() - can.safe_outside
         if not (image and (is_guarded or image in buffers)):
             return call
         if (call.name, image) not in wrappers:
@@ -117,9 +117,13 @@ def _wrapper(call: tree.Builtin, image: Memory, stored: Mapping[str, Variable]) 
     spellings = {"index": index}
     if words:
         spellings |= {key: text.format(f"image[{index}]") for key, text in words.spellings.items()}
-    text = f"if (all(lessThan(U(at), U({size})))) {{ {access.format(**spellings)}; }}"
+    is_inside = f"all(lessThan(U(at), U({size})))"
+    text = f"if ({is_inside}) {{ {access.format(**spellings)}; }}"
+    if call.name == "imageLoad" and not stored:
+        # Such a load gives any value, but does no harm. Without a branch, a GPU overlaps several.
+        text = f"T texel = imageLoad(image, at); value = {is_inside} ? texel : value;"
     names = {"image": image.variable, "value": value, **parameters, **stored}
-    body = statements_of(text, U=at.with_scalar("uint"), **names)
+    body = statements_of(text, T=call.type, U=at.with_scalar("uint"), **names)
     if call.type is not VOID:
         outside = (0, 0, 0, IMAGE_FORMATS[image.format].channels < 4)[: call.type.size]
         start = tree.Declare(value, nodes.from_value(call.type, outside))

@@ -141,8 +141,6 @@ func set_texels(name: String, size: Vector3i, bytes: PackedByteArray, levels := 
 	}[entry.type[0]]
 	var format := _format(entry, size, RenderingDevice.DATA_FORMAT_D32_SFLOAT if "Shadow" in entry.type else stored)
 	format.mipmaps = levels
-	if "Shadow" in entry.type:
-		format.usage_bits |= RenderingDevice.TEXTURE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
 	return _own(entry.binding, RenderingDevice.UNIFORM_TYPE_TEXTURE, _new_texture(format, bytes))
 
 
@@ -250,7 +248,13 @@ func _new_texture(format: RDTextureFormat, bytes: PackedByteArray) -> RID:
 	@warning_ignore("integer_division")
 	var length := bytes.size() / format.array_layers
 	var layers := range(format.array_layers).map(func(i): return bytes.slice(i * length, (i + 1) * length))
-	return device.texture_create(format, RDTextureView.new(), layers)
+	if not format.usage_bits & RenderingDevice.TEXTURE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT:
+		return device.texture_create(format, RDTextureView.new(), layers)
+	# Godot makes a depth texture only empty.
+	var texture := device.texture_create(format, RDTextureView.new())
+	for layer in layers.size():
+		device.texture_update(texture, layer, layers[layer])
+	return texture
 
 
 func _new_sampler(entry: Dictionary) -> RID:
