@@ -3,6 +3,7 @@
 Start with `compile/pipeline.py`, which lists them in the order in which they run.
 
     entry/          joins a source's entry point to a stage
+    filtering/      fades detail that is finer than a pixel
     gradients/      writes the functions that `@gradient` promises
     legalize/       replaces what a target lacks
     simplify/       removes what need not be computed

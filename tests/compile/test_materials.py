@@ -65,6 +65,8 @@ def test_the_normal_follows_from_the_height(bake, target):
 
 
 def test_each_map(bake):
+    # At this size its relief would fade a little.
+    exact = f"// @antialias off\n\n{PATTERN}"
     wanted = {
         "roughness": 0.5 + 0.4 * U,
         "metallic": 0.6 * V,
@@ -74,11 +76,11 @@ def test_each_map(bake):
     }
     for name, values in wanted.items():
         np.testing.assert_allclose(
-            bake(PATTERN, name), np.dstack([values] * 3 + [1 + 0 * U]), atol=1e-5
+            bake(exact, name), np.dstack([values] * 3 + [1 + 0 * U]), atol=1e-5
         )
     packed = np.dstack([wanted[name] for name in ("occlusion", "roughness", "metallic")])
-    np.testing.assert_allclose(bake(PATTERN, "orm")[..., :3], packed, atol=1e-5)
-    np.testing.assert_allclose(bake(PATTERN, "emission")[..., 1], 0.1 * U * (1 - V), atol=1e-5)
+    np.testing.assert_allclose(bake(exact, "orm")[..., :3], packed, atol=1e-5)
+    np.testing.assert_allclose(bake(exact, "emission")[..., 1], 0.1 * U * (1 - V), atol=1e-5)
     lifted = material("", "float displacement(Inputs i) { return i.uv.y; }")
     np.testing.assert_allclose(bake(lifted, "displacement")[..., 0], V, atol=1e-6)
 

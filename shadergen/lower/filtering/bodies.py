@@ -339,7 +339,11 @@ class Writer:
             value, spread = self._do.passed_on(node, spreads)
         else:
             value, spread = filter_operation(self._do, node, spreads, wanted)
-        if node.type.scalar == "float" and spread.has(HASHED) and node.operands[0].type.is_integer:
+        if (
+            node.type.scalar == "float"
+            and spreads[0].has(HASHED)
+            and node.operands[0].type.is_integer
+        ):
             self._complain(node.span, "this hash does not fade; random1 to random4 do")
         return value, {(): spread}
 

@@ -11,6 +11,7 @@ from shadergen.ir.types import FLOAT
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
     EVEN,
+    HASHED,
     LOST,
     ONE,
     SQUARED,
@@ -37,6 +38,8 @@ from shadergen.lower.simplify.rules import is_same
 class Chain(Arithmetic):
     def passed_on(self, node: Expr, spreads: Sequence[Spread]) -> Filtered:
         is_smooth = node.type.scalar == "float" and node.type.kind != "matrix"
+        if nodes.operator_of(node) in ("^", ">>") and (cells := by_cell(spreads).lanes):
+            return node, Spread({HASHED: total(cells.values())})
         if not (is_smooth and any(each.has(STEPS | SQUARED) for each in spreads)):
             return node, by_cell(spreads)
         types = [operand.type for operand in node.operands]

@@ -169,6 +169,8 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
         if is_rounding or not is_active or nodes.detail(node) not in RULES:
             return NO_LANES
         return BY_CELL | LOST | (WIDTH if wanted & SQUARED else NO_LANES)
+    if is_active and types[0].scalar == "uint" and node.type.scalar == "float":
+        return wanted & RAW | BY_CELL
     if types[0].kind == "sampler":
         return RAW
     if nodes.operator_of(node) in ("==", "!=") and types[0].scalar == "float":

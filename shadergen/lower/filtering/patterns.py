@@ -162,7 +162,7 @@ class _Rewriter:
         return None
 
     def _apart(self, edge: Expr, known: _Known) -> Expr:
-        """Give each of the sawtooths under a `min` or a `max` an edge of its own."""
+        """Give each of the values under a `min` or a `max` an edge of its own."""
         is_smooth = nodes.detail(edge) == "smoothstep"
         for at in (2,) if is_smooth else (0, 1):
             others = [each for n, each in enumerate(edge.operands) if n != at]
@@ -231,25 +231,17 @@ def _has_calls(value: Expr) -> bool:
     )
 
 
-def _repeats(value: Expr, known: _Known) -> bool:
-    """True if it comes from a sawtooth, also by way of variables."""
-    waiting, seen = [value], set[Variable]()
-    while waiting:
-        part = waiting.pop()
-        if any(nodes.detail(each) in ("fract", "mod") for each in subexpressions(part)):
-            return True
-        waiting += (known[each] for each in variables_in(part) - seen if each in known)
-        seen |= variables_in(part)
-    return False
+def _may_vary(value: Expr) -> bool:
+    return any(each.storage not in ("uniform", "const") for each in variables_in(value))
 
 
 def _extreme(value: Expr, known: _Known) -> tuple[bool, list[Expr]] | None:
-    """Return whether a value is the lesser or the greater of two sawtooths, and those."""
+    """Return whether a value is the lesser or the greater of two that vary, and those."""
     value = _resolved(value, known)
     if _has_calls(value):
         return None
     if nodes.detail(value) in ("min", "max"):
-        is_wanted = all(_repeats(each, known) for each in value.operands)
+        is_wanted = all(map(_may_vary, value.operands))
         return (nodes.detail(value) == "min", list(value.operands)) if is_wanted else None
     operator = nodes.operator_of(value) if isinstance(value, tree.Binary) else ""
     for at, operand in enumerate(value.operands if operator in ("+", "-", "*") else ()):
