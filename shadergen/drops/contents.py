@@ -132,8 +132,8 @@ class Item:
         """True if alpha is unused, or each `return` of the entry point gives a literal 1."""
         if self.program.content.stage:  # where no triangle lies, the page shows
             return False
-        if self.surface:
-            return not self.surface.is_transparent
+        if self.surface:  # of its swatch, where a cut-out's holes show the page
+            return not ("alpha" in self.surface.sets or self.surface.discards)
         entry = next(
             f for f in self.program.module.functions if f.callee is self.program.entry.callee
         )

@@ -17,7 +17,8 @@ function ownMaterial(THREE, given) {
   });
 }
 
-function meshesOf(THREE, { mesh, places, instanced }, material) {
+/** What is added to `later` is done after the first frame, as a running game would. */
+function meshesOf(THREE, { mesh, places, instanced }, material, later) {
   const geometry = geometryOf(THREE, mesh);
   const many = instanced && new THREE.InstancedMesh(geometry, material, places.length);
   const made = places.map(({ matrix, values, color }, n) => {
@@ -25,7 +26,7 @@ function meshesOf(THREE, { mesh, places, instanced }, material) {
     const one = many || Object.assign(new THREE.Mesh(geometry, material), { matrix: placed, matrixAutoUpdate: false });
     if (many) many.setMatrixAt(n, placed);
     if (color) many.setColorAt(n, new THREE.Color(...color.slice(0, 3)));
-    if (values) material.set(values, one, many ? n : undefined);
+    if (values) later.push(() => material.set(values, one, many ? n : undefined));
     return material.applyTo?.(one) ?? one;
   });
   return [...new Set(made)];
@@ -42,15 +43,17 @@ export async function draw(backend, size, scenes, settings) {
     sun.position.set(4.8, 3.6, 8);
     Object.assign(sun.shadow.camera, { left: -6, right: 6, top: 6, bottom: -6, far: 20 });
     const scene = new THREE.Scene().add(sun, new THREE.AmbientLight(0xffffff, 0.3));
+    const later = [];
     for (const thing of objects) {
       const given = thing.material;
       const made = given.color ? ownMaterial(THREE, given) : (ours[given] ??= await material(`/game/${given}.js`));
-      for (const mesh of meshesOf(THREE, thing, made)) scene.add(Object.assign(mesh, { castShadow: given.shadow ?? true }));
+      for (const mesh of meshesOf(THREE, thing, made, later)) scene.add(Object.assign(mesh, { castShadow: given.shadow ?? true }));
     }
     scene.children[2].receiveShadow = true;
     for (let frame = 0; frame < 2; frame++) {
       await new Promise(requestAnimationFrame);
       renderer.render(scene, camera);
+      for (const act of later.splice(0)) act();
     }
     sheet.getContext("2d").drawImage(renderer.domElement, 0, n * size[1]);
   }

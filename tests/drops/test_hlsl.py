@@ -280,3 +280,18 @@ def test_the_csharp_twin_hides_no_class_of_the_engines(write, folder):
     script = """using UnityEngine; namespace UnityEngine { class Terrain { public static int activeTerrain; } }
         class Game { float f() => Terrain.activeTerrain + Shadergen.Terrain.height(1f); }"""
     run("mcs", "-t:library", write("game.cs", script), "out/terrain.cs")
+
+
+@pytest.mark.parametrize("engine", ["unity", "unreal"])
+def test_a_materials_node_has_pins_for_the_mesh_and_moves_by_a_vector(write, folder, engine):
+    source = """// @double_sided
+        vec3 displacement(Inputs i) { return vec3(i.color.g, i.uv2.y, 0.5); }
+        void material(Inputs i, inout Material m) {}"""
+    shadergen.drop(engine, [write("flag.glsl", source)], "out")
+    axes = "float3(1, 0, 0), float3(0, 1, 0), float3(0, 0, 1)"
+    pins = f"0, 0, 1, 0, float3(0, 0, 1), 1, 0, {axes}, float4(1, 2, 3, 4), float2(0, 0.25), 1"
+    call = f"color.xyz = FlagTunedDisplacement({pins})"
+    if engine == "unity":
+        call = f"FlagTunedDisplacement_float({pins}, color.xyz)"
+    moved = drawn(folder, next(folder.glob("out/flag.*")).read_text(), f"color = 0; {call}")
+    assert moved[:3].tolist() == ([2, 0.25, 0.5] if engine == "unity" else [2, 0.5, 0.75])

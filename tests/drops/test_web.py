@@ -39,6 +39,15 @@ def test_draws_the_golden(site, engine, key):
     assert gap(pixels, drops.expected(key, folder / engine)) <= 2
 
 
+@pytest.mark.parametrize("name", ["leaf", "water"])
+def test_a_swatch_has_its_holes_and_the_standard_scene(site, name):
+    (folder, visit), source = site, ROOT / f"examples/game/sources/{name}.glsl"
+    shadergen.drop("webgl", [source], folder / name)
+    with visit() as page:
+        pixels = draw(page, f"/{name}/{name}.js", (48, 48), time=1.5)
+    assert gap(pixels, drops.premultiplied(shadergen.render(source, size=48, time=1.5))) <= 2
+
+
 @pytest.mark.parametrize("key", ["sky", "knobs"])
 def test_three_writes_linear_light_to_a_render_target(site, key):
     (folder, visit), picture = site, PICTURES[key]

@@ -144,7 +144,8 @@ def varied(*, instanced):
     places = [place(**spot, values=each) for spot, each in zip(SPOTS, values, strict=True)]
     colors = linear(0.9, 0.4, 0.3), linear(0.3, 0.8, 0.5) / values[1].get("share", 1), [TINT] * 3
     wanted = zip(SPOTS, colors, (0.5, -0.25, 0), strict=True)
-    return [thing("leaf", *places, instanced=instanced)], [
+    # Two meshes that are alike, and still have values of their own.
+    return [thing("leaf", each, places[2], instanced=instanced) for each in places[:2]], [
         thing(own(color), place(**spot, y=y)) for spot, color, y in wanted
     ]
 

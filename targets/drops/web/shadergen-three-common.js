@@ -19,8 +19,11 @@ export class Feed {
   timeline;
   /** The matrices of the draw at hand, for a program. @type {object | undefined} */
   camera;
+  /** Told of a mesh whose instances have been given values. @type {Function | undefined} */
+  onInstances;
   #values;
   #ofMeshes = new WeakMap();
+  #ofInstances = new WeakMap();
   #listeners = new AbortController();
   #clock = { time: 0, since: 0, paused: false };
 
@@ -94,9 +97,19 @@ export class Feed {
     if (!mesh.isInstancedMesh) throw new Error("only an InstancedMesh has instances with an index");
     const { count } = mesh.instanceMatrix;
     if (!(Number.isInteger(index) && index >= 0 && index < count)) throw new Error(`the index goes from 0 to ${count - 1}, not ${index}`);
-    const buffer = instanceBuffer(mesh, this.rows);
+    const buffer = this.bufferOf(mesh);
     for (const [start, numbers] of changes) buffer.array.set(numbers, index * buffer.stride + start);
     buffer.needsUpdate = true;
+    this.onInstances?.(mesh, buffer);
+  }
+
+  /** The rows of all instances of an InstancedMesh. */
+  bufferOf(mesh) {
+    const [{ count }, stride] = [mesh.instanceMatrix, 4 * this.rows.length];
+    if (this.#ofInstances.get(mesh)?.count !== count) {
+      this.#ofInstances.set(mesh, new THREE.InstancedInterleavedBuffer(new Float32Array(stride * count).fill(UNSET), stride));
+    }
+    return this.#ofInstances.get(mesh);
   }
 
   /** The rows of a mesh's own values, and else of the material's. */
@@ -143,20 +156,6 @@ export class Feed {
     this.#listeners.abort();
     for (const { texture, isOwn } of Object.values(this.textures)) if (isOwn) texture.dispose();
   }
-}
-
-const geometries = new WeakMap();
-
-/** Attributes belong to a geometry, which other meshes may share. So the mesh gets a copy. */
-function instanceBuffer(mesh, rows) {
-  const { count } = mesh.instanceMatrix;
-  const held = geometries.get(mesh) === mesh.geometry && mesh.geometry.getAttribute(rows[0]).data;
-  if (held && held.stride === 4 * rows.length && held.count === count) return held;
-  const buffer = new THREE.InstancedInterleavedBuffer(new Float32Array(4 * rows.length * count).fill(UNSET), 4 * rows.length);
-  mesh.geometry = mesh.geometry.clone();
-  geometries.set(mesh, mesh.geometry);
-  rows.forEach((name, row) => mesh.geometry.setAttribute(name, new THREE.InterleavedBufferAttribute(buffer, 4, 4 * row)));
-  return buffer;
 }
 
 /** The letters that pick a parameter with `@instance` from its row. */

@@ -199,14 +199,24 @@ const FURTHER = {
   depth: ["float", () => TSL.positionView.z.negate(), () => 0],
 };
 
+const rowNodes = new WeakMap();
+
+/** Both stages use the same node, since each takes up one of the few attributes. */
+function rowNode(buffer, row) {
+  if (!rowNodes.has(buffer)) rowNodes.set(buffer, []);
+  return (rowNodes.get(buffer)[row] ??= TSL.instancedBufferAttribute(buffer, "vec4", buffer.stride, 4 * row));
+}
+
 /** `bound`, with the values of the instance or else of the mesh. `carry` takes a row to its stage. */
 function withInstances(bound, feed, carry) {
-  const rows = feed.rows.map((name, row) => {
+  const rows = feed.rows.map((_, row) => {
     const ofMesh = TSL.uniform(new THREE.Vector4());
     ofMesh.onObjectUpdate(({ object }) => ofMesh.value.fromArray(feed.rowsOf(object)[row]));
-    const chosen = TSL.Fn(({ geometry }) => {
-      if (!geometry.hasAttribute(name)) return ofMesh;
-      const own = TSL.attribute(name, "vec4");
+    const chosen = TSL.Fn((builder) => {
+      if (!builder.object.isInstancedMesh) return ofMesh;
+      // Later releases would share the shader, and so this mesh's buffer, with others like it.
+      builder.objectSpecific = true;
+      const own = rowNode(feed.bufferOf(builder.object), row);
       const isUnset = TSL.step(TSL.vec4(UNSET / 2), own);
       return own.mul(isUnset.oneMinus()).add(ofMesh.mul(isUnset));
     });

@@ -254,13 +254,20 @@ function litMaterial(shader, feed) {
     customDepthMaterial: shadow(new THREE.MeshDepthMaterial({ depthPacking: SHADOW_DEPTH })),
     customDistanceMaterial: shadow(new THREE.MeshDistanceMaterial()),
   };
+  const holdsInstances = (mesh) => Boolean(mesh.isInstancedMesh) && mesh.geometry.getAttribute(feed.rows[0])?.data === feed.bufferOf(mesh);
+  feed.onInstances = (mesh, buffer) => {
+    if (holdsInstances(mesh)) return;
+    // Attributes belong to a geometry, which other meshes may share. So the mesh gets a copy.
+    mesh.geometry = mesh.geometry.clone();
+    feed.rows.forEach((name, row) => mesh.geometry.setAttribute(name, new THREE.InterleavedBufferAttribute(buffer, 4, 4 * row)));
+  };
   let shown;
   const prepare = (mesh) => {
     refresh();
     const own = inputs.includes("color") ? { sg_hasColor: mesh.geometry.hasAttribute("color") } : {};
     feed.rowsOf(mesh).forEach((numbers, row) => {
       const name = feed.rows[row];
-      Object.assign(own, { [`${name}_ofMesh`]: numbers, [`${name}_isThere`]: mesh.geometry.hasAttribute(name) });
+      Object.assign(own, { [`${name}_ofMesh`]: numbers, [`${name}_isThere`]: holdsInstances(mesh) });
     });
     for (const [name, value] of Object.entries(own)) (uniforms[name] ??= {}).value = value;
     // three sends a material's uniforms again only when the program has changed.
