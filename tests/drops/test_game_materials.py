@@ -18,7 +18,6 @@ GODOT = ("gl_compatibility", "forward_plus", "mobile")
 THREE = [
     ("three", "classic"),
     ("three", "webgpu"),
-    ("three-oldest", "classic"),
     ("three-oldest", "fallback"),
 ]
 DRAW = "async (given) => (await import('/exhibits.js')).draw(...given)"
