@@ -15,7 +15,7 @@ const SURFACE = ["vec3", "float", "vec3", "float", "float", "vec3", "float", "fl
 const codeNodes = new WeakMap();
 const filled = new WeakMap();
 let localCount = 0;
-/** @type {Screen | undefined} */
+/** Made for the first material that reads it. @type {Screen} */
 let screen;
 let captured = [];
 
@@ -332,7 +332,7 @@ export async function createMaterial(shader, options = {}) {
     // A source that reads the colours decides what they do, so three must not apply an instance's again.
     material.setupDiffuseColor = function (builder) {
       Lit.prototype.setupDiffuseColor.call(this, builder);
-      TSL.diffuseColor.rgb.assign(this.colorNode.rgb);
+      TSL.diffuseColor.rgb.assign(TSL.vec4(this.colorNode).rgb);
     };
   }
   const applyTo = (mesh) => Object.assign(mesh, { material });

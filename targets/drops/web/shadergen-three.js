@@ -128,7 +128,7 @@ void main() {
   float away = (curve.x * t + curve.y) / (curve.z * t + curve.w);
   gl_FragColor = vec4(floor(away / 1024.0), floor(mod(away, 1024.0)), fract(away), 1.0);
 }`;
-/** @type {Screen | undefined} */
+/** Made for the first material that reads it. @type {Screen} */
 let screen;
 let captured = [];
 // three's own names for its materials' shadows.

@@ -50,9 +50,9 @@ export function showSource(answer, reload) {
   const applyOnServer = (_, undo) => reload(undo);
   const list = (id, entries, kind, apply) =>
     fill(id, [entries, source, isField], () =>
-      [...Map.groupBy(entries.toSorted((a, b) => Number("section" in a) - Number("section" in b)), (entry) => entry.section)].flatMap(([section, own]) => [
+      [...new Set([undefined, ...entries.map((entry) => entry.section)])].flatMap((section) => [
         ...(section ? [element("h3", {}, section)] : []),
-        ...own.map((entry) => parameterControl(entry, setting(kind, entry.parameter, entry.default, apply))),
+        ...entries.filter((entry) => entry.section === section).map((entry) => parameterControl(entry, setting(kind, entry.parameter, entry.default, apply))),
       ]),
     );
   list("parameters", parameters, "values", isField ? applyOnServer : applyAtOnce);
