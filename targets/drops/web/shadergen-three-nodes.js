@@ -15,7 +15,7 @@ const SURFACE = ["vec3", "float", "vec3", "float", "float", "vec3", "float", "fl
 const codeNodes = new WeakMap();
 const filled = new WeakMap();
 let localCount = 0;
-/** @type {Screen | undefined} */
+/** Made for the first material that reads it. @type {Screen} */
 let screen;
 let captured = [];
 
@@ -199,14 +199,24 @@ const FURTHER = {
   depth: ["float", () => TSL.positionView.z.negate(), () => 0],
 };
 
+const rowNodes = new WeakMap();
+
+/** Both stages use the same node, since each takes up one of the few attributes. */
+function rowNode(buffer, row) {
+  if (!rowNodes.has(buffer)) rowNodes.set(buffer, []);
+  return (rowNodes.get(buffer)[row] ??= TSL.instancedBufferAttribute(buffer, "vec4", buffer.stride, 4 * row));
+}
+
 /** `bound`, with the values of the instance or else of the mesh. `carry` takes a row to its stage. */
 function withInstances(bound, feed, carry) {
-  const rows = feed.rows.map((name, row) => {
+  const rows = feed.rows.map((_, row) => {
     const ofMesh = TSL.uniform(new THREE.Vector4());
     ofMesh.onObjectUpdate(({ object }) => ofMesh.value.fromArray(feed.rowsOf(object)[row]));
-    const chosen = TSL.Fn(({ geometry }) => {
-      if (!geometry.hasAttribute(name)) return ofMesh;
-      const own = TSL.attribute(name, "vec4");
+    const chosen = TSL.Fn((builder) => {
+      if (!builder.object.isInstancedMesh) return ofMesh;
+      // Later releases would share the shader, and so this mesh's buffer, with others like it.
+      builder.objectSpecific = true;
+      const own = rowNode(feed.bufferOf(builder.object), row);
       const isUnset = TSL.step(TSL.vec4(UNSET / 2), own);
       return own.mul(isUnset.oneMinus()).add(ofMesh.mul(isUnset));
     });
@@ -322,7 +332,7 @@ export async function createMaterial(shader, options = {}) {
     // A source that reads the colours decides what they do, so three must not apply an instance's again.
     material.setupDiffuseColor = function (builder) {
       Lit.prototype.setupDiffuseColor.call(this, builder);
-      TSL.diffuseColor.rgb.assign(this.colorNode.rgb);
+      TSL.diffuseColor.rgb.assign(TSL.vec4(this.colorNode).rgb);
     };
   }
   const applyTo = (mesh) => Object.assign(mesh, { material });
