@@ -170,6 +170,8 @@ func spatial(viewport: SubViewport, material: Material, scene: Dictionary, draw:
 	var camera := lit_camera(viewport, draw)
 	var eye := vector(draw.eye)
 	camera.look_at_from_position(eye, Vector3.ZERO)
+	# Godot scatters no light under a surface if the background is transparent.
+	viewport.transparent_bg = "SSS_STRENGTH" not in draw.words
 	camera.environment.background_mode = Environment.BG_COLOR
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = Color.WHITE

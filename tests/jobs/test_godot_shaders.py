@@ -130,6 +130,11 @@ def test_a_sky_has_the_further_lights_that_it_does_not_ask_about(draw):
     assert gap(picture[0, 0, :3], np.array([1, 0, 0.5])) <= 1
 
 
+def test_scattering_gets_the_opaque_viewport_that_it_needs(draw):
+    picture = draw("shader_type spatial; void fragment() { SSS_STRENGTH = 1.0; }", (8, 8))
+    assert picture[0, 0].tolist() == [0, 0, 0, 1]
+
+
 def test_a_shader_that_cuts_a_hole_has_a_card_to_cut(draw):
     text = "shader_type spatial; render_mode shadow_to_opacity, unshaded; void fragment() { ALBEDO = vec3(0.0); }"
     alpha = draw(text, (8, 8))[..., 3]
