@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from shadergen.jobs.shapes import Mesh
     from shadergen.project.settings import Bound
 
+_DARKENING = ("blend_mul", "blend_sub")
 # These show nothing where nothing lies behind them.
-_DARKENING = ("blend_mul", "blend_sub", "shadow_to_opacity")
+_NEEDING_SCREEN = (*_DARKENING, "shadow_to_opacity")
 # In a smaller viewport, the screen is black to a canvas item of the Compatibility renderer.
 _SMALLEST_SCREEN = 41
 
@@ -52,7 +53,7 @@ class GodotShaderJob(Job):
         unset: dict[str, Path | Texels] = dict(program.global_images)
         if not words.isdisjoint(("TEXTURE", "TEXTURE_PIXEL_SIZE")):
             unset[TEXTURE.name] = card(is_sprite=True)
-        if not words.isdisjoint((*OF_SCREEN, *_DARKENING)):
+        if not words.isdisjoint((*OF_SCREEN, *_NEEDING_SCREEN)):
             unset[SCREEN.name] = card(is_sprite=False)
         textures = {
             name: load_texture(program.parameters[name], source)
@@ -116,6 +117,8 @@ class GodotShaderJob(Job):
         is_linear = is_hdr or (program.has_linear_light and self.mesh is not None)
         if is_linear and not is_hdr:
             image[..., :3] = srgb_to_linear(image[..., :3])
+        if not program.words.isdisjoint(_DARKENING):
+            image[..., 3] = 1  # These modes also lower the screen's alpha, which no window shows.
         if "blend_disabled" not in program.words:
             image = straightened(image)
         if is_linear:

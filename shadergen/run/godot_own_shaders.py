@@ -37,7 +37,10 @@ def rejection(lines: Sequence[str], reflection: Reflection) -> RejectedError:
     files = {each["name"]: each for each in reflection["files"]}
     faults = [n for n, line in enumerate(lines) if "ERROR:" in line]
     first = next((n for n in faults if lines[n].startswith("SHADER ERROR:")), faults[0])
-    message, found = lines[first].partition("ERROR:")[2].strip(), _LOCATION.match(lines[first + 1])
+    # A message may have several lines, and its place comes after them.
+    last = next((n for n in range(first, len(lines)) if lines[n].lstrip().startswith("at: ")), 0)
+    said = " ".join(filter(None, map(str.strip, lines[first : last or first + 1])))
+    message, found = said.partition("ERROR:")[2].strip(), _LOCATION.match(lines[last])
     file = files.get(found["file"] if found else "", reflection["files"][0])
     texts = file["text"].split("\n")
     number = min(max(int(found["line"]), 1), len(texts)) if found else 1

@@ -130,6 +130,13 @@ def test_a_sky_has_the_further_lights_that_it_does_not_ask_about(draw):
     assert gap(picture[0, 0, :3], np.array([1, 0, 0.5])) <= 1
 
 
+@pytest.mark.parametrize(("mode", "left"), [("blend_mul", 0.25), ("blend_sub", 0.875)])
+def test_darkening_leaves_the_screen_opaque(draw, mode, left):
+    text = f"{CANVAS}render_mode {mode}; void fragment() {{ COLOR = vec4(vec3(0.25), 0.5); }}"
+    picture = draw(text, parameters={"SCREEN": "photo.png"})
+    assert gap(picture[0, 0], np.array([left, 0, 0, 1])) <= 1
+
+
 def test_scattering_gets_the_opaque_viewport_that_it_needs(draw):
     picture = draw("shader_type spatial; void fragment() { SSS_STRENGTH = 1.0; }", (8, 8))
     assert picture[0, 0].tolist() == [0, 0, 0, 1]
@@ -184,6 +191,13 @@ def test_errors_have_their_file_and_line_and_stop_no_other_case(write, command):
     )
     assert "good/typo.gdshader:1:13: error: " in result.stdout
     assert np.asarray(Image.open("golden/works.png"))[9, 9].tolist() == [128, 255, 255, 255]
+
+
+def test_a_message_of_several_lines_keeps_its_advice_and_its_place(draw):
+    with pytest.raises(
+        shadergen.RunError, match=r"a.gdshader:3:1: .* removed .* add 'uniform sampler2D"
+    ):
+        draw(CANVAS + "void fragment() {\nCOLOR = texture(SCREEN_TEXTURE, UV);\n}")
 
 
 def test_one_pattern_lists_a_whole_game(write, command):
