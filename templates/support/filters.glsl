@@ -32,6 +32,25 @@ F edgeGain(F value, F size, F variance) {
     return max(value - value * value, 0.0) / (min(variance, 1e12) + size * size / 9.0 + 1e-30);
 }
 
+// The share of a pixel in which a sawtooth from -0.5 to 0.5 is past the edge. `way` is 1 for above
+// it and -1 for below. Without a variance, a phase that is exactly on the edge counts as past it.
+F sawtoothStep(F edge, F way, F phase, F variance) {
+    F perUnit = max(inversesqrt(12.0 * variance + 1e-30), 1.0), tie = step(variance, F(0.0));
+    F past = (phase - clamp(edge, -0.500001, 0.500001)) * perUnit + 0.5 + 0.5 * way * tie;
+    F rises = clamp(past - perUnit, 0.0, 1.0) + clamp(past, 0.0, 1.0) + clamp(past + perUnit, 0.0, 1.0);
+    F falls = clamp((phase - 0.5) * perUnit + 0.5, 0.0, 1.0) + clamp((phase + 0.5) * perUnit + 0.5 + tie, 0.0, 1.0);
+    return clamp(0.5 + way * (rises - falls - 0.5), 0.0, 1.0);
+}
+
+// The same for abs(phase).
+F triangleStep(F edge, F way, F phase, F variance) {
+    F perUnit = max(inversesqrt(12.0 * variance + 1e-30), 1.0), tie = 0.5 * way * step(variance, F(0.0));
+    F at = abs(phase), reach = clamp(edge, -0.000001, 0.500001);
+    F above = 1.0 + clamp((at - reach) * perUnit + 0.5 + tie, 0.0, 1.0)
+        - clamp((at + reach) * perUnit + 0.5 + abs(tie), 0.0, 1.0) - clamp((at + reach - 1.0) * perUnit + 0.5 - abs(tie), 0.0, 1.0);
+    return clamp(0.5 + way * (above - 0.5), 0.0, 1.0);
+}
+
 // The integral of smoothstep(0.0, 1.0, t) from b to a.
 F edgeArea(F a, F b) {
     F s = clamp(a, 0.0, 1.0), t = clamp(b, 0.0, 1.0);

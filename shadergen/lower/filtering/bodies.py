@@ -339,11 +339,8 @@ class Writer:
             value, spread = self._do.passed_on(node, spreads)
         else:
             value, spread = filter_operation(self._do, node, spreads, wanted)
-        if (
-            node.type.scalar == "float"
-            and spreads[0].has(HASHED)
-            and node.operands[0].type.is_integer
-        ):
+        is_conversion = node.type.scalar == "float" and node.operands[0].type.is_integer
+        if is_conversion and spreads[0].has(HASHED) and HASHED not in wanted:
             self._complain(node.span, "this hash does not fade; random1 to random4 do")
         return value, {(): spread}
 

@@ -15,7 +15,7 @@ from shadergen.ir.types import BOOL, FLOAT
 from shadergen.lower.filtering.bends import is_square
 from shadergen.lower.filtering.branches import keeps_a_record
 from shadergen.lower.filtering.edges import can_blend, soften_edge
-from shadergen.lower.filtering.noises import is_hash, is_noise
+from shadergen.lower.filtering.noises import is_hash, is_noise, scaled_hash
 from shadergen.lower.filtering.operations import RULES
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
@@ -169,7 +169,8 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
         if is_rounding or not is_active or nodes.detail(node) not in RULES:
             return NO_LANES
         return BY_CELL | LOST | (WIDTH if wanted & SQUARED else NO_LANES)
-    if is_active and types[0].scalar == "uint" and node.type.scalar == "float":
+    is_conversion = types[0].scalar == "uint" and node.type.scalar == "float"
+    if is_active and (is_conversion or scaled_hash(node)):
         return wanted & RAW | BY_CELL
     if types[0].kind == "sampler":
         return RAW

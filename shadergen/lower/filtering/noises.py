@@ -6,10 +6,12 @@
 """
 
 import json
+import math
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from shadergen.analysis.origins import is_in_noise_library
@@ -29,7 +31,7 @@ from shadergen.lower.filtering.spreads import (
     number,
     times,
 )
-from shadergen.lower.gradients.arithmetic import total
+from shadergen.lower.gradients.arithmetic import filled, total
 from shadergen.lower.gradients.influence import Path
 from shadergen.lower.simplify.rules import is_all
 from shadergen.support.paths import TEMPLATES
@@ -81,12 +83,33 @@ def weight_of(do: Arithmetic, variance: Expr, steepness: float, intact: float) -
     return do.steady(do.helpers.call("fadeWeight", excess), "weight")
 
 
-def fade_hash(do: Arithmetic, value: Expr, cells: Expr) -> tuple[Expr, Spread]:
-    """Fade a random number from 0 to 1, which is the same all over a cell."""
+def fade_hash(do: Arithmetic, value: Expr, cells: Expr, most: float = 1) -> tuple[Expr, Spread]:
+    """Fade a random number from 0 to `most`, which is the same all over a cell."""
     weight = weight_of(do, cells, _OF_CELLS, _INTACT_CELLS)
-    lost = do.spelt("(1.0 - weight * weight) / 12.0", weight=weight)
-    faded = do.spelt("mix(F(0.5), value, weight)", value=value, weight=weight)
+    lost = times(number(most * most / 12), do.spelt("1.0 - weight * weight", weight=weight))
+    faded = nodes.builtin("mix", value.type, filled(number(most / 2), value.type), value, weight)
     return faded, do.faded(lost, hashed=cells)
+
+
+def scaled_hash(node: Expr) -> float | None:
+    """Return the greatest value of an integer hash that is made a float and scaled down."""
+    operator = nodes.operator_of(node) if isinstance(node, tree.Binary) else ""
+    for converted, other in permutations(node.operands if operator in ("*", "/") else (), 2):
+        factor, is_conversion = constant(other), isinstance(converted, tree.Construct)
+        if not (factor and is_conversion and len(converted.operands) == 1):
+            continue
+        if operator == "/" and other is node.operands[0]:
+            continue
+        (bits,), scale = converted.operands, 1 / factor if operator == "/" else factor
+        narrowing = nodes.operator_of(bits) if isinstance(bits, tree.Binary) else ""
+        by = constant(bits.operands[1]) if narrowing else None
+        if by and narrowing == "&" and math.log2(abs(by) + 1).is_integer():
+            return by * scale
+        # Otherwise only a scale that gives about 1 shows that all the bits are in use.
+        most = 2 ** (32 - (by if by and narrowing == ">>" else 0)) * scale
+        if bits.type.scalar == "uint" and math.isclose(most, 1, rel_tol=0.01):
+            return 1.0
+    return None
 
 
 def fade_noise(

@@ -13,17 +13,21 @@ from shadergen.ir.tree import Expr
 from shadergen.ir.types import BOOL, FLOAT
 from shadergen.lower.filtering import bends, edges, waves
 from shadergen.lower.filtering.chain import Chain
+from shadergen.lower.filtering.noises import fade_hash, scaled_hash
 from shadergen.lower.filtering.spreads import (
     BY_CELL,
     COVER,
+    HASHED,
     LOST,
     NO_LANES,
+    RAW,
     VARIANCE,
     WIDTH,
     Filtered,
     Lane,
     Origin,
     Spread,
+    by_cell,
     constant,
     number,
     square,
@@ -82,6 +86,8 @@ def _estimated(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) -
     rule = RULES.get(node.name) if isinstance(node, tree.Builtin) else None
     if rule and (filtered := rule.apply(do, node, spreads, wanted)):
         return filtered
+    if (most := scaled_hash(node)) and RAW not in wanted and by_cell(spreads).has(HASHED):
+        return fade_hash(do, node, by_cell(spreads).lanes[HASHED], most)
     if node.type is BOOL:
         return edges.soften_condition(do, node, spreads, wanted)
     if isinstance(node, tree.Conditional):

@@ -6,7 +6,6 @@ smoothstep(0.0, 0.1, fract(x))    ->    sawtoothEdge(ahead, behind, jumps, 10.0,
 from collections.abc import Sequence
 
 from shadergen.ir import nodes
-from shadergen.ir.traversal import with_operands
 from shadergen.ir.tree import Expr
 from shadergen.ir.types import Type
 from shadergen.lower.filtering.chain import Chain
@@ -30,31 +29,45 @@ _NARROWEST = 1 / 8192
 def mean_on_wave(do: Chain, edge: Expr, wave: Wave, moving: Expr) -> tuple[Expr, Expr]:
     """Return the edge's mean and the wave's variance. `moving` is that of the edge's place."""
     edges, type_ = edge.operands[:-1], edge.type
-    phase, blur = do.held(wave.phase, "phase"), do.steady(total([wave.blur, moving]), "blur")
-    rate, middle = _across_edge(do, edges, wave._replace(blur=blur), type_)
+    blur = do.steady(total([wave.blur, moving]), "blur")
+    wave = wave._replace(phase=do.held(wave.phase, "phase"), blur=blur)
+    is_sharp = not edges[1:] and is_all(blur, 0)
+    value = _of_step(do, edge, wave) if is_sharp else _of_smoothstep(do, edge, wave)
+    # No pixel holds more than a whole period, and a triangle turns back after half of one.
+    most = number(OF_A_STEP / (4 if wave.is_triangle else 1))
+    own = times(square(wave.scale), do.spelt("min(x, most)", x=wave.variance, most=most))
+    return value, do.steady(filled(total([own, blur]), type_), "footprint")
+
+
+def _of_step(do: Chain, edge: Expr, wave: Wave) -> Expr:
+    way = do.held(nodes.as_value(do.spelt("2.0 * step(0.0, x) - 1.0", x=wave.scale)), "way")
+    place = do.spelt(
+        "(edge - shift) / (scale + 1e-30)",
+        edge=edge.operands[0],
+        shift=wave.shift,
+        scale=wave.scale,
+    )
+    helper = "triangleStep" if wave.is_triangle else "sawtoothStep"
+    return do.call(helper, edge.type, nodes.as_value(place), way, wave.phase, wave.variance)
+
+
+def _of_smoothstep(do: Chain, edge: Expr, wave: Wave) -> Expr:
+    """A step whose place is blurred counts as one too, but has no slope."""
+    edges, type_, phase = edge.operands[:-1], edge.type, wave.phase
+    rate, middle = _across_edge(do, edges, wave, type_)
     width = do.steady(do.spelt("sqrt(clamp(12.0 * x, 0.0, 1.0))", x=wave.variance), "width")
     given = _window(do, phase, width, rate, middle)
     helper = "triangleEdge" if wave.is_triangle else "sawtoothEdge"
-    value = do.call(helper, type_, *given)
-    if edges[1:]:
-        slope = do.steady(do.call(f"{helper}Slope", type_, *given), "slope")
-        terms = [times(slope, total([middle, times(rate, phase)]))]
-        if wave.is_triangle:
-            terms = [times(slope, phase)]
-        if wave.is_triangle and not is_all(blur, 0):
-            by_middle = do.steady(do.call("triangleEdgeShift", type_, *given), "shift")
-            shape = steadied(nodes.builtin("abs", phase.type, phase))
-            terms.append(times(by_middle, total([middle, times(rate, shape)])))
-        value = with_slope_of(do.steady(value, "edge"), do.frozen(total(terms), "rise"))
-    elif is_all(blur, 0):
-        # A plane may lie exactly on the edge, and must then stay on its side.
-        shape = nodes.builtin("abs", phase.type, phase) if wave.is_triangle else phase
-        x = filled(total([wave.shift, times(wave.scale, shape)]), type_)
-        is_wide = do.spelt("step(least, width)", least=number(_NARROWEST), width=width)
-        value = nodes.builtin("mix", type_, with_operands(edge, [*edges, x]), value, is_wide)
-    reach = do.spelt("min(x, 0.5)", x=width) if wave.is_triangle else width
-    variance = total([times(number(OF_A_STEP), square(times(wave.scale, reach))), blur])
-    return value, do.steady(filled(variance, type_), "footprint")
+    value = do.steady(do.call(helper, type_, *given), "edge")
+    if not edges[1:]:
+        return value
+    slope = do.steady(do.call(f"{helper}Slope", type_, *given), "slope")
+    terms = [times(slope, phase if wave.is_triangle else total([middle, times(rate, phase)]))]
+    if wave.is_triangle and not is_all(wave.blur, 0):
+        by_middle = do.steady(do.call("triangleEdgeShift", type_, *given), "shift")
+        shape = steadied(nodes.builtin("abs", phase.type, phase))
+        terms.append(times(by_middle, total([middle, times(rate, shape)])))
+    return with_slope_of(value, do.frozen(total(terms), "rise"))
 
 
 def _across_edge(do: Chain, edges: Sequence[Expr], wave: Wave, type_: Type) -> tuple[Expr, Expr]:

@@ -30,6 +30,16 @@ float nearest(vec2 p) {
     }
     return sqrt(best);
 }
+float mixed(vec2 p) {
+    uvec2 q = uvec2(ivec2(floor(p))) * uvec2(2654435761u, 2246822519u);
+    return float((q.x ^ q.y >> 3) * 3266489917u) / 4294967296.0;
+}
+float masked(vec2 p) {
+    ivec2 c = ivec2(floor(p));
+    int n = c.x * 374761393 + c.y * 668265263;
+    n = (n ^ n >> 13) * 1274126177;
+    return 0.5 * (float(n >> 8 & 0xffff) / 32768.0);
+}
 float octaves(vec2 p) {
     float sum = 0.0, gain = 0.5;
     for (int n = 0; n < 4; n++, gain *= 0.5) {
@@ -91,6 +101,13 @@ PATTERNS = {
         "banded(p)",
         "step(length(fract(p) - 0.5), 0.3)",
         "smoothstep(0.8, 0.9, sin(6.0 * p.y))",
+    ),
+    "hashes": (
+        0.75,
+        "mixed(p)",
+        "masked(p)",
+        "random1(ivec2(floor(p)), 1u)",
+        "float(hash1(uvec2(ivec2(floor(p))), 2u) >> 8) * (1.0 / 16777216.0)",
     ),
     "by hand": (0.75, "straight(p)", "eased(p)", "nearest(p)", "mod(floor(p.y), 3.0) / 2.0"),
 }

@@ -83,9 +83,19 @@ def test_wide_grooves_keep_their_normals(write):
     np.testing.assert_allclose(filtered, plain, atol=0.006)
 
 
-def test_a_plane_that_lies_on_an_edge_stays_on_its_side(write):
-    body = "m.metallic = 0.5 * step(fract(i.position.z + 0.5), 0.5) + smoothstep(0.0, 0.1, fract(i.position.z));"
-    np.testing.assert_allclose(baked(write, material(body)), 0.5, atol=1e-4)
+@pytest.mark.parametrize("z", [0.0, 0.25, 0.5, 0.75])
+def test_a_plane_that_lies_on_an_edge_stays_on_its_side(write, z):
+    text = material(f"""float f = fract(i.position.z + {z}), t = abs(f - 0.5);
+        vec4 of = vec4(0.0, 0.25, 0.5, 1.0), bits = vec4(1.0, 2.0, 4.0, 8.0);
+        m.emission.r = dot(step(of, vec4(f)), bits) + 16.0 * (step(f, 0.25) + 2.0 * step(f, 0.0));
+        m.emission.g = step(0.0, t) + 2.0 * step(0.25, t) + 4.0 * step(0.5, t) + 8.0 * step(0.6, t);
+        m.emission.b = step(t, 0.0) + 2.0 * step(t, 0.25) + 4.0 * step(t, 0.5) + 8.0 * step(1.0, f);
+        m.emission += smoothstep(0.0, 0.1, f) + 64.0 * step(f, -0.1);""")
+    filtered, plain = (
+        shadergen.bake(write("a.glsl", each), map="emission", size=4)
+        for each in (text, f"{OFF}\n{text}")
+    )
+    np.testing.assert_allclose(filtered, plain, atol=1e-3)
 
 
 def test_a_faded_noise_is_not_computed(write):
