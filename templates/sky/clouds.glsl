@@ -42,6 +42,7 @@ vec3 cloudsOver(vec3 worldPosition, Inputs i) {
 }
 
 // The share of the sunlight that gets through the clouds to a place below them: 1 in the open.
+// @antialias off
 float cloudShadow(vec3 worldPosition, Inputs i) {
     vec3 slant = vec3(i.sun.x, max(i.sun.y, 0.05), -i.sun.z) / max(i.sun.y, 0.05);
     float altitude = worldPosition.y / kilometre;
