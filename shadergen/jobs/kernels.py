@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -159,7 +159,7 @@ def _require_all(program: Program, given: Mapping[str, Any]) -> None:
 
 
 def _parse_groups(groups: SizeLike, program: Program) -> Size:
-    text = ",".join(map(str, groups)) if isinstance(groups, Sequence) else str(groups)
+    text = ",".join(map(str, groups)) if isinstance(groups, Iterable) else str(groups)
     text = groups if isinstance(groups, str) else text
     words = re.split(r"\s*[,xX\u00d7]\s*", text.strip())
     if len(words) > 3 or not all(re.fullmatch("[0-9]{1,20}", word) for word in words):
