@@ -14,6 +14,9 @@ from shadergen.ir.traversal import blocks, find
 from shadergen.ir.tree import Block, Callee, Function, Module, Symbol, Variable
 from shadergen.ir.types import Type
 
+# glslang takes names of 1,024 characters, and prefixes and numbers may still be added.
+_LONGEST_NAME, _SHORTENED_NAME = 1000, 64
+
 
 class Names:
     def __init__(self, module: Module, vocabulary: Vocabulary, placement: Placement) -> None:
@@ -275,6 +278,8 @@ def _legal(name: str) -> str:
     """Avoid the prefixes and the double underscore that GLSL, WebGL and WGSL reserve."""
     if not name.isidentifier():  # a sampler in an array or in a struct
         name = re.sub(r"\W+", "_", name.rstrip("]"))
+    if len(name) > _LONGEST_NAME:
+        name = name[:_SHORTENED_NAME]
     if "_" not in name:
         return name
     name = re.sub("__+", "_", name)

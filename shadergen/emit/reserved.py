@@ -42,7 +42,7 @@ def product(prefixes: str, stems: str) -> frozenset[str]:
 
 _SHAPES = "1D 2D 3D Cube 2DRect 3DRect 1DArray 2DArray CubeArray Buffer 2DMS 2DMSArray"
 _SAMPLER_TYPES = product("sampler isampler usampler image iimage uimage", _SHAPES) | product(
-    "sampler", "1DShadow 2DShadow 2DRectShadow 1DArrayShadow 2DArrayShadow CubeShadow"
+    "sampler image", "1DShadow 2DShadow 2DRectShadow 1DArrayShadow 2DArrayShadow CubeShadow"
 )
 _DESKTOP_FUNCTIONS = words(
     """fma frexp ldexp bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB

@@ -79,3 +79,12 @@ def test_no_built_in_has_a_name_that_lists_types_or_counts_a_uniform():
         text = path.read_text("utf-8")
         assert not re.findall(r"\w+(?:_(?:float|u?int|[iu]?vec\d)){2}", text)
         assert not re.findall(r"\b(?:speed|seed|gain|time|resolution|value)\d", text)
+
+
+def test_names_that_opengl_and_glslang_refuse_are_changed(write):
+    long = "n" * 1024
+    write("a.frag", "void main() { gl_FragColor = vec4(1.0); }")
+    source = f"""uniform Block {{ vec4 one, two; }} {long};
+    void main() {{ vec4 image2DShadow = {long}.one; gl_Position = image2DShadow + {long}.two; }}"""
+    words = re.findall(r"\w+", shadergen.generate(write("a.vert", source), "glsl450").vertex.code)
+    assert "image2DShadow" not in words and max(map(len, words)) < 100
