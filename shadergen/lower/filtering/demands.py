@@ -175,7 +175,7 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
     if types[0].kind == "sampler":
         return RAW
     if nodes.operator_of(node) in ("==", "!=") and types[0].scalar == "float":
-        return RAW | wanted & BY_CELL
+        return wanted & BY_CELL | (RAW if is_active else NO_LANES)
     if node.type is BOOL and types[0] is FLOAT:
         return wanted & (BY_CELL | LOST) | WIDTH if COVER in wanted else wanted & (BY_CELL | RAW)
     if types == [BOOL] and node.type is FLOAT:

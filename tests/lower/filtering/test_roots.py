@@ -71,6 +71,20 @@ def test_relief_that_fades_becomes_roughness(write):
     np.testing.assert_allclose(baked(write, text, "roughness", size=512), 0.3, atol=1e-5)
 
 
+def test_a_blend_of_two_materials_keeps_its_shares_from_afar(write):
+    write("hills.glsl", material("m.metallic = 0.0; m.height = 0.01 * perlin(500.0 * i.uv, 1u);"))
+    write("flat.glsl", material("m.metallic = 1.0;"))
+    text = """#include "hills.glsl" as hills
+        #include "flat.glsl" as pool
+        void material(Inputs i, inout Material m) {
+            Material land = hills(i);
+            m = mix(pool(i), land, smoothstep(-0.0001, 0.0001, land.height + 0.001));
+        }"""
+    wanted = baked(write, f"{OFF}\n{text}", size=131).mean()
+    assert 0.2 < wanted < 0.45
+    np.testing.assert_allclose(baked(write, text), wanted, atol=0.04)
+
+
 def test_wide_grooves_keep_their_normals(write):
     text = material("""vec2 f = fract(2.0 * i.uv);
         float wobble = 0.05 * perlin(2.0 * i.uv, 1u);
