@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from shadergen.analysis.origins import is_in_noise_library, is_library_noise
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import STEPWISE, has_trait
+from shadergen.ir.constants import constant_value
 from shadergen.ir.traversal import function_statements, own_expression
 from shadergen.ir.tree import Callee, Expr, Function, Stmt, Variable
 from shadergen.ir.types import BOOL, FLOAT
@@ -29,6 +30,7 @@ from shadergen.lower.filtering.spreads import (
     VARIANCE,
     WIDTH,
     Lane,
+    constant,
     widened,
 )
 from shadergen.lower.gradients.influence import Path, leaf_types, locate
@@ -175,7 +177,13 @@ def _of_each_operand(node: Expr, wanted: Lane, *, is_active: bool) -> Lane:
     if types[0].kind == "sampler":
         return RAW
     if nodes.operator_of(node) in ("==", "!=") and types[0].scalar == "float":
-        return wanted & BY_CELL | (RAW if is_active else NO_LANES)
+        # A mask or a cell's number that is blended would never be equal to a whole number.
+        is_whole = any(
+            (constant(each) or 0.0).is_integer() for each in node.operands if constant_value(each)
+        )
+        return wanted & BY_CELL | (
+            RAW if is_active and is_whole and types[0] is FLOAT else NO_LANES
+        )
     if node.type is BOOL and types[0] is FLOAT:
         return wanted & (BY_CELL | LOST) | WIDTH if COVER in wanted else wanted & (BY_CELL | RAW)
     if types == [BOOL] and node.type is FLOAT:
