@@ -112,6 +112,7 @@ DIRECTIVES = {
     ),
     "iterations": Rule(FUNCTION, "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
     "antialias": Rule(FUNCTION, "@antialias on or @antialias off", _matching("on|off"), True),
+    "grid": Rule(FUNCTION, "@grid alone, or with 2 or 3 for its coordinates", _matching("[23]?")),
     "internal": Rule(FUNCTION, "@internal alone", _nothing),
     "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),
 }

@@ -23,6 +23,7 @@ from shadergen.front.dialects.stages import (
     with_stage_names,
 )
 from shadergen.front.directives import Directive
+from shadergen.front.grids import with_grids
 from shadergen.front.lint import lint, refuse_other_stages
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
@@ -201,6 +202,7 @@ def _read(
     # Only a field is ever baked in blocks.
     declarations = checker.finish_deferred(declarations, only, blocks if dialect is FIELD else {})
     declarations = tuple(_with_antialiasing(item, checker) for item in declarations)
+    declarations = with_grids(declarations, checker)
     dependencies = Dependencies(declarations)
     dependencies.closure(dependencies.declared)  # recursion is an error even in unused code
     functions = [callee for callee in functions if callee in dependencies.declared]

@@ -291,6 +291,10 @@ class Function:
     is_internal: bool = False
     # What `@antialias` says of it or of its file, if anything.
     antialias: bool | None = None
+    # How many coordinates its first parameters hold, if it is marked `@grid`.
+    grid_axes: int = 0
+    # The function that it samples, if it fills a grid in a CPU twin.
+    samples: Callee | None = None
     # Whether it only hands a host's values to a function of scalars, in a CPU twin.
     is_facade: bool = False
     # The function that also gives its gradient, if it is marked `@gradient`.
