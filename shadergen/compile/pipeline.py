@@ -15,6 +15,7 @@ from shadergen.ir.types import Value
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.cpu.allocations import keep_arrays, unbox_calls
 from shadergen.lower.cpu.gpu_features import lower_scalar_builtins, refuse_gpu_features
+from shadergen.lower.cpu.grids import add_grids
 from shadergen.lower.cpu.integers import clamp_indices, wrap_integers
 from shadergen.lower.cpu.local_names import name_temporaries
 from shadergen.lower.cpu.noise_tuning import tune_noise
@@ -281,6 +282,8 @@ def _cpu_rows(program: Program, can: Abilities) -> Iterable[tuple[object, Transf
         (True, asking(wrap_integers)),
         (True, prune),
         (not can.single_arithmetic, asking(round_to_single)),
+        # A grid inlines the code as it now is, so that it gives the values of single calls.
+        (True, asking(add_grids)),
         (not can.switches, switches_to_ifs),
         (not can.out_parameters, return_outputs),
         (not can.single_arithmetic, partial(tidy_temporaries, pins_results=not can.out_parameters)),

@@ -7,6 +7,7 @@ from shadergen.compile.target import Target
 from shadergen.emit.printer import Printer
 from shadergen.emit.reflection import (
     describe_exports,
+    describe_grids,
     describe_memory,
     describe_ports,
     describe_uniforms,
@@ -47,6 +48,8 @@ def reflect(
     reflection |= printer.reflection(program.name)
     if not entries or target.is_twin:
         reflection["functions"] = describe_exports(module, printer.names)
+    if grids := describe_grids(module, printer.names):
+        reflection["grids"] = grids
     if module.passed and not entries:
         reflection["arguments"] = [printer.names[variable] for variable in module.passed]
     if program.content.stage:

@@ -15,6 +15,7 @@ from shadergen.support.reflection import Reflection
 
 
 def describe_exports(module: Module, names: Names) -> list[Reflection]:
+    grids = {function.callee for function in module.functions if function.samples}
     return [
         {
             "name": names[callee],
@@ -24,7 +25,21 @@ def describe_exports(module: Module, names: Names) -> list[Reflection]:
         }
         | ({"directions": list(callee.directions)} if set(callee.directions) - {"in"} else {})
         for callee in module.roots
-        if isinstance(callee, Callee)
+        if isinstance(callee, Callee) and callee not in grids
+    ]
+
+
+def describe_grids(module: Module, names: Names) -> list[Reflection]:
+    """Describe a twin's grids, each with the function that it samples."""
+    functions = module.by_callee
+    return [
+        {
+            "name": names[grid.callee],
+            "function": names[grid.samples],
+            "axes": functions[grid.samples].grid_axes,
+        }
+        for grid in module.functions
+        if grid.samples and grid.callee in module.roots
     ]
 
 

@@ -151,6 +151,8 @@ class Abilities(NamedTuple):
     # Whether it makes a float of its bits at no cost, and whether `?:` risks a mispredicted branch.
     casts_bits: bool = False
     mispredicts: bool = False
+    # Whether a grid may compute four samples at once.
+    has_lanes: bool = False
     # Whether it computes floats with 32 bits, and whether the host's arguments have 32.
     single_arithmetic: bool = True
     single_arguments: bool = True

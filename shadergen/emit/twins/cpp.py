@@ -7,6 +7,7 @@ from shadergen.emit.twins import reserved
 from shadergen.emit.twins.base import TwinPrinter
 from shadergen.ir import nodes, tree
 from shadergen.ir.builtins import Language
+from shadergen.ir.grids import SAMPLES
 from shadergen.ir.tree import Expr, Function, Variable
 from shadergen.ir.types import FLOAT, INT, UINT, Type
 from shadergen.support.reflection import Reflection
@@ -49,7 +50,9 @@ class CppPrinter(TwinPrinter):
 
     def parameter(self, variable: Variable) -> str:
         type_ = self.type_name(variable.type)
-        if variable.storage != "in":
+        if variable.type is SAMPLES:
+            type_ = "float*"
+        elif variable.storage != "in":
             type_ += "&"
         elif variable.type.kind not in ("scalar", "vector"):
             type_ = f"const {type_}&"

@@ -12,6 +12,7 @@ from shadergen.emit.twins import reserved
 from shadergen.emit.twins.base import TwinPrinter, is_bundle
 from shadergen.ir import builtins, nodes, tree
 from shadergen.ir.builtins import Language
+from shadergen.ir.grids import SAMPLES
 from shadergen.ir.nodes import PRECEDENCE
 from shadergen.ir.traversal import find_everywhere, own_expression
 from shadergen.ir.tree import Block, Expr, Function, Stmt, Variable
@@ -42,6 +43,8 @@ class GdscriptPrinter(TwinPrinter):
     def type_name(self, type_: Type) -> str:
         if is_bundle(type_):
             return "Array"
+        if type_ is SAMPLES:
+            return "PackedFloat32Array"
         if type_.kind in ("scalar", "void", "struct"):
             return "int" if type_ is UINT else self.names[type_]
         if type_.kind == "vector" and type_.scalar != "bool":

@@ -37,6 +37,7 @@ CPP = Vocabulary(
         co_await co_return co_yield decltype default delete do double dynamic_cast else enum
         explicit export extern false for friend goto if inline long mutable namespace new noexcept
         not not_eq nullptr operator or or_eq private protected public register reinterpret_cast
+        simd4
         requires return short signed sizeof static static_assert static_cast struct switch template
         this thread_local throw true try typedef typeid typename typeof union unsigned using
         virtual volatile wchar_t while xor xor_eq uint32_t std"""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from shadergen.emit import layout
 from shadergen.emit.twins.base import TwinPrinter, is_bundle
 from shadergen.ir import tree
+from shadergen.ir.grids import SAMPLES
 from shadergen.ir.types import VOID, Type
 
 
@@ -74,6 +75,8 @@ class _Declarations:
         )
 
     def _filled(self, type_: Type) -> str:
+        if type_ is SAMPLES:
+            return "Float32Array"
         return (
             self._element(type_)
             if type_.kind == "struct"

@@ -47,7 +47,7 @@ def unbox_calls(module: Module) -> Module:
 def _is_boxed(function: Function) -> bool:
     has_floats = FLOAT in (function.callee.returns, *function.callee.types)
     is_long = len(function_expressions(function)) > _INLINED_NODES
-    return has_floats and is_long and not function.is_facade
+    return has_floats and is_long and not (function.is_facade or function.samples)
 
 
 def _split(function: Function, slots: Variable) -> list[Function]:

@@ -34,6 +34,8 @@ _AXIS = re.compile(r"(?<=[a-z\d])[XYZW]$")
 
 def name_temporaries(module: Module) -> Module:
     def visit(function: Function) -> Function:
+        if function.samples:
+            return function  # some of a grid's variables have lanes, which their types do not show
         return with_body(function, _renamed(function.body, is_library_noise(function)))
 
     return map_functions(module, visit)

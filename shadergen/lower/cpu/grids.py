@@ -1,0 +1,225 @@
+"""Give each export that is marked `@grid` a function that fills an array with its samples.
+
+Each value is computed in the outermost loop that it can be. What depends only on the innermost
+loop's axis comes from a table. `grid_tracing.py` finds the values, and `grid_sharing.py` orders them.
+With lanes, four samples along x are computed at once, and the innermost loop runs along y.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.grids import GridParameters, grid_name, grid_parameters
+from shadergen.ir.naming import joined
+from shadergen.ir.signatures import with_signature
+from shadergen.ir.traversal import block_variables, clone, rewrite, substitution
+from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type, array
+from shadergen.lower.abilities import Abilities
+from shadergen.lower.cpu.grid_sharing import Schedule
+from shadergen.lower.cpu.grid_tracing import MOST_ROUNDS, Held, Tracer
+from shadergen.lower.cpu.grid_values import Graph, UntraceableError
+from shadergen.lower.legalize.switches import switches_to_ifs
+from shadergen.support.spans import NOWHERE
+
+LANES = 4
+# How many samples of the innermost axis the tables hold.
+_TABLE_LENGTH = 128
+
+
+def _lane_function(name: str, returns: Type, *types: Type) -> Callee:
+    return Callee(name, returns, types, ("in",) * len(types), synthetic=True)
+
+
+# A language with lanes prints these in its own way: whether the compiler has lanes, a number and
+# the next three, whether any lane is true, and how many lanes of a result are to be stored.
+HAS_LANES, LANES_FROM = _lane_function("hasLanes", BOOL), _lane_function("lanesFrom", INT, INT)
+ANY_LANE = _lane_function("anyLane", BOOL, BOOL)
+FIRST_LANES = _lane_function("firstLanes", FLOAT, FLOAT, INT)
+
+
+def add_grids(module: Module, can: Abilities) -> Module:
+    marked = [f for f in module.functions if f.grid_axes and f.callee in module.roots]
+    if not marked:
+        return module
+    traced = switches_to_ifs(module)
+    added = [each for function in marked for each in _grid_functions(traced, function, can)]
+    roots = (*module.roots, *(each.callee for each in added if not each.is_internal))
+    external = (*module.external, HAS_LANES, LANES_FROM, ANY_LANE, FIRST_LANES)
+    return replace(module.adding(*added), roots=roots, external=external)
+
+
+def _grid_functions(module: Module, sampled: Function, can: Abilities) -> list[Function]:
+    """Return the grid, after the plain loop that it falls back on."""
+    given, name = grid_parameters(sampled), grid_name(sampled.callee)
+    plain = _function(
+        sampled, joined(name, "by", "calls", like=name), given, _by_calls(sampled, given)
+    )
+    plain = replace(plain, is_internal=True, above=(f" As {name}, with one call for each sample.",))
+    own = grid_parameters(sampled)
+    fall_back = (tree.Evaluate(nodes.call(plain.callee, *map(nodes.name, own.in_order()))),)
+    try:
+        body = _Loops(own, can).around(module, module.by_callee[sampled.callee], fall_back)
+    except UntraceableError:
+        return [_function(sampled, name, given, plain.body)]
+    if can.has_lanes:
+        body = (tree.If(nodes.call(HAS_LANES), body, fall_back),)
+    return [plain, _function(sampled, name, own, body)]
+
+
+def _function(sampled: Function, name: str, given: GridParameters, body: Block) -> Function:
+    at = ", ".join(f"{x.name} + {n} * step" for x, n in zip(given.origins, "ijk", strict=False))
+    size = " * ".join(each.name for each in given.counts)
+    above = (
+        f" Fills the first {size} samples, with i changing fastest,",
+        f" with {sampled.callee.name} at ({at}).",
+    )
+    blank = Function(Callee(name, VOID, (), (), sampled.callee.span), (), (), above)
+    return replace(with_signature(blank, given.in_order(), body), samples=sampled.callee)
+
+
+def _counted(counter: Expr, end: Expr, stride: int, body: Sequence[Stmt]) -> Stmt:
+    assert isinstance(counter, tree.Name)
+    start = (tree.Declare(counter.variable, nodes.zero(INT)),)
+    step = tree.Increment(INT, NOWHERE, (counter,), "+", postfix=True)
+    advance = (
+        nodes.assign(counter, nodes.literal(INT, stride), "+")
+        if stride > 1
+        else tree.Evaluate(step)
+    )
+    return tree.Loop("for", start, nodes.binary("<", counter, end), (advance,), tuple(body))
+
+
+def _counters(given: GridParameters) -> list[Expr]:
+    return [nodes.name(nodes.temporary(name, INT)) for name in "ijk"[: len(given.counts)]]
+
+
+def _coordinate(given: GridParameters, axis: int, number: Expr) -> Expr:
+    way = nodes.binary("*", nodes.convert(number, "float"), nodes.name(given.step))
+    return nodes.binary("+", nodes.name(given.origins[axis]), way)
+
+
+def _place(given: GridParameters, numbers: Sequence[Expr]) -> Expr:
+    index = numbers[-1]
+    for number, count in zip(numbers[-2::-1], given.counts[-2::-1], strict=True):
+        index = nodes.binary("+", nodes.binary("*", index, nodes.name(count)), number)
+    return nodes.index(nodes.name(given.samples), index)
+
+
+def _by_calls(sampled: Function, given: GridParameters) -> Block:
+    counters, first = _counters(given), sampled.parameters[0].type
+    at = [_coordinate(given, axis, counter) for axis, counter in enumerate(counters)]
+    at = at if first is FLOAT else [nodes.construct(first, *at)]
+    call = nodes.call(sampled.callee, *at, *map(nodes.name, given.settings))
+    statement: Stmt = nodes.assign(_place(given, counters), call)
+    for counter, count in zip(counters, given.counts, strict=True):
+        statement = _counted(counter, nodes.name(count), 1, [statement])
+    return (statement,)
+
+
+class _Loops:
+    def __init__(self, given: GridParameters, can: Abilities) -> None:
+        self._given, self._has_lanes = given, can.has_lanes
+        self._graph = Graph(is_double=not can.single_arguments)
+        self._running, self._across = (1, 0) if can.has_lanes else (0, 1)
+        self._counters = _counters(given)
+        # The running axis is cut into stretches that fit the tables.
+        self._first, self._length = (
+            nodes.name(nodes.temporary(n, INT)) for n in ("first", "length")
+        )
+        self._numbers = list(self._counters)
+        self._numbers[self._running] = nodes.binary("+", self._first, self._counters[self._running])
+
+    def around(self, module: Module, sampled: Function, fall_back: Block) -> Block:
+        tracer = Tracer(module, self._graph)
+        result = tracer.result(sampled, self._arguments(sampled))
+        schedule = Schedule(self._graph, [result, *tracer.overruns], self._running)
+        lines = list(self._level(schedule, lambda axes: not axes))
+        if tracer.overruns:
+            lines.append(tree.Comment((f" Loops are written out for up to {MOST_ROUNDS} rounds.",)))
+            lines.append(
+                tree.If(nodes.chained("||", tracer.overruns), (*fall_back, tree.Jump("return")))
+            )
+        tables, filling, read = self._tables(schedule, result)
+        count = nodes.name(self._given.counts[self._running])
+        left = nodes.binary("-", count, self._first)
+        length = nodes.builtin("min", INT, left, nodes.literal(INT, _TABLE_LENGTH))
+        stretch = [
+            tree.Declare(self._length.variable, length),
+            *filling,
+            self._outer_loops(schedule, result, read),
+        ]
+        return (*lines, *tables, _counted(self._first, count, _TABLE_LENGTH, stretch))
+
+    def _arguments(self, sampled: Function) -> list[Held]:
+        at = []
+        for axis, number in enumerate(self._numbers):
+            number = nodes.call(LANES_FROM, number) if self._has_lanes and axis == 0 else number
+            name = self._given.origins[axis].name.removesuffix("0")
+            at.append(self._graph.coordinate(name, _coordinate(self._given, axis, number), axis))
+        settings = map(nodes.name, self._given.settings)
+        return [*at, *settings] if sampled.parameters[0].type is FLOAT else [tuple(at), *settings]
+
+    def _anywhere(self, test: Expr) -> Expr:
+        return nodes.call(ANY_LANE, test) if self._has_lanes else test
+
+    def _level(self, schedule: Schedule, is_here: Callable[[frozenset[int]], bool]) -> Block:
+        values = [each for each in schedule.values if is_here(each.axes)]
+        return schedule.statements(values, {}, self._anywhere)[1]
+
+    def _tables(
+        self, schedule: Schedule, result: Expr
+    ) -> tuple[Block, Block, dict[Variable, Expr]]:
+        """Return the tables' declarations, the loop that fills them, and each value's entry."""
+        counter, own = self._counters[self._running], {self._running}
+        entries = {
+            value.variable: nodes.temporary(
+                joined(value.variable.name, "table", like=value.variable.name),
+                array(value.variable.type, _TABLE_LENGTH),
+            )
+            for value in schedule.values
+            if value.axes == own
+        }
+        read: dict[Variable, Expr] = {
+            v: nodes.index(nodes.name(table), counter) for v, table in entries.items()
+        }
+        self._sampling = schedule.statements(
+            list(filter(schedule.is_of_sample, schedule.values)), read, self._anywhere
+        )
+        used = block_variables(
+            (*self._sampling[1], tree.Evaluate(rewrite(result, substitution(read))))
+        )
+        needed = [variable for variable, table in entries.items() if table in used]
+        stores = (nodes.assign(read[variable], nodes.name(variable)) for variable in needed)
+        filling = _counted(
+            counter, self._length, 1, [*self._level(schedule, lambda axes: axes == own), *stores]
+        )
+        tables = tuple(tree.Declare(entries[variable], None) for variable in needed)
+        return tables, clone((filling,)) if needed else (), read
+
+    def _outer_loops(self, schedule: Schedule, result: Expr, read: dict[Variable, Expr]) -> Stmt:
+        counts = [nodes.name(each) for each in self._given.counts]
+        across, running = self._across, self._running
+        kept, lines = self._sampling
+        result = rewrite(result, substitution(read))
+        if self._has_lanes:
+            result = nodes.call(
+                FIRST_LANES, result, nodes.binary("-", counts[0], self._counters[0])
+            )
+        store = nodes.assign(_place(self._given, self._numbers), result)
+        inner = _counted(self._counters[running], self._length, 1, [*lines, store])
+        before = self._level(schedule, lambda axes: across in axes and running not in axes)
+        loop = _counted(
+            self._counters[across],
+            counts[across],
+            LANES if self._has_lanes else 1,
+            [*before, *kept, inner],
+        )
+        if not counts[2:]:
+            return loop
+        return _counted(
+            self._counters[2],
+            counts[2],
+            1,
+            [*self._level(schedule, lambda axes: axes == {2}), loop],
+        )
