@@ -16,6 +16,7 @@ from benchmarks import (
     files,
     games,
     gradients,
+    grids,
     hosts,
     noises,
     passes,
@@ -48,6 +49,7 @@ GROUPS = (
     *(commands.compiler, commands.build_command, engines.preview),
     *(compiling.warm_compiler, compiling.build_after_edit, compiling.test_of_a_project),
     *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins, games.godot_scripts),
+    *(grids.cpp_grids, grids.js_grids, grids.csharp_grids),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs, gradients.gradient_costs),
     *(stages.stage_costs, running.buffer_runs),
 )

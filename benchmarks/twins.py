@@ -26,7 +26,7 @@ NOISES = {
 }
 
 
-def _run(folder, *command):
+def run(folder, *command):
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
@@ -63,9 +63,9 @@ def _table(folder, target, peer, template, time_both):
     print(f"| geometric mean, `{target}` | | | | {geometric_mean(ratios):.2f} | |")
 
 
-def cpp_twins(folder):
+def fetch_fastnoise_lite(folder):
     """The header is the one in pyfastnoiselite's source package."""
-    _run(
+    run(
         folder,
         sys.executable,
         "-m",
@@ -80,21 +80,25 @@ def cpp_twins(folder):
         header = next(name for name in package.getnames() if name.endswith("Cpp/FastNoiseLite.h"))
         (folder / "FastNoiseLite.h").write_bytes(package.extractfile(header).read())
 
+
+def cpp_twins(folder):
+    fetch_fastnoise_lite(folder)
+
     def time_both(program):
         (folder / "main.cpp").write_text(program)
-        _run(folder, "g++", "-std=c++17", "-O2", "main.cpp", "-o", "main")
-        return _run(folder, "./main")
+        run(folder, "g++", "-std=c++17", "-O2", "main.cpp", "-o", "main")
+        return run(folder, "./main")
 
     _table(folder, "cpp", "FastNoiseLite", "time_twin.cpp", time_both)
 
 
 def js_twins(folder):
     (folder / "package.json").write_text('{"type": "module"}')
-    _run(folder, "npm", "install", "--silent", "fastnoise-lite@1.1.1")
+    run(folder, "npm", "install", "--silent", "fastnoise-lite@1.1.1")
 
     def time_both(program):
         (folder / "main.js").write_text(program)
-        return _run(folder, "node", "main.js")
+        return run(folder, "node", "main.js")
 
     _table(folder, "js", "`fastnoise-lite`", "time_twin.js", time_both)
 

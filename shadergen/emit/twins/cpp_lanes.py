@@ -1,7 +1,7 @@
 """C++ for a grid, whose values may have four lanes.
 
 A value has lanes if it comes from `lanesFrom`. It then has a type of the wrapper's namespace
-`simd4`, and a bool has all its bits set or none. Operators work on those types as they do on scalars.
+`simd4`, and a bool has all its bits set or none. Operators work on them as they do on scalars.
 """
 
 from shadergen.emit.placement import Placement
@@ -9,7 +9,7 @@ from shadergen.emit.printer import PRIMARY, UNARY, Text
 from shadergen.emit.twins.cpp import CppPrinter
 from shadergen.ir import nodes, tree
 from shadergen.ir.nodes import PRECEDENCE
-from shadergen.ir.traversal import find, function_statements, stored_whole
+from shadergen.ir.traversal import block_variables, find, function_statements, stored_whole
 from shadergen.ir.tree import Expr, Function, Module, Variable
 from shadergen.ir.types import BOOL, Type
 from shadergen.lower.cpu.grid_sharing import is_quick
@@ -46,6 +46,11 @@ class CppLanesPrinter(CppPrinter):
         if variable in self._wide:
             return f"{self._wide_type(variable.type)} {self.names[variable]}"
         return super().typed(variable)
+
+    def parameter(self, variable: Variable) -> str:
+        first = self.current.body[0] if self.current.samples else None
+        is_idle = isinstance(first, tree.If) and variable not in block_variables(first.body)
+        return "[[maybe_unused]] " * is_idle + super().parameter(variable)
 
     def local_variable(self, statement: tree.Declare) -> str:
         if statement.variable in self._wide and statement.value and nodes.is_zero(statement.value):

@@ -1,7 +1,7 @@
 """Order a grid's values, so that what a cell's samples share is computed only as the cell changes.
 
-A *key* is a whole number or a bool that comes from the running coordinate, such as `floor(x)`. What
-depends on that coordinate only through keys, as a noise's hashes do, is kept from the sample before:
+A *key* is a whole number or a bool that comes from the running coordinate, such as `floor(x)`.
+What depends on that coordinate only through keys, as a noise's hashes do, is kept for the next:
 
     if (isStale || cell != lastCell) { isStale = false; lastCell = cell; slope = hash(cell); }
 """
@@ -92,7 +92,7 @@ class Schedule:
         )
 
     def _keys_of(self, value: Value) -> frozenset[Value] | None:
-        """Return the keys through which it depends on the running axis; None if it does directly."""
+        """Return the keys through which it depends on the running axis; None if directly."""
         if self._running not in value.axes:
             return frozenset()
         known = [keys for each in value.operands if (keys := self._keys[each]) is not None]
@@ -111,10 +111,11 @@ class Schedule:
             own = shared.setdefault(
                 (keys, guard), _Step(guard, [v for v in self.values if v in keys])
             )
-            # What only one step reads is kept with that step, which spares a test of its own keys.
-            reading = {step_of.get(reader) for reader in self.readers[value]}
-            only = reading.pop() if len(reading) == 1 else None
-            step_of[value] = only if only and only.guard is guard else own
+            # What only steps read is kept with the first of them, which spares a test of its keys.
+            reading = [step_of.get(reader) or _Step(guard) for reader in self.readers[value]]
+            first = min(reading, key=lambda step: len(step.keys))
+            is_first = all(s.guard is guard and set(first.keys) <= set(s.keys) for s in reading)
+            step_of[value] = first if first.keys and is_first else own
             step_of[value].values.insert(0, value)
         for value in values:
             step = step_of.get(value)
@@ -199,11 +200,13 @@ def _unless_same(
     anywhere: Callable[[Expr], Expr],
 ) -> Stmt:
     is_stale = nodes.declared(TRUE, "isStale", kept)
-    changes, updates = [], [nodes.assign(is_stale, nodes.literal(BOOL, False))]
+    # Those from tables are tested apart from those that may have lanes.
+    changes: dict[bool, list[Expr]] = defaultdict(list)
+    updates = [nodes.assign(is_stale, nodes.literal(BOOL, False))]
     for key in (each.variable for each in keys):
         now = read.get(key, nodes.name(key))
         last = nodes.declared(nodes.zero(key.type), joined("last", key.name, like=key.name), kept)
-        changes.append(nodes.binary("!=", now, last))
+        changes[key in read].append(nodes.binary("!=", now, last))
         updates.append(nodes.assign(last, now))
-    test = nodes.binary("||", is_stale, anywhere(nodes.chained("||", changes)))
-    return tree.If(test, (*updates, *stores))
+    others = [anywhere(nodes.chained("||", changes[False]))] if changes[False] else []
+    return tree.If(nodes.chained("||", [is_stale, *changes[True], *others]), (*updates, *stores))

@@ -124,7 +124,7 @@ class Tracer:
         test = test if holds else self._graph.add(nodes.unary("!", test), state.guard)
         if known := constant_value(test):
             return _State(dict(state.held), state.guard) if known[0] else None
-        mask = self._graph.add(nodes.binary("&&", state.guard.mask, test), state.guard)
+        mask = self._graph.add(nodes.binary("&&", state.guard.mask, test), state.guard, "isTaken")
         return _State(dict(state.held), Guard(mask, state.guard))
 
     def _count_exits(self) -> int:
@@ -171,7 +171,7 @@ class Tracer:
         is_whole: bool,
         test: Expr | None = None,
     ) -> _State | None:
-        """Join the ways that came from `start`. If `is_whole`, all of its samples took one of them."""
+        """Join the ways that came from `start`. If `is_whole`, no sample took another."""
         alive = [state for state in states if state]
         if len(alive) < 2:
             return next((_State(s.held, start.guard if is_whole else s.guard) for s in alive), None)

@@ -1,13 +1,14 @@
 """Give each export that is marked `@grid` a function that fills an array with its samples.
 
 Each value is computed in the outermost loop that it can be. What depends only on the innermost
-loop's axis comes from a table. `grid_tracing.py` finds the values, and `grid_sharing.py` orders them.
-With lanes, four samples along x are computed at once, and the innermost loop runs along y.
+loop's axis comes from a table. `grid_tracing.py` finds the values, and `grid_sharing.py` orders
+them. With lanes, four samples along x are computed at once, and the innermost loop runs along y.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from shadergen.analysis.effects import Effects
 from shadergen.ir import nodes, tree
 from shadergen.ir.grids import GridParameters, grid_name, grid_parameters
 from shadergen.ir.naming import joined
@@ -20,6 +21,7 @@ from shadergen.lower.cpu.grid_sharing import Schedule
 from shadergen.lower.cpu.grid_tracing import MOST_ROUNDS, Held, Tracer
 from shadergen.lower.cpu.grid_values import Graph, UntraceableError
 from shadergen.lower.legalize.switches import switches_to_ifs
+from shadergen.lower.simplify.dead_stores import without_dead_stores
 from shadergen.support.spans import NOWHERE
 
 LANES = 4
@@ -62,6 +64,8 @@ def _grid_functions(module: Module, sampled: Function, can: Abilities) -> list[F
         body = _Loops(own, can).around(module, module.by_callee[sampled.callee], fall_back)
     except UntraceableError:
         return [_function(sampled, name, given, plain.body)]
+    # The masks of branches that were too short to skip are left over.
+    body = without_dead_stores(body, Effects(module.adding(plain)))
     if can.has_lanes:
         body = (tree.If(nodes.call(HAS_LANES), body, fall_back),)
     return [plain, _function(sampled, name, own, body)]
