@@ -20,7 +20,7 @@ from shadergen.ir.types import BOOL, FLOAT
 from shadergen.lower.cpu.grid_values import TRUE, Graph, Guard, Value
 
 # In operations: what a test of a key costs, and a branch, and what a library function does.
-_OF_A_KEY, _OF_A_BRANCH, _OF_A_FUNCTION = 3, 6, 12
+_OF_A_KEY, _OF_A_BRANCH, _OF_A_FUNCTION = 5, 6, 12
 _ROUNDING = ("floor", "ceil", "trunc", "round", "roundEven")
 # The built-in functions that are an instruction or two, also on several lanes.
 QUICK_FUNCTIONS = (
