@@ -239,8 +239,7 @@ def _require_drawable(program: Program) -> None:
     word, stage = source_word(program.path), program.content.stage
     if stage is COMPUTE:
         raise UsageError(
-            f"{word} is a kernel, which has no picture. Run it with `{command_line('run', word)}`, "
-            f"or in a page with `{command_line('drop', 'webgpu', word, '-o', program.name)}`."
+            f"{word} is a kernel, which has no picture. Run it with `{command_line('run', word)}`."
         )
     if stage is NATIVE:
         line = command_line("render", word, "-o", f"{program.name}.png")

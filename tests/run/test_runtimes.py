@@ -110,6 +110,8 @@ def test_a_gdshader_follows_time_until_its_clock_is_set(write, folder):
         write("a.glsl", shadertoy("c = vec4(iTime > 0.0, iTime == 0.0, 0, 0);")), {}
     )
     job = Job(program, "godot", (2, 2), program.format)
+    # The runner's TIME stands still, at that of the last of Godot's own shaders that it drew.
+    shadergen.render(write("b.gdshader", "shader_type canvas_item;"), size=2, time=2)
     (slab,) = job.slabs()
     set_, bare = (job.draws(slab, folder / name)[0] for name in "ab")
     assert runtimes.godot().run([set_, bare._replace(uniforms={})]) == [None, None]

@@ -498,20 +498,21 @@ void materialFilteredDual(Inputs i, inout Material m, vec3 iPositionStepX, vec3 
     float footprint6 = min(footprint5, 0.08333333);
     float edge = sawtoothEdge(ahead2, behind2, jumps, 1.4285713, 0.5);
     vec2 edgeGrad = riseGrad;
-    float gain = edgeGain(edge, 0.70000005, footprint6);
+    float sensitivity = edgeGain(edge, 0.70000005, footprint6);
     float steadyValue2 = sawtoothEdgeSlope(ahead2, behind2, jumps, 6.6666675, -2.3333337);
     float rise2 = (-2.3333337 + 6.6666675 * phase) * steadyValue2;
     vec2 riseGrad2 = steadyValue2 * 6.6666675 * phaseGrad;
     float edge2 = sawtoothEdge(ahead2, behind2, jumps, 6.6666675, -2.3333337);
     vec2 edgeGrad2 = riseGrad2;
-    float gain2 = edgeGain(edge2, 0.14999998, footprint6);
+    float sensitivity2 = edgeGain(edge2, 0.14999998, footprint6);
     float gap = 1.0 - edge2;
     vec2 gapGrad = -edgeGrad2;
-    float summerLost = gap * gap * (gain * clamp(footprint6 - 0.0009800002, 0.0, 1e12))
-        + edge * edge * (gain2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12))
-        + gain * clamp(footprint6 - 0.0009800002, 0.0, 1e12)
-        * (gain2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12));
-    float summerSlopes = gap * gap * (gain * seasonSlopes) + edge * edge * (gain2 * seasonSlopes);
+    float summerLost = gap * gap * (sensitivity * clamp(footprint6 - 0.0009800002, 0.0, 1e12))
+        + edge * edge * (sensitivity2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12))
+        + sensitivity * clamp(footprint6 - 0.0009800002, 0.0, 1e12)
+        * (sensitivity2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12));
+    float summerSlopes = gap * gap * (sensitivity * seasonSlopes)
+        + edge * edge * (sensitivity2 * seasonSlopes);
     float summer = edge * gap;
     vec2 summerGrad = gap * edgeGrad + edge * gapGrad;
 
@@ -541,7 +542,7 @@ void materialFilteredDual(Inputs i, inout Material m, vec3 iPositionStepX, vec3 
     float footprint7 = scale.x * scale.x * min(footprint.x, 0.02083333);
     float edge3 = triangleEdge(ahead4, behind4, jumps2, safeRate, middle);
     vec2 edgeGrad3 = riseGrad3;
-    float gain3 = edgeGain(edge3, 0.022, footprint7);
+    float sensitivity3 = edgeGain(edge3, 0.022, footprint7);
     float phase3 = (sawtooth - 0.5).y;
     vec2 phaseGrad3 = vec2(sawtoothDx.y, sawtoothDy.y);
     float perUnit2 = 1.0 * inversesqrt(0.000484 + 1e-10 * scale.y * scale.y + 1e-30);
@@ -564,7 +565,7 @@ void materialFilteredDual(Inputs i, inout Material m, vec3 iPositionStepX, vec3 
     float footprint8 = scale.y * scale.y * min(footprint.y, 0.02083333);
     float edge4 = triangleEdge(ahead6, behind6, jumps3, safeRate2, middle2);
     vec2 edgeGrad4 = riseGrad4;
-    float gain4 = edgeGain(edge4, 0.022, footprint8);
+    float sensitivity4 = edgeGain(edge4, 0.022, footprint8);
     float phase4 = (sawtooth - 0.5).z;
     vec2 phaseGrad4 = vec2(sawtoothDx.z, sawtoothDy.z);
     float perUnit3 = 1.0 * inversesqrt(0.000484 + 1e-10 * scale.z * scale.z + 1e-30);
@@ -587,20 +588,20 @@ void materialFilteredDual(Inputs i, inout Material m, vec3 iPositionStepX, vec3 
     float footprint9 = scale.z * scale.z * min(footprint.z, 0.02083333);
     float edge5 = triangleEdge(ahead8, behind8, jumps4, safeRate3, middle3);
     vec2 edgeGrad5 = riseGrad5;
-    float gain5 = edgeGain(edge5, 0.022, footprint9);
-    float lost8 = gain4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12)
-        + gain5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12);
+    float sensitivity5 = edgeGain(edge5, 0.022, footprint9);
+    float lost8 = sensitivity4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12)
+        + sensitivity5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12);
     float term = min(edge4, edge5) - lost8;
     float most = max(edge4 * edge5, term);
     vec2 mostGrad = edge4 * edge5 >= term ? edge5 * edgeGrad4 + edge4 * edgeGrad5 : edge4 <= edge5
         ? edgeGrad4 : edgeGrad5;
-    float lost9 = gain3 * clamp(footprint7 - 9.68e-7, 0.0, 1e12)
-        + (edge5 * edge5 * (gain4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12))
-        + edge4 * edge4 * (gain5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12)));
+    float lost9 = sensitivity3 * clamp(footprint7 - 9.68e-7, 0.0, 1e12)
+        + (edge5 * edge5 * (sensitivity4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12))
+        + edge4 * edge4 * (sensitivity5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12)));
     float grooveSlopes = joints * joints
-        * (most * most * (gain3 * toJointSlopes.x)
-        + edge3 * edge3 * (edge5 * edge5 * (gain4 * toJointSlopes.y)
-        + edge4 * edge4 * (gain5 * toJointSlopes.z)));
+        * (most * most * (sensitivity3 * toJointSlopes.x)
+        + edge3 * edge3 * (edge5 * edge5 * (sensitivity4 * toJointSlopes.y)
+        + edge4 * edge4 * (sensitivity5 * toJointSlopes.z)));
     float term2 = min(edge3, most) - lost9;
     float groove = joints * (1.0 - max(edge3 * most, term2));
     vec2 grooveGrad = joints * -1.0 * (edge3 * most >= term2 ? most * edgeGrad3 + edge3 * mostGrad

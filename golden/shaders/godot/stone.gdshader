@@ -594,28 +594,31 @@ void materialFilteredDual(Inputs i, inout Material m, vec3 iPositionStepX, vec3 
 	float softEdgeSlope;
 	float edge = softEdgeGrad(0.0, 0.4, total, footprint3, softEdgeSlope);
 	vec2 edgeGrad = softEdgeSlope * totalGrad;
-	float gain = edgeGain(edge, 0.4, footprint3);
+	float sensitivity = edgeGain(edge, 0.4, footprint3);
 	float least = min(8.0 * cracks, 1.0);
-	float openingLost = least * least * (gain * clamp(footprint3 - 0.00032000002, 0.0, 1e12));
-	float openingSlopes = least * least * ((0.81 * blotchesSlopes + 0.01 * pitsSlopes) * gain);
+	float openingLost = least * least
+		* (sensitivity * clamp(footprint3 - 0.00032000002, 0.0, 1e12));
+	float openingSlopes = least * least
+		* ((0.81 * blotchesSlopes + 0.01 * pitsSlopes) * sensitivity);
 	float opening = edge * least;
 	vec2 openingGrad = least * edgeGrad;
-	float gain2 = foldGain(fault, lost3, 1.64);
-	float total2 = abs(fault) + gain2;
+	float correction = foldGain(fault, lost3, 1.64);
+	float total2 = abs(fault) + correction;
 	vec2 totalGrad2 = sign(fault) * faultGrad;
 	float footprint4 = max(nearestVariance.x + nearestVariance.y
-		- gain2 * (2.0 * abs(fault) + gain2), 0.0);
+		- correction * (2.0 * abs(fault) + correction), 0.0);
 	float softEdgeSlope2;
 	float softEdgeValue = softEdgeGrad(0.008, 0.028, total2, footprint4, softEdgeSlope2);
 	float edge2 = softEdgeValue + softEdge(0.008, 0.028, -total2, footprint4);
 	vec2 edgeGrad2 = softEdgeSlope2 * totalGrad2;
-	float gain3 = edgeGain(edge2, 0.02, footprint4);
+	float sensitivity2 = edgeGain(edge2, 0.02, footprint4);
 	float gap2 = 1.0 - edge2;
 	vec2 gapGrad = -edgeGrad2;
 	float crackLost = gap2 * gap2 * openingLost
-		+ opening * opening * (gain3 * clamp(footprint4 - 8e-7, 0.0, 1e12))
-		+ gain3 * clamp(footprint4 - 8e-7, 0.0, 1e12) * openingLost;
-	float crackSlopes = gap2 * gap2 * openingSlopes + opening * opening * (gain3 * faultSlopes);
+		+ opening * opening * (sensitivity2 * clamp(footprint4 - 8e-7, 0.0, 1e12))
+		+ sensitivity2 * clamp(footprint4 - 8e-7, 0.0, 1e12) * openingLost;
+	float crackSlopes = gap2 * gap2 * openingSlopes
+		+ opening * opening * (sensitivity2 * faultSlopes);
 	float crack = opening * gap2;
 	vec2 crackGrad = gap2 * openingGrad + opening * gapGrad;
 	float softEdgeSlope3;
@@ -633,32 +636,32 @@ void materialFilteredDual(Inputs i, inout Material m, vec3 iPositionStepX, vec3 
 	float footprint5 = blotchesVariance + 0.0625 * pitsVariance + 0.14063 * nearestVariance.x
 		+ 0.0196 * dampVariance;
 	float edge4 = softEdge(0.0, 0.12, gap4, footprint5);
-	float gain4 = edgeGain(edge4, 0.12, footprint5);
+	float sensitivity3 = edgeGain(edge4, 0.12, footprint5);
 	float gap5 = blotches + 0.25 * pits - 0.3 * (1.25 * nearest.y) + 0.14 * damp + 0.6 * lichen
 		- 0.22;
 	float footprint6 = blotchesVariance + 0.0625 * pitsVariance + 0.14063 * nearestVariance.y
 		+ 0.0196 * dampVariance;
 	float edge5 = softEdge(0.0, 0.12, gap5, footprint6);
-	float gain5 = edgeGain(edge5, 0.12, footprint6);
-	float lost4 = gain4 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12)
-		+ gain5 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12);
+	float sensitivity4 = edgeGain(edge5, 0.12, footprint6);
+	float lost4 = sensitivity3 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12)
+		+ sensitivity4 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12);
 	float slope = 1.0 - edge5;
 	float slope2 = 1.0 - edge4;
 	float least2 = min(8.0 * lichen, 1.0);
 	float growthLost = least2 * least2
-		* (slope * slope * (gain4 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12))
-		+ slope2 * slope2 * (gain5 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12)));
+		* (slope * slope * (sensitivity3 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12))
+		+ slope2 * slope2 * (sensitivity4 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12)));
 	float growth = min(edge4 + edge5 - edge4 * edge5, max(edge4, edge5) + lost4) * least2;
 
 	float gap6 = 0.3 + 0.9 * blotches + 0.4 * chips + 0.3 * pits - 0.16 * damp;
-	float gain6 = clampGain(gap6, 0.0, 1.0,
+	float correction2 = clampGain(gap6, 0.0, 1.0,
 		0.81 * perlinFbmLost + 0.16 * chipsLost + 0.09 * valueFbmLost + 0.0256 * lost);
 	vec3 rock = mix(engineToLinear(dark, u_gray), engineToLinear(pale, u_gray),
-		clamp(gap6, 0.0, 1.0) + gain6);
+		clamp(gap6, 0.0, 1.0) + correction2);
 	m.albedo = mix(rock, engineToLinear(lichenColor, u_gray) * (0.9 + 0.4 * pits), 0.75 * growth)
 		* (1.0 - 0.72 * crack - 0.15 * shoulder);
-	float gain7 = foldGain(growth - crack, growthLost + crackLost, 1.64);
-	m.roughness = mix(0.72 + 0.15 * pits, 0.95, max(growth, crack) + 0.5 * gain7);
+	float correction3 = foldGain(growth - crack, growthLost + crackLost, 1.64);
+	m.roughness = mix(0.72 + 0.15 * pits, 0.95, max(growth, crack) + 0.5 * correction3);
 	m.occlusion = (0.7 + 0.3 * chips) * (1.0 - 0.5 * crack - 0.3 * shoulder);
 	float slope3 = 2.0 * chips;
 	float lost5 = chipsLost;

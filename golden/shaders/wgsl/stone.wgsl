@@ -601,28 +601,29 @@ fn materialFilteredDual(i: Inputs, m: ptr<function, Material>, iPositionStepX: v
     var softEdgeSlope: f32;
     let edge = softEdgeGrad(0.0, 0.4, total, footprint3, &softEdgeSlope);
     let edgeGrad = softEdgeSlope * totalGrad;
-    let gain = edgeGain(edge, 0.4, footprint3);
+    let sensitivity = edgeGain(edge, 0.4, footprint3);
     let least = min(8.0 * params.cracks, 1.0);
-    let openingLost = least * least * (gain * clamp(footprint3 - 0.00032000002, 0.0, 1e12));
-    let openingSlopes = least * least * ((0.81 * blotchesSlopes + 0.01 * pitsSlopes) * gain);
+    let openingLost = least * least * (sensitivity * clamp(footprint3 - 0.00032000002, 0.0, 1e12));
+    let openingSlopes = least * least * ((0.81 * blotchesSlopes + 0.01 * pitsSlopes) * sensitivity);
     let opening = edge * least;
     let openingGrad = least * edgeGrad;
-    let gain2 = foldGain(fault, lost3, 1.64);
-    let total2 = abs(fault) + gain2;
+    let correction = foldGain(fault, lost3, 1.64);
+    let total2 = abs(fault) + correction;
     let totalGrad2 = sign(fault) * faultGrad;
     let footprint4 = max(nearestVariance.x + nearestVariance.y
-        - gain2 * (2.0 * abs(fault) + gain2), 0.0);
+        - correction * (2.0 * abs(fault) + correction), 0.0);
     var softEdgeSlope2: f32;
     let softEdgeValue = softEdgeGrad(0.008, 0.028, total2, footprint4, &softEdgeSlope2);
     let edge2 = softEdgeValue + softEdge(0.008, 0.028, -total2, footprint4);
     let edgeGrad2 = softEdgeSlope2 * totalGrad2;
-    let gain3 = edgeGain(edge2, 0.02, footprint4);
+    let sensitivity2 = edgeGain(edge2, 0.02, footprint4);
     let gap2 = 1.0 - edge2;
     let gapGrad = -edgeGrad2;
     let crackLost = gap2 * gap2 * openingLost
-        + opening * opening * (gain3 * clamp(footprint4 - 8e-7, 0.0, 1e12))
-        + gain3 * clamp(footprint4 - 8e-7, 0.0, 1e12) * openingLost;
-    let crackSlopes = gap2 * gap2 * openingSlopes + opening * opening * (gain3 * faultSlopes);
+        + opening * opening * (sensitivity2 * clamp(footprint4 - 8e-7, 0.0, 1e12))
+        + sensitivity2 * clamp(footprint4 - 8e-7, 0.0, 1e12) * openingLost;
+    let crackSlopes = gap2 * gap2 * openingSlopes
+        + opening * opening * (sensitivity2 * faultSlopes);
     let crack = opening * gap2;
     let crackGrad = gap2 * openingGrad + opening * gapGrad;
     var softEdgeSlope3: f32;
@@ -640,31 +641,32 @@ fn materialFilteredDual(i: Inputs, m: ptr<function, Material>, iPositionStepX: v
     let footprint5 = blotchesVariance + 0.0625 * pitsVariance + 0.14063 * nearestVariance.x
         + 0.0196 * dampVariance;
     let edge4 = softEdge(0.0, 0.12, gap4, footprint5);
-    let gain4 = edgeGain(edge4, 0.12, footprint5);
+    let sensitivity3 = edgeGain(edge4, 0.12, footprint5);
     let gap5 = blotches + 0.25 * pits - 0.3 * (1.25 * nearest.y) + 0.14 * damp
         + 0.6 * params.lichen - 0.22;
     let footprint6 = blotchesVariance + 0.0625 * pitsVariance + 0.14063 * nearestVariance.y
         + 0.0196 * dampVariance;
     let edge5 = softEdge(0.0, 0.12, gap5, footprint6);
-    let gain5 = edgeGain(edge5, 0.12, footprint6);
-    let lost4 = gain4 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12)
-        + gain5 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12);
+    let sensitivity4 = edgeGain(edge5, 0.12, footprint6);
+    let lost4 = sensitivity3 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12)
+        + sensitivity4 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12);
     let slope = 1.0 - edge5;
     let slope2 = 1.0 - edge4;
     let least2 = min(8.0 * params.lichen, 1.0);
     let growthLost = least2 * least2
-        * (slope * slope * (gain4 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12))
-        + slope2 * slope2 * (gain5 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12)));
+        * (slope * slope * (sensitivity3 * clamp(footprint5 - 2.8800001e-5, 0.0, 1e12))
+        + slope2 * slope2 * (sensitivity4 * clamp(footprint6 - 2.8800001e-5, 0.0, 1e12)));
     let growth = min(edge4 + edge5 - edge4 * edge5, max(edge4, edge5) + lost4) * least2;
 
     let gap6 = 0.3 + 0.9 * blotches + 0.4 * chips + 0.3 * pits - 0.16 * damp;
-    let gain6 = clampGain(gap6, 0.0, 1.0,
+    let correction2 = clampGain(gap6, 0.0, 1.0,
         0.81 * perlinFbmLost + 0.16 * chipsLost + 0.09 * valueFbmLost + 0.0256 * lost);
-    let rock = mix(toLinear(params.dark), toLinear(params.pale), clamp(gap6, 0.0, 1.0) + gain6);
+    let rock = mix(toLinear(params.dark), toLinear(params.pale),
+        clamp(gap6, 0.0, 1.0) + correction2);
     (*m).albedo = mix(rock, toLinear(params.lichenColor) * (0.9 + 0.4 * pits), 0.75 * growth)
         * (1.0 - 0.72 * crack - 0.15 * shoulder);
-    let gain7 = foldGain(growth - crack, growthLost + crackLost, 1.64);
-    (*m).roughness = mix(0.72 + 0.15 * pits, 0.95, max(growth, crack) + 0.5 * gain7);
+    let correction3 = foldGain(growth - crack, growthLost + crackLost, 1.64);
+    (*m).roughness = mix(0.72 + 0.15 * pits, 0.95, max(growth, crack) + 0.5 * correction3);
     (*m).occlusion = (0.7 + 0.3 * chips) * (1.0 - 0.5 * crack - 0.3 * shoulder);
     let slope3 = 2.0 * chips;
     let lost5 = chipsLost;

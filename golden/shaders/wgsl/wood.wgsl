@@ -521,20 +521,21 @@ fn materialFilteredDual(i: Inputs, m: ptr<function, Material>, iPositionStepX: v
     let footprint6 = min(footprint5, 0.08333333);
     let edge = sawtoothEdge(ahead2, behind2, jumps, 1.4285713, 0.5);
     let edgeGrad = riseGrad;
-    let gain = edgeGain(edge, 0.70000005, footprint6);
+    let sensitivity = edgeGain(edge, 0.70000005, footprint6);
     let steadyValue2 = sawtoothEdgeSlope(ahead2, behind2, jumps, 6.6666675, -2.3333337);
     let rise2 = (-2.3333337 + 6.6666675 * phase) * steadyValue2;
     let riseGrad2 = steadyValue2 * 6.6666675 * phaseGrad;
     let edge2 = sawtoothEdge(ahead2, behind2, jumps, 6.6666675, -2.3333337);
     let edgeGrad2 = riseGrad2;
-    let gain2 = edgeGain(edge2, 0.14999998, footprint6);
+    let sensitivity2 = edgeGain(edge2, 0.14999998, footprint6);
     let gap = 1.0 - edge2;
     let gapGrad = -edgeGrad2;
-    let summerLost = gap * gap * (gain * clamp(footprint6 - 0.0009800002, 0.0, 1e12))
-        + edge * edge * (gain2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12))
-        + gain * clamp(footprint6 - 0.0009800002, 0.0, 1e12)
-        * (gain2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12));
-    let summerSlopes = gap * gap * (gain * seasonSlopes) + edge * edge * (gain2 * seasonSlopes);
+    let summerLost = gap * gap * (sensitivity * clamp(footprint6 - 0.0009800002, 0.0, 1e12))
+        + edge * edge * (sensitivity2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12))
+        + sensitivity * clamp(footprint6 - 0.0009800002, 0.0, 1e12)
+        * (sensitivity2 * clamp(footprint6 - 4.4999982e-5, 0.0, 1e12));
+    let summerSlopes = gap * gap * (sensitivity * seasonSlopes)
+        + edge * edge * (sensitivity2 * seasonSlopes);
     let summer = edge * gap;
     let summerGrad = gap * edgeGrad + edge * gapGrad;
 
@@ -564,7 +565,7 @@ fn materialFilteredDual(i: Inputs, m: ptr<function, Material>, iPositionStepX: v
     let footprint7 = scale.x * scale.x * min(footprint.x, 0.02083333);
     let edge3 = triangleEdge(ahead4, behind4, jumps2, safeRate, middle);
     let edgeGrad3 = riseGrad3;
-    let gain3 = edgeGain(edge3, 0.022, footprint7);
+    let sensitivity3 = edgeGain(edge3, 0.022, footprint7);
     let phase3 = (sawtooth - 0.5).y;
     let phaseGrad3 = vec2f(sawtoothDx.y, sawtoothDy.y);
     let perUnit2 = 1.0 * inverseSqrt(0.000484 + 1e-10 * scale.y * scale.y + 1e-30);
@@ -587,7 +588,7 @@ fn materialFilteredDual(i: Inputs, m: ptr<function, Material>, iPositionStepX: v
     let footprint8 = scale.y * scale.y * min(footprint.y, 0.02083333);
     let edge4 = triangleEdge(ahead6, behind6, jumps3, safeRate2, middle2);
     let edgeGrad4 = riseGrad4;
-    let gain4 = edgeGain(edge4, 0.022, footprint8);
+    let sensitivity4 = edgeGain(edge4, 0.022, footprint8);
     let phase4 = (sawtooth - 0.5).z;
     let phaseGrad4 = vec2f(sawtoothDx.z, sawtoothDy.z);
     let perUnit3 = 1.0 * inverseSqrt(0.000484 + 1e-10 * scale.z * scale.z + 1e-30);
@@ -610,20 +611,20 @@ fn materialFilteredDual(i: Inputs, m: ptr<function, Material>, iPositionStepX: v
     let footprint9 = scale.z * scale.z * min(footprint.z, 0.02083333);
     let edge5 = triangleEdge(ahead8, behind8, jumps4, safeRate3, middle3);
     let edgeGrad5 = riseGrad5;
-    let gain5 = edgeGain(edge5, 0.022, footprint9);
-    let lost8 = gain4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12)
-        + gain5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12);
+    let sensitivity5 = edgeGain(edge5, 0.022, footprint9);
+    let lost8 = sensitivity4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12)
+        + sensitivity5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12);
     let term = min(edge4, edge5) - lost8;
     let most = max(edge4 * edge5, term);
     let mostGrad = select(select(edgeGrad5, edgeGrad4, edge4 <= edge5),
         edge5 * edgeGrad4 + edge4 * edgeGrad5, edge4 * edge5 >= term);
-    let lost9 = gain3 * clamp(footprint7 - 9.68e-7, 0.0, 1e12)
-        + (edge5 * edge5 * (gain4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12))
-        + edge4 * edge4 * (gain5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12)));
+    let lost9 = sensitivity3 * clamp(footprint7 - 9.68e-7, 0.0, 1e12)
+        + (edge5 * edge5 * (sensitivity4 * clamp(footprint8 - 9.68e-7, 0.0, 1e12))
+        + edge4 * edge4 * (sensitivity5 * clamp(footprint9 - 9.68e-7, 0.0, 1e12)));
     let grooveSlopes = params.joints * params.joints
-        * (most * most * (gain3 * toJointSlopes.x)
-        + edge3 * edge3 * (edge5 * edge5 * (gain4 * toJointSlopes.y)
-        + edge4 * edge4 * (gain5 * toJointSlopes.z)));
+        * (most * most * (sensitivity3 * toJointSlopes.x)
+        + edge3 * edge3 * (edge5 * edge5 * (sensitivity4 * toJointSlopes.y)
+        + edge4 * edge4 * (sensitivity5 * toJointSlopes.z)));
     let term2 = min(edge3, most) - lost9;
     let groove = params.joints * (1.0 - max(edge3 * most, term2));
     let grooveGrad = params.joints * -1.0

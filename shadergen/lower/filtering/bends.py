@@ -40,7 +40,7 @@ _LEAST = "min(x + 3.0 * deviation, 0.0)"
 
 
 def _fold_gain(do: Chain, x: Expr, lost: Expr, reach: float = _REACH_OF_NOISE) -> Expr:
-    return do.steady(do.call("foldGain", x.type, x, lost, number(reach)), "gain")
+    return do.steady(do.call("foldGain", x.type, x, lost, number(reach)), "correction")
 
 
 def mean_of_abs(do: Chain, node: Expr, spreads: Sequence[Spread], _: Lane) -> Filtered | None:
@@ -73,7 +73,7 @@ def mean_of_clamp(
         return None
     x, low, high = (node := do.holding(node)).operands
     lost = do.held(spreads[0].lanes[LOST], "lost")
-    gain = do.steady(do.call("clampGain", node.type, x, low, high, lost), "gain")
+    gain = do.steady(do.call("clampGain", node.type, x, low, high, lost), "correction")
     inside = do.spelt(
         "a - b",
         a=do.call("positiveShare", node.type, nodes.binary("-", x, low), lost),

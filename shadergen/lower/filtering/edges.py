@@ -69,7 +69,7 @@ def soften_edge(do: Chain, node: Expr, spreads: Sequence[Spread], wanted: Lane) 
     if not edges[1:]:
         return _of_share(do, do.steady(value, "share"))
     value, size = do.held(value, "edge"), folded(nodes.binary("-", edges[1], edges[0]))
-    gain = do.held(do.call("edgeGain", node.type, value, size, variance), "gain")
+    gain = do.held(do.call("edgeGain", node.type, value, size, variance), "sensitivity")
     excess = do.spelt("clamp(a - b, 0.0, 1e12)", a=variance, b=times(number(_INTACT), square(size)))
     lanes = {VARIANCE: variance, LOST: excess, **of_x.only(SLOPES).lanes}
     return value, Spread({lane: times(gain, each) for lane, each in lanes.items()}, Bounds(0, 1))

@@ -106,9 +106,10 @@ def calling(number, callee):
 def test_every_built_in_function():
     callees = [
         callee
-        for name in sorted(builtins.NAMES - {"dFdx", "dFdy", "fwidth"})
+        for name in sorted(builtins.NAMES)
+        if not name.startswith(("dFd", "fwidth", "frexp"))
         for callee in builtins.overloads(name)
-        if callee.returns.scalar == callee.types[0].scalar == "float"
+        if callee.types and callee.returns.scalar == callee.types[0].scalar == "float"
         if callee.types[0].rows in (1, 3) or "mat" in callee.types[0].name
     ]
     groups = [callees[start : start + 16] for start in range(0, len(callees), 16)]
