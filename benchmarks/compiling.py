@@ -29,6 +29,7 @@ vec4 effect(Inputs i) {{
     return vec4(0.5 + 0.5 * {noise}, i.uv, 1.0);
 }}
 """
+UNFILTERED = "// @antialias off\n\n"
 EFFECT = """#include <shadergen/noise/perlin.glsl>
 vec4 effect(Inputs i) {{ return vec4(0.5 + 0.5 * perlin(i.uv * {n}.5), i.uv, 1.0); }}
 """
@@ -92,6 +93,9 @@ def warm_compiler(folder):
     sources = {
         "a small source that includes `noise.glsl`": small_source,
         "`stone`": lambda edit: f"{stone}\nconst float edit = {edit}.0;\n",
+        "`stone` with `@antialias off`": lambda edit: (
+            f"{UNFILTERED}{stone}\nconst float edit = {edit}.0;\n"
+        ),
     }
     both = releases(folder)
     for name, text_of in sources.items():

@@ -102,12 +102,25 @@ class Writer:
 
         A root keeps its signature, and says what spread each of its parameters has.
         """
+        seen: dict[Callee, object] = {}
         before = None
-        while before != (before := dict(self.lanes)):
-            self.complaints.clear()
-            for function in self._functions.values():
-                self._function, self._written = function, function_writes(function)
-                self.copies[function.callee] = self._copy(function, roots.get(function.callee))
+        while before != (before := dict(seen)):
+            for callee, function in self._functions.items():
+                if seen.get(callee) != (inputs := self._inputs(function)):
+                    seen[callee] = inputs
+                    self._function, self._written = function, function_writes(function)
+                    self.copies[callee] = self._copy(function, roots.get(callee))
+
+    def _inputs(self, function: Function) -> object:
+        """Return all that a function's copy depends on, to tell whether to write it again."""
+        called = [c.callee for c in find(function, tree.Call) if c.callee in self._functions]
+        holders = {function.callee, *function.parameters, *called}
+        # A variable that is set only where it is declared has its lanes before anything reads them.
+        holders |= function_writes(function)
+        holders |= {each for callee in called for each in self._functions[callee].parameters}
+        holders |= self._effects.of_function(function.callee).reads
+        lanes = [variable for key, variable in self.lanes.items() if key[0] in holders]
+        return lanes, [self.copies[callee] for callee in called]
 
     def _copy(self, function: Function, given: Callable[[Variable], Spread] | None) -> Function:
         self._do.lines = starts = list[Stmt]()
