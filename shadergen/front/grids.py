@@ -6,8 +6,9 @@ from dataclasses import replace
 from shadergen.front.checker import Checker
 from shadergen.front.directives import Directive
 from shadergen.ir.grids import grid_name
-from shadergen.ir.tree import Declaration, Function
+from shadergen.ir.tree import Declaration, Function, Module
 from shadergen.ir.types import FLOAT, vector
+from shadergen.support.spans import SourceFile
 
 
 def with_grids(declarations: Sequence[Declaration], checker: Checker) -> tuple[Declaration, ...]:
@@ -21,6 +22,14 @@ def with_grids(declarations: Sequence[Declaration], checker: Checker) -> tuple[D
                 marked[function.callee] = replace(function, grid_axes=_axes(function, mark))
                 names.append(name)
     return tuple(marked.get(d.callee, d) if isinstance(d, Function) else d for d in declarations)
+
+
+def warn_of_grids(module: Module, checker: Checker, file: SourceFile) -> None:
+    """Say that a source with an entry point gets none of the grids that it asks for."""
+    for function in module.functions:
+        if function.grid_axes and function.callee.span.file is file:
+            why = "only a library has grids; move this function to one, and include that here"
+            checker.log.warn(function.callee.span, why)
 
 
 def _axes(function: Function, mark: Directive) -> int:

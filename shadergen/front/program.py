@@ -23,7 +23,7 @@ from shadergen.front.dialects.stages import (
     with_stage_names,
 )
 from shadergen.front.directives import Directive
-from shadergen.front.grids import with_grids
+from shadergen.front.grids import warn_of_grids, with_grids
 from shadergen.front.lint import lint, refuse_other_stages
 from shadergen.front.loader import Loader
 from shadergen.front.log import Log, ReportedError
@@ -232,6 +232,8 @@ def _read(
         module = Module(declarations, exports, is_library=True)
         interface = library.describe(_needed(exports, dependencies), log)
 
+    if not module.is_library:
+        warn_of_grids(module, checker, file)
     kept = [u.variable for u in module.uniforms if not u.variable.synthetic]
     kept += [g.variable for g in module.globals if g.value and not g.known]
     used = _needed([*module.roots, *kept], dependencies)

@@ -79,3 +79,11 @@ def test_a_third_float_is_a_coordinate_only_by_its_name(write, parameters, axes)
 def test_what_cannot_have_a_grid(write, function, why):
     with pytest.raises(shadergen.ShadergenError, match=rf"a\.glsl:1:4: error: .*{why}"):
         shadergen.generate(write("a.glsl", f"// @grid\n{function}"), "wgsl")
+
+
+def test_a_source_with_an_entry_point_is_told_that_it_has_no_grids(write):
+    text = (
+        "// @grid\nfloat f(vec2 p) { return p.x; }\nvec4 effect(Inputs i) { return vec4(f(i.uv)); }"
+    )
+    with pytest.warns(shadergen.ShaderWarning, match="only a library has grids"):
+        shadergen.generate(write("a.glsl", text), "cpp")
