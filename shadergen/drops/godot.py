@@ -17,6 +17,7 @@ from shadergen.compile.targets import find_target
 from shadergen.drops.contents import Asset, Contents, Item
 from shadergen.drops.engines import AS_FLOATS, Engine
 from shadergen.drops.folder import Draft
+from shadergen.drops.godot_grids import draft_grids
 from shadergen.ir import camera
 from shadergen.ir.host_inputs import following
 from shadergen.ir.types import SAMPLERS
@@ -89,6 +90,8 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
         else:
             _draft_resource(asset, draft)
     twins = engine.draft_twins(contents, draft)
+    for library in (each for each in contents.libraries if twins.get(each.name, {}).get("grids")):
+        draft_grids(library, twins[library.name], _GODOT, draft)
     draft.render("README.md", "godot/README.md.jinja", twins=twins, has=draft.has)
 
 

@@ -13,7 +13,7 @@ from tests.helpers.sources import ROOT
 from tests.helpers.web import BLANK, MODULES
 
 PAINT = "uniform vec3 tint = vec3(0.5); // @color\nvec3 paint() { return tint; }\nfloat now() { return iTime; }"
-_START = """extends SceneTree
+HOSTS = """extends SceneTree
 func shot(nodes: Array, size: int) -> Image:
 	var view := SubViewport.new()
 	view.size = Vector2i(size, size)
@@ -25,10 +25,6 @@ func shot(nodes: Array, size: int) -> Image:
 	await process_frame
 	await RenderingServer.frame_post_draw
 	return view.get_texture().get_image()
-"""
-HOSTS = (
-    _START
-    + """
 func _initialize():
 	await create_timer(0.1).timeout
 	for albedo in ["paint()", "vec3(float(now() == TIME && TIME > 0.0))", "vec3(float(abs(rock(vec2(0.3)) - moss(vec2(0.3)) - %f) < 1e-4))"]:
@@ -46,33 +42,6 @@ func _initialize():
 	printerr("@end")
 	quit()
 """
-)
-# Looks down from the ball's centre: the ground is not within 1.9 m, but within 2.1 m.
-BALL = (
-    _START
-    + """
-func _initialize():
-	var scene: Node3D = load("res://main.tscn").instantiate()
-	var ball: MeshInstance3D = scene.get_node("Ball")
-	var camera: Camera3D = scene.get_node("Camera")
-	(await shot([scene], 480)).save_png("res://scene.png")
-	ball.set_process(false)
-	ball.visible = false
-	scene.get_node("Air").environment.background_color = Color.MAGENTA
-	camera.set_orthogonal(0.01, 0.01, 1.0)
-	for step in 4:
-		ball._process(7.0)
-		var down: Vector3 = -ball.Terrain.normal(25 * cos(ball.angle), 25 * sin(ball.angle))
-		camera.look_at_from_position(ball.position, ball.position + down, Vector3.BACK)
-		for reach in [1.9, 2.1]:
-			camera.far = reach
-			await process_frame
-			await RenderingServer.frame_post_draw
-			printerr("= ", int(scene.get_viewport().get_texture().get_image().get_pixel(240, 240).g8 > 20))
-	printerr("@end")
-	quit()
-"""
-)
 
 
 def numbers_from_godot(project, script, renderer):
@@ -93,7 +62,7 @@ def test_three_in_one_godot_shader(write, folder, renderer):
     assert found == pytest.approx([128, 255, 255], abs=1)
 
 
-def test_the_ball_stands_on_the_ground_that_the_shader_draws(folder, monkeypatch):
+def test_the_ball_rolls_on_the_ground_that_the_shader_draws(folder, monkeypatch):
     project = shutil.copytree(
         ROOT / "examples/terrain",
         folder / "game",
@@ -101,7 +70,8 @@ def test_the_ball_stands_on_the_ground_that_the_shader_draws(folder, monkeypatch
     )
     monkeypatch.chdir(project)
     shadergen.drop_project()
-    assert numbers_from_godot(project, BALL, "gl_compatibility") == [0, 1] * 4
+    script = (ROOT / "tests/drops/terrain.gd").read_text()
+    assert numbers_from_godot(project, script, "mobile") == [1, 1, 0, 1]
 
 
 def test_three_keeps_the_defaults_and_its_twin_agrees(write, folder, browser):

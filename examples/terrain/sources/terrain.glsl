@@ -3,6 +3,7 @@
 
 uniform float relief = 40.0; // The height of the hills, in metres
 
+// @grid
 float height(float x, float z) {
     return relief * perlinFbm(vec2(x, z) / 90.0, 11u, 4, 2.0, 0.45, 0.6);
 }
