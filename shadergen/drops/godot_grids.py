@@ -20,9 +20,10 @@ def draft_grids(library: Item, twin: Reflection, target: Target, draft: Draft) -
     code = (draft.folder / twin["file"]).read_text(encoding="utf-8")
     module = library.program.module
     sampled = {f.callee.name: f for f in module.functions if f.grid_axes}
+    sources = {each["name"]: each["source_name"] for each in twin["functions"]}
     grids = []
     for grid in twin["grids"]:
-        function = sampled[grid["source_name"]]
+        function = sampled[sources[grid["function"]]]
         signature = re.search(rf"^static func {grid['name']}\(([^)]*)\)", code, re.MULTILINE)
         assert signature
         grids.append(
@@ -57,7 +58,8 @@ def _for_gpu(library: Item, sampled: Function, twin: Reflection, target: Target)
     zeroed = [u | {"default": [0] * len(u["default"])} for u in shader.reflection["uniforms"]]
     return {
         "code": shader.code,
-        "reflection": {k: v for k, v in shader.reflection.items() if k in keys} | {"uniforms": zeroed},
+        "reflection": {k: v for k, v in shader.reflection.items() if k in keys}
+        | {"uniforms": zeroed},
         "uniforms": {
             names[each["parameter"]]: each["name"]
             for each in twin["uniforms"]

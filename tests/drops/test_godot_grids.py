@@ -74,11 +74,13 @@ def player(tmp_path_factory):
 @pytest.mark.parametrize("headless", [False, True])
 def test_grids_agree_with_single_calls_at_the_time_of_the_request(player, headless):
     pack = ["--main-pack", "game.pck"]
-    with launch(player, "res://game.gd", headless=headless, renderer="mobile", arguments=pack) as run:
+    with launch(
+        player, "res://game.gd", headless=headless, renderer="mobile", arguments=pack
+    ) as run:
         lines = list(iter(lambda: run.read_line(60), None))
-    assert not [line for line in lines if "ERROR" in line or "leaked" in line or "crash" in line]
+    assert not [line for line in lines if "ERROR" in line or "RID" in line or "crash" in line]
     (report,) = (json.loads(line[2:]) for line in lines if line.startswith("= "))
-    # Only the software driver cuts the long loop short.
+    # An older software driver cuts the long loop short.
     on_gpu = set(report.pop("on_gpu")) - {"countedGrid"}
     assert on_gpu == (set() if headless else {"heightGrid", "caveGrid", "slopeGrid"})
     assert len(report) == 17
