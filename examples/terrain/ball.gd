@@ -30,4 +30,6 @@ func _physics_process(delta: float) -> void:
 	heading = heading.rotated(Vector3.UP, Input.get_axis("ui_right", "ui_left") * delta)
 	if speed > 0.0:
 		apply_central_force(2.0 * mass * (speed * heading - linear_velocity).slide(Vector3.UP))
-	camera.look_at_from_position(position - 30.0 * heading + 22.0 * Vector3.UP, position + 12.0 * heading)
+	var eye := position - 30.0 * heading + 22.0 * Vector3.UP
+	eye.y = maxf(eye.y, Terrain.height(eye.x, eye.z) + 5.0)
+	camera.look_at_from_position(eye, position + 12.0 * heading)

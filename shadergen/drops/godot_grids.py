@@ -53,13 +53,10 @@ def _for_gpu(library: Item, sampled: Function, twin: Reflection, target: Target)
     shader = replace(library, program=kernel).shader(plain)
     names = {each["parameter"]: each["name"] for each in shader.reflection["uniforms"]}
     faults = workarounds_for(kernel, target.name, in_blocks=False)
-    keys = ("buffers", "images", "textures", "uniform_buffer")
-    # Every request sets them all, and GDScript could not read a default that is infinite.
-    zeroed = [u | {"default": [0] * len(u["default"])} for u in shader.reflection["uniforms"]]
+    keys = ("buffers", "images", "textures", "uniforms", "uniform_buffer")
     return {
         "code": shader.code,
-        "reflection": {k: v for k, v in shader.reflection.items() if k in keys}
-        | {"uniforms": zeroed},
+        "reflection": {k: v for k, v in shader.reflection.items() if k in keys},
         "uniforms": {
             names[each["parameter"]]: each["name"]
             for each in twin["uniforms"]

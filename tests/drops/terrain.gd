@@ -8,6 +8,8 @@ func _initialize() -> void:
 	var ground: Node3D = scene.get_node("Ground")
 	var camera: Camera3D = scene.get_node("Camera")
 	RenderingServer.render_loop_enabled = false
+	Engine.time_scale = 5.0
+	Engine.physics_ticks_per_second = 300
 	root.add_child(scene)
 	await process_frame
 	ball.place(20000.0, -9950.0)
