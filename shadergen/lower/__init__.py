@@ -7,7 +7,7 @@ Start with `compile/pipeline.py`, which lists them in the order in which they ru
     gradients/      writes the functions that `@gradient` promises
     legalize/       replaces what a target lacks
     simplify/       removes what need not be computed
-    cpu/            splits vectors into scalars, for the CPU twins
+    cpu/            splits vectors into scalars and writes grids, for the CPU twins
     driver_faults/  works round software drivers, in runs only
 
 `abilities.py` is the record in which a target states what it can do. `helpers.py` lets a transform

@@ -12,8 +12,6 @@ from shadergen.ir.tree import Expr, Variable
 from shadergen.ir.types import BOOL, FLOAT
 from shadergen.lower.simplify.rules import is_all
 
-# More values would make a function that is too long to read, and for JavaScript to optimise.
-_MOST_VALUES = 3000
 TRUE = nodes.literal(BOOL, True)
 
 
@@ -48,12 +46,12 @@ class Value:
 
 
 class Graph:
-    def __init__(self, *, is_double: bool) -> None:
+    def __init__(self, most_values: int, *, is_double: bool) -> None:
         """`is_double` says that the language would read a float literal with 64 bits."""
         self.values: dict[Variable, Value] = {}
         self.everywhere = Guard()
         self._known: dict[Hashable, Value] = {}
-        self._is_double = is_double
+        self._most_values, self._is_double = most_values, is_double
 
     def of(self, expression: Expr) -> tuple[Value, ...]:
         """Return the values that an expression reads."""
@@ -78,7 +76,7 @@ class Graph:
         if key in self._known:
             self._widen(self._known[key], guard)
             return nodes.name(self._known[key].variable)
-        if len(self.values) > _MOST_VALUES:
+        if len(self.values) > self._most_values:
             raise UntraceableError
         variable = nodes.temporary(name or noun_for(operation), operation.type)
         self._known[key] = self.values[variable] = Value(

@@ -27,6 +27,8 @@ from shadergen.support.spans import NOWHERE
 LANES = 4
 # How many samples of the innermost axis the tables hold.
 _TABLE_LENGTH = 128
+# JavaScript engines would not optimise a longer function. A C++ compiler only takes its time.
+_MOST_VALUES = 3000
 
 
 def _lane_function(name: str, returns: Type, *types: Type) -> Callee:
@@ -78,7 +80,7 @@ def _function(sampled: Function, name: str, given: GridParameters, body: Block) 
         f" Fills the first {size} samples, with i changing fastest,",
         f" with {sampled.callee.name} at ({at}).",
     )
-    blank = Function(Callee(name, VOID, (), (), sampled.callee.span), (), (), above)
+    blank = Function(Callee(name, VOID, (), ()), (), (), above)
     return replace(with_signature(blank, given.in_order(), body), samples=sampled.callee)
 
 
@@ -124,7 +126,9 @@ def _by_calls(sampled: Function, given: GridParameters) -> Block:
 class _Loops:
     def __init__(self, given: GridParameters, can: Abilities) -> None:
         self._given, self._has_lanes = given, can.has_lanes
-        self._graph = Graph(is_double=not can.single_arguments)
+        self._graph = Graph(
+            _MOST_VALUES * (2 if can.has_lanes else 1), is_double=not can.single_arguments
+        )
         self._running, self._across = (1, 0) if can.has_lanes else (0, 1)
         self._counters = _counters(given)
         # The running axis is cut into stretches that fit the tables.
