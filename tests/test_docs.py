@@ -146,3 +146,9 @@ def test_the_tutorial(folder):
     assert summaries == [*passed, "0 passed, 4 failed", *passed]
     red, _, blue = np.moveaxis(np.asarray(tutorial.godot_frame(folder), int), -1, 0)
     assert 0.02 < (red > blue + 100).mean() < 0.5  # the cracks glow in Godot
+
+
+def test_the_grid_has_the_signature_that_its_page_gives(write):
+    source = write("land.glsl", *examples("docs/grids.md", "glsl"))
+    signature = re.search(r"`(void heightGrid.*?)`", (ROOT / "docs/grids.md").read_text("utf-8"))
+    assert signature[1] in " ".join(shadergen.generate(source, "cpp").code.split())

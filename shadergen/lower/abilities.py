@@ -153,6 +153,8 @@ class Abilities(NamedTuple):
     mispredicts: bool = False
     # Whether a grid may compute four samples at once.
     has_lanes: bool = False
+    # Whether hundreds of variables can outlive a loop's round without being copied in each.
+    many_carried: bool = True
     # Whether it computes floats with 32 bits, and whether the host's arguments have 32.
     single_arithmetic: bool = True
     single_arguments: bool = True

@@ -17,4 +17,5 @@ TARGET = twin_target(
     out_parameters=False,
     stack_arrays=False,
     unboxed_floats=False,
+    many_carried=False,
 )

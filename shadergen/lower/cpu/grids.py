@@ -13,9 +13,16 @@ from shadergen.ir import nodes, tree
 from shadergen.ir.grids import GridParameters, grid_name, grid_parameters
 from shadergen.ir.naming import joined
 from shadergen.ir.signatures import with_signature
-from shadergen.ir.traversal import block_variables, clone, rewrite, substitution
+from shadergen.ir.traversal import (
+    block_variables,
+    clone,
+    rewrite,
+    rewrite_block,
+    rewrite_statements,
+    substitution,
+)
 from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
-from shadergen.ir.types import BOOL, FLOAT, INT, VOID, Type, array
+from shadergen.ir.types import BOOL, FLOAT, INT, UINT, VOID, Type, array
 from shadergen.lower.abilities import Abilities
 from shadergen.lower.cpu.grid_sharing import Schedule
 from shadergen.lower.cpu.grid_tracing import MOST_ROUNDS, Held, Tracer
@@ -28,7 +35,7 @@ LANES = 4
 # How many samples of the innermost axis the tables hold.
 _TABLE_LENGTH = 128
 # JavaScript engines would not optimise a longer function. A C++ compiler only takes its time.
-_MOST_VALUES = 3000
+_MOST_VALUES, _MOST_CARRIED = 3000, 32
 
 
 def _lane_function(name: str, returns: Type, *types: Type) -> Callee:
@@ -123,9 +130,25 @@ def _by_calls(sampled: Function, given: GridParameters) -> Block:
     return (statement,)
 
 
+def _in_arrays(variables: Sequence[Variable], block: Block) -> Block:
+    """Move the numbers among these variables into one array for each type."""
+    arrays: list[Stmt] = []
+    places: dict[Variable, Expr] = {}
+    for type_ in (FLOAT, INT, UINT):
+        if alike := [each for each in variables if each.type is type_]:
+            whole = nodes.temporary(f"kept{type_.name.title()}s", array(type_, len(alike)))
+            arrays.append(tree.Declare(whole, None))
+            places |= dict(zip(alike, nodes.parts(nodes.name(whole)), strict=True))
+
+    def undeclared(each: Stmt) -> Block:
+        return () if isinstance(each, tree.Declare) and each.variable in places else (each,)
+
+    return (*arrays, *rewrite_block(rewrite_statements(block, undeclared), substitution(places)))
+
+
 class _Loops:
     def __init__(self, given: GridParameters, can: Abilities) -> None:
-        self._given, self._has_lanes = given, can.has_lanes
+        self._given, self._can, self._has_lanes = given, can, can.has_lanes
         self._graph = Graph(
             _MOST_VALUES * (2 if can.has_lanes else 1), is_double=not can.single_arguments
         )
@@ -157,7 +180,10 @@ class _Loops:
             *filling,
             self._outer_loops(schedule, result, read),
         ]
-        return (*lines, *tables, _counted(self._first, count, _TABLE_LENGTH, stretch))
+        loop: Block = (_counted(self._first, count, _TABLE_LENGTH, stretch),)
+        kept = [each.variable for each in self._sampling[0] if isinstance(each, tree.Declare)]
+        is_crowded = not self._can.many_carried and len(kept) > _MOST_CARRIED
+        return (*lines, *tables, *(_in_arrays(kept, loop) if is_crowded else loop))
 
     def _arguments(self, sampled: Function) -> list[Held]:
         at = []
