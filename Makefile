@@ -14,7 +14,7 @@ demo:
 
 # Many tests wait for a browser or for Godot, so three keep two cores busy.
 test: lint
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 quick: setup-dev
 	$(BIN)/pytest --quiet --numprocesses 2 -m "not draws" \

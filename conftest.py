@@ -1,16 +1,24 @@
-"""Choose for each test whether llvmpipe runs LLVM's optimiser, as it does for users.
+"""Order the files of tests, and choose for each test whether llvmpipe runs LLVM's optimiser.
 
-Most pictures are tiny, so the optimiser would take most of their time. It stays on for the
-built-ins' goldens in shadergen.toml, and for tests that are marked `optimised`.
+Most pictures are tiny, so the optimiser would take most of their time. It stays on, as for
+users, for the built-ins' goldens in shadergen.toml, and for tests that are marked `optimised`.
 """
 
 import os
+from collections import Counter
 
 import pytest
 
 from shadergen.run import runtimes
 
 USUAL = os.environ.setdefault("GALLIVM_PERF", "nopt")
+# Their few tests take minutes. At the end of a run they would leave the other cores idle.
+SLOW = ("test_windows.py", "test_stage_differential.py", "test_differential.py", "test_docs.py")
+
+
+def pytest_collection_modifyitems(items):
+    counts = Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path.name not in SLOW, -counts[item.path], item.path))
 
 
 @pytest.hookimpl(tryfirst=True)

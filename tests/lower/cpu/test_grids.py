@@ -24,16 +24,19 @@ def require_agreement(results):
     assert checked > 10_000
 
 
+@pytest.mark.draws
 @pytest.mark.parametrize("twin", TWINS)
 def test_a_grid_gives_what_its_calls_do_and_writes_no_further(tmp_path, twin):
     require_agreement(grids_and_calls(tmp_path, SOURCE, twin))
 
 
+@pytest.mark.draws
 def test_cpp_without_vector_types(tmp_path):
     compiler = (*GXX, "-O0", "-DSHADERGEN_NO_SIMD")
     require_agreement(grids_and_calls(tmp_path, SOURCE, "cpp", compiler=compiler))
 
 
+@pytest.mark.draws
 def test_no_toolchain_warns_of_a_grid():
     require_no_warnings([shadergen.generate(SOURCE, twin) for twin in TWINS])
 

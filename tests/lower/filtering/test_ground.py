@@ -5,7 +5,7 @@ import pytest
 
 from tests.helpers.ground import errors, views
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*sine hash")
+pytestmark = [pytest.mark.draws, pytest.mark.filterwarnings("ignore:.*sine hash")]
 
 BY_HAND = """
 float chance(vec2 c) { return fract(sin(dot(c, vec2(12.9898, 78.233))) * 43758.5453); }

@@ -12,6 +12,8 @@ from tests.helpers.sources import ROOT
 from tests.helpers.targets import Trial, faults_by_name
 from tests.helpers.transforms import lowered
 
+pytestmark = pytest.mark.draws
+
 NOISE = "#include <shadergen/noise.glsl>\n"
 FINE = "0.5 + 0.5 * sin(1000.0 * i.uv.x)"
 OFF = "// @antialias off\n"
