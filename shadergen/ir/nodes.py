@@ -199,16 +199,19 @@ def _depth(block: tree.Block) -> int:
     return max(map(of, block), default=0)
 
 
+def counting(
+    counter: tree.Name, end: Expr, body: Sequence[tree.Stmt], stride: int = 1
+) -> tree.Loop:
+    """Build a loop that declares the counter, and counts it from 0 to below `end`."""
+    increment = tree.Evaluate(tree.Increment(INT, counter.span, (counter,), "+", postfix=True))
+    step = assign(counter, literal(INT, stride), "+") if stride > 1 else increment
+    start = tree.Declare(counter.variable, zero(INT))
+    return tree.Loop("for", (start,), binary("<", counter, end), (step,), tuple(body))
+
+
 def counted_loop(count: int, body: Callable[[Expr], tree.Block]) -> tree.Loop:
-    counter = temporary("i", INT)
-    i = name(counter)
-    return tree.Loop(
-        "for",
-        (tree.Declare(counter, zero(INT)),),
-        binary("<", i, literal(INT, count)),
-        (tree.Evaluate(tree.Increment(INT, i.span, (i,), "+", True)),),
-        body(i),
-    )
+    counter = name(temporary("i", INT))
+    return counting(counter, literal(INT, count), body(counter))
 
 
 def swizzle(base: Expr, components: Sequence[int], alphabet: str = "xyzw") -> Expr:

@@ -78,6 +78,7 @@ class Schedule:
         self._keys: dict[Value, frozenset[Value] | None] = {}
         for value in self.values:
             self._keys[value] = self._keys_of(value)
+        self._all_keys = {key for each in self._keys.values() for key in each or ()}
 
     def is_of_sample(self, value: Value) -> bool:
         return self._running in value.axes and len(value.axes) > 1
@@ -108,14 +109,13 @@ class Schedule:
             keys, guard = self._keys[value], self._guard(value)
             if not keys or value in keys or not self.is_of_sample(value):
                 continue
-            own = shared.setdefault(
-                (keys, guard), _Step(guard, [v for v in self.values if v in keys])
-            )
+            if (keys, guard) not in shared:
+                shared[keys, guard] = _Step(guard, [v for v in self.values if v in keys])
             # What only steps read is kept with the first of them, which spares a test of its keys.
             reading = [step_of.get(reader) or _Step(guard) for reader in self.readers[value]]
             first = min(reading, key=lambda step: len(step.keys))
             is_first = all(s.guard is guard and set(first.keys) <= set(s.keys) for s in reading)
-            step_of[value] = first if first.keys and is_first else own
+            step_of[value] = first if first.keys and is_first else shared[keys, guard]
             step_of[value].values.insert(0, value)
         for value in values:
             step = step_of.get(value)
@@ -177,14 +177,14 @@ class Schedule:
     ) -> Block:
         """Compute values. Those that are read outside `scope` are declared in `outer`."""
         known, lines, near, inside = dict(read), list[Stmt](), set(values), set(scope or ())
-        keys = {key for each in self._keys.values() for key in each or ()}
         for value in values:
             expression = rewrite(value.expression, substitution(known))
             reader, *others = self.readers[value]
+            is_key = value in self._all_keys
             is_part = reader in near and reader and is_quick(reader.expression) and not others
-            if is_part and not value.is_named and value not in keys:
+            if is_part and not value.is_named and not is_key:
                 known[value.variable] = expression
-            elif scope is None or (inside.issuperset(self.readers[value]) and value not in keys):
+            elif scope is None or (inside.issuperset(self.readers[value]) and not is_key):
                 lines.append(tree.Declare(value.variable, expression))
             else:
                 outer.append(tree.Declare(value.variable, nodes.zero(expression.type)))

@@ -5,7 +5,7 @@ loop's axis comes from a table. `grid_tracing.py` finds the values, and `grid_sh
 them. With lanes, four samples along x are computed at once, and the innermost loop runs along y.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from shadergen.analysis.effects import Effects
@@ -29,7 +29,6 @@ from shadergen.lower.cpu.grid_tracing import MOST_ROUNDS, Held, Tracer
 from shadergen.lower.cpu.grid_values import Graph, UntraceableError
 from shadergen.lower.legalize.switches import switches_to_ifs
 from shadergen.lower.simplify.dead_stores import without_dead_stores
-from shadergen.support.spans import NOWHERE
 
 LANES = 4
 # How many samples of the innermost axis the tables hold.
@@ -91,19 +90,7 @@ def _function(sampled: Function, name: str, given: GridParameters, body: Block) 
     return replace(with_signature(blank, given.in_order(), body), samples=sampled.callee)
 
 
-def _counted(counter: Expr, end: Expr, stride: int, body: Sequence[Stmt]) -> Stmt:
-    assert isinstance(counter, tree.Name)
-    start = (tree.Declare(counter.variable, nodes.zero(INT)),)
-    step = tree.Increment(INT, NOWHERE, (counter,), "+", postfix=True)
-    advance = (
-        nodes.assign(counter, nodes.literal(INT, stride), "+")
-        if stride > 1
-        else tree.Evaluate(step)
-    )
-    return tree.Loop("for", start, nodes.binary("<", counter, end), (advance,), tuple(body))
-
-
-def _counters(given: GridParameters) -> list[Expr]:
+def _counters(given: GridParameters) -> list[tree.Name]:
     return [nodes.name(nodes.temporary(name, INT)) for name in "ijk"[: len(given.counts)]]
 
 
@@ -126,7 +113,7 @@ def _by_calls(sampled: Function, given: GridParameters) -> Block:
     call = nodes.call(sampled.callee, *at, *map(nodes.name, given.settings))
     statement: Stmt = nodes.assign(_place(given, counters), call)
     for counter, count in zip(counters, given.counts, strict=True):
-        statement = _counted(counter, nodes.name(count), 1, [statement])
+        statement = nodes.counting(counter, nodes.name(count), [statement])
     return (statement,)
 
 
@@ -148,7 +135,7 @@ def _in_arrays(variables: Sequence[Variable], block: Block) -> Block:
 
 class _Loops:
     def __init__(self, given: GridParameters, can: Abilities) -> None:
-        self._given, self._can, self._has_lanes = given, can, can.has_lanes
+        self._given, self._can = given, can
         self._graph = Graph(
             _MOST_VALUES * (2 if can.has_lanes else 1), is_double=not can.single_arguments
         )
@@ -158,7 +145,7 @@ class _Loops:
         self._first, self._length = (
             nodes.name(nodes.temporary(n, INT)) for n in ("first", "length")
         )
-        self._numbers = list(self._counters)
+        self._numbers = list[Expr](self._counters)
         self._numbers[self._running] = nodes.binary("+", self._first, self._counters[self._running])
 
     def around(self, module: Module, sampled: Function, fall_back: Block) -> Block:
@@ -171,89 +158,75 @@ class _Loops:
             lines.append(
                 tree.If(nodes.chained("||", tracer.overruns), (*fall_back, tree.Jump("return")))
             )
-        tables, filling, read = self._tables(schedule, result)
+        read = self._entries(schedule)
+        of_samples = list(filter(schedule.is_of_sample, schedule.values))
+        kept, sampling = schedule.statements(of_samples, read, self._anywhere)
+        sampling += (self._store(rewrite(result, substitution(read))),)
+        tables, filling = self._tables(schedule, read, block_variables(sampling))
         count = nodes.name(self._given.counts[self._running])
         left = nodes.binary("-", count, self._first)
         length = nodes.builtin("min", INT, left, nodes.literal(INT, _TABLE_LENGTH))
-        stretch = [
-            tree.Declare(self._length.variable, length),
-            *filling,
-            self._outer_loops(schedule, result, read),
-        ]
-        loop: Block = (_counted(self._first, count, _TABLE_LENGTH, stretch),)
-        kept = [each.variable for each in self._sampling[0] if isinstance(each, tree.Declare)]
-        is_crowded = not self._can.many_carried and len(kept) > _MOST_CARRIED
-        return (*lines, *tables, *(_in_arrays(kept, loop) if is_crowded else loop))
+        outer = self._outer_loops(schedule, kept, sampling)
+        stretch = [tree.Declare(self._length.variable, length), *filling, outer]
+        loop: Block = (nodes.counting(self._first, count, stretch, _TABLE_LENGTH),)
+        carried = [each.variable for each in kept if isinstance(each, tree.Declare)]
+        is_crowded = not self._can.many_carried and len(carried) > _MOST_CARRIED
+        return (*lines, *tables, *(_in_arrays(carried, loop) if is_crowded else loop))
 
     def _arguments(self, sampled: Function) -> list[Held]:
         at = []
         for axis, number in enumerate(self._numbers):
-            number = nodes.call(LANES_FROM, number) if self._has_lanes and axis == 0 else number
+            number = nodes.call(LANES_FROM, number) if self._can.has_lanes and axis == 0 else number
             name = self._given.origins[axis].name.removesuffix("0")
             at.append(self._graph.coordinate(name, _coordinate(self._given, axis, number), axis))
         settings = map(nodes.name, self._given.settings)
         return [*at, *settings] if sampled.parameters[0].type is FLOAT else [tuple(at), *settings]
 
     def _anywhere(self, test: Expr) -> Expr:
-        return nodes.call(ANY_LANE, test) if self._has_lanes else test
+        return nodes.call(ANY_LANE, test) if self._can.has_lanes else test
 
     def _level(self, schedule: Schedule, is_here: Callable[[frozenset[int]], bool]) -> Block:
         values = [each for each in schedule.values if is_here(each.axes)]
         return schedule.statements(values, {}, self._anywhere)[1]
 
-    def _tables(
-        self, schedule: Schedule, result: Expr
-    ) -> tuple[Block, Block, dict[Variable, Expr]]:
-        """Return the tables' declarations, the loop that fills them, and each value's entry."""
-        counter, own = self._counters[self._running], {self._running}
-        entries = {
-            value.variable: nodes.temporary(
-                joined(value.variable.name, "table", like=value.variable.name),
-                array(value.variable.type, _TABLE_LENGTH),
-            )
-            for value in schedule.values
-            if value.axes == own
-        }
-        read: dict[Variable, Expr] = {
-            v: nodes.index(nodes.name(table), counter) for v, table in entries.items()
-        }
-        self._sampling = schedule.statements(
-            list(filter(schedule.is_of_sample, schedule.values)), read, self._anywhere
-        )
-        used = block_variables(
-            (*self._sampling[1], tree.Evaluate(rewrite(result, substitution(read))))
-        )
-        needed = [variable for variable, table in entries.items() if table in used]
-        stores = (nodes.assign(read[variable], nodes.name(variable)) for variable in needed)
-        filling = _counted(
-            counter, self._length, 1, [*self._level(schedule, lambda axes: axes == own), *stores]
-        )
-        tables = tuple(tree.Declare(entries[variable], None) for variable in needed)
-        return tables, clone((filling,)) if needed else (), read
+    def _entries(self, schedule: Schedule) -> dict[Variable, Expr]:
+        """Return a table's entry for each value that depends on the running axis alone."""
+        entries: dict[Variable, Expr] = {}
+        for variable in (v.variable for v in schedule.values if v.axes == {self._running}):
+            name = joined(variable.name, "table", like=variable.name)
+            table = nodes.temporary(name, array(variable.type, _TABLE_LENGTH))
+            entries[variable] = nodes.index(nodes.name(table), self._counters[self._running])
+        return entries
 
-    def _outer_loops(self, schedule: Schedule, result: Expr, read: dict[Variable, Expr]) -> Stmt:
+    def _tables(
+        self, schedule: Schedule, entries: dict[Variable, Expr], used: Collection[Variable]
+    ) -> tuple[Block, Block]:
+        """Return the declarations of the tables that are used, and the loop that fills them."""
+        tables, stores = list[Stmt](), list[Stmt]()
+        for variable, entry in entries.items():
+            if (table := nodes.root_variable(entry)) and table in used:
+                tables.append(tree.Declare(table, None))
+                stores.append(nodes.assign(entry, nodes.name(variable)))
+        values = self._level(schedule, lambda axes: axes == {self._running})
+        filling = nodes.counting(self._counters[self._running], self._length, [*values, *stores])
+        return tuple(tables), clone((filling,)) if tables else ()
+
+    def _store(self, result: Expr) -> Stmt:
+        if self._can.has_lanes:
+            room = nodes.binary("-", nodes.name(self._given.counts[0]), self._counters[0])
+            result = nodes.call(FIRST_LANES, result, room)
+        return nodes.assign(_place(self._given, self._numbers), result)
+
+    def _outer_loops(self, schedule: Schedule, kept: Block, sampling: Block) -> Stmt:
         counts = [nodes.name(each) for each in self._given.counts]
         across, running = self._across, self._running
-        kept, lines = self._sampling
-        result = rewrite(result, substitution(read))
-        if self._has_lanes:
-            result = nodes.call(
-                FIRST_LANES, result, nodes.binary("-", counts[0], self._counters[0])
-            )
-        store = nodes.assign(_place(self._given, self._numbers), result)
-        inner = _counted(self._counters[running], self._length, 1, [*lines, store])
+        inner = nodes.counting(self._counters[running], self._length, sampling)
         before = self._level(schedule, lambda axes: across in axes and running not in axes)
-        loop = _counted(
-            self._counters[across],
-            counts[across],
-            LANES if self._has_lanes else 1,
-            [*before, *kept, inner],
+        stride = LANES if self._can.has_lanes else 1
+        loop = nodes.counting(
+            self._counters[across], counts[across], [*before, *kept, inner], stride
         )
         if not counts[2:]:
             return loop
-        return _counted(
-            self._counters[2],
-            counts[2],
-            1,
-            [*self._level(schedule, lambda axes: axes == {2}), loop],
-        )
+        of_layer = self._level(schedule, lambda axes: axes == {2})
+        return nodes.counting(self._counters[2], counts[2], [*of_layer, loop])

@@ -98,7 +98,6 @@ def _filtered(
     functions = {callee: with_shapes_inlined(every[callee], every) for callee in is_active}
     functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
     functions = {callee: with_plain_patterns(each, helpers) for callee, each in functions.items()}
-    functions = {callee: with_writes_apart(each, effects) for callee, each in functions.items()}
     # What joins a source to its stage only hands spreads on.
     active = {each for each in is_active if is_active[each] and not each.synthetic}
     writer = Writer(functions, active, module, helpers)
