@@ -15,7 +15,7 @@ if [ "${1:-}" != --demo ]; then
   command -v node >/dev/null || packages+=(nodejs)
 fi
 if [ "${1:-}" = --dev ]; then
-  packages+=(spirv-cross spirv-tools qt6-shader-baker cmake ninja-build make git ffmpeg firefox-esr
+  packages+=(spirv-cross spirv-tools qt6-shader-baker cmake ninja-build make git ffmpeg firefox-esr neovim
              chromium-headless-shell libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
              libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0)
   command -v npm >/dev/null || packages+=(npm)

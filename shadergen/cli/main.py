@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -20,6 +21,8 @@ from shadergen.support.contents import FIELD, PICTURE
 from shadergen.support.errors import MissingToolError, ShadergenError, ShaderWarning
 from shadergen.support.formats import MAPS
 from shadergen.support.paths import display
+
+_Result = TypeVar("_Result")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -49,16 +52,21 @@ def commands() -> None:
 def build(watch: bool, **arguments: Any) -> None:
     """Generate and validate shaders, as DIR/TARGET/NAME.ext and NAME.json."""
     work = partial(shadergen.build, **arguments)
-    if not watch:
-        printing.built(built := work())
-        sys.exit(any(each.difference for each in built))
+    if watch:
+        return _keep_doing(work, printing.built)
+    printing.built(built := work())
+    sys.exit(any(each.difference for each in built))
+
+
+def _keep_doing(work: Callable[[], _Result], show: Callable[[_Result], None]) -> None:
+    """Do the work now and after each change to what it read, until Ctrl-C."""
     warnings.simplefilter("always", ShaderWarning)
     with suppress(KeyboardInterrupt):
         for outcome in shadergen.watch(work):
             if isinstance(outcome, ShadergenError):
                 printing.fault(outcome)
             else:
-                printing.built(outcome)
+                show(outcome)
             click.echo("watching for changes; Ctrl-C stops")
 
 
@@ -205,21 +213,25 @@ def cost(as_json: bool, **arguments: Any) -> None:
     help="For Godot, more of a picture: mesh, sky, fast, include or all; repeat for several.",
 )
 @click.option("--force", is_flag=True, help="Overwrite files that you wrote or edited.")
+@click.option("--watch", is_flag=True, help="Drop again whenever a source or an include changes.")
 @options.timeout
-def drop(force: bool, timeout: float, **arguments: Any) -> None:
+def drop(watch: bool, force: bool, timeout: float, **arguments: Any) -> None:
     """Write shaders, textures, glue and an example for an engine.
 
     ENGINE is godot, webgl, webgpu, three, qt, unity or unreal. Without one, each [[drop]] of
     shadergen.toml is written.
     """
     if not any(value for name, value in arguments.items() if name != "include"):
-        files = shadergen.drop_project(include=arguments["include"], force=force, timeout=timeout)
+        work = partial(shadergen.drop_project, include=arguments["include"])
     elif arguments["engine"] is None or arguments["output"] is None:
         missing = "option '-o' / '--output'" if arguments["engine"] else "argument 'ENGINE'"
         raise click.UsageError(f"Missing {missing}.")
     else:
-        files = shadergen.drop(force=force, timeout=timeout, **arguments)
-    printing.dropped(files)
+        work = partial(shadergen.drop, **arguments)
+    work = partial(work, force=force, timeout=timeout)
+    if watch:
+        return _keep_doing(work, printing.dropped)
+    printing.dropped(files := work())
     sys.exit(any(file.status == "blocked" for file in files))
 
 

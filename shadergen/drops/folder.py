@@ -81,9 +81,7 @@ def install(
                     f"'{origin}' would replace the files of '{earlier[name]}' in "
                     f"{display(folder)}; rename one, or use --force"
                 )
-        dropped = []
-        # The manifest is entered first, so it is replaced last.
-        manifest = replacements.enter_context(replacing(folder / MANIFEST))
+        dropped, recorded = [], (dict(digests), earlier)
         for drafted in in_order(draft.folder.iterdir()):
             path, new, old = folder / drafted.name, _digest(drafted), digests.get(drafted.name)
             present = _digest(path) if os.path.lexists(path) else None
@@ -91,13 +89,18 @@ def install(
                 status = "unchanged"
             elif present in (None, old) or force:
                 status = "written"
-                shutil.copyfile(drafted, replacements.enter_context(replacing(path)))
             else:
                 status = "kept" if new == old else "blocked"
             digests |= {} if status == "blocked" else {drafted.name: new}
             dropped.append(DroppedFile(path, status))
-        record = {"version": _VERSION, "files": digests, "sources": earlier | dict(origins)}
-        manifest.write_bytes(f"{json.dumps(record, indent=2, sort_keys=True)}\n".encode())
+        # A drop that changes nothing touches nothing, or `--watch` might wake itself for ever.
+        if (digests, sources := earlier | dict(origins)) != recorded:
+            # The manifest is entered first, so it is replaced last.
+            manifest = replacements.enter_context(replacing(folder / MANIFEST))
+            record = {"version": _VERSION, "files": digests, "sources": sources}
+            manifest.write_bytes(f"{json.dumps(record, indent=2, sort_keys=True)}\n".encode())
+        for path in (file.path for file in dropped if file.status == "written"):
+            shutil.copyfile(draft.folder / path.name, replacements.enter_context(replacing(path)))
     return dropped
 
 

@@ -1,0 +1,30 @@
+"""Run a command that keeps going, and wait for what it prints."""
+
+import queue
+import signal
+import subprocess
+import threading
+from contextlib import contextmanager
+
+
+@contextmanager
+def running(*line, **options):
+    """Yield a function that waits for a line with some text. Ctrl-C has to end the command well."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(list(map(str, line)), text=True, **pipes, **options) as process:
+        lines = queue.Queue()
+        reader = threading.Thread(target=lambda: [lines.put(line) for line in process.stdout])
+        reader.start()
+
+        def wait_for(text, timeout=60):
+            while text not in (line := lines.get(timeout=timeout)):
+                assert "Traceback" not in line
+            return line
+
+        try:
+            yield wait_for
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=30) == 0
+        finally:
+            process.kill()
+            reader.join()
