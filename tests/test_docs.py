@@ -12,11 +12,7 @@ import pytest
 
 import shadergen
 from scripts import tutorial
-from tests.helpers.sources import ROOT
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+from tests.helpers.sources import ROOT, examples
 
 
 def shell(script):

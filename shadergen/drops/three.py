@@ -110,8 +110,9 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
         target = target.able(filters_passes=False)
     forms = [(each, _parts(each, [target])) for each in items]
     unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
-    render, lack = partial(draft.render, item=item, forms=forms), _beyond_nodes(item)
-    render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered, beyond_nodes=lack)
+    lack = _beyond_nodes(item)
+    render = partial(draft.render, item=item, forms=forms, beyond_nodes=lack)
+    render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered)
     render(f"{item.name}.d.ts", "web/picture.d.ts.jinja", shader=forms[0][1][0])
     if not lack:
         targets = [_private(each, item) for each in _NODES]

@@ -43,7 +43,7 @@ def bare_api(
             draft_runtime(draft, "camera", "geometry", "programs", f"{engine.name}-programs")
         draft_all_but_pictures(engine, contents, draft, generator)
         if contents.pictures or contents.programs or contents.kernels or contents.assets:
-            draft_runtime(draft, engine.name, "player", *runtime)
+            draft_runtime(draft, engine.name, "layout", "player", *runtime)
 
     return Engine(
         fill,
@@ -158,5 +158,6 @@ def draft_module(draft: Draft, stem: str, template: str, /, **variables: object)
 
 def draft_runtime(draft: Draft, *parts: str) -> None:
     """Add the modules `shadergen-PART.js`, and those that every web drop needs."""
-    draft.copy(*(f"web/shadergen-{part}.js" for part in ("common", "devices", "passes", *parts)))
+    parts = ("checks", "common", "devices", "passes", *parts)
+    draft.copy(*(f"web/shadergen-{part}.js" for part in parts))
     draft.write(INPUTS_MODULE, inputs_module())

@@ -36,10 +36,10 @@ func show(name: String, time: float, parameters := {}) -> ColorRect:
 	return rect
 
 
-func resized():
+func resized(name: String):
 	var wanted := viewport.size
-	viewport.size = Vector2i(9, 30)
-	show("show", 1.0)
+	viewport.size = wanted / 3
+	show(name, 1.0)
 	await frames(3)
 	viewport.size = wanted
 

@@ -11,9 +11,9 @@ import shadergen
 from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
 from tests.helpers.drops import gap
 from tests.helpers.godot import draw_jobs
-from tests.helpers.sources import ROOT
+from tests.helpers.sources import ROOT, examples
 from tests.helpers.toys import life, write_toys
-from tests.helpers.web import BLANK, MODULES, draw
+from tests.helpers.web import BLANK, MODULES, draw, lose
 
 ENGINES = ("webgl", "webgpu", "three")
 GOLDEN = np.asarray(Image.open(ROOT / "golden/reaction-diffusion.png")) / 255
@@ -45,6 +45,10 @@ FINE = """uniform sampler2D sharp; // @bake(fine.glsl) @filter(nearest)
 uniform sampler2D smooth_; // @bake(finer.glsl) @filter(mipmap)
 void mainImage(out vec4 c, vec2 p) { c = vec4(texture(sharp, p / 16.0).x, textureLod(smooth_, p / 16.0, 0.5).yz, 1.0); }"""
 REDRAW = "() => window.three ? three.draw() : player.draw()"
+RESIZE = """([width, height]) => {
+    Object.assign(document.querySelector("canvas").style, { width: `${width}px`, height: `${height}px` });
+    window.three?.renderer.setSize(...(player.resolution = [width, height]));
+}"""
 
 
 def drop(engine, folder, *more):
@@ -67,7 +71,8 @@ def godot(request, tmp_path_factory):
         "golden": ((160, 90), "show", "reaction-diffusion", 5),
         "levels": ((32, 16), "show", "levels", 0.1),
         "panorama": ((32, 16), "show", "panorama", 0.1),
-        "resized": ((20, 24), "resized"),
+        "resized": ((60, 72), "resized", "show"),
+        "resized_levels": ((64, 32), "resized", "levels"),
         "reset": ((20, 24), "reset_and_run"),
         "pressed": ((8, 8), "pressed"),
         "freed": ((64, 64), "freed"),
@@ -91,7 +96,8 @@ def test_godot_makes_mipmaps_and_cubes(godot):
 
 
 def test_godot_survives_a_resize_and_a_reset(godot):
-    assert (np.rint(godot["resized"][..., 0]) == life((20, 24), 60)).all()
+    assert (np.rint(godot["resized"][1::3, 1::3, 0]) == life((20, 24), 60)).all()
+    assert godot["resized_levels"].min() == 1
     assert (np.rint(godot["reset"][..., 0]) == life((20, 24), 30)).all()
 
 
@@ -115,7 +121,7 @@ def visit(request, tmp_path_factory):
         def visit():
             return open_page(browser, url)
 
-        visit.folder = folder
+        visit.folder, visit.engine = folder, request.param
         yield visit
 
 
@@ -145,21 +151,72 @@ def test_a_page_keeps_the_state_exactly(visit, is_phone):
 def test_a_page_survives_a_resize_and_a_reset_and_frees_all(visit):
     with visit() as page:
         page.evaluate(TALLY)
-        draw(page, "/out/show.js", (9, 30), time=1)
-        page.evaluate("""() => {
-            Object.assign(document.querySelector("canvas").style, { width: "20px", height: "24px" });
-            window.three?.renderer.setSize(...(player.resolution = [20, 24]));
-        }""")
-        assert (board(page) == life((20, 24), 60)).all()
-        page.evaluate("player.reset()")
-        assert (board(page) == life((20, 24), 0)).all()
+        draw(page, "/out/show.js", (10, 12), time=0.1)
+        page.evaluate("player.set({ born: 1 })")  # which would show, if the past ran again
+        page.evaluate(RESIZE, (30, 36))
+        assert (board(page)[1::3, 1::3] == life((10, 12), 6)).all()
+        page.evaluate("player.set({ born: 3 }); player.reset()")
+        assert (board(page) == life((30, 36), 0)).all()
         page.evaluate("player.time = 0.5")
-        assert (board(page) == life((20, 24), 30)).all()
+        assert (board(page) == life((30, 36), 30)).all()
         page.evaluate("player.dispose()")
         # A renderer of three's keeps four empty textures and three framebuffers of its own.
         assert page.evaluate("alive.size <= (window.three ? 7 : 0)"), page.evaluate(
             "[...alive].map(String)"
         )
+
+
+def test_a_long_past_never_runs_again(visit):
+    with visit() as page:
+        draw(page, "/out/show.js", (10, 12), time=10.1)
+        lose(page, visit.engine)
+        assert (board(page) == life((10, 12), 0)).all() and page.evaluate("player.time") == 0
+        page.evaluate("player.time = 1")
+        page.evaluate(REDRAW)
+        page.evaluate(RESIZE, (20, 24))
+        page.evaluate(f"player.paused = false; ({REDRAW})(); player.paused = true")
+        frames = round(60 * page.evaluate("player.time"))
+        assert frames <= 3 and (board(page) == life((20, 24), frames)).all()
+
+
+def test_passes_that_keep_no_state_follow_a_resize_at_any_time(visit):
+    with visit() as page:
+        draw(page, "/out/levels.js", (16, 8), time=700)
+        page.evaluate(RESIZE, (32, 16))
+        assert board(page).all() and page.evaluate("player.time") == 700
+        assert page.evaluate("document.querySelector('canvas').width") == 32
+
+
+# The example of the docs, and a way to see what its material shows.
+OWN_MATERIAL = """const renderer = new THREE.WebGLRenderer();
+    const [scene, camera] = [new THREE.Scene(), new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1)];
+    const mesh = new THREE.Mesh(new THREE.PlaneGeometry(2, 2));
+    scene.add(mesh);
+    document.body.append(renderer.domElement);
+    renderer.setAnimationLoop = (draw) => (window.three = { renderer, draw });
+    %s
+    window.player = trail;"""
+
+
+@pytest.mark.parametrize("visit", ["three"], indirect=True)
+@pytest.mark.parametrize(("release", "is_phone"), [("three", False), ("three-oldest", True)])
+def test_a_material_of_ones_own_reads_a_pass(visit, release, is_phone):
+    (example,) = examples("docs/passes.md", "js")
+    example = example.replace("./trail.js", "/out/show.js").replace("passes.trail", "passes.life")
+    script = f'import * as THREE from "three";{OWN_MATERIAL % example}'
+    (visit.folder / "own.html").write_text(BLANK.replace("/three/", f"/{release}/"))
+    with visit() as page:
+        page.goto(f"{page.url}own.html")
+        if is_phone:
+            page.evaluate(WITHOUT_FLOAT_FILTERS)
+        page.add_script_tag(content=script, type="module")
+        page.wait_for_function("window.player")
+        page.evaluate("player.paused = true")
+        # An odd and an even frame lie in different textures, and a resize replaces both.
+        for size, frames in (((20, 24), 5), ((20, 24), 6), ((9, 30), 3)):
+            page.evaluate(RESIZE, size)
+            page.evaluate(f"player.time = {frames / 60}")
+            assert (board(page) == life(size, frames)).all()
 
 
 def test_a_page_gives_each_press_to_one_frame(visit):

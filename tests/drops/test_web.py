@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from playwright.sync_api import Error
 
 import shadergen
 from tests.helpers import drops
@@ -141,6 +142,45 @@ def test_a_canvas_that_css_sizes_follows_the_window(site, engine, style):
             page.wait_for_function(f"canvas.width == {width // 2} && canvas.height == {width // 4}")
 
 
+SHAPES = """<style>
+    canvas { width: 50% }
+    .tall { aspect-ratio: 1 / 2 }
+    @media (max-width: 300px) { canvas { aspect-ratio: 1 } }
+</style>"""
+
+
+@pytest.mark.parametrize("engine", ["webgl", "webgpu"])
+@pytest.mark.parametrize(
+    "tag", ["<canvas></canvas>", '<canvas width="40" height="20" style="color:red"></canvas>']
+)
+def test_a_canvas_follows_later_css_and_is_left_as_it_was(site, engine, tag):
+    def has_shape(width, height):
+        sides = "[canvas.clientWidth, canvas.clientHeight, canvas.width / 2, canvas.height / 2]"
+        page.wait_for_function(f"String({sides}) == '{width},{height},{width},{height}'")
+
+    with site[1](viewport={"width": 400, "height": 600}, device_scale_factor=2) as page:
+        page.evaluate("(html) => document.body.insertAdjacentHTML('beforeend', html)", SHAPES + tag)
+        page.evaluate(f"""async () => {{
+            const {{ mount }} = await import("/{engine}/knobs/my-knobs.js");
+            window.canvas = document.querySelector("canvas");
+            const replaced = await mount(canvas, {{ paused: true }});
+            window.player = await mount(canvas, {{ paused: true }});
+            replaced.dispose();
+            replaced.dispose();
+        }}""")
+        has_shape(200, 100)
+        for width, shape in ((200, (100, 100)), (400, (200, 100))):
+            page.set_viewport_size({"width": width, "height": 600})
+            has_shape(*shape)
+        page.evaluate("canvas.className = 'tall'")
+        has_shape(200, 400)
+        page.evaluate("canvas.removeAttribute('class')")
+        has_shape(200, 100)
+        page.evaluate("player.size = [7, 5]")
+        page.wait_for_function("canvas.width == 7 && canvas.height == 5")
+        assert page.evaluate("player.dispose(), canvas.outerHTML") == tag
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_colour_can_be_a_hex_number(site, engine):
     with site[1]() as page:
@@ -151,22 +191,52 @@ def test_a_colour_can_be_a_hex_number(site, engine):
     assert gap(text, number) == 0 and text[..., 0].min() < 0.3
 
 
-@pytest.mark.parametrize("engine", ["webgl", "three"])
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ({"scael": 1}, "no parameter named 'scael'; there are scale, coverage"),
-        ({"zenith": [1, 2]}, "'zenith' takes 3 number.*or a colour"),
-        ({"scale": "big"}, "'scale' takes 1 number"),
-    ],
-)
-def test_a_wrong_parameter_is_named_and_changes_nothing(site, engine, setting, message):
+# `start(options)` mounts the sky or makes its material, and `player` is one that it has given.
+MISTAKES = {
+    "player.set({ coverage: 1, scael: 1 })": "no parameter named 'scael'; there are scale, coverage",
+    "player.get('covrage')": "no parameter named 'covrage'.*did you mean 'coverage'",
+    "player.set({ coverage: '0.5' })": "'coverage' takes 1 number.*not the string \"0.5\"",
+    "player.set({ coverage: undefined })": "'coverage' takes 1 number.*not undefined",
+    "player.set({ coverage: 1, zenith: [1, 2] })": r"'zenith' takes 3 number.*or a colour.*not \[1, 2\]",
+    "player.set({ coverage: 1, zenith: [255, 0, 0] })": "'zenith' is a colour.*0 to 1.*divide them by 255",
+    "player.set({ zenith: 'red' })": 'a colour such as "#3873d1".*not the string "red"',
+    "player.set('coverage', 1)": "'parameters' must be an object.*not the string",
+    "player.time = '2'": "'time' must be a number of seconds, not the string",
+    "start({ coverage: 1 })": "'coverage' is a parameter, so it goes in",
+    "start({ paramters: {} })": "no option named 'paramters'; did you mean 'parameters'",
+    "start({ renderScale: 0 })": "'renderScale' must be a number above 0, not 0",
+    "start({ textures: { sky: null } })": "no texture named 'sky'; there are none",
+}
+CANVAS_MISTAKES = {
+    "module.mount(null)": "'canvas' must be a <canvas> element, not null; check the selector",
+    "module.mount('#sky')": "must be a <canvas> element, not the string",
+    "module.mount(document.body)": "must be a <canvas> element, not a <body>",
+    "module.mount(document.createElement('canvas').getContext('2d').canvas)": "already has another kind of context",
+}
+THREE_MISTAKES = {
+    "start(three.renderer)": "'options' must be an object.*not a WebGLRenderer",
+    "start({ sun: [0, 1, 0] })": "'sun' must be a DirectionalLight",
+    "player.resolution = 64": r"'resolution' must be \[width, height\], not 64",
+}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_mistake_is_named_and_changes_nothing(site, engine):
+    url = f"/{engine}/sky/sky-clouds.js"
     with site[1]() as page:
-        before = draw(page, f"/{engine}/sky/sky-clouds.js", (32, 18))
-        with pytest.raises(Exception, match=message):
-            page.evaluate("(values) => player.set(values)", {"coverage": 1, **setting})
+        before = draw(page, url, (32, 18))
+        for code, message in (
+            MISTAKES | (THREE_MISTAKES if engine == "three" else CANVAS_MISTAKES)
+        ).items():
+            with pytest.raises(Error, match=message):
+                page.evaluate(f"""async () => {{
+                    const module = await import("{url}");
+                    const start = module.createMaterial ?? ((options) => module.mount(document.createElement("canvas"), options));
+                    await ({code});
+                }}""")
         page.evaluate("(window.three ?? player).draw()")
         assert gap(screenshot(page.locator("canvas")), before) == 0
+        assert page.evaluate("player.set({ zenith: [4, 2, 1] }), player.get('zenith')") == [4, 2, 1]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -297,7 +367,10 @@ def test_the_types_accept_right_use_and_refuse_wrong(site):
         new Mesh(undefined, await three.createMaterial({ parameters: { coverage: 0.2 } }));
         const stone = await lit.createMaterial({ sun: new DirectionalLight(), parameters: { scale: 2 } });
         stone.applyTo(new Mesh()).castShadow = stone.roughness > 0;
-        (await three.createSky()).material.set({ coverage: 0.2 });
+        const sky = await three.createSky();
+        sky.material.set({ coverage: sky.get("coverage")[0] });
+        sky.paused = true;
+        sky.dispose();
         export const node = (await nodes.createNodes({ time: 1 })).nodes.colorNode;
         export const loaded: Data3DTexture = await volume.load();
     """)
@@ -318,7 +391,7 @@ def test_imouse_has_shadertoys_signs(site):
         page.evaluate("player.draw()")
         return centre(page.locator("canvas").last)
 
-    with visit() as page:
+    with visit(has_touch=True) as page:
         draw(page, "/webgl/mouse/mouse.js", (64, 64))
         page.mouse.move(10, 44)
         page.mouse.down()
@@ -328,3 +401,12 @@ def test_imouse_has_shadertoys_signs(site):
         page.mouse.up()
         page.mouse.move(50, 44)
         assert shown() == pytest.approx([117.5, 107.5, 30], abs=1)
+        # A finger drags too, and does not scroll the page.
+        page.evaluate("document.body.style.width = '5000px'")
+        touch = page.context.new_cdp_session(page)
+        for kind, x in (("touchStart", 60), ("touchMove", 40), ("touchMove", 20), ("touchMove", 5)):
+            touch.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": 44}]}
+            )
+        page.wait_for_function("player.get('iMouse')[0] == 5")
+        assert page.evaluate("[player.get('iMouse')[2], scrollX]") == [60, 0]

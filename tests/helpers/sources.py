@@ -1,5 +1,6 @@
 """Small sources that many tests need."""
 
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,3 +22,8 @@ float half_() { return 0.5; }
 
 def shadertoy(body, before=""):
     return f"{before}\nvoid mainImage(out vec4 c, in vec2 p) {{\n{body}\n}}\n"
+
+
+def examples(page, language):
+    """The blocks of code in a Markdown file."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

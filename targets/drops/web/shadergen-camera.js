@@ -40,7 +40,7 @@ export class CameraUniforms extends Uniforms {
   #followers;
   #camera;
 
-  constructor(reflection, parameters = {}) {
+  constructor(reflection, parameters) {
     const camera = standardCamera(reflection.size);
     const lacking = Object.keys(camera).filter((name) => reflection.uniforms.every((entry) => entry.parameter !== name));
     const uniforms = [...reflection.uniforms, ...lacking.map((name) => ({ parameter: name, type: "mat4", follows: name, default: IDENTITY }))];

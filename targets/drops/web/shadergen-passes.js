@@ -6,6 +6,9 @@ import { FRAMES_A_SECOND, MOST_FRAMES } from "./shadergen-inputs.js";
 /** A device that cannot keep up slows the clock, rather than fall ever further behind. */
 export const LONGEST_STEP = 3 / FRAMES_A_SECOND;
 
+/** Running through a longer past again, unasked, would stall the page. */
+const MOST_REPLAYED = 10 * FRAMES_A_SECOND;
+
 export const frameAt = (time) => Math.round(time * FRAMES_A_SECOND);
 
 /** A last bit more, so that the time gives the frame's number back. */
@@ -23,34 +26,51 @@ export const levelsOf = (size) => 32 - Math.clz32(Math.max(...size));
 
 export class Timeline {
   #backend;
+  /** Whether a frame depends on those before it. If not, only the last one needs drawing. */
+  #remembers;
   #next = 0;
-  #size = "";
+  /** That of the textures. @type {number[]} */
+  #size = [];
 
   /** `backend.allocate(size)` makes textures of zeroes, and `backend.step(frame)` draws each pass. */
-  constructor(backend) {
+  constructor(reflection, backend) {
     this.#backend = backend;
+    this.#remembers = programsOf(reflection).some(({ textures }) => textures.some(({ frame }) => frame === "previous"));
   }
 
-  /** Whether drawing at this size would lose frames that have been drawn. */
-  loses(size) {
-    return this.#next > 0 && this.#size !== String(size);
+  /** Starts again at the next draw. */
+  reset() {
+    [this.#next, this.#size] = [0, []];
   }
 
-  forget() {
-    this.#size = "";
+  /** The textures are gone, or of no use, but the clock has not been put back. */
+  lose() {
+    this.#size = [];
+  }
+
+  /**
+   * The time and the size to draw at, when these are wanted. A new size empties the textures, so a
+   * running simulation starts again, and a paused one keeps its old size.
+   */
+  plan(time, size, isPaused) {
+    const goesOn = this.#remembers && this.#next > 1 && frameAt(time) + 1 >= this.#next;
+    if (!goesOn || String(this.#size) === String(size)) return { time, size };
+    if (isPaused && this.#size.length) return { time, size: this.#size };
+    return { time: isPaused && frameAt(time) <= MOST_REPLAYED ? time : 0, size };
   }
 
   /** Draws every frame up to the one at that time, and returns its number. */
   advance(time, size) {
     const last = frameAt(time);
-    const startsAgain = this.#size !== String(size) || last + 1 < this.#next;
-    if (last - (startsAgain ? 0 : this.#next) > MOST_FRAMES) {
+    const startsAgain = String(this.#size) !== String(size) || last + 1 < this.#next;
+    if (this.#remembers && last - (startsAgain ? 0 : this.#next) > MOST_FRAMES) {
       throw new RangeError(`the passes cannot run more than ${MOST_FRAMES} frames at once`);
     }
     if (startsAgain) {
       this.#backend.allocate(size);
-      [this.#next, this.#size] = [0, String(size)];
+      [this.#next, this.#size] = [0, size];
     }
+    if (!this.#remembers) this.#next = Math.max(this.#next, last);
     while (this.#next <= last) this.#backend.step(this.#next++);
     return last;
   }

@@ -2,27 +2,45 @@
 
 import * as THREE from "three";
 import { textsFor } from "./shadergen-common.js";
-import { LONGEST_STEP, Timeline, levelsOf, readersOf, sideRead, timeOf } from "./shadergen-passes.js";
+import { Timeline, levelsOf, readersOf, sideRead, timeOf } from "./shadergen-passes.js";
 import { setSampling, uniformsOf } from "./shadergen-three-common.js";
 import { createShrinker, filtersFloats } from "./shadergen-webgl-floats.js";
 
 const withoutVersion = (code) => code.replace(/^#version.*/, "");
+const leaveUnfiltered = (texture) => Object.assign(texture, { magFilter: THREE.NearestFilter, minFilter: THREE.NearestFilter, generateMipmaps: false });
 
-export function createPasses(feed, part) {
+const COPY = `precision highp float;
+uniform highp sampler2D latest;
+out vec4 color;
+
+void main() { color = texelFetch(latest, ivec2(gl_FragCoord.xy), 0); }`;
+
+/** `picture` has the `uniforms` and the `refresh` of the material that shows the passes. */
+export function createPasses(feed, part, picture) {
   const { passes } = feed.reflection;
   const triangle = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(new Float32Array(9), 3));
   const camera = new THREE.Camera();
+  const cover = (fragmentShader, uniforms) => {
+    const shaders = { vertexShader: withoutVersion(passes[0].vertex_shader), fragmentShader, glslVersion: THREE.GLSL3 };
+    const material = new THREE.RawShaderMaterial({ ...shaders, uniforms, blending: THREE.NoBlending });
+    return Object.assign(new THREE.Mesh(triangle, material), { frustumCulled: false });
+  };
   const programs = passes.map((reflection, n) => {
     const { uniforms, refresh } = uniformsOf(feed, reflection);
-    const shaders = { vertexShader: withoutVersion(reflection.vertex_shader), fragmentShader: part.passes[n] };
-    const material = new THREE.RawShaderMaterial({ ...shaders, glslVersion: THREE.GLSL3, uniforms, blending: THREE.NoBlending });
-    material.onBeforeCompile = (program) => {
+    const mesh = cover(part.passes[n], uniforms);
+    mesh.material.onBeforeCompile = (program) => {
       program.fragmentShader = withoutVersion(textsFor(part, filtersFloats(renderer.getContext())).passes[n]);
     };
-    return { reflection, uniforms, refresh, mesh: Object.assign(new THREE.Mesh(triangle, material), { frustumCulled: false }) };
+    return { reflection, uniforms, refresh, mesh };
   });
+  const copier = cover(COPY, { latest: { value: null } });
+  // A pass draws into two textures in turn, and a resize replaces both. So other materials get a copy
+  // that stays, by the pass's number. Only the passes that they ask for are copied.
+  const copies = new Map();
+  const staleCopies = new Set();
   const listeners = new AbortController();
   let targets = /** @type {THREE.WebGLRenderTarget[][]} */ ([]);
+  let size = /** @type {number[]} */ ([]);
   let renderer, shrinker;
 
   const release = () => {
@@ -38,21 +56,28 @@ export function createPasses(feed, part) {
     renderer.setRenderTarget(target);
     renderer.getContext().clearBufferfv(renderer.getContext().COLOR, 0, [0, 0, 0, 0]);
   };
-  const createTarget = ({ name, format }, size) => {
+  const samplingOf = ({ name }) => {
     const readers = readersOf(feed.reflection, name);
     // Readers that differ filter by themselves, unless they need mipmaps.
-    const { filter, wrap } = readers.find((entry) => entry.filter === "mipmap") ?? readers[0];
+    return readers.find((entry) => entry.filter === "mipmap") ?? readers[0];
+  };
+  const isUnfilterable = ({ format }) => format === "rgba32f" && !filtersFloats(renderer.getContext());
+  const emptyTarget = (pass, sides) => {
+    const { filter, wrap } = samplingOf(pass);
+    const type = pass.format === "rgba32f" ? THREE.FloatType : THREE.HalfFloatType;
+    const target = new THREE.WebGLRenderTarget(sides[0], sides[1], { type, depthBuffer: false, generateMipmaps: filter === "mipmap" });
+    setSampling(target.texture, filter, wrap);
+    if (filter === "nearest") leaveUnfiltered(target.texture);
+    return target;
+  };
+  const createTarget = (pass) => {
     if (!renderer.extensions.has("EXT_color_buffer_float")) {
-      throw new Error(`this browser's WebGL lacks EXT_color_buffer_float, for the floats of the pass '${name}'`);
+      throw new Error(`this browser's WebGL lacks EXT_color_buffer_float, for the floats of the pass '${pass.name}'`);
     }
-    const gl = renderer.getContext();
-    const isPlain = filter === "nearest" || (format === "rgba32f" && !filtersFloats(gl));
-    const type = format === "rgba32f" ? THREE.FloatType : THREE.HalfFloatType;
-    const target = new THREE.WebGLRenderTarget(size[0], size[1], { type, depthBuffer: false, generateMipmaps: filter === "mipmap" && !isPlain });
-    setSampling(target.texture, isPlain ? "nearest" : filter, wrap);
-    if (isPlain) target.texture.minFilter = THREE.NearestFilter;
+    const target = emptyTarget(pass, pass.extent ?? size);
+    if (isUnfilterable(pass)) leaveUnfiltered(target.texture);
     renderer.initRenderTarget(target);
-    if (isPlain && filter === "mipmap") addLevels(gl, target.texture, size);
+    if (isUnfilterable(pass) && samplingOf(pass).filter === "mipmap") addLevels(renderer.getContext(), target.texture, pass.extent ?? size);
     return target;
   };
   // three would make mipmaps by filtering, so these are made behind its back.
@@ -69,41 +94,67 @@ export function createPasses(feed, part) {
       renderer.resetState();
     };
   };
-  feed.timeline = new Timeline({
-    allocate(size) {
+  const copyOf = (n) => {
+    if (!copies.has(n)) {
+      copies.set(n, emptyTarget(passes[n], passes[n].extent ?? wantedSize()));
+      staleCopies.add(n);
+    }
+    return copies.get(n).texture;
+  };
+  const copy = (n, frame) => {
+    const [target, latest] = [copies.get(n), targets[n][frame % 2]];
+    if (isUnfilterable(passes[n])) leaveUnfiltered(target.texture);
+    target.setSize(latest.width, latest.height);
+    copier.material.uniforms.latest.value = latest.texture;
+    copier.material.uniformsNeedUpdate = true;
+    renderer.setRenderTarget(target);
+    renderer.render(copier, camera);
+  };
+  const wantedSize = () => Array.from(feed.resolution, (side) => Math.max(1, Math.round(side)));
+  const timeline = new Timeline(feed.reflection, {
+    allocate(wanted) {
       release();
-      targets = passes.map((pass) => [0, 1].map(() => createTarget(pass, pass.extent ?? size)));
+      size = wanted;
+      targets = passes.map((pass) => [createTarget(pass), createTarget(pass)]);
     },
     step(frame) {
       programs.forEach(({ reflection, uniforms, refresh, mesh }, n) => {
-        refresh(timeOf(frame));
+        refresh({ time: timeOf(frame), size });
         connect(reflection, uniforms, frame);
         clear(targets[n][frame % 2]);
         renderer.render(mesh, camera);
         targets[n][frame % 2].texture.userData.shrink?.();
       });
+      for (const n of copies.keys()) staleCopies.add(n);
       feed.keyboard?.endFrame();
     },
   });
+  feed.timeline = timeline;
 
   return {
+    /** By a pass's name, a texture that always has its latest frame. */
+    textures: Object.defineProperties({}, Object.fromEntries(passes.map(({ name }, n) => [name, { enumerable: true, get: () => copyOf(n) }]))),
     /** Draws the frames that are due, and then readies the picture's own uniforms. */
-    run(current, uniforms, refresh) {
+    run(current) {
+      if (!current.isWebGLRenderer) throw new Error("a picture with passes needs three's WebGLRenderer");
       if (current !== renderer) {
-        feed.timeline.forget();
-        current.domElement.addEventListener("webglcontextrestored", () => feed.timeline.forget(), { signal: listeners.signal });
+        timeline.lose();
+        current.domElement.addEventListener("webglcontextrestored", () => timeline.lose(), { signal: listeners.signal });
       }
       renderer = current;
-      const size = feed.resolution.map((side) => Math.max(1, Math.round(side)));
-      if (!feed.paused) feed.time = feed.timeline.loses(size) ? 0 : feed.time - Math.max(feed.elapsed - LONGEST_STEP, 0);
+      if (!filtersFloats(renderer.getContext())) feed.leaveFilteringTo(part);
+      const due = timeline.plan(feed.time, wantedSize(), feed.paused);
+      feed.time = due.time;
       const before = [renderer.getRenderTarget(), renderer.getActiveCubeFace(), renderer.getActiveMipmapLevel()];
       const { autoClear, xr } = renderer;
       const wasInXr = xr.enabled;
       [renderer.autoClear, xr.enabled] = [false, false];
       try {
-        const frame = feed.timeline.advance(Math.max(feed.time, 0), size);
-        refresh(timeOf(frame));
-        connect(feed.reflection, uniforms, frame);
+        const frame = timeline.advance(Math.max(due.time, 0), due.size);
+        for (const n of staleCopies) copy(n, frame);
+        staleCopies.clear();
+        picture.refresh({ time: timeOf(frame), size });
+        connect(feed.reflection, picture.uniforms, frame);
       } finally {
         [renderer.autoClear, xr.enabled] = [autoClear, wasInXr];
         renderer.setRenderTarget(...before);
@@ -112,8 +163,8 @@ export function createPasses(feed, part) {
     dispose() {
       listeners.abort();
       release();
-      triangle.dispose();
-      for (const { mesh } of programs) mesh.material.dispose();
+      timeline.lose();
+      for (const each of [triangle, copier.material, ...programs.map(({ mesh }) => mesh.material), ...copies.values()]) each.dispose();
     },
   };
 }
