@@ -48,8 +48,5 @@ def drop_project(
         raise UsageError("no engine is named, and no shadergen.toml lists a [[drop]]")
     dropped = []
     for entry in general.project.drops:
-        request = general.with_saved(
-            entry, sources=entry.sources, mipmaps=entry.mipmaps, only=entry.only, also=entry.also
-        ).with_drawing(entry)
-        dropped += write_drop(entry.engine, request, entry.output, force=force)
+        dropped += write_drop(entry.engine, general.for_drop(entry), entry.output, force=force)
     return dropped

@@ -214,6 +214,9 @@ class Asset:
 class Contents:
     """All the items and textures of a drop. `substitutes` is `Engine.substitutes`."""
 
+    # If not, pages compute the fields' textures themselves.
+    bakes = True
+
     def __init__(
         self,
         programs: Sequence[Program],

@@ -59,7 +59,7 @@ class Engine(NamedTuple):
         """Add the CPU twin of each library that can have one, and return their reflection data."""
         assert self.twins
         drafted = {}
-        for item in contents.libraries:
+        for item in contents.libraries if draft.wants("twins") else ():
             renamed = replace(item, program=replace(item.program, name=item.name + suffix))
             try:
                 twin = renamed.shader(self.twins)
@@ -91,7 +91,7 @@ def write_drop(name: str, request: Request, output: Path, *, force: bool) -> lis
     with tempfile.TemporaryDirectory() as folder, reads.recording() as inputs:
         programs = load_all(request, skips=lambda path: is_native(path) and not request.sources)
         for program in programs:
-            _require_support(name, program)
+            require_support(name, program)
         contents = Contents(
             programs, request, engine.substitutes, has_screen=engine.screen == "own"
         )
@@ -102,7 +102,7 @@ def write_drop(name: str, request: Request, output: Path, *, force: bool) -> lis
         return install(draft, output, contents.origins, force=force)
 
 
-def _require_support(name: str, program: Program) -> None:
+def require_support(name: str, program: Program) -> None:
     """Refuse a source that the engine cannot take, and name the engines that can."""
 
     def lack(what: str, has_it: Callable[[Engine], bool]) -> str:

@@ -40,6 +40,10 @@ class Draft(NamedTuple):
     variables: Mapping[str, object]
     destination: Path
 
+    def wants(self, part: str) -> bool:
+        """Whether to compile "twins", "nodes" or "pictures". A bundler imports them one by one."""
+        return True
+
     def has(self, name: str) -> bool:
         return (self.folder / name).exists()
 

@@ -92,7 +92,7 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
         draft_program(program, LIBRARIES, contents, draft)
         web.draft_runtime(draft, "camera", "geometry", "three-programs")
     web.draft_all_but_pictures(engine, contents, draft, generator=lambda *_: None)
-    for library in contents.libraries:
+    for library in contents.libraries if draft.wants("nodes") else ():
         _draft_library(library, draft)
     web.draft_runtime(draft, engine.name, *_RUNTIME)
     if contents.pictures or contents.programs:
@@ -103,6 +103,17 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
 def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
     dome = contents.as_dome(item)
     items = [item] if dome is item or item.surface else [item, dome]
+    if draft.wants("pictures"):
+        _draft_material(items, draft)
+    if draft.wants("nodes") and not _beyond_nodes(item):
+        targets = [_private(each, item) for each in _NODES]
+        nodes = [(each, _parts(each, targets)) for each in items]
+        web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
+
+
+def _draft_material(items: Sequence[Item], draft: Draft) -> None:
+    """Add the module for WebGLRenderer. `items` has the picture, and then its dome if it has one."""
+    item = items[0]
     target = _private(PICTURES, item) if item.surface else PICTURES
     if item.per_instance:
         target = target.able(passes_uniform=lambda each: each.parameter.instance is not None)
@@ -110,14 +121,9 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
         target = target.able(filters_passes=False)
     forms = [(each, _parts(each, [target])) for each in items]
     unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
-    lack = _beyond_nodes(item)
-    render = partial(draft.render, item=item, forms=forms, beyond_nodes=lack)
+    render = partial(draft.render, item=item, forms=forms, beyond_nodes=_beyond_nodes(item))
     render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered)
     render(f"{item.name}.d.ts", "web/picture.d.ts.jinja", shader=forms[0][1][0])
-    if not lack:
-        targets = [_private(each, item) for each in _NODES]
-        nodes = [(each, _parts(each, targets)) for each in items]
-        web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
 
 
 def _draft_library(item: Item, draft: Draft) -> None:

@@ -122,7 +122,8 @@ def draft_all_but_pictures(
     for asset in contents.assets:
         shader = generator(asset, engine.pictures)
         generated += [asset.name] if shader else []
-        asset.write(draft.path(texture_file(asset)))
+        if contents.bakes or not asset.field:
+            asset.write(draft.path(texture_file(asset)))
         draft_module(draft, asset.name, "web/asset", asset=asset, shader=shader)
     kernels = [(item, _draft_kernel(item, engine.pictures, draft)) for item in contents.kernels]
     if contents.pictures or contents.programs:

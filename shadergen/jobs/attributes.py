@@ -20,7 +20,7 @@ from shadergen.support.errors import UsageError, warn
 from shadergen.textures.arrays import SCALAR_DTYPES, Array, Arrays, described, filled, narrowed
 
 # What three.js's attributes of instances are where there are none.
-_WITHOUT_INSTANCES = {"instanceMatrix": np.eye(4), "instanceColor": np.ones(3)}
+_WITHOUT_INSTANCES = {"instanceMatrix": (1, 0, 0, 0, 0) * 3 + (1,), "instanceColor": (1, 1, 1)}
 
 
 class Model(NamedTuple):
@@ -125,8 +125,8 @@ def _unset(port: Port, mesh: Mesh, *, is_read: bool) -> Array:
     dtype = SCALAR_DTYPES[type_.base.scalar]
     if port.usual in mesh.attributes:
         return filled(mesh.attributes[port.usual], type_.size)
-    if name in _WITHOUT_INSTANCES and _WITHOUT_INSTANCES[name].size == type_.size:
-        return _WITHOUT_INSTANCES[name].reshape(1, -1).astype(dtype)
+    if name in _WITHOUT_INSTANCES and len(_WITHOUT_INSTANCES[name]) == type_.size:
+        return np.array([_WITHOUT_INSTANCES[name]], dtype)
     column = (0, 0, 0, 1)[: type_.base.rows]
     if is_read:
         remedy = f"--set {name}=FILE.npy" + " or --mesh" * bool(port.usual and not mesh.attributes)

@@ -13,7 +13,7 @@ from shadergen.support.formats import FORMATS
 
 _Result = TypeVar("_Result")
 # Up to here, 16-bit floats are as fine as 8 bits are from 0 to 1.
-_FINE_IN_16_BITS = 8
+FINE_IN_16_BITS = 8
 
 
 class Census(NamedTuple):
@@ -72,7 +72,7 @@ def fitted(job: Job, census: Census) -> Job:
     if low <= census.low and census.high <= high:
         return job
     found = f"{name} ranges from {census.low:.6g} to {census.high:.6g}"
-    wide = "rgba16f" if max(-census.low, census.high) <= _FINE_IN_16_BITS else "rgba32f"
+    wide = "rgba16f" if max(-census.low, census.high) <= FINE_IN_16_BITS else "rgba32f"
     if not job.may_widen:
         held = "{:g} to {:g}".format(*format_.span)
         raise RunError(

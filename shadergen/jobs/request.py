@@ -8,7 +8,7 @@ from typing import Any
 
 from shadergen.compile.targets import USUAL_TARGETS
 from shadergen.project.file import find_project
-from shadergen.project.model import Drawing, Project, Saved
+from shadergen.project.model import Drawing, Drop, Project, Saved
 from shadergen.support import limits
 from shadergen.support.contents import Content
 from shadergen.support.paths import PathLike
@@ -62,6 +62,12 @@ class Request:
             options={**saved.options, **self.options},
             **more,
         )
+
+    def for_drop(self, entry: Drop) -> Request:
+        """Take the sources and the settings of a `[[drop]]`."""
+        return self.with_saved(
+            entry, sources=entry.sources, mipmaps=entry.mipmaps, only=entry.only, also=entry.also
+        ).with_drawing(entry)
 
     def with_drawing(self, saved: Drawing) -> Request:
         """Fill in what a program draws. A mesh and a number of vertices replace each other."""

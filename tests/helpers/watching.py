@@ -8,12 +8,15 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def running(*line, **options):
-    """Yield a function that waits for a line with some text. Ctrl-C has to end the command well."""
+def running(*line, status=0, **options):
+    """Yield a function that waits for a line with some text.
+
+    Ctrl-C has to end the command, with `status` unless that is None.
+    """
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(list(map(str, line)), text=True, **pipes, **options) as process:
         lines = queue.Queue()
-        reader = threading.Thread(target=lambda: [lines.put(line) for line in process.stdout])
+        reader = threading.Thread(target=lambda: [(print(line, end=""), lines.put(line)) for line in process.stdout])
         reader.start()
 
         def wait_for(text, timeout=60):
@@ -24,7 +27,7 @@ def running(*line, **options):
         try:
             yield wait_for
             process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=30) == 0
+            assert status in (process.wait(timeout=30), None)
         finally:
             process.kill()
             reader.join()

@@ -38,6 +38,7 @@ export const shapeOfSampler = (type) => type.replace(/.*(sampler|image)|Shadow/g
 
 /** Fetches a texture. Only a volume's size has three numbers; `faces` also counts an array's layers. */
 export async function fetchTexels(asset) {
+  if (asset.compute) return asset.compute(asset); // a bundler bakes nothing
   const buffer = await fetchBytes(asset.url);
   return asset.raw ? readRaw(buffer, asset) : readKtx2(buffer, asset.url);
 }
@@ -202,7 +203,7 @@ export async function gatherTextures(shader, options, load, generate) {
   }
   const gathered = Object.entries(shader.textures).map(async ([parameter, asset]) => {
     const given = options.textures?.[parameter];
-    const make = options.generate && asset.shader && generate ? generate : load;
+    const make = options.generate && asset.shader && !asset.compute && generate ? generate : load;
     return [parameter, { texture: given ?? (await make(asset)), size: asset.size, format: given ? "" : (asset.raw?.format ?? asset.stored), isOwn: !given }];
   });
   return Object.fromEntries(await Promise.all(gathered));

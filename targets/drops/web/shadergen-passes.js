@@ -32,7 +32,7 @@ export class Timeline {
   /** That of the textures. @type {number[]} */
   #size = [];
 
-  /** `backend.allocate(size)` makes textures of zeroes, and `backend.step(frame)` draws each pass. */
+  /** `backend.allocate(size)` makes textures of zeroes, `backend.targets()` lists them by pass, and `backend.step(frame)` draws each pass. */
   constructor(reflection, backend) {
     this.#backend = backend;
     this.#remembers = programsOf(reflection).some(({ textures }) => textures.some(({ frame }) => frame === "previous"));
@@ -46,6 +46,15 @@ export class Timeline {
   /** The textures are gone, or of no use, but the clock has not been put back. */
   lose() {
     this.#size = [];
+  }
+
+  /** Trades textures with the timeline of an earlier version of the shader, and goes on by drawing its last frame again. */
+  takeOver(other) {
+    if (!other.#size.length) return;
+    this.#backend.allocate(other.#size);
+    const [own, others] = [this.#backend.targets(), other.#backend.targets()];
+    own.push(...others.splice(0, own.length, ...own.splice(0)));
+    [this.#next, this.#size] = [Math.max(other.#next - 1, 0), other.#size];
   }
 
   /**

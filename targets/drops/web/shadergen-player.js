@@ -10,7 +10,7 @@ import { LONGEST_STEP, Timeline, frameAt, timeOf } from "./shadergen-passes.js";
 /**
  * `create` makes a renderer, and another whenever its `lost` settles. A renderer has `sizes`, its
  * textures' by parameter; draw(values, frame); setKeys(parameter, texels); and dispose(). For passes
- * it also has allocate(size) and step(frame, values of each pass).
+ * it also has allocate(size), targets() and step(frame, values of each pass).
  */
 export async function play(canvas, reflection, create, options, Values = Uniforms) {
   const uniforms = new Values(reflection, options.parameters);
@@ -48,8 +48,8 @@ class Player {
     if (keyboardsOf(programsOf(reflection)).length) {
       this.#devices.push((this.#keyboard = new Keyboard(() => this.#sendKeys(), signal)));
     }
-    const allocate = (size) => this.#renderer.allocate(size);
-    if (reflection.passes) this.#timeline = new Timeline(reflection, { allocate, step: (frame) => this.#step(frame) });
+    const backend = { allocate: (size) => this.#renderer.allocate(size), targets: () => this.#renderer.targets(), step: (frame) => this.#step(frame) };
+    if (reflection.passes) this.#timeline = new Timeline(reflection, backend);
     this.#use(renderer);
     try {
       this.draw();
@@ -102,6 +102,11 @@ class Player {
     this.time = 0;
     this.#timeline?.reset();
     this.#drawn = "";
+  }
+
+  /** For hot replacement. The other player has to have the same passes. */
+  takeOverPasses(other) {
+    if (other.#renderer) this.#timeline.takeOver(other.#timeline);
   }
 
   draw() {

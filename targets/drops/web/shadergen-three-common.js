@@ -222,6 +222,7 @@ export function uniformsOf(feed, reflection = feed.reflection) {
 export function withControls(owner, feed) {
   for (const name of ["time", "paused", "resolution", "sun"]) {
     Object.defineProperty(owner, name, {
+      configurable: true,
       get: () => feed[name],
       set(value) {
         feed[name] = name === "paused" ? value : checked(name, value);

@@ -117,6 +117,7 @@ export function createPasses(feed, part, picture) {
       size = wanted;
       targets = passes.map((pass) => [createTarget(pass), createTarget(pass)]);
     },
+    targets: () => targets,
     step(frame) {
       programs.forEach(({ reflection, uniforms, refresh, mesh }, n) => {
         refresh({ time: timeOf(frame), size });
@@ -130,6 +131,12 @@ export function createPasses(feed, part, picture) {
     },
   });
   feed.timeline = timeline;
+  const use = (current) => {
+    if (current === renderer) return;
+    timeline.lose();
+    current.domElement.addEventListener("webglcontextrestored", () => timeline.lose(), { signal: listeners.signal });
+    renderer = current;
+  };
 
   return {
     /** By a pass's name, a texture that always has its latest frame. */
@@ -137,11 +144,7 @@ export function createPasses(feed, part, picture) {
     /** Draws the frames that are due, and then readies the picture's own uniforms. */
     run(current) {
       if (!current.isWebGLRenderer) throw new Error("a picture with passes needs three's WebGLRenderer");
-      if (current !== renderer) {
-        timeline.lose();
-        current.domElement.addEventListener("webglcontextrestored", () => timeline.lose(), { signal: listeners.signal });
-      }
-      renderer = current;
+      use(current);
       if (!filtersFloats(renderer.getContext())) feed.leaveFilteringTo(part);
       const due = timeline.plan(feed.time, wantedSize(), feed.paused);
       feed.time = due.time;
@@ -159,6 +162,15 @@ export function createPasses(feed, part, picture) {
         [renderer.autoClear, xr.enabled] = [autoClear, wasInXr];
         renderer.setRenderTarget(...before);
       }
+    },
+    state: () => ({ renderer, timeline, copies }),
+    /** For hot replacement. This takes the `state` of an earlier version with the same passes. */
+    takeOver(other) {
+      for (const [n, target] of other.copies) copies.set(n, target);
+      other.copies.clear();
+      if (!other.renderer) return;
+      use(other.renderer);
+      timeline.takeOver(other.timeline);
     },
     dispose() {
       listeners.abort();

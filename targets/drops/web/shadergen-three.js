@@ -178,6 +178,7 @@ function pictureMaterial({ parts: [part], opaque }, feed) {
   const material = new THREE.RawShaderMaterial({ ...shaders, transparent: !opaque, uniforms });
   const passes = part.passes && createPasses(feed, part, { uniforms, refresh });
   if (passes) Object.assign(material, { passes: passes.textures, update: (renderer) => passes.run(checked("renderer", renderer)) });
+  if (passes) Object.assign(material, { shadergenPasses: passes.state, takeOverPasses: (other) => passes.takeOver(other.shadergenPasses()) });
   let mapping = /** @type {number} */ (THREE.NoToneMapping);
   material.customProgramCacheKey = () => String(mapping);
   material.onBeforeCompile = (program, renderer) => {
@@ -274,7 +275,7 @@ function litMaterial(shader, feed) {
     // three sends a material's uniforms again only when the program has changed.
     if (shown !== (shown = String(Object.values(own)))) for (const { state } of renderers) state.useProgram(null);
   };
-  Object.defineProperty(material, "shadergenShadows", { value: materials && { materials, prepare } });
+  Object.defineProperty(material, "shadergenShadows", { configurable: true, value: materials && { materials, prepare } });
   material.applyTo = (mesh) => {
     checked("mesh", mesh);
     return Object.assign(materials ? withShadowsOfItsMaterial(mesh) : mesh, { material });

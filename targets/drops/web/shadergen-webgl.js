@@ -79,6 +79,7 @@ async function createRenderer(gl, shader, options) {
     lost,
     sizes: sizesOf(inputs),
     allocate: targets.allocate,
+    targets: targets.list,
     step(frame, values) {
       passes.forEach((pass, n) => targets.drawInto(n, frame, () => pass.draw(values[n], frame)));
     },
@@ -124,6 +125,7 @@ function createTargets(gl, reflection) {
       size = wanted;
       targets = passes.map((pass, n) => [create(pass, n), create(pass, n)]);
     },
+    list: () => targets,
     read: (entry, frame) => targets[passes.findIndex(({ name }) => name === entry.pass)][sideRead(entry, frame)].texture,
     drawInto(n, frame, draw) {
       const { texture, framebuffer } = targets[n][frame % 2];

@@ -92,6 +92,7 @@ async function createRenderer(canvas, shader, options) {
     lost: device.lost,
     sizes: sizesOf(inputs),
     allocate: targets.allocate,
+    targets: targets.list,
     step: (frame, values) =>
       submit(device, (encoder) =>
         passes.forEach((pass, n) => targets.drawInto(encoder, n, frame, (view) => pass.draw(encoder, view, values[n], frame))),
@@ -150,6 +151,7 @@ async function createTargets(device, reflection) {
         allocate(device, format, extent, 2, shrinkers[n] ? levelsOf(extent) : 1, GPUTextureUsage.RENDER_ATTACHMENT);
       targets = passes.map((pass, n) => [create(pass, n), create(pass, n)]);
     },
+    list: () => targets,
     read: (entry, frame) => targets[passes.findIndex(({ name }) => name === entry.pass)][sideRead(entry, frame)],
     drawInto(encoder, n, frame, draw) {
       const texture = targets[n][frame % 2];
