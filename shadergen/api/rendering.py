@@ -34,6 +34,7 @@ def render(
     frames: int | None = None,
     fps: float = USUAL_FPS,
     stage: str | None = None,
+    view: str | None = None,
     mesh: PathLike | None = None,
     vertices: int | None = None,
     instances: int | None = None,
@@ -45,6 +46,7 @@ def render(
     """Return a picture as [y, x, rgba], top row first, with values as displayed. A field is baked.
 
     `stage` names or numbers a checkpoint, marked by `// @stage`, to draw in place of the result.
+    `view` shows a material on a `ball`, on the `ground` or as one of its maps.
     With `frames` it is [frame, y, x, rgba], and frame n is at `time + n / fps`.
 
     A program draws `mesh`, or else `vertices` vertices, `instances` times. If it has several
@@ -77,6 +79,7 @@ def render_to_file(
     frames: int | None = None,
     fps: float = USUAL_FPS,
     stage: str | None = None,
+    view: str | None = None,
     mesh: PathLike | None = None,
     vertices: int | None = None,
     instances: int | None = None,

@@ -12,7 +12,7 @@ from shadergen.compile.targets import FALLBACK_TARGET, TARGET_NAMES, USUAL_TARGE
 from shadergen.project.model import MESH_NAMES
 from shadergen.support import limits
 from shadergen.support.contents import Content
-from shadergen.support.formats import FORMATS
+from shadergen.support.formats import FORMATS, VIEWS
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -73,6 +73,12 @@ format_ = click.option(
     shell_complete=words(FORMATS),
 )
 time = click.option("--time", type=float, default=0.0, metavar="SECONDS", help="Default: 0.")
+view = click.option(
+    "--view",
+    metavar="ball|ground|MAP",
+    help="What to show of a material. Default: swatch.",
+    shell_complete=words(VIEWS),
+)
 mipmaps = click.option("--mipmaps", is_flag=True, help="Add mipmaps, which tile too.")
 force = click.option("--force", is_flag=True, help="Replace files that shadergen did not write.")
 timeout = click.option(

@@ -50,6 +50,7 @@ from shadergen.textures.writers import write_slabs
 # The samplers that every engine has.
 PLAIN_SAMPLERS = (SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE)
 _DTYPES = {"float": "<f4", "int": "<i4", "uint": "<u4"}
+_STEPS_OF_PROGRESS = 16
 
 
 @dataclass(frozen=True)
@@ -176,9 +177,8 @@ class Asset:
         upright &= not self.is_volume and self.layout.faces == 1
         layout = self.layout._replace(is_upright=upright)
         if self.field and self.field.format == layout.format and not upright:
-            written = on_any_runtime(
-                self._job(), lambda job: write_field(job, path, layout, progress)
-            )
+            job = replace(self._job(), fewest_slabs=_STEPS_OF_PROGRESS if progress else 1)
+            written = on_any_runtime(job, lambda job: write_field(job, path, layout, progress))
             self._settle(written.format)
             loss = written.loss
         else:

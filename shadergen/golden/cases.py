@@ -104,9 +104,9 @@ class Survey:
             yield Planned(case, job, self.targets[case.name])
 
     def _program(self, case: Case) -> Program | SourceError:
-        own = self._request.with_saved(case)
+        own = self._request.with_case(case)
         channels = [own.saved.get(name) for name in CHANNELS]
-        key = case.source, repr((own.options, sorted(own.saved), channels))
+        key = case.source, repr((own.options, own.view, sorted(own.saved), channels))
         if key not in self._programs:
             if self._room < 0:
                 # Cases come twice in the same order, so the oldest is the first needed again.
@@ -192,7 +192,7 @@ def _names_with_folders(project: Project) -> dict[Path, str]:
 def _load(case: Case, request: Request) -> Program | SourceError:
     """Return errors instead of raising them, so that a broken source fails only its own cases."""
     try:
-        return load(case.source, request.with_saved(case))
+        return load(case.source, request.with_case(case))
     except SourceError as error:
         return error
 
@@ -223,7 +223,7 @@ def _job(case: Case, program: Program | SourceError, request: Request) -> Job | 
         return program
     time = next(t for t in (request.time, case.time, DEFAULT_TIME) if t is not None)
     groups = case.groups if request.groups is None else request.groups
-    request = request.with_saved(case, time=time, groups=groups).with_drawing(case)
+    request = request.with_case(case, time=time, groups=groups).with_drawing(case)
     if request.size is None and program.dimensions == 3:
         size = tuple(min(side, _LONGEST_DEFAULT_SIDE) for side in program.size)
         request = replace(request, size=size)

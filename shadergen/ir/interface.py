@@ -12,6 +12,7 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.tree import Callee, Memory, Port, Variable
 from shadergen.ir.types import BOOL, FLOAT, UINT, VEC2, VEC3, VEC4, Type, Value
 from shadergen.support.contents import Content
+from shadergen.support.formats import MAPS, UNBOUNDED_MAPS
 from shadergen.support.sizes import Size
 from shadergen.support.stages import Stage
 
@@ -92,7 +93,7 @@ class Surface:
     has_relief: bool = False
     # The fields of Inputs that it reads, and that the height may therefore follow.
     height_reads: frozenset[str] = frozenset()
-    # What to make of it: "swatch", "showcase" or a map; in an engine, "pixels" or "vertices" alone.
+    # What to make of it: one of `formats.VIEWS`; in an engine, "pixels" or "vertices" alone.
     view: str = "swatch"
     # For a map: "srgb", "offset" or "directx", as they apply, and "upright" for the top row first.
     encoding: frozenset[str] = frozenset()
@@ -108,6 +109,14 @@ class Surface:
     # Whether it has a sampler with `@screen` or `@depth`, and whether it uses `discard`.
     reads_screen: bool = False
     discards: bool = False
+
+    @property
+    def is_map(self) -> bool:
+        return self.view in MAPS
+
+    @property
+    def is_unbounded(self) -> bool:
+        return self.view in UNBOUNDED_MAPS
 
     @property
     def is_transparent(self) -> bool:

@@ -78,7 +78,7 @@ class Parameter:
     notice: Diagnostic | None = None
     supplied: HostInput | None = None
     # What a live host sets it to: "sun", "sunLight", "keyboard", a texture's "decoding", or one of
-    # `camera.FOLLOWED`.
+    # `camera.FOLLOWED` or `views.VIEW_INPUTS`.
     follows: str = ""
     # With `@instance`: where it starts among an instance's numbers, which come in rows of four.
     instance: int | None = None

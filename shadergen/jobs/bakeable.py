@@ -12,11 +12,18 @@ from shadergen.jobs.request import Request
 from shadergen.support import limits
 from shadergen.support.contents import FIELD
 from shadergen.support.errors import UsageError, unknown
-from shadergen.support.formats import FORMATS, MAPS, NORMALS, SRGB, require_format
+from shadergen.support.formats import (
+    COLOR_MAPS,
+    FORMATS,
+    MAPS,
+    NORMALS,
+    SRGB,
+    UNBOUNDED_MAPS,
+    require_format,
+)
 from shadergen.support.sizes import Size, format_size, parse_size
 from shadergen.textures.containers import CONTAINERS
 
-_COLORS = ("albedo", "emission")
 # These files are indexed by texel. In any other, engines take the first row as the top.
 _BY_TEXEL = (".npy", ".raw")
 _PANORAMAS = (".exr", ".hdr")
@@ -74,7 +81,7 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
     is_8_bit, is_unsigned = FORMATS[format_].dtype == "u1", FORMATS[format_].span[0] == 0
     is_raw = suffix == ".npy" or format_ == "rgba8snorm"
     wishes = {
-        "srgb": name in _COLORS
+        "srgb": name in COLOR_MAPS
         and (suffix == ".png" or (is_8_bit and suffix not in (".npy", ".exr"))),
         "offset": name == "normal" and (is_unsigned or not is_raw),
         "directx": request.normals == "directx",
@@ -90,9 +97,9 @@ def as_map(program: Program, request: Request, suffix: str) -> Program:
 
 
 def _usual_format(name: str, suffix: str) -> str:
-    if name in ("height", "displacement") and suffix == ".png":
+    if name in UNBOUNDED_MAPS and suffix == ".png":
         return "r16"
-    if suffix == ".npy" or name in ("height", "displacement"):
+    if suffix == ".npy" or name in UNBOUNDED_MAPS:
         return "rgba32f"
     return "rgba16f" if suffix == ".exr" or (name == "emission" and suffix != ".png") else "rgba8"
 

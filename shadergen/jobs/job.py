@@ -58,6 +58,8 @@ class Job:
     may_widen: bool = False
     # The changes to the shader that this machine's driver needs.
     workarounds: Variant = AS_SHIPPED
+    # Into how many slabs to split even a small field, so that its progress can be shown.
+    fewest_slabs: int = 1
 
     def with_inputs(self, request: Request, bound: Bound) -> Job:
         """Return the job with what only its kind needs, such as a mesh. It has no target yet."""
@@ -114,6 +116,7 @@ class Job:
             has_watchdog = self.is_compute and not self.workarounds.in_blocks
             most = PIXELS_AT_ONCE * self.program.content.dispatch_scale
             most = min(most, _SLAB_TEXELS) if has_watchdog else _SLAB_TEXELS
+            most = min(most, math.prod(self.size) // self.fewest_slabs)
             step = max(1, most // math.prod(self.size[:-1]) // BLOCK_SIDE) * BLOCK_SIDE
         return (range(start, min(start + step, length)) for start in range(0, length, step))
 

@@ -16,10 +16,12 @@ from shadergen.ir.host_inputs import CHANNELS
 from shadergen.ir.program import Program
 from shadergen.ir.types import SAMPLER_CUBE
 from shadergen.jobs.request import Request
+from shadergen.lower.entry.views import with_view
 from shadergen.project.settings import Bound, Declared, bind
 from shadergen.support import reads
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import SourceError, UsageError, unknown, warn
+from shadergen.support.formats import MAPS
 from shadergen.support.paths import display, is_native, source_name
 from shadergen.support.stages import Stage
 
@@ -41,7 +43,8 @@ def load(
     channels = (program.parameters.get(name) for name in CHANNELS if name in hints.given)
     cubes = [each.name for each in channels if each and each.type is SAMPLER_CUBE]
     volumes = frozenset(name for name in cubes if not _is_set_to_a_cube(program, name, request))
-    return read(hints._replace(volumes=volumes)) if volumes else program
+    program = read(hints._replace(volumes=volumes)) if volumes else program
+    return in_view(program, request)
 
 
 def _is_set_to_a_cube(program: Program, name: str, request: Request) -> bool:
@@ -134,13 +137,23 @@ def as_dome(program: Program, request: Request) -> Program:
     return load(program.path, replace(request, options={**request.options, "dome": True}))
 
 
+def in_view(program: Program, request: Request) -> Program:
+    """Return a material as the request's view shows it. Without a view, nothing changes."""
+    if request.view in MAPS:
+        program = as_tile(program, replace(request, view=None))
+    return program if request.view is None else with_view(program, request.view)
+
+
 def as_tile(program: Program, request: Request) -> Program:
     """Reload a material for its maps, with each option `tiling` on that the user has not set."""
-    names = [name for name in program.options if name.rpartition("_")[2] == "tiling"]
-    if not (program.interface.surface and names):
+    if not (tiling := tiling_options(program)):
         return program
-    options = {**dict.fromkeys(names, True), **request.options}
-    return load(program.path, replace(request, options=options))
+    return load(program.path, replace(request, options={**tiling, **request.options}))
+
+
+def tiling_options(program: Program) -> dict[str, bool]:
+    names = program.options if program.interface.surface else ()
+    return {name: True for name in names if name.rpartition("_")[2] == "tiling"}
 
 
 def require_entry(program: Program) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from shadergen.compile.targets import USUAL_TARGETS
 from shadergen.project.file import find_project
-from shadergen.project.model import Drawing, Project, Saved
+from shadergen.project.model import Case, Drawing, Project, Saved
 from shadergen.support import limits
 from shadergen.support.contents import Content
 from shadergen.support.paths import PathLike
@@ -44,6 +44,8 @@ class Request:
     map: str | None = None
     normals: str | None = None
     checkpoint: str | None = None
+    # What a picture of a material shows, in place of its swatch.
+    view: str | None = None
     # What a program draws: a built-in mesh or a file, and how many vertices and copies of it.
     mesh: PathLike | None = None
     vertices: int | None = None
@@ -62,6 +64,10 @@ class Request:
             options={**saved.options, **self.options},
             **more,
         )
+
+    def with_case(self, case: Case, **more: Any) -> Request:
+        """Fill in the missing settings from a case, also those that say what its picture shows."""
+        return self.with_saved(case, checkpoint=case.stage, view=case.view, **more)
 
     def with_drawing(self, saved: Drawing) -> Request:
         """Fill in what a program draws. A mesh and a number of vertices replace each other."""

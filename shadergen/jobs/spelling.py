@@ -26,8 +26,8 @@ def command_line(*words: str) -> str:
 
 
 def setting_flags(request: Request) -> list[str]:
-    size = request.size if isinstance(request.size, str | int | None) else format_size(request.size)
-    single = {"--size": size, "--time": request.time, "--format": request.format}
+    single = {"--size": _size(request), "--time": request.time, "--format": request.format}
+    single |= {"--view": request.view, "--stage": request.checkpoint}
     single |= {f"--{name}": vars(request)[name] for name in SPECIAL_SETTINGS}
     pairs = [(flag, _word(value)) for flag, value in single.items() if value is not None]
     pairs += [("--set", f"{name}={_word(value)}") for name, value in request.parameters.items()]
@@ -40,13 +40,20 @@ def case_table(name: str, source: Path, request: Request) -> str:
     entries = {
         "name": name,
         "source": source_word(source, request.project.folder),
+        "size": _size(request),
         "time": request.time,
+        "view": request.view,
+        "stage": request.checkpoint,
         **{name: vars(request)[name] for name in SPECIAL_SETTINGS},
         "parameters": request.parameters or None,
         "options": request.options or None,
     }
     lines = (f"{key} = {_toml(value)}\n" for key, value in entries.items() if value is not None)
     return "[[case]]\n" + "".join(lines)
+
+
+def _size(request: Request) -> str | int | None:
+    return request.size if isinstance(request.size, str | int | None) else format_size(request.size)
 
 
 def _word(value: object) -> str:

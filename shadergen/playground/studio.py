@@ -29,6 +29,7 @@ from shadergen.jobs.request import Options, Request, Settings
 from shadergen.jobs.shapes import SHAPES
 from shadergen.jobs.spelling import case_table, command_line, setting_flags, source_word
 from shadergen.lower.entry.checkpoints import show_checkpoint
+from shadergen.lower.entry.views import with_view
 from shadergen.playground.textures import Recent, Textures
 from shadergen.project.file import find_project
 from shadergen.project.model import Project
@@ -126,7 +127,7 @@ class Studio:
         contents = Contents([program], request, engine.substitutes)
         (item,) = contents.pictures or contents.programs
         if item.surface:
-            item = replace(item, program=program.viewed("showcase"), size=_SHOWCASE)
+            item = replace(item, program=with_view(program, "ball"), size=_SHOWCASE)
         shader = item.shader(engine.pictures)
         # Parameters are listed from the source's own GLSL: WGSL may split them into pieces, and
         # the shader that is drawn for a field is only its viewer.

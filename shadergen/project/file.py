@@ -121,10 +121,13 @@ def _cases(table: dict[str, Any], home: Project) -> list[Case]:
     given = _with_paths(table, home)
     if "name" in table and not _is_file_name(table["name"]):
         raise UsageError(f"the case name '{table['name']}' cannot be a file name")
-    name = "-".join(filter(None, (source_name(given["source"]), table.get("map"))))
+    shown = table.get("map") or table.get("view")
+    name = "-".join(filter(None, (source_name(given["source"]), shown)))
     case = Case(**{"name": name, **given})
     if not ((case.tolerance or 0) >= 0 and 0 <= case.outliers < 1):
         raise UsageError("'tolerance' must be 0 or more, and 'outliers' a share from 0 to below 1")
+    if case.map and (case.view or case.stage):
+        raise UsageError("a case with a 'map' is no picture, so it takes no 'view' or 'stage'")
     if "budget" in table and min(case.budget.values(), default=-1) < 0:
         raise UsageError(f"a 'budget' limits {', '.join(BUDGETS)}, each to 0 or more")
     if not isinstance(times := table.get("time"), list):

@@ -6,7 +6,7 @@ from typing import Any
 from shadergen.compile.targets import TARGET_NAMES
 from shadergen.project.model import ENGINE_NAMES, EXTRA_NAMES, MESH_NAMES
 from shadergen.support.errors import UsageError, suggestion, unknown
-from shadergen.support.formats import FORMATS, MAPS, NORMALS
+from shadergen.support.formats import FORMATS, MAPS, NORMALS, VIEWS
 
 VERSION = 1
 Schema = dict[str, Any]
@@ -65,6 +65,8 @@ _CASE = _table(
     **_SAVED,
     time=(_either(_NUMBER, _list(_NUMBER)), "Seconds, or a list with a golden for each."),
     **_MAP,
+    view=(_choice(VIEWS), "What the picture of a material shows. Default: swatch."),
+    stage=(_TEXT, "The checkpoint to draw in place of the result."),
     **_DRAWING,
     groups=(_either(_WHOLE, _list(_WHOLE), _TEXT), "A kernel's workgroups: X, or [X, Y, Z]."),
     tolerance=(_NUMBER, "The largest error, as a share of the range: 2/255, or 1e-4 in a kernel."),

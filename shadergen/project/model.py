@@ -68,6 +68,9 @@ class Case(Drawing):
     budget: Mapping[str, int] = field(default_factory=dict)
     # For a material: the map that the golden holds, in place of the swatch.
     map: str | None = None
+    # What its picture shows: a view of a material, and a checkpoint.
+    view: str | None = None
+    stage: str | None = None
     # For a kernel.
     groups: int | str | Sequence[int] | None = None
 

@@ -8,6 +8,10 @@ from shadergen.support.errors import unknown
 from shadergen.support.sizes import Size
 
 MAPS = tuple("albedo normal height roughness metallic occlusion emission orm displacement".split())
+COLOR_MAPS, UNBOUNDED_MAPS = ("albedo", "emission"), ("height", "displacement")
+# What a picture of a material can show. A scene has a camera.
+SCENES = ("ball", "ground")
+VIEWS = (*SCENES, "swatch", *MAPS)
 NORMALS = ("opengl", "directx")
 # What a bake stores in place of a texel that does not fit its format. In 8 bits, these are bytes.
 ALARM = (197, 58, 157, 98)

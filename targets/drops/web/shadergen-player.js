@@ -32,6 +32,8 @@ class Player {
     this.time = options.time ?? 0;
     this.paused = options.paused ?? false;
     this.renderScale = options.renderScale ?? 1;
+    /** The canvas's pixels, if they are not to follow its size on the page. */
+    this.size = options.size;
     [this.#reflection, this.#uniforms, this.#create] = [reflection, uniforms, create];
     const { signal } = this.#listeners;
     const { pointer } = LIVE_PARAMETERS;
@@ -133,10 +135,10 @@ class Player {
 
   #resize() {
     const { canvas } = this;
-    detachLayout(canvas);
-    const shown = [canvas.clientWidth, canvas.clientHeight];
+    if (!this.size) detachLayout(canvas);
+    const shown = this.size ?? [canvas.clientWidth, canvas.clientHeight];
     if (shown[0] && shown[1]) {
-      const scale = this.renderScale * devicePixelRatio;
+      const scale = this.size ? 1 : this.renderScale * devicePixelRatio;
       const [width, height] = shown.map((side) => Math.max(1, Math.round(side * scale)));
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     }
