@@ -87,7 +87,7 @@ export function startClock(onPointer) {
   scrub.valueAsNumber = state.time;
 
   const [{ pointer }, { values }] = [LIVE_PARAMETERS, state.settings];
-  const numbers = (!isField && player?.get(pointer)) || [];
+  const numbers = !isField && player?.has(pointer) ? player.get(pointer) : [];
   if (numbers.length === 4 && numbers.some(Boolean) && String(numbers) !== String(values.get(pointer))) {
     values.set(pointer, numbers);
     onPointer();
