@@ -23,8 +23,6 @@ _LEVELS = (
     Parameter("black", FLOAT, (0.0,), "Shown as black"),
     Parameter("white", FLOAT, (1.0,), "Shown as white"),
 )
-# What each of those parameters `follows`, by which the templates and the playground find it.
-VIEW_INPUTS = tuple(each.name for each in (*_CAMERA, *_LEVELS))
 
 
 def with_view(program: Program, view: str) -> Program:
@@ -36,6 +34,7 @@ def with_view(program: Program, view: str) -> Program:
     while any(name.startswith(prefix) for name in program.parameters):
         prefix = f"_{prefix}"
     own = _CAMERA if view in SCENES else _LEVELS if view in UNBOUNDED_MAPS else ()
+    # The templates and the playground find each by what it `follows`.
     uniforms = [
         Uniform(
             Variable(f"view{each.name.title()}", FLOAT, "uniform", synthetic=True),

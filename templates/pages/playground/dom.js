@@ -27,6 +27,13 @@ export function say(target, text) {
   Object.assign(target, { textContent: text ?? "", hidden: !text });
 }
 
+/** Hides the messages about what the user tried last, once something else has happened. */
+export function hideNotes() {
+  for (const note of document.querySelectorAll(".note")) say(note, "");
+}
+
+export const clamp = (number, least, most) => Math.min(Math.max(number, least), most);
+
 /** Elements stay in place while what they describe is the same, so that a drag or the focus stays. */
 export function fill(id, description, make) {
   const [parent, text] = [byId(id), JSON.stringify(description)];

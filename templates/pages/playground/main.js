@@ -1,28 +1,36 @@
 // Loads the chosen source, and again whenever it or its settings change.
 
-import { showCode } from "./code.js";
-import { syncControls } from "./controls.js";
-import { showCost } from "./cost.js";
-import { byId, say, tabs } from "./dom.js";
-import { firstOf, showSources } from "./gallery.js";
-import { connectButtons } from "./keeping.js";
+import "./keeping.js";
+import "./orbit.js";
+import { followClock, restart, startClock } from "./clock.js";
+import { clearCode, showCode } from "./code.js";
+import { clearCost, showCost } from "./cost.js";
+import { byId, hideNotes, say, tabs } from "./dom.js";
+import { firstOf, markSource, showSources } from "./gallery.js";
+import { showLevels } from "./levels.js";
 import { showSource } from "./panels.js";
-import { player, removePicture, showShader, showTime, startClock } from "./screen.js";
+import { withProgress } from "./progress.js";
+import { fitPicture, picture, removePicture, showPicture } from "./screen.js";
 import { ask, changeOf } from "./server.js";
-import { readAddress, resetSettings, state, writeAddress } from "./state.js";
+import { announceChange, readAddress, resetSettings, state } from "./state.js";
 
 const RETRY_MILLISECONDS = 1000;
-let shownSource;
-let watching = new AbortController();
+/** A quick bake may finish although it is out of date, so that a drag shows its effect on the way. */
+const PATIENCE_MILLISECONDS = 1000;
+let [watching, loading] = [new AbortController(), new AbortController()];
 let [isBusy, isStale, works, retry] = [false, false, false, 0];
+/** False while the clock still has the time of the source before. */
+let isOwnTime = true;
 /** @type {any[]} The changes to settings that the server has yet to see. */
 let untried = [];
 
 /** With `undo`, it rejects if that change breaks the source, which is then shown as it was. */
 function reload(undo) {
   const tried = undo && new Promise((resolve, reject) => untried.push({ undo, resolve, reject }));
+  const outdated = loading;
   isStale = true;
-  if (!isBusy) loadUntilFresh();
+  if (isBusy) setTimeout(() => outdated.abort(), PATIENCE_MILLISECONDS);
+  else loadUntilFresh();
   return tried;
 }
 
@@ -31,18 +39,20 @@ async function loadUntilFresh() {
   isBusy = true;
   while (isStale) {
     const changes = untried;
+    const { signal } = (loading = new AbortController());
     [isStale, untried] = [false, []];
     watching.abort();
-    const refusal = await load(changes.length > 0 && works).catch(reconnect);
-    if (!refusal) {
-      for (const { resolve } of changes) resolve();
-    } else if (untried.length) {
-      untried.unshift(...changes); // A later change may put it right.
-    } else {
+    const refusal = await load(changes.length > 0 && works, signal).catch(reconnect);
+    if (signal.aborted || (refusal && untried.length)) {
+      untried.unshift(...changes); // The next load decides.
+    } else if (refusal) {
       for (const { undo, reject } of changes.reverse()) {
         undo();
         reject(new Error(refusal));
       }
+      isStale = true;
+    } else {
+      for (const { resolve } of changes) resolve();
     }
   }
   isBusy = false;
@@ -54,63 +64,102 @@ function reconnect() {
   retry = setTimeout(reload, RETRY_MILLISECONDS);
 }
 
-/** Shows any fault or, if it `mayRefuse`, returns it. */
-async function load(mayRefuse) {
-  const { source } = state;
-  const answer = await ask("shader", { target: state.api === "webgpu" ? "wgsl" : "gles300" });
+async function fetchSource(signal) {
+  const answer = await withProgress("Compiling", ask("shader", { target: state.api === "webgpu" ? "wgsl" : "gles300" }), signal);
+  if (byId("connection").classList.contains("failed")) hideNotes();
   Object.assign(byId("connection"), { textContent: "live", className: "pill passed" });
-  state.source ||= firstOf(answer.sources);
-  if (state.source !== source) return load(false);
-  if (shownSource !== source) {
-    removePicture();
-    showSource({}, reload);
+  const ofKind = (kind, entries) => entries?.map((entry) => ({ ...entry, kind }));
+  return { ...answer, parameters: ofKind("values", answer.parameters), viewer: ofKind("viewer", answer.viewer) };
+}
+
+/** Shows any fault or, if it `mayRefuse`, returns it. */
+async function load(mayRefuse, signal) {
+  const answer = await fetchSource(signal);
+  if (signal.aborted) return;
+  if (!state.source) {
+    state.source = firstOf(answer.sources);
+    return load(false, signal);
   }
-  shownSource = source;
-  const error = answer.error ?? (await showShader(answer.shader, answer.isField).catch(describe));
-  const { signal } = (watching = new AbortController());
-  changeOf(answer.token, signal).then(() => reload(), () => signal.aborted || reconnect());
-  if (error && mayRefuse) return error;
-  works = !error;
+  if (answer.error && mayRefuse) return answer.error;
+  watch(answer.token);
   // The last good controls stay with the last good picture.
-  if (answer.shader || !player) showSource(answer, reload);
-  say(byId("error"), error);
-  say(byId("warnings"), answer.warnings.join("\n"));
+  if (answer.shader || !picture) showSource(answer, reload);
   showSources(answer.sources);
+  showMessages(answer.error, answer.warnings);
   showCode();
   showCost();
-  showTime();
+  const error = answer.error ?? (await draw(answer, signal));
+  if (signal.aborted) return;
+  if (error && mayRefuse) return error;
+  works = !error;
+  showMessages(error, [...answer.warnings, ...(picture?.warnings ?? [])]);
+  announceChange();
+  showLevels();
   document.body.dataset.loaded = answer.token;
 }
 
-async function describe(fault) {
-  return (await fault.cause?.json?.().catch(() => {}))?.error ?? fault.message;
+/** Returns why it cannot be drawn, if so. */
+async function draw(answer, signal) {
+  try {
+    if (await showPicture(answer, signal)) startClock(isOwnTime);
+    isOwnTime = true;
+  } catch (fault) {
+    return fault instanceof Error ? fault.message : String(fault);
+  }
+}
+
+function watch(token) {
+  const { signal } = (watching = new AbortController());
+  const onSave = () => {
+    hideNotes();
+    reload();
+  };
+  changeOf(token, signal).then(onSave, () => signal.aborted || reconnect());
+}
+
+function showMessages(error, warnings) {
+  say(byId("error"), error);
+  say(byId("warnings"), [...new Set(warnings)].join("\n"));
+}
+
+/** Nothing of the source before may pass for this one's, or take on its settings. */
+function leaveSource() {
+  loading.abort();
+  removePicture();
+  showSource({}, reload);
+  showMessages("", []);
+  clearCode();
+  clearCost();
+  markSource();
+  scrollTo(0, 0);
+  works = false;
 }
 
 function followAddress() {
-  readAddress();
-  // The picture of the source before must not take on, or hand on, this one's settings.
-  if (shownSource !== state.source) removePicture();
+  const before = state.source;
+  const hasTime = readAddress();
+  if (state.source !== before) {
+    isOwnTime = hasTime;
+    leaveSource();
+  }
   tabs("apis", state.api, (api) => {
     state.api = api;
     reload();
   });
-  showTime();
+  hideNotes();
+  if (hasTime) startClock(true);
+  else followClock();
+  fitPicture();
   reload();
 }
 
 byId("reset").onclick = () => {
   resetSettings();
-  removePicture();
+  hideNotes();
+  if (works && picture?.isSimulation) restart();
+  announceChange();
   reload();
 };
 byId("webgpu", HTMLButtonElement).disabled = !("gpu" in navigator);
 addEventListener("hashchange", followAddress);
-// A running clock gets into the address when the user may be about to copy that.
-addEventListener("blur", writeAddress);
-document.documentElement.addEventListener("pointerleave", writeAddress);
-connectButtons();
 followAddress();
-startClock(() => {
-  syncControls();
-  writeAddress();
-});
