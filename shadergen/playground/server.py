@@ -40,9 +40,7 @@ _SCRIPTS = {
 }
 # Few requests may wait at once, since all of a browser's tabs share six connections to a server.
 _MOST_WAITING = 2
-_POLICY = (
-    "default-src 'self'; connect-src 'self' blob:; style-src 'unsafe-inline'; img-src 'self' data:"
-)
+_POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:"
 _HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; connect-src 'self' blob:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

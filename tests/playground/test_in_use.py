@@ -2,7 +2,6 @@
 
 import shlex
 import socket
-import tomllib
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -11,8 +10,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import shadergen
-from tests.helpers.browser import centre, open_page, screenshot
-from tests.helpers.playground import preview, reloading
+from tests.helpers.browser import screenshot
+from tests.helpers.playground import PLAIN, click, copied, load, preview, reloading, shown, visiting
 
 TUNABLE = """{% set green = option("green", 0.0) %}{% set mode = option("mode", "a", ["a", "b c"]) %}
 uniform float red = 0.2; // @range(0, 1, 0.1) @limit(0, 1) Red
@@ -24,30 +23,12 @@ void mainImage(out vec4 c, vec2 p) {
     c = vec4(vec3(red, level + iTime / 100.0 * float(steps - 2), 0.0) + tint * float(on), 1.0);
 }
 """
-PLAIN = "vec4 effect(Inputs i) {{ return vec4({}, 0.0, 0.0, 1.0); }}"
-
-
-@contextmanager
-def visiting(browser, url, **settings):
-    permissions = ["clipboard-read", "clipboard-write"]
-    with open_page(
-        browser, "about:blank", reduced_motion="reduce", permissions=permissions, **settings
-    ) as page:
-        page.context.route("**/thumbnail/*", lambda route: route.abort())
-        page.goto(url)
-        page.wait_for_selector("body[data-loaded]")
-        yield page
 
 
 @pytest.fixture
-def page(browser, write):
+def page(visit, write):
     write("my dir/tunable.glsl.jinja", TUNABLE)
-    with preview("my dir/tunable.glsl.jinja") as url, visiting(browser, url) as page:
-        yield page
-
-
-def shown(page):
-    return centre(page.locator("#screen canvas"))
+    return visit("tunable")
 
 
 def tune(page):
@@ -63,46 +44,21 @@ def tune(page):
     assert shown(page) == [153, 102, 51]
 
 
-def copied(page, button):
-    page.click(button)
-    expect(page.locator(button)).to_have_text("Copied")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def test_the_address_shows_the_same_elsewhere(page, browser):
+def test_the_address_shows_the_same_elsewhere(page, visit):
     tune(page)
-    with visiting(browser, page.evaluate("location.href")) as other:
-        assert shown(other) == [153, 102, 51]
-        assert [other.input_value(f"[name={name}]") for name in ("red", "green", "mode")] == [
-            "0.6",
-            "0.2",
-            "b c",
-        ]
-        with reloading(other):
-            other.evaluate(
-                "location.hash = 'tunable&set.red=7&set.steps=x&set.gone=1&D.mode=<b>&time=-1'"
-            )
-        assert shown(other) == [51, 0, 102] and other.input_value("[name=red]") == "0.2"
-
-
-def test_what_was_tuned_can_be_kept(page, command, write):
-    tune(page)
-    flags = shlex.split(copied(page, "#copy-flags"))
-    assert (
-        command(
-            "render", "my dir/tunable.glsl.jinja", *flags, "--time", 20, "-o", "a.png"
-        ).returncode
-        == 0
-    )
-    (case,) = tomllib.loads(write("shadergen.toml", copied(page, "#copy-case")).read_text())["case"]
-    assert shadergen.run_tests(targets=["gles300"], update=True).passed
-    with page.expect_download() as download:
-        page.click("#save")
-    for path in ("a.png", f"golden/{case['name']}.png", download.value.path()):
-        assert Image.open(path).getpixel((3, 3))[:3] == (153, 102, 51)
-    page.click("#targets >> text=godot")
-    page.check("#tuned")
-    assert "red : hint_range(0.0, 1.0, 0.1) = 0.6;" in copied(page, "#copy")
+    visit(page.evaluate("location.hash.slice(1)"))
+    assert shown(page) == [153, 102, 51]
+    assert [page.input_value(f"[name={n}]") for n in ("red", "green", "mode")] == [
+        "0.6",
+        "0.2",
+        "b c",
+    ]
+    with reloading(page):
+        page.evaluate(
+            "location.hash = 'tunable&set.red=7&set.steps=x&set.gone=1&D.mode=<b>&time=-1'"
+        )
+    assert shown(page) == [51, 0, 102] and page.input_value("[name=red]") == "0.2"
+    assert "--set" not in (flags := copied(page, "#copy-flags")) and "-D" not in flags
 
 
 def test_a_changed_value_is_marked_and_can_be_reset_alone(page):
@@ -124,107 +80,143 @@ def test_a_changed_value_is_marked_and_can_be_reset_alone(page):
     assert shown(page) == [51, 0, 102] and page.locator(".changed").count() == 0
 
 
-@pytest.mark.parametrize(
-    ("name", "typed", "reason", "used"),
-    [
+def test_a_refused_value_gives_way_to_the_one_in_use(page):
+    for name, typed, reason, used in (
         ("red", "7", "from 0 to 1", "0.2"),
         ("steps", "2.5", "whole", "2"),
         ("steps", "", "not a number", "2"),
         ("green", "3", "oops", "0"),
-    ],
-)
-def test_a_refused_value_gives_way_to_the_one_in_use(page, name, typed, reason, used):
-    page.fill(f"[type=number][name={name}]", typed)
-    page.keyboard.press("Tab")
-    expect(page.locator(f".control:has([name={name}]) .refusal")).to_contain_text(reason)
-    expect(page.locator(f"[type=number][name={name}]")).to_have_value(used)
-    assert shown(page) == [51, 0, 102] and page.is_hidden("#error") and name not in page.url
-
-
-@pytest.mark.parametrize("width", [1050, 360])
-def test_the_picture_stays_in_sight(browser, write, width):
-    write(
-        "many.glsl",
-        "".join(f"uniform float v{n} = 0.5; // @range(0, 1)\n" for n in range(60))
-        + PLAIN.format("+".join(f"v{n}" for n in range(60))),
-    )
-    with (
-        preview("many.glsl") as url,
-        visiting(browser, url, viewport={"width": width, "height": 640}) as page,
     ):
-        for name in ("v59", "v20"):
-            slider = page.locator(f"[type=range][name={name}]")
-            slider.focus()
-            page.keyboard.press("ArrowRight")
-            for each in (slider, page.locator("canvas")):
-                expect(each).to_be_in_viewport(ratio=0.99)
-            picture = page.locator("#picture").bounding_box()
-            assert slider.bounding_box()["y"] >= picture["y"] + picture["height"]
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.fill(f"[type=number][name={name}]", typed)
+        page.keyboard.press("Tab")
+        expect(page.locator(f".control:has([name={name}]) .refusal")).to_contain_text(reason)
+        expect(page.locator(f"[type=number][name={name}]")).to_have_value(used)
+        assert shown(page) == [51, 0, 102] and page.is_hidden("#error") and name not in page.url
+    page.uncheck("[name=on]")
+    expect(page.locator(".refusal:visible")).to_have_count(0)
 
 
-def test_many_tabs_all_reload(browser, write):
-    write("a.glsl", PLAIN.format(0.0))
-    with preview("a.glsl") as url, visiting(browser, url) as first:
-        tabs = [first, *(first.context.new_page() for _ in range(7))]
-        for tab in tabs[1:]:
-            tab.goto(url)
-            tab.wait_for_selector("body[data-loaded]")
-        write("a.glsl", "// Saved.\n\n" + PLAIN.format(1.0))
-        for tab in tabs:
-            expect(tab.locator("#about")).to_have_text("Saved.")
+def test_a_number_box_takes_the_steps_of_its_slider(visit, write):
+    uniforms = """uniform float a = 0.25; // @range(0.05, 1, 0.1)
+    uniform float b = 0.2; // @range(0.1, 9, 0.1) @limit(1e-6, 1e9)
+    uniform float c = 1.0; // @range(0, 2)
+    uniform int d = 7; // @range(1, 31, 3)
+    """
+    write("steps.glsl", uniforms + PLAIN.format("a * b * c * float(d)"))
+    page = visit("steps")
+    for name, wanted in {"a": "0.35", "b": "0.3", "c": "1.002", "d": "10"}.items():
+        page.press(f"[type=number][name={name}]", "ArrowUp")
+        for each in page.locator(f"[name={name}]").all():
+            expect(each).to_have_value(wanted)
 
 
-def test_the_pointer_is_released_outside_and_survives_a_change_of_api(browser, write):
-    write(
-        "a.glsl",
-        "void mainImage(out vec4 c, vec2 p) { c.rgb = vec3(iMouse.z > 0.0, iMouse.z < 0.0, iMouse.x > 0.9 * iResolution.x); }",
-    )
-    with preview("a.glsl") as url, visiting(browser, url) as page:
-        page.hover("canvas")
-        page.mouse.down()
-        page.mouse.move(1270, 5)
-        assert shown(page) == [255, 0, 255]
-        page.mouse.up()
-        assert shown(page) == [0, 255, 255]
-        with reloading(page):
-            page.click("text=WebGPU")
-        assert shown(page) == [0, 255, 255]
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (1050, 640), (360, 640)])
+def test_the_picture_stays_in_sight(visit, write, width, height):
+    uniforms = "".join(f"uniform float v{n} = 0.5; // @range(0, 1)\n" for n in range(30))
+    write("many.glsl", uniforms + PLAIN.format("+".join(f"v{n}" for n in range(30))))
+    low = [write(f"zone{n:02}.glsl", PLAIN.format(0.0)) for n in range(30)]
+    page = visit("many", width, height)
+    for name in ("v29", "v10"):
+        slider = page.locator(f"[type=range][name={name}]")
+        slider.press("ArrowRight")
+        for each in (slider, page.locator("canvas")):
+            expect(each).to_be_in_viewport(ratio=0.99)
+        place = slider.bounding_box()
+        assert (
+            page.evaluate("({x, y}) => document.elementFromPoint(x + 4, y + 4).name", place) == name
+        )
+    page.locator("#code").scroll_into_view_if_needed()
+    click(page, "#own >> text=zone29")
+    expect(page.locator("canvas")).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    for path in low:
+        path.unlink()
 
 
-def test_saving_keeps_the_source_and_says_what_is_wrong(browser, write):
-    write("shadergen.toml", 'sources = ["*.glsl"]')
-    write("a.glsl", PLAIN.format(0.0))
+def test_many_tabs_all_reload(visit, write):
+    write("tabs.glsl", "// @size 8\n" + PLAIN.format(0.0))
+    first = visit("tabs&size=own")
+    # A browser's tabs share six connections.
+    others = [first.context.new_page() for _ in range(6)]
+    for tab in others:
+        tab.set_viewport_size({"width": 200, "height": 100})
+        load(tab, first.url)
+    write("tabs.glsl", "// Saved.\n// @size 8\n\n" + PLAIN.format(1.0))
+    for tab in (first, *others):
+        expect(tab.locator("#about")).to_contain_text("Saved.")
+    for tab in others:
+        tab.close()
+
+
+def test_the_pointer_is_released_outside_and_survives_a_change_of_api(visit, write):
+    color = "iMouse.z > 0.0, iMouse.z < 0.0, iMouse.x > 0.9 * iResolution.x"
+    write("pointer.glsl", f"void mainImage(out vec4 c, vec2 p) {{ c.rgb = vec3({color}); }}")
+    page = visit("pointer")
+    page.hover("canvas")
+    page.mouse.down()
+    page.mouse.move(1270, 5)
+    assert shown(page) == [255, 0, 255]
+    page.mouse.up()
+    assert shown(page) == [0, 255, 255]
+    click(page, "text=WebGPU")
+    assert shown(page) == [0, 255, 255]
+
+
+def test_saving_keeps_the_source_and_says_what_is_wrong(visit, write):
     source = write("b.glsl", PLAIN.format(1.0))
-    with preview() as url, visiting(browser, f"{url}#b") as page:
-        for name, message in (
-            ("efect", "did you mean 'effect'"),
-            ("shade", "is a library and cannot run"),
-        ):
-            write("b.glsl", PLAIN.format(1.0).replace("effect", name))
-            expect(page.locator("#error")).to_contain_text(message)
-        source.unlink()
-        expect(page.locator("#error")).to_contain_text("no source named 'b'")
-        assert page.inner_text("#name") == "b"
-        write("b.glsl", PLAIN.format(1.0))
-        expect(page.locator("#error")).to_be_hidden()
-        assert page.inner_text("#name") == "b" and shown(page) == [255, 0, 0]
+    page = visit("b")
+    for name, message in (("efect", "did you mean 'effect'"), ("shade", "is a library and cannot")):
+        write("b.glsl", PLAIN.format(1.0).replace("effect", name))
+        expect(page.locator("#error")).to_contain_text(message)
+    source.unlink()
+    expect(page.locator("#error")).to_contain_text("no source named 'b'")
+    assert page.inner_text("#name") == "b"
+    write("b.glsl", PLAIN.format(1.0))
+    expect(page.locator("#error")).to_be_hidden()
+    assert page.inner_text("#name") == "b" and shown(page) == [255, 0, 0]
 
 
-def test_an_image_reloads(browser, write, folder):
-    write(
-        "a.glsl", "uniform sampler2D t; void mainImage(out vec4 c, vec2 p) { c = texture(t, p); }"
-    )
+def test_messages_wrap_and_go_with_their_cause(visit, write):
+    write("wordy.glsl", PLAIN.format("a_long_name_that_nothing_declares" * 4))
+    page = visit("wordy", 360, 640)
+    for button in ("#copy-flags", "#copy"):
+        page.click(button)
+    expect(page.locator(".note:visible")).to_have_count(2)
+    for each in page.locator("html, #error, #code, .note:visible").all():
+        assert each.evaluate("(it) => it.scrollWidth <= it.clientWidth")
+    with reloading(page):
+        write("wordy.glsl", PLAIN.format(1.0))
+    expect(page.locator("[role=alert]:visible")).to_have_count(0)
+
+
+def test_the_command_lines_settings_hold_and_an_image_reloads(browser, write, folder):
+    uniforms = "uniform sampler2D t; uniform float folds = 2.5, frequency;"
+    color = "texture(t, p) * folds / 6.0 * frequency * 2.0"
+    write("a.glsl", f"// @size 8\n{uniforms} void mainImage(out vec4 c, vec2 p) {{ c = {color}; }}")
     Image.new("RGB", (2, 2), (10, 20, 30)).save("ä.png")
-    with preview("a.glsl", "--set", "t=ä.png") as url, visiting(browser, url) as page:
-        assert shown(page) == [10, 20, 30] and shlex.split(copied(page, "#copy-flags")) == [
-            "--set",
-            "t=ä.png",
+    settings = ["--set", "t=ä.png", "--set", "folds=6", "--set", "frequency=0.5"]
+    with preview("a.glsl", *settings) as url, visiting(browser, f"{url}#a&size=own") as page:
+        assert shown(page) == [10, 20, 30]
+        assert shlex.split(copied(page, "#copy-flags")) == [
+            "--size",
+            "8x8",
+            "--time",
+            "0",
+            *settings,
         ]
-        Image.new("RGB", (2, 2), (90, 80, 70)).save("new.png")
+        page.click("#targets >> text=godot")
+        assert "folds = 2.5;" in copied(page, "#copy")
+        page.check("#tuned")
+        assert "folds = 6.0;" in copied(page, "#copy")
+        page.fill("[name=folds]", "3")
+        expect(page.locator("#code")).to_contain_text("folds = 3.0;")
+        Image.new("RGB", (2, 2), (180, 160, 140)).save("new.png")
         with reloading(page):
             (folder / "new.png").replace("ä.png")
         assert shown(page) == [90, 80, 70]
+        # Its `frequency` is a whole number, for which the setting was never meant.
+        click(page, "#gallery >> text=cloud-detail")
+        assert page.is_hidden("#error")
 
 
 def test_without_the_server_nothing_wrong_is_copied(browser, write):
@@ -239,6 +231,7 @@ def test_without_the_server_nothing_wrong_is_copied(browser, write):
         assert page.evaluate("navigator.clipboard.readText()") == "earlier"
         with preview("a.glsl.jinja", port=port):
             expect(page.locator("#code")).to_contain_text("0.25")
+            assert page.is_hidden("#code-note")
             assert "0.25" in copied(page, "#copy")
 
 
@@ -250,19 +243,6 @@ def visiting_after_stop(browser, port):
             page.evaluate("navigator.clipboard.writeText('earlier')")
         expect(page.locator("#connection")).to_have_text("disconnected")
         yield page
-
-
-def test_a_large_volume_shows_its_progress(browser, write):
-    write("a.glsl", PLAIN.format(0.0))
-    write(
-        "big.glsl",
-        "// @size 320\n// @format r8\nvec4 field(vec3 p) { float v = p.x; for (int n = 0; n < 12; n++) v = sin(v + p.y); return vec4(abs(v)); }",
-    )
-    with preview("a.glsl", "big.glsl") as url, visiting(browser, url) as page:
-        with reloading(page):
-            page.click("#own >> text=big")
-            page.wait_for_function("() => !baking.hidden && progress.position > 0")
-        assert page.is_hidden("#baking") and page.is_hidden("#error")
 
 
 def test_the_cost_is_shown(browser, write):

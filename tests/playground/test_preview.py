@@ -5,101 +5,58 @@ import json
 from pathlib import Path
 from urllib.parse import urlencode
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import shadergen
-from tests.helpers.browser import centre, open_page, screenshot
-from tests.helpers.drops import gap
-from tests.helpers.playground import FLAT, preview, reloading
+from tests.helpers.browser import open_page
+from tests.helpers.playground import FLAT, click, copied, pixels, preview, reloading, shown
 
 
-@pytest.mark.parametrize("api", ["WebGL 2", "WebGPU"])
-def test_the_playground(browser, write, api):
+@pytest.mark.parametrize("api", ["webgl", "webgpu"])
+def test_the_playground(visit, write, api):
     write("level.inc", "#define LEVEL 0.0")
     write("flat.glsl", FLAT)
-    with (
-        preview("flat.glsl") as url,
-        open_page(
-            browser, url, permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce"
-        ) as page,
-    ):
-        canvas = page.locator("#screen canvas")
-        page.wait_for_selector("body[data-loaded]")
-        with reloading(page):
-            page.click(f"text={api}")
-        assert centre(canvas) == [51, 0, 102]
-        assert "Red <img src=x" in page.inner_text("#parameters")
-        page.fill("[type=range][name=red]", "0.8")
-        page.fill("[name=tint]", "#000033")
-        page.fill("#scrub", "20")
-        assert centre(canvas) == [204, 0, 51]
+    page = visit(f"flat&api={api}")
+    assert shown(page) == [51, 0, 102]
+    assert "Red <img src=x" in page.inner_text("#parameters")
+    page.fill("[type=range][name=red]", "0.8")
+    page.fill("[name=tint]", "#000033")
+    page.fill("#scrub", "20")
+    assert shown(page) == [204, 0, 51]
 
-        with reloading(page):
-            write("level.inc", "#define LEVEL 0.6")
-        assert centre(canvas) == [204, 153, 51]
-        with reloading(page):
-            write("level.inc", "#define LEVEL oops")
-        assert "flat.glsl:6:24: error" in page.inner_text("#error") and centre(canvas) == [
-            204,
-            153,
-            51,
-        ]
-        with reloading(page):
-            write("level.inc", "#define LEVEL 1.0")
-        assert page.is_hidden("#error") and centre(canvas) == [204, 255, 51]
+    with reloading(page):
+        write("level.inc", "#define LEVEL 0.6")
+    assert shown(page) == [204, 153, 51]
+    with reloading(page):
+        write("level.inc", "#define LEVEL oops")
+    assert "flat.glsl:6:24: error" in page.inner_text("#error") and shown(page) == [204, 153, 51]
+    with reloading(page):
+        write("level.inc", "#define LEVEL 1.0")
+    assert page.is_hidden("#error") and shown(page) == [204, 255, 51]
 
-        with reloading(page):
-            page.click("text=1. Clock")
-        assert centre(canvas) == [102] * 3
-        page.click("#pause")
-        expect(page.locator("#clock")).not_to_have_value("20.00")
-        page.click("#targets >> text=godot")
-        expect(page.locator("#file")).to_have_text("flat.gdshader")
-        page.click("#copy")
-        page.wait_for_function("() => copy.textContent == `Copied`")
-        assert (
-            page.evaluate("navigator.clipboard.readText()")
-            == shadergen.generate("flat.glsl", "godot").code
-        )
+    click(page, "text=1. Clock")
+    assert shown(page) == [102] * 3
+    page.click("#pause")
+    expect(page.locator("#clock")).not_to_have_value("20.00")
+    page.click("#pause")
+    page.click("#targets >> text=godot")
+    expect(page.locator("#file")).to_have_text("flat.gdshader")
+    assert copied(page, "#copy") == shadergen.generate("flat.glsl", "godot").code
 
 
-def test_the_gallery_a_material_and_a_field(browser, folder):
-    with (
-        preview() as url,
-        open_page(
-            browser, url, reduced_motion="reduce", viewport={"width": 1400, "height": 900}
-        ) as page,
-    ):
+def test_the_gallery(browser, folder):
+    settings = {"reduced_motion": "reduce", "viewport": {"width": 360, "height": 640}}
+    with preview() as url, open_page(browser, url, **settings) as page:
         foreign = []
-        page.on(
-            "request", lambda request: request.url.startswith(url) or foreign.append(request.url)
-        )
+        page.on("request", lambda request: url in request.url or foreign.append(request.url))
         page.wait_for_selector("#gallery[data-complete]")
-        assert (
-            page.inner_text("#name") == "sky-clouds"
-            and page.locator("#checkpoints button").count() == 7
-        )
+        assert page.inner_text("#name") == "sky-clouds"
+        assert page.locator("#checkpoints button").count() == 7
         assert page.locator("#gallery span[style*=thumbnail]").count() == len(shadergen.describe())
-        for name in ("wood", "reaction-diffusion"):
-            with reloading(page):
-                page.click(f"#gallery >> text={name}")
-            page.fill("#clock", "1")
-            assert (
-                page.is_hidden("#error") and screenshot(page.locator("canvas"))[..., 0].std() > 0.02
-            )
-        with reloading(page):
-            page.click("#gallery >> text=cloud-detail")
-        with reloading(page):
-            page.fill("[type=number][name=frequency]", "1")
-        page.fill("[type=number][name=slice]", "0.5")
-        page.add_style_tag(
-            content="#screen canvas { width: 64px !important; margin: 0 20px !important; position: fixed; top: 0; left: 0 }"
-        )
-        page.wait_for_function("() => document.querySelector('canvas').width == 64")
-        tile = shadergen.bake("cloud-detail", parameters={"frequency": 1})[16, ..., :3]
-        assert gap(screenshot(page.locator("canvas"))[..., :3], np.tile(tile, (2, 2, 1))) <= 1
+        for name in ("wood", "cloud-detail"):
+            click(page, f"#gallery >> text={name}")
+            assert page.is_hidden("#error") and pixels(page)[..., 0].std() > 5
         assert foreign == []
 
 

@@ -131,7 +131,7 @@ function leaveSource() {
   clearCode();
   clearCost();
   markSource();
-  scrollTo(0, 0);
+  for (const scrolled of [window, byId("settings")]) scrolled.scrollTo(0, 0);
   works = false;
 }
 

@@ -37,7 +37,7 @@ screen.addEventListener("pointermove", (event) => {
   const [before, now] = [pointers.get(event.pointerId), [event.clientX, event.clientY]];
   if (!before || !isOnScene(event)) return;
   const other = [...pointers.values()].find((place) => place !== before);
-  const spread = ([x, y]) => Math.max(Math.hypot(x - other[0], y - other[1]), 1);
+  const spread = (place) => Math.max(Math.hypot(place[0] - other[0], place[1] - other[1]), 1);
   const [right, down] = now.map((n, axis) => (n - before[axis]) * DEGREES_A_PIXEL);
   pointers.set(event.pointerId, now);
   if (other) zoom(spread(before) / spread(now));

@@ -6,8 +6,8 @@ import { forgetLevels } from "./levels.js";
 import { state } from "./state.js";
 import { defaultOf, keep, tune, valueOf } from "./values.js";
 
-/** What the parameters follow that say how a source is seen, and not what it is. */
-const OF_THE_VIEW = ["turn", "tilt", "distance", "black", "white", "sun", "sunLight"];
+/** By what they follow, the lists for parameters that say how a source is seen, and not what it is. */
+const LISTS = { black: "viewer", white: "viewer", turn: "scene", tilt: "scene", distance: "scene", sun: "scene", sunLight: "scene" };
 
 /**
  * `confirm` takes what undoes a change, and rejects if it has had to do so.
@@ -47,13 +47,14 @@ export function showSource(answer, reload) {
   byId("about").textContent = about;
   byId("transport").hidden = !shader || Boolean(viewer);
 
-  const ofTheView = viewer ?? parameters.filter((entry) => OF_THE_VIEW.includes(entry.follows));
-  listParameters("parameters", parameters.filter((entry) => !ofTheView.includes(entry)), viewer && reload);
-  listParameters("viewer", ofTheView);
+  const listedIn = (id) => parameters.filter((entry) => (LISTS[entry.follows] ?? "parameters") === id);
+  for (const id of ["parameters", "scene"]) listParameters(id, listedIn(id), viewer && reload);
+  listParameters("viewer", viewer ?? listedIn("viewer"));
   fill("options", [options, state.source], () =>
     Object.entries(options).map(([name, option]) => optionControl(name, option, optionSetting(name, option, reload))),
   );
-  byId("view").hidden = !view && !ofTheView.length;
+  byId("scene-heading").hidden = !listedIn("scene").length;
+  byId("view").hidden = !viewer && !listedIn("scene").length;
   byId("options-heading").hidden = !Object.keys(options).length;
 
   byId("views").hidden = !view;
