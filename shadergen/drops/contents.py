@@ -13,6 +13,7 @@ from shadergen.analysis.features import inputs_read
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
+from shadergen.drops.overviews import KINDS
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, channel_of
 from shadergen.ir.interface import Surface
@@ -241,6 +242,12 @@ class Contents:
         ]
         self.programs = [self._item(p) for p in programs if p.content.stage is PROGRAM]
         self.kernels = [self._item(p) for p in programs if p.content.stage is COMPUTE]
+
+    def by_kind(self) -> list[tuple[str, Item | Asset]]:
+        """Return everything in the drop, each with its kind among `overviews.KINDS`."""
+        lists = (self.pictures, self.programs, self.kernels, self.libraries)
+        items = [(kind, each) for kind, own in zip(KINDS, lists, strict=False) for each in own]
+        return [*items, *((KINDS[-1], asset) for asset in self.assets)]
 
     def as_dome(self, picture: Item) -> Item:
         dome = as_dome(picture.program, self.request)

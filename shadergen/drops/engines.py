@@ -29,12 +29,14 @@ AS_FLOATS = {"r16": "r32f", "rgba16": "rgba32f", "rgba8snorm": "rgba16f"}
 
 
 class Engine(NamedTuple):
-    # Writes all the files of a drop into the draft.
+    # Writes the files of each source into the draft, and describes the source.
     fill: Callable[["Engine", Contents, Draft], None]
     # The targets that pictures, libraries and the libraries' CPU twins are compiled for.
     pictures: Target
     libraries: Target
     twins: Target | None = None
+    # The template of each file that covers all sources in the folder.
+    overviews: Mapping[str, str] = {}
     runs_passes: bool = False
     # What `@screen` and `@depth` read: "own", "standard" for the swatch's scene, or nothing.
     screen: str = "standard"
@@ -96,10 +98,10 @@ def write_drop(name: str, request: Request, output: Path, *, force: bool) -> lis
             programs, request, engine.substitutes, has_screen=engine.screen == "own"
         )
         draft = _fill(engine, contents, Path(folder), output)
-        for file in (MANIFEST, *(path.name for path in draft.folder.iterdir())):
+        for file in (MANIFEST, *engine.overviews, *(path.name for path in draft.folder.iterdir())):
             require_harmless(output / file, request.project, inputs)
         validate_drop(draft.folder, contents, engine.libraries, engine.twins, engine.loads)
-        return install(draft, output, contents.origins, force=force)
+        return install(draft, contents.origins, engine.overviews, force=force)
 
 
 def _require_support(name: str, program: Program) -> None:

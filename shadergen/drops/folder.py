@@ -7,18 +7,20 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from shadergen.drops.contents import Contents
+from shadergen.drops.overviews import Entry, render_overviews, still_there
 from shadergen.support import templates
 from shadergen.support.errors import UsageError
 from shadergen.support.files import replacing
 from shadergen.support.paths import TARGETS, display, in_order, real_path
 
-# This file records the digest of each other file, as it was last dropped.
+# This file records the digest of each other file, as it was last dropped, and what it is part of.
 MANIFEST = ".shadergen-drop.json"
 _VERSION = 1
 _BINARY = (".dds", ".ktx2", ".png", ".exr", ".qsb", ".raw", ".mesh")
@@ -32,13 +34,16 @@ class DroppedFile:
     status: str
 
 
-class Draft(NamedTuple):
+@dataclass(frozen=True)
+class Draft:
     """A scratch folder, in which the drop is put together before anything is replaced."""
 
     folder: Path
     # What every template can use.
     variables: Mapping[str, object]
     destination: Path
+    # By each source's name, its parts of the README and the example.
+    entries: dict[str, Entry] = field(default_factory=dict)
 
     def has(self, name: str) -> bool:
         return (self.folder / name).exists()
@@ -58,30 +63,48 @@ class Draft(NamedTuple):
         text = templates.render(f"drops/{template}", **self.variables, **variables)
         self.write(name, text.strip("\n") + "\n")
 
+    def describe(self, contents: Contents, template: str, /, **variables: object) -> None:
+        """Add an entry for each `item` of the drop. The template also gets its `kind`."""
+        for kind, item in contents.by_kind():
+            own = {**self.variables, **variables, "kind": kind, "item": item}
+            parts = templates.render_parts(f"drops/{template}", **own)
+            self.entries[item.name] = {"engine": str(own["engine"]), "kind": kind, **parts}
+
     def copy(self, *shipped: str) -> None:
         for name in shipped:
             self.write(Path(name).name, (TARGETS / "drops" / name).read_text(encoding="utf-8"))
 
 
+class _Record(NamedTuple):
+    """What the manifest holds."""
+
+    files: Mapping[str, str] = {}
+    # `Contents.origins` and `Draft.entries`, of all drops so far.
+    sources: Mapping[str, str] = {}
+    entries: Mapping[str, Entry] = {}
+
+
 def install(
-    draft: Draft, folder: Path, origins: Mapping[str, str], *, force: bool
+    draft: Draft, origins: Mapping[str, str], overviews: Mapping[str, str], *, force: bool
 ) -> list[DroppedFile]:
-    """Copy the draft into the folder. `origins` is `Contents.origins`.
+    """Add the `Engine.overviews` to the draft, and copy it to its destination.
 
     Every file is first copied beside its destination, so that a full disk changes nothing.
     """
+    folder = draft.destination
     key = hashlib.sha256(os.fsencode(real_path(folder))).hexdigest()[:32]
     # Two drops at once would each write a manifest without the other's files.
     lock = FileLock(Path(tempfile.gettempdir(), f"shadergen-drop-{key}.lock"))
     with lock, ExitStack() as replacements:
-        digests, earlier = _read_manifest(folder / MANIFEST)
+        earlier = _read_manifest(folder / MANIFEST)
         for name, origin in origins.items():
-            if not force and earlier.get(name, origin).casefold() != origin.casefold():
+            if not force and earlier.sources.get(name, origin).casefold() != origin.casefold():
                 raise UsageError(
-                    f"'{origin}' would replace the files of '{earlier[name]}' in "
+                    f"'{origin}' would replace the files of '{earlier.sources[name]}' in "
                     f"{display(folder)}; rename one, or use --force"
                 )
-        dropped, recorded = [], (dict(digests), earlier)
+        entries = _draft_overviews(draft, earlier, overviews)
+        dropped, digests = [], dict(earlier.files)
         for drafted in in_order(draft.folder.iterdir()):
             path, new, old = folder / drafted.name, _digest(drafted), digests.get(drafted.name)
             present = _digest(path) if os.path.lexists(path) else None
@@ -94,28 +117,42 @@ def install(
             digests |= {} if status == "blocked" else {drafted.name: new}
             dropped.append(DroppedFile(path, status))
         # A drop that changes nothing touches nothing, or `--watch` might wake itself for ever.
-        if (digests, sources := earlier | dict(origins)) != recorded:
+        if (record := _Record(digests, {**earlier.sources, **origins}, entries)) != earlier:
             # The manifest is entered first, so it is replaced last.
             manifest = replacements.enter_context(replacing(folder / MANIFEST))
-            record = {"version": _VERSION, "files": digests, "sources": sources}
-            manifest.write_bytes(f"{json.dumps(record, indent=2, sort_keys=True)}\n".encode())
+            text = json.dumps({"version": _VERSION, **record._asdict()}, indent=2, sort_keys=True)
+            manifest.write_bytes(f"{text}\n".encode())
         for path in (file.path for file in dropped if file.status == "written"):
             shutil.copyfile(draft.folder / path.name, replacements.enter_context(replacing(path)))
     return dropped
 
 
-def _read_manifest(path: Path) -> tuple[dict[str, str], dict[str, str]]:
-    """Return the files' digests and the sources' names, or none if the manifest is unreadable."""
+def _draft_overviews(
+    draft: Draft, earlier: _Record, overviews: Mapping[str, str]
+) -> dict[str, Entry]:
+    """Add the files that also cover earlier drops, and return the entries of all."""
+    files = {path.name for path in draft.folder.iterdir()}
+    with suppress(OSError):  # a new folder has none
+        files |= earlier.files.keys() & {path.name for path in draft.destination.iterdir()}
+    entries = still_there({**earlier.entries, **draft.entries}, files)
+    for name, text in render_overviews(overviews, str(draft.variables["engine"]), entries, files):
+        draft.write(name, text)
+    return entries
+
+
+def _read_manifest(path: Path) -> _Record:
+    """The record is empty if the manifest is unreadable."""
+
+    def texts(table: Any) -> dict[str, str]:
+        return {name: str(text) for name, text in dict(table).items()}
+
     with suppress(OSError, ValueError, TypeError, KeyError):
         record = json.loads(path.read_text(encoding="utf-8-sig"))
         if record["version"] != _VERSION:
             raise UsageError(f"{display(path)} is from a later shadergen; upgrade to drop here")
-        files, sources = (
-            {name: str(text) for name, text in dict(table).items()}
-            for table in (record["files"], record.get("sources", {}))
-        )
-        return files, sources
-    return {}, {}
+        entries = {name: texts(each) for name, each in dict(record.get("entries", {})).items()}
+        return _Record(texts(record["files"]), texts(record.get("sources", {})), entries)
+    return _Record()
 
 
 def _digest(path: Path) -> str:

@@ -92,7 +92,7 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
     twins = engine.draft_twins(contents, draft)
     for library in (each for each in contents.libraries if twins.get(each.name, {}).get("grids")):
         draft_grids(library, twins[library.name], _GODOT, draft)
-    draft.render("README.md", "godot/README.md.jinja", twins=twins, has=draft.has)
+    draft.describe(contents, "godot/entry.jinja", twins=twins, has=draft.has, texture_file=_file)
 
 
 def _draft_material(stem: str, item: Item, shader: Shader, draft: Draft) -> None:
@@ -259,6 +259,7 @@ ENGINE = Engine(
     pictures=_FLAT,
     libraries=replace(_FLAT, library_host="shader_type spatial;\n{}"),
     twins=find_target("gdscript"),
+    overviews={"README.md": "godot/README.md.jinja"},
     runs_passes=True,
     screen="own",
     has_extras=True,

@@ -27,7 +27,7 @@ NODES = replace(LIBRARIES, wrappers="drops/hlsl", extensions={SURFACE: ".hlsl"})
     local_pixels=True,
     converts_colors=True,
 )
-
+OVERVIEWS = {"README.md": "hlsl/README.md.jinja"}
 
 _MESH_PINS = {
     "color": ("float4", "VertexColor"),
@@ -71,9 +71,9 @@ def fill(
     ]
     for asset in contents.assets:
         draft_texture(asset, [entry for read, entry in readers if read is asset], draft)
-    variables = {"suffix": suffix, "nodes": nodes, "libraries": libraries}
+    shaders = {item.name: shader for item, shader in (*nodes, *libraries)}
     twins = engine.draft_twins(contents, draft)
-    draft.render("README.md", "hlsl/README.md.jinja", twins=twins, **variables)
+    draft.describe(contents, "hlsl/entry.jinja", twins=twins, suffix=suffix, shaders=shaders)
 
 
 def _further_pins(item: Item) -> list[tuple[str, str]]:

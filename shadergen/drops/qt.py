@@ -75,16 +75,14 @@ class _Property(NamedTuple):
 def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
     for library in contents.libraries:
         draft.write(f"{library.name}.glsl", library.shader(engine.libraries).code)
-    for picture in contents.pictures:
-        _draft_picture(picture, draft)
+    properties = {picture.name: _draft_picture(picture, draft) for picture in contents.pictures}
     for asset in contents.assets:
         _draft_texture(asset, draft)
-    if contents.pictures:
-        draft.render("Example.qml", "qt/Example.qml.jinja")
-    draft.render("README.md", "qt/README.md.jinja")
+    draft.describe(contents, "qt/entry.jinja", properties=properties)
 
 
-def _draft_picture(picture: Item, draft: Draft) -> None:
+def _draft_picture(picture: Item, draft: Draft) -> list[_Property]:
+    """Add its component, and return the parameters that it has."""
     if picture.title.casefold() in reserved.QML_TYPES:
         raise UsageError(f"{picture.title} is already a type in QML; rename the source")
     shader = picture.shader(_QT)
@@ -98,6 +96,7 @@ def _draft_picture(picture: Item, draft: Draft) -> None:
             draft.write(f"{picture.name}.{suffix}.qsb", baked)
     variables = {"reflection": shader.reflection, "public": public, "uniforms": uniforms}
     draft.render(f"{picture.title}.qml", "qt/Picture.qml.jinja", item=picture, **variables)
+    return public
 
 
 def _draft_texture(asset: Asset, draft: Draft) -> None:
@@ -172,4 +171,9 @@ def _vector(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"Qt.vector{len(parts)}d({', '.join(parts)})"
 
 
-ENGINE = Engine(_fill, pictures=_QT, libraries=find_target("glsl450"))
+ENGINE = Engine(
+    _fill,
+    pictures=_QT,
+    libraries=find_target("glsl450"),
+    overviews={name: f"qt/{name}.jinja" for name in ("README.md", "Example.qml")},
+)

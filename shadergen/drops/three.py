@@ -10,7 +10,6 @@ from shadergen.drops import web, webgl, webgpu
 from shadergen.drops.contents import Contents, Item
 from shadergen.drops.engines import Engine
 from shadergen.drops.folder import Draft
-from shadergen.drops.programs import is_showable
 from shadergen.drops.three_programs import draft_program
 from shadergen.ir.types import NAMED, SAMPLERS, Type
 from shadergen.lower.abilities import Screen
@@ -86,21 +85,18 @@ def _beyond_nodes(item: Item) -> str:
 
 
 def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
-    for picture in contents.pictures:
-        _draft_picture(picture, contents, draft)
+    reflections = {each.name: _draft_picture(each, contents, draft) for each in contents.pictures}
     for program in contents.programs:
-        draft_program(program, LIBRARIES, contents, draft)
+        reflections[program.name] = draft_program(program, LIBRARIES, contents, draft)
         web.draft_runtime(draft, "camera", "geometry", "three-programs")
-    web.draft_all_but_pictures(engine, contents, draft, generator=lambda *_: None)
+    web.draft_all_but_pictures(engine, contents, draft, lambda *_: None, reflections)
     for library in contents.libraries:
         _draft_library(library, draft)
     web.draft_runtime(draft, engine.name, *_RUNTIME)
-    if contents.pictures or contents.programs:
-        programs = list(filter(is_showable, contents.programs))
-        draft.render("shadergen-example.js", "three/example.js.jinja", programs=programs)
 
 
-def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
+def _draft_picture(item: Item, contents: Contents, draft: Draft) -> Reflection:
+    """Add its modules, and return the reflection data of its sky, or else of its material."""
     dome = contents.as_dome(item)
     items = [item] if dome is item or item.surface else [item, dome]
     target = _private(PICTURES, item) if item.surface else PICTURES
@@ -110,14 +106,14 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> None:
         target = target.able(filters_passes=False)
     forms = [(each, _parts(each, [target])) for each in items]
     unfiltered = [[each.unfiltered(target, view) for view in _views(each)] for each in items]
-    lack = _beyond_nodes(item)
-    render = partial(draft.render, item=item, forms=forms, beyond_nodes=lack)
+    render = partial(draft.render, item=item, forms=forms)
     render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered)
     render(f"{item.name}.d.ts", "web/picture.d.ts.jinja", shader=forms[0][1][0])
-    if not lack:
+    if not _beyond_nodes(item):
         targets = [_private(each, item) for each in _NODES]
         nodes = [(each, _parts(each, targets)) for each in items]
         web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
+    return forms[-1][1][0].reflection
 
 
 def _draft_library(item: Item, draft: Draft) -> None:
@@ -157,9 +153,10 @@ ENGINE = Engine(
     PICTURES,
     LIBRARIES,
     web.TWINS,
+    web.OVERVIEWS | {"shadergen-example.js": "three/example.js.jinja"},
     runs_passes=True,
     screen="own",
     stages=(PROGRAM,),
     samplers=SAMPLERS,
-    variables=web.variables("", "Texture"),
+    variables=web.variables("", "Texture") | {"beyond_nodes": _beyond_nodes},
 )

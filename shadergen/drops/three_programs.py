@@ -18,6 +18,7 @@ from shadergen.ir.program import Program
 from shadergen.ir.tree import Port
 from shadergen.jobs.loading import load
 from shadergen.support.errors import SourceError
+from shadergen.support.reflection import Reflection
 from shadergen.support.stages import FRAGMENT, VERTEX
 
 _INSTANCES, _INSTANCE_COLORS, _COLORS = "USE_INSTANCING", "USE_INSTANCING_COLOR", "USE_COLOR"
@@ -39,7 +40,8 @@ class _Form(NamedTuple):
     item: Item
 
 
-def draft_program(item: Item, target: Target, contents: Contents, draft: Draft) -> None:
+def draft_program(item: Item, target: Target, contents: Contents, draft: Draft) -> Reflection:
+    """Add its module, and return the reflection data of its plainest form."""
     forms = [_Form([], item), *_other_forms(item, contents)]
     kept_free = {name for form in forms for name in _names_to_keep_free(form.item.program)}
     target = _avoiding(target, kept_free)
@@ -52,6 +54,7 @@ def draft_program(item: Item, target: Target, contents: Contents, draft: Draft) 
     variables = {"item": replace(item, textures=textures), "parts": parts, "shader": parts[0][1]}
     mesh = web.draft_mesh(item, contents, draft)
     web.draft_module(draft, item.name, "three/program", mesh=mesh, asked=sorted(asked), **variables)
+    return parts[0][1].reflection
 
 
 def _other_forms(item: Item, contents: Contents) -> Iterator[_Form]:

@@ -83,5 +83,6 @@ ENGINE = Engine(
     pictures=replace(hlsl.NODES, printer=_Printer),
     libraries=replace(_LIBRARIES, printer=_Printer),
     twins=find_target("csharp"),
+    overviews=hlsl.OVERVIEWS,
     screen="",
 )

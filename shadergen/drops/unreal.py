@@ -24,5 +24,6 @@ ENGINE = Engine(
     pictures=hlsl.NODES,
     libraries=replace(hlsl.LIBRARIES, extensions={LIBRARY: ".ush"}),
     twins=find_target("cpp"),
+    overviews=hlsl.OVERVIEWS,
     screen="",
 )

@@ -9,6 +9,7 @@ from shadergen.drops.contents import Contents
 from shadergen.run.draws import Submission
 from shadergen.run.validation import validate
 from shadergen.support.errors import RunError, warn
+from shadergen.support.paths import TARGETS
 from shadergen.support.reflection import Reflection
 from shadergen.support.stages import LIBRARY, stage_of
 
@@ -33,6 +34,8 @@ def validate_drop(
     for path in sorted(folder.iterdir(), key=lambda path: (path.suffix in loads, path)):
         if path.suffix in loads:
             check(path.name, libraries, "", {"load": str(path)})
+        elif (TARGETS / "drops/web" / path.name).is_file():
+            continue  # the web's runtime is the same in every drop, and each check starts Node
         elif target := by_suffix.get(path.suffix):
             code = target.library_host.format(path.read_text(encoding="utf-8"))
             check(path.name, target, code, {"stage": LIBRARY.name})

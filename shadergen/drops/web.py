@@ -1,6 +1,7 @@
 """Write what the drops for WebGL 2, WebGPU and three.js share: ES modules and their runtime."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 from shadergen.compile.shader import Shader
@@ -23,6 +24,7 @@ from shadergen.support.stages import PROGRAM
 INPUTS_MODULE = "shadergen-inputs.js"
 _FACTORS = (camera.MODEL, camera.VIEW, camera.PROJECTION)
 TWINS = find_target("js")
+OVERVIEWS = {name: f"web/{name}.jinja" for name in ("README.md", "index.html")}
 # Compiles the shader with which the browser can compute a texture itself, if it can.
 _Generator = Callable[[Asset, Target], Shader | None]
 
@@ -33,15 +35,19 @@ def bare_api(
     """Describe a graphics API that our own player draws with. `runtime` has its further modules."""
 
     def fill(engine: Engine, contents: Contents, draft: Draft) -> None:
+        reflections = {}
         for item in contents.pictures:
-            shaders = {"shader": item.shader(target), "unfiltered": item.unfiltered(target)}
+            shader, unfiltered = item.shader(target), item.unfiltered(target)
+            shaders = {"shader": shader, "unfiltered": unfiltered}
             draft_module(draft, item.name, "web/picture", item=item, **shaders)
+            reflections[item.name] = shader.reflection
         for item in contents.programs:
             shader, mesh = for_the_web(item, item.shader(target)), draft_mesh(item, contents, draft)
             shaders = {"shader": shader, "unfiltered": item.unfiltered(target)}
             draft_module(draft, item.name, "web/program", item=item, mesh=mesh, **shaders)
             draft_runtime(draft, "camera", "geometry", "programs", f"{engine.name}-programs")
-        draft_all_but_pictures(engine, contents, draft, generator)
+            reflections[item.name] = shader.reflection
+        draft_all_but_pictures(engine, contents, draft, generator, reflections)
         if contents.pictures or contents.programs or contents.kernels or contents.assets:
             draft_runtime(draft, engine.name, "layout", "player", *runtime)
 
@@ -50,6 +56,7 @@ def bare_api(
         target,
         target,
         TWINS,
+        OVERVIEWS,
         runs_passes=True,
         stages=(PROGRAM,),
         samplers=SAMPLERS,
@@ -59,7 +66,15 @@ def bare_api(
 
 def variables(host: str, texture_type: str) -> dict[str, object]:
     """Texture functions take an argument named `host`, if any, and return a `texture_type`."""
-    helpers = (to_json, class_name, describe_raw, is_showable, targets_of, texture_file)
+    helpers = (
+        to_json,
+        class_name,
+        describe_raw,
+        example_setting,
+        is_showable,
+        targets_of,
+        texture_file,
+    )
     tables = {"camera_factors": _FACTORS, "image_formats": _image_formats()}
     named = {helper.__name__: helper for helper in helpers}
     return {"host": host, "texture_type": texture_type, **tables, **named}
@@ -76,6 +91,17 @@ def describe_raw(asset: Asset) -> dict[str, object]:
     format_ = "depth32" if asset.sampler.is_shadow else layout.format
     sizes = {"faces": layout.faces, "levels": layout.level_sizes}
     return {"sampler": asset.sampler.name, "format": format_, **sizes}
+
+
+def example_setting(uniforms: Iterable[Reflection]) -> str:
+    """Spell a plain parameter with its default, as `set` takes it, if there is one."""
+    fed = {"isOrthographic", *(each.parameter for each in HOST_INPUTS.values())}
+    for entry in sorted(uniforms, key=lambda entry: "range" not in entry):
+        name, default = entry["parameter"], entry["default"]
+        is_plain = entry.keys().isdisjoint(("role", "follows", "length", "element"))
+        if is_plain and name.isidentifier() and name not in fed:
+            return f"{{ {name}: {json.dumps(default if default[1:] else default[0])} }}"
+    return ""
 
 
 def _image_formats() -> dict[str, dict[str, object]]:
@@ -113,8 +139,13 @@ def inputs_module() -> str:
 
 
 def draft_all_but_pictures(
-    engine: Engine, contents: Contents, draft: Draft, generator: _Generator
+    engine: Engine,
+    contents: Contents,
+    draft: Draft,
+    generator: _Generator,
+    reflections: Mapping[str, Reflection],
 ) -> None:
+    """`reflections` are those of the pictures and the programs, which have been drafted."""
     for library in contents.libraries:
         draft_module(draft, library.name, "web/library", shader=library.shader(engine.libraries))
     twins = engine.draft_twins(contents, draft, ".cpu")
@@ -124,12 +155,9 @@ def draft_all_but_pictures(
         generated += [asset.name] if shader else []
         asset.write(draft.path(texture_file(asset)))
         draft_module(draft, asset.name, "web/asset", asset=asset, shader=shader)
-    kernels = [(item, _draft_kernel(item, engine.pictures, draft)) for item in contents.kernels]
-    if contents.pictures or contents.programs:
-        draft.render("index.html", "web/index.html.jinja")
-    draft.render(
-        "README.md", "web/README.md.jinja", generated=generated, twins=twins, kernels=kernels
-    )
+    kernels = {item.name: _draft_kernel(item, engine.pictures, draft) for item in contents.kernels}
+    described = {"generated": generated, "twins": twins, "reflections": {**reflections, **kernels}}
+    draft.describe(contents, "web/entry.jinja", **described)
 
 
 def _draft_kernel(item: Item, target: Target, draft: Draft) -> Reflection:

@@ -82,5 +82,14 @@ def render(template: str, /, **variables: object) -> str:
     return _environment().get_template(template).render(variables)
 
 
+def render_parts(template: str, /, **variables: object) -> dict[str, str]:
+    """Return the texts that a template sets at its top level, but for blank ones and `_names`."""
+    exported = vars(_environment().get_template(template).make_module(variables))
+    texts = {name: text for name, text in exported.items() if isinstance(text, str)}
+    return {
+        name: text.strip("\n") for name, text in texts.items() if name[0] != "_" and text.strip()
+    }
+
+
 def stream(template: str, /, **variables: object) -> Iterator[str]:
     return _environment().get_template(template).generate(variables)

@@ -49,6 +49,7 @@ func dispatched(job: Dictionary) -> Image:
 	var kernel = load(job.path).new()
 	var bytes := PackedByteArray()
 	bytes.resize(4 * kernel.STRIDES.Points)
+	load(job.path.get_base_dir() + "/example.gd").run(bytes, 4, 2, 2, 1, 1)
 	kernel.set_buffer("Points", bytes)
 	var texture := Texture2DRD.new()
 	texture.texture_rd_rid = kernel.set_image("trail", Vector3i(4, 2, 1))

@@ -1,6 +1,7 @@
 """Dropping again."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,20 +16,44 @@ def snapshot(folder):
 
 
 @pytest.mark.parametrize("engine", ENGINE_NAMES)
-def test_the_same_input_gives_the_same_bytes_anywhere(command, write, folder, engine):
-    for place, newline in (("one", "\n"), ("ß two", "\r\n")):
-        write(f"{place}/glow.glsl", GRADIENT.replace("\n", newline))
-        write(f"{place}/ramp.glsl", RAMP)
-        write(f"{place}/twice.glsl", "float twice(float x) { return 2.0 * x; }")
-        sources = [f"{place}/{name}.glsl" for name in ("glow", "ramp", "twice")]
-        assert (
-            command("drop", engine, *sources, "--size", "4", "-o", f"{place}/out").returncode == 0
-        )
+def test_the_same_sources_give_the_same_bytes_anywhere_and_in_any_order(
+    command, write, folder, engine
+):
+    texts = {"glow": GRADIENT, "ramp": RAMP, "twice": "float twice(float x) { return 2.0 * x; }"}
+    sources = [write(f"one/{name}.glsl", text) for name, text in texts.items()]
+    assert command("drop", engine, *sources, "--size", "4", "-o", "one/out").returncode == 0
+    for name, text in reversed(texts.items()):
+        source = write(f"ß two/{name}.glsl", text.replace("\n", "\r\n"))
+        shadergen.drop(engine, [source], "ß two/out", size=4 if name == "ramp" else None)
     files = snapshot(folder / "one/out")
     assert files == snapshot(folder / "ß two/out")
     assert not any(
         name.endswith(".py") or str(folder).encode() in data for name, data in files.items()
     )
+    overviews = {"README.md", ".shadergen-drop.json", "shadergen-example.js", "Example.qml"}
+    readme = files["README.md"].decode()
+    assert [name for name in files.keys() - overviews if f"`{name}`" not in readme] == []
+    # Each language of snippets has a test that runs them.
+    assert set(re.findall(r"```(\w+)", readme)) <= {"js", "hlsl", "qml"}
+
+
+def test_the_readme_and_the_example_have_what_is_in_the_folder(write, folder):
+    def drop(name, text):
+        shadergen.drop("webgl", [write(f"{name}.glsl", text)], "out", size=2)
+        readme, page = ((folder / "out" / each).read_text() for each in ("README.md", "index.html"))
+        return re.findall(r"## `(.*)\.js`", readme), re.findall('<canvas id="(.*?)"', page)
+
+    assert drop("b", RAMP) == (["b"], ["b-viewer"])
+    assert drop("a", GRADIENT) == (["a", "b"], ["a", "b-viewer"])
+    assert drop("b", GRADIENT) == (["a", "b"], ["a", "b"])
+    (folder / "out/a.js").unlink()
+    assert drop("c", GRADIENT) == (["b", "c"], ["b", "c"])
+    # An earlier release recorded no entries, so only the files of its sources can be named.
+    record = json.loads((folder / "out/.shadergen-drop.json").read_text())
+    del record["entries"]
+    write("out/.shadergen-drop.json", json.dumps(record))
+    assert drop("d", GRADIENT) == (["d"], ["d"])
+    assert "`c.js`" in (folder / "out/README.md").read_text()
 
 
 def test_generated_files_are_updated_and_edited_ones_are_not(command, write, folder):
@@ -132,6 +157,7 @@ def test_drops_at_once_keep_each_others_records(write, folder, command):
         list(pool.map(lambda source: command("drop", "webgl", source, "-o", "out"), sources))
     recorded = json.loads((folder / "out/.shadergen-drop.json").read_text())["files"]
     assert {f"own{n}.js" for n in range(4)} <= recorded.keys()
+    assert (folder / "out/README.md").read_text().count("## `own") == 4
 
 
 def test_godot_gets_what_a_picture_needs_what_is_asked_for_and_what_it_had(write, folder):

@@ -66,6 +66,11 @@ def project(tmp_path_factory):
         (folder / name).write_text(text)
     sources = [folder / name for name in SOURCES if not name.endswith(".frag")]
     shadergen.drop("godot", sources, folder / "game/my addon", parameters=TEXTURES)
+    # The README leaves it to the first lines of a kernel's class to show its use.
+    shown = (folder / "game/my addon/step.gd").read_text().split("codeblock]")[1]
+    lines = "".join(f"\t{line[3:]}\n" for line in shown.splitlines()[1:-1])
+    example = f"static func run(bytes, width, height, groups_x, groups_y, groups_z):\n{lines}"
+    (folder / "game/my addon/example.gd").write_text(example)
     (folder / "game/project.godot").write_text("config_version=5\n")
     shutil.copy(Path(__file__).with_name("stages.gd"), folder / "game")
     import_project(folder / "game")

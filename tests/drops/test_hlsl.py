@@ -13,6 +13,7 @@ from shadergen.textures.texels import to_floats
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.materials import PATTERN
+from tests.helpers.sources import examples
 from tests.helpers.twins import run
 from tests.helpers.vkd3d import require_vkd3d_accepts
 
@@ -295,3 +296,29 @@ def test_a_materials_node_has_pins_for_the_mesh_and_moves_by_a_vector(write, fol
         call = f"FlagTunedDisplacement_float({pins}, color.xyz)"
     moved = drawn(folder, next(folder.glob("out/flag.*")).read_text(), f"color = 0; {call}")
     assert moved[:3].tolist() == ([2, 0.25, 0.5] if engine == "unity" else [2, 0.5, 0.75])
+
+
+@pytest.mark.parametrize("engine", ["unity", "unreal"])
+def test_each_line_of_the_readme_makes_a_node_as_the_editor_would(write, folder, engine):
+    """The tests above run such nodes. This one has sources that come one at a time."""
+    sources = {
+        "glow": "uniform sampler3D fog; // @bake(fog.glsl)\nvec4 effect(Inputs i) { return texture(fog, i.worldPosition); }",
+        "material": """// @double_sided
+            uniform float Height = 0.5;
+            void material(Inputs i, inout Material m) { m.albedo = Height * i.color.rgb; }""",
+    }
+    write("fog.glsl", "// @size 2\nvec4 field(vec3 p) { return p.xyzz; }")
+    for name, text in sources.items():
+        shadergen.drop(engine, [write(f"{name}.glsl", text)], "out")
+    code = "".join(p.read_text() for p in folder.glob("out/*") if p.suffix in (".hlsl", ".ush"))
+    lines = "".join(examples(folder / "out/README.md", "hlsl")).splitlines()
+    for n, line in enumerate(lines):
+        name, pins = re.fullmatch(r"(?:return )?(\w+)\((.*)\);", line).groups()
+        if engine == "unreal":
+            result, pins = re.search(rf"(\w+) {name}\((.*?)\)", code, re.DOTALL).groups()
+            code += f"{result} node{n}({pins}) {{ {line} }}\n"
+        else:
+            pins += ", out float4 Color" * ("out " not in pins)
+            arguments = ", ".join(pin.split()[-1] for pin in pins.split(","))
+            code += f"void node{n}({pins}) {{ {name}_float({arguments}); }}\n"
+    assert len(lines) == 4 and drawn(folder, code, "color = 1").all()

@@ -14,21 +14,23 @@ from shadergen.ir.naming import class_name
 from shadergen.run.godot_process import screen
 from tests.helpers import drops
 from tests.helpers.drops import PICTURES, gap
-from tests.helpers.sources import ROOT
+from tests.helpers.sources import ROOT, examples
 
 KEYS = [key for key in PICTURES if key != "cube"]
 TEXTURES = [(2, "rgba8"), *((3, format_) for format_ in drops.FORMATS)]
 WINDOW = """import QtQuick
 Window {{ width: {0}; height: {1}; visible: true; color: "transparent"
-    {name} {{ anchors.fill: parent; running: false; time: {time}; {settings} }}
+    {item}; running: false; time: {time}; {settings} }}
 }}"""
 
 
 def write_window(folder, name, size, time=0, parameters=None):
+    """Without `parameters`, the item is the snippet of the drop's README."""
+    item = f"{class_name(name)} {{ anchors.fill: parent"
+    if not (parameters or name.endswith("-viewer")):
+        (item,) = (each.rstrip("}\n") for each in examples(folder / "README.md", "qml"))
     settings = "; ".join(f"parameters.{k}: {json.dumps(v)}" for k, v in (parameters or {}).items())
-    (folder / "shot.qml").write_text(
-        WINDOW.format(*size, name=class_name(name), time=time, settings=settings)
-    )
+    (folder / "shot.qml").write_text(WINDOW.format(*size, item=item, time=time, settings=settings))
     return folder / "shot.qml"
 
 
@@ -47,7 +49,8 @@ def dropped(tmp_path_factory):
         files[n, format_] = write_window(
             output, f"grain{n}-viewer", (14, 12), parameters={"slice": 0.8} if n == 3 else {}
         )
-    shadergen.drop("qt", ["cloud-noise-qt", "sky-clouds"], folder / "example", size=24)
+    shadergen.drop("qt", ["sky-clouds"], folder / "example")
+    shadergen.drop("qt", ["cloud-noise-qt"], folder / "example", size=24)
     files["volume"] = write_window(
         folder / "example",
         "cloud-noise-qt-viewer",

@@ -1,6 +1,5 @@
 """The WebGL, WebGPU and three.js drops, in Chromium."""
 
-import re
 import subprocess
 
 import numpy as np
@@ -12,7 +11,7 @@ from tests.helpers import drops
 from tests.helpers.browser import centre, chromium, open_page, screenshot, serving
 from tests.helpers.drop_programs import write_programs
 from tests.helpers.drops import PICTURES, gap
-from tests.helpers.sources import ROOT
+from tests.helpers.sources import ROOT, examples
 from tests.helpers.web import BLANK, MODULES, TSC, draw, lose
 
 ENGINES = ("webgl", "webgpu", "three")
@@ -240,52 +239,6 @@ def test_a_mistake_is_named_and_changes_nothing(site, engine):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_example_page_shows_every_source_sharply(site, engine):
-    """three is two folders further up, as in an npm project."""
-    folder, visit = site
-    shadergen.drop(engine, ["sky-clouds", "cloud-detail", "wood"], folder / engine / "example")
-    with visit(
-        f"{engine}/example/", viewport={"width": 200, "height": 700}, device_scale_factor=2
-    ) as page:
-        page.wait_for_selector("#status", state="detached")
-        canvases = page.locator("canvas").all()
-        assert [screenshot(canvas)[..., 0].std() > 0.03 for canvas in canvases] == [True] * 3
-        assert all(
-            each.evaluate("(canvas) => canvas.width == 2 * canvas.clientWidth") for each in canvases
-        )
-
-
-HOSTS = {
-    "webgl": "const gl = document.createElement('canvas').getContext('webgl2');",
-    "webgpu": "const device = await (await navigator.gpu.requestAdapter()).requestDevice();",
-    "three": """import * as THREE from "three";
-        const [renderer, mesh, directionalLight] = [new THREE.WebGLRenderer(), new THREE.Mesh(), new THREE.DirectionalLight()];""",
-}
-
-
-@pytest.mark.parametrize("engine", ENGINES)
-def test_the_snippets_of_two_drops_work_together(site, engine):
-    (folder, visit), script = site, HOSTS[engine]
-    for name, sources in {
-        "one": ["sky-clouds", "cloud-detail"],
-        "two": ["wood", "blue-noise"],
-    }.items():
-        shadergen.drop(engine, sources, folder / engine / name)
-        for snippet in re.findall(
-            r"```js\n(.*?)```", (folder / engine / name / "README.md").read_text(), re.DOTALL
-        ):
-            script += snippet.replace('"./', f'"./{name}/')
-    calls = "".join(f"{name}();" for name in re.findall(r"const (dispose\w+)", script))
-    canvases = '<canvas id="sky-clouds" width="8"></canvas><canvas id="wood" width="8"></canvas>'
-    (folder / engine / "two.html").write_text(
-        f'{BLANK}{canvases}<script type="module">{script}{calls}window.done = true</script>'
-    )
-    with visit(f"{engine}/two.html") as page:
-        page.wait_for_function("window.done")
-    assert calls.count(";") == 4
-
-
-@pytest.mark.parametrize("engine", ENGINES)
 def test_it_draws_again_after_a_lost_context_or_device(site, engine):
     (folder, visit), picture = site, PICTURES["samplers"]
     with visit() as page:
@@ -299,9 +252,7 @@ def test_it_draws_again_after_a_lost_context_or_device(site, engine):
 
 
 def test_the_example_in_the_docs(site):
-    (example,) = re.findall(
-        r"```js\n(.*?)```", (ROOT / "docs/engines.md").read_text("utf-8"), re.DOTALL
-    )
+    (example,) = examples("docs/engines.md", "js")
     page_text = (
         f'<canvas id="canvas"></canvas><script type="module">{example}window.done = sky;</script>'
     )

@@ -9,6 +9,7 @@ from playwright.sync_api import Error
 import shadergen
 from tests.helpers.browser import open_page, serving
 from tests.helpers.drop_programs import KERNELS, write_programs
+from tests.helpers.sources import examples
 from tests.helpers.web import BLANK
 
 random = np.random.default_rng(2)
@@ -147,8 +148,7 @@ def test_a_mistake_is_named(page, name, options, then, message):
 
 
 def test_the_readme(site, page):
-    readme = (site / "drop/README.md").read_text().replace('"./', '"./drop/')
-    script = "".join(re.findall(r"```js\n(.*?)```", readme, re.DOTALL))
+    script = "".join(examples(site / "drop/README.md", "js")).replace('"./', '"./drop/')
     calls = "".join(f"{name}();" for name in re.findall(r"const (dispose\w+)", script))
     page.add_script_tag(content=f"{script}{calls}window.done = true", type="module")
     page.wait_for_function("window.done")

@@ -207,11 +207,8 @@ def test_what_cannot_be_drawn_says_so(call, scene, module, options, message):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_example_page_and_the_readme(site, browser, engine):
+def test_the_example_page_draws_what_render_does(site, browser, engine):
     folder, url = site
-    readme = (folder / engine / "box/README.md").read_text()
-    snippets = "".join(re.findall(r"```js\n(.*?)```", readme, re.DOTALL))
-    script = f"const mesh = {{}};{snippets}disposeNames();disposeOutputs();window.done = true"
     viewport = {"width": 160, "height": 400}
     with open_page(browser, f"{url}/{engine}/box/", viewport=viewport) as page:
         page.wait_for_selector("#status", state="detached")
@@ -222,8 +219,6 @@ def test_the_example_page_and_the_readme(site, browser, engine):
         )
         pixels = premultiplied(screenshot(page.locator("#names")))
         assert share_off(pixels[..., :3], expected(folder, "box/names", (128, 72))) < 0.005
-        page.add_script_tag(content=script, type="module")
-        page.wait_for_function("window.done")
 
 
 @pytest.mark.parametrize(
