@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,9 @@ from shadergen.support.formats import FORMATS
 if TYPE_CHECKING:
     from shadergen.textures.arrays import Arrays
 
+# Is called after each slab of a probe, which takes as long as the job itself.
+_OnSlab = Callable[[range], None] | None
+
 
 def _require_whole_loops(job: Job, probed: Texels) -> None:
     if probed[..., 0].any():
@@ -36,9 +39,9 @@ def _run(job: Job, draws: Sequence[Draw]) -> None:
             raise outcome
 
 
-def stream(job: Job) -> Iterator[Texels]:
+def stream(job: Job, on_probed: _OnSlab = None) -> Iterator[Texels]:
     """Run one job and yield its slabs, holding only one at a time."""
-    _run_probes(job.probes)
+    _run_probes(job.probes, on_probed)
     with tempfile.TemporaryDirectory() as folder:
         for slab in job.slabs():
             output = Path(folder, "slab")
@@ -54,10 +57,12 @@ def stream(job: Job) -> Iterator[Texels]:
             yield texels
 
 
-def _run_probes(probes: Iterable[Job]) -> None:
+def _run_probes(probes: Iterable[Job], on_probed: _OnSlab = None) -> None:
     for probe in probes:
-        for texels in stream(probe):
+        for slab, texels in zip(probe.slabs(), stream(probe), strict=True):
             _require_whole_loops(probe, texels)
+            if on_probed:
+                on_probed(slab)
 
 
 def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
@@ -89,9 +94,9 @@ def _in_film(draw: Draw, film: Film) -> Draw:
     return draw._replace(film=film, passes=passes, textures=draw.textures if film.is_first else {})
 
 
-def write_texels(job: Job, output: Path, offset: int) -> Iterator[range]:
+def write_texels(job: Job, output: Path, offset: int, on_probed: _OnSlab = None) -> Iterator[range]:
     """Have a compute shader's runtime write straight into a file, and yield each finished slab."""
-    _run_probes(job.probes)
+    _run_probes(job.probes, on_probed)
     layer_bytes = math.prod(job.size[:-1]) * FORMATS[job.format].texel_bytes
     for slab in job.slabs():
         _run(job, job.draws(slab, output, offset + slab.start * layer_bytes))

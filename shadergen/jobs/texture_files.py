@@ -106,12 +106,16 @@ def write_field(
 
 
 def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) -> Loss | None:
+    done = 0
+
     def report(slab: range) -> None:
+        nonlocal done
+        done += len(slab)
         if progress:
-            progress(slab.stop / job.size[-1])
+            progress(done / (job.size[-1] * (1 + len(job.probes))))
 
     def finished() -> Iterator[Texels]:
-        for slab, texels in zip(job.slabs(), stream(job), strict=True):
+        for slab, texels in zip(job.slabs(), stream(job, report), strict=True):
             yield job.finish(texels)
             report(slab)
 
@@ -128,7 +132,7 @@ def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) ->
         # The runtime writes straight into the file, and NumPy is never imported.
         plan = CONTAINERS[suffix](layout)
         scratch.write_bytes(plan.header)
-        for slab in write_texels(job, scratch, plan.offsets[0][0]):
+        for slab in write_texels(job, scratch, plan.offsets[0][0], report):
             report(slab)
     return None
 

@@ -173,7 +173,7 @@ class Project:
             # Some file systems ignore case.
             key = path.resolve() if is_native(path) else source_name(path).casefold()
             other = by_name.setdefault(key, path)
-            if not other.samefile(path):
+            if other != path and not other.samefile(path):
                 raise UsageError(
                     f"{display(other)} and {display(path)} have the same name, "
                     "so their outputs would overwrite each other"

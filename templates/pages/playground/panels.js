@@ -54,7 +54,7 @@ export function showSource(answer, reload) {
     Object.entries(options).map(([name, option]) => optionControl(name, option, optionSetting(name, option, reload))),
   );
   byId("scene-heading").hidden = !listedIn("scene").length;
-  byId("view").hidden = !viewer && !listedIn("scene").length;
+  byId("view").hidden = !view && !viewer && !listedIn("scene").length;
   byId("options-heading").hidden = !Object.keys(options).length;
 
   byId("views").hidden = !view;
