@@ -2,7 +2,7 @@
 
 import { FRAMES_A_SECOND, MOST_FRAMES } from "../shadergen-inputs.js";
 import { frameAt } from "../shadergen-passes.js";
-import { byId } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { withProgress } from "./progress.js";
 import { picture } from "./screen.js";
 import { announceChange, isTime, onChange, state, writeAddress } from "./state.js";
@@ -32,9 +32,8 @@ export const timeToRender = () => (picture?.hasPasses ? Math.min(state.time, LON
 export const isReproducible = () => !(picture?.isSimulation && isSteered) && state.time === timeToRender();
 
 /** Makes the picture follow `state`. With `afresh`, its passes forget what they have drawn. */
-export function followClock(afresh = false) {
+function followClock(afresh = false) {
   replaying?.abort();
-  byId("pause").textContent = state.paused ? "Play" : "Pause";
   if (picture && (afresh || frameAt(state.time) < frameAt(picture.player.time))) {
     picture.player.reset();
     isSteered = false;
@@ -103,6 +102,7 @@ function tick() {
   if (!scrub.matches(":active")) scrub.max = String(60 * Math.max(Math.ceil(state.time / 60), 1));
   if (document.activeElement !== clock) clock.value = state.time.toFixed(2);
   scrub.valueAsNumber = state.time;
+  fill("pause", state.paused, () => [state.paused ? "Play" : "Pause"]);
   byId("steered").hidden = isReproducible();
 }
 

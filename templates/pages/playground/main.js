@@ -2,7 +2,7 @@
 
 import "./keeping.js";
 import "./orbit.js";
-import { followClock, restart, startClock } from "./clock.js";
+import { restart, startClock } from "./clock.js";
 import { clearCode, showCode } from "./code.js";
 import { clearCost, showCost } from "./cost.js";
 import { byId, hideNotes, say, tabs } from "./dom.js";
@@ -148,7 +148,6 @@ function followAddress() {
   });
   hideNotes();
   if (hasTime) startClock(true);
-  else followClock();
   fitPicture();
   reload();
 }

@@ -7,7 +7,7 @@ const ASK_AGAIN = 202;
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-const NO_ANSWER = "the server does not answer; start `shadergen preview` again";
+export const NO_ANSWER = "the server does not answer; start `shadergen preview` again";
 
 /** About the source as the user has it now. It rejects only if the server is gone, or by `signal`. */
 export async function ask(path, more = {}, signal) {
