@@ -13,6 +13,7 @@ from shadergen.analysis.features import inputs_read
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.compile.shader import PASS_MARK, Shader
 from shadergen.compile.target import Target
+from shadergen.drops.overviews import KINDS
 from shadergen.ir import tree
 from shadergen.ir.host_inputs import CHANNELS, channel_of
 from shadergen.ir.interface import Surface
@@ -50,6 +51,7 @@ from shadergen.textures.writers import write_slabs
 # The samplers that every engine has.
 PLAIN_SAMPLERS = (SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE)
 _DTYPES = {"float": "<f4", "int": "<i4", "uint": "<u4"}
+_STEPS_OF_PROGRESS = 16
 
 
 @dataclass(frozen=True)
@@ -176,9 +178,8 @@ class Asset:
         upright &= not self.is_volume and self.layout.faces == 1
         layout = self.layout._replace(is_upright=upright)
         if self.field and self.field.format == layout.format and not upright:
-            written = on_any_runtime(
-                self._job(), lambda job: write_field(job, path, layout, progress)
-            )
+            job = replace(self._job(), fewest_slabs=_STEPS_OF_PROGRESS if progress else 1)
+            written = on_any_runtime(job, lambda job: write_field(job, path, layout, progress))
             self._settle(written.format)
             loss = written.loss
         else:
@@ -244,6 +245,12 @@ class Contents:
         ]
         self.programs = [self._item(p) for p in programs if p.content.stage is PROGRAM]
         self.kernels = [self._item(p) for p in programs if p.content.stage is COMPUTE]
+
+    def by_kind(self) -> list[tuple[str, Item | Asset]]:
+        """Return everything in the drop, each with its kind among `overviews.KINDS`."""
+        lists = (self.pictures, self.programs, self.kernels, self.libraries)
+        items = [(kind, each) for kind, own in zip(KINDS, lists, strict=False) for each in own]
+        return [*items, *((KINDS[-1], asset) for asset in self.assets)]
 
     def as_dome(self, picture: Item) -> Item:
         dome = as_dome(picture.program, self.request)

@@ -96,9 +96,8 @@ class _ModulesOnly(Draft):
     def wants(self, part: str) -> bool:
         return part == (_NODES if self.variables["form"] == _NODES else "pictures")
 
-    def render(self, name: str, template: str, /, **variables: object) -> None:
-        if name.endswith((".js", ".d.ts")) and "example" not in template:
-            super().render(name, template, **variables)
+    def describe(self, contents: Contents, template: str, /, **variables: object) -> None:
+        """An import has no README."""
 
     def copy(self, *shipped: str) -> None:
         """The package has the runtime as it is."""

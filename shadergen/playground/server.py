@@ -3,10 +3,10 @@
 import asyncio
 import json
 import socket
-import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 
 import uvicorn
 from starlette.applications import Starlette
@@ -17,14 +17,19 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from shadergen.compile.shader import Shader
 from shadergen.compile.targets import TARGET_NAMES, find_target
 from shadergen.drops.web import INPUTS_MODULE, inputs_module
-from shadergen.jobs.costs import costs_of
+from shadergen.jobs.costs import costs_of, shader_to_measure
 from shadergen.jobs.request import Request
-from shadergen.playground.studio import Studio, View
+from shadergen.playground import keeping, measuring
+from shadergen.playground.sources import Choices, Opened, Sources
+from shadergen.playground.studio import Answer, Studio
 from shadergen.playground.textures import thumbnail
+from shadergen.playground.turns import CancelledError, Turns
 from shadergen.support import limits, reads, templates
 from shadergen.support.errors import ShadergenError, UsageError
+from shadergen.support.formats import VIEWS
 from shadergen.support.paths import TARGETS, TEMPLATES
 from shadergen.support.watching import POLL_SECONDS
 
@@ -37,7 +42,7 @@ _SCRIPTS = {
 _MOST_WAITING = 2
 _POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:"
 _HEADERS = {
-    "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'none'",
+    "Content-Security-Policy": f"{_POLICY}; connect-src 'self' blob:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -46,9 +51,9 @@ _Handler = Callable[[HttpRequest], Awaitable[Response]]
 
 
 def serve(request: Request, port: int | None, on_ready: Callable[[str], object]) -> None:
-    studio = Studio(request)
+    sources = Sources(request)
     with _listen(port) as listener:
-        application = _application(studio, lambda: server.should_exit)
+        application = _application(sources, lambda: server.should_exit)
         config = uvicorn.Config(application, log_level="error", lifespan="off", proxy_headers=False)
         server: uvicorn.Server = uvicorn.Server(config)
         on_ready(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/")
@@ -65,19 +70,38 @@ def _listen(port: int | None) -> socket.socket:
         raise UsageError(f"cannot listen on port {port}: {error.strerror}") from None
 
 
-def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
-    compiler, waiting = threading.Lock(), asyncio.Semaphore(_MOST_WAITING)
+def _application(sources: Sources, is_stopping: Callable[[], bool]) -> Starlette:
+    studio, turns, waiting = Studio(sources), Turns(), asyncio.Semaphore(_MOST_WAITING)
+    copied_cases: set[str] = set()
 
-    def working(work: Callable[[HttpRequest], Response]) -> _Handler:
-        def locked(request: HttpRequest) -> Response:
-            with compiler:
-                return work(request)
+    async def is_unwanted(request: HttpRequest) -> bool:
+        return is_stopping() or await request.is_disconnected()
 
-        return lambda request: run_in_threadpool(locked, request)
+    def answering(work: Callable[[HttpRequest], Answer], *, draws: bool = False) -> _Handler:
+        async def handler(request: HttpRequest) -> Response:
+            task, unwanted = partial(work, request), partial(is_unwanted, request)
+            answer, notes = await (turns.draw(task, unwanted) if draws else turns.compile(task))
+            return JSONResponse({**answer, "warnings": notes})
+
+        return handler
+
+    def baking(bake: Callable[[str], bytes], media_type: str, caching: str) -> _Handler:
+        async def handler(request: HttpRequest) -> Response:
+            task = partial(bake, request.path_params["key"])
+            content, notes = await turns.draw(task, partial(is_unwanted, request))
+            headers = {"Cache-Control": caching, "Shadergen-Warnings": json.dumps(notes)}
+            return Response(content, headers=headers, media_type=media_type)
+
+        return handler
+
+    def opened(request: HttpRequest) -> Opened:
+        return sources.open(_choices(request))
 
     async def page(_: HttpRequest) -> Response:
         readable = [name for name in TARGET_NAMES if not find_target(name).assemble]
-        return HTMLResponse(templates.render("pages/playground.html", targets=readable))
+        return HTMLResponse(
+            templates.render("pages/playground.html", targets=readable, views=VIEWS)
+        )
 
     async def script(request: HttpRequest) -> Response:
         path = _SCRIPTS.get(request.url.path)
@@ -92,39 +116,45 @@ def _application(studio: Studio, is_stopping: Callable[[], bool]) -> Starlette:
             return Response(status_code=202)
         while stamps is not None and not reads.changed(stamps):
             async with waiting:
-                if is_stopping() or await request.is_disconnected():
-                    return Response(status_code=503)
+                if await is_unwanted(request):
+                    raise CancelledError
                 await asyncio.sleep(POLL_SECONDS)
         return Response(status_code=204)
 
     async def progress(request: HttpRequest) -> Response:
         return JSONResponse(studio.textures.progress.get(request.path_params["key"], 0))
 
-    def cost(request: HttpRequest) -> Response:
-        """Measure the shader outside the lock, so that a reload need not wait for that."""
-        with compiler:
-            shader = studio.shader_to_measure(_view(request))
-        return JSONResponse({"costs": list(map(asdict, costs_of(shader, limits.RUN_SECONDS)))})
+    async def mesh(request: HttpRequest) -> Response:
+        return Response(studio.mesh(request.path_params["key"]), media_type=_BYTES)
 
-    def texture(request: HttpRequest) -> Response:
-        content = studio.textures.content(request.path_params["key"])
-        return Response(content, headers={"Cache-Control": "max-age=86400"}, media_type=_BYTES)
+    async def cost(request: HttpRequest) -> Response:
+        """Measure the shader outside its turn, so that a reload need not wait for that."""
+
+        def compiled() -> Shader:
+            source, _, untuned, _ = opened(request)
+            return shader_to_measure(source, Request(untuned.project))
+
+        shader, _ = await turns.compile(compiled)
+        costs = await run_in_threadpool(costs_of, shader, limits.RUN_SECONDS)
+        return JSONResponse({"costs": list(map(asdict, costs))})
+
+    def code(request: HttpRequest) -> Answer:
+        query = request.query_params
+        return keeping.code(opened(request), query.get("target", ""), is_tuned="tuned" in query)
 
     handlers: dict[str, _Handler] = {
         "/": page,
         **dict.fromkeys((*_SCRIPTS, f"/{INPUTS_MODULE}"), script),
-        "/shader": working(lambda request: JSONResponse(studio.show(_view(request)))),
-        "/code": working(lambda request: JSONResponse(studio.code(_view(request)))),
-        "/settings": working(lambda request: JSONResponse(studio.settings(_view(request)))),
-        "/cost": lambda request: run_in_threadpool(cost, request),
+        "/shader": answering(lambda request: studio.show(_choices(request))),
+        "/code": answering(code),
+        "/flags": answering(lambda request: {"flags": keeping.flags(opened(request))}),
+        "/case": answering(lambda request: {"case": keeping.case(opened(request), copied_cases)}),
+        "/levels": answering(lambda request: measuring.levels(opened(request)), draws=True),
+        "/cost": cost,
         "/progress/{key}": progress,
-        "/texture/{key}": working(texture),
-        "/mesh/{key}": working(
-            lambda request: Response(studio.mesh(request.path_params["key"]), media_type=_BYTES)
-        ),
-        "/thumbnail/{name}": working(
-            lambda request: Response(thumbnail(request.path_params["name"]), media_type="image/png")
-        ),
+        "/texture/{key}": baking(studio.textures.content, _BYTES, "max-age=86400"),
+        "/thumbnail/{key}": baking(thumbnail, "image/png", "no-store"),
+        "/mesh/{key}": mesh,
         "/changes/{token}": changes,
     }
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[_LOOPBACK, "localhost"])
@@ -142,6 +172,8 @@ def _guarded(handler: _Handler) -> _Handler:
             response = await handler(request)
         except ShadergenError as error:
             response = JSONResponse({"error": str(error)}, status_code=400)
+        except CancelledError:
+            response = Response(status_code=503)
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -149,7 +181,7 @@ def _guarded(handler: _Handler) -> _Handler:
     return guarded
 
 
-def _view(request: HttpRequest) -> View:
+def _choices(request: HttpRequest) -> Choices:
     query = request.query_params
     try:
         options, values = (dict(json.loads(query.get(key, "{}"))) for key in ("options", "values"))
@@ -158,5 +190,5 @@ def _view(request: HttpRequest) -> View:
     except (TypeError, ValueError, OverflowError, RecursionError):
         raise UsageError("'options' and 'values' are JSON objects, the latter of numbers") from None
     scalars = {name: v for name, v in options.items() if isinstance(v, bool | int | float | str)}
-    source, target, checkpoint = (query.get(key, "") for key in ("source", "target", "checkpoint"))
-    return View(source, target, checkpoint, scalars, numbers, time)
+    words = {key: query.get(key, "") for key in ("source", "target", "checkpoint", "view", "size")}
+    return Choices(**words, options=scalars, values=numbers, time=time)

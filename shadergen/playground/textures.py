@@ -50,7 +50,7 @@ class Textures:
     def offer(self, asset: Asset) -> dict[str, Any]:
         """Give a texture a URL. One that cannot have changed keeps it, so it stays cached."""
         field, identity = asset.field, secrets.token_hex(8)
-        if field and field.program.path in builtin_sources().values() and not field.textures:
+        if field and not field.textures:
             code = field.shader(webgl.ENGINE.pictures).code
             identity = repr((self._run, code, field.bound.values))
         key = hashlib.sha256(repr((identity, asset.layout)).encode()).hexdigest()[:24]

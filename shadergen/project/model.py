@@ -68,6 +68,9 @@ class Case(Drawing):
     budget: Mapping[str, int] = field(default_factory=dict)
     # For a material: the map that the golden holds, in place of the swatch.
     map: str | None = None
+    # What its picture shows: a view of a material, and a checkpoint.
+    view: str | None = None
+    stage: str | None = None
     # For a kernel.
     groups: int | str | Sequence[int] | None = None
 
@@ -170,7 +173,7 @@ class Project:
             # Some file systems ignore case.
             key = path.resolve() if is_native(path) else source_name(path).casefold()
             other = by_name.setdefault(key, path)
-            if not other.samefile(path):
+            if other != path and not other.samefile(path):
                 raise UsageError(
                     f"{display(other)} and {display(path)} have the same name, "
                     "so their outputs would overwrite each other"

@@ -8,6 +8,11 @@ const REST_MILLISECONDS = 700;
 let latest = 0;
 let measuring = Promise.resolve();
 
+export function clearCost() {
+  latest++;
+  byId("cost").hidden = true;
+}
+
 export async function showCost() {
   const asked = ++latest;
   byId("cost").ariaBusy = "true";

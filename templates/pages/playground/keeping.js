@@ -1,19 +1,25 @@
 // The buttons that take a result out of the page.
 
+import { caughtUp, timeToRender } from "./clock.js";
 import { fetchCode } from "./code.js";
-import { byId, say } from "./dom.js";
-import { player, savePicture } from "./screen.js";
-import { ask } from "./server.js";
+import { byId, element, say } from "./dom.js";
+import { picture } from "./screen.js";
+import { askOrExplain } from "./server.js";
 import { state } from "./state.js";
 
 const SHOWN_MILLISECONDS = 1200;
+
+/** Asks the server about the very picture that is on the screen. */
+export const askOfPicture = (path, more = {}, signal) =>
+  askOrExplain(path, { time: timeToRender(), size: picture?.player.size.join("x") ?? "", ...more }, signal);
 
 /** The text comes from the server each time, so it is never that of earlier settings. */
 function copies(id, noteId, key, fetchAnswer) {
   const button = byId(id);
   const label = button.textContent;
   button.onclick = async () => {
-    const answer = await fetchAnswer().catch(() => ({ error: "the server does not answer; start `shadergen preview` again" }));
+    button.textContent = label;
+    const answer = await fetchAnswer(key);
     const refusal = answer.error ?? (await navigator.clipboard.writeText(answer[key]).catch((fault) => fault.message));
     say(byId(noteId), refusal && `Nothing was copied: ${refusal}`);
     if (refusal) return;
@@ -22,10 +28,10 @@ function copies(id, noteId, key, fetchAnswer) {
   };
 }
 
-export function connectButtons() {
-  const fetchSettings = () => ask("settings", { time: (player?.time ?? state.time).toFixed(2) });
-  copies("copy", "code-note", "code", fetchCode);
-  copies("copy-flags", "keep-note", "flags", fetchSettings);
-  copies("copy-case", "keep-note", "case", fetchSettings);
-  byId("save").onclick = savePicture;
-}
+copies("copy", "code-note", "code", fetchCode);
+copies("copy-flags", "keep-note", "flags", askOfPicture);
+copies("copy-case", "keep-note", "case", askOfPicture);
+byId("save").onclick = async () => {
+  await caughtUp;
+  if (picture) element("a", { href: picture.toDataUrl(), download: `${state.source.split("/").at(-1)}.png` }).click();
+};
