@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import (
     bakes,
+    bundlers,
     commands,
     compiling,
     costs,
@@ -46,6 +47,7 @@ GROUPS = (
         pictures.conformance,
     ),
     stages.stage_times,
+    bundlers.bundlers,
     godot_grids.godot_grids,
     *(passes.passes, files.files, files.animations),
     *(commands.compiler, commands.build_command, engines.preview),

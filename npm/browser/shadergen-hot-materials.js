@@ -72,7 +72,8 @@ function transplant(before, fresh, material) {
   }
   // The new shader's functions read and change the material that they were made for.
   for (const key of Object.keys(now).filter((each) => now[each].writable)) {
-    Object.defineProperty(fresh, key, { get: () => material[key], set: (value) => (material[key] = value) });
+    const set = (value) => Reflect.set(material, key, value);
+    Object.defineProperty(fresh, key, { get: () => material[key], set });
   }
   return now;
 }

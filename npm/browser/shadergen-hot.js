@@ -39,13 +39,12 @@ async function replaceAll(state, latest) {
   const before = state.module;
   state.module = latest;
   if (before === latest) return;
-  if (state.isCopied) {
-    state.isCopied = false;
-    throw new Error("the page uses the shader's text or nodes");
-  }
   const outline = ({ shader, workgroupSize, ...functions }) => [Object.keys(functions), workgroupSize, shader?.mesh?.attributes];
   if (!isSame(outline(before), outline(latest))) throw new Error("the module's exports have changed");
   for (const thing of state.things) await replace(thing, before, latest);
+  if (!state.isCopied) return;
+  state.isCopied = false;
+  throw new Error("the page uses the shader's text or nodes");
 }
 
 async function make(state, name, given, form) {

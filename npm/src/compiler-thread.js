@@ -3,6 +3,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { outward } from "./disks.js";
 import { digestOf } from "./files.js";
+import { decodeImage } from "./images.js";
 import { startPython } from "./python.js";
 import { Templates } from "./templates.js";
 
@@ -12,6 +13,7 @@ const templates = new Templates();
 
 const { pyodide, forgetFiles } = await startPython({
   callTemplates: (request, seconds) => templates.call(request, seconds),
+  decodeImage,
   digest: (file) => digestOf(outward(file)),
   sleep(seconds) {
     Atomics.wait(interrupt, 0, 0, 1000 * seconds);

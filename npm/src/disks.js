@@ -11,7 +11,11 @@ export const INNER_SCRATCH = "/lib/scratch";
 
 /** Python sees `C:\a` as `/C:/a`. */
 export const inward = (file) => (IS_WINDOWS ? file.replaceAll("\\", "/").replace(/^[a-z]:/i, (drive) => `/${drive.toUpperCase()}`) : file);
-export const outward = (file) => (IS_WINDOWS ? file.replace(/^\/([A-Z]:)\/?/, "$1/") : file);
+
+export function outward(file) {
+  if (file.startsWith(`${INNER_SITE}/`)) return SITE + file.slice(INNER_SITE.length);
+  return IS_WINDOWS ? file.replace(/^\/([A-Z]:)\/?/, "$1/") : file;
+}
 
 function topFolders() {
   const names = IS_WINDOWS ? [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"].map((letter) => `${letter}:`) : fs.readdirSync("/");

@@ -94,7 +94,13 @@ export default function shadergen(options = {}) {
       const hasThree = project.resolve.paths("three")?.some((folder) => fs.existsSync(path.join(folder, "three/build/three.webgpu.js")));
       // Vite does not look for imports in node_modules, and would give the runtime a three.js apart from the page's.
       const bundled = hasThree && !given.optimizeDeps?.exclude?.includes("three") ? ["three", "three/webgpu"] : [];
-      return { optimizeDeps: { include: bundled }, resolve: { dedupe: ["three"] }, worker: { plugins: () => [modules] } };
+      return {
+        optimizeDeps: { include: bundled },
+        resolve: { dedupe: ["three"] },
+        worker: { plugins: () => [modules] },
+        // Vitest leaves what is in node_modules to Node, which could not find a module's neighbours.
+        test: { server: { deps: { inline: [/\/shadergen\//] } } },
+      };
     },
 
     configResolved(resolved) {

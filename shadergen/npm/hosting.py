@@ -25,13 +25,12 @@ host: Any = None
 
 
 def adapt() -> None:
-    from shadergen.support import extras, tools
+    from shadergen.support import tools
 
     os.environ["SHADERGEN_NO_CACHE"] = "1"  # the plugin has its own, which needs no Python
     _replace(time, sleep=lambda seconds: host.sleep(seconds))
     _replace(reads, note=partial(_note_unless_ours, reads.note))
     _replace(tools.Tool, find=_find_no_tool)
-    _replace(extras, import_extra=_import_no_extra)
 
     from shadergen.run import batches, validation
 
@@ -40,11 +39,14 @@ def adapt() -> None:
 
     from shadergen.compile import driver
     from shadergen.front import templating
+    from shadergen.npm.images import read_image
     from shadergen.run import runtimes
+    from shadergen.textures import readers
 
     _replace(driver, read_program=_remembering(vars(driver)["read_program"]))
     _replace(templating, _worker=_TemplateThread())
     _replace(runtimes, runtime=_find_no_runtime)
+    _replace(readers, _read_image=lambda path: read_image(path, host))
 
 
 def _replace(owner: object, **replacements: object) -> None:
@@ -61,13 +63,6 @@ def _note_unless_ours(note: Callable[[PathLike], None], path: PathLike) -> None:
 
 def _find_no_tool(tool: Any) -> str:
     raise NotExecutedError(f"running {tool.name} {NEEDS_PYTHON}")
-
-
-def _import_no_extra(_: str) -> object:
-    raise NotExecutedError(
-        f"reading an image {NEEDS_PYTHON}; use a .ktx2 or a .npy, "
-        "or have the page give the texture in the option `textures`"
-    )
 
 
 def _find_no_runtime(*_: object) -> object:

@@ -3,6 +3,7 @@
 Whatever is imported, compiled or cached here costs a user nothing.
 """
 
+import gc
 import importlib
 import json
 import py_compile
@@ -57,6 +58,10 @@ def warm_up() -> str:
         del sys.modules[name]
     files = filter(Path.is_file, Path(tempfile.gettempdir()).rglob("*"))
     _scratch.update({path: path.read_bytes() for path in files})
+    # Compiling makes many objects and almost no cycles, so frequent collections only cost time.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(100_000)
     return json.dumps({web.INPUTS_MODULE: web.inputs_module()})
 
 

@@ -84,12 +84,17 @@ def _read_image(path: Path) -> Contents:
     if is_exr:
         corner = spec.x - spec.full_x, spec.y - spec.full_y
         pixels = exr.in_display_window(pixels, corner, (spec.full_width, spec.full_height))
-    mark = read_field_mark(spec.get_string_attribute(FIELD_KEY))
+    return image_contents(pixels, spec.channelnames, spec.get_string_attribute(FIELD_KEY))
+
+
+def image_contents(pixels: Texels, channels: tuple[str, ...], field_mark: str) -> Contents:
+    """Interpret a decoded image, which is a baked field if it has the mark of one."""
+    mark = read_field_mark(field_mark)
     # An editor may have changed the size and kept the mark, which then does not count.
     if mark and pixels.shape[1::-1] == atlas_size(size := mark[0]):
         texels = from_atlas(pixels, size) if len(size) == 3 else pixels
         return Contents(texels[..., : mark[1]], is_top_down=False, is_grey=False)
-    texels = _by_name(pixels, spec.channelnames)
+    texels = _by_name(pixels, channels)
     return Contents(texels, is_top_down=texels.ndim == 3)
 
 

@@ -35,7 +35,14 @@ def install(folder):
     project.write({"package.json": '{"type": "module"}', "vite.config.js": CONFIG})
     # Vite 6 is the last that older versions of Node and npm can install.
     is_recent = int(_npm("--version", folder=root).split(".")[0]) >= 11
-    _npm("install", *_QUIET, packed, "vite@8" if is_recent else "vite@6", folder=root)
+    _npm(
+        "install",
+        *_QUIET,
+        packed,
+        "vite@8" if is_recent else "vite@6",
+        "@types/node@20",
+        folder=root,
+    )
     shutil.rmtree(checkout)
     for name in ("three", "@types/three", "@webgpu"):
         (root / "node_modules" / name).parent.mkdir(exist_ok=True)

@@ -7,6 +7,10 @@ from tests.helpers.sources import ROOT
 MODULES = ROOT / "tests/node_modules"
 _STRICT = "--strict --noEmit --target es2022 --module es2022 --moduleResolution bundler"
 TSC = ["node", MODULES / "typescript/bin/tsc", *_STRICT.split(), "--types", "@webgpu/types"]
+_CHECK = """--allowJs --checkJs --strict --noImplicitAny false --noEmit --skipLibCheck --target es2023
+    --module es2022 --moduleResolution bundler --moduleDetection force"""
+CHECK_SCRIPTS = [*TSC[:2], *_CHECK.split()]
+ESLINT = ["node", MODULES / "eslint/bin/eslint.js"]
 BLANK = """<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
 <script type="importmap">{"imports": {"three": "/node_modules/three/build/three.module.js"}}</script>"""
 MOUNT = """async ([url, [width, height], options, parameters]) => {

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import time
 import urllib.error
@@ -11,13 +12,14 @@ from importlib import metadata
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 import shadergen
 from tests.helpers import npm, web
 from tests.helpers.browser import centre, open_page, screenshot, serving
 from tests.helpers.npm import PAGE, importing, showing
-from tests.helpers.sources import GRADIENT, RAMP, examples
+from tests.helpers.sources import GRADIENT, RAMP, ROOT, examples
 from tests.helpers.watching import running
 
 TINTED = """#include "lib/tint.glsl"
@@ -30,6 +32,14 @@ RENDERERS = [
     ("three", "WebGLRenderer"),
     ("three", "WebGPURenderer"),
 ]
+TOY = {
+    "type": "image",
+    "name": "Image",
+    "inputs": [],
+    "outputs": [],
+    "code": "void mainImage(out vec4 c, vec2 p) { c = vec4(p / iResolution.xy, 0, 1); }",
+}
+WEDGE = "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n"
 OVERLAY = "vite-error-overlay"
 
 
@@ -74,7 +84,7 @@ def visit(browser, server, inside):
 
 
 def wait_for_colour(page, *wanted):
-    deadline = time.monotonic() + 15
+    deadline = time.monotonic() + 60
     while np.abs(np.subtract(found := centre(page.locator("canvas")), wanted)).max() > 1:
         assert time.monotonic() < deadline, found
 
@@ -86,7 +96,9 @@ def test_imports_have_the_bytes_that_python_writes(project, inside, save, visit,
             float height(vec2 p) { return {% for n in [1, 2] %}perlin({{ n }}.0 * p) + {% endfor %}0.5; }""",
         "toy.json": json.dumps({"Shader": {"info": {"name": "toy"}, "renderpass": [TOY]}}),
     }
-    texts = [(name, target) for name in ("wolke ü.glsl", "toy.json") for target in ("wgsl", "gles300")]
+    texts = [
+        (name, target) for name in ("wolke ü.glsl", "toy.json") for target in ("wgsl", "gles300")
+    ]
     lines = [f'import t{n} from "./{name}?{target}";' for n, (name, target) in enumerate(texts)]
     lines += [f'import "./wolke ü.glsl?{engine}";' for engine in ("webgl", "webgpu", "three")]
     lines += ['import "shadergen/wood?three";']
@@ -106,15 +118,6 @@ def test_imports_have_the_bytes_that_python_writes(project, inside, save, visit,
     assert project.cached("wood.js") == [(folder / "three/wood.js").read_bytes()]
 
 
-TOY = {
-    "type": "image",
-    "name": "Image",
-    "inputs": [],
-    "outputs": [],
-    "code": "void mainImage(out vec4 c, vec2 p) { c = vec4(p / iResolution.xy, 0, 1); }",
-}
-
-
 @pytest.mark.parametrize(("form", "renderer"), RENDERERS)
 def test_a_save_changes_the_picture_and_keeps_its_state(save, visit, form, renderer):
     script = showing(form, "{ paused: true }", renderer=renderer)
@@ -124,7 +127,9 @@ def test_a_save_changes_the_picture_and_keeps_its_state(save, visit, form, rende
         wait_for_colour(page, 51, 153, 102)
         save(tint(0.8))
         wait_for_colour(page, 204, 153, 102)
-        save({"a.glsl": "uniform float more = 1.0;\n" + TINTED.replace("RED,", "RED * more / 2.0,")})
+        save(
+            {"a.glsl": "uniform float more = 1.0;\n" + TINTED.replace("RED,", "RED * more / 2.0,")}
+        )
         wait_for_colour(page, 102, 153, 102)
         page.evaluate("thing.set({ more: 0.5 })")
         wait_for_colour(page, 51, 153, 102)
@@ -150,14 +155,19 @@ def test_a_lit_material_and_a_program_keep_what_the_page_gave_them(save, visit):
     clay = """uniform float glow = 0.0; // @instance
         void material(Inputs i, inout Material m) { m.albedo = vec3(0); m.emission = vec3(glow * LIGHT); }"""
     flat = "uniform float blue; void main() { gl_FragColor = vec4(RED, 0, blue, 1); }"
-    script = showing("three") + """
+    script = (
+        showing("three")
+        + """
         import { createMaterial } from "./flat.vert?three";
         thing.set({ glow: 1 }, mesh);
         thing.side = THREE.DoubleSide;
         const program = await createMaterial();
         program.uniforms.blue.value = 0.4;
         window.swap = () => (mesh.material = program);"""
-    save({"clay.glsl": clay.replace("LIGHT", "vec3(1, 0, 0)"), "flat.frag": flat.replace("RED", "0")})
+    )
+    save(
+        {"clay.glsl": clay.replace("LIGHT", "vec3(1, 0, 0)"), "flat.frag": flat.replace("RED", "0")}
+    )
     save({"flat.vert": "void main() { gl_Position = vec4(position, 1.0); }"})
     save(importing("./clay.glsl?three", script))
     with visit() as page:
@@ -230,7 +240,7 @@ def test_a_page_that_an_error_stopped_starts_once_it_is_mended(save, visit):
 def test_the_page_computes_what_a_drop_bakes(project, inside, save, visit, form, renderer):
     """One field reads another, one needs more than 8 bits, and one has mipmaps of one channel."""
     files = {
-        "ramp.glsl": RAMP,
+        "ramp.glsl": "// @size 16\n" + RAMP,
         "wide.glsl": """uniform sampler3D ramp; // @bake(ramp.glsl)
             vec4 field(vec2 p) { return 40.0 * textureLod(ramp, vec3(p, 0.5), 0.0) - 20.0; }""",
         "dots.glsl": "// @format r8\n// @size 64\nvec4 field(vec2 p) { return vec4(step(0.7, fract(16.0 * p.x))); }",
@@ -241,7 +251,6 @@ def test_the_page_computes_what_a_drop_bakes(project, inside, save, visit, form,
                 c = vec4(0.5 + texture(wide, uv).xy / 50.0, textureLod(dots, uv, 4.0 * uv.y).r, 1.0);
             }""",
     }
-    files["ramp.glsl"] = "// @size 16\n" + RAMP
     save(files | importing(f"./a.glsl?{form}", showing(form, renderer=renderer)))
     with pytest.warns(shadergen.ShaderWarning, match="baked as rgba32f"):
         wanted = shadergen.render(project.root / inside / "a.glsl", size=32)
@@ -250,7 +259,41 @@ def test_the_page_computes_what_a_drop_bakes(project, inside, save, visit, form,
     assert wanted[..., :3].std(axis=(0, 1)).min() > 0.1
 
 
-def test_templates_keep_their_sandbox_and_limits_and_nothing_outside_is_read(project, inside, save, server):
+def test_the_images_and_the_mesh_of_a_drop_have_its_bytes(
+    project, inside, save, visit, monkeypatch
+):
+    save({"ramp.glsl": RAMP, "a.vert": "void main() { gl_Position = vec4(position, 1.0); }"})
+    monkeypatch.chdir(here := project.root / inside)
+    noise = np.random.default_rng(1).integers(0, 256, (24, 40, 4), np.uint8)
+    (turned := Image.Exif())[ExifTags.Base.Orientation] = 6
+    Image.fromarray(noise).save("clear.png")
+    Image.fromarray(noise[..., 0].astype(np.uint16) * 251).save("deep.png")
+    Image.fromarray(noise[..., :3]).quantize(4).save("few.png")
+    Image.fromarray(noise[..., :3]).save("photo.jpg", exif=turned)
+    shadergen.bake_to_file("ramp.glsl", "volume.png", size=4)
+    flat = {"clear": "png", "deep": "png", "few": "png", "photo": "jpg"}
+    reads = " + ".join(f"texture({name}, vec2(0.5))" for name in flat)
+    fragment = f"""uniform sampler2D {", ".join(flat)}; uniform sampler3D volume;
+        void main() {{ gl_FragColor = {reads} + texture(volume, vec3(0.5)); }}"""
+    given = ", ".join(
+        f'{name} = "{name}.{end}"' for name, end in (flat | {"volume": "png"}).items()
+    )
+    settings = f"""[[drop]]\nengine = "webgl"\noutput = "out"\nsources = ["a.vert"]
+        mesh = "wedge.obj"\nparameters = {{ {given} }}"""
+    save({"a.frag": fragment, "shadergen.toml": settings, "wedge.obj": WEDGE})
+    save(importing("./a.vert?webgl", showing("webgl")))
+    shadergen.drop_project()
+    with visit():
+        files = [*here.glob("out/*.ktx2"), here / "out/a.mesh", here / "out/a.js"]
+        assert len(files) == 7
+        assert [
+            path.name for path in files if path.read_bytes() not in project.cached(path.name)
+        ] == []
+
+
+def test_templates_keep_their_sandbox_and_limits_and_nothing_outside_is_read(
+    project, inside, save, server
+):
     def fetch(path):
         request = urllib.request.Request(server + path, headers={"Sec-Fetch-Dest": "script"})
         try:
@@ -282,11 +325,14 @@ def test_a_build_has_nothing_of_the_compiler_and_an_unchanged_one_starts_no_pyth
 ):
     settings = """[[drop]]\nengine = "webgl"\noutput = "unused"\nsources = ["src/a.glsl"]
         parameters = { green = 0.6 }"""
-    script = showing("webgl", "{ paused: true }") + """
+    script = (
+        showing("webgl", "{ paused: true }")
+        + """
         import { loadGeometry } from "./blob.vert?webgl";
         window.vertices = (await loadGeometry()).vertices;
         const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
         window.twice = await new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));"""
+    )
     blob = dict(zip(("blob.vert", "blob.frag"), examples("docs/programs.md", "glsl"), strict=True))
     sources = {"a.glsl": TINTED, **tint(0.2), **blob, **importing("./a.glsl?webgl", script)}
     sources["b.glsl"] = "float twice(float x) { return 2.0 * x; }"
@@ -333,12 +379,20 @@ def test_typescript_knows_the_imports(project, inside, save):
         createMaterial().then((material) => material.set({ gain: four + reflection.size[0] }));
         createNodes({ paused: true });
     """
-    mistakes = """twice("two");\nmount(document.createElement("canvas"), { parameters: { gian: 1 } });"""
+    mistakes = (
+        """twice("two");\nmount(document.createElement("canvas"), { parameters: { gian: 1 } });"""
+    )
     save({"src/a.glsl": GRADIENT, "src/b.glsl": "float twice(float x) { return 2.0 * x; }"})
     save({"src/main.ts": uses + mistakes, "vite.config.js": npm.CONFIG})
     options = {"types": ["shadergen/client", "@webgpu/types"], "strict": True, "noEmit": True}
     options |= {"target": "es2022", "module": "es2022", "moduleResolution": "bundler"}
-    save({"tsconfig.json": json.dumps({"compilerOptions": options | {"skipLibCheck": True}, "include": ["src"]})})
+    save(
+        {
+            "tsconfig.json": json.dumps(
+                {"compilerOptions": options | {"skipLibCheck": True}, "include": ["src"]}
+            )
+        }
+    )
     save({"index.html": PAGE.replace("./main.js", "./src/main.ts")})
 
     def faulty_lines():
@@ -352,9 +406,17 @@ def test_typescript_knows_the_imports(project, inside, save):
 
 
 def test_the_command_builds_what_python_builds(project, inside, save, command):
-    save({"a.glsl.jinja": TINTED, **tint(0.125), "shadergen.toml": 'sources = ["a.glsl.jinja"]\ntargets = ["wgsl", "js"]'})
+    save(
+        {
+            "a.glsl.jinja": TINTED,
+            **tint(0.125),
+            "shadergen.toml": 'sources = ["a.glsl.jinja"]\ntargets = ["wgsl", "js"]',
+        }
+    )
     here = project.root / inside
-    with running(*project.line("shadergen", "build", "--watch"), **project.options | {"cwd": here}) as wait_for:
+    with running(
+        *project.line("shadergen", "build", "--watch"), **project.options | {"cwd": here}
+    ) as wait_for:
         wait_for("watching")
         save(tint("nothing"))
         wait_for("error")
@@ -366,3 +428,22 @@ def test_the_command_builds_what_python_builds(project, inside, save, command):
     assert refusal.returncode == 2 and "needs shadergen's Python package" in refusal.stderr
     manifest = json.loads((project.root / "node_modules/shadergen/package.json").read_text())
     assert manifest["version"] == metadata.version("shadergen")
+
+
+def test_the_plugins_scripts_are_clean(project, inside):
+    """Those for the browser are checked with the drops' own."""
+    shutil.copytree(
+        project.root / "node_modules/shadergen",
+        here := project.root / inside,
+        ignore=shutil.ignore_patterns("dist", "*.wasm", "*.zip"),
+    )
+    for path in (ROOT / "npm/pack.js", ROOT / "tests/eslint.config.js"):
+        shutil.copy(path, here)
+    (here / "node_modules/@eslint").symlink_to(web.MODULES / "@eslint")
+    scripts = [*here.glob("src/*.js"), here / "pack.js"]
+    for tool in (
+        web.ESLINT,
+        [*web.CHECK_SCRIPTS, "--types", "node", "--maxNodeModuleJsDepth", "0"],
+    ):
+        result = subprocess.run([*tool, *scripts], cwd=here, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr

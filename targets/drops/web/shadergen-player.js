@@ -106,7 +106,7 @@ class Player {
 
   /** For hot replacement. The other player has to have the same passes. */
   takeOverPasses(other) {
-    if (other.#renderer) this.#timeline.takeOver(other.#timeline);
+    if (other.#renderer) this.#timeline?.takeOver(other.#timeline);
   }
 
   draw() {
