@@ -8,7 +8,7 @@ import pytest
 
 import shadergen
 from tests.helpers import drops
-from tests.helpers.browser import chromium, open_page, screenshot, serving
+from tests.helpers.browser import open_page, screenshot, serving
 from tests.helpers.drops import PICTURES, gap
 from tests.helpers.materials import SUN, differences, write_materials
 from tests.helpers.sources import ROOT
@@ -32,7 +32,12 @@ OWN = {
 }
 DRAW = """async ([backend, size, scene, ...rest]) => {
     const scenes = await import("/three_scenes.js");
-    await scenes[scene](await scenes.stage(backend, size), ...rest);
+    // A new page for each would load three again, which takes longer than most scenes.
+    await window.renderer?.dispose();
+    window.renderer?.domElement.remove();
+    const stage = await scenes.stage(backend, size);
+    window.renderer = stage.renderer;
+    await scenes[scene](stage, ...rest);
 }"""
 HILLS = """#include <shadergen/noise/perlin.glsl>
 uniform float gain = 1.0;
@@ -41,6 +46,7 @@ Probe probe(float x) { return Probe(x); }
 // @gradient
 float height(vec2 p) { return gain * perlin(p); }"""
 OTHER = "uniform ivec2 steps = ivec2(1, 8); float height(float x) { return x / float(steps.y); }"
+KEYS = ("dusk", "volumetric", "knobs", "samplers", "cube")
 NODES = ("webgpu", "fallback")
 BACKENDS = ("classic", *NODES)
 
@@ -54,7 +60,7 @@ def folder(tmp_path_factory):
     for name, text in OWN.items():
         (folder / f"{name}.glsl").write_text(text)
     shutil.copy(Path(__file__).with_name("three_scenes.js"), folder)
-    drops.drop_pictures("three", folder)
+    drops.drop_pictures("three", folder, KEYS)
     (folder / "hills.glsl").write_text(HILLS)
     (folder / "other.glsl").write_text(OTHER)
     sources = [*write_materials(folder), folder / "hills.glsl", folder / "other.glsl"]
@@ -66,24 +72,22 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=RELEASES)
-def draw(folder, request):
+def draw(folder, browser, request):
     def draw(backend, scene, *arguments, size=(96, 96)):
-        with open_page(browser, f"{url}/{request.param}.html") as page:
-            said = []
-            page.on(
-                "console", lambda line: said.append(line.text) if line.type == "error" else None
-            )
-            page.evaluate(DRAW, [backend, size, scene, *arguments])
-            pixels = screenshot(page.locator("canvas"))
+        said.clear()
+        page.evaluate(DRAW, [backend, size, scene, *arguments])
+        pixels = screenshot(page.locator("canvas"))
         assert said == []
         return pixels
 
-    with serving(folder) as url, chromium() as browser:
+    said = []
+    with serving(folder) as url, open_page(browser, f"{url}/{request.param}.html") as page:
+        page.on("console", lambda line: line.type == "error" and said.append(line.text))
         yield draw
 
 
 @pytest.mark.parametrize("backend", NODES)
-@pytest.mark.parametrize("key", ["dusk", "volumetric", "knobs", "samplers", "cube"])
+@pytest.mark.parametrize("key", KEYS)
 def test_a_picture_as_a_node_draws_the_golden(folder, draw, backend, key):
     picture = PICTURES[key]
     options = {"time": picture.time, "resolution": picture.size}

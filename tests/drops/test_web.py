@@ -74,7 +74,6 @@ def test_three_writes_linear_light_to_a_render_target(site, key):
 def test_a_texture_is_the_same_loaded_or_generated(site, engine, dimensions, format_):
     folder, visit = site
     source, size = drops.grain(folder, dimensions), drops.SIZES[dimensions]
-    shadergen.drop(engine, [source], folder / engine / format_, size=size, format=format_)
     texels = shadergen.bake(source, size=size, format=format_).reshape(-1, 6, 7, 4)[-1].clip(0, 1)
     reader = folder / "reader.glsl"
     place = "ivec2(p.x, 6.0 - p.y)" if dimensions == 2 else "ivec3(p.x, 6.0 - p.y, 4)"
