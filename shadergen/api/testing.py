@@ -15,6 +15,7 @@ def run_tests(
     sources: Sequence[PathLike] = (),
     targets: Sequence[str] = (),
     *,
+    cases: Sequence[str] = (),
     update: bool = False,
     report: PathLike | None = None,
     junit: PathLike | None = None,
@@ -30,7 +31,7 @@ def run_tests(
     include: Sequence[PathLike] = (),
     timeout: float = limits.RUN_SECONDS,
 ) -> Report:
-    """Validate, run and compare each case on each target.
+    """Validate, run and compare each case on each target, or only the `cases` of those names.
 
     The HTML report and the images of failures go to the folder `report`. Unless that is given, they
     are written only if something fails.

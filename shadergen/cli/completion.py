@@ -71,3 +71,13 @@ def parameter_names(context: click.Context, parameter: click.Parameter, typed: s
 def option_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     names = {f"{name}=" for each in _programs(context) for name in each.options}
     return words(sorted(names))(context, parameter, typed)
+
+
+def case_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from shadergen.golden.cases import list_cases
+    from shadergen.project.file import find_project
+
+    with suppress(ShadergenError):
+        cases = list_cases(find_project(), context.params.get("sources") or context.args)
+        return words(case.name for case in cases)(context, parameter, typed)
+    return []

@@ -156,6 +156,14 @@ def run(**arguments: Any) -> None:
 @commands.command()
 @options.sources
 @options.targets
+@click.option(
+    "--case",
+    "cases",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=completion.case_names,
+    help="Run only this case; repeat for several.",
+)
 @click.option("--update", is_flag=True, help="Write goldens, where all targets agree.")
 @options.path(
     "--report",

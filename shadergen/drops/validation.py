@@ -34,9 +34,7 @@ def validate_drop(
     for path in sorted(folder.iterdir(), key=lambda path: (path.suffix in loads, path)):
         if path.suffix in loads:
             check(path.name, libraries, "", {"load": str(path)})
-        elif (TARGETS / "drops/web" / path.name).is_file():
-            continue  # the web's runtime is the same in every drop, and each check starts Node
-        elif target := by_suffix.get(path.suffix):
+        elif (target := by_suffix.get(path.suffix)) and not _is_the_webs_runtime(path):
             code = target.library_host.format(path.read_text(encoding="utf-8"))
             check(path.name, target, code, {"stage": LIBRARY.name})
     # A validator that reads the files themselves need not see the shaders in them again.
@@ -52,6 +50,12 @@ def validate_drop(
             raise RunError(f"{name} would not work, so nothing is dropped: {outcome}")
     for reason in dict.fromkeys(map(str, filter(None, outcomes))):
         warn(f"not all of the drop is validated: {reason}")
+
+
+def _is_the_webs_runtime(path: Path) -> bool:
+    """Whether it is a plain copy of one of our own modules, which is not worth starting Node for."""
+    shipped = TARGETS / "drops/web" / path.name
+    return shipped.is_file() and shipped.read_text("utf-8") == path.read_text("utf-8")
 
 
 def _hosted(shader: Shader, target: Target) -> str:

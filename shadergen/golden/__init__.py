@@ -1,5 +1,5 @@
 """`shadergen test`, which compares what each target draws with a stored result, the golden.
 
 Start at `suite.py`. It finds the `cases`, has `drawing` run them and `judge` compare them, and
-reports the `results`, also as an HTML `page`.
+reports the `results` with `advice`, also as an HTML `page`.
 """

@@ -49,6 +49,10 @@ def targets_to_test(named: Sequence[str], project: Project) -> list[str]:
     return target_names(named or runnable or project.targets)
 
 
+class WrongFlagError(UsageError):
+    """A run is refused for what was asked of it, which says nothing about the project."""
+
+
 class Planned(NamedTuple):
     case: Case
     # It has no target yet.
@@ -68,15 +72,16 @@ class Survey:
         self._programs: dict[object, Program | SourceError] = {}
         self._room = _DECLARATIONS_HELD
         self.cases: list[Case] = []
+        self.is_narrowed = bool(request.sources or request.cases)
         # Sources that the project lists, but that have nothing to run.
         self.libraries: list[Path] = []
         # By a case's name, the targets that it runs on.
         self.targets: dict[str, list[str]] = {}
         used, declared, is_whole = set(), Declared(), True
         kinds: dict[Content, Program] = {}
-        for case in list_cases(project, request.sources):
+        for case in _named(list_cases(project, request.sources), request.cases):
             program, contents = self._program(case), list(CONTENTS)
-            is_asked_for = bool(request.sources) or case in project.cases
+            is_asked_for = self.is_narrowed or case in project.cases
             if not (is_asked_for or _has_result(program)):
                 self.libraries.append(case.source)
                 continue
@@ -91,11 +96,14 @@ class Survey:
                 self.cases.append(case)
                 self.targets[case.name] = targets
             used |= {golden_path(project.folder, case.name, each) for each in contents}
-        if is_whole:
-            declared.require(request.options, request.parameters)
-        if is_whole and kinds:
-            require_taken(list(kinds.values()), vars(request))
-        goldens = [] if request.sources else list_goldens(project.folder)
+        try:
+            if is_whole:
+                declared.require(request.options, request.parameters)
+            if is_whole and kinds:
+                require_taken(list(kinds.values()), vars(request))
+        except UsageError as error:
+            raise WrongFlagError(str(error)) from None
+        goldens = [] if self.is_narrowed else list_goldens(project.folder)
         self.unused = [path for path in goldens if path not in used]
 
     def jobs(self) -> Iterator[Planned]:
@@ -115,6 +123,14 @@ class Survey:
             # An error keeps its traceback alive, which weighs about as much as a small program.
             self._room -= len(program.module.declarations) if isinstance(program, Program) else 200
         return self._programs[key]
+
+
+def _named(cases: list[Case], names: Sequence[str]) -> list[Case]:
+    """Return the cases with those names, or all if there are no names."""
+    known, wanted = {case.name.casefold() for case in cases}, set(map(str.casefold, names))
+    for name in (name for name in names if name.casefold() not in known):
+        raise WrongFlagError(str(errors.unknown("case", name, (case.name for case in cases))))
+    return [case for case in cases if not names or case.name.casefold() in wanted]
 
 
 def _has_result(program: Program | SourceError) -> bool:
@@ -143,16 +159,23 @@ def plan_case(case: Case, request: Request) -> Job | ShadergenError:
     return _job(case, _load(case, request), request)
 
 
+def overriding_flags(request: Request) -> list[str]:
+    """Return the flags of the request that change what a case draws."""
+    return list(dict.fromkeys(setting_flags(replace(request, include=()))[::2]))
+
+
+def names_with_goldens(project: Project) -> set[str]:
+    """Return the project's own cases that have a golden, by their case-folded names."""
+    own = {case.name.casefold() for case in list_cases(project, ())} if project.sources else set()
+    return own & {path.stem.casefold() for path in list_goldens(project.folder)}
+
+
 def refuse_overrides(cases: list[Case], request: Request) -> None:
     """Refuse to update a project's golden with settings that a plain `test` would not use."""
-    project = request.project
-    given = [flag for flag in setting_flags(request)[::2] if flag != "-I"]
-    if not (given and project.sources):
-        return
-    own = {case.name.casefold() for case in list_cases(project, ())}
-    own &= {path.stem.casefold() for path in list_goldens(project.folder)}
+    given = overriding_flags(request)
+    own = names_with_goldens(request.project) if given else set()
     for case in (each for each in cases if each.name.casefold() in own):
-        raise UsageError(
+        raise WrongFlagError(
             f"--update with {given[0]} would replace the golden of '{case.name}' with one "
             f"that the project does not draw; put the setting in a [[case]] of {FILE_NAME}"
         )

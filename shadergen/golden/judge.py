@@ -1,6 +1,6 @@
-"""Judge a case against its golden and its budget, and advise the user if it fails."""
+"""Judge a case against its golden and its budget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +10,6 @@ import numpy as np
 
 from shadergen.golden import results
 from shadergen.golden.arrays import Limits, Mismatch, compare_arrays, find_nans, find_other_form
-from shadergen.golden.cases import targets_to_test
 from shadergen.golden.compare import compare, in_255ths
 from shadergen.golden.drawing import Drawn
 from shadergen.golden.results import BUDGET, FAILED, NOT_RUN, PASSED, Evidence, Result
@@ -18,7 +17,6 @@ from shadergen.golden.store import Shelf, read_golden, write_golden
 from shadergen.jobs.costs import measure
 from shadergen.jobs.job import Job
 from shadergen.jobs.request import Request
-from shadergen.jobs.spelling import command_line, setting_flags, source_word
 from shadergen.project.model import Case
 from shadergen.support.contents import Content
 from shadergen.support.errors import MissingToolError, RunError, ShadergenError, UsageError, caught
@@ -54,7 +52,8 @@ class Judge:
 
     def update(self, drawn: list[Drawn]) -> tuple[list[Result], Texels | None]:
         """Compare the targets with each other, and return a new golden if they all agree."""
-        leader = next((each for each in drawn if each.texels is not None), drawn[0])
+        sound = (each for each in drawn if each.texels is not None and not _has_nan(each.texels))
+        leader = next(sound, Drawn(""))
         judged = [self._result(each, leader.texels, leader.target, "") for each in drawn]
         if leader.texels is None or any(result.status != PASSED for result in judged):
             return judged, None
@@ -84,15 +83,16 @@ class Judge:
             if not self.content.is_upright:
                 return result
             output, expected, actual = self._worst_output(expected, actual)
+        is_picture = expected is not None and expected.ndim in (3, 4) and expected.shape[-1] == 4
+        if not is_picture or against == drawn.target:
+            expected = None
         if self.shelf:
-            is_comparable = expected is not None and expected.shape == actual.shape
-            kept = self.shelf.put(expected) if expected is not None and is_comparable else None
-            settings = self.content, self.tolerance, case.outliers, output
+            kept = None if expected is None else self.shelf.put(expected)
+            names = ("Expected", "Actual") if absent else (against, drawn.target)
+            settings = self.content, self.tolerance, case.outliers, names, output
             result = replace(result, evidence=Evidence(kept, self.shelf.put(actual), *settings))
         if result.status == PASSED:
             return result
-        if expected is not None and (expected.ndim, expected.shape[-1:]) != (actual.ndim, (4,)):
-            expected = None
         images = results.write_images(paths, expected, actual, self.tolerance, self.content)
         return replace(result, images=(*images, *result.images))
 
@@ -110,9 +110,13 @@ class Judge:
         def picture(record: Texels) -> Texels:
             return filled(record[name].astype(np.float32), 4)
 
-        if expected is None or find_other_form(expected, actual, ""):
+        if (
+            expected is None
+            or name not in unbundled(expected)
+            or expected[name].ndim != actual[name].ndim
+        ):
             return name, None, picture(actual)
-        if not find_nans(actual):
+        if not (find_nans(actual) or find_other_form(expected, actual, "")):
             found = self._mismatches(expected, actual, "")
             name = max(found, key=lambda each: (bool(each.message), each.largest or 0)).name
         return name, picture(expected), picture(actual)
@@ -166,13 +170,18 @@ class Judge:
         )
 
 
+def _has_nan(texels: Texels) -> bool:
+    return bool(find_nans(texels) if texels.dtype.names else np.isnan(texels).any())
+
+
 def _faulty(result: Result, error: ShadergenError) -> Result:
     status = NOT_RUN if isinstance(error, MissingToolError) else FAILED
     return replace(result, status=status, message=str(error), diagnostics=error.diagnostics)
 
 
 def _place(index: tuple[int, ...]) -> str:
-    return ", ".join(f"{axis}={n}" for axis, n in zip("xyz", index[::-1], strict=False))
+    place = ", ".join(f"{axis}={n}" for axis, n in zip("xyz", index[::-1], strict=False))
+    return f"{place} from the top left"
 
 
 def check_budget(case: Case, job: Job | ShadergenError, request: Request) -> Result:
@@ -190,28 +199,3 @@ def check_budget(case: Case, job: Job | ShadergenError, request: Request) -> Res
         if cost[what] > most
     ]
     return replace(result, status=FAILED if excesses else PASSED, message="\n".join(excesses))
-
-
-def advised(result: Result, case: Case, request: Request, able: Sequence[str]) -> Result:
-    """Add what to do next. `able` are the targets that the case ran on."""
-    if result.status == PASSED:
-        return replace(result, cause="")
-    source, flags = source_word(case.source), setting_flags(request)
-    is_narrowed = list(request.targets) != targets_to_test((), request.project)
-    targets = [word for name in able for word in ("-t", name)] * is_narrowed
-    update = ["test", source, *targets, *flags, "--update"]
-    again = ["test", source, *["-t", result.target] * (result.target != BUDGET), *flags]
-    options = Request(options={**case.options, **request.options}, include=request.include)
-    advice, words = {
-        results.NO_GOLDEN: ("If the result looks right, make it the golden", update),
-        results.RESIZED: ("If the new size is meant, replace the golden", update),
-        results.DIFFERENT: ("If the change is meant, replace the golden", update),
-        results.DISAGREEING: ("Look for what is undefined or magnifies rounding, and then", update),
-        results.NAN: ("Look for 0 / 0, or a root or power of a negative number, and then", again),
-        results.NOT_COMPILED: ("Correct the source, and then", again),
-        results.NOT_DRAWN: ("Correct what the message names, and then", again),
-        results.OVER_BUDGET: ("For all the figures", ["cost", source, *setting_flags(options)]),
-    }[result.cause]
-    if result.status == NOT_RUN:
-        advice, words = "To see what is missing", ["doctor"]
-    return replace(result, advice=advice, command=command_line(*words))

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import os
 import tempfile
 from pathlib import Path
 from typing import IO, Any
@@ -14,8 +15,10 @@ from shadergen.golden.compare import ROUNDING, compare, errors, in_255ths
 from shadergen.golden.results import Evidence, Report, Result, boosted_diff, nan_marked
 from shadergen.support import templates
 from shadergen.support.files import replacing
-from shadergen.support.paths import display
+from shadergen.support.paths import display, source_name
+from shadergen.support.shells import shell_line
 from shadergen.support.sizes import atlas_tiles
+from shadergen.support.stages import NATIVE
 from shadergen.textures.images import write_png
 from shadergen.textures.texels import Texels, to_atlas, to_floats, to_format
 
@@ -35,10 +38,19 @@ def write_page(path: Path, report: Report) -> None:
             rows=rows,
             data={"results": details, "drivers": dict(report.drivers)},
             urls=map(str.strip, urls),
-            unused=list(map(display, report.unused)),
+            unused=[_unused(path, report) for path in report.unused],
         )
         with scratch.open("w", encoding="utf-8", errors="replace", newline="") as page:
             page.writelines(parts)
+
+
+def _unused(golden: Path, report: Report) -> dict[str, str]:
+    """Say what to do about a golden that no case uses, and give the command that deletes it."""
+    advice = "If its case is gone or has another name, delete it"
+    for library in (each for each in report.libraries if source_name(each) == golden.stem):
+        advice = f"{display(library)} has no entry point. Give it one again, or delete the golden"
+    command = shell_line(["del" if os.name == "nt" else "rm", display(golden)])
+    return {"path": display(golden), "advice": advice, "command": command}
 
 
 class _Pictures:
@@ -66,24 +78,25 @@ def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
     if not (evidence := result.evidence):
         return details
     expected, actual = evidence.expected() if evidence.expected else None, evidence.actual()
-    size = actual.shape[-2::-1]
     # A field may hold any numbers; those beyond 0 to 1 are scaled to fit.
     finite = (values := to_floats(actual if expected is None else expected))[np.isfinite(values)]
     low, high = float(finite.min(initial=0)), float(finite.max(initial=1))
     low, high = (0, 1) if evidence.content.is_displayed else (low, high)
 
-    def views(texels: Texels) -> dict[str, int]:
+    def views(name: str, texels: Texels) -> dict[str, Any]:
         scaled = (to_floats(texels) - low) / (high - low)
         rgb = nan_marked(scaled)[..., : 3 + evidence.content.is_displayed]
         alpha = scaled[..., 3:]
         alpha = nan_marked(alpha)[..., :3] if np.isnan(alpha).any() else alpha
-        return {"rgb": pictures.add(rgb), "alpha": pictures.add(alpha)}
+        return _picture(name, texels) | {"rgb": pictures.add(rgb), "alpha": pictures.add(alpha)}
 
-    details |= {"size": size, "columns": atlas_tiles(size)[0] if len(size) == 3 else 1}
-    details |= {"actual": views(actual), "figures": []}
+    details |= {"actual": views(evidence.names[1], actual), "figures": []}
+    if expected is not None:
+        details["expected"] = views(evidence.names[0], expected)
+        expected = expected if expected.shape == actual.shape else None
     if expected is not None:
         diff = boosted_diff(expected, actual, evidence.tolerance)
-        details |= {"expected": views(expected), "diff": {"rgb": pictures.add(diff[..., :3])}}
+        details["diff"] = _picture("Difference", diff) | {"rgb": pictures.add(diff[..., :3])}
     if (is_nan := np.isnan(actual)).any():
         pixels = is_nan.any(axis=-1)
         place = tuple(map(int, np.unravel_index(pixels.argmax(), pixels.shape)))
@@ -97,6 +110,12 @@ def _details(result: Result, pictures: _Pictures) -> dict[str, Any]:
     if (low, high) != (0, 1):
         details["figures"].append(("Shown from black to white", f"{low:.4g} to {high:.4g}"))
     return details
+
+
+def _picture(name: str, texels: Texels) -> dict[str, Any]:
+    """Describe a picture, or a volume whose slices lie in `columns` columns."""
+    size = texels.shape[-2::-1]
+    return {"name": name, "size": size, "columns": atlas_tiles(size)[0] if len(size) == 3 else 1}
 
 
 def _figures(evidence: Evidence, expected: Texels, actual: Texels) -> dict[str, Any]:
@@ -135,5 +154,9 @@ def _pixel(
         return "  ".join(words) + "  (of 255)" * is_8_bit
 
     coordinates = ", ".join(f"{axis} {n}" for axis, n in zip("xyz", place[::-1], strict=False))
-    there = [] if expected is None else [("Expected there", color(expected))]
-    return [(title, coordinates), *there, ("Actual there", color(actual))]
+    coordinates += ", from the top left"
+    if evidence.content.is_upright and evidence.content.stage is not NATIVE:  # Godot's counts down
+        coordinates += f"\nfragCoord is {place[-1] + 0.5}, {len(actual) - place[-2] - 0.5}"
+    both = zip(evidence.names, (expected, actual), strict=True)
+    there = [(f"{name} there", color(texels)) for name, texels in both if texels is not None]
+    return [(title, coordinates), *there]

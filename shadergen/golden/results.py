@@ -31,12 +31,14 @@ _MAGENTA = (1.0, 0.0, 1.0)
 class Evidence:
     """The images and limits that a result was judged on, for the HTML report."""
 
-    # None if there is nothing of the same size to compare with.
+    # It may have another size. None if there is nothing to compare with.
     expected: Shelved | None
     actual: Shelved
     content: Content
     tolerance: float
     outliers: float
+    # What to call the two. Under --update nothing is expected, and targets are compared.
+    names: tuple[str, str]
     # Which of a program's several outputs the images are.
     output: str = ""
 
@@ -91,6 +93,8 @@ class Report:
     page: Path | None = None
     # The project's sources that did not run, because they have no entry point.
     libraries: tuple[Path, ...] = ()
+    # Whether only named sources or cases of a project ran.
+    is_narrowed: bool = False
 
     @property
     def passed(self) -> bool:

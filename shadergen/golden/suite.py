@@ -7,9 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from shadergen.compile.targets import find_target
-from shadergen.golden.cases import Planned, Survey, plan_case, refuse_overrides, targets_to_test
+from shadergen.golden.advice import Adviser
+from shadergen.golden.cases import (
+    Planned,
+    Survey,
+    WrongFlagError,
+    plan_case,
+    refuse_overrides,
+    targets_to_test,
+)
 from shadergen.golden.drawing import Drawn, start_drawing
-from shadergen.golden.judge import Judge, advised, check_budget
+from shadergen.golden.judge import Judge, check_budget
 from shadergen.golden.results import BUDGET, FAILED, Report, Result, write_junit
 from shadergen.golden.store import Shelf, Shelved, golden_path, write_golden
 from shadergen.jobs.job import Job, runtime_of
@@ -33,6 +41,7 @@ REPORT_FOLDER, PAGE = "shadergen-report", "index.html"
 # What shows that a report or a JUnit file is ours to replace.
 _PAGE_MARK = b'<meta name="generator" content="shadergen">'
 JUNIT_MARK = b' name="shadergen" tests="'
+_FAILURES_MARK = b" not passed</title>"
 
 
 def run_suite(request: Request, *, update: bool, report: Path | None, junit: Path | None) -> Report:
@@ -56,7 +65,7 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
                 f"cannot write {display(junit)}: shadergen did not write the file that is there"
             )
     with tempfile.TemporaryFile() as file:
-        outcome = _run(survey, request, folder, Shelf(file), update=update)
+        outcome = _run(survey, Adviser(request, report), folder, Shelf(file), update=update)
         if junit is not None:
             write_junit(junit, outcome)
         # An earlier run's page would mislead, so that is replaced too.
@@ -71,15 +80,17 @@ def run_suite(request: Request, *, update: bool, report: Path | None, junit: Pat
     return replace(outcome, results=tuple(replace(r, evidence=None) for r in outcome.results))
 
 
-def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update: bool) -> Report:
+def _run(survey: Survey, adviser: Adviser, folder: Path, shelf: Shelf, *, update: bool) -> Report:
+    request = adviser.request
     results: list[Result] = []
     updates: dict[Path, Shelved] = {}
     with in_background() as begin:
-        for (case, job, able), drawn in _draw_all(survey, request, begin):
+        for planned, drawn in _draw_all(survey, request, begin):
+            case, job, _ = planned
             judge = replace(_judge(request.project, case, job, folder), shelf=shelf)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
             judged += [check_budget(case, job, request)] if case.budget else []
-            results += (advised(result, case, request, able) for result in judged)
+            results += (adviser.advised(result, planned) for result in judged)
             if golden is not None:
                 if judge.content.expects_values and (golden == golden[0, 0]).all():
                     warn(
@@ -99,7 +110,8 @@ def _run(survey: Survey, request: Request, folder: Path, shelf: Shelf, *, update
         with suppress(ShadergenError):
             drivers[BUDGET] = gpus.version()
     unused, libraries = tuple(survey.unused), tuple(survey.libraries)
-    return Report(tuple(results), drivers, tuple(updates), unused, libraries=libraries)
+    is_narrowed = survey.is_narrowed and bool(request.project.sources)
+    return Report(tuple(results), drivers, tuple(updates), unused, None, libraries, is_narrowed)
 
 
 def _draw_all(
@@ -158,14 +170,19 @@ def is_report(path: Path, mark: bytes = _PAGE_MARK) -> bool:
 
 @contextmanager
 def replacing_verdicts(report: Path | None, junit: Path | None) -> Iterator[None]:
-    """If the run stops early, overwrite the last run's report and JUnit file with the reason."""
+    """If the run stops early, overwrite the last run's report and JUnit file with the reason.
+
+    Only a report of failures outlasts a wrong flag, since the user may be working through it.
+    """
     try:
         yield
     except BaseException as error:
         reason = str(error) if isinstance(error, Exception) else "it was interrupted"
         home = project_folder() or Path.cwd()
         with suppress(ShadergenError):
-            if is_report(page := (report or home / REPORT_FOLDER) / PAGE):
+            page = (report or home / REPORT_FOLDER) / PAGE
+            is_kept = isinstance(error, WrongFlagError) and is_report(page, _FAILURES_MARK)
+            if is_report(page) and not is_kept:
                 require_within(home, page)
                 printable = reason.encode(errors="replace").decode()
                 write_text(page, templates.render("pages/stopped.html", reason=printable))

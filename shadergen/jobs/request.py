@@ -26,6 +26,8 @@ class Request:
     project: Project = field(default_factory=Project)
     sources: Sequence[PathLike] = ()
     targets: Sequence[str] = ()
+    # The names of the only cases to test.
+    cases: Sequence[str] = ()
     size: SizeLike | None = None
     format: str | None = None
     time: float | None = None

@@ -3,17 +3,22 @@
 /** @returns {any} */
 const $ = (id) => document.getElementById(id);
 const { results, drivers } = JSON.parse($("data").textContent);
-const pictures = JSON.parse($("urls").textContent);
+const urls = JSON.parse($("urls").textContent);
 const cells = [...$("matrix").querySelectorAll("button")];
 const resultOf = (cell) => results[cell.dataset.row][cell.dataset.column];
-const ZOOM_REACH = 5;
+const ZOOM_SIDE = 11;
+/** Width over height. A thinner picture is stretched to these, so that its pixels can be seen. */
+const [TALLEST, WIDEST] = [1 / 3, 12];
+const clamp = (number, low, high) => Math.min(Math.max(number, low), high);
+const aspectOf = ({ size: [width, height] }) => width / height;
+const isThin = (picture) => aspectOf(picture) < TALLEST || aspectOf(picture) > WIDEST;
 const decoded = new Map();
 let chosen;
 let view = "rgb";
 
-function picture(number) {
+function atlasOf(number) {
   if (!decoded.has(number)) {
-    const image = Object.assign(new Image(), { src: pictures[number] });
+    const image = Object.assign(new Image(), { src: urls[number] });
     decoded.set(number, image.decode().then(() => image));
   }
   return decoded.get(number);
@@ -30,49 +35,78 @@ function select(cell) {
   $("next").hidden = !result.command;
   for (const id of ["advice", "command"]) $(id).textContent = result[id];
 
-  const size = result.size ? [["Size", result.size.join(" × ")]] : [];
+  const size = result.actual ? [["Size", result.actual.size.join(" × ")]] : [];
   const figures = [...(result.figures ?? []), ...size, ["Driver", drivers[result.target] ?? "none"]];
   const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   $("figures").replaceChildren(...figures.flatMap(([name, value]) => [element("dt", name), element("dd", value)]));
 
   $("pictures").hidden = $("channels").hidden = !result.actual;
   if (!result.actual) return;
-  for (const id of ["wiped", "edge", "left-tag", "wipe-slider", "trio"]) $(id).hidden = !result.expected;
-  for (const canvas of $("zoom").querySelectorAll("canvas")) canvas.closest("figure").hidden = !result[canvas.dataset.role];
-  $("slices").hidden = result.size.length < 3;
-  $("slice").max = (result.size[2] ?? 1) - 1;
-  $("slice").value = result.worst?.[2] ?? 0;
-  $("pictures").style.setProperty("--aspect", result.size[0] / result.size[1]);
+  const { actual, expected, diff } = result;
+  // Pictures of different sizes cannot be wiped, so they lie side by side.
+  $("whole").hidden = Boolean(expected && !diff);
+  for (const id of ["wiped", "edge", "left-name", "wipe-slider", "trio"]) $(id).hidden = !expected;
+  $("left-name").textContent = `◂ ${expected?.name}`;
+  $("right-name").textContent = expected ? `${actual.name} ▸` : actual.name;
+  $("trio").classList.toggle("wide", aspectOf(actual) > 4);
+  $("trio").classList.toggle("tall", aspectOf(actual) < TALLEST);
+  const layers = Math.max(actual.size[2] ?? 1, expected?.size[2] ?? 1);
+  Object.assign($("slice"), { max: layers - 1, value: result.worst?.[2] ?? 0 });
+  $("slices").hidden = layers === 1;
   view = result.view ?? "rgb";
   draw();
 }
 
 function draw() {
   const result = resultOf(chosen);
-  const [[width, height], slice] = [result.size, $("slice").valueAsNumber];
-  const [x, y, z = 0] = result.worst ?? [];
+  const slice = $("slice").valueAsNumber;
   $("slice-number").value = `${slice} of 0–${$("slice").max}`;
   for (const button of $("channels").children) button.ariaPressed = String(button.value === view);
-  $("zoom").hidden = !result.worst || z !== slice;
-  for (const ring of [$("worst"), ...$("trio").querySelectorAll(".ring")]) {
-    ring.hidden = $("zoom").hidden;
-    Object.assign(ring.style, { left: `${((x + 0.5) / width) * 100}%`, top: `${((y + 0.5) / height) * 100}%` });
-  }
+  const worst = (result.worst?.[2] ?? 0) === slice ? result.worst : undefined;
+  $("zoom").hidden = !worst;
   for (const canvas of $("pictures").querySelectorAll("canvas")) {
-    const side = 2 * ZOOM_REACH + 1;
-    paint(canvas, result, slice, canvas.closest("#zoom") ? [x - ZOOM_REACH, y - ZOOM_REACH, side, side] : [0, 0, width, height]);
+    const [picture, isZoomed] = [result[canvas.dataset.role], Boolean(canvas.closest("#zoom"))];
+    const isWorstIn = picture === result.actual || Boolean(result.diff);
+    const figure = canvas.closest(".trio figure");
+    if (figure) figure.hidden = !picture || (isZoomed && !isWorstIn);
+    if (!picture) continue;
+    const part = isZoomed && worst ? around(worst, picture.size) : [0, 0, ...picture.size.slice(0, 2)];
+    const size = result.diff ? "" : `, ${picture.size.join(" × ")}`;
+    if (figure) figure.lastElementChild.textContent = picture.name + (isZoomed ? ", zoomed" : size);
+    if (canvas.id !== "wiped") frame(canvas.parentElement, part, isWorstIn && worst);
+    paint(canvas, result, slice, part);
   }
+  const notes = [
+    view === "alpha" && "White is an alpha of 1, and black of 0.",
+    [result.actual, result.expected].some((picture) => picture && isThin(picture)) && "A thin picture is stretched.",
+  ].filter(Boolean);
+  Object.assign($("legend"), { textContent: notes.join(" "), hidden: !notes.length });
 }
 
-/** The part of one slice that a rectangle covers. */
+/** The rectangle to zoom in on, as its left, top, width and height. It stays inside the picture. */
+function around(pixel, size) {
+  const sides = [0, 1].map((axis) => Math.min(ZOOM_SIDE, size[axis]));
+  return [...sides.map((side, axis) => clamp(pixel[axis] - (side >> 1), 0, size[axis] - side)), ...sides];
+}
+
+/** Gives a frame the shape of that rectangle, and rings a pixel in it, if there is one. */
+function frame(element, [left, top, width, height], pixel) {
+  const [tallest, widest] = element.closest("#zoom") ? [1 / 2, 4] : [TALLEST, WIDEST];
+  element.style.setProperty("--aspect", clamp(width / height, tallest, widest));
+  const ring = Object.assign(element.querySelector(".ring"), { hidden: !pixel });
+  const share = (place, length) => `${((place + 0.5) / length) * 100}%`;
+  if (pixel) Object.assign(ring.style, { left: share(pixel[0] - left, width), top: share(pixel[1] - top, height) });
+}
+
+/** The part of one slice that a rectangle covers. A volume with fewer slices shows its last. */
 async function paint(canvas, result, slice, [left, top, width, height]) {
-  const views = result[canvas.dataset.role];
-  const atlas = views && (await picture(views[view] ?? views.rgb));
-  if (!atlas || result !== resultOf(chosen)) return;
+  const { size, columns, ...views } = result[canvas.dataset.role];
+  const atlas = await atlasOf(views[view] ?? views.rgb);
+  if (result !== resultOf(chosen)) return;
   Object.assign(canvas, { width, height });
-  const whole = result.size.slice(0, 2);
-  const corner = [(slice % result.columns) * whole[0], Math.floor(slice / result.columns) * whole[1]];
-  canvas.getContext("2d").drawImage(atlas, ...corner, ...whole, -left, -top, ...whole);
+  const layer = Math.min(slice, (size[2] ?? 1) - 1);
+  const corner = [(layer % columns) * size[0] + left, Math.floor(layer / columns) * size[1] + top];
+  canvas.getContext("2d").drawImage(atlas, ...corner, width, height, 0, 0, width, height);
 }
 
 const wipe = () => $("wipe").style.setProperty("--wipe", `${$("wipe-slider").value}%`);

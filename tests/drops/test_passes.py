@@ -179,12 +179,14 @@ def test_a_long_past_never_runs_again(visit):
         assert frames <= 3 and (board(page) == life((20, 24), frames)).all()
 
 
-def test_passes_that_keep_no_state_follow_a_resize_at_any_time(visit):
+def test_passes_that_keep_no_state_follow_a_resize_and_a_setting_at_any_time(visit):
     with visit() as page:
         draw(page, "/out/levels.js", (16, 8), time=700)
         page.evaluate(RESIZE, (32, 16))
         assert board(page).all() and page.evaluate("player.time") == 700
         assert page.evaluate("document.querySelector('canvas').width") == 32
+        page.evaluate("player.set({ rise: 0 })")
+        assert not board(page).any()
 
 
 # The example of the docs, and a way to see what its material shows.

@@ -1,11 +1,16 @@
 """The report, in Chromium."""
 
 import shlex
+import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import shadergen
+from shadergen.compile.targets import TARGET_NAMES
+from shadergen.golden.page import write_page
+from shadergen.golden.results import Report, Result
 from tests.helpers.browser import centre, open_page, screenshot
 from tests.helpers.sources import RAMP
 
@@ -67,9 +72,9 @@ def fail(browser, write):
     assert shadergen.run_tests(update=True).passed
     with open_page(browser, "about:blank") as page:
 
-        def fail(text):
+        def fail(text, **settings):
             write("my spot.glsl", text)
-            page.goto(shadergen.run_tests().page.as_uri())
+            page.goto(shadergen.run_tests(**settings).page.as_uri())
             return page
 
         yield fail
@@ -90,6 +95,70 @@ def test_the_cause_comes_with_the_next_command(fail, folder, command, write, cha
         write("my spot.glsl", SPOT.format(GREY))
     assert command(*shlex.split(page.inner_text("#command"))[1:]).returncode == 0
     assert shadergen.run_tests().passed
+
+
+def test_a_new_size_and_colour_show_both_pictures(fail):
+    page = fail(SPOT.format("vec4(1.0, 0.0, 0.0, 1.0)").replace("200x120", "20x30"))
+    figures = page.locator("#pictures figure:visible")
+    assert figures.all_inner_texts() == ["Expected, 200 \xd7 120", "Actual, 20 \xd7 30"]
+    canvases = figures.locator("canvas").all()
+    assert [centre(each) for each in canvases] == [[124] * 3, [255, 0, 0]]
+    boxes = [each.bounding_box() for each in canvases]
+    assert [box["width"] / box["height"] for box in boxes] == pytest.approx(
+        [5 / 3, 2 / 3], rel=0.01
+    )
+
+
+@pytest.mark.parametrize("size", [(256, 1), (16, 256)])
+def test_a_thin_picture_can_be_read(fail, write, size):
+    """Its last pixel is the wrong one."""
+    text = SPOT.replace("200x120", "{}x{}".format(*size)).replace("150, 30", f"{size[0] - 1}, 0")
+    write("my spot.glsl", text.format(GREY))
+    shadergen.run_tests(update=True)
+    page = fail(text.format(f"spot ? vec4(1.0) : {GREY}"))
+    for canvas in page.locator("#wipe canvas, #trio canvas").all():
+        box = canvas.bounding_box()
+        assert box["width"] >= max(size[0], 40) and round(box["height"]) >= max(size[1], 40)
+    assert screenshot(page.locator("#zoom [data-role=actual]"))[-4, -4, :3].min() > 0.7
+    assert "stretched" in page.inner_text("#legend")
+
+
+def test_nan_under_update_is_not_called_expected(fail, write):
+    page = fail(SPOT.format(f"spot ? vec4(sqrt(-i.uv.x)) : {GREY}"), update=True)
+    assert middle(page, "actual") == [255, 0, 255]
+    assert "expected" not in page.inner_text("#detail").lower()
+    assert not list(Path().glob("shadergen-report/*.expected.png"))
+
+
+def test_an_unused_golden_is_red_and_has_a_next_step(fail, write, folder):
+    write("golden/old one.png", (folder / "golden/my spot.png").read_bytes())
+    page = fail(SPOT.format(GREY))
+    assert page.locator("header .pill").all_inner_texts() == ["1 unused golden", "1 passed"]
+    colours = screenshot(page.locator("header"))[..., :3]
+    assert (
+        (colours[..., 0] - colours[..., 1]).max()
+        > 0.5
+        > 0.1
+        > (colours[..., 1] - colours[..., 0]).max()
+    )
+    expect(page.locator("#unused")).to_be_in_viewport()
+    subprocess.run(shlex.split(page.inner_text("#unused code")), check=True)
+    assert shadergen.run_tests().passed
+
+
+def test_the_longest_results_of_many_targets_fit_at_1280_pixels(browser, folder):
+    kinds = {
+        "forgiven": {"status": "passed", "error": 0.5, "forgiven": 120},
+        "a-case-with-a-rather-long-name": {"status": "failed", "error": 0.8},
+        "new": {"status": "failed", "cause": "no golden"},
+    }
+    with open_page(browser, "about:blank", viewport={"width": 1280, "height": 720}) as page:
+        for targets in (TARGET_NAMES[:4], TARGET_NAMES[:8]):
+            results = [Result(case, t, **each) for case, each in kinds.items() for t in targets]
+            write_page(folder / "index.html", Report(tuple(results), {}))
+            page.goto((folder / "index.html").as_uri())
+            assert page.locator("#matrix").evaluate("(it) => it.scrollWidth == it.clientWidth")
+            expect(page.locator("#matrix button").last).to_be_in_viewport(ratio=1)
 
 
 def test_nan_is_marked_and_counted(fail):
@@ -114,9 +183,8 @@ def middle(page, role):
 
 def test_one_pixel_is_ringed_and_zoomed(fail):
     page = fail(SPOT.format(f"spot ? vec4(0.22, 0.2, 0.2, 1.0) : {GREY}"))
-    assert "x 150, y 89" in page.inner_text("#figures") and "129  124  124  255" in page.inner_text(
-        "#figures"
-    )
+    assert "129  124  124  255" in (figures := page.inner_text("#figures"))
+    assert "x 150, y 89, from the top left\nfragCoord is 150.5, 30.5" in figures
     assert [middle(page, role)[0] for role in ("expected", "actual")] == [124, 129] and middle(
         page, "diff"
     )[0] > 150
@@ -130,6 +198,9 @@ def test_a_fault_in_alpha_opens_on_alpha(fail):
     page = fail(SPOT.format("vec4(0.2, 0.2, 0.2, 0.8)"))
     expect(page.locator("#channels [aria-pressed=true]")).to_have_text("Alpha")
     assert [middle(page, role) for role in ("expected", "actual")] == [[255] * 3, [204] * 3]
+    # The white of an opaque picture stands out from what is around it.
+    row = screenshot(page.locator("#pictures"))[100, :, :3]
+    assert (row[5].max() < 0.5, row[len(row) // 3].min()) == (True, 1)
 
 
 def test_a_narrow_window_and_the_keyboard_reach_everything(fail):

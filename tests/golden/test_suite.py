@@ -1,5 +1,6 @@
 """`shadergen test` passes what is right, and catches what is not."""
 
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -79,6 +80,14 @@ def test_update_writes_nothing_when_the_targets_disagree(plant, write, folder):
     report = shadergen.run_tests([write("a.glsl", GRADIENT)], FAST, update=True, size=8)
     assert statuses(report) == {"gles300": "passed", "glsl450": "failed"}
     assert not (folder / "golden").exists()
+
+
+def test_under_update_the_pictures_are_targets_and_one_with_nan_never_leads(plant, write):
+    plant({"gles300": ("i.uv * gain", "sqrt(-i.uv)"), "wgsl": ("i.uv * params.gain", "i.uv")})
+    report = shadergen.run_tests([write("a.glsl", GRADIENT)], [*FAST, "wgsl"], update=True, size=8)
+    assert [result.cause for result in report.results] == ["NaN", "", "disagrees"]
+    names = re.findall(r'"name": "(\w+)"', report.page.read_text())
+    assert set(names) == {*FAST, "wgsl", "Difference"}
 
 
 def test_the_life_of_a_golden(write, command, folder):

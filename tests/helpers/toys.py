@@ -72,7 +72,7 @@ CHECKED = {
                 && distance(textureLod(soft, way, 1.5).xyz, way) < 0.06 && textureSize(soft, 2) == ivec2(8);
             c.rgb = vec3(distance(seen.xyz, way) < 0.01, isCounted, isBlurred);
         }""",
-    "slope.glsl": "vec4 effect(Inputs i) { return vec4(i.uv.x * 900.0, -i.uv.y, mod(floor(i.fragCoord.x), 2.0), i.time); }",
+    "slope.glsl": "uniform float rise = 900.0; vec4 effect(Inputs i) { return vec4(i.uv.x * rise, -i.uv.y, mod(floor(i.fragCoord.x), 2.0), i.time); }",
     "levels.glsl": """uniform sampler2D t; // @pass(slope.glsl) @filter(mipmap) @wrap(clamp)
         void mainImage(out vec4 c, vec2 p) {
             vec2 uv = p / iResolution.xy;

@@ -29,6 +29,7 @@ export class Timeline {
   /** Whether a frame depends on those before it. If not, only the last one needs drawing. */
   #remembers;
   #next = 0;
+  #isStale = false;
   /** That of the textures. @type {number[]} */
   #size = [];
 
@@ -41,6 +42,11 @@ export class Timeline {
   /** Starts again at the next draw. */
   reset() {
     [this.#next, this.#size] = [0, []];
+  }
+
+  /** A parameter has changed. Passes without a past then draw their frame again, even if the clock stands still. */
+  touch() {
+    this.#isStale = true;
   }
 
   /** The textures are gone, or of no use, but the clock has not been put back. */
@@ -70,7 +76,8 @@ export class Timeline {
       this.#backend.allocate(size);
       [this.#next, this.#size] = [0, size];
     }
-    if (!this.#remembers) this.#next = Math.max(this.#next, last);
+    if (!this.#remembers) this.#next = this.#isStale ? last : Math.max(this.#next, last);
+    this.#isStale = false;
     while (this.#next <= last) this.#backend.step(this.#next++);
     return last;
   }

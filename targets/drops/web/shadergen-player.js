@@ -91,6 +91,7 @@ class Player {
 
   set(parameters) {
     this.#uniforms.set(parameters);
+    this.#timeline?.touch();
     this.#drawn = "";
   }
 

@@ -93,6 +93,7 @@ export class Feed {
 
   /** For the whole material, for one mesh, or for one instance of an InstancedMesh. */
   set(parameters, mesh, index) {
+    this.timeline?.touch();
     if (mesh === undefined) return this.#values.set(parameters);
     const given = new Uniforms(this.reflection, checked("parameters", parameters));
     checked("mesh", mesh);
