@@ -83,6 +83,7 @@ def _keep_doing(work: Callable[[], _Result], show: Callable[[_Result], None]) ->
 @click.option("--frames", type=int, metavar="N", help="Write an animation, from --time on.")
 @click.option("--fps", type=float, metavar="RATE", help="Frames a second. Default: 30.")
 @click.option("--stage", metavar="NAME|N", help="Draw a checkpoint, marked by `// @stage`.")
+@options.view
 @options.geometry
 @options.settings
 @options.force

@@ -1,11 +1,13 @@
 // The generated code of the chosen target, in colour.
 
 import { byId, element, tabs } from "./dom.js";
-import { ask } from "./server.js";
-import { state, writeAddress } from "./state.js";
+import { askOrExplain } from "./server.js";
+import { onChange, state, writeAddress } from "./state.js";
 
 const tuned = byId("tuned", HTMLInputElement);
-let latest = 0;
+/** A slider changes its value many times a second. */
+const REST_MILLISECONDS = 150;
+let [latest, resting] = [0, 0];
 
 const TOKENS = new RegExp(
   [
@@ -27,7 +29,12 @@ function highlighted(code) {
   return fragment;
 }
 
-export const fetchCode = () => ask("code", { target: state.target, ...(tuned.checked ? {} : { values: "{}" }) });
+export const fetchCode = () => askOrExplain("code", { target: state.target, ...(tuned.checked ? { tuned: 1 } : {}) });
+
+export function clearCode() {
+  latest++;
+  for (const id of ["file", "code"]) byId(id).replaceChildren();
+}
 
 export async function showCode() {
   const asked = ++latest;
@@ -36,11 +43,15 @@ export async function showCode() {
     writeAddress();
     showCode();
   });
-  const { file, code, error } = await fetchCode().catch(() => ({ error: "The server does not answer." }));
+  const { file, code, error } = await fetchCode();
   if (asked !== latest) return;
   byId("file").textContent = file ?? "";
+  byId("code").classList.toggle("wraps", Boolean(error));
   byId("code").replaceChildren(error ?? highlighted(code));
 }
 
 tuned.onchange = showCode;
-byId("parameters").addEventListener("change", () => tuned.checked && showCode());
+onChange(() => {
+  clearTimeout(resting);
+  if (tuned.checked) resting = setTimeout(showCode, REST_MILLISECONDS);
+});

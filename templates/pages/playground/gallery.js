@@ -17,6 +17,10 @@ export function showSources(sources) {
     byId("gallery").append(...[...tiles].map(([name, tile]) => link(BUILTIN + name, tile, name)));
     showThumbnails(tiles);
   }
+  markSource();
+}
+
+export function markSource() {
   for (const a of byId("sources").querySelectorAll("a")) a.ariaCurrent = String(decodeURIComponent(a.hash.slice(1)) === state.source);
 }
 

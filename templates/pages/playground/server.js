@@ -7,13 +7,18 @@ const ASK_AGAIN = 202;
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** About the source as the user has it now. It rejects only if the server is gone. */
-export async function ask(path, more = {}) {
-  const { checkpoint, options, values } = state.settings;
+export const NO_ANSWER = "the server does not answer; start `shadergen preview` again";
+
+/** About the source as the user has it now. It rejects only if the server is gone, or by `signal`. */
+export async function ask(path, more = {}, signal) {
+  const { checkpoint, view, options, values } = state.settings;
   const json = (map) => JSON.stringify(Object.fromEntries(map));
-  const query = { source: state.source, checkpoint, options: json(options), values: json(values), ...more };
-  return (await fetch(`${path}?${new URLSearchParams(query)}`)).json();
+  const query = { source: state.source, checkpoint, view, options: json(options), values: json(values), ...more };
+  return (await fetch(`${path}?${new URLSearchParams(query)}`, { signal })).json();
 }
+
+/** Like `ask`, but a missing answer counts as one with an `error`. */
+export const askOrExplain = (path, more, signal) => ask(path, more, signal).catch(() => ({ error: NO_ANSWER }));
 
 /** Settles once a file behind the token has changed. */
 export async function changeOf(token, signal) {
