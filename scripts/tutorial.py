@@ -56,7 +56,7 @@ def main() -> None:
             if result.returncode:
                 report, size = (
                     folder / "shadergen-report/index.html",
-                    {"width": 1320, "height": 900},
+                    {"width": 1320, "height": 1200},
                 )
                 with (
                     chromium() as browser,

@@ -53,7 +53,7 @@ def validate_drop(
 
 
 def _is_the_webs_runtime(path: Path) -> bool:
-    """Whether it is a plain copy of one of our own modules, which is not worth starting Node for."""
+    """Whether it is a plain copy of a module of ours, which is not worth starting Node for."""
     shipped = TARGETS / "drops/web" / path.name
     return shipped.is_file() and shipped.read_text("utf-8") == path.read_text("utf-8")
 
