@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from shadergen.api.inspecting import describe as describe
     from shadergen.api.inspecting import generate as generate
     from shadergen.api.previewing import preview as preview
+    from shadergen.api.probing import probe as probe
     from shadergen.api.rendering import render as render
     from shadergen.api.rendering import render_to_file as render_to_file
     from shadergen.api.running import run as run
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from shadergen.golden.results import Report as Report
     from shadergen.golden.results import Result as Result
     from shadergen.jobs.animation import Flipbook as Flipbook
+    from shadergen.jobs.readings import Probe as Probe
     from shadergen.jobs.texture_files import Written as Written
     from shadergen.run.gpus import Cost as Cost
     from shadergen.support.diagnostics import Diagnostic as Diagnostic
@@ -55,6 +57,7 @@ else:
         "api.evaluating": "evaluate",
         "api.inspecting": "cost describe generate",
         "api.previewing": "preview",
+        "api.probing": "probe",
         "api.rendering": "render render_to_file",
         "api.running": "run run_to_file",
         "api.starting": "init schema",
@@ -63,6 +66,7 @@ else:
         "drops.folder": "DroppedFile",
         "golden.results": "Report Result",
         "jobs.animation": "Flipbook",
+        "jobs.readings": "Probe",
         "jobs.texture_files": "Written",
         "run.gpus": "Cost",
         "support.diagnostics": "Diagnostic",

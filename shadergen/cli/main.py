@@ -2,6 +2,7 @@
 
 import gc
 import io
+import json
 import os
 import signal
 import sys
@@ -87,6 +88,25 @@ def render(fps: float | None, **arguments: Any) -> None:
     with printing.progress("drawing") as progress:
         grid = shadergen.render_to_file(progress=progress, **arguments)
     printing.rendered(arguments["output"], grid)
+
+
+@commands.command()
+@options.source
+@click.option(
+    "--at", required=True, metavar="X,Y[,Z]", help="From the top left, or a field's texel."
+)
+@click.option("--line", type=int, metavar="N", help="Show only this line, with all its values.")
+@click.option("--json", "as_json", is_flag=True, help="Print an object.")
+@options.target(PICTURE)
+@options.size
+@options.time
+@options.geometry
+@options.settings
+@options.timeout
+def probe(as_json: bool, **arguments: Any) -> None:
+    """Show the values that one pixel computes, by line, and where it makes a NaN."""
+    found = shadergen.probe(**arguments)
+    click.echo(json.dumps(found.as_json(), indent=2) if as_json else found)
 
 
 @commands.command()

@@ -38,7 +38,7 @@ _RECURSION_LIMIT = 6000
 
 
 @contextmanager
-def _compiling(path: Path) -> Iterator[None]:
+def compiling(path: Path) -> Iterator[None]:
     """Raise the recursion limit, which the front end and the transforms would exceed.
 
     They also make many objects and almost no cycles, so collecting would only cost time.
@@ -63,7 +63,7 @@ def load_program(
     only: Sequence[str] = (),
     hints: Hints = NO_HINTS,
 ) -> Program:
-    with _compiling(path):
+    with compiling(path):
         program = read_program(path, options, include, project, only, hints)
     for warning in program.warnings:
         warn(warning)
@@ -98,7 +98,7 @@ def compile_program(
         )
         for each in program.passes
     )
-    with _compiling(program.path):
+    with compiling(program.path):
         stage = choose_stage(program, target)
         shared = Variant(is_probe=variant.is_probe, in_blocks=variant.in_blocks)
         shared = shared._replace(is_for_cpu=target.is_twin and not program.can_run)
@@ -163,7 +163,7 @@ def _filed(shader: Shader, owner: Program) -> Shader:
 
 def workarounds_for(program: Program, target: str, *, in_blocks: bool) -> Variant:
     """Return every workaround that the program might need on a software driver."""
-    with _compiling(program.path):
+    with compiling(program.path):
         modules = []
         for each in (each for each in (program, *program.passes) if each.interface.stages):
             stage = choose_stage(each, find_target(target))

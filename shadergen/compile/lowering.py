@@ -87,12 +87,16 @@ def _first_steps(program: Program) -> tuple[Step, ...]:
     return Step("check", program.module), *run_transforms(program.module, first_transforms(program))
 
 
+def checked_module(program: Program) -> Module:
+    """Return the program's module with its gradients written, before it is joined to a stage."""
+    return _first_steps(program)[-1].module
+
+
 @lru_cache(maxsize=16)
 def block_plan(program: Program) -> BlockPlan | None:
     if program.content is not FIELD or program.interface.surface or program.interface.sphere:
         return None
-    module = _first_steps(program)[-1].module
-    return plan_blocks(module, program.entry.callee, program.block_functions)
+    return plan_blocks(checked_module(program), program.entry.callee, program.block_functions)
 
 
 @lru_cache(maxsize=16)

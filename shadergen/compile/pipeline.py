@@ -181,7 +181,8 @@ def target_transforms(
     )
     is_staged, is_kernel = bool(program.content.stage), program.content is KERNEL
     asking = _asking(can)
-    colors = partial(follow_engine_colors, converts_result=is_shown and stage.is_rasterised)
+    is_color = is_shown and stage.is_rasterised and not program.output.is_raw
+    colors = partial(follow_engine_colors, converts_result=is_color)
     fallbacks = partial(use_fallbacks, language=CPU_VECTORS if is_cpu else can.language)
     return _chosen(
         # The host's side: defaults, textures, colours and uniforms.

@@ -7,12 +7,13 @@ import numpy as np
 
 from shadergen.compile.targets import find_target
 from shadergen.golden.cases import Planned
+from shadergen.jobs.census import take_census
 from shadergen.jobs.devices import with_workarounds
 from shadergen.jobs.execution import run_all
 from shadergen.jobs.generating import validate_shaders
 from shadergen.jobs.job import Job
 from shadergen.jobs.planning import on_target
-from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
+from shadergen.jobs.ranges import fitted, in_floats, report_not_finite
 from shadergen.jobs.request import Request
 from shadergen.run.batches import Begin
 from shadergen.run.validation import APART_FROM_RUNNING

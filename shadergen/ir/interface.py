@@ -141,6 +141,8 @@ class Output:
     may_widen: bool = False
     # Whether it is a picture for other passes to read: as computed, and with its bottom row first.
     is_state: bool = False
+    # Whether its values are numbers to read back as computed, and not colours to display.
+    is_raw: bool = False
     # Whether it is a pass that draws a cube. Its size is then its own, and that of one face.
     is_cube: bool = False
 

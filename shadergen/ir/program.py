@@ -105,6 +105,10 @@ class Program:
     def is_state(self) -> bool:
         return self.can_run and self.output.is_state
 
+    @property
+    def is_raw(self) -> bool:
+        return self.can_run and self.output.is_raw
+
     def viewed(self, view: str) -> "Program":
         """Return this material with another `Surface.view`; other programs are unchanged."""
         if (surface := self.interface.surface) is None:

@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from shadergen.jobs.census import take_census
 from shadergen.jobs.execution import stream_frames
 from shadergen.jobs.job import Job, Texels
 from shadergen.jobs.planning import carry_out, require_few_frames
-from shadergen.jobs.ranges import fitted, in_floats, report_not_finite, take_census
+from shadergen.jobs.ranges import fitted, in_floats, report_not_finite
 from shadergen.jobs.request import Request
 from shadergen.jobs.texture_files import Progress
 from shadergen.project.outputs import not_ours, require_harmless
@@ -115,12 +116,13 @@ def finished_frames(
         drawn, job = in_floats(job), replace(job, format=BYTES[channels], may_widen=False)
     else:
         drawn, job = in_floats(job), in_floats(job) if job.may_widen else job
-    for done, frame in enumerate(stream_frames(drawn, plan_times(job, timeline)), start=1):
-        census = take_census([frame], channels)
+    times = plan_times(job, timeline)
+    for done, frame in enumerate(stream_frames(drawn, times), start=1):
+        census, now = take_census([frame], channels), replace(job, time=times[done - 1])
         if job.program.content.has_format and not (has_warned and census.not_finite):
-            fitted(job, census)
+            fitted(now, census)
         elif not has_warned:
-            report_not_finite(job, census)
+            report_not_finite(now, census)
         has_warned |= bool(census.not_finite)
         yield to_format(job.finish(frame), "rgba8") if in_8_bits else to_floats(job.finish(frame))
         if progress:

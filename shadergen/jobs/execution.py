@@ -2,12 +2,15 @@
 
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shadergen.analysis.iterations import DRIVER_CAP
 from shadergen.compile.targets import find_target
+from shadergen.ir.types import Value
 from shadergen.jobs.job import Job, Texels, runtime_of
 from shadergen.jobs.named import NamedJob
 from shadergen.run.batches import in_parallel_groups
@@ -24,10 +27,14 @@ if TYPE_CHECKING:
 def _require_whole_loops(job: Job, probed: Texels) -> None:
     if probed[..., 0].any():
         unit = "invocation" if job.program.content.stage else "pixel"
-        raise RunError(
-            "is a loop endless? The driver cut it short, so the result would be wrong. Mesa's "
-            f"software driver allows one {unit} {DRIVER_CAP:,} iterations in all; a GPU allows more"
-        )
+        raise loop_was_cut(unit)
+
+
+def loop_was_cut(unit: str) -> RunError:
+    return RunError(
+        "is a loop endless? The driver cut it short, so the result would be wrong. Mesa's "
+        f"software driver allows one {unit} {DRIVER_CAP:,} iterations in all; a GPU allows more"
+    )
 
 
 def _run(job: Job, draws: Sequence[Draw]) -> None:
@@ -74,14 +81,29 @@ def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
 def _film(job: Job, times: Sequence[float]) -> Iterator[Texels]:
     with tempfile.TemporaryDirectory() as folder:
         for number, time in enumerate(times):
-            now, slabs = job.at(time), []
-            for slab in job.slabs():
-                (output := Path(folder, f"slab{slab.start}")).touch()
-                place = number == 0, number == len(times) - 1
-                draws = [_in_film(d, Film(str(d.output), *place)) for d in now.draws(slab, output)]
-                _run(job, draws)
-                slabs.append(job.read(slab, draws))
-            yield job.join(slabs)
+            yield _frame(job.at(time), folder, number == 0, number == len(times) - 1)
+
+
+@contextmanager
+def redrawing(job: Job) -> Iterator[Callable[[Mapping[str, Value]], Texels]]:
+    """Give a function that draws the job with other values. Its render passes run only once."""
+    with tempfile.TemporaryDirectory() as folder:
+        numbers = count()
+        yield lambda values: _frame(job.at(job.time, values), folder, next(numbers) == 0, False)
+        if next(numbers):
+            _frame(job, folder, False, True)  # which frees what the runtime has kept
+
+
+def _frame(job: Job, folder: str, is_first: bool, is_last: bool) -> Texels:
+    slabs = []
+    for slab in job.slabs():
+        (output := Path(folder, f"slab{slab.start}")).touch()
+        draws = [
+            _in_film(d, Film(str(d.output), is_first, is_last)) for d in job.draws(slab, output)
+        ]
+        _run(job, draws)
+        slabs.append(job.read(slab, draws))
+    return job.join(slabs)
 
 
 def _in_film(draw: Draw, film: Film) -> Draw:

@@ -80,9 +80,9 @@ class Job:
             _ = job.shader, job._wrapped_code
         return self
 
-    def at(self, time: float) -> Job:
-        """Return this job at another time, without compiling it again."""
-        later = replace(self, time=time)
+    def at(self, time: float, values: Mapping[str, Value] = {}) -> Job:
+        """Return this job at another time or with other values, without compiling it again."""
+        later = replace(self, time=time, values={**self.values, **values})
         vars(later)["shader"] = self.shader
         return later
 
@@ -102,6 +102,7 @@ class Job:
     @property
     def _by_channel(self) -> bool:
         needs_exact = self.program.content.has_format and FORMATS[self.format].carrier == "rgba32f"
+        needs_exact |= self.program.is_raw and not self.program.content.stage
         is_needed = needs_exact and not find_target(self.target).exact_floats
         return (is_needed or self.workarounds.shows_bits) and not self.is_probe
 
@@ -243,6 +244,8 @@ class Job:
         """Return a picture as it is displayed, or a field rounded to its format."""
         from shadergen.textures.texels import to_floats, to_format
 
+        if self.program.is_raw:
+            return to_floats(texels)
         if self.program.content.is_displayed:
             picture = to_floats(texels).clip(0, 1)
             if self.program.output.is_opaque:
@@ -262,11 +265,15 @@ class Job:
         found = [probe] * self.shader.may_exceed_loop_cap
         for program, shader in zip(self.program.passes, self.shader.passes, strict=True):
             if shader.may_exceed_loop_cap:
-                output = replace(program.output, format=self.format, is_state=False)
-                interface = replace(program.interface, output=output)
-                shown = replace(program, passes=self.program.passes, interface=interface)
-                found += (replace(probe, program=shown, time=time) for time in {0, self.time})
+                found += (replace(probe.of_pass(program), time=time) for time in {0, self.time})
         return found
+
+    def of_pass(self, program: Program) -> Job:
+        """Return a job that draws one of this one's render passes as its picture."""
+        output = replace(program.output, format=self.format, is_state=False, is_raw=True)
+        interface = replace(program.interface, output=output)
+        shown = replace(program, passes=self.program.passes, interface=interface)
+        return replace(self, program=shown, own_wrapper=None)
 
 
 def runtime_of(target: str) -> Runtime:

@@ -68,7 +68,10 @@ def load_to_run(request: Request, usual: Content) -> Program:
 
 
 def render_job(request: Request, _suffix: str) -> Job:
-    program = load_to_run(request, PICTURE)
+    return drawing_job(load_to_run(request, PICTURE), request)
+
+
+def drawing_job(program: Program, request: Request) -> Job:
     if not program.content.is_upright and program.content.is_named:
         raise UsageError(f"{program.name} is a kernel, which draws nothing; use run")
     usual = usual_target(program) if program.content.stage else USUAL_TARGETS[PICTURE]

@@ -1,47 +1,21 @@
 """Measure the range of a job's output, so that no value is clipped or NaN without a message."""
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from shadergen.jobs.census import Census, take_census
 from shadergen.jobs.execution import collect, stream
 from shadergen.jobs.job import Job, Texels
+from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import ClippedError, RunError, warn
 from shadergen.support.formats import FORMATS
+from shadergen.support.sizes import Size
 
 _Result = TypeVar("_Result")
 # Up to here, 16-bit floats are as fine as 8 bits are from 0 to 1.
 _FINE_IN_16_BITS = 8
-
-
-class Census(NamedTuple):
-    """The range of an output's finite values, and how many texels have a NaN or an infinity."""
-
-    low: float
-    high: float
-    nans: int
-    infinities: int
-
-    @property
-    def not_finite(self) -> str:
-        counts = {"NaN": self.nans, "infinity": self.infinities}
-        return " and ".join(f"{what} in {n:,} texel(s)" for what, n in counts.items() if n)
-
-
-def take_census(slabs: Iterable[Texels], channels: int = 4) -> Census:
-    import numpy as np
-
-    low, high, nans, infinities = math.inf, -math.inf, 0, 0
-    for slab in slabs:
-        values = slab[..., :channels]
-        if not (finite := np.isfinite(values)).all():
-            nans += int(np.isnan(values).any(axis=-1).sum())
-            infinities += int(np.isinf(values).any(axis=-1).sum())
-            values = values[finite]
-        low, high = float(values.min(initial=low)), float(values.max(initial=high))
-    return Census(low, high, nans, infinities)
 
 
 def in_fitting_format(job: Job, work: Callable[[Job], _Result]) -> _Result:
@@ -67,7 +41,8 @@ def fitted(job: Job, census: Census) -> Job:
     low, high = format_.bounds
     if census.not_finite and not format_.is_float:
         bits = 8 * format_.channel_bytes
-        raise RunError(f"{name} has {census.not_finite}, which {bits} bits cannot hold")
+        message = f"{name} has {census.not_finite}, which {bits} bits cannot hold"
+        raise RunError("\n".join([message, *map(str, origin_notes(job, census.first))]))
     report_not_finite(job, census)
     if low <= census.low and census.high <= high:
         return job
@@ -85,7 +60,18 @@ def fitted(job: Job, census: Census) -> Job:
 
 def report_not_finite(job: Job, census: Census) -> None:
     if census.not_finite:
-        warn(f"{job.program.name} has {census.not_finite}")
+        message = f"{job.program.name} has {census.not_finite}"
+        warn(Diagnostic("warning", message, notes=origin_notes(job, census.first)))
+
+
+def origin_notes(job: Job, at: Size | None) -> tuple[Diagnostic, ...]:
+    """Return notes on the line that makes this texel NaN or infinite, if it can be traced."""
+    from shadergen.jobs.non_finite import explain
+
+    if not (at and (notes := explain(job, at))):
+        return ()
+    where = f"at {','.join(map(str, at))}, {notes[0].message}"
+    return notes[0]._replace(message=where), *notes[1:]
 
 
 def unclipped_picture(job: Job) -> Texels:

@@ -22,6 +22,9 @@ def picture_request(draw: Draw, folder: Path) -> Request:
         wires = [each | unwired for each in wiring(draw.reflection)]
         passes = [_material(each, folder / f"pass{n}") for n, each in enumerate(draw.passes)]
         request |= {"passes": passes, "wiring": wires, "time": time_of(draw.frames - 1)}
+        # The picture of a trace has another size than the passes. A cube's pass has its own.
+        flat = [each.extent for each in draw.passes if "extent" not in each.reflection]
+        request["pass_size"], wires[-1]["sizes"] = (*flat, draw.extent)[0], {}
     return request
 
 

@@ -42,13 +42,17 @@ class Diagnostic(NamedTuple):
         return Diagnostic(severity, message, place, tuple(map(Diagnostic.from_json, notes)))
 
 
+def printable(line: str) -> str:
+    """Return the start of a line of source, without characters that a terminal would act on."""
+    return "".join(c if c.isprintable() or c == "\t" else " " for c in line[:_EXCERPT_WIDTH])
+
+
 def _excerpt(place: Place | None) -> list[str]:
     if place is None or place.text is None:
         return []
     column = place.column - 1
     skipped = max(0, column - _EXCERPT_WIDTH // 2) if len(place.text) > _EXCERPT_WIDTH else 0
-    shown = place.text[skipped : skipped + _EXCERPT_WIDTH]
-    shown = "".join(c if c.isprintable() or c == "\t" else " " for c in shown)
+    shown = printable(place.text[skipped:])
     indent = "".join(c if c == "\t" else " " for c in shown[: column - skipped])
     carets = "^" * max(1, min(place.width, len(shown) - len(indent)))
     return [f"{place.line:5} | {shown}", f"      | {indent}{carets}"]

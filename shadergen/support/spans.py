@@ -41,6 +41,11 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.file.text[self.start : self.end]
 
+    @property
+    def place(self) -> Place:
+        origin, column, width = self._locate()
+        return origin.place(column, width)
+
     def through(self, last: Span) -> Span:
         if last.file is not self.file or last.end <= self.end:
             return self
@@ -58,10 +63,9 @@ class Span(NamedTuple):
         return SourceError(error._replace(notes=(*error.notes, other.diagnostic("note", note))))
 
     def diagnostic(self, severity: str, message: str) -> Diagnostic:
-        origin, column, width = self._locate()
         inside = self.definition
         notes = (inside.diagnostic("note", "expanded from this macro"),) if inside else ()
-        return Diagnostic(severity, message, origin.place(column, width), notes)
+        return Diagnostic(severity, message, self.place, notes)
 
     def _locate(self) -> tuple[Origin, int, int]:
         text = self.file.text

@@ -64,7 +64,7 @@ func with_passes(draw: Dictionary) -> ShaderMaterial:
 		material.passes.append(Inputs.fill(Inputs.material_of(each.code), each))
 		material.passes[-1].set_shader_parameter("u_premultiply", false)
 	material.wiring = draw.wiring
-	material.resolution = Vector2i(draw.width, draw.height)
+	material.resolution = Vector2i(draw.pass_size[0], draw.pass_size[1])
 	material.time_scale = 0.0
 	material.shader = Inputs.shader_of(draw.code)
 	return material

@@ -595,3 +595,9 @@ T inWholeLayer(T at, float layers) {
     at.z = clamp(floor(at.z + 0.5), 0.0, layers - 1.0);
     return at;
 }
+
+// A varying some pixels away, from the bits of its value and of its steps along x and y.
+float interpolated(uvec3 words, vec2 away) {
+    vec3 numbers = uintBitsToFloat(words);
+    return away == vec2(0.0) ? numbers.x : numbers.x + dot(numbers.yz, away);
+}

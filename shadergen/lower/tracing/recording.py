@@ -1,0 +1,335 @@
+"""Note each value that a shader computes, with the calls and loops' turns that led to it.
+
+    void f(float x) { y = sqrt(x); }
+    ->    void f(float x, uvec4 path) { note(0, x, path); y = sqrt(x); note(2, y, path); }
+
+Site 1 is that of `sqrt`, which is hidden. The functions that are called are in tape.glsl.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import islice
+
+from shadergen.ir import nodes, tree
+from shadergen.ir.constants import constant_value
+from shadergen.ir.signatures import with_signature
+from shadergen.ir.traversal import (
+    block_writes,
+    find,
+    map_expressions,
+    map_functions,
+    subexpressions,
+    variables_in,
+    with_blocks,
+    with_expression,
+    with_operands,
+    written_places,
+    written_variables,
+)
+from shadergen.ir.tree import Block, Callee, Expr, Function, Module, Stmt, Variable
+from shadergen.ir.types import INT, UINT, VEC4, VOID, vector
+from shadergen.lower.tracing.sites import (
+    Caller,
+    Cell,
+    Scope,
+    Site,
+    cell_of,
+    is_opaque,
+    is_risky,
+    is_users,
+    leaves,
+    spell_place,
+)
+from shadergen.support.spans import Span
+
+UVEC4 = vector("uint", 4)
+# Of a value with more scalars and vectors than these, only the first are shown, and watched.
+_MOST_SHOWN, _MOST_WATCHED = 16, 64
+
+
+def spell_out_updates(module: Module) -> Module:
+    """Turn `x /= y` into `x = x / y`, so that the operation is a node that can be explained."""
+
+    def rule(store: tree.Assign) -> Expr:
+        if not (store.operator and store.type.scalar == "float"):
+            return store
+        place, value = store.operands
+        return nodes.update(place, value, partial(nodes.binary, store.operator))
+
+    return map_expressions(module, rule, tree.Assign)
+
+
+class Recorder:
+    """Adds the notes to a module, and lists their sites.
+
+    If an expression is to be `explained`, the only sites are those of its operands, at any depth.
+    The usual notes then only advance the clock, so that a time means the same in both shaders.
+    """
+
+    def __init__(self, tape: Mapping[str, Callee], explained: Expr | None = None) -> None:
+        self.sites: list[Site] = []
+        # A path has the place of a call in this list. 0 ends it.
+        self.callers: list[Caller | None] = [None]
+        self._tape, self._explained = tape, explained
+        self._is_detailed = False
+        self._traced: dict[Callee, Function] = {}
+        self._hidden: frozenset[Variable] = frozenset()
+        self._scope, self._path = Scope(), nodes.zero(UVEC4)
+
+    def record(self, module: Module, entry: Callee) -> tuple[Module, Callable[[Expr], Block]]:
+        """Return the module, and a function that calls the entry and notes its result, last."""
+        for function in (each for each in module.functions if not is_opaque(each.callee)):
+            path = Variable("path", UVEC4, "in", synthetic=True)
+            taken = (*function.parameters, path)
+            self._traced[function.callee] = with_signature(function, taken, function.body)
+
+        def run(argument: Expr) -> Block:
+            self._scope, self._path = Scope(), nodes.zero(UVEC4)
+            call = nodes.call(entry, argument)
+            noted = self._noting(self._expression(call), Site(call.span, Scope(), VEC4), call)
+            return (tree.Evaluate(noted),)
+
+        return map_functions(module, self._function), run
+
+    def _function(self, old: Function) -> Function:
+        if not (new := self._traced.get(old.callee)):
+            return old
+        span = old.callee.span
+        name = span.text if span.text.isidentifier() and not span.definition else old.callee.name
+        self._callee, self._scope = old.callee, Scope(name if is_users(span) else "")
+        self._path = nodes.name(new.parameters[-1])
+        given = (p for p in old.parameters if p.storage != "out" and self._is_shown(p, p.span))
+        parts = ((p, part) for p in given for part in _parts_read(p, old))
+        notes = [note for p, part in parts for note in self._stored(part, p.span, part)]
+        body = (*map(tree.Evaluate, notes), *self._block(old.body))
+        return replace(new, body=body, stage=None, gradient=None, antialias=None)
+
+    def _block(self, block: Block) -> Block:
+        return tuple(new for old in block for new in self._statement(old))
+
+    def _statement(self, old: Stmt) -> Iterable[Stmt]:
+        match old:
+            case tree.Declare(variable, tree.Expr() as value):
+                new = old if variable.constant else with_expression(old, self._expression)
+                notes = self._stored(nodes.name(variable), variable.span, value)
+                return new, *map(tree.Evaluate, notes)
+            case tree.Evaluate(value):
+                rebuilt, notes = self._rebuilt(value)
+                return map(tree.Evaluate, (rebuilt, *notes))
+            case tree.Jump("discard"):
+                return self._discard(old.span)
+            case tree.Jump(_, tree.Expr() as value):
+                site = self._site(old.span, value, "return", Cell(self._callee))
+                return (replace(old, value=self._noting(self._expression(value), site, value)),)
+            case tree.If(value) | tree.Switch(value):
+                site = self._site(value.span, value, type(old).__name__.lower())
+                tested = self._expression(value)
+                tested = self._noting(tested, site) if site.name else tested
+                return (with_blocks(replace(old, value=tested), self._block),)
+            case tree.Loop():
+                return self._loop(old)
+        return (with_blocks(old, self._block),)
+
+    def _discard(self, span: Span) -> Block:
+        """The pixel has to go on to draw its answer, but notes nothing more."""
+        true, returns = nodes.from_value(vector("bool", 1), (True,)), self._callee.returns
+        notes = self._notes(true, self._site(span, true, "discard"))
+        leave = tree.Jump("return", None if returns is VOID else nodes.zero(returns))
+        return *map(tree.Evaluate, (*notes, nodes.call(self._tape["stop"]))), leave
+
+    def _loop(self, old: tree.Loop) -> Block:
+        """A counter is shown as each turn starts, and not where the header sets it."""
+        outer = self._scope, self._path, self._hidden
+        counters = sorted(block_writes(old.step) & _declared(old.start), key=lambda v: v.span.start)
+        self._hidden |= set(counters)
+        start, before, turn = self._block(old.start), list[Stmt](), list[tree.Evaluate]()
+        if is_users(old.span):
+            entered = nodes.call(self._tape["pushed"], self._path, nodes.zero(UINT))
+            self._path = nodes.declared(entered, "path", before)
+            self._scope = self._scope._replace(loops=(*self._scope.loops, old.span))
+            turn = [nodes.assign(self._path, nodes.call(self._tape["turned"], self._path))]
+        test = old.value and self._expression(old.value)
+        if turn and test and test is not old.value and old.keyword != "do":
+            test = tree.Comma(test.type, test.span, (turn.pop().value, test))
+        step = self._block(old.step)
+        self._hidden = outer[2]
+        shown = [n for v in counters for n in self._stored(nodes.name(v), v.span, nodes.name(v))]
+        body = (*turn, *map(tree.Evaluate, shown), *self._block(old.body))
+        self._scope, self._path, self._hidden = outer
+        loop = replace(old, start=(), value=test, step=step, body=body)
+        return (tree.Scope((*start, *before, loop)),)
+
+    def _expression(self, old: Expr) -> Expr:
+        is_detail = self._is_detailed and _can_vary(old)
+        new, notes = self._rebuilt(old)
+        new = _followed_by(new, lambda _: notes) if notes else new
+        if is_risky(old):
+            new = self._noting(new, Site(old.span, self._scope, old.type, cell=Cell(old)), old)
+        if is_detail:
+            site = Site(old.span, self._scope, old.type, sources=(old,))
+            new = _followed_by(new, lambda value: [self._call("keep", site, value)])
+        return new
+
+    def _rebuilt(self, old: Expr) -> tuple[Expr, list[Expr]]:
+        """Return the node with notes in its operands, and the notes for what it stores."""
+        was_detailed = self._is_detailed
+        self._is_detailed |= old is self._explained
+        places = written_places(old)
+        is_part = isinstance(old, (tree.Member, tree.Index)) and old.operands[0].type.is_aggregate
+        operands = [
+            self._place(each) if each in places or (is_part and not n) else self._expression(each)
+            for n, each in enumerate(old.operands)
+        ]
+        self._is_detailed = was_detailed
+        for n, variable in enumerate(old.variables if isinstance(old, tree.Let) else ()):
+            site = Site(old.operands[n].span, self._scope, variable.type, cell=Cell(variable))
+            operands[n] = self._noting(operands[n], site, old.operands[n])
+        if isinstance(old, tree.Call) and old.callee in self._traced:
+            return self._traced_call(old, operands)
+        sources = old.operands[1:] if isinstance(old, tree.Assign) else old.operands
+        notes = [note for each in places for note in self._written(each, old, *sources)]
+        return with_operands(old, operands), notes
+
+    def _place(self, old: Expr) -> Expr:
+        """Add notes to the subscripts of `a.b[i]`, which has to stay something to store to."""
+        if not isinstance(old, (tree.Member, tree.Index, tree.Swizzle)):
+            return old if isinstance(old, tree.Name) else self._expression(old)
+        base, *subscripts = old.operands
+        return with_operands(old, [self._place(base), *map(self._expression, subscripts)])
+
+    def _traced_call(self, old: tree.Call, operands: list[Expr]) -> tuple[Expr, list[Expr]]:
+        function, path = self._traced[old.callee], self._path
+        before: list[Expr] = []
+        after: list[Expr] = []
+        for n, (given, parameter) in enumerate(
+            zip(old.operands, function.parameters, strict=False)
+        ):
+            site = Site(given.span, self._scope, given.type, cell=Cell(parameter), sources=(given,))
+            if parameter.storage == "in" and _floats(given):
+                operands[n] = self._noting(operands[n], site, given)
+            elif parameter.storage == "inout" and not nodes.may_write(given):
+                before += self._notes(given, site)
+            if parameter.storage != "in":
+                after += self._written(given, old, nodes.name(parameter))
+        if self._scope.function:
+            number = nodes.literal(UINT, len(self.callers))
+            self.callers.append(Caller(old.span, self._scope))
+            path = nodes.call(self._tape["pushed"], path, number)
+        call: Expr = replace(old, callee=function.callee, operands=(*operands, path))
+        return _in_order([*before, call]), after
+
+    def _written(self, place: Expr, store: Expr, *sources: Expr) -> list[Expr]:
+        """Note a place by reading it again. A whole vector says more than some components do."""
+        changed, shown = written_variables(subexpressions(store)), place
+        while shown.operands and (
+            shown.operands[0].type.kind == "vector"
+            or nodes.may_write(shown)
+            or variables_in(*_subscripts(shown)) & changed
+        ):
+            shown = shown.operands[0]
+        return self._stored(shown, place.span, *sources, *[shown] * (shown is not place))
+
+    def _stored(self, place: Expr, span: Span, *sources: Expr) -> list[Expr]:
+        variable = nodes.root_variable(place)
+        is_shown = variable is not None and self._is_shown(variable, span)
+        notes: list[Expr] = []
+        for part in islice(leaves(place), _MOST_SHOWN) if is_shown else [place]:
+            cell, is_whole = cell_of(part) or (None, False)
+            name = spell_place(part) if is_shown else ""
+            notes += self._notes(
+                part, Site(span, self._scope, part.type, name, cell, is_whole, sources)
+            )
+        return notes
+
+    def _is_shown(self, variable: Variable, span: Span) -> bool:
+        is_named = not variable.synthetic or is_users(span)
+        is_own = is_users(variable.span) or variable.storage not in tree.LOCAL_STORAGE
+        return is_named and is_own and is_users(span) and variable not in self._hidden
+
+    def _site(self, span: Span, value: Expr, name: str, cell: Cell | None = None) -> Site:
+        return Site(span, self._scope, value.type, name if is_users(span) else "", cell)
+
+    def _noting(self, value: Expr, site: Site, *sources: Expr) -> Expr:
+        """Return an expression that notes a value on its way."""
+        site = site._replace(sources=sources)
+        if not (site.name or _floats(value)):
+            return value
+
+        def notes(whole: Expr) -> Iterator[Expr]:
+            for part in islice(leaves(whole), _MOST_SHOWN) if site.name else [whole]:
+                own = site._replace(type=part.type)
+                if part is not whole and site.cell and (found := cell_of(part)):
+                    suffix = spell_place(part).removeprefix(spell_place(whole))
+                    steps = found[0].part
+                    own = own._replace(name=site.name + suffix, cell=Cell(site.cell.holder, steps))
+                yield from self._notes(part, own)
+
+        return _followed_by(value, lambda whole: list(notes(whole)))
+
+    def _notes(self, value: Expr, site: Site) -> list[Expr]:
+        if not (site.name or _floats(value)):
+            return []
+        if self._explained:
+            return [nodes.call(self._tape["tick"])]
+        return [self._call("note", site, value)]
+
+    def _call(self, function: str, site: Site, value: Expr) -> Expr:
+        number = nodes.literal(INT, len(self.sites))
+        self.sites.append(site)
+        return nodes.call(self._tape[function], number, _bits(value), self._path)
+
+
+def _declared(block: Block) -> set[Variable]:
+    return {each.variable for each in block if isinstance(each, tree.Declare)}
+
+
+def _subscripts(place: Expr) -> list[Expr]:
+    return [*place.operands[1:], *_subscripts(place.operands[0])] if place.operands else []
+
+
+def _parts_read(parameter: Variable, function: Function) -> list[Expr]:
+    """Return the parameter, or of a struct those fields that the function mentions."""
+    whole = nodes.name(parameter)
+    if parameter.type.kind != "struct":
+        return [whole] * bool(parameter.type.size)
+    members = find(function, tree.Member)
+    read = {each.position for each in members if nodes.variable_of(each.operands[0]) is parameter}
+    return [nodes.part(whole, position) for position in sorted(read)]
+
+
+def _can_vary(node: Expr) -> bool:
+    """False for what has no value, and for a constant integer, which may have to stay constant."""
+    if not node.type.size or isinstance(node, tree.Literal):
+        return False
+    return not node.type.is_integer or constant_value(node) is None
+
+
+def _floats(value: Expr) -> list[Expr]:
+    parts = islice(leaves(value), _MOST_WATCHED)
+    return [part for part in parts if part.type.scalar == "float"]
+
+
+def _bits(value: Expr) -> Expr:
+    """Return a scalar or a vector as four words, and any other value as its largest magnitudes."""
+    if value.type.kind not in ("scalar", "vector"):
+        mask = nodes.literal(UINT, 0x7FFFFFFF)
+        sizes = [nodes.binary("&", _bits(part), mask) for part in _floats(value)]
+        return reduce(partial(nodes.builtin, "max", UVEC4), sizes or [nodes.zero(UVEC4)])
+    words = vector("uint", value.type.rows)
+    if value.type.scalar == "float":
+        value = nodes.builtin("floatBitsToUint", words, value)
+    zeroes = [nodes.zero(UINT)] * (4 - words.rows)
+    return nodes.construct(UVEC4, nodes.convert(value, "uint"), *zeroes)
+
+
+def _in_order(steps: Sequence[Expr]) -> Expr:
+    return reduce(lambda first, then: tree.Comma(then.type, then.span, (first, then)), steps)
+
+
+def _followed_by(value: Expr, notes: Callable[[Expr], Sequence[Expr]]) -> Expr:
+    """Evaluate a value, then the notes that are made of it, and yield the value."""
+    if value.type is VOID:
+        return _in_order([value, *notes(value)])
+    held = nodes.name(variable := nodes.temporary("noted", value.type), value.span)
+    return tree.Let(value.type, value.span, (value, _in_order([*notes(held), held])), (variable,))
