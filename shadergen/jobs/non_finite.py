@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.host_inputs import frame_at, time_of
-from shadergen.ir.tree import Expr
+from shadergen.ir.tree import Callee, Expr
 from shadergen.ir.types import Value
 from shadergen.jobs.census import take_census
 from shadergen.jobs.devices import with_workarounds
@@ -20,11 +21,12 @@ from shadergen.jobs.job import Job
 from shadergen.jobs.readings import Frame, spell_frames, spell_value
 from shadergen.jobs.traces import (
     FINITE,
+    FIRST,
+    FIRST_FAULT,
+    FIRST_NAN,
     INFINITE,
     LAST,
     NAN,
-    RUN_START,
-    WORST,
     Record,
     Tape,
     Tracer,
@@ -32,6 +34,7 @@ from shadergen.jobs.traces import (
     fault_of,
 )
 from shadergen.lower.tracing.fragments import is_varying
+from shadergen.lower.tracing.sheet import QUESTIONS
 from shadergen.lower.tracing.sites import Cell, Site, cell_of, cells_read, is_users
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import ShadergenError
@@ -46,18 +49,31 @@ def explain(job: Job, at: Size, passes_seen: frozenset[str] = frozenset()) -> li
     """Return notes on what makes this texel NaN or infinite, or none if it cannot be traced."""
     with suppress(ShadergenError), warnings.catch_warnings(action="ignore"):
         if can_trace(job.program):
-            tracer = Tracer(job, at)
-            with tracer.tape() as tape:
-                origins = origins_of_result(tape)
-            notes = (n for each in origins for n in describe(tracer, tape, each, passes_seen))
-            return list(notes)
+            return _explained(Tracer(job, at, lines=()), passes_seen)
     return []
+
+
+def _explained(tracer: Tracer, passes_seen: frozenset[str]) -> list[Diagnostic]:
+    with tracer.tape() as tape:
+        origins = origins_of_result(tape)
+    return describe_origins(tracer, origins, passes_seen)
+
+
+def describe_origins(
+    tracer: Tracer, origins: Sequence[Record], passes_seen: frozenset[str] = frozenset()
+) -> list[Diagnostic]:
+    """Describe where the result's faults start. If that is in an untraced function, look inside."""
+    for origin in origins:
+        call = origin.site.cell.holder if origin.site.cell else None
+        if isinstance(call, tree.Call) and call.callee in tracer.untraced:
+            return _explained(tracer.opening(call.callee), passes_seen)
+    return [note for each in origins for note in describe(tracer, each, passes_seen)]
 
 
 def first_faults(tape: Tape) -> list[Record]:
     """Return the first NaN and the first infinity that the pixel computes."""
-    answers = tape.ask(range(len(tape.sites)), range(WORST, WORST + 1))
-    return _earliest([each for (each,) in answers if each])
+    answers = tape.ask(range(len(tape.sites)), range(FIRST_NAN, FIRST_FAULT + 1))
+    return _earliest([each for both in answers for each in both if each])
 
 
 def _earliest(records: Sequence[Record]) -> list[Record]:
@@ -97,12 +113,15 @@ class _History:
         self._known: dict[int, tuple[int, Record | None]] = {}
 
     def start_of_run(self, record: Record) -> Record:
-        number, self.draws = self._numbers[id(record.site)], self.draws + 1
-        only, query = range(number, number + 1), range(RUN_START, RUN_START + 1)
-        return self._tape.ask(only, query, record.time + 1)[0][0] or record
+        """Go back through the site's values for as long as they have the same fault."""
+        site, self.draws = self._numbers[id(record.site)], self.draws + 1
+        before = range(FIRST, FIRST + record.number - 1)[-QUESTIONS:]
+        (earlier,) = self._tape.ask(range(site, site + 1), before)
+        alike = takewhile(lambda each: each.fault == record.fault, filter(None, earlier[::-1]))
+        return [record, *alike][-1]
 
     def inputs_of(self, record: Record) -> Iterator[Record]:
-        read = dict.fromkeys(_cells_read(record.site))
+        read = dict.fromkeys(_cells_read(record.site, self._tape.opaque))
         sites = enumerate(self._tape.sites)
         writers = [n for n, site in sites if site.cell and any(map(site.cell.overlaps, read))]
         if not all(self._is_known(number, record.time) for number in writers):
@@ -129,10 +148,10 @@ class _History:
         self._known = {number: (time, record) for number, (record,) in enumerate(answers)}
 
 
-def _cells_read(site: Site) -> Iterator[Cell]:
+def _cells_read(site: Site, opaque: Collection[Callee]) -> Iterator[Cell]:
     is_operation = site.cell and site.sources and site.cell.holder is site.sources[0]
     for source in site.sources[0].operands if is_operation else site.sources:
-        yield from cells_read(source)
+        yield from cells_read(source, opaque)
 
 
 def frames_of(record: Record, tape: Tape) -> tuple[Frame, ...]:
@@ -149,17 +168,20 @@ def frames_of(record: Record, tape: Tape) -> tuple[Frame, ...]:
 
 
 def describe(
-    tracer: Tracer, tape: Tape, origin: Record, passes_seen: frozenset[str] = frozenset()
+    tracer: Tracer, origin: Record, passes_seen: frozenset[str] = frozenset()
 ) -> list[Diagnostic]:
     """Return a note at the operation that made the fault, and notes on the pass it came from."""
     noun, expression = _NOUNS[origin.fault], origin.site.sources[0]
-    values: dict[Expr, Value] = {}
-    if expression.operands:
-        with tracer.tape(expression) as details:
-            answers = details.ask(range(len(details.sites)), range(LAST, LAST + 1), origin.time + 1)
-        values = {each.site.sources[0]: each.value for (each,) in answers if each}
+    if origin.site.is_ours:
+        return [
+            Diagnostic("note", f"{noun} is made in the code around the source, such as lighting")
+        ]
+    with tracer.tape(expression) as details:
+        answers = details.ask(range(len(details.sites)), range(LAST, LAST + 1), origin.time + 1)
+    records = [each for (each,) in answers if each]
+    values = {each.site.sources[0]: each.value for each in records[1:]}
     culprit = _culprit(expression, origin.fault, values)
-    span = culprit.span if is_users(culprit.span) else origin.site.span
+    span = next(filter(is_users, (culprit.span, origin.site.span)), origin.site.scope.span)
     sampler = next((each for each in culprit.operands if each.type.kind == "sampler"), None)
     if is_varying(culprit):
         message = f"{noun} comes from the vertex shader"
@@ -168,9 +190,7 @@ def describe(
         message = f"{noun} is read here" + (f" from '{variable.name}'" if variable else "")
     else:
         message = f"{noun} is first made here: {_spell_operation(culprit, values)}"
-    if not is_users(span):
-        return [Diagnostic("note", message.replace("here", "in the code around the source"))]
-    frames = spell_frames(frames_of(origin, tape), span.place)
+    frames = spell_frames(frames_of(records[0], details), span.place) if records else ""
     note = span.diagnostic("note", message + (f", {frames}" if frames else ""))
     return [note, *(_in_pass(tracer, sampler, origin.fault, passes_seen) if sampler else ())]
 

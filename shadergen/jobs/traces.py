@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,12 +19,14 @@ from shadergen.compile.targets import find_target
 from shadergen.ir.arithmetic import narrow
 from shadergen.ir.host_inputs import ORIGIN, RESOLUTION
 from shadergen.ir.program import Program
-from shadergen.ir.tree import Expr
+from shadergen.ir.tree import Callee, Expr
 from shadergen.ir.types import VEC4, Value
 from shadergen.jobs.devices import with_workarounds
 from shadergen.jobs.execution import loop_was_cut, redrawing
 from shadergen.jobs.job import Job, Texels
 from shadergen.lower.tracing import fragments
+from shadergen.lower.tracing.budget import left_untraced
+from shadergen.lower.tracing.recording import Plan
 from shadergen.lower.tracing.sheet import ASKED, QUESTIONS, SIDE, WHERE, Sheet, joined, make_sheet
 from shadergen.lower.tracing.sites import Site
 from shadergen.run.draws import Draw
@@ -32,8 +35,8 @@ from shadergen.support.errors import UsageError
 from shadergen.support.sizes import Size
 from shadergen.support.stages import NATIVE
 
-# The queries of tape.glsl. A site's value n is FIRST + n.
-LAST, WORST, RUN_START, FIRST = range(4)
+# The queries of tape.glsl. Those after FIRST ask for a site's later values.
+LAST, FIRST_NAN, FIRST_FAULT, FIRST = range(4)
 FINITE, INFINITE, NAN = range(3)
 _NEVER = 2**31 - 1
 
@@ -45,9 +48,8 @@ class Record(NamedTuple):
     value: Value
     # When it was noted, by a clock that counts all the values of the pixel.
     time: int
-    # Which of the site's values it is, from 1, and how many there were.
+    # Which of the site's values it is, from 1.
     number: int
-    total: int
     # The turns of the loops and the numbers of the calls that led to it, innermost first.
     path: tuple[int, ...]
 
@@ -80,7 +82,7 @@ class Tape:
     def __init__(
         self, sheet: Sheet, pixel: Size, draw: Callable[[Mapping[str, Value]], Texels]
     ) -> None:
-        self.sites, self.callers = sheet.sites, sheet.callers
+        self.sites, self.callers, self.opaque = sheet.sites, sheet.callers, sheet.opaque
         self._pixel, self._draw = pixel, draw
 
     def ask(self, sites: range, queries: range, until: int = _NEVER) -> list[list[Record | None]]:
@@ -110,16 +112,14 @@ class Tape:
 
 
 def _record(site: Site, words: list[int]) -> Record | None:
-    before, time, total, _ = words[8:]
-    if time > _NEVER:
+    time, number, _ = words[9:]
+    if not number:
         return None
     type_ = site.type if site.type.kind in ("scalar", "vector") else VEC4
     letter = {"float": "f", "int": "i"}.get(type_.scalar, "I")
     value = struct.unpack(f"<4{letter}", struct.pack("<4I", *words[:4]))[: type_.rows]
     path = struct.unpack("<8H", struct.pack("<4I", *words[4:8]))
-    return Record(
-        site, tuple(narrow(each, type_.scalar) for each in value), time, before + 1, total, path
-    )
+    return Record(site, tuple(narrow(each, type_.scalar) for each in value), time, number, path)
 
 
 def can_trace(program: Program) -> bool:
@@ -127,9 +127,12 @@ def can_trace(program: Program) -> bool:
 
 
 class Tracer:
-    """Makes the sheets of one pixel. `at` is its index in the job's output, as x, y and z."""
+    """Makes the sheets of one pixel. `at` is its index in the job's output, as x, y and z.
 
-    def __init__(self, job: Job, at: Size) -> None:
+    Values are shown on all `lines`, or on those that it has; elsewhere they are only watched.
+    """
+
+    def __init__(self, job: Job, at: Size, lines: Collection[int] | None) -> None:
         if find_target(job.target).is_twin:
             raise UsageError(f"{job.target} is a CPU twin, which a debugger can step through")
         self.job, self.program = job, job.program
@@ -139,11 +142,25 @@ class Tracer:
                 self.program = fragments.one_fragment(job.program, _inputs(job, at), self._pixel)
             layer = (*at, 0)[2]
             self._module = joined(checked_module(self.program), self.program, job.size, layer)
+            plan = Plan(lambda span: lines is None or (bool(lines) and span.place.line in lines))
+            sites = make_sheet(self._module, self.program, plan).sites
+        wanted = [site for site in sites if lines and site.name]
+        self._plan = plan._replace(untraced=left_untraced(self._module, sites, wanted))
+
+    @property
+    def untraced(self) -> frozenset[Callee]:
+        return self._plan.untraced
+
+    def opening(self, callee: Callee) -> Tracer:
+        """Return a tracer that shows nothing, and also watches one of the untraced functions."""
+        other = copy(self)
+        other._plan = Plan(lambda _: False, self.untraced - {callee})
+        return other
 
     @contextmanager
     def tape(self, explained: Expr | None = None) -> Iterator[Tape]:
         with compiling(self.program.path):
-            sheet = make_sheet(self._module, self.program, explained)
+            sheet = make_sheet(self._module, self.program, self._plan._replace(explained=explained))
         job = self.job
         settings = job.time, job.values, job.textures, job.timeout
         drawn = _SheetJob(sheet.program, job.target, job.size[:2], "rgba32f", *settings)

@@ -1,42 +1,47 @@
 // What a traced shader is given; see lower/tracing/. `SIDE`, `traced`, `asked` and `where` are bound
 // by the compiler.
 
-// One question about one site, and the best answer so far.
+// One question about one site, and the value of that site which was kept last.
 struct Tape {
     int site;
-    int query;
+    // Keeping ends with the value of this number, or with one whose magnitude has at least these bits.
+    int wanted;
+    uint threshold;
     // The clock counts the values that all sites note. Nothing is kept from `until` on.
     int clock;
     int until;
     int count;
+    uint largest;
     int keptAt;
-    int keptCount;
-    uint fault;
+    int keptNumber;
     uvec4 bits;
     uvec4 path;
 };
 
 Tape tape;
 
-// Query 0 asks for a site's last value, 1 for the first of its worst, 2 for the first of the last run
-// that is finite, infinite or NaN alike, and 3 + n for value n.
+// Bits are compared, since a compiler may assume that there is no NaN.
+uint largestOf(uvec4 bits) {
+    uvec4 sizes = bits & 0x7fffffffu;
+    return max(max(sizes.x, sizes.y), max(sizes.z, sizes.w));
+}
+
+// This is inlined thousands of times. With a branch in it, or with what it decides fed back into the
+// next decision, LLVM takes several times as long to compile a sheet.
+bool keeps(int site, uint largest) {
+    bool isAsked = site == tape.site && tape.clock < tape.until;
+    tape.count += int(isAsked);
+    bool isKept = isAsked && tape.count <= tape.wanted && tape.largest < tape.threshold;
+    tape.largest = max(tape.largest, isAsked ? largest : 0u);
+    tape.keptAt = isKept ? tape.clock : tape.keptAt;
+    tape.keptNumber = isKept ? tape.count : tape.keptNumber;
+    return isKept;
+}
+
 void keep(int site, uvec4 bits, uvec4 path) {
-    if (site == tape.site && tape.clock < tape.until) {
-        // Bits are compared, since a compiler may assume that there is no NaN.
-        uvec4 sizes = bits & 0x7fffffffu;
-        uint largest = max(max(sizes.x, sizes.y), max(sizes.z, sizes.w));
-        uint fault = uint(largest >= 0x7f800000u) + uint(largest > 0x7f800000u);
-        bool isWorse = tape.query == 1 && fault > tape.fault;
-        bool isChanged = tape.query == 2 && fault != tape.fault;
-        if (tape.query == 0 || isWorse || isChanged || tape.query == 3 + tape.count) {
-            tape.keptAt = tape.clock;
-            tape.keptCount = tape.count;
-            tape.fault = fault;
-            tape.bits = bits;
-            tape.path = path;
-        }
-        tape.count++;
-    }
+    bool isKept = keeps(site, largestOf(bits));
+    tape.bits = isKept ? bits : tape.bits;
+    tape.path = isKept ? path : tape.path;
 }
 
 void tick() {
@@ -45,6 +50,14 @@ void tick() {
 
 void note(int site, uvec4 bits, uvec4 path) {
     keep(site, bits, path);
+    tick();
+}
+
+// The note of a hidden site, of which only the magnitude matters.
+void watch(int site, uvec4 bits) {
+    uint largest = largestOf(bits);
+    bool isKept = keeps(site, largest);
+    tape.bits.x = isKept ? largest : tape.bits.x;
     tick();
 }
 
@@ -69,11 +82,14 @@ vec4 sheet(vec2 fragCoord) {
     int question = quad / 4;
     uvec3 words = uvec3(0u);
     if (question < asked.y * asked.w) {
-        int site = asked.x + question / asked.w;
-        tape = Tape(site, asked.z + question % asked.w, 0, where.z, 0, -1, 0, 0u, uvec4(0u), uvec4(0u));
+        // Query 0 asks for the last value, 1 for the first NaN, 2 for the first that is not finite,
+        // and 2 + n for value n. Where there is no such value, the answer is the last.
+        int query = asked.z + question % asked.w;
+        uint threshold = query == 1 ? 0x7f800001u : query == 2 ? 0x7f800000u : 0xffffffffu;
+        tape = Tape(asked.x + question / asked.w, query > 2 ? query - 2 : 0x7fffffff, threshold, 0, where.z, 0, 0u, 0, 0, uvec4(0u), uvec4(0u));
         traced(vec2(where.xy / 2 * 2 + place % 2) + 0.5);
-        uvec3 rest = uvec3(tape.keptAt, tape.count, loopsStillRun(float(asked.w)));
-        words = quad % 4 == 0 ? tape.bits.xyz : quad % 4 == 1 ? uvec3(tape.bits.w, tape.path.xy) : quad % 4 == 2 ? uvec3(tape.path.zw, tape.keptCount) : rest;
+        uvec3 rest = uvec3(tape.keptAt, tape.keptNumber, loopsStillRun(float(asked.w)));
+        words = quad % 4 == 0 ? tape.bits.xyz : quad % 4 == 1 ? uvec3(tape.bits.w, tape.path.xy) : quad % 4 == 2 ? uvec3(tape.path.zw, 0u) : rest;
     }
     uvec3 high = words >> 24u;
     return vec4(words & 0xffffffu, high.x | high.y << 8u | high.z << 16u);

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
+from typing import NamedTuple
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
@@ -35,13 +36,13 @@ from shadergen.lower.tracing.sites import (
     Scope,
     Site,
     cell_of,
-    is_opaque,
+    is_library,
     is_risky,
     is_users,
     leaves,
     spell_place,
 )
-from shadergen.support.spans import Span
+from shadergen.support.spans import NOWHERE, Span
 
 UVEC4 = vector("uint", 4)
 # Of a value with more scalars and vectors than these, only the first are shown, and watched.
@@ -60,26 +61,38 @@ def spell_out_updates(module: Module) -> Module:
     return map_expressions(module, rule, tree.Assign)
 
 
+class Plan(NamedTuple):
+    """What a sheet notes."""
+
+    # Whether a site that has a name gets it. If not, it is hidden.
+    shows: Callable[[Span], bool]
+    # The user's functions that get no notes, and so count as one operation, as the library's do.
+    untraced: frozenset[Callee] = frozenset()
+    # If it is set, the only sites are those of this expression and its operands, at any depth.
+    # The usual notes then only advance the clock, so that a time means the same in both sheets.
+    explained: Expr | None = None
+
+
 class Recorder:
-    """Adds the notes to a module, and lists their sites.
+    """Adds the notes to a module, and lists their sites."""
 
-    If an expression is to be `explained`, the only sites are those of its operands, at any depth.
-    The usual notes then only advance the clock, so that a time means the same in both shaders.
-    """
-
-    def __init__(self, tape: Mapping[str, Callee], explained: Expr | None = None) -> None:
+    def __init__(self, tape: Mapping[str, Callee], plan: Plan) -> None:
+        self.opaque = set(plan.untraced)
         self.sites: list[Site] = []
         # A path has the place of a call in this list. 0 ends it.
         self.callers: list[Caller | None] = [None]
-        self._tape, self._explained = tape, explained
+        self._tape, self._shows, self._explained = tape, plan.shows, plan.explained
         self._is_detailed = False
         self._traced: dict[Callee, Function] = {}
+        # The `out` parameters of the functions that our own code calls.
+        self._handed_back: list[Expr] = []
         self._hidden: frozenset[Variable] = frozenset()
         self._scope, self._path = Scope(), nodes.zero(UVEC4)
 
     def record(self, module: Module, entry: Callee) -> tuple[Module, Callable[[Expr], Block]]:
         """Return the module, and a function that calls the entry and notes its result, last."""
-        for function in (each for each in module.functions if not is_opaque(each.callee)):
+        self.opaque |= {each.callee for each in module.functions if is_library(each.callee)}
+        for function in (each for each in module.functions if not is_library(each.callee)):
             path = Variable("path", UVEC4, "in", synthetic=True)
             taken = (*function.parameters, path)
             self._traced[function.callee] = with_signature(function, taken, function.body)
@@ -87,7 +100,15 @@ class Recorder:
         def run(argument: Expr) -> Block:
             self._scope, self._path = Scope(), nodes.zero(UVEC4)
             call = nodes.call(entry, argument)
-            noted = self._noting(self._expression(call), Site(call.span, Scope(), VEC4), call)
+            # Our own code has no sites, so whatever it reads may be where its result comes from.
+            ours = (
+                f
+                for f in module.functions
+                if not (is_users(f.callee.span) or f.callee in self.opaque)
+            )
+            read: list[Expr] = [node for f in ours for node in find(f, tree.Name, tree.Call)]
+            site = Site(NOWHERE, Scope(), VEC4, "result", sources=(*read, *self._handed_back))
+            noted = _followed_by(self._expression(call), partial(self._noted, site=site))
             return (tree.Evaluate(noted),)
 
         return map_functions(module, self._function), run
@@ -95,9 +116,7 @@ class Recorder:
     def _function(self, old: Function) -> Function:
         if not (new := self._traced.get(old.callee)):
             return old
-        span = old.callee.span
-        name = span.text if span.text.isidentifier() and not span.definition else old.callee.name
-        self._callee, self._scope = old.callee, Scope(name if is_users(span) else "")
+        self._callee, self._scope = old.callee, Scope(old.callee)
         self._path = nodes.name(new.parameters[-1])
         given = (p for p in old.parameters if p.storage != "out" and self._is_shown(p, p.span))
         parts = ((p, part) for p in given for part in _parts_read(p, old))
@@ -162,9 +181,12 @@ class Recorder:
 
     def _expression(self, old: Expr) -> Expr:
         is_detail = self._is_detailed and _can_vary(old)
+        # This site tells only the path to the expression.
+        start = Site(old.span, self._scope, UINT, sources=(old,))
+        first = [self._call("keep", start, nodes.zero(UINT))] if old is self._explained else []
         new, notes = self._rebuilt(old)
-        new = _followed_by(new, lambda _: notes) if notes else new
-        if is_risky(old):
+        new = _in_order([*first, _followed_by(new, lambda _: notes) if notes else new])
+        if is_risky(old, self.opaque):
             new = self._noting(new, Site(old.span, self._scope, old.type, cell=Cell(old)), old)
         if is_detail:
             site = Site(old.span, self._scope, old.type, sources=(old,))
@@ -206,13 +228,17 @@ class Recorder:
             zip(old.operands, function.parameters, strict=False)
         ):
             site = Site(given.span, self._scope, given.type, cell=Cell(parameter), sources=(given,))
-            if parameter.storage == "in" and _floats(given):
+            if old.callee in self.opaque:
+                pass
+            elif parameter.storage == "in":
                 operands[n] = self._noting(operands[n], site, given)
             elif parameter.storage == "inout" and not nodes.may_write(given):
                 before += self._notes(given, site)
             if parameter.storage != "in":
-                after += self._written(given, old, nodes.name(parameter))
-        if self._scope.function:
+                sources = old.operands if old.callee in self.opaque else [nodes.name(parameter)]
+                after += self._written(given, old, *sources)
+                self._handed_back += [nodes.name(parameter)] * site.is_ours
+        if is_users(self._scope.span):
             number = nodes.literal(UINT, len(self.callers))
             self.callers.append(Caller(old.span, self._scope))
             path = nodes.call(self._tape["pushed"], path, number)
@@ -245,15 +271,18 @@ class Recorder:
     def _is_shown(self, variable: Variable, span: Span) -> bool:
         is_named = not variable.synthetic or is_users(span)
         is_own = is_users(variable.span) or variable.storage not in tree.LOCAL_STORAGE
-        return is_named and is_own and is_users(span) and variable not in self._hidden
+        return is_named and is_own and self._is_seen(span) and variable not in self._hidden
+
+    def _is_seen(self, span: Span) -> bool:
+        return is_users(span) and self._shows(span)
 
     def _site(self, span: Span, value: Expr, name: str, cell: Cell | None = None) -> Site:
-        return Site(span, self._scope, value.type, name if is_users(span) else "", cell)
+        return Site(span, self._scope, value.type, name if self._is_seen(span) else "", cell)
 
     def _noting(self, value: Expr, site: Site, *sources: Expr) -> Expr:
         """Return an expression that notes a value on its way."""
         site = site._replace(sources=sources)
-        if not (site.name or _floats(value)):
+        if not self._is_needed(site, value):
             return value
 
         def notes(whole: Expr) -> Iterator[Expr]:
@@ -268,16 +297,22 @@ class Recorder:
         return _followed_by(value, lambda whole: list(notes(whole)))
 
     def _notes(self, value: Expr, site: Site) -> list[Expr]:
-        if not (site.name or _floats(value)):
-            return []
+        return self._noted(value, site) if self._is_needed(site, value) else []
+
+    def _is_needed(self, site: Site, value: Expr) -> bool:
+        is_watched = not site.is_ours and bool(_floats(value))
+        return site.scope.callee not in self.opaque and (bool(site.name) or is_watched)
+
+    def _noted(self, value: Expr, site: Site) -> list[Expr]:
         if self._explained:
             return [nodes.call(self._tape["tick"])]
-        return [self._call("note", site, value)]
+        return [self._call("note" if site.name else "watch", site, value)]
 
     def _call(self, function: str, site: Site, value: Expr) -> Expr:
         number = nodes.literal(INT, len(self.sites))
         self.sites.append(site)
-        return nodes.call(self._tape[function], number, _bits(value), self._path)
+        callee = self._tape[function]
+        return nodes.call(callee, *(number, _bits(value), self._path)[: len(callee.types)])
 
 
 def _declared(block: Block) -> set[Variable]:

@@ -16,13 +16,13 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.signatures import new_function
 from shadergen.ir.traversal import map_declarations, map_functions
-from shadergen.ir.tree import Callee, Declaration, Expr, Module, Variable
+from shadergen.ir.tree import Callee, Declaration, Module, Variable
 from shadergen.ir.types import INT, VEC2, VOID, Value, vector
 from shadergen.lower.driver_faults.watch import watch_values
 from shadergen.lower.entry.joining import add_entry
 from shadergen.lower.helpers import Helpers
 from shadergen.lower.simplify.prune import prune
-from shadergen.lower.tracing.recording import Recorder, spell_out_updates
+from shadergen.lower.tracing.recording import Plan, Recorder, spell_out_updates
 from shadergen.lower.tracing.sites import Caller, Site
 from shadergen.support.contents import PICTURE
 from shadergen.support.sizes import Size
@@ -40,6 +40,7 @@ class Sheet(NamedTuple):
     program: Program
     sites: list[Site]
     callers: list[Caller | None]
+    opaque: set[Callee]
 
 
 def joined(module: Module, program: Program, size: Size, layer: int) -> Module:
@@ -63,8 +64,8 @@ def joined(module: Module, program: Program, size: Size, layer: int) -> Module:
     return spell_out_updates(map_declarations(module, fixed))
 
 
-def make_sheet(module: Module, program: Program, explained: Expr | None = None) -> Sheet:
-    """Make the sheet of a `joined` module. `Recorder` says what `explained` does."""
+def make_sheet(module: Module, program: Program, plan: Plan) -> Sheet:
+    """Make the sheet of a `joined` module."""
     point, helpers = Variable("fragCoord", VEC2, "in", synthetic=True), Helpers()
     traced = new_function("traced", VOID, [point], ())
     uniforms = [
@@ -81,7 +82,7 @@ def make_sheet(module: Module, program: Program, explained: Expr | None = None) 
     tape = snippets.check_snippet(snippets.parse_snippet("tape.glsl"), given)
     functions = {n: each for n, each in snippets.symbols(tape).items() if isinstance(each, Callee)}
 
-    recorder = Recorder(functions, explained)
+    recorder = Recorder(functions, plan)
     recorded, run = recorder.record(module, module.entries[FRAGMENT])
     traced = replace(traced, body=run(nodes.name(point)))
     declarations = (*uniforms, side, *tape, *recorded.declarations, traced)
@@ -90,7 +91,8 @@ def make_sheet(module: Module, program: Program, explained: Expr | None = None) 
     # What asked for filtering has had it.
     sheet = map_functions(sheet, lambda f: replace(f, antialias=None) if f.antialias else f)
     output = Output("rgba32f", PICTURE, is_linear=program.output.is_linear, is_raw=True)
-    return Sheet(as_picture(program, sheet, entry, output), recorder.sites, recorder.callers)
+    picture = as_picture(program, sheet, entry, output)
+    return Sheet(picture, recorder.sites, recorder.callers, recorder.opaque)
 
 
 def as_picture(program: Program, module: Module, entry: Callee, output: Output) -> Program:

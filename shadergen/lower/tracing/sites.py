@@ -1,6 +1,6 @@
 """Describe the sites of a traced shader: the places at which it notes a value."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from shadergen.front.named_includes import is_shared
@@ -32,10 +32,20 @@ class Cell(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """The user's function that a site or a call is in, and the loops around it, outermost first."""
+    """The function that a site or a call is in, and the user's loops around it, outermost first."""
 
-    function: str = ""
+    callee: Callee | None = None
     loops: tuple[Span, ...] = ()
+
+    @property
+    def span(self) -> Span:
+        return self.callee.span if self.callee else NOWHERE
+
+    @property
+    def function(self) -> str:
+        """Its name as the user wrote it, also in a copy such as its gradient."""
+        is_written = self.span.text.isidentifier() and not self.span.definition
+        return self.span.text if is_written or not self.callee else self.callee.name
 
 
 class Caller(NamedTuple):
@@ -56,22 +66,29 @@ class Site(NamedTuple):
     # What its value is computed from. The first is the one to explain, if the NaN starts here.
     sources: tuple[Expr, ...] = ()
 
+    @property
+    def is_ours(self) -> bool:
+        """True in the code that joins the source to its stage, such as a material's lighting."""
+        return not (is_users(self.span) or is_users(self.scope.span))
+
 
 def is_users(span: Span) -> bool:
     path = span.file.path
     return not (span.file is NOWHERE.file or path.parent == SUPPORT or is_shared(path))
 
 
-def is_opaque(callee: Callee) -> bool:
-    """True for a function of the library or a helper, which is traced as one operation."""
+def is_library(callee: Callee) -> bool:
     path = callee.span.file.path
     return is_shared(path) or (path.parent == SUPPORT and path.suffix == ".glsl")
 
 
-def is_risky(node: Expr) -> bool:
-    """True for an operation that has a site of its own, since a clamp might hide its NaN."""
+def is_risky(node: Expr, opaque: Collection[Callee]) -> bool:
+    """True for an operation that has a site of its own, since a clamp might hide its NaN.
+
+    A call of an `opaque` function, which has no sites inside, counts as one operation.
+    """
     is_partial = isinstance(node, tree.Builtin) and node.name in _PARTIAL
-    is_call = isinstance(node, tree.Call) and is_opaque(node.callee)
+    is_call = isinstance(node, tree.Call) and node.callee in opaque
     is_division = isinstance(node, tree.Binary) and node.operator == "/"
     return node.type.scalar == "float" and (is_partial or is_call or is_division)
 
@@ -94,18 +111,18 @@ def cell_of(place: Expr) -> tuple[Cell, bool] | None:
     return cell, False
 
 
-def cells_read(node: Expr) -> Iterator[Cell]:
+def cells_read(node: Expr, opaque: Collection[Callee]) -> Iterator[Cell]:
     """Yield the cells that an expression's value comes from, without passing any other site."""
-    if is_risky(node):
+    if is_risky(node, opaque):
         yield Cell(node)
-    elif isinstance(node, tree.Call) and not is_opaque(node.callee):
+    elif isinstance(node, tree.Call) and node.callee not in opaque:
         yield Cell(node.callee)
     elif found := cell_of(node):
         yield found[0]
     else:
         operands = node.operands[-1:] if isinstance(node, (tree.Let, tree.Comma)) else node.operands
         for operand in operands[:1] if isinstance(node, tree.Assign) else operands:
-            yield from cells_read(operand)
+            yield from cells_read(operand, opaque)
 
 
 def leaves(value: Expr) -> Iterator[Expr]:
