@@ -51,7 +51,7 @@ def render(
     outputs, or integers, the result is a dict with a [y, x, component] array for each.
     """
     request = make_request(locals())
-    job = render_job(request, ".npy")
+    job = render_job(request)
     if frames is None and job.program.content.is_named:
         from shadergen.jobs.array_files import to_arrays
 
@@ -125,6 +125,6 @@ def _write_picture(job: Job, path: Path, request: Request) -> None:
     with replacing(path) as scratch:
         picture = carry_out(job, request, unclipped_picture)
         pixels = job.finish(picture)
-        if is_linear:
+        if is_linear and not job.program.is_raw:
             pixels[..., :3] = srgb_to_linear(picture[..., :3].clip(0))
         write_slabs(scratch, [pixels], Layout(job.size, job.format))

@@ -2,16 +2,31 @@
 
 from pathlib import Path
 
+import numpy as np
+
+from shadergen.jobs.census import take_census
 from shadergen.jobs.execution import collect_arrays
 from shadergen.jobs.job import Job
 from shadergen.jobs.planning import carry_out
+from shadergen.jobs.ranges import report_not_finite
 from shadergen.jobs.request import Request
 from shadergen.support.files import replacing, require_room, require_suffix
 from shadergen.textures.arrays import Arrays, write_arrays
 
 
 def to_arrays(job: Job, request: Request) -> Arrays:
-    return carry_out(job, request, collect_arrays)
+    return carry_out(job, request, _collect)
+
+
+def _collect(job: Job) -> Arrays:
+    arrays = collect_arrays(job)
+    floats = [each for each in arrays.values() if each.dtype.kind == "f"]
+    if floats and job.program.content.is_upright:
+        together = np.concatenate(floats, axis=-1)
+        # An infinity may be meant, as a depth.
+        if (census := take_census([together], together.shape[-1])).nans:
+            report_not_finite(job, census._replace(infinities=0))
+    return arrays
 
 
 def arrays_to_file(job: Job, output: Path, request: Request) -> Arrays:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -12,7 +12,7 @@ from itertools import takewhile
 from shadergen.ir import nodes, tree
 from shadergen.ir.constants import constant_value
 from shadergen.ir.host_inputs import frame_at, time_of
-from shadergen.ir.tree import Callee, Expr
+from shadergen.ir.tree import Expr
 from shadergen.ir.types import Value
 from shadergen.jobs.census import take_census
 from shadergen.jobs.devices import with_workarounds
@@ -35,7 +35,7 @@ from shadergen.jobs.traces import (
 )
 from shadergen.lower.tracing.fragments import is_varying
 from shadergen.lower.tracing.sheet import QUESTIONS
-from shadergen.lower.tracing.sites import Cell, Site, cell_of, cells_read, is_users
+from shadergen.lower.tracing.sites import Cell, cell_of, cells_read, is_users
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import ShadergenError
 from shadergen.support.sizes import Size
@@ -121,7 +121,7 @@ class _History:
         return [record, *alike][-1]
 
     def inputs_of(self, record: Record) -> Iterator[Record]:
-        read = dict.fromkeys(_cells_read(record.site, self._tape.opaque))
+        read = dict.fromkeys(cells_read(record.site, self._tape.opaque))
         sites = enumerate(self._tape.sites)
         writers = [n for n, site in sites if site.cell and any(map(site.cell.overlaps, read))]
         if not all(self._is_known(number, record.time) for number in writers):
@@ -146,12 +146,6 @@ class _History:
         self.draws += 1
         answers = self._tape.ask(range(len(self._tape.sites)), range(LAST, LAST + 1), time)
         self._known = {number: (time, record) for number, (record,) in enumerate(answers)}
-
-
-def _cells_read(site: Site, opaque: Collection[Callee]) -> Iterator[Cell]:
-    is_operation = site.cell and site.sources and site.cell.holder is site.sources[0]
-    for source in site.sources[0].operands if is_operation else site.sources:
-        yield from cells_read(source, opaque)
 
 
 def frames_of(record: Record, tape: Tape) -> tuple[Frame, ...]:

@@ -26,6 +26,7 @@ from shadergen.support.formats import require_format
 from shadergen.support.sizes import format_size, parse_size
 
 _Result = TypeVar("_Result")
+_OF_FLOATS = (".npy", ".exr")
 
 
 def plan_job(program: Program, request: Request) -> Job:
@@ -67,8 +68,13 @@ def load_to_run(request: Request, usual: Content) -> Program:
     return program
 
 
-def render_job(request: Request, _suffix: str) -> Job:
-    return drawing_job(load_to_run(request, PICTURE), request)
+def render_job(request: Request, suffix: str = "") -> Job:
+    """Plan what `render` draws. In a file of floats, a checkpoint keeps its numbers as they are."""
+    program = load_to_run(request, PICTURE)
+    if request.checkpoint is not None and suffix in _OF_FLOATS and program.content.is_displayed:
+        output = replace(program.output, is_raw=True)
+        program = replace(program, interface=replace(program.interface, output=output))
+    return drawing_job(program, request)
 
 
 def drawing_job(program: Program, request: Request) -> Job:

@@ -37,11 +37,14 @@ CASES = {
         pair.b = held[1];
         change(pair);
         return pair.b;""",
+    "log of -1": """
+        float bad = log(-2.0 * x); // here
+        return both(bad, both(x, x)) + both(x, x);""",
     "inf - inf": "float big = exp(1e3 * x);\nfloat other = big * x;\nreturn big - other; // here",
 }
 BEFORE = """struct Pair { float a, b; };
 float root(float x) { return sqrt(x); }
-void change(inout Pair pair) { pair.b += 1.0; }
+void change(inout Pair pair) { pair.b += 1.0; } float both(float a, float b) { return a + b; }
 float value(float x) {
 """
 AFTER = "\n}\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(value(p.x)); }\n"
@@ -89,7 +92,7 @@ def test_a_line_of_a_template_or_an_include_is_named_as_it_was_written(write):
         "root.glsl.jinja",
         "{% for n in range(3) %}\n// {{ n }}\n{% endfor %}\nfloat root(float x) { return sqrt({{ -2 }}.0 * x); }",
     )
-    source = write("a.glsl", '#include "root.glsl"\nfloat field(vec2 p) { return root(p.y); }')
+    source = write("a.glsl", '#include "root.glsl"\nvec4 field(vec2 p) { return vec4(root(p.y)); }')
     with pytest.raises(
         RunError,
         match=r"root\.glsl\.jinja:4:\d+: note: at 0,1, .* sqrt of -0.5, in root\(\) from a.glsl:2",
@@ -100,14 +103,14 @@ def test_a_line_of_a_template_or_an_include_is_named_as_it_was_written(write):
 def test_a_nan_from_a_pass_is_followed_to_the_frame_that_made_it(write):
     write(
         "state.glsl",
-        """uniform sampler2D last; // @pass state.glsl
+        """uniform sampler2D last; // @pass(state.glsl)
         void mainImage(out vec4 c, vec2 p) {
             c = texelFetch(last, ivec2(p), 0) + sqrt(p.x < 2.0 ? 1.0 : abs(float(iFrame) - 7.0) - 0.25);
         }""",
     )
     source = write(
         "a.glsl",
-        """uniform sampler2D state; // @pass state.glsl
+        """uniform sampler2D state; // @pass(state.glsl)
         void mainImage(out vec4 c, vec2 p) { c = texelFetch(state, ivec2(p), 0); }""",
     )
     read, start, made = notes_of_rendering(source, size="3x1", time=1.0)
@@ -134,8 +137,8 @@ def test_a_nan_of_the_vertex_shader_is_named_by_its_varying(write):
         "p.frag",
         "precision highp float;\nvarying float v;\nvoid main() { gl_FragColor = vec4(v); }",
     )
-    (note,) = notes_of_rendering("p.frag", size=2)
-    assert (note.place.line, note.message) == (2, "at 0,0, NaN comes from the vertex shader")
+    (note,) = notes_of_rendering("p.vert", size=2)
+    assert (note.place.line, note.message) == (1, "at 0,0, NaN comes from the vertex shader")
 
 
 def test_a_failed_test_names_the_line(write, command):
@@ -159,3 +162,17 @@ def test_a_checkpoint_keeps_its_numbers_in_a_float_file(write, target, entry):
     )
     shadergen.render_to_file(source, "far.npy", stage="Far", size=1, target=target)
     assert np.load("far.npy").tolist() == [[[-35000.125, 0.25, 3.0, -2.0]]]
+
+
+def test_a_nan_in_a_second_output_is_found(write):
+    write(
+        "p.vert",
+        "#version 300 es\nin vec3 position; void main() { gl_Position = vec4(position, 1); }",
+    )
+    outputs = "layout(location = 0) out uint id; layout(location = 1) out vec2 way;"
+    write(
+        "p.frag",
+        f"#version 300 es\nprecision highp float; {outputs}\nvoid main() {{ id = 1u; way = log(1.0 - gl_FragCoord.xy); }}",
+    )
+    (note,) = notes_of_rendering("p.vert", size="2x1")
+    assert note.message == "at 1,0, NaN is first made here: log of (-0.5, 0.5)"

@@ -77,7 +77,7 @@ def test_the_command_prints_text_or_json_and_one_line_in_full(write, command):
 
 @pytest.mark.parametrize("target", ["glsl450", "godot"])
 def test_a_volume_is_probed_at_a_texel(write, target):
-    source = write("v.glsl", "float field(vec3 p) {\n vec3 q = p * 8.0;\n return -q.z;\n}")
+    source = write("v.glsl", "vec4 field(vec3 p) {\n vec3 q = p * 8.0;\n return vec4(-q.z);\n}")
     found = shadergen.probe(source, "1,2,5", size="4x4x8", target=target)
     assert values(found)[2, "q"] == [(2, 4, 5)] and found.result[0] == -5
 
@@ -101,12 +101,12 @@ def test_a_material_shows_its_own_lines_and_none_of_the_lighting(write):
 def test_passes_keep_their_size_and_their_past(write, target):
     write(
         "count.glsl",
-        """uniform sampler2D last; // @pass count.glsl
+        """uniform sampler2D last; // @pass(count.glsl)
         void mainImage(out vec4 c, vec2 p) { c = texelFetch(last, ivec2(p), 0) + vec4(p, iResolution.xy); }""",
     )
     source = write(
         "show.glsl",
-        """uniform sampler2D counted; // @pass count.glsl
+        """uniform sampler2D counted; // @pass(count.glsl)
         void mainImage(out vec4 c, vec2 p) { c = texture(counted, p / iResolution.xy); }""",
     )
     found = shadergen.probe(source, (4, 0), size="6x3", time=0.05, target=target)
@@ -136,7 +136,7 @@ void main() {
 def test_a_program_is_probed_with_the_varyings_of_its_triangle(write, target):
     write("p.vert", VERTEX)
     write("p.frag", FRAGMENT.replace("gl_FragCoord.y", "gl_FragCoord.y + float(side)"))
-    got = values(found := shadergen.probe("p.frag", (5, 9), size=16, target=target))
+    got = values(found := shadergen.probe("p.vert", (5, 9), size=16, target=target))
     assert np.allclose(got[3, "place"], [(-6.25, -3.75)], atol=1e-2) and got[4, "side"] == [(-3,)]
     assert np.allclose(got[9, "color"][0][:3], (2.5, 2.5, 3.5), atol=1e-2)
     assert [(f.place.line, "sqrt of -3.7" in f.message) for f in found.faults] == [(9, True)]
@@ -144,10 +144,10 @@ def test_a_program_is_probed_with_the_varyings_of_its_triangle(write, target):
 
 def test_a_program_may_discard_the_pixel_or_miss_it(write):
     write("p.vert", VERTEX), write("p.frag", FRAGMENT)
-    found = shadergen.probe("p.frag", (11, 5), size=16)
+    found = shadergen.probe("p.vert", (11, 5), size=16)
     assert found.result is None and max(values(found)) == (8, "if") and "discarded" in str(found)
     with pytest.raises(UsageError, match="no triangle of p covers the pixel 0,0"):
-        shadergen.probe("p.frag", (0, 0), size=16)
+        shadergen.probe("p.vert", (0, 0), size=16)
 
 
 def test_functions_with_too_many_copies_are_left_out_until_they_are_needed(write, monkeypatch):
@@ -160,9 +160,9 @@ def test_functions_with_too_many_copies_are_left_out_until_they_are_needed(write
     float both(float x) { return root(x) + root(x + 1.0); }
     void mainImage(out vec4 c, vec2 p) { c = vec4(both(p.x + 2.0) + both(p.y)); }""",
     )
-    with pytest.warns(ShaderWarning, match=r"too many calls reach both\(\), root\(\)"):
+    with pytest.warns(ShaderWarning, match=r"too many calls reach root\(\)"):
         found = shadergen.probe(source, (0, 0), size=1)
-    assert {each.place.line for each in found.readings} == {5}
+    assert {each.place.line for each in found.readings} == {4, 5}
     assert "sqrt of -0.5" in found.faults[0].message
     assert len(values(shadergen.probe(source, (0, 0), size=1, line=2))[2, "return"]) == 4
 

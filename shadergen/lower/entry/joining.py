@@ -78,6 +78,7 @@ def add_entry(
     names |= {each.name: each for each in (initialise, store, *hoisted)}
     names |= {uniform.variable.name: uniform.variable for uniform in uniforms}
     names |= {name: helpers.callee(name) for name in _HELPERS}
+    names |= {"toDisplay": VEC4} if program.is_raw else {}  # a constructor changes nothing
     names |= {"u_resolution": own[0]} if own else {}
     names |= {f"u_{name}": u.variable for u in module.uniforms if (name := u.parameter.follows)}
     names |= dict(zip(("Inputs", "Material"), entry.types, strict=True)) if surface else {}

@@ -42,7 +42,7 @@ def _inputs(program: Program) -> list[Port]:
 
 
 def _scalars(value: Expr) -> list[Expr]:
-    return [nodes.part(leaf, n) for leaf in leaves(value) for n in range(leaf.type.rows)]
+    return [nodes.part(leaf, n) for leaf, _, _ in leaves(value) for n in range(leaf.type.rows)]
 
 
 def _with_globals(module: Module, ports: Sequence[Port]) -> tuple[Module, dict[Variable, Variable]]:
@@ -136,7 +136,7 @@ def is_varying(node: Expr) -> bool:
 
 def _color(outputs: Sequence[Variable]) -> Expr:
     """Return the first output as a vec4. A NaN in any other is added to it, to be followed too."""
-    first, *others = (leaf for each in outputs for leaf in leaves(nodes.name(each)))
+    first, *others = (leaf.value for each in outputs for leaf in leaves(nodes.name(each)))
     rest = (nodes.literal(FLOAT, number) for number in (0, 0, 0, 1)[first.type.rows :])
     color = nodes.construct(VEC4, nodes.convert(first, "float"), *rest)
     for scalar in (each for leaf in others for each in _scalars(leaf) if each.type is FLOAT):

@@ -6,7 +6,7 @@
 Site 1 is that of `sqrt`, which is hidden. The functions that are called are in tape.glsl.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
@@ -36,8 +36,8 @@ from shadergen.lower.tracing.sites import (
     Scope,
     Site,
     cell_of,
+    has_own_site,
     is_library,
-    is_risky,
     is_users,
     leaves,
     spell_place,
@@ -45,8 +45,8 @@ from shadergen.lower.tracing.sites import (
 from shadergen.support.spans import NOWHERE, Span
 
 UVEC4 = vector("uint", 4)
-# Of a value with more scalars and vectors than these, only the first are shown, and watched.
-_MOST_SHOWN, _MOST_WATCHED = 16, 64
+# How many of a value's scalars and vectors get a site each, and how many are watched at all.
+_MOST_LEAVES, _MOST_WATCHED = 16, 64
 
 
 def spell_out_updates(module: Module) -> Module:
@@ -186,7 +186,7 @@ class Recorder:
         first = [self._call("keep", start, nodes.zero(UINT))] if old is self._explained else []
         new, notes = self._rebuilt(old)
         new = _in_order([*first, _followed_by(new, lambda _: notes) if notes else new])
-        if is_risky(old, self.opaque):
+        if has_own_site(old):
             new = self._noting(new, Site(old.span, self._scope, old.type, cell=Cell(old)), old)
         if is_detail:
             site = Site(old.span, self._scope, old.type, sources=(old,))
@@ -221,29 +221,39 @@ class Recorder:
         return with_operands(old, [self._place(base), *map(self._expression, subscripts)])
 
     def _traced_call(self, old: tree.Call, operands: list[Expr]) -> tuple[Expr, list[Expr]]:
+        """Note the arguments, each as the value of its parameter, and hand the path on."""
         function, path = self._traced[old.callee], self._path
+        is_opaque, only_takes = old.callee in self.opaque, set(old.callee.directions) <= {"in"}
+        bound: dict[Variable, Expr] = {}
         before: list[Expr] = []
         after: list[Expr] = []
         for n, (given, parameter) in enumerate(
             zip(old.operands, function.parameters, strict=False)
         ):
             site = Site(given.span, self._scope, given.type, cell=Cell(parameter), sources=(given,))
-            if old.callee in self.opaque:
-                pass
+            if parameter.storage != "in":
+                sources = old.operands if is_opaque else [nodes.name(parameter)]
+                after += self._written(given, old, *sources)
+                self._handed_back += sources if site.is_ours else ()
+            if is_opaque or parameter.storage == "out":
+                continue
+            if only_takes and given.type.size:
+                # The notes wait for all arguments, which may call this very function.
+                bound[held := nodes.temporary(parameter.name, given.type)] = operands[n]
+                operands[n] = nodes.name(held)
+                before += self._notes(operands[n], site)
             elif parameter.storage == "in":
                 operands[n] = self._noting(operands[n], site, given)
-            elif parameter.storage == "inout" and not nodes.may_write(given):
+            elif not nodes.may_write(given):
                 before += self._notes(given, site)
-            if parameter.storage != "in":
-                sources = old.operands if old.callee in self.opaque else [nodes.name(parameter)]
-                after += self._written(given, old, *sources)
-                self._handed_back += [nodes.name(parameter)] * site.is_ours
         if is_users(self._scope.span):
             number = nodes.literal(UINT, len(self.callers))
             self.callers.append(Caller(old.span, self._scope))
             path = nodes.call(self._tape["pushed"], path, number)
-        call: Expr = replace(old, callee=function.callee, operands=(*operands, path))
-        return _in_order([*before, call]), after
+        call = _in_order(
+            [*before, replace(old, callee=function.callee, operands=(*operands, path))]
+        )
+        return tree.Let(old.type, old.span, (*bound.values(), call), tuple(bound)), after
 
     def _written(self, place: Expr, store: Expr, *sources: Expr) -> list[Expr]:
         """Note a place by reading it again. A whole vector says more than some components do."""
@@ -258,15 +268,11 @@ class Recorder:
 
     def _stored(self, place: Expr, span: Span, *sources: Expr) -> list[Expr]:
         variable = nodes.root_variable(place)
-        is_shown = variable is not None and self._is_shown(variable, span)
-        notes: list[Expr] = []
-        for part in islice(leaves(place), _MOST_SHOWN) if is_shown else [place]:
-            cell, is_whole = cell_of(part) or (None, False)
-            name = spell_place(part) if is_shown else ""
-            notes += self._notes(
-                part, Site(span, self._scope, part.type, name, cell, is_whole, sources)
-            )
-        return notes
+        name = spell_place(place) if variable and self._is_shown(variable, span) else ""
+        cell, is_whole = cell_of(place) or (None, False)
+        return self._notes(
+            place, Site(span, self._scope, place.type, name, cell, is_whole, sources)
+        )
 
     def _is_shown(self, variable: Variable, span: Span) -> bool:
         is_named = not variable.synthetic or is_users(span)
@@ -281,23 +287,23 @@ class Recorder:
 
     def _noting(self, value: Expr, site: Site, *sources: Expr) -> Expr:
         """Return an expression that notes a value on its way."""
-        site = site._replace(sources=sources)
         if not self._is_needed(site, value):
             return value
-
-        def notes(whole: Expr) -> Iterator[Expr]:
-            for part in islice(leaves(whole), _MOST_SHOWN) if site.name else [whole]:
-                own = site._replace(type=part.type)
-                if part is not whole and site.cell and (found := cell_of(part)):
-                    suffix = spell_place(part).removeprefix(spell_place(whole))
-                    steps = found[0].part
-                    own = own._replace(name=site.name + suffix, cell=Cell(site.cell.holder, steps))
-                yield from self._notes(part, own)
-
-        return _followed_by(value, lambda whole: list(notes(whole)))
+        return _followed_by(value, partial(self._notes, site=site._replace(sources=sources)))
 
     def _notes(self, value: Expr, site: Site) -> list[Expr]:
-        return self._noted(value, site) if self._is_needed(site, value) else []
+        """Note each scalar and vector of a value. A large value is also watched as a whole."""
+        found, notes = list(islice(leaves(value), _MOST_LEAVES + 1)), []
+        is_large = len(found) > _MOST_LEAVES
+        for leaf, part, suffix in found[:_MOST_LEAVES] if site.name or not is_large else ():
+            cell = site.cell.inner(part) if site.cell and site.fills_cell else site.cell
+            own = site._replace(type=leaf.type, name=site.name and site.name + suffix, cell=cell)
+            notes += (
+                self._noted(leaf, own._replace(part=part)) if self._is_needed(own, leaf) else []
+            )
+        if is_large and self._is_needed(hidden := site._replace(name=""), value):
+            notes += self._noted(value, hidden)
+        return notes
 
     def _is_needed(self, site: Site, value: Expr) -> bool:
         is_watched = not site.is_ours and bool(_floats(value))
@@ -341,7 +347,7 @@ def _can_vary(node: Expr) -> bool:
 
 
 def _floats(value: Expr) -> list[Expr]:
-    parts = islice(leaves(value), _MOST_WATCHED)
+    parts = (leaf.value for leaf in islice(leaves(value), _MOST_WATCHED))
     return [part for part in parts if part.type.scalar == "float"]
 
 

@@ -17,12 +17,18 @@ _PARTIAL = frozenset(
 )
 
 
+# The positions of the fields, elements and columns that lead to a part of a value.
+Steps = tuple[int, ...]
+
+
 class Cell(NamedTuple):
     """What holds a value: a variable, a function's result or an operation's, or a part of one."""
 
     holder: Variable | Callee | Expr
-    # The positions of the fields, elements and columns that lead to the part.
-    part: tuple[int, ...] = ()
+    part: Steps = ()
+
+    def inner(self, steps: Steps) -> "Cell":
+        return Cell(self.holder, self.part + steps)
 
     def contains(self, other: "Cell") -> bool:
         return self.holder is other.holder and other.part[: len(self.part)] == self.part
@@ -65,6 +71,8 @@ class Site(NamedTuple):
     fills_cell: bool = True
     # What its value is computed from. The first is the one to explain, if the NaN starts here.
     sources: tuple[Expr, ...] = ()
+    # Which part of a struct, an array or a matrix it notes.
+    part: Steps = ()
 
     @property
     def is_ours(self) -> bool:
@@ -82,15 +90,11 @@ def is_library(callee: Callee) -> bool:
     return is_shared(path) or (path.parent == SUPPORT and path.suffix == ".glsl")
 
 
-def is_risky(node: Expr, opaque: Collection[Callee]) -> bool:
-    """True for an operation that has a site of its own, since a clamp might hide its NaN.
-
-    A call of an `opaque` function, which has no sites inside, counts as one operation.
-    """
+def has_own_site(node: Expr) -> bool:
+    """True for a call, and for an operation that may make a NaN which a clamp then hides."""
     is_partial = isinstance(node, tree.Builtin) and node.name in _PARTIAL
-    is_call = isinstance(node, tree.Call) and node.callee in opaque
     is_division = isinstance(node, tree.Binary) and node.operator == "/"
-    return node.type.scalar == "float" and (is_partial or is_call or is_division)
+    return is_partial or is_division or isinstance(node, tree.Call)
 
 
 def cell_of(place: Expr) -> tuple[Cell, bool] | None:
@@ -105,32 +109,60 @@ def cell_of(place: Expr) -> tuple[Cell, bool] | None:
     if not is_whole or base.type.kind == "vector":
         return cell, False
     if isinstance(chosen, tree.Literal):
-        return cell._replace(part=(*cell.part, int(chosen.value))), True
+        return cell.inner((int(chosen.value),)), True
     if chosen is place and isinstance(place, tree.Member):
-        return cell._replace(part=(*cell.part, place.position)), True
+        return cell.inner((place.position,)), True
     return cell, False
 
 
-def cells_read(node: Expr, opaque: Collection[Callee]) -> Iterator[Cell]:
-    """Yield the cells that an expression's value comes from, without passing any other site."""
-    if is_risky(node, opaque):
-        yield Cell(node)
-    elif isinstance(node, tree.Call) and node.callee not in opaque:
-        yield Cell(node.callee)
+def cells_read(site: Site, opaque: Collection[Callee]) -> Iterator[Cell]:
+    """Yield the cells that a site's value comes from. `opaque` functions have no sites inside."""
+    first, *others = site.sources or [None]
+    if not (first and site.cell and site.cell.holder is first):
+        for source in site.sources:
+            yield from _cells_in(source, () if others else site.part)
+    elif isinstance(first, tree.Call) and first.callee not in opaque:
+        yield Cell(first.callee, site.part)
+    else:
+        yield from (cell for operand in first.operands for cell in _cells_in(operand))
+
+
+def _cells_in(node: Expr, part: Steps = ()) -> Iterator[Cell]:
+    if node.type.scalar not in ("", "float"):
+        return  # a bool or an integer carries no NaN
+    if has_own_site(node):
+        yield Cell(node, part)
+        # A call has no site in our own code.
+        if isinstance(node, tree.Call) and not is_users(node.span):
+            yield Cell(node.callee, part)
     elif found := cell_of(node):
-        yield found[0]
+        cell, is_whole = found
+        yield cell.inner(part) if is_whole else cell
+    elif isinstance(node, tree.Construct) and node.type.is_aggregate and part:
+        yield from _cells_in(node.operands[part[0]], part[1:])
+    elif isinstance(node, (tree.Let, tree.Comma, tree.Assign)):
+        yield from _cells_in(node.operands[0 if isinstance(node, tree.Assign) else -1], part)
     else:
-        operands = node.operands[-1:] if isinstance(node, (tree.Let, tree.Comma)) else node.operands
-        for operand in operands[:1] if isinstance(node, tree.Assign) else operands:
-            yield from cells_read(operand, opaque)
+        for operand in node.operands:
+            yield from _cells_in(operand, part if isinstance(node, tree.Conditional) else ())
 
 
-def leaves(value: Expr) -> Iterator[Expr]:
-    """Yield each scalar and vector in a value."""
+class Leaf(NamedTuple):
+    """A scalar or a vector in a value, and the way to it, such as `.lights[2]`."""
+
+    value: Expr
+    part: Steps = ()
+    suffix: str = ""
+
+
+def leaves(value: Expr) -> Iterator[Leaf]:
     if value.type.kind in ("scalar", "vector"):
-        yield value
-    else:
-        yield from (leaf for part in nodes.parts(value) for leaf in leaves(part))
+        yield Leaf(value)
+        return
+    for position in range(len(value.type.parts)):
+        step = f".{value.type.fields[position].name}" if value.type.fields else f"[{position}]"
+        for leaf, part, suffix in leaves(nodes.part(value, position)):
+            yield Leaf(leaf, (position, *part), step + suffix)
 
 
 def spell_place(place: Expr) -> str:
