@@ -84,6 +84,7 @@ def _keep_doing(work: Callable[[], _Result], show: Callable[[_Result], None]) ->
 @click.option("--frames", type=int, metavar="N", help="Write an animation, from --time on.")
 @click.option("--fps", type=float, metavar="RATE", help="Frames a second. Default: 30.")
 @click.option("--stage", metavar="NAME|N", help="Draw a checkpoint, marked by `// @stage`.")
+@options.view
 @options.geometry
 @options.settings
 @options.force
@@ -176,6 +177,14 @@ def run(**arguments: Any) -> None:
 @commands.command()
 @options.sources
 @options.targets
+@click.option(
+    "--case",
+    "cases",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=completion.case_names,
+    help="Run only this case; repeat for several.",
+)
 @click.option("--update", is_flag=True, help="Write goldens, where all targets agree.")
 @options.path(
     "--report",

@@ -1,6 +1,8 @@
 """One interface to OpenGL, WebGPU, Godot and the twins' toolchains."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
@@ -17,6 +19,16 @@ from shadergen.support.worker import Worker
 
 if TYPE_CHECKING:
     from shadergen.run.godot import Godot
+
+# Entered while this thread waits for a worker to draw. A server uses it to do other work meanwhile.
+while_drawing: ContextVar[Callable[[Worker], AbstractContextManager[object]]] = ContextVar(
+    "while_drawing", default=nullcontext
+)
+
+
+def _draw_in(worker: Worker, draw: Draw) -> None:
+    with while_drawing.get()(worker):
+        worker.call("run", draw, timeout=draw.timeout)
 
 
 class Runtime(Protocol):
@@ -42,7 +54,7 @@ class _InWorker:
         return attempt_each(self._run, draws)
 
     def _run(self, draw: Draw) -> None:
-        self.worker.call("run", draw, timeout=draw.timeout)
+        _draw_in(self.worker, draw)
 
 
 class _OpenGL(_InWorker):
@@ -64,7 +76,7 @@ class _OpenGL(_InWorker):
         # Gathers the loose uniforms in one std140 block.
         options = ("-R", "--set-default-uniform-block", "Params", "0", binding)
         spirv = b"" if draw.continues else to_spirv(str(draw.code), COMPUTE, *options)
-        webgpu().worker.call("run", draw._replace(code=spirv), timeout=draw.timeout)
+        _draw_in(webgpu().worker, draw._replace(code=spirv))
 
 
 class _WebGpu(_InWorker):
@@ -86,7 +98,7 @@ class _WebGpu(_InWorker):
     def _run_in_vulkan(self, draw: Draw, unread: str) -> None:
         if "Vulkan" not in self.driver():
             raise NotExecutedError(f"wgpu cannot read {unread}, so it needs Vulkan")
-        _vulkan().call("run", draw, timeout=draw.timeout)
+        _draw_in(_vulkan(), draw)
 
 
 class _Hlsl(_WebGpu):

@@ -95,6 +95,11 @@ class Worker:
             raise outcome
         return outcome
 
+    def interrupt(self) -> None:
+        """Make the call that another thread is waiting for fail at once."""
+        if process := self._process:
+            process.kill()
+
     def stop(self) -> str:
         """End the process and return the last thing that it printed, for an error message."""
         process, log = self._process, self._log

@@ -1,6 +1,7 @@
 // Form controls for parameters and options.
 
-import { element, say } from "./dom.js";
+import { element, hideNotes, say } from "./dom.js";
+import { onChange } from "./state.js";
 
 /**
  * @typedef {object} Setting
@@ -9,10 +10,9 @@ import { element, say } from "./dom.js";
  * @property {() => boolean} isChanged
  */
 
-/** Makes every control show the value in use. */
-export function syncControls() {
+onChange(() => {
   for (const control of document.querySelectorAll(".control")) control.dispatchEvent(new Event("sync"));
-}
+});
 
 /**
  * Each field has its `inputs`, which `show` a value, and one of which is `read` for the next.
@@ -20,7 +20,7 @@ export function syncControls() {
  */
 function control(name, label, setting, fields) {
   const reset = element("button", { className: "undo", title: "Reset", ariaLabel: `Reset ${label}` }, "↺");
-  const reason = element("small", { className: "refusal", role: "alert", hidden: true });
+  const reason = element("small", { className: "note refusal", role: "alert", hidden: true });
   const inputs = fields.flatMap((field) => field.inputs);
   const sliders = inputs.filter((input) => input.type === "range");
   const others = inputs.filter((input) => input.type !== "range");
@@ -36,7 +36,7 @@ function control(name, label, setting, fields) {
   const apply = async (read) => {
     try {
       await setting.set(read());
-      say(reason, "");
+      hideNotes();
     } catch (refusal) {
       say(reason, refusal instanceof Error ? refusal.message : String(refusal));
     }
@@ -67,6 +67,9 @@ function control(name, label, setting, fields) {
   return made;
 }
 
+/** Without the last digits, which are only rounding. */
+const short = (number) => Number(number.toPrecision(12));
+
 function numberIn(input) {
   if (Number.isNaN(input.valueAsNumber)) throw new Error("that is not a number");
   return input.valueAsNumber;
@@ -74,9 +77,11 @@ function numberIn(input) {
 
 /** @param {Setting} setting of all the uniform's numbers */
 export function parameterControl(entry, setting) {
+  const label = entry.label ?? entry.parameter;
+  if (entry.choices) return control(entry.parameter, label, setting, [choiceField(entry.choices, (n) => [n])]);
   const isColor = entry.color && !entry.length && [...entry.default, ...setting.get()].every((n) => n >= 0 && n <= 1);
   const each = entry.default.map((_, n) => (entry.type[0] === "b" ? flagField(n) : numberField(entry, n, isColor)));
-  return control(entry.parameter, entry.label ?? entry.parameter, setting, isColor ? [colorField(), ...each.slice(3)] : each);
+  return control(entry.parameter, label, setting, isColor ? [colorField(), ...each.slice(3)] : each);
 }
 
 function colorField() {
@@ -85,6 +90,15 @@ function colorField() {
     inputs: [element("input", { type: "color" })],
     show: (input, numbers) => (input.value = `#${numbers.slice(0, 3).map(hex).join("")}`),
     read: (input, numbers) => [...input.value.match(/\w\w/g).map((pair) => parseInt(pair, 16) / 255), ...numbers.slice(3)],
+  };
+}
+
+/** `valueAt` gives the value that the choice with some index stands for. */
+function choiceField(names, valueAt) {
+  return {
+    inputs: [element("select", {}, ...names.map((name) => element("option", {}, String(name))))],
+    show: (select, value) => (select.selectedIndex = names.findIndex((_, n) => String(valueAt(n)) === String(value))),
+    read: (select) => valueAt(select.selectedIndex),
   };
 }
 
@@ -99,10 +113,14 @@ function flagField(n) {
 function numberField(entry, n, isAlpha) {
   const isWhole = /^[iu]/.test(entry.type);
   const [least, most] = entry.limit ?? [entry.type[0] === "u" ? 0 : "", ""];
-  const inputs = [element("input", { type: "number", min: least, max: most, step: isWhole ? 1 : "any" })];
+  const box = element("input", { type: "number", min: least, max: most, step: isWhole ? 1 : "any" });
+  const inputs = [box];
   if (entry.range ?? isAlpha) {
-    const [min, max, step = isWhole ? 1 : (max - min) / 1000] = entry.range ?? [0, 1];
+    const [min, max, step = isWhole ? 1 : short((max - min) / 1000)] = entry.range ?? [0, 1];
     inputs.push(element("input", { type: "range", min, max, step }));
+    // A box counts its steps from its `min`, or else from its default value. Both lie on the slider's.
+    const first = least === "" ? "" : short(min - step * Math.floor(short((min - least) / step)));
+    Object.assign(box, { step, min: first, defaultValue: min });
   }
   return {
     inputs,
@@ -120,8 +138,7 @@ export function optionControl(name, { choices, default: usual }, setting) {
   /** @type {object} */
   let field = { inputs: [element("input", { readOnly: true, size: 10 })], show };
   if (choices.length) {
-    const select = element("select", {}, ...choices.map((choice) => element("option", {}, String(choice))));
-    field = { inputs: [select], show, read: () => choices[select.selectedIndex] };
+    field = choiceField(choices, (n) => choices[n]);
   } else if (typeof usual === "boolean") {
     const box = element("input", { type: "checkbox" });
     field = { inputs: [box], show: (_, value) => (box.checked = /^(true|on|1)$/i.test(value)), read: () => box.checked };
