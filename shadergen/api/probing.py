@@ -20,6 +20,7 @@ def probe(
     target: str | None = None,
     size: SizeLike | None = None,
     time: float = 0.0,
+    view: str | None = None,
     mesh: PathLike | None = None,
     vertices: int | None = None,
     instances: int | None = None,

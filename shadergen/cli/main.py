@@ -109,6 +109,7 @@ def render(fps: float | None, **arguments: Any) -> None:
 @options.target(PICTURE)
 @options.size
 @options.time
+@options.view
 @options.geometry
 @options.settings
 @options.timeout

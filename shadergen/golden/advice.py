@@ -58,10 +58,12 @@ class Adviser:
         # A source's default case is its only one.
         chosen = [source, *["--case", case.name] * (case in request.project.cases)]
         if result.cause in _BY_MENDING:
+            is_traced = result.cause == results.NAN and result.diagnostics
+            advice = _BY_MENDING[results.NOT_COMPILED if is_traced else result.cause]
             if not isinstance(job, Job) and overriding_flags(request):
                 # There is no telling which of the settings this source would take alone.
-                return _BY_MENDING[result.cause], self._test(_chosen_by(request), request)
-            return _BY_MENDING[result.cause], self._test([*chosen, "-t", result.target], own)
+                return advice, self._test(_chosen_by(request), request)
+            return advice, self._test([*chosen, "-t", result.target], own)
         chosen += _target_flags(able, request)
         if (flags := overriding_flags(own)) and case.name.casefold() in self._with_goldens:
             advice = (

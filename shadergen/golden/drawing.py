@@ -31,6 +31,8 @@ class Drawn:
     fault: ShadergenError | None = None
     # A wider format to draw the field in again, if its values do not fit this one.
     wider: str = ""
+    # The job, if its texels may have a NaN to trace.
+    job: Job | None = None
 
 
 def start_drawing(
@@ -87,11 +89,11 @@ def _unclipped_jobs(row: list[Job | ShadergenError]) -> list[tuple[int, Job]]:
 
 def _finish(job: Job, output: Texels, floats: Texels) -> Drawn:
     if job.program.content.is_named:
-        return Drawn(job.target, output)
+        return Drawn(job.target, output, job=job)
     channels = FORMATS[job.format].channels
     for texels in (output, floats):
         if np.isnan(texels[..., :channels]).any():
-            return Drawn(job.target, texels)
+            return Drawn(job.target, texels, job=job)
     census = take_census([floats], channels)
     if job.program.content.is_displayed:
         report_not_finite(job, census)

@@ -18,6 +18,7 @@ from shadergen.golden.cases import (
 )
 from shadergen.golden.drawing import Drawn, start_drawing
 from shadergen.golden.judge import Judge, check_budget
+from shadergen.golden.origins import with_origins
 from shadergen.golden.results import BUDGET, FAILED, Report, Result, write_junit
 from shadergen.golden.store import Shelf, Shelved, golden_path, write_golden
 from shadergen.jobs.job import Job, runtime_of
@@ -89,6 +90,7 @@ def _run(survey: Survey, adviser: Adviser, folder: Path, shelf: Shelf, *, update
             case, job, _ = planned
             judge = replace(_judge(request.project, case, job, folder), shelf=shelf)
             judged, golden = judge.update(drawn) if update else (judge.check(drawn), None)
+            judged = list(with_origins(judged, drawn))
             judged += [check_budget(case, job, request)] if case.budget else []
             results += (adviser.advised(result, planned) for result in judged)
             if golden is not None:

@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-import numpy as np
-
-from shadergen.jobs.census import take_census
+from shadergen.jobs.census import census_of_arrays
 from shadergen.jobs.execution import collect_arrays
 from shadergen.jobs.job import Job
 from shadergen.jobs.planning import carry_out
@@ -20,12 +18,8 @@ def to_arrays(job: Job, request: Request) -> Arrays:
 
 def _collect(job: Job) -> Arrays:
     arrays = collect_arrays(job)
-    floats = [each for each in arrays.values() if each.dtype.kind == "f"]
-    if floats and job.program.content.is_upright:
-        together = np.concatenate(floats, axis=-1)
-        # An infinity may be meant, as a depth.
-        if (census := take_census([together], together.shape[-1])).nans:
-            report_not_finite(job, census._replace(infinities=0))
+    if job.program.content.is_upright and (census := census_of_arrays(arrays)).nans:
+        report_not_finite(job, census._replace(infinities=0))  # one may be meant, as a depth
     return arrays
 
 

@@ -1,7 +1,7 @@
 """Count an output's NaNs and infinities, and find the range of its other values."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from shadergen.jobs.job import Texels
@@ -41,3 +41,11 @@ def take_census(slabs: Iterable[Texels], channels: int = 4) -> Census:
         low, high = float(values.min(initial=low)), float(values.max(initial=high))
         start += len(slab)
     return Census(low, high, counts[0], counts[1], firsts.get(0) or firsts.get(1))
+
+
+def census_of_arrays(arrays: Mapping[str, Texels]) -> Census:
+    """Take the census of a program's outputs together."""
+    import numpy as np
+
+    together = np.concatenate(list(arrays.values()), axis=-1, dtype="f4")
+    return take_census([together], together.shape[-1])

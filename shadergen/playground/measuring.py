@@ -4,8 +4,9 @@ import math
 from dataclasses import replace
 
 from shadergen.compile.targets import USUAL_TARGETS
+from shadergen.jobs.census import take_census
 from shadergen.jobs.planning import carry_out, plan_run
-from shadergen.jobs.ranges import take_census, unclipped_picture
+from shadergen.jobs.ranges import unclipped_picture
 from shadergen.playground.sources import Opened
 from shadergen.support.contents import PICTURE
 from shadergen.support.errors import UsageError

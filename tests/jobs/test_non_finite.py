@@ -145,8 +145,8 @@ def test_a_failed_test_names_the_line(write, command):
     write("a.glsl", "vec4 effect(Inputs i) {\n return vec4(sqrt(i.uv.y - 0.45));\n}")
     result = command("test", "a.glsl", "-t", "gles300", "-t", "wgsl", "--size", 2)
     assert result.returncode == 1
-    assert "a.glsl:2:14: note: NaN is first made here: sqrt of -0.2\n" in result.stdout
-    assert "shadergen probe a.glsl --at 0,1" in result.stdout
+    note = "a.glsl:2:14: note: at 0,1, NaN is first made here: sqrt of -0.2\n"
+    assert result.stdout.count(note) == 1 and "a on gles300, wgsl:" in result.stdout
 
 
 @pytest.mark.parametrize("target", ["gles300", "wgsl", "godot"])

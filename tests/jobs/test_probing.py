@@ -160,9 +160,9 @@ def test_functions_with_too_many_copies_are_left_out_until_they_are_needed(write
     float both(float x) { return root(x) + root(x + 1.0); }
     void mainImage(out vec4 c, vec2 p) { c = vec4(both(p.x + 2.0) + both(p.y)); }""",
     )
-    with pytest.warns(ShaderWarning, match=r"too many calls reach root\(\)"):
+    with pytest.warns(ShaderWarning, match=r"too many calls reach both\(\), root\(\)"):
         found = shadergen.probe(source, (0, 0), size=1)
-    assert {each.place.line for each in found.readings} == {4, 5}
+    assert {each.place.line for each in found.readings} == {5}
     assert "sqrt of -0.5" in found.faults[0].message
     assert len(values(shadergen.probe(source, (0, 0), size=1, line=2))[2, "return"]) == 4
 
