@@ -26,6 +26,7 @@ from shadergen.support.formats import require_format
 from shadergen.support.sizes import format_size, parse_size
 
 _Result = TypeVar("_Result")
+_OF_FLOATS = (".npy", ".exr")
 
 
 def plan_job(program: Program, request: Request) -> Job:
@@ -67,8 +68,16 @@ def load_to_run(request: Request, usual: Content) -> Program:
     return program
 
 
-def render_job(request: Request, _suffix: str) -> Job:
+def render_job(request: Request, suffix: str = "") -> Job:
+    """Plan what `render` draws. In a file of floats, a checkpoint keeps its numbers as they are."""
     program = load_to_run(request, PICTURE)
+    if request.checkpoint is not None and suffix in _OF_FLOATS and program.content.is_displayed:
+        output = replace(program.output, is_raw=True)
+        program = replace(program, interface=replace(program.interface, output=output))
+    return drawing_job(program, request)
+
+
+def drawing_job(program: Program, request: Request) -> Job:
     if not program.content.is_upright and program.content.is_named:
         raise UsageError(f"{program.name} is a kernel, which draws nothing; use run")
     usual = usual_target(program) if program.content.stage else USUAL_TARGETS[PICTURE]
