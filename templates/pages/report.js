@@ -70,7 +70,7 @@ function draw() {
     const figure = canvas.closest(".trio figure");
     if (figure) figure.hidden = !picture || (isZoomed && !isWorstIn);
     if (!picture) continue;
-    const part = isZoomed && worst ? around(worst, picture.size) : [0, 0, ...picture.size.slice(0, 2)];
+    const part = isZoomed && worst ? around(worst, picture.size) : { left: 0, top: 0, width: picture.size[0], height: picture.size[1] };
     const size = result.diff ? "" : `, ${picture.size.join(" × ")}`;
     if (figure) figure.lastElementChild.textContent = picture.name + (isZoomed ? ", zoomed" : size);
     if (canvas.id !== "wiped") frame(canvas.parentElement, part, isWorstIn && worst);
@@ -83,14 +83,15 @@ function draw() {
   Object.assign($("legend"), { textContent: notes.join(" "), hidden: !notes.length });
 }
 
-/** The rectangle to zoom in on, as its left, top, width and height. It stays inside the picture. */
+/** The rectangle to zoom in on, which stays inside the picture. */
 function around(pixel, size) {
-  const sides = [0, 1].map((axis) => Math.min(ZOOM_SIDE, size[axis]));
-  return [...sides.map((side, axis) => clamp(pixel[axis] - (side >> 1), 0, size[axis] - side)), ...sides];
+  const [width, height] = size.map((side) => Math.min(ZOOM_SIDE, side));
+  const [left, top] = [width, height].map((side, axis) => clamp(pixel[axis] - (side >> 1), 0, size[axis] - side));
+  return { left, top, width, height };
 }
 
 /** Gives a frame the shape of that rectangle, and rings a pixel in it, if there is one. */
-function frame(element, [left, top, width, height], pixel) {
+function frame(element, { left, top, width, height }, pixel) {
   const [tallest, widest] = element.closest("#zoom") ? [1 / 2, 4] : [TALLEST, WIDEST];
   element.style.setProperty("--aspect", clamp(width / height, tallest, widest));
   const ring = Object.assign(element.querySelector(".ring"), { hidden: !pixel });
@@ -99,7 +100,7 @@ function frame(element, [left, top, width, height], pixel) {
 }
 
 /** The part of one slice that a rectangle covers. A volume with fewer slices shows its last. */
-async function paint(canvas, result, slice, [left, top, width, height]) {
+async function paint(canvas, result, slice, { left, top, width, height }) {
   const { size, columns, ...views } = result[canvas.dataset.role];
   const atlas = await atlasOf(views[view] ?? views.rgb);
   if (result !== resultOf(chosen)) return;
