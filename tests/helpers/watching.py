@@ -16,7 +16,13 @@ def running(*line, status=0, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(list(map(str, line)), text=True, **pipes, **options) as process:
         lines = queue.Queue()
-        reader = threading.Thread(target=lambda: [(print(line, end=""), lines.put(line)) for line in process.stdout])
+
+        def read():
+            for line in process.stdout:
+                print(line, end="")  # for the report of a test that fails
+                lines.put(line)
+
+        reader = threading.Thread(target=read)
         reader.start()
 
         def wait_for(text, timeout=60):

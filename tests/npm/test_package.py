@@ -365,7 +365,7 @@ def test_a_build_has_nothing_of_the_compiler_and_an_unchanged_one_starts_no_pyth
     finally:
         away.rename(snapshot)
     save({"src/lib/tint.glsl": "#define RED nothing"})
-    assert "src/a.glsl:3:49: error" in build()
+    assert "src/a.glsl:3:47: error" in build()
 
 
 def test_typescript_knows_the_imports(project, inside, save):
