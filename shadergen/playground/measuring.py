@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from shadergen.compile.targets import USUAL_TARGETS
 from shadergen.jobs.planning import carry_out, plan_run
+from shadergen.jobs.probing import probe_program
+from shadergen.jobs.readings import spell_value
 from shadergen.jobs.ranges import take_census, unclipped_picture
 from shadergen.playground.sources import Opened
 from shadergen.support.contents import PICTURE
@@ -27,3 +29,9 @@ def levels(opened: Opened) -> dict[str, float]:
         return {"black": 0, "white": 1}
     scale = 10.0 ** (1 - math.floor(math.log10(high - low)))
     return {"black": math.floor(low * scale) / scale, "white": math.ceil(high * scale) / scale}
+
+
+def probe(opened: Opened, at: str) -> dict[str, object]:
+    found = probe_program(opened.shown, opened.request, at)
+    result = "discarded" if found.result is None else spell_value(found.result)
+    return {"result": result, "faults": list(map(str, found.faults)), "text": str(found)}

@@ -142,6 +142,9 @@ def _application(sources: Sources, is_stopping: Callable[[], bool]) -> Starlette
         query = request.query_params
         return keeping.code(opened(request), query.get("target", ""), is_tuned="tuned" in query)
 
+    def probe(request: HttpRequest) -> Answer:
+        return measuring.probe(opened(request), request.query_params.get("at", ""))
+
     handlers: dict[str, _Handler] = {
         "/": page,
         **dict.fromkeys((*_SCRIPTS, f"/{INPUTS_MODULE}"), script),
@@ -150,6 +153,7 @@ def _application(sources: Sources, is_stopping: Callable[[], bool]) -> Starlette
         "/flags": answering(lambda request: {"flags": keeping.flags(opened(request))}),
         "/case": answering(lambda request: {"case": keeping.case(opened(request), copied_cases)}),
         "/levels": answering(lambda request: measuring.levels(opened(request)), draws=True),
+        "/probe": answering(probe, draws=True),
         "/cost": cost,
         "/progress/{key}": progress,
         "/texture/{key}": baking(studio.textures.content, _BYTES, "max-age=86400"),

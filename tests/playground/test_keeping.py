@@ -211,6 +211,12 @@ def test_a_simulation_starts_over_or_is_replayed_with_new_values(visit, write):
     click(page, "#reset")
     assert shown(page) == [1, 0, 0]
 
+    page.fill("#clock", "3")
+    page.click("#pause")
+    page.fill("[name=rate]", "0.0001")
+    page.click("#pause")
+    assert_alike(rendered(page, "ink.glsl"), saved(page))
+
 
 def test_passes_without_a_past_follow_the_clock_and_the_window(visit, write):
     write(
@@ -305,3 +311,33 @@ def test_a_slow_field_shows_its_progress_and_is_left_at_once(visit, write):
     page.click("#own >> text=quick")
     expect(page.locator("canvas")).to_be_visible(timeout=20_000)
     assert shown(page) == [255] * 3 and page.is_hidden("#error")
+
+
+def test_a_click_shows_what_probe_says(visit, write):
+    text = """uniform float edge = 0.5;
+    vec4 field(vec3 p) {
+        float root = sqrt(p.x - edge);
+        return vec4(p.y, root, 0.0, 1.0);
+    }"""
+    write("root.glsl", "// @size 8x8x4\n// @format rgba32f\n" + text)
+    write("my dir/rings.glsl.jinja", RINGS)
+    page = visit("rings&time=2&paused=1&size=own&set.rings=5")
+    page.mouse.click(*place(page, "canvas", 10.5 / 96, 30.5 / 40))
+    expect(page.locator("#probe-place")).to_have_text("Pixel 10, 30")
+    expect(page.locator("#probe")).to_have_attribute("aria-busy", "false")
+    words = ["probe", "my dir/rings.glsl.jinja", "--at", "10,30"]
+    said = CliRunner().invoke(commands, [*words, *shlex.split(copied(page, "#copy-flags"))]).stdout
+    assert "wave = " in said and page.text_content("#probe-text") == said.rstrip()
+
+    click(page, "#own >> text=root")
+    assert page.is_hidden("#probe")
+    page.fill("[type=number][name=slice]", "3")
+    page.mouse.click(*place(page, "canvas", 9.5 / 16, 2.5 / 16))
+    expect(page.locator("#probe-place")).to_have_text("Texel 1, 2, 3")
+    expect(page.locator("#probe-faults")).to_contain_text("root.glsl:5:")
+    page.fill("[name=edge]", "-0.0625")
+    expect(page.locator("#probe-result")).to_have_text("(0.3125, 0.5, 0, 1)")
+    assert page.is_hidden("#probe-faults")
+    page.keyboard.press("Escape")
+    drag(page, "canvas", (0.1, 0.1), (0.5, 0.5))
+    assert page.is_hidden("#probe")

@@ -62,7 +62,7 @@ async function catchUp(player, signal) {
   player.draw();
 }
 
-/** Starts the clock of a new picture. A simulation starts over, unless it is paused at its own time. */
+/** Starts the picture's clock. A simulation starts over, unless it is paused at its own time. */
 export function startClock(isOwnTime) {
   const mayReplay = isOwnTime && state.paused && state.time <= LONGEST_REPLAY;
   if (picture?.isSimulation && !mayReplay) state.time = 0;
@@ -75,11 +75,11 @@ export function restart() {
   followClock(true);
 }
 
-/** A paused simulation shows a new value by a replay, unless that would lose what the user has done. */
+/** Passes start over with a new value, as they would in `render`, unless that would lose a drawing. */
 onChange(() => {
   const fresh = picture?.applyValues() ?? [];
   if (!picture?.passesRead((entry) => fresh.includes(entry.parameter))) return;
-  if (state.paused && (!picture.isSimulation || isReproducible())) followClock(true);
+  if (!picture.isSimulation || isReproducible()) startClock(true);
   else isSteered = true;
 });
 

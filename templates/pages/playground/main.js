@@ -2,6 +2,7 @@
 
 import "./keeping.js";
 import "./orbit.js";
+import "./probe.js";
 import { restart, startClock } from "./clock.js";
 import { clearCode, showCode } from "./code.js";
 import { clearCost, showCost } from "./cost.js";

@@ -87,6 +87,16 @@ export class Picture {
     this.player.size = isOwn ? this.ownSize : shown.map((side) => Math.round(side * devicePixelRatio));
   }
 
+  /** The pixel at these shares of its sides, from the top left. In a field, that is a texel of the layer. */
+  pixelAt(shares) {
+    // A share of whole pixels may fall just short of its own pixel.
+    const pixel = shares.map((share, n) => Math.floor(share * this.player.size[n] + 1e-7));
+    if (!this.isField) return pixel;
+    const viewer = (name) => this.entries.filter((entry) => entry.parameter === name).flatMap(valueOf);
+    const inCopy = pixel.map((place, n) => (((place + 0.5) / this.player.size[n]) * viewer("tiles")[0]) % 1);
+    return [...inCopy.map((share, n) => Math.floor(share * this.ownSize[n])), ...viewer("slice")];
+  }
+
   /** The picture at the source's own size, as a PNG. Of a field, that is one copy of the layer. */
   toDataUrl() {
     const { player, pointer, ownSize } = this;
