@@ -2,6 +2,7 @@
 
 import gc
 import io
+import json
 import os
 import signal
 import sys
@@ -99,6 +100,26 @@ def render(fps: float | None, **arguments: Any) -> None:
 
 
 @commands.command()
+@options.source
+@click.option(
+    "--at", required=True, metavar="X,Y[,Z]", help="From the top left, or a field's texel."
+)
+@click.option("--line", type=int, metavar="N", help="Show only this line, with all its values.")
+@click.option("--json", "as_json", is_flag=True, help="Print an object.")
+@options.target(PICTURE)
+@options.size
+@options.time
+@options.view
+@options.geometry
+@options.settings
+@options.timeout
+def probe(as_json: bool, **arguments: Any) -> None:
+    """Show the values that one pixel computes, by line, and where it makes a NaN."""
+    found = shadergen.probe(**arguments)
+    click.echo(json.dumps(found.as_json(), indent=2) if as_json else found)
+
+
+@commands.command()
 @click.argument("source", required=False, shell_complete=completion.source_names)
 @options.output("FILE", ".ktx2, .dds, .png, .exr, .raw or .npy; with --cube, also .hdr.")
 @options.target(FIELD)
@@ -157,6 +178,14 @@ def run(**arguments: Any) -> None:
 @commands.command()
 @options.sources
 @options.targets
+@click.option(
+    "--case",
+    "cases",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=completion.case_names,
+    help="Run only this case; repeat for several.",
+)
 @click.option("--update", is_flag=True, help="Write goldens, where all targets agree.")
 @options.path(
     "--report",
