@@ -335,8 +335,9 @@ def test_a_click_shows_what_probe_says(visit, write):
     page.mouse.click(*place(page, "canvas", 9.5 / 16, 2.5 / 16))
     expect(page.locator("#probe-place")).to_have_text("Texel 1, 2, 3")
     expect(page.locator("#probe-faults")).to_contain_text("root.glsl:5:")
-    page.fill("[name=edge]", "-0.0625")
-    expect(page.locator("#probe-result")).to_have_text("(0.3125, 0.5, 0, 1)")
+    page.fill("[name=edge]", "-0.125")
+    texel = shadergen.bake("root.glsl", parameters={"edge": -0.125})[3, 2, 1]
+    expect(page.locator("#probe-result")).to_have_text("({:g}, {:g}, 0, 1)".format(*texel))
     assert page.is_hidden("#probe-faults")
     page.keyboard.press("Escape")
     drag(page, "canvas", (0.1, 0.1), (0.5, 0.5))

@@ -19,11 +19,12 @@ let [asking, resting] = [new AbortController(), 0];
 function close() {
   asking.abort();
   clearTimeout(resting);
-  for (const id of ["probe", "ring", "probe-result", "probe-caveat", "probe-faults", "probe-text"]) byId(id).hidden = true;
+  for (const id of ["probe", "ring", "probe-caveat", "probe-faults", "probe-text"]) byId(id).hidden = true;
 }
 
 /** The answer follows the settings, once the user rests. */
 function refresh() {
+  byId("probe-hint").hidden = !picture;
   if (panel.hidden) return;
   if (!picture || state.source !== source) return close();
   const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = picture.canvas;
@@ -33,6 +34,7 @@ function refresh() {
   clearTimeout(resting);
   panel.ariaBusy = "true";
   byId("probe-place").textContent = `${picture.isField ? "Texel" : "Pixel"} ${at.join(", ")}`;
+  say(byId("probe-result"), "probing…");
   resting = setTimeout(showProbe, REST_MILLISECONDS, at);
 }
 
