@@ -39,13 +39,13 @@ export class Import {
     this.folder = `${cache}/${hashOf(JSON.stringify(this.#order)).slice(0, 16)}`;
   }
 
-  get isStale() {
-    return !allMatch(this.#stamps, stampOf);
+  get isSourceStale() {
+    return this.source in this.#stamps && this.#stamps[this.source] !== stampOf(this.source);
   }
 
   /** Returns the same object until a file has changed. @returns {Promise<Outcome>} */
   async current() {
-    if (this.#outcome && !this.#pending && !this.isStale) return this.#outcome;
+    if (this.#outcome && !this.#pending && allMatch(this.#stamps, stampOf)) return this.#outcome;
     return (this.#pending ??= this.#renew().finally(() => (this.#pending = undefined)));
   }
 

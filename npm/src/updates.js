@@ -16,6 +16,7 @@ export class Updates {
   /** By id: the import, the outcome that pages last heard of, and the last that had no error. */
   #loaded = new Map();
   #isChecking = false;
+  #round = 0;
 
   /** `report` is given each import with its new outcome. */
   constructor(server, report) {
@@ -25,7 +26,7 @@ export class Updates {
   }
 
   noteLoad(id, entry, outcome) {
-    if (!this.#loaded.has(id)) this.#loaded.set(id, { entry, told: outcome, good: outcome });
+    if (!this.#loaded.has(id)) this.#loaded.set(id, { entry, told: outcome, good: outcome, changedIn: 0 });
     const state = this.#loaded.get(id);
     state.hadImporters ||= this.#hasImporters(id);
     state.hasStoppedAPage ||= outcome.errors.length > 0;
@@ -36,8 +37,7 @@ export class Updates {
     if (this.#isChecking) return;
     this.#isChecking = true;
     const errors = new Map();
-    // Nodes are loaded after their module for three.js, and are then the ones that the page shows.
-    for (const [id, state] of [...this.#loaded].reverse()) {
+    for (const [id, state] of this.#mostUrgentFirst()) {
       const error = await this.#refresh(id, state).catch(({ message }) => ({ message, stack: "", id, plugin: "shadergen" }));
       // Vite keeps a module that the page has stopped importing.
       if (error && (this.#hasImporters(id) || !state.hadImporters)) errors.set(error.message, error);
@@ -45,6 +45,14 @@ export class Updates {
     // They come last, since any update takes the overlay away.
     for (const error of errors.values()) this.#show(error);
     this.#isChecking = false;
+  }
+
+  /** One file may be read by many imports and change only one: likely that of the saved source, or else the last to change. */
+  #mostUrgentFirst() {
+    const now = (this.#round += 1);
+    const rounds = new Map([...this.#loaded].map(([id, { entry, changedIn }]) => [id, entry.isSourceStale ? now : changedIn]));
+    // Nodes are loaded after their module for three.js, and are then the ones that the page shows.
+    return [...this.#loaded].reverse().sort(([one], [other]) => rounds.get(other) - rounds.get(one));
   }
 
   /** Returns the error, if there is a new one. */
@@ -63,7 +71,10 @@ export class Updates {
     }
     const changed = Object.keys(outcome.files).filter((file) => outcome.files[file] !== state.good.files[file]);
     state.good = outcome;
-    if (changed.length) await Promise.all(environments.map((environment) => reload(environment, id, changed)));
+    if (changed.length) {
+      state.changedIn = this.#round;
+      await Promise.all(environments.map((environment) => reload(environment, id, changed)));
+    }
     if (state.hasStoppedAPage) this.#send({ type: "full-reload" });
     else if (wasFaulty && !changed.length) this.#send(NO_CHANGE);
     state.hasStoppedAPage = false;

@@ -63,14 +63,17 @@ def _built(request: Request) -> Modules:
     main = f"{shader.reflection['name']}.js"
     if find_target(shader.target).is_twin:
         return Modules(main, shader.types, {main: shader.code.encode()})
-    exports = {
-        "default": shader.code,
-        "const vertex =": shader.vertex and shader.vertex.code,
-        "const passes =": [each.code for each in shader.passes],
-        "const reflection =": shader.reflection,
-    }
-    text = "".join(f"export {name} {json.dumps(value)};\n" for name, value in exports.items())
-    return Modules(main, "", {main: text.encode()})
+    named = (
+        ("vertex", "string" if shader.vertex else "null", shader.vertex and shader.vertex.code),
+        ("passes", "string[]", [each.code for each in shader.passes]),
+        ("reflection", "Record<string, any>", shader.reflection),
+    )
+    text = f"export default {json.dumps(shader.code)};\n"
+    types = "declare const code: string;\nexport default code;\n"
+    for name, type_, value in named:
+        text += f"export const {name} = {json.dumps(value)};\n"
+        types += f"export const {name}: {type_};\n"
+    return Modules(main, types, {main: text.encode()})
 
 
 class _Unbaked(Contents):

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager
 
 from tests.helpers.sources import ROOT
@@ -30,6 +31,7 @@ def install(folder):
     for name in ("shadergen", "templates", "targets", "npm"):
         shutil.copytree(ROOT / name, checkout / name, ignore=_MADE)
     shutil.copy(ROOT / "LICENSE", checkout)
+    (checkout / ".venv").symlink_to(sys.prefix)  # Debian's own Python may have no pip
     packed = checkout / "npm" / _npm("pack", *_QUIET, folder=checkout / "npm")
     project = Project(root)
     project.write({"package.json": '{"type": "module"}', "vite.config.js": CONFIG})

@@ -5,10 +5,10 @@ import re
 import shutil
 import subprocess
 import time
+import tomllib
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
-from importlib import metadata
 
 import numpy as np
 import pytest
@@ -427,7 +427,8 @@ def test_the_command_builds_what_python_builds(project, inside, save, command):
     refusal = project.run("shadergen", "render", "sky-clouds")
     assert refusal.returncode == 2 and "needs shadergen's Python package" in refusal.stderr
     manifest = json.loads((project.root / "node_modules/shadergen/package.json").read_text())
-    assert manifest["version"] == metadata.version("shadergen")
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert manifest["version"] == version, "npm/package.json has to follow pyproject.toml"
 
 
 def test_the_plugins_scripts_are_clean(project, inside):
