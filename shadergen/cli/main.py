@@ -286,6 +286,15 @@ def preview(opens: bool | None, **arguments: Any) -> None:
 
 
 @commands.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # many editors add it
+def lsp() -> None:
+    """Serve errors, completion and definitions to an editor, on standard input and output."""
+    from shadergen.editor.server import serve
+
+    serve()
+
+
+@commands.command()
 @click.argument("folder", default=".", metavar="[DIR]")
 def init(folder: str) -> None:
     """Start a project: shadergen.toml, an effect and a GitHub Actions workflow."""

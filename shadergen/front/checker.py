@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from shadergen.front import syntax
+from shadergen.front import mentions, syntax
 from shadergen.front.deferring import parse_function
 from shadergen.front.directives import FUNCTION, Directive
 from shadergen.front.global_checker import GlobalChecker
@@ -174,6 +174,8 @@ class Checker(GlobalChecker):
                 callee = self._callee(node, self._returns, parameters)
         if callee is None:
             self.scopes.spoil(node.name)
+        else:
+            mentions.note(node.span, callee, is_definition=node.body is not None)
         if node.body is None:
             return
         above, marks = self.directives.lines(node.above, FUNCTION)

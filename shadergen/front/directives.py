@@ -27,11 +27,14 @@ STATEMENT = "beside or above a statement"
 
 class Rule(NamedTuple):
     place: str
+    # What an editor says of it.
+    about: str
     usage: str
     # Takes the argument's text, and raises ValueError if that is malformed.
     parse: Callable[[str], Any]
     # Whether it applies to its whole file when it is not in its place.
     may_cover_file: bool = False
+    choices: tuple[str, ...] = ()
 
 
 def _nothing(text: str) -> bool:
@@ -73,49 +76,65 @@ def _threshold(text: str) -> float:
     return threshold
 
 
-def _choice(name: str, *choices: str) -> Rule:
-    return Rule(UNIFORM, f"@{name}(one of {', '.join(choices)})", _matching("|".join(choices)))
+def _choice(name: str, about: str, *choices: str) -> Rule:
+    usage = f"@{name}(one of {', '.join(choices)})"
+    return Rule(UNIFORM, about, usage, _matching("|".join(choices)), choices=choices)
 
 
 # A uniform's directives take their argument in parentheses. The others take the rest of the line.
+# fmt: off
 DIRECTIVES = {
-    "range": Rule(UNIFORM, "@range(low, high) or @range(low, high, step), with numbers", _range),
-    "limit": Rule(UNIFORM, "@limit(low, high), with numbers", _range),
-    "color": Rule(UNIFORM, "@color alone", _nothing),
-    "srgb": Rule(UNIFORM, "@srgb alone", _nothing),
-    "filter": _choice("filter", "linear", "nearest", "mipmap"),
-    "wrap": _choice("wrap", "repeat", "clamp", "mirror"),
-    "bake": Rule(UNIFORM, "@bake(a built-in or a file)", _matching(".+")),
-    "pass": Rule(UNIFORM, "@pass(a picture's file)", _matching(".+")),
-    "flip": Rule(UNIFORM, "@flip alone", _nothing),
-    "keyboard": Rule(UNIFORM, "@keyboard alone", _nothing),
-    "instance": Rule(UNIFORM, "@instance alone", _nothing),
-    "screen": Rule(UNIFORM, "@screen alone", _nothing),
-    "depth": Rule(UNIFORM, "@depth alone", _nothing),
-    "double_sided": Rule(SOURCE, "@double_sided alone", _nothing),
-    "additive": Rule(SOURCE, "@additive alone", _nothing),
-    "unshaded": Rule(SOURCE, "@unshaded alone", _nothing),
-    "alpha_test": Rule(
-        SOURCE, "@alpha_test alone, or with a number above 0 and up to 1", _threshold
-    ),
-    "size": Rule(SOURCE, "@size N, WxH or WxHxD", _matching(r"-?\d\S*")),
-    "format": Rule(
-        SOURCE,
+    "range": Rule(UNIFORM, "The range of the slider. A value outside it gets a warning.",
+        "@range(low, high) or @range(low, high, step), with numbers", _range),
+    "limit": Rule(UNIFORM, "A value outside these limits is refused.",
+        "@limit(low, high), with numbers", _range),
+    "color": Rule(UNIFORM, "It is a colour, given as sRGB.", "@color alone", _nothing),
+    "srgb": Rule(UNIFORM, "The sampler's results are decoded from sRGB.", "@srgb alone", _nothing),
+    "filter": _choice("filter", "How the sampler is filtered.", "linear", "nearest", "mipmap"),
+    "wrap": _choice("wrap", "What the sampler reads past an edge.", "repeat", "clamp", "mirror"),
+    "bake": Rule(UNIFORM, "The sampler reads this field, unless it is set.",
+        "@bake(a built-in or a file)", _matching(".+")),
+    "pass": Rule(UNIFORM, "The sampler reads this picture, which is drawn in each frame.",
+        "@pass(a picture's file)", _matching(".+")),
+    "flip": Rule(UNIFORM, "v = 0 is the top of the sampler's image.", "@flip alone", _nothing),
+    "keyboard": Rule(UNIFORM, "In a drop, the sampler reads the keys.",
+        "@keyboard alone", _nothing),
+    "instance": Rule(UNIFORM, "Each instance of the material has its own value.",
+        "@instance alone", _nothing),
+    "screen": Rule(UNIFORM, "The sampler reads the colour behind the material.",
+        "@screen alone", _nothing),
+    "depth": Rule(UNIFORM, "The sampler reads the distance to what is behind the material.",
+        "@depth alone", _nothing),
+    "double_sided": Rule(SOURCE, "Both sides of the material are drawn.",
+        "@double_sided alone", _nothing),
+    "additive": Rule(SOURCE, "The material adds its light to what is behind it.",
+        "@additive alone", _nothing),
+    "unshaded": Rule(SOURCE, "The material is not lit.", "@unshaded alone", _nothing),
+    "alpha_test": Rule(SOURCE, "The material is cut away where its alpha is below the threshold.",
+        "@alpha_test alone, or with a number above 0 and up to 1", _threshold),
+    "size": Rule(SOURCE, "The default size.", "@size N, WxH or WxHxD", _matching(r"-?\d\S*")),
+    "format": Rule(SOURCE, "The format of a field or a pass.",
         f"@format and one of {', '.join(FORMATS)}",
-        lambda text: require_format(_matching(r"\w+")(text)),
-    ),
-    "bind": Rule(SOURCE, "@bind GROUP FIRST_BINDING, such as @bind 2 0", _binding),
-    "fragment": Rule(SOURCE, "@fragment and the fragment shader's file", _matching(r"\S.*\.\w+")),
-    "block": Rule(FUNCTION, "@block and the block function's name", _matching(r"\w+")),
-    "gradient": Rule(
-        FUNCTION, "@gradient alone, or with the name of one that you wrote", _matching(r"\w*")
-    ),
-    "iterations": Rule(FUNCTION, "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
-    "antialias": Rule(FUNCTION, "@antialias on or @antialias off", _matching("on|off"), True),
-    "grid": Rule(FUNCTION, "@grid alone, or with 2 or 3 for its coordinates", _matching("[23]?")),
-    "internal": Rule(FUNCTION, "@internal alone", _nothing),
-    "stage": Rule(STATEMENT, "@stage NAME or @stage 2. NAME", _numbered_name),
+        lambda text: require_format(_matching(r"\w+")(text)), choices=tuple(FORMATS)),
+    "bind": Rule(SOURCE, "Where a library's uniforms and textures are bound.",
+        "@bind GROUP FIRST_BINDING, such as @bind 2 0", _binding),
+    "fragment": Rule(SOURCE, "The source is a vertex shader, with this fragment shader.",
+        "@fragment and the fragment shader's file", _matching(r"\S.*\.\w+")),
+    "block": Rule(FUNCTION, "The function that computes a whole block of its results at once.",
+        "@block and the block function's name", _matching(r"\w+")),
+    "gradient": Rule(FUNCTION, "Declares NAMEGrad, which also gives the function's gradient.",
+        "@gradient alone, or with the name of one that you wrote", _matching(r"\w*")),
+    "iterations": Rule(FUNCTION, "Promises a bound on the function's loops.",
+        "@iterations N", lambda text: int(_matching(r"\d{1,9}")(text))),
+    "antialias": Rule(FUNCTION, "Whether detail that is finer than a pixel is faded.",
+        "@antialias on or @antialias off", _matching("on|off"), True, ("on", "off")),
+    "grid": Rule(FUNCTION, "The CPU twins get a function that fills an array with its samples.",
+        "@grid alone, or with 2 or 3 for its coordinates", _matching("[23]?")),
+    "internal": Rule(FUNCTION, "A library does not export it.", "@internal alone", _nothing),
+    "stage": Rule(STATEMENT, "A checkpoint, which can be drawn in place of the result.",
+        "@stage NAME or @stage 2. NAME", _numbered_name),
 }
+# fmt: on
 
 # What engines call the same things, in lower case and without underscores.
 _ENGINE_WORDS = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shadergen.front import syntax, type_rules
+from shadergen.front import mentions, syntax, type_rules
 from shadergen.front.lexer import parse_number
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.scopes import Scopes
@@ -126,6 +126,7 @@ class ExpressionChecker:
             return nodes.literal(BOOL, node.text == "true", node.span)
         meaning = self.scopes.find(node.text)
         if isinstance(meaning, Variable):
+            mentions.note(node.span, meaning)
             return nodes.name(meaning, node.span)
         if isinstance(meaning, Expr):
             return rewrite(meaning, lambda part: replace(part, span=node.span))
@@ -200,6 +201,7 @@ class ExpressionChecker:
                 # Inputs has some fields only if the source names them.
                 names += INPUTS if base.type.name == "Inputs" and name not in INPUTS else ()
                 raise span.error(f"{base.type} has no field '{name}'{suggestion(name, names)}")
+            mentions.note(span, base.type.fields[names.index(name)])
             return replace(nodes.part(base, names.index(name)), span=node.span)
         if base.type.kind in ("scalar", "vector") and len(name) <= 4:
             for alphabet in ("xyzw", "rgba", "stpq"):
@@ -248,6 +250,7 @@ class ExpressionChecker:
         arguments = self.operands(*node.arguments)
         meaning = self.scopes.find(name.text)
         if isinstance(meaning, Type):
+            mentions.note(name.span, meaning)
             if not arguments:
                 raise node.span.error(f"{meaning} needs at least one value")
             given = [len(arguments), *lengths_of(arguments[0].type)]
@@ -257,7 +260,10 @@ class ExpressionChecker:
             raise self.scopes.undeclared("type", name.text, name.span)
         own = meaning if isinstance(meaning, list) else []
         if own or name.text in builtins.NAMES:
-            return self._overload(name.text, own, arguments, node.span)
+            call = self._overload(name.text, own, arguments, node.span)
+            if isinstance(call, tree.Call):
+                mentions.note(name.span, call.callee)
+            return call
         if isinstance(meaning, Variable | Expr):
             raise name.span.error(f"'{name.text}' is a variable here, not a function")
         raise self.scopes.undeclared("function", name.text, name.span)

@@ -27,8 +27,8 @@ class Log:
         self.is_desktop = False
         # The names that a conditional has asked about, and that were no macros.
         self.undefined_macros: set[str] = set()
-        # Whether library functions may be deferred, and were. Errors are then incomplete.
-        self.may_defer, self.has_deferred = may_defer, False
+        # Whether library functions may be deferred, and the names of those that were.
+        self.may_defer, self.deferred = may_defer, set[str]()
 
     @property
     def has_errors(self) -> bool:

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from shadergen.front import mentions
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.log import Log
 from shadergen.support import limits
@@ -19,6 +20,8 @@ _PLACES = ("__LINE__", "__FILE__")
 class Macro(NamedTuple):
     parameters: tuple[str, ...] | None
     body: tuple[Token, ...]
+    # Its name in its definition.
+    span: Span = NOWHERE
 
     def spelling(self) -> object:
         """Return what a redefinition must repeat: the parameters, tokens and spacing."""
@@ -80,13 +83,14 @@ class Macros:
             raise name.span.error("'##' needs a token on both sides")
         if parameters is None and len(rest) == 1 and rest[0].kind == "number":
             rest = [rest[0]._replace(alias=name.text)]
-        macro, earlier = Macro(parameters, tuple(rest)), self._macros.get(name.text)
+        macro, earlier = Macro(parameters, tuple(rest), name.span), self._macros.get(name.text)
         is_ours = earlier and earlier.body and earlier.body[0].span is NOWHERE
         is_ours = is_ours or earlier is self._inherited.get(name.text)
         if earlier and not is_ours and earlier.spelling() != macro.spelling():
             message = f"'{name.text}' is already defined differently; #undef it first"
             self.log.error(name.span, message)
         self._macros[name.text] = macro
+        mentions.note(name.span, name.span, is_definition=True)
 
     def expand(self, tokens: list[Token], depth: int = 0) -> list[Token]:
         output: list[Token] = []
@@ -102,6 +106,7 @@ class Macros:
                 continue
             if max(depth, len(token.expanded_by)) >= limits.MACRO_DEPTH:
                 raise token.span.error(f"macros nest more than {limits.MACRO_DEPTH} deep")
+            mentions.note(token.span, macro.span)
             active, end = token.expanded_by, token.span
             arguments: dict[str, list[Token]] = {}
             if macro.parameters is not None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from shadergen.front import glslify, named_includes
+from shadergen.front import glslify, mentions, named_includes
 from shadergen.front.deferring import library_tokens, outline
 from shadergen.front.lexer import TRIVIA, Token, tokenize
 from shadergen.front.loader import Loader
@@ -31,7 +31,16 @@ _ENTRY_HEADER = "void mainImage(out vec4 fragColor, vec2 pixel) "
 _ENTRY_BODY = "{ mainImage(fragColor, gl_FragCoord.xy); }"
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _BRING_NO_TEXT = ("define", "undef", "version", "line", "extension")
-_DIRECTIVES = (*_CONDITIONALS, "define", "undef", "include", "error", "pragma", "version", "line")
+PREPROCESSOR_DIRECTIVES = (
+    *_CONDITIONALS,
+    "define",
+    "undef",
+    "include",
+    "error",
+    "pragma",
+    "version",
+    "line",
+)
 
 
 @dataclass(slots=True)
@@ -96,7 +105,7 @@ class _Preprocessor:
     def _file(self, file: SourceFile, depth: int) -> None:
         if file not in self._lexed:
             is_library = depth > 0 and is_noise_library(file.path)
-            self._log.has_deferred |= (defers := is_library and self._log.may_defer)
+            defers = is_library and self._log.may_defer
             self._lexed[file] = library_tokens(file, defers) if is_library else tokenize(file)
         tokens = self._lexed[file]
         self._tokens_read += len(tokens)
@@ -124,8 +133,11 @@ class _Preprocessor:
 
     def _undeferred(self, token: Token) -> list[Token]:
         """Give a deferred function its own tokens back if a macro would change it."""
-        if token.kind == "deferred" and self._macros.any_of(outline(token.span).words):
+        if token.kind != "deferred":
+            return [token]
+        if self._macros.any_of((known := outline(token.span)).words):
             return tokenize(token.span.file, token.span.start, token.span.end)
+        self._log.deferred.update(known.names)
         return [token]
 
     def _conditional(self, directive: Token, rest: list[Token], stack: list[_Conditional]) -> None:
@@ -215,7 +227,7 @@ class _Preprocessor:
             case "[" if [token.text for token in rest] == ["compute", "]"]:
                 pass  # it opens a compute shader that was written for Godot
             case other:
-                hint = suggestion(other, _DIRECTIVES)
+                hint = suggestion(other, PREPROCESSOR_DIRECTIVES)
                 error = directive.span.error(f"unknown directive '#{other}'{hint}")
                 spoils_groups = any(f"'{word}'" in hint for word in _CONDITIONALS)
                 raise self._log.fatal(error) if spoils_groups else error
@@ -249,11 +261,13 @@ class _Preprocessor:
         self._count_include(span, depth)
         if name:
             path = self._loader.find_material(written[1:-1], span, relative=written[0] == '"')
+            mentions.note(span, path)
             self._material(path, name, depth)
             return None
         if written[0] == "<" and (chunk := self._loader.three_chunk(written[1:-1], span)):
             return chunk
         path = self._loader.find(written[1:-1], span, relative=written[0] == '"')
+        mentions.note(span, path)
         self._shared.get(span.file.path, []).append(path)
         if (file := self._unless_known(path)) and not named_includes.is_shared(path):
             self._plain_includes[file] = span

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen.front import snippets
+from shadergen.front import mentions, snippets
 from shadergen.front.block_functions import find_block_functions
 from shadergen.front.channels import with_channel_types
 from shadergen.front.checker import Checker
@@ -30,6 +30,7 @@ from shadergen.front.log import Log, ReportedError
 from shadergen.front.parser import parse
 from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
+from shadergen.front.search import is_noise_library
 from shadergen.front.surfaces import refuse_mesh_inputs, with_modes, with_scene_uniforms
 from shadergen.front.syntax import remarks
 from shadergen.front.uniforms import find_supplied, to_uniform, with_sun
@@ -45,7 +46,12 @@ from shadergen.support.sizes import parse_size
 from shadergen.support.spans import SourceFile, Span
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX, Stage
 
+NO_FUNCTION = "the source defines no function"
 _BLOCK_OPTION = Option(1, (1, BLOCK_SIDE))
+
+
+class _NeedsWholeLibraryError(Exception):
+    """Ends a reading that has deferred functions, for another that does not."""
 
 
 class Hints(NamedTuple):
@@ -93,10 +99,13 @@ def read_program(
         try:
             with (log := Log(may_defer=not hints.keeps_unused)).raising():
                 return _read(own, file, texts, loader, only, hints, log)
-        except SourceError:
-            if not log.has_deferred:
+        except SourceError as error:
+            # A macro that changes the library may need functions that were left out.
+            places = filter(None, (each.place for each in error.diagnostics))
+            if not (log.deferred and any(is_noise_library(each.path) for each in places)):
                 raise
-        # Suggestions and lists of overloads have to know the whole library.
+        except _NeedsWholeLibraryError:
+            pass
         with (log := Log()).raising():
             return _read(own, file, texts, loader, only, hints, log)
 
@@ -181,6 +190,7 @@ def _read(
     log: Log,
 ) -> Program:
     checker = Checker({}, log)
+    mentions.note_reading(checker.declarations, log)
     units = [_check(files, stage, checker, loader, only, hints) for stage, files in texts.items()]
     predeclared = list(dict.fromkeys(item for unit in units for item in unit.predeclared))
     own, scopes = checker.declarations, checker.scopes
@@ -227,8 +237,10 @@ def _read(
         exports = library.exports(declarations, {*internal, *blocks.values()}, only, file)
         exported = {f.name for f in functions if f in exports and (only or f.span.file is file)}
         # A second reading is needed to export all that it includes, or to suggest an `only` name.
-        if not exports or (log.has_deferred and not (exported and exported >= set(only))):
-            raise units[0].end.error("the source defines no function")
+        if log.deferred and not (exported and exported >= set(only)):
+            raise _NeedsWholeLibraryError
+        if not exports:
+            raise units[0].end.error(NO_FUNCTION)
         module = Module(declarations, exports, is_library=True)
         interface = library.describe(_needed(exports, dependencies), log)
 

@@ -1,16 +1,18 @@
 """Keep track of what each name means at each point of the source."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
+from shadergen.front import mentions
+from shadergen.front.library_names import ADVICE, homes
 from shadergen.front.log import Log, ReportedError
 from shadergen.front.named_includes import is_shared
 from shadergen.ir import builtins
 from shadergen.ir.stage_values import STAGE_VALUES
 from shadergen.ir.tree import Callee, Expr, Symbol, Variable
 from shadergen.ir.types import NAMED, Type
-from shadergen.support.errors import SourceError, suggestion
+from shadergen.support.errors import SourceError, close_names, suggestion
 from shadergen.support.spans import Span
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
@@ -180,6 +182,8 @@ class Scopes:
         if reason := self.refusal(name):
             raise span.error(reason)
         self._scopes[-1][name] = meaning
+        if isinstance(meaning, Variable | Type):
+            mentions.note(span, meaning, is_definition=True)
 
     def undeclared(self, what: str, name: str, span: Span) -> SourceError:
         """Make the error for an unknown variable, function or type, once in each function."""
@@ -200,7 +204,21 @@ class Scopes:
         kind = {"variable": Variable | Expr, "function": list | Type, "type": Type}[what]
         visible = ChainMap(*self._scopes).items()
         known = [key for key, each in visible if isinstance(each, kind) and each is not _SPOILT]
-        hint = suggestion(name, [*known, *(builtins.NAMES if what == "function" else ())])
+        known += (*builtins.NAMES, *self._log.deferred) if what == "function" else ()
+        hint = suggestion(name, known)
         if name in _HLSL_NAMES and what != "variable":
             hint = f"; did you mean '{_HLSL_NAMES[name]}'?"
+        elif not self.is_declared(name):
+            hint = _from_the_library(name, known, is_call=what == "function") or hint
         return span.error(f"no {what} named '{name}'{hint}")
+
+
+def _from_the_library(name: str, known: Collection[str], *, is_call: bool) -> str:
+    """Suggest the include for a name of the library, or for a call that is a slip away from one."""
+    others = {each: include for each, include in homes().items() if each not in known}
+    closest = close_names(name, [*known, *others], cutoff=0.8)[:1] if is_call else []
+    if name in others:
+        return f"; {ADVICE.format(others[name])}"
+    if closest and closest[0] in others:
+        return f"; did you mean '{closest[0]}'? For that, {ADVICE.format(others[closest[0]])}"
+    return ""

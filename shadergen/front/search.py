@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from shadergen.support import limits, reads
+from shadergen.support import limits, reads, unsaved
 from shadergen.support.confinement import is_within
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError, UsageError, suggestion
@@ -43,7 +43,7 @@ class SearchPath(NamedTuple):
                 f"cannot include '{name}': it is not inside the project, the source's folder "
                 "or an include path (add one with -I)"
             )
-        hint = suggestion(name, _library_files()) if name.startswith(LIBRARY_PREFIX) else ""
+        hint = suggestion(name, library_files()) if name.startswith(LIBRARY_PREFIX) else ""
         raise LookupError(f"cannot find '{name}'{hint}")
 
     def find_module(self, name: str, beside: Path) -> Path:
@@ -82,24 +82,26 @@ class SearchPath(NamedTuple):
         for spelling in filter(self._may_read, spellings):
             reads.note(spelling)
             # Unlike `Path.is_file`, this never raises.
-            if os.path.isfile(spelling):  # noqa: PTH113
+            if os.path.isfile(spelling) or Path(spelling) in unsaved.texts.get():  # noqa: PTH113
                 return real_path(spelling)
         return None
 
 
-def _library_files() -> list[str]:
+def library_files() -> dict[str, Path]:
+    """Return the files that sources can include, by the name to include each by."""
     paths = (*_NOISE.glob("*.glsl*"), *TEMPLATES.glob("sky/*"), *TEMPLATES.glob("materials/*"))
-    names = (f"{LIBRARY_PREFIX}{path.parent.name}/{path.name}" for path in paths)
-    return [name.removesuffix(TEMPLATE_SUFFIX) for name in names]
+    names = {f"{LIBRARY_PREFIX}{path.parent.name}/{path.name}": path for path in sorted(paths)}
+    return {name.removesuffix(TEMPLATE_SUFFIX): path for name, path in names.items()}
 
 
 def read_source(path: Path) -> str:
     reads.note(path)
+    text = unsaved.texts.get().get(path)
     try:
-        if path.stat().st_size > limits.SOURCE_BYTES:
+        if (path.stat().st_size if text is None else len(text)) > limits.SOURCE_BYTES:
             message = f"the file is larger than {limits.SOURCE_BYTES // 2**20} MiB"
             raise SourceError(Diagnostic("error", message, Place(path)))
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig") if text is None else text
     except UnicodeDecodeError as error:
         *lines, last = error.object[: error.start].decode().split("\n")
         byte = error.object[error.start]

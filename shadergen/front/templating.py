@@ -17,7 +17,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from shadergen.front.search import SearchPath, is_noise_library, read_source
 from shadergen.ir.program import Option, OptionValue
-from shadergen.support import limits, reads
+from shadergen.support import limits, reads, unsaved
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import RunError, ShadergenError, SourceError, UsageError, unknown
 from shadergen.support.paths import TEMPLATES
@@ -75,7 +75,12 @@ def render_wrapper(path: Path, variables: dict[str, object]) -> str:
 def _render_in_worker(path: Path, *arguments: object) -> Rendered:
     try:
         outcome, paths = _worker.call(
-            "render_confined", Path.cwd(), path, *arguments, timeout=limits.TEMPLATE_SECONDS
+            "render_confined",
+            Path.cwd(),
+            unsaved.texts.get(),
+            path,
+            *arguments,
+            timeout=limits.TEMPLATE_SECONDS,
         )
     except RunError as error:
         first_line = Origin(str(path), 1, read_source(path).partition("\n")[0])
@@ -87,7 +92,12 @@ def _render_in_worker(path: Path, *arguments: object) -> Rendered:
 
 
 def render_confined(
-    folder: Path, path: Path, search: SearchPath, settings: Settings, variables: dict[str, object]
+    folder: Path,
+    texts: unsaved.Texts,
+    path: Path,
+    search: SearchPath,
+    settings: Settings,
+    variables: dict[str, object],
 ) -> tuple[Rendered | ShadergenError, reads.Stamps]:
     """Render in the child process. Messages name files relative to `folder`."""
     os.chdir(folder)
@@ -96,7 +106,7 @@ def render_confined(
 
         with suppress(ValueError):  # macOS refuses, and a lower limit may be in force already
             resource.setrlimit(resource.RLIMIT_AS, (limits.TEMPLATE_MEMORY_BYTES,) * 2)
-    with reads.recording() as paths:
+    with reads.recording() as paths, unsaved.reading(texts):
         try:
             return _Rendering(search, settings).render(path, **variables), paths
         except ShadergenError as error:

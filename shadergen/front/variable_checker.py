@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shadergen.front import syntax, type_rules
+from shadergen.front import mentions, syntax, type_rules
 from shadergen.front.directives import DirectiveReader
 from shadergen.front.expression_checker import ExpressionChecker, lengths_of
 from shadergen.front.log import Log, ReportedError
@@ -54,6 +54,7 @@ class VariableChecker(ExpressionChecker):
             meaning = self.scopes.find(node.name)
             if not isinstance(meaning, Type):
                 raise self.scopes.undeclared("type", node.name, node.span)
+            mentions.note(node.span, meaning)
             return meaning
         fields: dict[str, Field] = {}
         is_whole = True
@@ -95,6 +96,7 @@ class VariableChecker(ExpressionChecker):
             if declarator.name in fields:
                 raise declarator.span.error(f"there is already a field '{declarator.name}'")
             field = Field(declarator.name, type_, joined(remarks), declarator.span)
+            mentions.note(field.span, field, is_definition=True)
             fields[field.name], self.field_remarks[field] = field, remarks
 
     def _sized(
@@ -157,7 +159,9 @@ class VariableChecker(ExpressionChecker):
         name = declarator.name
         is_plain = not (node.type.sizes or declarator.sizes or "const" in node.qualifiers)
         if base and base.size and is_plain and not self.scopes.refusal(name):
-            self.scopes.declare(name, Variable(name, base, "local"), declarator.span)
+            self.scopes.declare(
+                name, Variable(name, base, "local", declarator.span), declarator.span
+            )
         else:
             self.scopes.spoil(name)
 

@@ -36,7 +36,7 @@ def compile_all(request: Request, dump: Path | None = None) -> Iterator[tuple[Pa
     """Yield each source's shader for each target, as soon as it is compiled."""
     project = request.project
     programs = load_all(request, skips=lambda path: is_native(path) and not request.sources)
-    for program, names in [(each, _targets_of(each, request)) for each in programs]:
+    for program, names in [(each, targets_of(each, request)) for each in programs]:
         defaults, textures, fields, arrays = bind_settings(program, request)
         for name in (*textures, *fields):
             raise UsageError(f"'{name}' is a sampler, and a shader cannot carry a default image")
@@ -55,7 +55,7 @@ def compile_all(request: Request, dump: Path | None = None) -> Iterator[tuple[Pa
             yield program.path, compile_program(program, target, **settings)
 
 
-def _targets_of(program: Program, request: Request) -> list[str]:
+def targets_of(program: Program, request: Request) -> list[str]:
     """Return the targets to compile for. One that lacks the stage is kept to raise the error."""
     if program.content.stage is NATIVE:
         raise UsageError(

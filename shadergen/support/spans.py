@@ -70,7 +70,8 @@ class Span(NamedTuple):
     def _locate(self) -> tuple[Origin, int, int]:
         text = self.file.text
         line_start = text.rfind("\n", 0, self.start) + 1
-        line = text[line_start:].partition("\n")[0]
+        line_end = text.find("\n", line_start)
+        line = text[line_start : line_end if line_end >= 0 else None]
         index = text.count("\n", 0, line_start)
         column = self.start - line_start
         marked = line[column : self.end - line_start]

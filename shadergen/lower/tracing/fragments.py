@@ -120,9 +120,8 @@ def one_fragment(program: Program, words: Sequence[int], pixel: Sequence[int]) -
         )
     body.append(tree.Evaluate(nodes.call(program.entry.callee)))
     used = used_symbols(program.module, [program.entry.callee])
-    outputs = [
-        plain[p.variable] for p in program.module.ports if p.is_output and p.variable in used
-    ]
+    ports = sorted(program.module.ports, key=lambda port: port.location or 0)
+    outputs = [plain[p.variable] for p in ports if p.is_output and p.variable in used]
     body.append(tree.Jump("return", _color([program.shown] if program.shown else outputs)))
     entry = new_function("fragment", VEC4, [point], tuple(body))
     module = replace(helpers.add_to(module.adding(entry)), roots=(entry.callee,))
