@@ -17,7 +17,6 @@ from shadergen.front import mentions, snippets
 from shadergen.front.library_names import homes
 from shadergen.front.program import NO_FUNCTION, Hints
 from shadergen.ir.dependencies import symbol_of
-from shadergen.ir.traversal import remembered
 from shadergen.ir.types import Type
 from shadergen.jobs.loading import load
 from shadergen.jobs.request import Request
@@ -26,6 +25,7 @@ from shadergen.support import reads, unsaved
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import ShadergenError, ShaderWarning
 from shadergen.support.paths import is_native, real_path
+from shadergen.support.templates import remembered
 
 # The names of the source that was checked last.
 _last = mentions.Mentions()

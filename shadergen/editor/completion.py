@@ -47,7 +47,10 @@ def complete(names: Names, project: Project) -> Offer:
     if prefix[:1].isdigit() or (not prefix and before.endswith(("@", "<", '"', "/"))):
         return Offer(0, [])
     words = _words(prefix, [*NAMED, *sorted(KEYWORDS), "true", "false"], symbols.KEYWORD)
-    return Offer(len(prefix), [*names.visible.values(), *words.choices])
+    # An editor keeps only the names that have these letters in this order, and sending costs time.
+    fits = re.compile("".join(f"[^{each}]*{each}" for each in prefix), re.IGNORECASE).match
+    choices = (*names.visible.values(), *words.choices)
+    return Offer(len(prefix), [each for each in choices if fits(each[0].name)])
 
 
 def _in_comment(names: Names, project: Project) -> Offer:

@@ -13,7 +13,7 @@ _WORD = string.ascii_letters + string.digits + "_"
 
 def only_code(text: str) -> str:
     """Replace comments and Jinja's tags by spaces, so that offsets and lines stay the same."""
-    return _HIDDEN.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    return _HIDDEN.sub(lambda m: "\n".join(" " * len(line) for line in m[0].split("\n")), text)
 
 
 def end_of_scope(code: str, offset: int, *, is_header: bool = False) -> int:

@@ -8,7 +8,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +19,10 @@ from shadergen.project.model import Project
 from shadergen.support import limits
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import RunError, ShadergenError
+from shadergen.support.paths import real_path
 from shadergen.support.worker import Worker
 
-_PAUSE_SECONDS = 0.15
+_BURST_SECONDS, _PAUSE_SECONDS = 0.005, 0.15
 
 
 @dataclass
@@ -32,8 +32,6 @@ class Document:
     # The faults of shadergen.toml.
     faults: tuple[Diagnostic, ...] = ()
     likely_owners: list[Path] = field(default_factory=list)
-    # The sources that are known to read it, or else itself.
-    owners: list[Path] = field(default_factory=list)
     # The text from which its owner's index was made, and whether a check has yet to catch up.
     indexed_text: str | None = None
     is_indexed: asyncio.Event = field(default_factory=asyncio.Event)
@@ -41,10 +39,10 @@ class Document:
 
 @dataclass
 class Source:
-    """What the last check of one source has found."""
+    """What the last check of a source has found. It is kept while it reads an open file."""
 
     project: Project
-    checked: Checked = field(default_factory=Checked)
+    checked: Checked
     of_targets: list[Diagnostic] = field(default_factory=list)
     index: Index = field(default_factory=Index)
 
@@ -61,7 +59,7 @@ class Workspace:
         self._front_is_free = asyncio.Lock()
         # Files that have changed, the latest last, and sources that are yet to be compiled.
         self._changed: dict[Path, None] = {}
-        self._uncompiled: dict[Path, None] = {}
+        self._uncompiled: set[Path] = set()
         self._has_changed, self._may_compile = asyncio.Event(), asyncio.Event()
         self._has_library = asyncio.Event()
         self._edits = 0
@@ -96,10 +94,11 @@ class Workspace:
         if document := self.documents.pop(path, None):
             document.is_indexed.set()
         self._changed.pop(path, None)
-        for other, document in self.documents.items():
-            if any(path in self.sources[each].checked.read for each in document.owners):
-                self._queue(other)
-        self._forget_unowned()
+        # What has read the editor's text must now read the file.
+        read = {each for owner in self._readers(path) for each in self.sources[owner].checked.read}
+        for other in read & self.documents.keys():
+            self._queue(other)
+        self._forget_needless()
 
     async def index_of(self, path: Path, *, editing: int | None = None) -> Index:
         """Return a file's names. If only the line that it is `editing` is newer, do not wait."""
@@ -108,15 +107,20 @@ class Workspace:
             return Index()
         if editing is None or not _is_same_but_for(editing, document.indexed_text, document.text):
             await document.is_indexed.wait()
-        return next((self.sources[each].index for each in document.owners), Index())
+        return next((self.sources[each].index for each in self._readers(path)), Index())
 
     async def indexes_that_read(self, path: Path, project: Project) -> list[Index]:
         """Return the names of each source that reads a file, be it open or not."""
         indexes = [each.index for each in self.sources.values()]
-        for owner in likely_owners(path, project, self.texts):
-            if owner not in self.sources:
-                indexes.append((await self._check(owner, Source(project), lambda: None)).index)
+        for owner in set(likely_owners(path, project, self.texts)) - self.sources.keys():
+            async with self._front_is_free:
+                await self._check(owner, project)
+                indexes.append(await self._index(Index()))
         return indexes
+
+    def _readers(self, path: Path) -> list[Path]:
+        found = (owner for owner, each in self.sources.items() if path in each.checked.read)
+        return sorted(found, key=lambda owner: owner != path)
 
     def _survey(self, path: Path) -> None:
         document = self.documents[path]
@@ -142,66 +146,76 @@ class Workspace:
             self._may_compile.set()
 
     async def _check_owners(self, path: Path, document: Document) -> None:
-        """Check each source that reads a file, unless the next keystroke comes first."""
-        text, owners = document.text, list[Path]()
-        known = [owner for owner, each in self.sources.items() if path in each.checked.read]
-        others = [each for each in (*document.likely_owners, *known) if each != path]
-        for owner in dict.fromkeys([*[path] * (path in document.likely_owners), *others, path]):
-            if owner == path and owners:
+        """Check each source that reads a file, and the file by itself if there is none."""
+        others = [each for each in (*document.likely_owners, *self._readers(path)) if each != path]
+        is_listed, is_read = path in document.likely_owners, False
+        for owner in dict.fromkeys([path] * is_listed + others + [path]):
+            if owner == path and is_read:
                 break
-            source = Source(
-                document.project, index=self.sources.get(owner, Source(document.project)).index
-            )
-            await self._check(owner, source, partial(self._adopt, path, owner, source, owners))
-            if self.documents.get(path) is not document or path in self._changed:
-                return
-            if owners == [owner]:
-                document.indexed_text = text
+            async with self._front_is_free:
+                if not await self._update(owner, path, document):
+                    return
+            if not is_read and (is_read := owner in self._readers(path)):
+                document.indexed_text = document.text
                 document.is_indexed.set()
-        document.owners = owners
-        self._forget_unowned()
+        self._forget_needless()
 
-    def _adopt(self, path: Path, owner: Path, source: Source, owners: list[Path]) -> None:
-        """Take the result of a check, if the source really reads the file that has changed."""
-        old, document = self.sources.get(owner), self.documents.get(path)
-        is_reader = owner == path or path in source.checked.read
-        if not (document and (is_reader or old)):
-            return
-        if is_reader:
-            owners.append(owner)
-            document.owners = list(dict.fromkeys([*owners, *document.owners]))
-        has_errors = any(each.severity == "error" for each in source.checked.diagnostics)
-        # A target's fault stays in sight until it is judged again, if its line is untouched.
-        source.of_targets = list(filter(self._is_in_place, old.of_targets)) if old else []
-        self.sources[owner] = source
-        self._uncompiled.pop(owner, None)
-        self._uncompiled |= {} if has_errors else {owner: None}
-        self._on_checked(owner)
+    async def _update(self, owner: Path, path: Path, document: Document) -> bool:
+        """Check a source for a file's sake. Returns False if a later edit has outdated it."""
+        edits = self._edits
+
+        def is_outdated() -> bool:
+            if edits != self._edits and path in self.documents:
+                self._changed = {path: None} | self._changed
+            return edits != self._edits or self.documents.get(path) is not document
+
+        checked = await self._check(owner, document.project)
+        if is_outdated():
+            return False
+        if path in checked.read or owner in self.sources:
+            old = self.sources.get(owner) or Source(document.project, checked)
+            # A target's fault stays in sight until it is judged again, if its line is untouched.
+            kept = list(filter(self._is_in_place, old.of_targets))
+            self.sources[owner] = source = Source(document.project, checked, kept, old.index)
+            is_sound = all(each.severity != "error" for each in checked.diagnostics)
+            (self._uncompiled.add if is_sound else self._uncompiled.discard)(owner)
+            self._on_checked(owner)
+            await asyncio.sleep(_BURST_SECONDS)  # in a burst of keystrokes, skip the names
+            if not is_outdated():
+                source.index = await self._index(old.index)
+        return not is_outdated()
 
     def _is_in_place(self, diagnostic: Diagnostic) -> bool:
         if not (place := diagnostic.place) or place.path not in self.documents:
-            return True
+            return place is not None
         return self.documents[place.path].text.split("\n")[place.line - 1 :][:1] == [place.text]
 
-    async def _check(self, path: Path, source: Source, tell: Callable[[], None]) -> Source:
-        """Fill in a source's diagnostics, `tell` of them, and only then fetch its names."""
-        async with self._front_is_free:
-            try:
-                source.checked = await _call(self._front, "check", path, source.project, self.texts)
-            except (RunError, OSError) as error:
-                source.checked = Checked((_failure(error),), frozenset(self.documents))
-            tell()
-            with suppress(RunError):
-                fresh = await _call(self._front, "index", bool(source.index.symbols))
-                source.index = fresh or source.index
-        return source
+    async def _check(self, source: Path, project: Project) -> Checked:
+        try:
+            checked: Checked = await _call(self._front, "check", source, project, self.texts)
+        except (RunError, OSError) as error:
+            checked = Checked((_failure(error),))
+        return checked._replace(read=checked.read | {source})
 
-    def _forget_unowned(self) -> None:
-        owned = {owner for document in self.documents.values() for owner in document.owners}
-        for owner in self.sources.keys() - owned:
-            del self.sources[owner]
-            self._uncompiled.pop(owner, None)
-            self._on_checked(owner)
+    async def _index(self, earlier: Index) -> Index:
+        """Return the names of the source that was checked last."""
+        with suppress(RunError):
+            return await _call(self._front, "index", bool(earlier.symbols)) or earlier
+        return earlier
+
+    def _forget_needless(self) -> None:
+        """Drop each source that reads no open file, or is only part of another."""
+        for owner, source in list(self.sources.items()):
+            is_part = self._readers(owner)[1:] and owner not in map(
+                real_path, source.project.sources
+            )
+            if is_part or source.checked.read.isdisjoint(self.documents):
+                del self.sources[owner]
+                self._uncompiled.discard(owner)
+                self._on_checked(owner)
+        for path in self.documents.keys() - self._changed.keys():
+            if not self._readers(path):
+                self._queue(path)
 
     async def _compile_when_idle(self) -> None:
         with suppress(RunError):
@@ -213,15 +227,16 @@ class Workspace:
             edits = self._edits
             await asyncio.sleep(_PAUSE_SECONDS)
             while self._uncompiled and edits == self._edits:
-                owner, _ = self._uncompiled.popitem()
-                source = self.sources[owner]
+                source = self.sources[owner := self._uncompiled.pop()]
                 try:
                     found = await _call(
                         self._back, "check_targets", owner, source.project, self.texts
                     )
                 except (RunError, OSError) as error:
                     found = [_failure(error)]
-                if self.sources.get(owner) is source and found != source.of_targets:
+                if edits != self._edits:
+                    self._uncompiled |= {owner} if self.sources.get(owner) is source else set()
+                elif self.sources.get(owner) is source and found != source.of_targets:
                     source.of_targets = found
                     self._on_checked(owner)
 

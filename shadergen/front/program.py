@@ -32,7 +32,7 @@ from shadergen.front.passes import feeds, gather_passes
 from shadergen.front.preprocessor import preprocess
 from shadergen.front.search import is_noise_library
 from shadergen.front.surfaces import refuse_mesh_inputs, with_modes, with_scene_uniforms
-from shadergen.front.syntax import remarks
+from shadergen.front.syntax import Deferred, remarks
 from shadergen.front.uniforms import find_supplied, to_uniform, with_sun
 from shadergen.ir import tree
 from shadergen.ir.dependencies import Dependencies
@@ -151,6 +151,10 @@ def _check(
 ) -> _Unit:
     tokens = preprocess(files, loader, checker.log, hints.defined.get(stage, ()))
     unit, words = parse(tokens, checker.log), {token.text for token in tokens}
+    if sum(token.kind == "deferred" for token in tokens) > sum(
+        isinstance(d, Deferred) for d in unit
+    ):
+        raise _NeedsWholeLibraryError  # it is included where no function can stand
     predeclared = snippets.predeclared(unmentioned_inputs(() if stage else tokens))
     unit = list(with_reachable_headers(unit, (*words, *only)))
     stage = stage or (COMPUTE if is_kernel(unit) else None)

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from shadergen.support.diagnostics import Diagnostic, Place
 from shadergen.support.errors import SourceError
+
+# An editor asks for the place of every name.
+_path = lru_cache(maxsize=256)(Path)
 
 
 class Origin(NamedTuple):
@@ -19,7 +23,7 @@ class Origin(NamedTuple):
     text: str
 
     def place(self, offset: int, width: int) -> Place:
-        return Place(Path(self.path), self.line, offset + 1, width, self.text)
+        return Place(_path(self.path), self.line, offset + 1, width, self.text)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -238,9 +238,9 @@ def test_the_outline_has_the_files_own_globals_also_around_an_error(client, edit
         + effect("return vec4(1);")
     )
     found = client.ask("textDocument/documentSymbol", textDocument={"uri": path.as_uri()})
-    assert [each["name"] for each in found] == ["Light", "lights", "TWICE", "f", "effect"]
+    assert [each["name"] for each in found] == ["Light", "lights", "TWICE", "glow", "f", "effect"]
     assert [each["name"] for each in found[0]["children"]] == ["colour", "reach"]
-    assert (found[3]["range"]["start"]["line"], found[3]["range"]["end"]["line"]) == (7, 10)
+    assert (found[4]["range"]["start"]["line"], found[4]["range"]["end"]["line"]) == (7, 10)
 
 
 def test_no_file_ends_the_server(client, edit, write):
@@ -267,10 +267,10 @@ def test_no_file_ends_the_server(client, edit, write):
 
 def test_a_check_that_is_killed_costs_only_itself(client, edit):
     path, *_ = edit(effect("return vec4(1);"))
-    assert client.diagnostics(path) == []
+    assert client.at("hover", path, 0, 6)
     subprocess.run(["pkill", "-KILL", "-P", str(client.process.pid)], check=True)
     edit(effect("return vec4(2);"))
-    assert "cannot handle this file" in client.diagnostics(path)[0]["message"]
+    assert "cannot handle this file" in client.diagnostics(path, until=bool)[0]["message"]
     edit(effect("return no;"))
     assert client.diagnostics(path)[0]["message"] == "no variable named 'no'"
 
@@ -309,3 +309,12 @@ def test_neovim_shows_an_error_in_its_place_and_applies_the_fix(write, folder):
         "left": 0,
         "first": "#include <shadergen/noise/perlin.glsl>",
     }
+
+
+def test_an_include_that_was_opened_first_is_judged_anew_once_a_source_has_it(client, edit):
+    part, *_ = edit("float shade() { return gain; }", "part.glsl")
+    assert client.diagnostics(part)
+    edit(effect("return vec4(shade());", 'uniform float gain = 1.0;\n#include "part.glsl"\n'))
+    assert client.diagnostics(part, until=lambda found: not found) == []
+    edit(effect("return vec4(1);"))
+    assert client.diagnostics(part, until=bool)[0]["message"] == "no variable named 'gain'"

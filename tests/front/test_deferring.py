@@ -9,9 +9,11 @@ import sys
 import pytest
 
 import shadergen
+from scripts.noise_catalog import entries
 from shadergen.compile.driver import compile_program, load_program
 from shadergen.emit.dump import dump
 from shadergen.front.deferring import library_tokens
+from shadergen.front.library_names import homes
 from shadergen.front.loader import Loader
 from shadergen.front.program import Hints
 from shadergen.lower.simplify.prune import prune
@@ -195,3 +197,20 @@ def test_the_cache_is_private_json_and_may_be_damaged(in_a_copy, folder):
         assert json.loads(entry.read_text())
         entry.write_text(damage[number % len(damage)])
     assert in_a_copy() == code
+
+
+@pytest.mark.parametrize(("use", "advice"), [
+    ("perlin(p)", "no function named 'perlin'; add #include <shadergen/noise/perlin.glsl>"),
+    ("worly(p)", "did you mean 'worley'? For that, add #include <shadergen/noise/worley.glsl>"),
+    ("float(F2)", "no variable named 'F2'; add #include <shadergen/noise/cellular.glsl>"),
+    ("airMass(p.y)", "add #include <shadergen/sky/air.glsl>"),
+])  # fmt: skip
+def test_a_name_of_the_library_suggests_its_include(write, use, advice):
+    source = write("a.glsl", f"float f(vec2 p) {{ return {use}; }}")
+    assert advice in outcome(source, keeps_unused=False)
+
+
+def test_the_suggested_include_is_the_one_that_defines_each_public_function():
+    assert {e.name: homes()[e.name].rpartition("/")[2] for e in entries()} == {
+        e.name: e.file for e in entries()
+    }
