@@ -58,8 +58,15 @@ def blank_page(browser, **settings):
     with open_page(
         browser, "about:blank", reduced_motion="reduce", permissions=permissions, **settings
     ) as page:
-        page.context.route("**/thumbnail/*", lambda route: route.abort())
-        yield page
+        yield without_thumbnails(page)
+
+
+def without_thumbnails(page):
+    """A route would send every request through Playwright, which is slow."""
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.setBlockedURLs", {"urls": ["*/thumbnail/*"]})
+    return page
 
 
 def load(page, url):

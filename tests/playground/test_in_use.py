@@ -11,7 +11,17 @@ from playwright.sync_api import expect
 
 import shadergen
 from tests.helpers.browser import screenshot
-from tests.helpers.playground import PLAIN, click, copied, load, preview, reloading, shown, visiting
+from tests.helpers.playground import (
+    PLAIN,
+    click,
+    copied,
+    load,
+    preview,
+    reloading,
+    shown,
+    visiting,
+    without_thumbnails,
+)
 
 TUNABLE = """{% set green = option("green", 0.0) %}{% set mode = option("mode", "a", ["a", "b c"]) %}
 uniform float red = 0.2; // @range(0, 1, 0.1) @limit(0, 1) Red
@@ -137,7 +147,7 @@ def test_many_tabs_all_reload(visit, write):
     write("tabs.glsl", "// @size 8\n" + PLAIN.format(0.0))
     first = visit("tabs&size=own")
     # A browser's tabs share six connections.
-    others = [first.context.new_page() for _ in range(6)]
+    others = [without_thumbnails(first.context.new_page()) for _ in range(6)]
     for tab in others:
         tab.set_viewport_size({"width": 200, "height": 100})
         load(tab, first.url)

@@ -18,6 +18,8 @@ let replaying;
 export let caughtUp = Promise.resolve();
 /** Whether the simulation's inputs have changed since its first frame. */
 let isSteered = false;
+/** What the clock's controls show. */
+let shown = "";
 
 /** Reads a running clock into `state`, as a short number that gives the same frame of a simulation. */
 function readClock() {
@@ -95,15 +97,24 @@ function readPointer() {
   else isSteered = true;
 }
 
+/** The page is left alone while nothing changes, since each change has it painted again. */
+function showClock() {
+  const [isScrubbed, isTypedIn] = [scrub.matches(":active"), document.activeElement === clock];
+  const now = String([state.time, state.paused, isReproducible(), isScrubbed, isTypedIn]);
+  if (shown === now) return;
+  shown = now;
+  if (!isScrubbed) scrub.max = String(60 * Math.max(Math.ceil(state.time / 60), 1));
+  if (!isTypedIn) clock.value = state.time.toFixed(2);
+  scrub.valueAsNumber = state.time;
+  fill("pause", state.paused, () => [state.paused ? "Play" : "Pause"]);
+  byId("steered").hidden = isReproducible();
+}
+
 function tick() {
   requestAnimationFrame(tick);
   readClock();
   readPointer();
-  if (!scrub.matches(":active")) scrub.max = String(60 * Math.max(Math.ceil(state.time / 60), 1));
-  if (document.activeElement !== clock) clock.value = state.time.toFixed(2);
-  scrub.valueAsNumber = state.time;
-  fill("pause", state.paused, () => [state.paused ? "Play" : "Pause"]);
-  byId("steered").hidden = isReproducible();
+  showClock();
 }
 
 for (const input of [scrub, clock]) {
