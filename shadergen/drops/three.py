@@ -90,7 +90,7 @@ def _fill(engine: Engine, contents: Contents, draft: Draft) -> None:
         reflections[program.name] = draft_program(program, LIBRARIES, contents, draft)
         web.draft_runtime(draft, "camera", "geometry", "three-programs")
     web.draft_all_but_pictures(engine, contents, draft, lambda *_: None, reflections)
-    for library in contents.libraries:
+    for library in contents.libraries if draft.wants("nodes") else ():
         _draft_library(library, draft)
     web.draft_runtime(draft, engine.name, *_RUNTIME)
 
@@ -99,6 +99,17 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> Reflection:
     """Add its modules, and return the reflection data of its sky, or else of its material."""
     dome = contents.as_dome(item)
     items = [item] if dome is item or item.surface else [item, dome]
+    reflection = _draft_material(items, draft) if draft.wants("pictures") else {}
+    if draft.wants("nodes") and not _beyond_nodes(item):
+        targets = [_private(each, item) for each in _NODES]
+        nodes = [(each, _parts(each, targets)) for each in items]
+        web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
+    return reflection
+
+
+def _draft_material(items: Sequence[Item], draft: Draft) -> Reflection:
+    """Add the module for WebGLRenderer. `items` has the picture, and then any dome."""
+    item = items[0]
     target = _private(PICTURES, item) if item.surface else PICTURES
     if item.per_instance:
         target = target.able(passes_uniform=lambda each: each.parameter.instance is not None)
@@ -109,10 +120,6 @@ def _draft_picture(item: Item, contents: Contents, draft: Draft) -> Reflection:
     render = partial(draft.render, item=item, forms=forms)
     render(f"{item.name}.js", "three/picture.js.jinja", unfiltered=unfiltered)
     render(f"{item.name}.d.ts", "web/picture.d.ts.jinja", shader=forms[0][1][0])
-    if not _beyond_nodes(item):
-        targets = [_private(each, item) for each in _NODES]
-        nodes = [(each, _parts(each, targets)) for each in items]
-        web.draft_module(draft, f"{item.name}.nodes", "three/nodes", item=item, forms=nodes)
     return forms[-1][1][0].reflection
 
 
