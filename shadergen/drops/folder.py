@@ -45,6 +45,10 @@ class Draft:
     # By each source's name, its parts of the README and the example.
     entries: dict[str, Entry] = field(default_factory=dict)
 
+    def wants(self, part: str) -> bool:
+        """Whether to compile "twins", "nodes" or "pictures". A bundler imports them one by one."""
+        return True
+
     def has(self, name: str) -> bool:
         return (self.folder / name).exists()
 

@@ -18,6 +18,8 @@ let replaying;
 export let caughtUp = Promise.resolve();
 /** Whether the simulation's inputs have changed since its first frame. */
 let isSteered = false;
+/** What the clock's controls show. */
+let shown = "";
 
 /** Reads a running clock into `state`, as a short number that gives the same frame of a simulation. */
 function readClock() {
@@ -62,7 +64,7 @@ async function catchUp(player, signal) {
   player.draw();
 }
 
-/** Starts the clock of a new picture. A simulation starts over, unless it is paused at its own time. */
+/** Starts the picture's clock. A simulation starts over, unless it is paused at its own time. */
 export function startClock(isOwnTime) {
   const mayReplay = isOwnTime && state.paused && state.time <= LONGEST_REPLAY;
   if (picture?.isSimulation && !mayReplay) state.time = 0;
@@ -75,11 +77,11 @@ export function restart() {
   followClock(true);
 }
 
-/** A paused simulation shows a new value by a replay, unless that would lose what the user has done. */
+/** Passes start over with a new value, as they would in `render`, unless that would lose a drawing. */
 onChange(() => {
   const fresh = picture?.applyValues() ?? [];
   if (!picture?.passesRead((entry) => fresh.includes(entry.parameter))) return;
-  if (state.paused && (!picture.isSimulation || isReproducible())) followClock(true);
+  if (!picture.isSimulation || isReproducible()) startClock(true);
   else isSteered = true;
 });
 
@@ -95,15 +97,24 @@ function readPointer() {
   else isSteered = true;
 }
 
+/** The page is left alone while nothing changes, since each change has it painted again. */
+function showClock() {
+  const [isScrubbed, isTypedIn] = [scrub.matches(":active"), document.activeElement === clock];
+  const now = String([state.time, state.paused, isReproducible(), isScrubbed, isTypedIn]);
+  if (shown === now) return;
+  shown = now;
+  if (!isScrubbed) scrub.max = String(60 * Math.max(Math.ceil(state.time / 60), 1));
+  if (!isTypedIn) clock.value = state.time.toFixed(2);
+  scrub.valueAsNumber = state.time;
+  fill("pause", state.paused, () => [state.paused ? "Play" : "Pause"]);
+  byId("steered").hidden = isReproducible();
+}
+
 function tick() {
   requestAnimationFrame(tick);
   readClock();
   readPointer();
-  if (!scrub.matches(":active")) scrub.max = String(60 * Math.max(Math.ceil(state.time / 60), 1));
-  if (document.activeElement !== clock) clock.value = state.time.toFixed(2);
-  scrub.valueAsNumber = state.time;
-  fill("pause", state.paused, () => [state.paused ? "Play" : "Pause"]);
-  byId("steered").hidden = isReproducible();
+  showClock();
 }
 
 for (const input of [scrub, clock]) {
