@@ -1,17 +1,17 @@
-"""Time the language server as an editor sees it: from sending a keystroke to having the answer.
-
-    python -m benchmarks.editor
+"""Time `probe`, and the language server from sending a keystroke to having the answer.
 
 The source has 300 lines, includes all the noise and calls six kinds. A statement is typed into it
 one character at a time, so most texts have an error. Each keystroke is timed twice: once until its
 diagnostics arrive, and once until a completion that is asked for right after it does.
 """
 
+import os
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.timing import command, duration, medians, row
 from scripts.language_client import Client
 
 NOISES = (
@@ -67,7 +67,17 @@ def measure() -> dict[str, list[float]]:
     return times
 
 
-if __name__ == "__main__":
+def language_server() -> None:
     for name, taken in measure().items():
-        middle, high = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
-        print(f"{name}: median {1000 * middle:.0f} ms, 95th percentile {1000 * high:.0f} ms")
+        highest = duration(statistics.quantiles(taken, n=20)[-1])
+        row(f"a keystroke to its {name}", "", 0, statistics.median(taken), f"95%: {highest}")
+
+
+def probes() -> None:
+    """Each command has to compile, since the driver's cache is off."""
+    uncached = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true"}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("reaction-diffusion", "wood", "sky-clouds", "volumetric-clouds"):
+            drawing = command("render", name, "-o", Path(folder, "a.png"), env=uncached)
+            probing = command("probe", name, "--at", "100,50", env=uncached)
+            row(f"`probe {name}`", "`render`", *medians(drawing, probing, runs=3))

@@ -13,6 +13,7 @@ from benchmarks import (
     commands,
     compiling,
     costs,
+    editor,
     engines,
     files,
     games,
@@ -55,6 +56,7 @@ GROUPS = (
     *(twins.cpp_twins, twins.js_twins, twins.gdscript_twins, games.godot_scripts),
     *(grids.cpp_grids, grids.js_grids, grids.csharp_grids),
     *(costs.noise_costs, costs.library_costs, costs.shader_costs, gradients.gradient_costs),
+    *(editor.language_server, editor.probes),
     *(stages.stage_costs, running.buffer_runs),
 )
 

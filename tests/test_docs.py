@@ -49,6 +49,12 @@ def test_commands(write, page):
     assert shell(*examples(f"docs/{page}.md", "sh")) == 0
 
 
+def test_the_probe_prints_what_its_page_shows(write, command):
+    write("rings.glsl", *examples("docs/probe.md", "glsl"))
+    (line,), (shown,) = examples("docs/probe.md", "sh"), examples("docs/probe.md", "text")
+    assert command(*line.split()[1:]).stdout == shown
+
+
 def test_programs(write):
     for name, text in zip(
         ("blob.vert", "blob.frag"), examples("docs/programs.md", "glsl"), strict=True

@@ -90,7 +90,7 @@ def compile_program(
     stored = FORMATS[require_format(format or program.format)]
     is_cube = program.can_run and program.output.is_cube
     size, observe = program.size if is_cube else size or program.size, observe or (lambda _: None)
-    plain = variant._replace(is_probe=False, shows_bits=False, is_watched=False)
+    plain = variant._replace(checks_loops=False, shows_bits=False, is_watched=False)
     earlier = tuple(
         _filed(
             compile_program(each, _for_passes(asked), size=size, defaults=defaults, variant=plain),
@@ -100,7 +100,7 @@ def compile_program(
     )
     with compiling(program.path):
         stage = choose_stage(program, target)
-        shared = Variant(is_probe=variant.is_probe, in_blocks=variant.in_blocks)
+        shared = Variant(checks_loops=variant.checks_loops, in_blocks=variant.in_blocks)
         shared = shared._replace(is_for_cpu=target.is_twin and not program.can_run)
         steps, is_hoisted = shared_steps(program, stage, shared)
         for step in steps:

@@ -102,7 +102,7 @@ def block_plan(program: Program) -> BlockPlan | None:
 @lru_cache(maxsize=16)
 def shared_steps(program: Program, stage: Stage, variant: Variant) -> tuple[tuple[Step, ...], bool]:
     """The steps that all targets with this stage share, and whether samples were hoisted."""
-    plan = block_plan(program) if stage.is_dispatched and not variant.is_probe else None
+    plan = block_plan(program) if stage.is_dispatched and not variant.checks_loops else None
     steps = (*_first_steps(program), *([Step("hoist_samples", plan.module)] if plan else []))
     later = run_transforms(steps[-1].module, shared_transforms(program, stage, plan, variant))
     return (*steps, *later), plan is not None

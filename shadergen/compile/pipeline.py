@@ -30,7 +30,7 @@ from shadergen.lower.driver_faults.predication import (
     predicate_if_deep,
     require_shallow,
 )
-from shadergen.lower.driver_faults.stage_probes import add_probes
+from shadergen.lower.driver_faults.stage_loop_checks import add_loop_checks
 from shadergen.lower.driver_faults.tables import move_tables
 from shadergen.lower.driver_faults.watch import watch_values
 from shadergen.lower.entry.blocks import BlockPlan
@@ -143,8 +143,11 @@ def shared_transforms(
     return _chosen(
         (is_staged, partial(add_stage_entries, program=program)),
         *((program.content is KERNEL, each) for each in (bind_images, cubes_as_layers)),
-        (is_staged and variant.is_probe, add_probes),
-        (is_joined, partial(joining, probe=variant.is_probe, fits_blocks=variant.in_blocks)),
+        (is_staged and variant.checks_loops, add_loop_checks),
+        (
+            is_joined,
+            partial(joining, checks_loops=variant.checks_loops, fits_blocks=variant.in_blocks),
+        ),
         (True, prune),
         (not (program.can_run or variant.is_for_cpu) and is_filtered(program), filter_library),
         (not program.can_run, require_constant_globals),

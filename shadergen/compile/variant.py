@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Variant(NamedTuple):
     # Shows where the driver cut a loop short, in place of the colour.
-    is_probe: bool = False
+    checks_loops: bool = False
     # Draws the four bytes of one channel.
     shows_bits: bool = False
     # Lets no value be clipped unseen.
@@ -23,7 +23,7 @@ class Variant(NamedTuple):
 
     @property
     def needs_our_wrapper(self) -> bool:
-        return self.is_probe or self.shows_bits
+        return self.checks_loops or self.shows_bits
 
 
 AS_SHIPPED = Variant()

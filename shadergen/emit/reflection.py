@@ -113,7 +113,7 @@ def describe_memory(
         else:
             buffers.append(
                 entry
-                | {"role": "probe", "layout": memory.packing}
+                | {"role": "loop_check", "layout": memory.packing}
                 | _describe_layout(memory.layout)
             )
     return {"buffers": buffers, "images": images}

@@ -23,12 +23,12 @@ from shadergen.support.formats import FORMATS
 if TYPE_CHECKING:
     from shadergen.textures.arrays import Arrays
 
-# Is called after each slab of a probe, which takes as long as the job itself.
+# Is called after each slab of a loop check, which takes as long as the job itself.
 _OnSlab = Callable[[range], None] | None
 
 
-def _require_whole_loops(job: Job, probed: Texels) -> None:
-    if probed[..., 0].any():
+def _require_whole_loops(job: Job, checked: Texels) -> None:
+    if checked[..., 0].any():
         unit = "invocation" if job.program.content.stage else "pixel"
         raise loop_was_cut(unit)
 
@@ -46,9 +46,9 @@ def _run(job: Job, draws: Sequence[Draw]) -> None:
             raise outcome
 
 
-def stream(job: Job, on_probed: _OnSlab = None) -> Iterator[Texels]:
+def stream(job: Job, on_checked: _OnSlab = None) -> Iterator[Texels]:
     """Run one job and yield its slabs, holding only one at a time."""
-    _run_probes(job.probes, on_probed)
+    _run_loop_checks(job.loop_checks, on_checked)
     with tempfile.TemporaryDirectory() as folder:
         for slab in job.slabs():
             output = Path(folder, "slab")
@@ -64,21 +64,21 @@ def stream(job: Job, on_probed: _OnSlab = None) -> Iterator[Texels]:
             yield texels
 
 
-def _run_probes(probes: Iterable[Job], on_probed: _OnSlab = None) -> None:
-    for probe in probes:
-        for slab, texels in zip(probe.slabs(), stream(probe), strict=True):
-            _require_whole_loops(probe, texels)
-            if on_probed:
-                on_probed(slab)
+def _run_loop_checks(loop_checks: Iterable[Job], on_checked: _OnSlab = None) -> None:
+    for check in loop_checks:
+        for slab, texels in zip(check.slabs(), stream(check), strict=True):
+            _require_whole_loops(check, texels)
+            if on_checked:
+                on_checked(slab)
 
 
 def stream_frames(job: Job, times: Sequence[float]) -> Iterator[Texels]:
     """Yield the output at each of the rising times. Render passes keep their state in between."""
-    probes = job.at(times[-1]).probes
-    _run_probes(probe for probe in probes if probe.program is not job.program)
-    own = [_film(probe, times) for probe in probes if probe.program is job.program]
-    for texels, *probed in zip(_film(job, times), *own, strict=True):
-        for each in probed:
+    loop_checks = job.at(times[-1]).loop_checks
+    _run_loop_checks(check for check in loop_checks if check.program is not job.program)
+    own = [_film(check, times) for check in loop_checks if check.program is job.program]
+    for texels, *checked in zip(_film(job, times), *own, strict=True):
+        for each in checked:
             _require_whole_loops(job, each)
         yield texels
 
@@ -116,9 +116,11 @@ def _in_film(draw: Draw, film: Film) -> Draw:
     return draw._replace(film=film, passes=passes, textures=draw.textures if film.is_first else {})
 
 
-def write_texels(job: Job, output: Path, offset: int, on_probed: _OnSlab = None) -> Iterator[range]:
+def write_texels(
+    job: Job, output: Path, offset: int, on_checked: _OnSlab = None
+) -> Iterator[range]:
     """Have a compute shader's runtime write straight into a file, and yield each finished slab."""
-    _run_probes(job.probes, on_probed)
+    _run_loop_checks(job.loop_checks, on_checked)
     layer_bytes = math.prod(job.size[:-1]) * FORMATS[job.format].texel_bytes
     for slab in job.slabs():
         _run(job, job.draws(slab, output, offset + slab.start * layer_bytes))
@@ -137,18 +139,18 @@ def call_twin(job: Job, calls: Calls) -> bytes:
 def collect_arrays(job: Job) -> "Arrays":
     """Run a program or a kernel, and return its results by name."""
     assert isinstance(job, NamedJob)
-    # A kernel's probe computes the same results, so a second run would only double the time.
-    if job.probes and job.is_compute:
-        (probe,) = job.probes
-        job = probe if is_software(runtime_of(job.target).driver()) else job
+    # A kernel's loop check computes the same results, so a second run would only double the time.
+    if job.loop_checks and job.is_compute:
+        (check,) = job.loop_checks
+        job = check if is_software(runtime_of(job.target).driver()) else job
     else:
-        _run_probes(job.probes)
+        _run_loop_checks(job.loop_checks)
     assert isinstance(job, NamedJob)
     with tempfile.TemporaryDirectory() as folder:
         (slab,), output = job.slabs(), Path(folder, "results")
         output.touch()
         _run(job, draws := job.draws(slab, output))
-        if job.is_probe:
+        if job.checks_loops:
             _require_whole_loops(job, job.read(slab, draws))
         return job.arrays(draws)
 
@@ -160,7 +162,7 @@ def collect(job: Job) -> Texels:
 
 def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
     """Run many jobs, each runtime's in one batch and the runtimes side by side."""
-    every = {id(each): each for job in jobs for each in (job, *job.probes)}
+    every = {id(each): each for job in jobs for each in (job, *job.loop_checks)}
     with tempfile.TemporaryDirectory() as folder:
         slabs: dict[int, list[tuple[range, list[Draw]]]] = {key: [] for key in every}
         for key, job in every.items():
@@ -177,8 +179,8 @@ def run_all(jobs: Sequence[Job]) -> list[Texels | ShadergenError]:
                 if error := errors[draw.output]:
                     raise error
             texels = job.join([job.read(*slab) for slab in slabs[id(job)]])
-            for probe in job.probes:
-                _require_whole_loops(job, read(probe))
+            for check in job.loop_checks:
+                _require_whole_loops(job, read(check))
             return texels
 
         return [caught(read, job) for job in jobs]

@@ -51,7 +51,7 @@ class Job:
     values: Mapping[str, Value] = field(default_factory=dict)
     textures: Mapping[str, Texture] = field(default_factory=dict)
     timeout: float = limits.RUN_SECONDS
-    is_probe: bool = False  # draws where the driver cut a loop short, instead of the colour
+    checks_loops: bool = False  # draws where the driver cut a loop short, instead of the colour
     own_wrapper: Path | None = None  # the user's template
     is_watched: bool = False  # reveals values that would otherwise be clipped
     # Whether a wider format may replace this one, because the user has not chosen it.
@@ -67,7 +67,7 @@ class Job:
 
     @cached_property
     def shader(self) -> Shader:
-        own = self.workarounds._replace(is_probe=self.is_probe, is_watched=self.is_watched)
+        own = self.workarounds._replace(checks_loops=self.checks_loops, is_watched=self.is_watched)
         return self._compile(own._replace(shows_bits=self._by_channel))
 
     @cached_property
@@ -78,7 +78,7 @@ class Job:
 
     def compiled(self) -> Job:
         """Compile now all that running needs, so that no other thread enters the compiler."""
-        for job in (self, *self.probes):
+        for job in (self, *self.loop_checks):
             _ = job.shader, job._wrapped_code
         return self
 
@@ -106,7 +106,7 @@ class Job:
         needs_exact = self.program.content.has_format and FORMATS[self.format].carrier == "rgba32f"
         needs_exact |= self.program.is_raw and not self.program.content.stage
         is_needed = needs_exact and not find_target(self.target).exact_floats
-        return (is_needed or self.workarounds.shows_bits) and not self.is_probe
+        return (is_needed or self.workarounds.shows_bits) and not self.checks_loops
 
     def slabs(self) -> Iterator[range]:
         """Split the output into ranges of slices, or of rows in 2D, to compute one at a time."""
@@ -257,18 +257,18 @@ class Job:
         return to_format(texels, self.format)
 
     @cached_property
-    def probes(self) -> list[Job]:
+    def loop_checks(self) -> list[Job]:
         """The jobs that show whether the driver cuts this one's loops short, if it might.
 
-        A render pass is probed in its first and last frames.
+        A render pass is checked in its first and last frames.
         """
-        if self.is_probe:
+        if self.checks_loops:
             return []
-        probe = replace(self, is_probe=True, is_watched=False)
-        found = [probe] * self.shader.may_exceed_loop_cap
+        check = replace(self, checks_loops=True, is_watched=False)
+        found = [check] * self.shader.may_exceed_loop_cap
         for program, shader in zip(self.program.passes, self.shader.passes, strict=True):
             if shader.may_exceed_loop_cap:
-                found += (replace(probe.of_pass(program), time=time) for time in {0, self.time})
+                found += (replace(check.of_pass(program), time=time) for time in {0, self.time})
         return found
 
     def of_pass(self, program: Program) -> Job:

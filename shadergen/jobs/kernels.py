@@ -92,8 +92,8 @@ class KernelJob(NamedJob):
         return {f"<{e['role']}>" if "role" in e else e["parameter"]: f for e, f in files if f}
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
-        if self.is_probe:
-            return _read_bytes(self._results(draws[0])["<probe>"]).view("<u4")
+        if self.checks_loops:
+            return _read_bytes(self._results(draws[0])["<loop check>"]).view("<u4")
         return super().read(slab, draws)
 
     def arrays(self, draws: Sequence[Draw]) -> Arrays:

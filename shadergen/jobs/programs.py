@@ -44,7 +44,7 @@ class ProgramJob(NamedJob):
         return [draw._replace(geometry=geometry, vertex_code=code) for draw in draws]
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
-        is_picture = self.is_probe or not self.program.content.is_named
+        is_picture = self.checks_loops or not self.program.content.is_named
         return Job.read(self, slab, draws) if is_picture else super().read(slab, draws)
 
     def arrays(self, draws: Sequence[Draw]) -> Arrays:

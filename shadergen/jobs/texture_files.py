@@ -112,7 +112,7 @@ def _write(job: Job, output: Path, layout: Layout, progress: Progress | None) ->
         nonlocal done
         done += len(slab)
         if progress:
-            progress(done / (job.size[-1] * (1 + len(job.probes))))
+            progress(done / (job.size[-1] * (1 + len(job.loop_checks))))
 
     def finished() -> Iterator[Texels]:
         for slab, texels in zip(job.slabs(), stream(job, report), strict=True):

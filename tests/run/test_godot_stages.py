@@ -91,7 +91,7 @@ def test_every_level_is_shown_and_what_is_clipped_is_still_read(write):
     )
 
 
-def test_a_vertex_shaders_long_loop_is_probed(write):
+def test_a_vertex_shaders_long_loop_is_checked(write):
     body = "shade = vec4(0); for (int i = 0; i < rounds; i++) shade = cos(shade); gl_Position = vec4(position, 1.0);"
     source = program(write, "in vec3 position; uniform int rounds = 99;", body)
     drawn = shadergen.render(source, target="godot", size=(2, 2), mesh="quad")
@@ -180,7 +180,7 @@ KERNELS = {
 def test_kernels_read_every_sampler_and_an_endless_one_is_stopped(write):
     sources = {name: write(f"{name}.comp", text) for name, text in KERNELS.items()}
     # One start of Godot's editor imports them all.
-    variants = (Variant(), Variant(is_probe=True))
+    variants = (Variant(), Variant(checks_loops=True))
     programs = shadergen.describe(list(sources.values()))
     importer().take(
         [compile_program(p, "godot", variant=v).code for p in programs for v in variants]

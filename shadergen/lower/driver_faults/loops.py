@@ -89,7 +89,7 @@ def output_width(module: Module) -> Expr:
 
 
 def instrument(module: Module, counter: Variable, helpers: Helpers) -> Module:
-    """Make sure that the loop probe, which the entry's template adds, sees every long loop."""
+    """Make sure that the loop check, which the entry's template adds, sees every long loop."""
     intact = nodes.call(helpers.callee("loopsStillRun"), output_width(module))
     count = nodes.name(counter)
     # An optimiser deletes a loop that has no effect, and all that follows one that has no exit.

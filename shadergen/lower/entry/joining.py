@@ -37,10 +37,10 @@ def add_entry(
     program: Program,
     stage: Stage,
     plan: BlockPlan | None = None,
-    probe: bool = False,
+    checks_loops: bool = False,
     fits_blocks: bool = False,
 ) -> Module:
-    """Add the stage's entry. With `probe`, it shows where the driver cut a loop short.
+    """Add the stage's entry. With `checks_loops`, it shows where the driver cut a loop short.
 
     With `fits_blocks`, it bakes in blocks without checking that they suit the uniforms' values.
     """
@@ -106,7 +106,7 @@ def add_entry(
         is_light=plan and plan.is_light,
         in_blocks=fits_blocks or program.block_side == BLOCK_SIDE,
         cells_per_texel=None if fits_blocks else CELLS_PER_TEXEL,
-        probe=probe,
+        checks_loops=checks_loops,
         shows_checkpoint=program.shown is not None,
         filters=is_filtered(program),
     )
@@ -140,7 +140,7 @@ def add_entry(
     if surface:
         module = differentiate(helpers.add_to(module), across_texels=True)
     module = without_marks(module) if is_filtered(program) else module
-    if probe:
+    if checks_loops:
         module = instrument(module, shell.globals[0].variable, helpers)
     return helpers.add_to(module)
 

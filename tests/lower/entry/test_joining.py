@@ -41,10 +41,10 @@ def test_each_interface_is_joined_to_its_stage(before, stage, after):
     assert added(before, stage).endswith(after)
 
 
-def test_the_probe_keeps_a_loop_with_no_bound_alive():
+def test_the_loop_check_keeps_a_loop_with_no_bound_alive():
     before = "void mainImage(out vec4 c, vec2 p) { while (p.x > 0.0) p.x--; }"
     after = "while (p.x > 0.0) { rounds += 1; if (rounds < 0) { break; } p.x--; }"
-    assert after in added(before, FRAGMENT, probe=True)
+    assert after in added(before, FRAGMENT, checks_loops=True)
 
 
 def test_a_picture_gets_an_origin_and_a_library_does_not():

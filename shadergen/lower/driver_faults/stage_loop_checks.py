@@ -19,8 +19,8 @@ from shadergen.lower.legalize.flow import around_entries
 from shadergen.support.spans import NOWHERE
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
-# What the probe's buffer is called, which no block in a source can be.
-PROBE = "<probe>"
+# What the loop check's buffer is called, which no block in a source can be.
+LOOP_CHECK = "<loop check>"
 
 _IS_CUT = "bool isCut = rounds < 0 || !loopsStillRun(width);"
 # A vertex whose loops were cut may lie anywhere, so it moves to where it is seen.
@@ -30,7 +30,7 @@ _AFTER_VERTEX = """
 """
 
 
-def add_probes(module: Module) -> Module:
+def add_loop_checks(module: Module) -> Module:
     module, helpers = with_width(module), Helpers()
     rounds = Variable("rounds", INT, "global", synthetic=True)
     module = module.adding(tree.Global(rounds, nodes.zero(INT), known=(0,)))
@@ -46,18 +46,18 @@ def add_probes(module: Module) -> Module:
         return (tree.Scope(clone(statements_of(_IS_CUT + text, **names), {width: size})),)
 
     size = output_width(module)
-    probed = (_probe_kernel if COMPUTE in module.entries else _probe_program)(module, ending)
-    return helpers.add_to(probed)
+    checked = (_check_kernel if COMPUTE in module.entries else _check_program)(module, ending)
+    return helpers.add_to(checked)
 
 
-def _probe_kernel(module: Module, ending: Callable[..., Block]) -> Module:
+def _check_kernel(module: Module, ending: Callable[..., Block]) -> Module:
     flag = Variable("wasCut", UINT, "buffer", synthetic=True)
-    layout = lay_out(struct("Probe", (Field(flag.name, UINT, "", NOWHERE),)), is_std140=False)
-    module = module.adding(Memory(flag, PROBE, layout=layout, packing="std430"))
+    layout = lay_out(struct("LoopCheck", (Field(flag.name, UINT, "", NOWHERE),)), is_std140=False)
+    module = module.adding(Memory(flag, LOOP_CHECK, layout=layout, packing="std430"))
     return around_entries(module, {}, {COMPUTE: ending("if (isCut) { flag = 1u; }", flag=flag)})
 
 
-def _probe_program(module: Module, ending: Callable[..., Block]) -> Module:
+def _check_program(module: Module, ending: Callable[..., Block]) -> Module:
     used = used_symbols(module, module.roots)
     outputs = {
         port.variable: replace(port.variable, storage="global")
@@ -67,7 +67,7 @@ def _probe_program(module: Module, ending: Callable[..., Block]) -> Module:
     varyings = [port for port in module.ports if port.is_varying]
     ends = ((port.location or 0) + locations_taken(port.variable.type) for port in varyings)
     cut = Variable("cut", FLOAT, "output", synthetic=True)
-    color = Variable("probed", VEC4, "output", synthetic=True)
+    color = Variable("checked", VEC4, "output", synthetic=True)
     added = (
         Port(cut, cut.name, VERTEX, FRAGMENT, max(ends, default=0)),
         Port(color, color.name, FRAGMENT, None, 0),
