@@ -3,6 +3,7 @@
 import queue
 import signal
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 
@@ -19,7 +20,7 @@ def running(*line, status=0, **options):
 
         def read():
             for line in process.stdout:
-                print(line, end="")  # for the report of a test that fails
+                sys.stderr.write(line)  # for the report of a test that fails
                 lines.put(line)
 
         reader = threading.Thread(target=read)
