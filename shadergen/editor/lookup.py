@@ -14,7 +14,7 @@ from shadergen.ir.stage_values import STAGE_VALUES
 from shadergen.ir.types import NAMED, vector
 
 _DECLARATION = re.compile(r"\b(\w+)[ \t]+([A-Za-z_]\w*)\s*(\[[^\]]*\])?\s*(?=[=;,)])")
-_ALPHABETS = ("xyzw", "rgba", "stpq")
+_ALPHABETS = ("xyzw", "rgba")
 
 
 @cache
@@ -77,6 +77,9 @@ class Names:
 
     def members(self, steps: Sequence[str]) -> list[Symbol]:
         """Return the fields or the components of what `Cursor.receiver` describes."""
+        return self._members_of(self._type_of(steps))
+
+    def _type_of(self, steps: Sequence[str]) -> str:
         first, *rest = steps
         # Without the arguments' types, any overload's result may be meant; the widest has them all.
         types = [first] if first in NAMED else [each.type for each in self.visible.get(first, ())]
@@ -91,7 +94,7 @@ class Names:
                 type_ = next(
                     (each.type for each in self._members_of(type_) if each.name == step), ""
                 )
-        return self._members_of(type_)
+        return type_
 
     def _members_of(self, name: str) -> list[Symbol]:
         if "[" in name:
@@ -100,7 +103,7 @@ class Names:
             fields = (each for each in self._known if name and each.parent == name)
             return list({each.name: each for each in reversed(list(fields))}.values())
         type_ = NAMED[name]
-        starts = [letters[: type_.rows] for letters in _ALPHABETS[:2] if type_.kind == "vector"]
+        starts = [letters[: type_.rows] for letters in _ALPHABETS if type_.kind == "vector"]
         picks = [*"".join(starts), *(each[:n] for each in starts for n in range(2, len(each) + 1))]
         typed = ((pick, vector(type_.scalar, len(pick)).name) for pick in picks)
         return [Symbol(pick, symbols.FIELD, f"{own} {pick}", type=own) for pick, own in typed]
@@ -114,7 +117,10 @@ class Names:
             is_marked = cursor.before.removesuffix(cursor.prefix).endswith("@")
             return [directive(word)] if is_marked and word in DIRECTIVES else []
         if (steps := cursor.receiver()) is not None:
-            return [each for each in self.members(steps) if each.name == word]
+            fields = [each for each in self.members(steps) if each.name == word]
+            is_swizzle = self._type_of(steps) in NAMED and re.fullmatch("[xyzwrgbastpq]{1,4}", word)
+            swizzle = Symbol(word, symbols.FIELD, f"{self._type_of([*steps, word])} {word}")
+            return [swizzle] if is_swizzle else fields
         return self.visible.get(word, [])
 
     def likeliest(self, call: OpenCall, forms: Sequence[Symbol]) -> int:

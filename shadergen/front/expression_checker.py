@@ -128,6 +128,8 @@ class ExpressionChecker:
         if isinstance(meaning, Variable):
             mentions.note(node.span, meaning)
             return nodes.name(meaning, node.span)
+        if isinstance(meaning, tree.Member):
+            mentions.note(node.span, meaning.operands[0].type.fields[meaning.position])
         if isinstance(meaning, Expr):
             return rewrite(meaning, lambda part: replace(part, span=node.span))
         if meaning is None:

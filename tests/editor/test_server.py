@@ -167,6 +167,8 @@ def test_completing_a_name_of_the_library_brings_its_include_once(client, edit):
     (effect("return vec4(ga¦in);", "// Loud.\nuniform float gain; // <b> @range(0, 2)\n"), ["uniform float gain", "Loud.", "\\<b> @range(0, 2)"]),
     (effect("return vec4(TW¦ICE(1.0));", LIGHTS), ["#define TWICE(x) (2.0 * (x))"]),
     (effect("return vec4(i.u¦v, 0, 1);"), ["vec2 uv", "from the bottom left"]),
+    (effect("return vec4(i.view.z¦x, 0, 1);"), ["vec2 zx"]),
+    ("layout(local_size_x = 1) in; buffer B { int n; uint ids[]; }; void main() { i¦ds[0] = 1u; }", ["uint ids[]"]),
     (effect("return vec4(cro¦ss(i.view, i.view), 1);"), ["vec3 cross(vec3, vec3)"]),
     ("// @gra¦dient\nfloat f(float x) { return x; }", ["NAMEGrad", "above a function"]),
 ])  # fmt: skip
