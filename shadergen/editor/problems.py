@@ -14,6 +14,7 @@ from shadergen.support.paths import TEMPLATES, real_path
 _INCLUDE = re.compile(re.escape(ADVICE).replace(r"\{\}", "([^>]+)"))
 _MEANT = re.compile(r"did you mean '([^']+)'\?")
 _PREAMBLE = re.compile(r"\s*(#\s*(version|extension|include|pragma\s+once)\b|precision\b)")
+_OPENS_BLOCK = re.compile(r"\{%-?\s*(if|for|macro|call|filter)\b")
 
 
 class Edit(NamedTuple):
@@ -77,7 +78,7 @@ def including(name: str, path: Path, text: str) -> Edit:
     for number, code in enumerate(only_code(text).split("\n")[:-1], start=1):
         if _PREAMBLE.match(code):
             after = number
-        elif code.strip():
+        elif code.strip() or _OPENS_BLOCK.search(lines[number - 1]):
             break
         elif not (after or lines[number - 1].strip() or Cursor(path, text, number, 1).is_hidden):
             after = number  # the blank line under the file's own comment
