@@ -22,7 +22,6 @@ from shadergen.lower.tracing.sites import Scope
 from shadergen.support import limits
 from shadergen.support.diagnostics import Diagnostic
 from shadergen.support.errors import UsageError, warn
-from shadergen.support.paths import display
 from shadergen.support.sizes import Size, SizeLike, format_size
 
 # How many of a reading's first values are given, unless its line is asked for.
@@ -73,7 +72,7 @@ def _probe(job: Job, at: Size, line: int | None) -> Probe:
         listed = ", ".join(f"{name}()" for name in names)
         warn(f"too many calls reach {listed} to show all values; --line shows those of one line")
     readings.sort(key=lambda r: (r.place.path != job.program.path, r.place.path, r.place.line))
-    settings = display(job.program.path), job.target, at, job.size, job.time
+    settings = job.program.name, job.target, at, job.size, job.time
     result = last[-1].value if last[-1] else None
     return Probe(*settings, tuple(readings), result, tuple(faults))
 
