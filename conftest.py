@@ -11,6 +11,8 @@ import pytest
 
 from shadergen.run import runtimes
 
+# Each of the many processes that import NumPy would start threads that spin for a while.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 USUAL = os.environ.setdefault("GALLIVM_PERF", "nopt")
 # Their few tests take minutes. At the end of a run they would leave the other cores idle.
 SLOW = ("test_windows.py", "test_stage_differential.py", "test_differential.py", "test_docs.py")

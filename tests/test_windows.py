@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 from contextlib import contextmanager
+from itertools import chain, repeat
 
 import numpy as np
 import pytest
@@ -62,6 +63,8 @@ def files(folder):
 def test_the_tutorial_gives_what_it_gives_on_linux(windows, command, folder):
     steps = re.findall(r"(.*?)```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)
     homes = [folder / name for name in ("windows", "linux")]
+    # Each runtime takes seconds to start under Wine, so only the first run has all three.
+    targets = chain([("gles300", "glsl450", "wgsl")], repeat(["gles300"]))
     for prose, language, text in steps:
         if language != "sh":
             for path in (
@@ -73,7 +76,8 @@ def test_the_tutorial_gives_what_it_gives_on_linux(windows, command, folder):
         for line in re.findall(r"^shadergen (.*)", text, re.M) if language == "sh" else ():
             # There is no Godot for Windows here, and no glslang, without which `test` still draws.
             words = shlex.split(line.removesuffix("# fails"))
-            words += ["-t", "gles300", "-t", "glsl450", "-t", "wgsl"] * (words[0] == "test")
+            if words[0] == "test":
+                words += [word for name in next(targets) for word in ("-t", name)]
             status = int(line.endswith("# fails"))
             windows(*words, status=status, cwd=homes[0])
             assert command(*words, cwd=homes[1]).returncode == status

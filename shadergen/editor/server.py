@@ -224,7 +224,4 @@ def _markdown(text: str) -> types.MarkupContent:
 
 
 def serve() -> None:
-    try:
-        server.start_io()
-    finally:
-        server.files.stop()
+    server.start_io()

@@ -5,9 +5,11 @@ typing pauses. A text that hangs or crashes either costs one check, and never th
 """
 
 import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -68,10 +70,6 @@ class Workspace:
     def start(self) -> None:
         self._front.start()
         self._tasks += map(asyncio.create_task, (self._check_changes(), self._compile_when_idle()))
-
-    def stop(self) -> None:
-        for worker in (self._front, self._back):
-            worker.interrupt()
 
     @property
     def texts(self) -> dict[Path, str]:
@@ -142,7 +140,11 @@ class Workspace:
             self._has_changed.clear()
             while self._changed:
                 path, _ = self._changed.popitem()
-                await self._check_owners(path, self.documents[path])
+                try:
+                    await self._check_owners(path, document := self.documents[path])
+                except Exception:  # a fault of ours must not leave all other files unchecked
+                    logging.exception("cannot check %s", path)
+                    document.is_indexed.set()
             self._may_compile.set()
 
     async def _check_owners(self, path: Path, document: Document) -> None:
@@ -242,7 +244,12 @@ class Workspace:
 
 
 async def _call(worker: Worker, function: str, *arguments: object) -> Any:
-    return await asyncio.to_thread(worker.call, function, *arguments, timeout=limits.EDITOR_SECONDS)
+    call = partial(worker.call, function, *arguments, timeout=limits.EDITOR_SECONDS)
+    try:
+        return await asyncio.to_thread(call)
+    except asyncio.CancelledError:
+        worker.interrupt()  # or the server would wait for the thread before it exits
+        raise
 
 
 def _failure(error: Exception) -> Diagnostic:

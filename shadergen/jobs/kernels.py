@@ -93,7 +93,7 @@ class KernelJob(NamedJob):
 
     def read(self, slab: range, draws: Sequence[Draw]) -> Texels:
         if self.checks_loops:
-            return _read_bytes(self._results(draws[0])["<loop check>"]).view("<u4")
+            return _read_bytes(self._results(draws[0])["<loop_check>"]).view("<u4")
         return super().read(slab, draws)
 
     def arrays(self, draws: Sequence[Draw]) -> Arrays:

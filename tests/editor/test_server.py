@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from scripts.language_client import Client
 from tests.helpers.sources import ROOT
 
 NOISE = "#include <shadergen/noise.glsl>\n"
@@ -320,3 +321,13 @@ def test_an_include_that_was_opened_first_is_judged_anew_once_a_source_has_it(cl
     assert client.diagnostics(part, until=lambda found: not found) == []
     edit(effect("return vec4(1);"))
     assert client.diagnostics(part, until=bool)[0]["message"] == "no variable named 'gain'"
+
+
+def test_the_server_exits_in_the_middle_of_a_check(folder):
+    client = Client()
+    client.write(path := folder / "a.glsl.jinja", "")
+    client.diagnostics(path)
+    client.write(
+        path, "{% for n in range(99999) %}{% for m in range(99999) %}{% endfor %}{% endfor %}"
+    )
+    assert client.stop() == 0

@@ -24,7 +24,7 @@ def plant(monkeypatch):
     def plant(changes):
         def faulty(program, target, **settings):
             shader = compile_program(program, target, **settings)
-            if target.name not in changes or settings["variant"].is_watched:
+            if target.name not in changes or settings["variant"].is_watched or program.is_raw:
                 return shader
             assert changes[target.name][0] in shader.code
             return replace(shader, code=shader.code.replace(*changes[target.name]))

@@ -20,7 +20,7 @@ from shadergen.support.spans import NOWHERE
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
 # What the loop check's buffer is called, which no block in a source can be.
-LOOP_CHECK = "<loop check>"
+LOOP_CHECK = "<loop_check>"
 
 _IS_CUT = "bool isCut = rounds < 0 || !loopsStillRun(width);"
 # A vertex whose loops were cut may lie anywhere, so it moves to where it is seen.

@@ -22,7 +22,7 @@ ENTRIES = {entry.signature: entry for entry in entries()}
 NOISES = [signature for signature, entry in ENTRIES.items() if "p" in entry.parameters]
 GOLDEN = ROOT / "golden/library.npz"
 # LLVM takes exponential time over a long row of loops.
-PER_PROGRAM = 8
+PER_PROGRAM, PER_TWIN = 8, 48
 
 RANDOM = np.random.default_rng(5)
 # On a grid of 2^-12 (2^-7 far out), so that shifts by whole cells are exact.
@@ -62,8 +62,10 @@ def shown(entry, call):
 def evaluate(calls, points, targets):
     """{target: [call, which of the two vec4s, point, component]} for (entry, call) pairs."""
     trials, on_cpu = [], targets == TWINS
-    for start in range(0, len(calls), PER_PROGRAM):
-        some = calls[start : start + PER_PROGRAM]
+    # Calls in one twin share their kernels, and a GPU's compiler would inline each again.
+    step = PER_TWIN if on_cpu else PER_PROGRAM
+    for start in range(0, len(calls), step):
+        some = calls[start : start + step]
         source = "".join(f"#include <shadergen/noise/{entry.file}>\n" for entry, _ in some)
         source += f"uniform vec4 points[{len(points)}];" if on_cpu else "uniform sampler2D points;"
         point = (
@@ -186,7 +188,8 @@ def test_the_float_hash_keeps_the_values_of_the_first_release(write):
         np.testing.assert_allclose(found, values, atol=0.01)
 
 
-def test_every_function_is_the_same_in_the_twins():
+def test_every_function_is_the_same_in_the_twins(monkeypatch):
+    monkeypatch.delenv("SHADERGEN_VERIFY")  # the toolchains check these large programs far sooner
     wanted = evaluate(CALLS, NEAR[:GOLDEN_POINTS], ("gles300",))["gles300"]
     is_hash = [entry.returns.scalar == "uint" for entry, _ in CALLS]
     for twin, found in evaluate(CALLS, NEAR[:GOLDEN_POINTS], TWINS).items():
