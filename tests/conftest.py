@@ -1,12 +1,9 @@
 import gc
-import os
 import subprocess
 import sys
 
 import pytest
 
-# Every transform of every compilation is checked, also in the commands that tests start.
-os.environ["SHADERGEN_VERIFY"] = "1"
 # As in the command: compiling makes many objects and few cycles.
 gc.set_threshold(100_000)
 

@@ -19,6 +19,13 @@ WINE = data_folder() / "wine"
 PROJECT = """sources = ["*.glsl", "more/*.jinja", "sky-clouds"]
 targets = ["gles300", "glsl450", "godot", "wgsl", "hlsl", "cpp", "js", "gdscript", "csharp"]
 """
+IN_TURN = """import sys
+from shadergen.cli.main import main
+for sys.argv[1:] in {}:
+    try:
+        main()
+    except SystemExit as end:
+        assert not end.code"""
 
 
 @pytest.fixture(scope="module")
@@ -90,17 +97,24 @@ def test_the_tutorial_gives_what_it_gives_on_linux(windows, command, folder):
             assert ours[name] == theirs[name], name
 
 
-def test_builds_drops_and_bakes_have_the_bytes_of_linux(windows, command, write, folder):
+def test_builds_drops_and_bakes_have_the_bytes_of_linux(windows, python, command, write, folder):
     write("shadergen.toml", PROJECT)
     write("Water.glsl", "\ufeff// Wäter 水\r\n" + GRADIENT.replace("\n", "\r\n"))
     write("fire.glsl", '#include "more/heat.inc"\nfloat glow(float x) { return HEAT * x; }')
     write("more/heat.inc", "#define HEAT 2.0")
     write("more/tint.glsl.jinja", "vec4 effect(Inputs i) { return vec4({{ 1 / 4 }}); }")
-    for run, out in ((windows, "windows"), (command, "linux")):
-        run("build", "-o", f"{out}/built")
+
+    def lines(out):
+        yield ["build", "-o", f"{out}/built"]
         for engine in ("godot", "webgl", "three", "unity"):
-            run("drop", engine, "-o", f"{out}/{engine}")
-        run("bake", "cloud-detail", "--size", "8", "--mipmaps", "-o", f"{out}/detail.ktx2")
+            yield ["drop", engine, "-o", f"{out}/{engine}"]
+        yield ["bake", "cloud-detail", "--size", "8", "--mipmaps", "-o", f"{out}/detail.ktx2"]
+
+    # Python takes seconds to start under Wine, so one runs all the commands.
+    done = python("-c", IN_TURN.format(list(lines("windows"))))
+    assert done.returncode == 0, done.stderr.decode()
+    for words in lines("linux"):
+        command(*words)
     ours, theirs = files(folder / "windows"), files(folder / "linux")
     assert len(ours) > 100 and ours.keys() == theirs.keys()
     assert [name for name in ours if ours[name] != theirs[name]] == []

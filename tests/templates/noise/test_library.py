@@ -188,11 +188,20 @@ def test_the_float_hash_keeps_the_values_of_the_first_release(write):
         np.testing.assert_allclose(found, values, atol=0.01)
 
 
-def test_every_function_is_the_same_in_the_twins(monkeypatch):
+def is_tried_in_twins(entry):
+    """Fractals come from one template, so each base and each fold is tried, but not every pair."""
+    if not (fractal := re.fullmatch(r"([a-z]+)(Fbm|Ridged|Billow|PingPong)(Grad)?", entry.name)):
+        return True
+    turn = list(recipes.BASES).index(fractal[1]) + entry.dimensions
+    return list(recipes.FOLDS).index(fractal[2]) == turn % len(recipes.FOLDS)
+
+
+def test_the_library_is_the_same_in_the_twins(monkeypatch):
     monkeypatch.delenv("SHADERGEN_VERIFY")  # the toolchains check these large programs far sooner
-    wanted = evaluate(CALLS, NEAR[:GOLDEN_POINTS], ("gles300",))["gles300"]
-    is_hash = [entry.returns.scalar == "uint" for entry, _ in CALLS]
-    for twin, found in evaluate(CALLS, NEAR[:GOLDEN_POINTS], TWINS).items():
+    calls = [pair for pair in CALLS if is_tried_in_twins(pair[0])]
+    wanted = evaluate(calls, NEAR[:GOLDEN_POINTS], ("gles300",))["gles300"]
+    is_hash = [entry.returns.scalar == "uint" for entry, _ in calls]
+    for twin, found in evaluate(calls, NEAR[:GOLDEN_POINTS], TWINS).items():
         assert np.array_equal(found[is_hash], wanted[is_hash]), twin
         np.testing.assert_allclose(found, wanted, rtol=1e-4, atol=1e-3, err_msg=twin)
 
