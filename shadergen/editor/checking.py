@@ -101,15 +101,15 @@ def yield_the_processor() -> None:
 def library() -> list[Symbol]:
     """Return the names that a source has without declaring them, and those of the library."""
 
-    def place(stored: Any) -> Place | None:
-        return Place(Path(stored[0]), *stored[1:]) if stored else None
-
     def decode(stored: Any) -> list[Symbol]:
+        records: list[Any] = list(map(Symbol._make, json.loads(stored)))
         return [
             each._replace(
-                place=place(each.place), end=place(each.end), parameters=tuple(each.parameters)
+                place=Place.from_json(each.place),
+                end=Place.from_json(each.end),
+                parameters=tuple(each.parameters),
             )
-            for each in map(Symbol._make, json.loads(stored))
+            for each in records
         ]
 
     return remembered(__file__, lambda: json.dumps(_read_library(), default=str), decode)

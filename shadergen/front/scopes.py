@@ -215,10 +215,10 @@ class Scopes:
 
 def _from_the_library(name: str, known: Collection[str], *, is_call: bool) -> str:
     """Suggest the include for a name of the library, or for a call that is a slip away from one."""
-    others = {each: include for each, include in homes().items() if each not in known}
-    closest = close_names(name, [*known, *others], cutoff=0.8)[:1] if is_call else []
     if name in homes():
         return f"; {ADVICE.format(homes()[name])}"
+    others = {each: include for each, include in homes().items() if each not in known}
+    closest = close_names(name, [*known, *others], cutoff=0.8)[:1] if is_call else []
     if closest and closest[0] in others:
         return f"; did you mean '{closest[0]}'? For that, {ADVICE.format(others[closest[0]])}"
     return ""

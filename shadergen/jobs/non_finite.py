@@ -109,8 +109,8 @@ class _History:
     def __init__(self, tape: Tape) -> None:
         self._tape, self.draws = tape, 0
         self._numbers = {id(site): number for number, site in enumerate(tape.sites)}
-        # For each site, a time and its last value before then.
-        self._known: dict[int, tuple[int, Record | None]] = {}
+        # A time, and each site's last value before then.
+        self._until, self._last = -1, list[Record | None]()
 
     def start_of_run(self, record: Record) -> Record:
         """Go back through the site's values for as long as they have the same fault."""
@@ -126,7 +126,7 @@ class _History:
         writers = [n for n, site in sites if site.cell and any(map(site.cell.overlaps, read))]
         if not all(self._is_known(number, record.time) for number in writers):
             self._learn(record.time)
-        latest = filter(None, (self._known[number][1] for number in writers))
+        latest = filter(None, (self._last[number] for number in writers))
         replaced: list[Cell] = []
         for each in sorted(latest, key=lambda each: -each.time):
             cell = each.site.cell
@@ -139,13 +139,12 @@ class _History:
             replaced += [cell] * each.site.fills_cell
 
     def _is_known(self, number: int, time: int) -> bool:
-        asked_at, record = self._known.get(number, (-1, None))
-        return time <= asked_at and (record is None or record.time < time)
+        return time <= self._until and not ((last := self._last[number]) and last.time >= time)
 
     def _learn(self, time: int) -> None:
         self.draws += 1
         answers = self._tape.ask(range(len(self._tape.sites)), range(LAST, LAST + 1), time)
-        self._known = {number: (time, record) for number, (record,) in enumerate(answers)}
+        self._until, self._last = time, [record for (record,) in answers]
 
 
 def frames_of(record: Record, tape: Tape) -> tuple[Frame, ...]:

@@ -48,7 +48,7 @@ class Probe:
     at: Size
     size: Size
     time: float
-    # By file, line and column.
+    # By file and line.
     readings: tuple[Reading, ...]
     # What is drawn or baked, unclamped. None if the pixel is discarded.
     result: Value | None
@@ -103,11 +103,12 @@ class Probe:
 def _rows(reading: Reading) -> list[str]:
     rows, last = [], 0
     texts = [f"{reading.name} = {spell_value(each.value)}" for each in reading.samples]
+    width = max(map(len, texts))
     for text, sample in zip(texts, reading.samples, strict=True):
         if sample.number > last + 1:
             rows.append(f"... {sample.number - last - 1:,} more")
         frames = spell_frames(sample.frames, reading.place)
-        rows.append(f"{text:{max(map(len, texts))}}   {frames}".rstrip())
+        rows.append(f"{text:{width}}   {frames}".rstrip())
         last = sample.number
     return rows
 

@@ -20,6 +20,11 @@ class Place(NamedTuple):
     # The whole line; None if the file was not read.
     text: str | None = None
 
+    @staticmethod
+    def from_json(record: list[Any] | None) -> Place | None:
+        """The inverse of `json.dumps(place, default=str)`."""
+        return Place(Path(record[0]), *record[1:]) if record else None
+
 
 class Diagnostic(NamedTuple):
     severity: str  # error, warning or note
@@ -38,7 +43,7 @@ class Diagnostic(NamedTuple):
     def from_json(record: list[Any]) -> Diagnostic:
         """The inverse of `json.dumps(diagnostic, default=str)`."""
         severity, message, place, notes = record
-        place = place and Place(Path(place[0]), *place[1:])
+        place = Place.from_json(place)
         return Diagnostic(severity, message, place, tuple(map(Diagnostic.from_json, notes)))
 
 

@@ -4,18 +4,18 @@ A kernel sets a word in a buffer of its own. A program draws red, in place of al
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from shadergen.ir import nodes, tree
 from shadergen.ir.dependencies import used_symbols
 from shadergen.ir.layout import lay_out
 from shadergen.ir.stage_values import POSITION, VERTEX_ID
-from shadergen.ir.traversal import clone, map_declarations, map_expressions, renaming
-from shadergen.ir.tree import Block, Declaration, Memory, Module, Port, Symbol, Variable
+from shadergen.ir.traversal import clone
+from shadergen.ir.tree import Block, Memory, Module, Port, Symbol, Variable
 from shadergen.ir.types import FLOAT, INT, UINT, VEC4, Field, locations_taken, struct
 from shadergen.lower.driver_faults.loops import instrument, output_width, with_width
 from shadergen.lower.helpers import Helpers, statements_of
 from shadergen.lower.legalize.flow import around_entries
+from shadergen.lower.legalize.mutable_globals import ports_as_globals
 from shadergen.support.spans import NOWHERE
 from shadergen.support.stages import COMPUTE, FRAGMENT, VERTEX
 
@@ -59,11 +59,8 @@ def _check_kernel(module: Module, ending: Callable[..., Block]) -> Module:
 
 def _check_program(module: Module, ending: Callable[..., Block]) -> Module:
     used = used_symbols(module, module.roots)
-    outputs = {
-        port.variable: replace(port.variable, storage="global")
-        for port in module.ports
-        if port.is_output and port.variable in used
-    }
+    written = [port for port in module.ports if port.is_output and port.variable in used]
+    module, outputs = ports_as_globals(module, written)
     varyings = [port for port in module.ports if port.is_varying]
     ends = ((port.location or 0) + locations_taken(port.variable.type) for port in varyings)
     cut = Variable("cut", FLOAT, "output", synthetic=True)
@@ -73,12 +70,6 @@ def _check_program(module: Module, ending: Callable[..., Block]) -> Module:
         Port(color, color.name, FRAGMENT, None, 0),
     )
 
-    def hidden(item: Declaration) -> Declaration:
-        if isinstance(item, Port) and item.variable in outputs:
-            return tree.Global(outputs[item.variable], None)
-        return item
-
-    module = map_expressions(map_declarations(module, hidden), renaming(outputs), tree.Name)
     # Green and blue keep the work from being optimised away.
     names = {f"output{number}": each for number, each in enumerate(outputs.values())}
     terms = (

@@ -6,6 +6,7 @@
 The clock and the resolution go the same way, since the wrapper works them out for each pixel.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from shadergen.analysis.effects import Effects
@@ -15,13 +16,23 @@ from shadergen.ir.parameters import Parameter
 from shadergen.ir.signatures import replace_functions, with_signature
 from shadergen.ir.traversal import (
     expand_declarations,
+    map_declarations,
     map_expressions,
     map_functions,
     renaming,
     rewrite_block,
     with_body,
 )
-from shadergen.ir.tree import GLOBAL_STORAGE, Callee, Expr, Function, Module, Variable
+from shadergen.ir.tree import (
+    GLOBAL_STORAGE,
+    Callee,
+    Declaration,
+    Expr,
+    Function,
+    Module,
+    Port,
+    Variable,
+)
 from shadergen.lower.abilities import Abilities
 from shadergen.support.errors import warn
 
@@ -136,3 +147,17 @@ def _thread(
 def start_globals_afresh(module: Module) -> Module:
     """Start a shader's globals afresh for each pixel. A library's last from call to call."""
     return module if module.is_library else thread_globals(module, Abilities())
+
+
+def ports_as_globals(
+    module: Module, ports: Iterable[Port]
+) -> tuple[Module, dict[Variable, Variable]]:
+    """Turn ports into plain globals, and return the global that stands for each one's variable."""
+    plain = {p.variable: replace(p.variable, storage="global", read_only=False) for p in ports}
+
+    def changed(item: Declaration) -> Declaration:
+        if isinstance(item, Port) and item.variable in plain:
+            return tree.Global(plain[item.variable], None)
+        return item
+
+    return map_expressions(map_declarations(module, changed), renaming(plain), tree.Name), plain

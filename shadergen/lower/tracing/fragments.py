@@ -14,10 +14,10 @@ from shadergen.ir.interface import Output
 from shadergen.ir.parameters import Parameter
 from shadergen.ir.program import Program
 from shadergen.ir.signatures import new_function
-from shadergen.ir.traversal import map_declarations, map_expressions, renaming
-from shadergen.ir.tree import Declaration, Expr, Module, Port, Variable
+from shadergen.ir.tree import Expr, Port, Variable
 from shadergen.ir.types import BOOL, FLOAT, INT, UINT, VEC2, VEC4, VOID, Type, array, vector
 from shadergen.lower.helpers import Helpers, statements_of
+from shadergen.lower.legalize.mutable_globals import ports_as_globals
 from shadergen.lower.tracing.sheet import as_picture
 from shadergen.lower.tracing.sites import leaves
 from shadergen.support.contents import MESH, PICTURE
@@ -45,17 +45,6 @@ def _scalars(value: Expr) -> list[Expr]:
     return [nodes.part(leaf, n) for leaf, _, _ in leaves(value) for n in range(leaf.type.rows)]
 
 
-def _with_globals(module: Module, ports: Sequence[Port]) -> tuple[Module, dict[Variable, Variable]]:
-    plain = {p.variable: replace(p.variable, storage="global", read_only=False) for p in ports}
-
-    def changed(item: Declaration) -> Declaration:
-        if isinstance(item, Port) and item.variable in plain:
-            return tree.Global(plain[item.variable], None)
-        return item
-
-    return map_expressions(map_declarations(module, changed), renaming(plain), tree.Name), plain
-
-
 def drawing_inputs(program: Program, *, runs_main: bool) -> tuple[Program, int]:
     """Return a program that draws the fragment shader's inputs, and how many words they take.
 
@@ -72,7 +61,7 @@ def drawing_inputs(program: Program, *, runs_main: bool) -> tuple[Program, int]:
         else:
             words += (nodes.convert(scalar, "uint"), nodes.zero(UINT), nodes.zero(UINT))
     words += [nodes.zero(UINT)] * (len(words) % 2)
-    module, _ = _with_globals(program.module, [p for p in program.module.ports if p.is_output])
+    module, _ = ports_as_globals(program.module, [p for p in program.module.ports if p.is_output])
     color = Variable("inputs", VEC4, "output", synthetic=True)
     pair = Variable("u_pair", INT, "uniform", synthetic=True)
     held = nodes.temporary("words", array(UINT, len(words)))
@@ -96,7 +85,7 @@ def drawing_inputs(program: Program, *, runs_main: bool) -> tuple[Program, int]:
 
 def one_fragment(program: Program, words: Sequence[int], pixel: Sequence[int]) -> Program:
     """Return the fragment shader around a pixel as a picture, given the words of its inputs."""
-    module, plain = _with_globals(program.module, program.module.ports)
+    module, plain = ports_as_globals(program.module, program.module.ports)
     point, helpers = Variable("fragCoord", VEC2, "in", synthetic=True), Helpers()
     centre = nodes.from_value(VEC2, tuple(each + 0.5 for each in pixel))
     body: list[tree.Stmt] = []

@@ -122,7 +122,7 @@ class Recorder:
         parts = ((p, part) for p in given for part in _parts_read(p, old))
         notes = [note for p, part in parts for note in self._stored(part, p.span, part)]
         body = (*map(tree.Evaluate, notes), *self._block(old.body))
-        return replace(new, body=body, stage=None, gradient=None, antialias=None)
+        return replace(new, body=body, stage=None, gradient=None)
 
     def _block(self, block: Block) -> Block:
         return tuple(new for old in block for new in self._statement(old))
